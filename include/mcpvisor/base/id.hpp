@@ -1,0 +1,22 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace mcpvisor {
+
+/// A serial number that can't be mixed up with one of another kind. Zero means none.
+template <typename Tag>
+struct Id {
+    std::uint64_t value = 0;
+
+    Id advance() { return Id{++value}; }
+    explicit operator bool() const { return value != 0; }
+    auto operator<=>(const Id&) const = default;
+};
+
+/// Counts the launches of one server, so that news of an old process can be told from the new.
+using Generation = Id<struct GenerationTag>;
+using SessionId = Id<struct SessionTag>;
+
+}  // namespace mcpvisor

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/base/text.hpp"
+
+namespace mcpvisor {
+
+/// Learns a server's secrets from how it is launched, and masks them wherever they turn up.
+class Redactor {
+public:
+    static constexpr std::string_view mask = "***";
+
+    /// A value that the user configured. It is secret unless it is short or plainly harmless.
+    void learn_configured(std::string_view name, std::string_view value);
+    /// Inherited variables: those named like a secret, and credentials in URLs.
+    void learn_inherited(const Environment& environment);
+    /// `--token X`, `--token=X`, `TOKEN=X`, `Authorization: Bearer X`, and credentials in URLs.
+    void learn_arguments(const Strings& arguments);
+
+    /// Masks what was learnt, and the password of any URL.
+    std::string redact(std::string_view text) const;
+
+    /// Like `redact`, for the start of a longer text: a secret that the cut split is masked too.
+    std::string redact_head(std::string_view text) const;
+
+private:
+    void learn(std::string_view secret, std::size_t shortest);
+    void learn_named(std::string_view name, std::string_view value);
+    void learn_url(std::string_view text);
+
+    Strings secrets_;
+};
+
+}  // namespace mcpvisor

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <charconv>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mcpvisor {
+
+using Strings = std::vector<std::string>;
+using Environment = std::map<std::string, std::string, std::less<>>;
+
+/// The value of a variable; empty when it is unset.
+std::string_view variable(const Environment& environment, std::string_view name);
+
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+
+/// The pieces between any of the `separators`, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+std::string join(const Strings& pieces, std::string_view separator);
+
+/// The first few names, then how many more there are.
+std::string list_some(const Strings& names, std::size_t most);
+
+/// One line of valid UTF-8 that can't steer a terminal. Colour codes are dropped; other control
+/// characters and stray bytes are written as `\xNN`.
+std::string printable(std::string_view text);
+
+/// At most `limit` bytes and an ellipsis, cut between characters.
+std::string shorten(std::string_view text, std::size_t limit);
+
+/// The number that the whole of `text` spells.
+template <typename Integer>
+std::optional<Integer> parse_integer(std::string_view text, int radix = 10) {
+    Integer number{};
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number, radix);
+    if (error != std::errc{} || end != text.end()) {
+        return std::nullopt;
+    }
+    return number;
+}
+
+}  // namespace mcpvisor

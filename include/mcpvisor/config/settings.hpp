@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/time.hpp"
+#include "mcpvisor/base/units.hpp"
+
+namespace mcpvisor::config {
+
+enum class KillMode : std::uint8_t { tree, group };
+enum class Share : std::uint8_t { session, workspace, single };
+
+/// How one server is supervised.
+struct Settings {
+    std::optional<Strings> watch;  ///< unset: inferred; empty: nothing
+    Strings ignore;                ///< beside the built-in ones
+    std::string build;
+    Duration debounce = 50ms;
+    Duration backoff = 1s;
+    Duration backoff_max = 30s;
+    unsigned max_failures = 10;
+    Duration start_timeout = 120s;
+    Duration hold_timeout = 50s;
+    Duration drain_timeout = 10s;
+    Duration eof_timeout = 2s;
+    Duration stop_timeout = 3s;
+    KillMode kill = KillMode::tree;
+    Strings spare;  ///< beside the built-in ones
+    Share share = Share::workspace;
+    Strings pass_env;
+    Duration linger = 30s;
+    std::optional<Duration> idle_stop;
+    std::optional<Duration> health_interval;
+    std::size_t max_message = 64 * mib;
+
+    bool operator==(const Settings&) const = default;
+};
+
+/// One setting as users write it. Flags and config files both go through this table.
+struct Key {
+    enum class Arity : std::uint8_t { one, list };
+
+    std::string_view name;  ///< in a config file
+    std::string_view flag;  ///< empty if it has none
+    std::string_view placeholder;
+    std::string_view help;
+    /// Sets the value, or adds it to a list. Throws an `Error` that doesn't name the key.
+    void (*apply)(Settings&, std::string_view);
+    Arity arity = Arity::one;
+};
+
+std::span<const Key> keys();
+
+/// Throws if the settings contradict one another.
+void validate(const Settings& settings);
+
+}  // namespace mcpvisor::config

@@ -1,0 +1,9 @@
+sources += files(
+    'digest.cpp',
+    'disk.cpp',
+    'error.cpp',
+    'path.cpp',
+    'redactor.cpp',
+    'text.cpp',
+    'units.cpp',
+)

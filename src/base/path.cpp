@@ -1,0 +1,65 @@
+#include "mcpvisor/base/path.hpp"
+
+#include "mcpvisor/base/text.hpp"
+
+namespace mcpvisor::path {
+
+std::string resolve(std::string_view folder, std::string_view path) {
+    std::string result(path.starts_with('/') ? "/" : folder);
+    for (const auto step : split(path, "/")) {
+        if (step == "..") {
+            result.resize(parent(result).size());
+        } else if (step != ".") {
+            result = join(result, step);
+        }
+    }
+    return result;
+}
+
+std::string join(std::string_view folder, std::string_view name) {
+    std::string result(folder);
+    if (!result.ends_with('/')) {
+        result += '/';
+    }
+    return result += name;
+}
+
+std::string_view parent(std::string_view path) {
+    const auto slash = path.rfind('/');
+    if (slash == std::string_view::npos) {
+        return {};
+    }
+    return path.substr(0, slash == 0 ? 1 : slash);
+}
+
+std::string_view name(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
+std::string_view extension(std::string_view path) {
+    const auto last = name(path);
+    const auto dot = last.rfind('.');
+    return dot == std::string_view::npos || dot == 0 ? std::string_view{} : last.substr(dot);
+}
+
+std::string_view stem(std::string_view path) {
+    const auto last = name(path);
+    return last.substr(0, last.size() - extension(last).size());
+}
+
+bool is_within(std::string_view path, std::string_view folder) {
+    return path.starts_with(folder) &&
+           (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
+}
+
+std::string_view relative(std::string_view path, std::string_view folder) {
+    if (!is_within(path, folder)) {
+        return path;
+    }
+    if (path == folder) {
+        return ".";
+    }
+    return path.substr(folder == "/" ? 1 : folder.size() + 1);
+}
+
+}  // namespace mcpvisor::path

@@ -1,0 +1,147 @@
+#include "mcpvisor/base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mcpvisor {
+namespace {
+
+bool is_continuation(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+/// The length of the character that opens `text`; 0 if it is malformed or a control.
+std::size_t visible_character(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    if (lead < 0x80) {
+        return (lead >= ' ' && lead != 0x7F) || lead == '\t' ? 1 : 0;
+    }
+    std::size_t length = 2;
+    char32_t least = 0xA0;  // below it are the C1 controls
+    if (lead >= 0xF0) {
+        length = 4;
+        least = 0x10000;
+    } else if (lead >= 0xE0) {
+        length = 3;
+        least = 0x800;
+    }
+    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) {
+        return 0;
+    }
+    char32_t code = lead & (0x7FU >> length);
+    for (const char byte : text.substr(1, length - 1)) {
+        if (!is_continuation(byte)) {
+            return 0;
+        }
+        code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+    }
+    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return code >= least && code <= 0x10FFFF && !surrogate && !reorders ? length : 0;
+}
+
+/// The length of the colour code that opens `text`, or 0.
+std::size_t colour_code(std::string_view text) {
+    if (!text.starts_with("\x1b[")) {
+        return 0;
+    }
+    const auto end = text.find_first_not_of("0123456789;:", 2);
+    return end != std::string_view::npos && text[end] == 'm' ? end + 1 : 0;
+}
+
+}  // namespace
+
+std::string_view variable(const Environment& environment, std::string_view name) {
+    const auto found = environment.find(name);
+    return found == environment.end() ? std::string_view{} : found->second;
+}
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    const auto first = text.find_first_not_of(blanks);
+    if (first == std::string_view::npos) {
+        return {};
+    }
+    return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lowercase(std::string_view text) {
+    std::string result(text);
+    for (char& letter : result) {
+        if (letter >= 'A' && letter <= 'Z') {
+            letter = static_cast<char>(letter - 'A' + 'a');
+        }
+    }
+    return result;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> pieces;
+    while (!text.empty()) {
+        const auto end = std::min(text.find_first_of(separators), text.size());
+        if (end > 0) {
+            pieces.push_back(text.substr(0, end));
+        }
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return pieces;
+}
+
+std::string join(const Strings& pieces, std::string_view separator) {
+    std::string result;
+    for (const auto& piece : pieces) {
+        if (&piece != &pieces.front()) {
+            result += separator;
+        }
+        result += piece;
+    }
+    return result;
+}
+
+std::string list_some(const Strings& names, std::size_t most) {
+    if (names.size() <= most) {
+        return join(names, ", ");
+    }
+    const Strings first(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(most));
+    return fmt::format("{} and {} more", join(first, ", "), names.size() - most);
+}
+
+std::string printable(std::string_view text) {
+    std::string result;
+    result.reserve(text.size());
+    while (!text.empty()) {
+        std::size_t run = 0;
+        while (run < text.size()) {
+            const auto length = visible_character(text.substr(run));
+            if (length == 0) {
+                break;
+            }
+            run += length;
+        }
+        if (run > 0) {
+            result += text.substr(0, run);
+        } else if (run = colour_code(text); run == 0) {
+            result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+            run = 1;
+        }
+        text.remove_prefix(run);
+    }
+    return result;
+}
+
+std::string shorten(std::string_view text, std::size_t limit) {
+    if (text.size() <= limit) {
+        return std::string(text);
+    }
+    while (limit > 0 && is_continuation(text[limit])) {
+        --limit;
+    }
+    return std::string(text.substr(0, limit)) + "…";
+}
+
+}  // namespace mcpvisor

@@ -1,0 +1,142 @@
+#include "mcpvisor/config/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "mcpvisor/base/error.hpp"
+
+namespace mcpvisor::config {
+namespace {
+
+Error bad_value(std::string_view text, std::string_view expectation) {
+    return Error(fmt::format("'{}' {}", printable(text), expectation), ExitStatus::usage);
+}
+
+std::string filled(std::string_view text) {
+    if (trim(text).empty()) {
+        throw Error("it is empty; give a value or leave it out", ExitStatus::usage);
+    }
+    return std::string(text);
+}
+
+Duration positive(std::string_view text) {
+    const auto duration = parse_duration(text);
+    if (duration < 1ms) {
+        throw bad_value(text, "is too short; give 1ms or more");
+    }
+    return duration;
+}
+
+std::optional<Duration> positive_or_off(std::string_view text) {
+    return text == "off" ? std::nullopt : std::optional(positive(text));
+}
+
+unsigned failure_count(std::string_view text) {
+    const auto count = parse_count(text);
+    if (count == 0) {
+        throw bad_value(text, "is too few; give 1 or more");
+    }
+    return count;
+}
+
+std::size_t message_size(std::string_view text) {
+    const auto size = parse_size(text);
+    if (size < kib) {
+        throw bad_value(text, "is too small for a handshake; give 1KiB or more");
+    }
+    return size;
+}
+
+KillMode kill_mode(std::string_view text) {
+    if (text != "tree" && text != "group") {
+        throw bad_value(text, "is not a way to kill; give tree or group");
+    }
+    return text == "tree" ? KillMode::tree : KillMode::group;
+}
+
+Share share_mode(std::string_view text) {
+    if (text == "session") {
+        return Share::session;
+    }
+    if (text != "workspace" && text != "single") {
+        throw bad_value(text, "is not a way to share; give session, workspace or single");
+    }
+    return text == "workspace" ? Share::workspace : Share::single;
+}
+
+template <auto Field, auto Parse>
+void set(Settings& settings, std::string_view text) {
+    settings.*Field = Parse(text);
+}
+
+template <auto Field>
+void add(Settings& settings, std::string_view text) {
+    (settings.*Field).push_back(filled(text));
+}
+
+void add_watch(Settings& settings, std::string_view text) {
+    (settings.watch ? *settings.watch : settings.watch.emplace()).push_back(filled(text));
+}
+
+using enum Key::Arity;
+
+constexpr std::array table{
+    Key{"watch", "--watch", "PATH", "A file, folder or glob whose changes restart it [inferred]",
+        add_watch, list},
+    Key{"ignore", "--ignore", "GLOB", "Paths not to watch, beside the usual clutter",
+        add<&Settings::ignore>, list},
+    Key{"build", "--build", "COMMAND", "A shell command to run after a change, before the restart",
+        set<&Settings::build, filled>},
+    Key{"debounce", "--debounce", "TIME", "The quiet that ends a burst of changes [50ms]",
+        set<&Settings::debounce, parse_duration>},
+    Key{"backoff", "--backoff", "TIME", "The first delay after a failure [1s]",
+        set<&Settings::backoff, positive>},
+    Key{"backoffMax", "--backoff-max", "TIME", "The longest delay [30s]",
+        set<&Settings::backoff_max, positive>},
+    Key{"maxFailures", "--max-failures", "N", "Failures in a row before giving up [10]",
+        set<&Settings::max_failures, failure_count>},
+    Key{"startTimeout", "--start-timeout", "TIME", "The wait for its first answer [120s]",
+        set<&Settings::start_timeout, positive>},
+    Key{"holdTimeout", "--hold-timeout", "TIME", "How long a request waits for a start [50s]",
+        set<&Settings::hold_timeout, positive>},
+    Key{"drainTimeout", "--drain-timeout", "TIME", "The wait for calls in flight at a stop [10s]",
+        set<&Settings::drain_timeout, parse_duration>},
+    Key{"eofTimeout", "--eof-timeout", "TIME", "From closing its stdin to SIGTERM [2s]",
+        set<&Settings::eof_timeout, parse_duration>},
+    Key{"stopTimeout", "--stop-timeout", "TIME", "From SIGTERM to SIGKILL [3s]",
+        set<&Settings::stop_timeout, parse_duration>},
+    Key{"kill", "--kill", "tree|group", "group leaves alone what left its process group [tree]",
+        set<&Settings::kill, kill_mode>},
+    Key{"spare", "--spare", "PROGRAM", "A program that may outlive it, as tmux and ssh-agent do",
+        add<&Settings::spare>, list},
+    Key{"share", "--share", "MODE",
+        "Who shares a process: session, workspace or single [workspace]",
+        set<&Settings::share, share_mode>},
+    Key{"passEnv", "", "NAME", "A variable that a named server inherits", add<&Settings::pass_env>,
+        list},
+    Key{"linger", "--linger", "TIME", "How long it outlives its last session [30s]",
+        set<&Settings::linger, parse_duration>},
+    Key{"idleStop", "--idle-stop", "TIME", "Stop it when this quiet; a request wakes it [off]",
+        set<&Settings::idle_stop, positive_or_off>},
+    Key{"healthInterval", "--health-interval", "TIME",
+        "Probe it when idle; three misses restart it [off]",
+        set<&Settings::health_interval, positive_or_off>},
+    Key{"maxMessage", "--max-message", "SIZE", "The longest message [64MiB]",
+        set<&Settings::max_message, message_size>},
+};
+
+}  // namespace
+
+std::span<const Key> keys() {
+    return table;
+}
+
+void validate(const Settings& settings) {
+    if (!settings.build.empty() && (!settings.watch || settings.watch->empty())) {
+        throw Error("build needs watch: name the sources to build from, as in --watch src",
+                    ExitStatus::usage);
+    }
+}
+
+}  // namespace mcpvisor::config

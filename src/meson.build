@@ -1,0 +1,12 @@
+sources = []
+foreach module : ['base', 'config']
+    subdir(module)
+endforeach
+
+headers = include_directories('../include')
+libraries = [boost, cli11, fmt, libuv, xxhash, dependency('threads')]
+core = declare_dependency(
+    link_with: static_library('core', sources, include_directories: headers, dependencies: libraries),
+    include_directories: headers,
+    dependencies: libraries,
+)

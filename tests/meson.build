@@ -1,0 +1,19 @@
+doctest = dependency('doctest', include_type: 'system')
+
+unit_sources = files(
+    'unit/base_test.cpp',
+    'unit/main.cpp',
+    'unit/settings_test.cpp',
+)
+
+# Unoptimised, because doctest's macros take far longer to optimise than to run.
+test(
+    'unit',
+    executable(
+        'unit',
+        unit_sources,
+        dependencies: [core, doctest],
+        override_options: ['optimization=0'],
+        build_by_default: false,
+    ),
+)

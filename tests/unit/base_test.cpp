@@ -1,0 +1,100 @@
+#include <doctest/doctest.h>
+
+#include "fake_disk.hpp"
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/redactor.hpp"
+#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/units.hpp"
+
+using namespace mcpvisor;
+
+TEST_CASE("durations and sizes carry a unit") {
+    CHECK(parse_duration("50ms") == 50ms);
+    CHECK(parse_duration("1.5s") == 1500ms);
+    CHECK(parse_duration("30 m") == 30min);
+    CHECK(parse_size("64MiB") == 64 * mib);
+    CHECK(parse_size("2kB") == 2000);
+    for (const char* bad : {"", "5", "s", "-1s", "1e3s", "1.2.3s", "infs", "99999d", "5 parsecs"}) {
+        CAPTURE(bad);
+        CHECK_THROWS_AS(parse_duration(bad), Error);
+        CHECK_THROWS_AS(parse_size(bad), Error);
+    }
+    CHECK_THROWS_AS(parse_count("-1"), Error);
+}
+
+TEST_CASE("figures are rounded for a person") {
+    CHECK(format_duration(140ms) == "140 ms");
+    CHECK(format_duration(2540ms) == "2.5 s");
+    CHECK(format_duration(120s) == "120 s");
+    CHECK(format_duration(3h) == "3 h");
+    CHECK(format_size(64 * mib) == "64 MiB");
+    CHECK(format_size(1536) == "1.5 KiB");
+}
+
+TEST_CASE("printable text can't steer a terminal") {
+    CHECK(printable("é€😀\tx") == "é€😀\tx");
+    CHECK(printable("\x1b[1;31mred\x1b[0m") == "red");
+    CHECK(printable("\x1b]0;title\a\r\n") == R"(\x1b]0;title\x07\x0d\x0a)");
+    CHECK(printable("\xc2\x9b|\xff|\xed\xa0\x80|\xe2\x82") ==
+          R"(\xc2\x9b|\xff|\xed\xa0\x80|\xe2\x82)");
+    CHECK(shorten("a€b", 2) == "a…");
+}
+
+TEST_CASE("paths are handled as text") {
+    CHECK(path::resolve("/a/b", "../c/./d/") == "/a/c/d");
+    CHECK(path::resolve("/a", "/../x") == "/x");
+    CHECK(path::is_within("/a/b", "/a"));
+    CHECK_FALSE(path::is_within("/ab", "/a"));
+    CHECK(path::relative("/a/b", "/") == "a/b");
+    CHECK(path::relative("/x", "/a") == "/x");
+    CHECK(path::extension("/a.b/.env").empty());
+    CHECK(path::stem("/a/b.test.js") == "b.test");
+}
+
+TEST_CASE("a program is found as a shell finds it") {
+    testing::FakeDisk disk;
+    disk.files["/first/node"] = "not executable";
+    disk.add_program("/second/node");
+    CHECK(find_program(disk, "node", "/w", {{"PATH", "/first:/second"}}) == "/second/node");
+    CHECK(find_program(disk, "node", "/w", {{"PATH", "/first"}}) == "/first/node");
+    CHECK(find_program(disk, "./node", "/w", {}) == "/w/node");
+    CHECK_FALSE(find_program(disk, "npx", "/w", {{"PATH", "/second"}}));
+}
+
+TEST_CASE("inherited variables are secret by their names") {
+    Redactor redactor;
+    redactor.learn_inherited({{"API_KEY", "sk-12/34"},
+                              {"DATABASE_URL", "postgres://app:p%40ssw0rd@db/main"},
+                              {"PEM_SECRET", "first-line\nsecond-line"},
+                              {"SSH_AUTH_SOCK", "/run/agent"},
+                              {"TOKENIZERS_PARALLELISM", "false"},
+                              {"PWD", "/home/project"}});
+    CHECK(redactor.redact("sk-12/34 sk-12%2F34 p@ssw0rd second-line") == "*** *** *** ***");
+    CHECK(redactor.redact("/run/agent false /home/project") == "/run/agent false /home/project");
+    CHECK(redactor.redact_head("cut at sk-1") == "cut at ***");
+}
+
+TEST_CASE("configured values are secret unless plainly harmless") {
+    Redactor redactor;
+    redactor.learn_configured("ACCOUNT", "0a1b2c3d4e");
+    redactor.learn_configured("NODE_ENV", "production");
+    redactor.learn_configured("DATA", "/var/lib/data");
+    CHECK(redactor.redact("0a1b2c3d4e production /var/lib/data") == "*** production /var/lib/data");
+}
+
+TEST_CASE("arguments give their secrets away in many shapes") {
+    Redactor redactor;
+    redactor.learn_arguments(
+        {"--api-key", "one-1111", "--token=two-2222", "-e", "DB_PASSWORD=three-33", "--header",
+         "Authorization: Bearer four-4444", "https://host/x?a=b&access_token=five-5555",
+         "exec server --secret 'six-6666'", R"({"apiKey":"seven-77"})", "--port", "8080"});
+    CHECK(
+        redactor.redact("one-1111 two-2222 three-33 four-4444 five-5555 six-6666 seven-77 8080") ==
+        "*** *** *** *** *** *** *** 8080");
+}
+
+TEST_CASE("a URL's password is masked even if it was never learnt") {
+    CHECK(Redactor{}.redact("at redis://me:pw@host/0 and http://host/a@b") ==
+          "at redis://me:***@host/0 and http://host/a@b");
+}
