@@ -20,6 +20,7 @@ add_project_arguments(
 boost = dependency('boost', version: '>= 1.81', include_type: 'system')
 cli11 = dependency('CLI11', include_type: 'system')
 fmt = dependency('fmt', version: '>= 9', include_type: 'system')
+json = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
 libuv = dependency('libuv', version: '>= 1.44', include_type: 'system')
 xxhash = dependency('libxxhash', version: '>= 0.8', include_type: 'system')
 

@@ -1,10 +1,10 @@
 sources = []
-foreach module : ['base', 'config']
+foreach module : ['base', 'config', 'watch']
     subdir(module)
 endforeach
 
 headers = include_directories('../include')
-libraries = [boost, cli11, fmt, libuv, xxhash, dependency('threads')]
+libraries = [boost, cli11, fmt, json, libuv, xxhash, dependency('threads')]
 core = declare_dependency(
     link_with: static_library('core', sources, include_directories: headers, dependencies: libraries),
     include_directories: headers,

@@ -2,7 +2,10 @@ doctest = dependency('doctest', include_type: 'system')
 
 unit_sources = files(
     'unit/base_test.cpp',
+    'unit/glob_test.cpp',
+    'unit/inference_test.cpp',
     'unit/main.cpp',
+    'unit/selection_test.cpp',
     'unit/settings_test.cpp',
 )
 

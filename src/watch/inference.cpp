@@ -1,0 +1,32 @@
+#include "mcpvisor/watch/inference.hpp"
+
+#include "mcpvisor/watch/target.hpp"
+
+namespace mcpvisor::watch {
+
+Inference infer(const config::Definition& definition, const Disk& disk) {
+    const Site site(disk, definition);
+    const auto target = find_target(definition, site);
+    const bool has_entry = !target.entry.empty();
+    if (!target.runnable || site.is_installed(has_entry ? target.entry : target.root)) {
+        return {};
+    }
+
+    Inference inference;
+    const auto* language = target.language;
+    if (language && !language->sources.empty() && !site.is_shared(target.root)) {
+        inference.rules.push_back({.base = target.root,
+                                   .glob = std::string(language->sources),
+                                   .inferred = true,
+                                   .excluded = std::string(language->foreign_folder)});
+    }
+    if (has_entry) {
+        inference.entries.push_back(target.entry);
+        if (!Selection(inference.rules, {}, definition.cwd).covers(target.entry)) {
+            inference.rules.push_back({.base = target.entry, .inferred = true});
+        }
+    }
+    return inference;
+}
+
+}  // namespace mcpvisor::watch

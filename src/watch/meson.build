@@ -1,0 +1,16 @@
+sources += files(
+    'glob.cpp',
+    'inference.cpp',
+    'interpreters.cpp',
+    'launchers.cpp',
+    'manifest.cpp',
+    'naming.cpp',
+    'noise.cpp',
+    'options.cpp',
+    'package_json.cpp',
+    'python.cpp',
+    'selection.cpp',
+    'site.cpp',
+    'target.cpp',
+    'toolchains.cpp',
+)

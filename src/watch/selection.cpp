@@ -1,0 +1,163 @@
+#include "mcpvisor/watch/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/path.hpp"
+
+namespace mcpvisor::watch {
+namespace {
+
+constexpr std::size_t most_described = 6;
+
+Error bad_pattern(std::string_view kind, std::string_view pattern, std::string_view fault) {
+    return Error(
+        fmt::format("bad {} pattern '{}': {}", kind, printable(shorten(pattern, 200)), fault),
+        ExitStatus::usage);
+}
+
+/// What is left of `path` after `base`, if it lies within.
+std::optional<std::string_view> beneath(std::string_view base, std::string_view path) {
+    if (!path::is_within(path, base)) {
+        return std::nullopt;
+    }
+    return path.size() == base.size() ? std::string_view{} : path::relative(path, base);
+}
+
+/// Splits a pattern at its first wildcard, passing over paths that `is_literal` vouches for.
+template <typename Predicate>
+Rule split_at_wildcard(std::string_view pattern, const std::string& cwd, Predicate is_literal) {
+    Rule rule{.base = pattern.starts_with('/') ? "/" : cwd};
+    while (!pattern.empty()) {
+        const auto name = pattern.substr(0, pattern.find('/'));
+        if (auto verbatim = path::resolve(rule.base, name); is_literal(verbatim)) {
+            rule.base = std::move(verbatim);
+        } else if (has_wildcards(name)) {
+            break;
+        } else {
+            rule.base = path::resolve(rule.base, unescape(name));
+        }
+        pattern.remove_prefix(std::min(name.size() + 1, pattern.size()));
+    }
+    rule.glob = pattern;
+    return rule;
+}
+
+std::vector<Glob> compile(std::string_view pattern) {
+    std::vector<Glob> globs;
+    for (const auto& alternative : expand_braces(pattern)) {
+        if (alternative.starts_with('/')) {
+            throw Error("an absolute path can't stand in braces", ExitStatus::usage);
+        }
+        globs.emplace_back(alternative);
+    }
+    return globs;
+}
+
+bool excludes(const Rule& rule, std::string_view beneath_base) {
+    return !rule.excluded.empty() && path::is_within(beneath_base, rule.excluded);
+}
+
+}  // namespace
+
+Rule parse_rule(std::string_view pattern, const std::string& cwd, const Disk& disk) {
+    if (pattern.empty()) {
+        throw bad_pattern("watch", pattern, "it is empty");
+    }
+    try {
+        auto rule = split_at_wildcard(pattern, cwd, [&](const std::string& path) {
+            return disk.kind(path) != Disk::Kind::missing;
+        });
+        compile(rule.glob);  // for its faults, while the user's own words are at hand
+        return rule;
+    } catch (const Error& fault) {
+        throw bad_pattern("watch", pattern, fault.what());
+    }
+}
+
+Selection::Selection(std::vector<Rule> rules, const Strings& ignore, std::string cwd)
+    : rules_(std::move(rules)), cwd_(std::move(cwd)) {
+    for (const auto& rule : rules_) {
+        for (const auto& glob : compile(rule.glob)) {
+            branches_.push_back({rule, glob, Noise(glob)});
+        }
+    }
+    for (const auto& pattern : ignore) {
+        try {
+            std::ranges::for_each(expand_braces(pattern),
+                                  [this](const std::string& choice) { add_ignore(choice); });
+        } catch (const Error& fault) {
+            throw bad_pattern("ignore", pattern, fault.what());
+        }
+    }
+}
+
+void Selection::add_ignore(std::string_view pattern) {
+    if (pattern.empty()) {
+        throw Error("it is empty");
+    }
+    if (pattern.starts_with('!')) {
+        throw Error("'!' can't undo an ignore; for a name that starts with it, write '\\!'");
+    }
+    const auto body = pattern.substr(0, pattern.find_last_not_of('/') + 1);
+    const bool anchored = contains(body, "/") || body.empty() || body == "." || body == "..";
+    // A leading `**/` means anywhere, also for a rule that lies outside `cwd`.
+    if (!anchored || pattern.starts_with("**/")) {
+        floating_ignores_.emplace_back(fmt::format("**/{}", pattern));
+    }
+    if (anchored) {
+        const auto parts = split_at_wildcard(
+            pattern, cwd_, [this](const std::string& path) { return path::is_within(cwd_, path); });
+        const bool whole_folder = parts.glob.empty() && pattern.ends_with('/');
+        anchored_ignores_.push_back({parts.base, Glob(whole_folder ? "**" : parts.glob)});
+    }
+}
+
+bool Selection::ignores(Test test, std::string_view path, std::string_view beneath_base) const {
+    const auto floating = [&](const Glob& glob) { return (glob.*test)(beneath_base); };
+    const auto anchored = [&](const AnchoredGlob& ignore) {
+        const auto rest = beneath(ignore.base, path);
+        return rest && (ignore.glob.*test)(*rest);
+    };
+    return std::ranges::any_of(floating_ignores_, floating) ||
+           std::ranges::any_of(anchored_ignores_, anchored);
+}
+
+bool Selection::covers(std::string_view file) const {
+    return std::ranges::any_of(branches_, [&](const Branch& branch) {
+        const auto& [rule, glob, noise] = branch;
+        const auto rest = beneath(rule.base, file);
+        if (!rest) {
+            return false;
+        }
+        const bool files_only = rule.inferred && !rule.glob.empty();
+        return (files_only ? glob.matches_file(*rest) : glob.covers_file(*rest)) &&
+               !excludes(rule, *rest) && !noise.hides_file(*rest) &&
+               !ignores(&Glob::covers_file, file, rest->empty() ? path::name(file) : *rest);
+    });
+}
+
+bool Selection::enters(std::string_view folder) const {
+    return std::ranges::any_of(branches_, [&](const Branch& branch) {
+        const auto& [rule, glob, noise] = branch;
+        const auto rest = beneath(rule.base, folder);
+        return rest && glob.could_match_beneath(*rest) && !excludes(rule, *rest) &&
+               !noise.hides_folder(*rest) && !ignores(&Glob::covers_folder, folder, *rest);
+    });
+}
+
+std::string Selection::describe() const {
+    Strings names;
+    for (const auto& rule : rules_) {
+        const auto whole = rule.glob.empty() ? rule.base : path::join(rule.base, rule.glob);
+        names.push_back(printable(cwd_ == "/" ? whole : path::relative(whole, cwd_)));
+    }
+    return names.empty() ? "nothing" : list_some(names, most_described);
+}
+
+}  // namespace mcpvisor::watch
