@@ -1,8 +1,11 @@
 sources += files(
+    'buffer.cpp',
     'digest.cpp',
     'disk.cpp',
     'error.cpp',
+    'event.cpp',
     'path.cpp',
+    'process_exit.cpp',
     'redactor.cpp',
     'text.cpp',
     'units.cpp',

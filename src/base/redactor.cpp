@@ -169,6 +169,10 @@ void Redactor::learn_arguments(const Strings& arguments) {
     }
 }
 
+void Redactor::learn_all(const Redactor& other) {
+    secrets_.insert(secrets_.end(), other.secrets_.begin(), other.secrets_.end());
+}
+
 void Redactor::learn_named(std::string_view name, std::string_view value) {
     learn_url(value);
     const auto lower = lowercase(name);

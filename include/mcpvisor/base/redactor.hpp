@@ -20,6 +20,8 @@ public:
     /// `--token X`, `--token=X`, `TOKEN=X`, `Authorization: Bearer X`, and credentials in URLs.
     void learn_arguments(const Strings& arguments);
 
+    void learn_all(const Redactor& other);
+
     /// Masks what was learnt, and the password of any URL.
     std::string redact(std::string_view text) const;
 

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/base/buffer.hpp"
+#include "mcpvisor/mcp/message.hpp"
+
+// Messages of our own making. Ids, params and results are JSON text; an empty one is left out.
+namespace mcpvisor::mcp {
+
+enum class ErrorCode : std::int16_t {
+    parse = -32700,
+    invalid_request = -32600,
+    no_such_method = -32601,
+    invalid_params = -32602,
+    internal = -32603,
+    header_mismatch = -32020,
+    missing_capability = -32021,
+    unsupported_version = -32022,
+};
+
+std::string request(std::string_view id, Method method, std::string_view params);
+std::string notification(Method method, std::string_view params = {});
+std::string result(std::string_view id, std::string_view value);
+std::string error(std::string_view id, ErrorCode code, std::string_view text,
+                  std::string_view data = {});
+std::string cancellation(std::string_view id, std::string_view reason);
+
+/// The answer to a client's faulty message.
+std::string rejection(const Message& message, std::size_t max_message);
+
+/// Tells a client why its request failed. For a tool call that is a result, which a model reads;
+/// most clients hide errors from it.
+std::string failure(std::string_view id, Method method, Era era, std::string_view text);
+
+/// A message with a few values swapped, as pieces to write. It copies and owns nothing.
+class Splice {
+public:
+    explicit Splice(std::string_view text) : pieces_{text} {}
+
+    /// Swaps `old`, which is a view of the original text or empty.
+    Splice& swap(std::string_view old, std::string_view replacement);
+
+    Pieces pieces() const { return {pieces_.data(), count_}; }
+
+private:
+    std::array<std::string_view, 9> pieces_;
+    std::size_t count_ = 1;
+};
+
+}  // namespace mcpvisor::mcp

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/mcp/framer.hpp"
+#include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/method.hpp"
+
+namespace mcpvisor::mcp {
+
+/// The envelope of one JSON-RPC message, as views of its text. An absent field is empty.
+struct Message {
+    enum class Kind : std::uint8_t { unknown, request, notification, response, batch };
+    enum class Fault : std::uint8_t { none, not_json, not_rpc, too_long, too_deep };
+
+    /// With a fault, `kind` and `id` are the best guess, so that someone can be told.
+    Kind kind = Kind::unknown;
+    Fault fault = Fault::none;
+    Method method = Method::other;
+    bool is_error = false;
+
+    std::string_view text;
+    std::string_view id;
+    std::string_view method_name;  ///< with its quotes
+    std::string_view body;         ///< `params`, `result` or `error`
+
+    // Members of the body, picked up on the way so that a large one is read only once.
+    std::string_view meta;
+    std::string_view name;
+    std::string_view uri;
+    std::string_view task;
+    std::string_view task_id;
+    std::string_view ttl;
+    bool is_tool_error = false;
+
+    bool is_request() const { return kind == Kind::request; }
+    /// The era that this message shows its sender to be in.
+    Era era() const;
+};
+
+/// Finds the envelope in one pass, and allocates nothing.
+Message scan(std::string_view text);
+
+/// Calls `take(message)` for the message on a line, or for each of a 2025-03-26 batch.
+template <typename Take>
+void unpack(const Line& line, Take take) {
+    auto fault = line.is_outline ? Message::Fault::too_long : Message::Fault::none;
+    Message message = scan(line.text);
+    Outline outline;
+    if (message.fault == Message::Fault::too_deep) {
+        fault = message.fault;
+        outline.add(line.text);
+        message = scan(outline.text());
+    }
+    const auto deliver = [&](Message& one) {
+        one.fault = fault == Message::Fault::none ? one.fault : fault;
+        take(one);
+    };
+    if (message.kind != Message::Kind::batch || message.fault != Message::Fault::none) {
+        deliver(message);
+        return;
+    }
+    for (const auto element : json::elements(message.text)) {
+        Message one = scan(element);
+        one.fault = one.kind == Message::Kind::batch ? Message::Fault::not_rpc : one.fault;
+        deliver(one);
+    }
+}
+
+/// What is wrong with a faulty message, and the mend: "is longer than 64 MiB; …".
+std::string describe_fault(const Message& message, std::size_t max_message);
+
+}  // namespace mcpvisor::mcp

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "mcpvisor/base/text.hpp"
+
+// This process and its surroundings.
+namespace mcpvisor::os {
+
+/// Works even after the binary has been replaced or deleted.
+inline constexpr const char* own_program = "/proc/self/exe";
+
+/// Undoes what a careless parent can hand down: closed standard streams, blocked signals, a low
+/// limit on open files. Call it first.
+void prepare_process();
+/// Between fork and exec: puts back the limit that `prepare_process` raised.
+void restore_file_limit();
+
+Environment own_environment();
+/// Throws if it has been deleted.
+std::string working_folder();
+
+enum class InputKind : std::uint8_t { stream, terminal, nothing };
+InputKind standard_input_kind();
+/// Whether to use colour on this standard stream.
+bool wants_colour(int fd, const Environment& environment);
+
+/// Where sockets and locks live, made if it is missing. Throws unless it is this user's alone.
+std::string runtime_folder(const Environment& environment);
+/// Where logs live. It may not exist yet. Throws if there is no home.
+std::string state_folder(const Environment& environment);
+
+}  // namespace mcpvisor::os

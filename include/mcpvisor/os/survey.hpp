@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "mcpvisor/os/inotify.hpp"
+#include "mcpvisor/watch/snapshot.hpp"
+
+namespace mcpvisor::os {
+
+/// The real file system for one scan, which may run on another thread. It notes the watches that
+/// it adds, for the loop to take over afterwards.
+class Survey final : public watch::Terrain {
+public:
+    struct Watch {
+        WatchId id{};
+        /// For a link: the name of its target in the watched folder.
+        std::string target{};
+
+        bool operator==(const Watch&) const = default;
+    };
+
+    /// `inotify` is the descriptor, or a negative `errno` value.
+    explicit Survey(int inotify) : inotify_(inotify) {}
+
+    std::optional<Node> inspect(const std::string& path) override;
+    Strings list(const std::string& folder) override;
+    std::optional<Digest> hash(const std::string& file) override;
+    void watch_folder(const std::string& folder, watch::Interest interest) override;
+    void watch_target(const std::string& link) override;
+
+    /// Makes the rest of the scan find nothing, quickly. For any thread.
+    void abandon() { is_abandoned_ = true; }
+
+    std::map<std::string, Watch> watches;  ///< by the path of the folder or link
+    Strings unwatched;
+    int watch_error = 0;  ///< the `errno` value behind `unwatched`
+
+private:
+    void add_watch(const std::string& folder, std::uint32_t mask, const std::string& on_behalf_of,
+                   std::string target);
+
+    int inotify_;
+    std::atomic<bool> is_abandoned_ = false;
+};
+
+/// Whether some process has the file open for writing. Only its owner is told.
+std::optional<bool> is_open_for_writing(const std::string& file);
+
+/// Python trusts its cache if a source's size and second of change are the same, as they are after
+/// a quick edit.
+void remove_cached_bytecode(const std::string& source, std::string_view cache_prefix);
+
+}  // namespace mcpvisor::os

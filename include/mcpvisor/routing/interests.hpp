@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/base/id.hpp"
+#include "mcpvisor/base/text.hpp"
+
+namespace mcpvisor::routing {
+
+/// What legacy sessions have asked to hear of: resources, and logs from some level up. The server
+/// is asked for the union, and a fresh process is asked for it again.
+class Interests {
+public:
+    static constexpr std::size_t most_subscriptions = 16'384;
+
+    void subscribe(SessionId session, std::string uri);
+    void unsubscribe(SessionId session, const std::string& uri);
+    bool is_full(SessionId session) const;
+    bool has_other_subscriber(SessionId session, const std::string& uri) const;
+    /// An update may be of a part of the resource that was subscribed to.
+    bool wants_update(SessionId session, std::string_view uri) const;
+    Strings subscriptions(SessionId session) const;
+    Strings all_subscriptions() const;
+
+    void set_level(SessionId session, std::string_view level);
+    /// The most verbose of `level` and those that other sessions have set.
+    std::string_view level_with(SessionId session, std::string_view level) const;
+    /// The level that serves everyone, if anyone has set one.
+    std::optional<std::string_view> level() const;
+    bool wants_log(SessionId session, std::string_view level) const;
+
+    /// Returns the resources that nobody is subscribed to any more.
+    Strings forget(SessionId session);
+
+private:
+    std::map<SessionId, std::set<std::string>> uris_;
+    std::map<std::string, unsigned> subscribers_;
+    std::map<SessionId, std::string> levels_;
+};
+
+}  // namespace mcpvisor::routing

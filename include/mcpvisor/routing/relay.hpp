@@ -1,0 +1,142 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/config/settings.hpp"
+#include "mcpvisor/lifecycle/machine.hpp"
+#include "mcpvisor/routing/narrator.hpp"
+#include "mcpvisor/routing/router.hpp"
+#include "mcpvisor/routing/waiting_room.hpp"
+#include "mcpvisor/watch/streak.hpp"
+#include "mcpvisor/watch/verdict.hpp"
+
+namespace mcpvisor::routing {
+
+/// Every decision about one server process and its sessions, with no I/O and no clock: it joins
+/// the lifecycle, the router and the watcher's verdict, and rules on when each request may go.
+///
+/// Feed it input, then call `settle`; call `settle` again at the deadline that it returns.
+///
+///   relay.cpp            the process: effects, losses, reloads, idleness
+///   relay_requests.cpp   sessions, and whether a request goes, waits or fails
+class Relay : Pinned {
+public:
+    /// Nothing here may call back into the relay.
+    class Host : public Outlet {
+    public:
+        /// `launch`, `close_input`, `terminate` or `kill`. Each launch ends in `tree_gone`.
+        virtual void perform(lifecycle::Effect effect, Generation generation) = 0;
+        virtual const watch::Verdict& verdict() const = 0;
+        virtual void hurry_verdict() = 0;
+        /// A line on stdout that is no message.
+        virtual void log_stray(std::string_view line) = 0;
+        /// The last lines that the process wrote to stderr.
+        virtual std::string last_words() = 0;
+        virtual std::string redact(std::string_view text) const = 0;
+        /// A session that was told to `finish` has had all its answers, and has left.
+        virtual void finished(SessionId session) = 0;
+
+    protected:
+        ~Host() = default;
+    };
+
+    struct Options {
+        std::string name;
+        bool is_watched = false;
+        /// What stands behind it is another supervisor, so any new connection may bring new code.
+        bool is_proxy = false;
+    };
+
+    Relay(Options options, const config::Settings& settings, Host& host);
+
+    // Sessions
+
+    void join(SessionId session, std::string workspace);
+    void from_client(SessionId session, const mcp::Line& line, Ticket ticket, Instant now);
+    /// It has sent its last message, but may still read answers, for up to `drainTimeout`.
+    void finish(SessionId session, Instant now);
+    /// Its open requests are answered with `farewell` if that is given.
+    void leave(SessionId session, std::string_view farewell = {});
+    bool is_crowded_by(SessionId session) const { return waiting_.is_crowded_by(session); }
+    std::size_t session_count() const { return router_.session_count(); }
+
+    // The process
+
+    void step(const lifecycle::Input& input, Instant now);
+    void spawned(int pid) { narrator_.spawned(pid); }
+    void spawn_failed(Generation generation, std::string why, Instant now);
+    void from_server(const mcp::Line& line, Instant now);
+    void files_changed(const watch::Changes& changes, Instant now);
+
+    /// Does all that has become possible, and returns when that will next be so.
+    Instant settle(Instant now);
+
+    const lifecycle::Machine& machine() const { return machine_; }
+    const Narrator& narrator() const { return narrator_; }
+
+private:
+    struct Ruling {
+        enum class Kind : std::uint8_t { forward, hold, refuse };
+        Kind kind = Kind::hold;
+        std::string why{};
+    };
+
+    // relay.cpp
+    lifecycle::Facts facts(Instant now) const;
+    void perform(lifecycle::Effect effect, Instant now);
+    void write_off(Instant now);
+    void follow_router(Instant now);
+    Instant consider_reload(Instant now);
+    Instant consider_idleness(Instant now);
+    bool is_stale() const { return host_.verdict().changed > running_; }
+
+    // relay_requests.cpp
+    void take(SessionId session, const mcp::Message& message, Ticket ticket, Instant now);
+    void reject(const Request& request, const mcp::Message& message);
+    bool cancel_waiting(SessionId session, const mcp::Message& message);
+    bool dispatch(Request& request, const mcp::Message* message, Instant now);
+    Ruling rule_on(const Request& request, Instant now);
+    Ruling rule_without_process(const Request& request, Instant now);
+    bool is_serving() const;
+    void release_waiting(Instant now);
+    Instant finish_sessions(Instant now);
+    std::string explain(std::string_view what, std::string_view last_words = {}) const;
+    std::string explain_wait(const Request& request, Instant now);
+
+    Options options_;
+    const config::Settings& settings_;
+    Host& host_;
+    lifecycle::Machine machine_;
+    Router router_;
+    WaitingRoom waiting_;
+    watch::Streak streak_;
+    Narrator narrator_;
+    std::map<SessionId, Instant> finishing_;
+
+    watch::Epoch running_;  ///< of the latest launch
+    Router::Stage followed_stage_ = Router::Stage::absent;
+    bool next_is_reload_ = false;
+    std::string last_failure_;
+
+    /// What the waiting requests want, as of the last look at them.
+    struct Wants {
+        bool any_process = false;
+        bool new_process = false;
+        bool this_process = false;
+        Instant deadline = never;
+    } wants_;
+
+    Instant ready_at_{};
+    Instant ended_at_{};
+    Instant last_call_{};
+    Instant last_traffic_{};
+    Instant last_probe_{};
+    unsigned missed_probes_ = 0;
+};
+
+}  // namespace mcpvisor::routing

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "mcpvisor/base/text.hpp"
+
+namespace mcpvisor::watch {
+
+/// Tells a build's own output from an edit made while it ran. The first must not start another
+/// build and the second must, yet inotify doesn't say who wrote a file. So a file counts as output
+/// if it sits with the entry script, away from the sources, or if build after build writes it.
+/// When in doubt the answer is no, which costs a build but loses no edit.
+class BuildOutputs {
+public:
+    explicit BuildOutputs(Strings entries) : entries_(std::move(entries)) {}
+
+    /// A file changed while no build ran.
+    void note_source(const std::string& path);
+    /// A build ended, and these files were written while it ran.
+    void note_build(const Strings& written);
+    /// No further build is due.
+    void note_settled() { sources_.clear(); }
+
+    bool is_output(const std::string& path) const;
+
+private:
+    Strings entries_;
+    std::set<std::string> sources_;
+    std::map<std::string, unsigned> builds_running_;
+};
+
+}  // namespace mcpvisor::watch

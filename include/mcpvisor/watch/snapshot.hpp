@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/watch/selection.hpp"
+
+namespace mcpvisor::watch {
+
+/// How much of a folder's life matters. Each level includes the ones before it.
+enum class Interest : std::uint8_t {
+    itself,    ///< being moved or deleted
+    names,     ///< entries coming and going
+    contents,  ///< files being written
+};
+
+/// The file system as a scan sees it. Links are followed.
+class Terrain : Pinned {
+public:
+    struct Node {
+        bool is_folder = false;
+        bool is_link = false;
+        Digest identity{};  ///< tells one folder from another, whatever path leads to it
+        /// Changes whenever the content does. Unset for a file so fresh that it might not.
+        std::optional<Digest> stamp{};
+    };
+
+    virtual ~Terrain() = default;
+
+    /// Nothing for a path that is missing, or neither a file nor a folder.
+    virtual std::optional<Node> inspect(const std::string& path) = 0;
+    virtual Strings list(const std::string& folder) = 0;
+    virtual std::optional<Digest> hash(const std::string& file) = 0;
+    virtual void watch_folder(const std::string& folder, Interest interest) = 0;
+    /// Makes changes to a link's target count as changes to the link.
+    virtual void watch_target(const std::string& link) = 0;
+};
+
+/// A file that a scan looked at. A side on which it doesn't exist is unset.
+struct Finding {
+    std::string path;
+    std::optional<Digest> before;
+    std::optional<Digest> after;
+};
+
+/// The content of every watched file, as of the last scan.
+class Snapshot {
+public:
+    /// Reads again whatever is at or beneath each path, and watches the folders on the way, each
+    /// before it is listed so that nothing slips between. Returns the files that were written,
+    /// made or removed.
+    std::vector<Finding> scan(const Strings& paths, const Selection& selection, Terrain& terrain);
+
+    std::size_t size() const { return files_.size(); }
+
+private:
+    struct File {
+        Digest content{};
+        std::optional<Digest> stamp;
+        std::uint64_t last_scan = 0;
+    };
+    class Walk;
+
+    std::map<std::string, File, std::less<>> files_;
+    std::uint64_t scans_ = 0;
+};
+
+/// Whether a rule's base is this path or lies beneath it.
+bool leads_to_watched(const Selection& selection, std::string_view path);
+
+}  // namespace mcpvisor::watch

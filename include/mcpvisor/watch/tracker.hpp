@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/time.hpp"
+#include "mcpvisor/watch/build_outputs.hpp"
+#include "mcpvisor/watch/snapshot.hpp"
+#include "mcpvisor/watch/verdict.hpp"
+
+namespace mcpvisor::watch {
+
+/// Turns hints that files may have changed into a `Verdict`:
+///
+///   hints -> quiet -> scan -> [build -> scan] -> verdict
+class Tracker : Pinned {
+public:
+    class Host {
+    public:
+        /// Answer with `scanned`.
+        virtual void scan(Strings paths) = 0;
+        /// Answer with `built`, after passing on the hints that the build caused.
+        virtual void build(const Changes& cause) = 0;
+        /// The verdict is new. `changes` are the files that now differ from the last one.
+        virtual void publish(const Changes& changes) = 0;
+
+    protected:
+        ~Host() = default;
+    };
+
+    struct Options {
+        std::string cwd;
+        Strings entries;
+        Duration debounce;
+        bool builds = false;
+    };
+
+    struct Scan {
+        std::vector<Finding> findings{};
+        /// "dist/index.js is missing", if the program or its script can't be run.
+        std::string entry_problem{};
+        /// Folders that are polled, since they couldn't be watched.
+        Strings unwatched{};
+        /// A folder changed before its new watch was known, so the scan may have missed something.
+        bool raced = false;
+    };
+
+    /// The first scan is due at once.
+    Tracker(Options options, Host& host);
+
+    void hint(const std::string& path, Instant now);
+    /// A request has arrived. Where no hint would tell of a change, this has a look taken.
+    void look(Instant now);
+    /// A request awaits the verdict, so later hints don't put it off.
+    void hurry() { hurried_ = true; }
+    void scanned(Scan scan, Instant now);
+    /// `failure` is empty if the build succeeded.
+    void built(std::string failure);
+
+    void tick(Instant now);
+    Instant deadline() const;
+    const Verdict& verdict() const { return verdict_; }
+
+private:
+    enum class Phase : std::uint8_t { first_scan, waiting, scanning, building, scanning_output };
+
+    struct Difference {
+        std::optional<Digest> was;
+        std::optional<Digest> is;
+        Instant when;
+    };
+
+    void note_dirty(const std::string& path, Instant due, Instant now);
+    void start_scan(Phase phase);
+    void record(const std::vector<Finding>& findings);
+    void judge_scan(const Scan& scan, bool is_first, Instant now);
+    void judge_build(const Scan& scan, Instant now);
+    void start_build();
+    bool awaits_stragglers(Instant now);
+    void conclude(Obstacle obstacle, Instant now);
+    Changes list_changes() const;
+
+    Options options_;
+    Host& host_;
+    Verdict verdict_{.seen = Epoch{1}};
+    Phase phase_ = Phase::first_scan;
+
+    std::map<std::string, Instant> dirty_;
+    std::map<std::string, Instant> scanning_;
+    Epoch scanning_through_;
+    Instant scan_due_{};
+    Instant burst_began_{};
+    Instant last_hint_{};
+    bool hurried_ = false;
+
+    /// Against the files of the last verdict that had no obstacle.
+    std::map<std::string, Difference> differences_;
+    bool differs_anew_ = false;
+    bool entry_was_away_ = false;
+
+    Strings unwatched_;
+    Instant poll_due_ = never;
+
+    BuildOutputs outputs_;
+    std::string build_failure_;
+    bool has_built_ = false;
+};
+
+}  // namespace mcpvisor::watch

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "mcpvisor/base/id.hpp"
+#include "mcpvisor/base/time.hpp"
+
+namespace mcpvisor::watch {
+
+/// Counts hints that a server's files may have changed. A request notes the latest on arrival and a
+/// process notes the latest judged at its launch; comparing the two is what keeps promise 2.
+using Epoch = Id<struct EpochTag>;
+
+/// Why the files can't be run as they are.
+struct Obstacle {
+    enum class Kind : std::uint8_t { none, build_under_way, build_failed };
+
+    Kind kind = Kind::none;
+    std::string text{};
+    Instant since{};
+
+    explicit operator bool() const { return kind != Kind::none; }
+};
+
+/// What is known of a server's files. For a server that isn't watched it never changes.
+struct Verdict {
+    Epoch seen{};     ///< the latest hint
+    Epoch judged{};   ///< every hint up to this one has been looked into
+    Epoch changed{};  ///< the latest that proved to be a change of content
+    bool building = false;
+    Obstacle obstacle{};
+
+    bool is_settled() const { return judged == seen; }
+};
+
+struct Change {
+    std::string path;  ///< as a person would name it
+    Instant when;
+    bool is_entry = false;
+};
+
+using Changes = std::vector<Change>;
+
+}  // namespace mcpvisor::watch

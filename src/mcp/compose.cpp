@@ -1,0 +1,80 @@
+#include "mcpvisor/mcp/compose.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <stdexcept>
+
+#include "mcpvisor/mcp/json.hpp"
+
+namespace mcpvisor::mcp {
+namespace {
+
+constexpr std::string_view version = R"("2.0")";
+
+}  // namespace
+
+std::string request(std::string_view id, Method method, std::string_view params) {
+    return json::object({{"jsonrpc", version},
+                         {"id", id},
+                         {"method", json::quote(name_of(method))},
+                         {"params", params}});
+}
+
+std::string notification(Method method, std::string_view params) {
+    return request({}, method, params);
+}
+
+std::string result(std::string_view id, std::string_view value) {
+    return json::object({{"jsonrpc", version}, {"id", id}, {"result", value}});
+}
+
+std::string error(std::string_view id, ErrorCode code, std::string_view text,
+                  std::string_view data) {
+    const auto body = json::object({{"code", std::to_string(static_cast<int>(code))},
+                                    {"message", json::quote(text)},
+                                    {"data", data}});
+    return json::object({{"jsonrpc", version}, {"id", id}, {"error", body}});
+}
+
+std::string cancellation(std::string_view id, std::string_view reason) {
+    return notification(Method::cancelled,
+                        json::object({{"requestId", id}, {"reason", json::quote(reason)}}));
+}
+
+std::string rejection(const Message& message, std::size_t max_message) {
+    const bool is_garbled = message.fault == Message::Fault::not_json;
+    return error(message.id, is_garbled ? ErrorCode::parse : ErrorCode::invalid_request,
+                 "mcpvisor: this message " + describe_fault(message, max_message));
+}
+
+std::string failure(std::string_view id, Method method, Era era, std::string_view text) {
+    if (method != Method::call_tool) {
+        return error(id, ErrorCode::internal, text);
+    }
+    const auto content = json::object({{"type", R"("text")"}, {"text", json::quote(text)}});
+    return result(id, json::object({{"content", "[" + content + "]"},
+                                    {"isError", "true"},
+                                    {"resultType", era == Era::modern ? R"("complete")" : ""}}));
+}
+
+Splice& Splice::swap(std::string_view old, std::string_view replacement) {
+    if (old.empty()) {
+        return *this;
+    }
+    // Even pieces are original text; odd ones are replacements.
+    for (std::size_t at = 0; at < count_ && count_ + 2 <= pieces_.size(); at += 2) {
+        const auto piece = pieces_[at];
+        if (std::less_equal{}(piece.begin(), old.begin()) &&
+            std::less_equal{}(old.end(), piece.end())) {
+            std::shift_right(pieces_.begin() + at, pieces_.begin() + count_ + 2, 2);
+            pieces_[at] = {piece.begin(), old.begin()};
+            pieces_[at + 1] = replacement;
+            pieces_[at + 2] = {old.end(), piece.end()};
+            count_ += 2;
+            return *this;
+        }
+    }
+    throw std::logic_error("a value to splice is not in its message");
+}
+
+}  // namespace mcpvisor::mcp

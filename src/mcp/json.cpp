@@ -1,0 +1,174 @@
+#include "mcpvisor/mcp/json.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <optional>
+#include <span>
+
+#include "mcpvisor/base/text.hpp"
+
+namespace mcpvisor::json {
+namespace {
+
+std::string with_path(std::string_view object, std::span<const std::string_view> path,
+                      std::string_view value) {
+    if (path.empty()) {
+        return std::string(value);
+    }
+    const auto open = object.find_first_not_of(" \t\r\n");
+    if (open == std::string_view::npos || object[open] != '{') {
+        return with_path("{}", path, value);
+    }
+    const auto old = member(object, path.front());
+    const auto inner = with_path(old, path.subspan(1), value);
+    if (!old.empty()) {
+        return std::string(object).replace(old.begin() - object.begin(), old.size(), inner);
+    }
+    const bool is_empty = trim(object.substr(open + 1)).starts_with('}');
+    return std::string(object).insert(
+        open + 1, fmt::format("{}:{}{}", quote(path.front()), inner, is_empty ? "" : ","));
+}
+
+void append_utf8(std::string& text, char32_t code) {
+    const auto append = [&](char32_t byte) { text += static_cast<char>(byte); };
+    const auto trail = [&](unsigned shift) { append(0x80U | (code >> shift & 0x3FU)); };
+    if (code < 0x80) {
+        append(code);
+        return;
+    }
+    if (code < 0x800) {
+        append(0xC0U | code >> 6U);
+    } else if (code < 0x10000) {
+        append(0xE0U | code >> 12U);
+        trail(6);
+    } else {
+        append(0xF0U | code >> 18U);
+        trail(12);
+        trail(6);
+    }
+    trail(0);
+}
+
+/// The code unit of the `\uXXXX` that opens `text`.
+std::optional<char32_t> code_unit(std::string_view text) {
+    if (!text.starts_with("\\u") || text.size() < 6) {
+        return std::nullopt;
+    }
+    return parse_integer<unsigned>(text.substr(2, 4), 16);
+}
+
+/// Decodes the escape that opens `text`, and returns its length.
+std::size_t append_escape(std::string& result, std::string_view text) {
+    if (const auto unit = code_unit(text)) {
+        const auto low = code_unit(text.substr(6)).value_or(0);
+        const bool is_pair = (*unit & 0xFC00U) == 0xD800 && (low & 0xFC00U) == 0xDC00;
+        append_utf8(result, is_pair ? 0x10000 + ((*unit & 0x3FFU) << 10U) + (low & 0x3FFU) : *unit);
+        return is_pair ? 12 : 6;
+    }
+    constexpr std::string_view letters = "bfnrt";
+    constexpr std::string_view controls = "\b\f\n\r\t";
+    const auto known = letters.find(text[1]);
+    result += known == std::string_view::npos ? text[1] : controls[known];
+    return 2;
+}
+
+std::optional<long double> to_number(std::string_view text) {
+    long double number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+std::string_view member(std::string_view object, std::string_view key) {
+    std::string_view found;
+    Cursor cursor(object);
+    cursor.object([&](std::string_view name) {
+        const auto value = cursor.value();
+        found = name == key ? value : found;
+    });
+    return found;
+}
+
+std::string_view find(std::string_view object, Path path) {
+    for (const auto key : path) {
+        object = member(object, key);
+    }
+    return object;
+}
+
+std::vector<std::string_view> elements(std::string_view array) {
+    std::vector<std::string_view> found;
+    Cursor cursor(array);
+    for (bool more = cursor.take('[') && !cursor.take(']'); more; more = cursor.take(',')) {
+        found.push_back(cursor.value());
+    }
+    return found;
+}
+
+std::string with(std::string_view object, Path path, std::string_view value) {
+    return with_path(object, path, value);
+}
+
+std::string object(std::initializer_list<std::pair<std::string_view, std::string_view>> members) {
+    std::string result = "{";
+    for (const auto& [key, value] : members) {
+        if (!value.empty()) {
+            result.append(result.size() > 1 ? "," : "")
+                .append(quote(key))
+                .append(":")
+                .append(value);
+        }
+    }
+    return result + "}";
+}
+
+std::string quote(std::string_view text) {
+    std::string result = "\"";
+    for (const char byte : text) {
+        if (byte == '"' || byte == '\\') {
+            result += {'\\', byte};
+        } else if (byte == '\n') {
+            result += "\\n";
+        } else if (static_cast<unsigned char>(byte) < ' ') {
+            result += fmt::format("\\u{:04x}", static_cast<int>(byte));
+        } else {
+            result += byte;
+        }
+    }
+    return result + '"';
+}
+
+std::string unquote(std::string_view value) {
+    std::string result;
+    if (value.size() < 2 || !value.starts_with('"')) {
+        return result;
+    }
+    auto rest = value.substr(1, value.size() - 2);
+    for (auto escape = rest.find('\\'); escape < rest.size() && escape + 1 < rest.size();
+         escape = rest.find('\\')) {
+        result += rest.substr(0, escape);
+        rest.remove_prefix(escape + append_escape(result, rest.substr(escape)));
+    }
+    return result.append(rest);
+}
+
+bool same_scalar(std::string_view a, std::string_view b) {
+    if (a == b) {
+        return true;
+    }
+    if (a.starts_with('"') && b.starts_with('"')) {
+        return (contains(a, "\\") || contains(b, "\\")) && unquote(a) == unquote(b);
+    }
+    const auto is_plain = [](std::string_view text) {
+        return text.find_first_of(".eE") == std::string_view::npos;
+    };
+    if (is_plain(a) && is_plain(b)) {
+        return false;
+    }
+    const auto number = to_number(a);
+    return number && number == to_number(b);
+}
+
+}  // namespace mcpvisor::json

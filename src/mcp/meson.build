@@ -1,0 +1,8 @@
+sources += files(
+    'compose.cpp',
+    'framer.cpp',
+    'json.cpp',
+    'json_cursor.cpp',
+    'message.cpp',
+    'method.cpp',
+)

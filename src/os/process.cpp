@@ -1,0 +1,126 @@
+#include "mcpvisor/os/process.hpp"
+
+#include <fmt/core.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/os/files.hpp"
+
+namespace mcpvisor::os {
+namespace {
+
+constexpr std::string_view nul{"\0", 1};
+
+std::string read_proc(pid_t pid, std::string_view file) {
+    return read_file(fmt::format("/proc/{}/{}", pid, file), 8 * mib).value_or("");
+}
+
+template <typename Words>
+void append_pids(std::vector<pid_t>& pids, const Words& words) {
+    for (const auto& word : words) {
+        if (const auto pid = parse_integer<pid_t>(word)) {
+            pids.push_back(*pid);
+        }
+    }
+}
+
+}  // namespace
+
+std::optional<ProcessInfo> inspect_process(pid_t pid) {
+    const auto stat = read_proc(pid, "stat");
+    const auto open = stat.find('(');
+    const auto close = stat.rfind(')');  // the name between may hold anything
+    if (close == std::string::npos) {
+        return std::nullopt;
+    }
+    const auto fields = split(std::string_view(stat).substr(close + 1), " ");
+    const auto field = [&](std::size_t number) {  // as proc(5) numbers them
+        return number - 3 < fields.size() ? parse_integer<std::uint64_t>(fields[number - 3]).value_or(0) : 0;
+    };
+    // A process whose first thread has exited shows as a zombie while the others run on.
+    const bool is_dead = fields.empty() || (contains("ZX", fields[0]) && field(20) <= 1);
+    return ProcessInfo{.pid = pid,
+                       .parent = static_cast<pid_t>(field(4)),
+                       .group = static_cast<pid_t>(field(5)),
+                       .started = field(22),
+                       .resident_bytes = field(24) * getpagesize(),
+                       .is_dead = is_dead,
+                       .name = stat.substr(open + 1, close - open - 1)};
+}
+
+std::vector<pid_t> children_of(pid_t pid) {
+    static const bool kernel_lists_them = access("/proc/thread-self/children", R_OK) == 0;
+    std::vector<pid_t> children;
+    if (kernel_lists_them) {
+        for (const auto& thread : list_folder(fmt::format("/proc/{}/task", pid))) {
+            append_pids(children, split(read_proc(pid, fmt::format("task/{}/children", thread)), " "));
+        }
+        return children;
+    }
+    for (const pid_t other : all_processes()) {
+        if (const auto process = inspect_process(other); process && process->parent == pid) {
+            children.push_back(other);
+        }
+    }
+    return children;
+}
+
+std::vector<pid_t> all_processes() {
+    std::vector<pid_t> pids;
+    append_pids(pids, list_folder("/proc"));
+    return pids;
+}
+
+std::string variable_of(pid_t pid, std::string_view name) {
+    const auto environment = read_proc(pid, "environ");
+    for (const auto entry : split(environment, nul)) {
+        if (entry.starts_with(name) && entry.substr(name.size()).starts_with('=')) {
+            return std::string(entry.substr(name.size() + 1));
+        }
+    }
+    return {};
+}
+
+Strings names_of(const ProcessInfo& process) {
+    // tmux calls itself "tmux: server".
+    Strings names{process.name.substr(0, process.name.find(':'))};
+    const auto command = read_proc(process.pid, "cmdline");
+    const auto words = split(command, nul);
+    if (!words.empty()) {
+        names.emplace_back(path::name(words[0]));
+    }
+    // The kernel cuts a script's name to 15 bytes; the whole is its interpreter's argument.
+    if (words.size() > 1 && path::name(words[1]).starts_with(process.name)) {
+        names.emplace_back(path::name(words[1]));
+    }
+    return names;
+}
+
+Fd open_pidfd(pid_t pid) {
+    return Fd(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+}
+
+int send_signal(const ProcessInfo& process, int signal) {
+    const Fd pidfd = open_pidfd(process.pid);
+    const auto current = inspect_process(process.pid);
+    if (!current || current->started != process.started) {
+        return ESRCH;
+    }
+    // Some sandboxes forbid pidfds, and then the check above is all that we have.
+    const auto status = pidfd ? syscall(SYS_pidfd_send_signal, pidfd.get(), signal, nullptr, 0)
+                              : kill(process.pid, signal);
+    return status == 0 ? 0 : errno;
+}
+
+ProcessExit exit_from_wait_status(int status) {
+    return WIFSIGNALED(status) ? ProcessExit{.signal = WTERMSIG(status)}
+                               : ProcessExit{.code = WEXITSTATUS(status)};
+}
+
+}  // namespace mcpvisor::os

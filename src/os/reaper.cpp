@@ -1,0 +1,32 @@
+#include "mcpvisor/os/reaper.hpp"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "mcpvisor/os/process.hpp"
+
+namespace mcpvisor::os {
+
+Reaper::Reaper(Loop& loop) : child_exited_(loop, SIGCHLD, [this] { reap(); }) {
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) {
+        throw_errno("become a subreaper");
+    }
+}
+
+void Reaper::expect(pid_t child, std::function<void(ProcessExit)> on_exit) {
+    expected_[child] = std::move(on_exit);
+}
+
+void Reaper::reap() {
+    int status = 0;
+    pid_t pid = 0;
+    while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+        if (const auto child = expected_.extract(pid)) {
+            child.mapped()(exit_from_wait_status(status));
+        }
+    }
+}
+
+}  // namespace mcpvisor::os

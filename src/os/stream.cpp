@@ -1,0 +1,243 @@
+#include "mcpvisor/os/stream.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <utility>
+
+#include "mcpvisor/base/units.hpp"
+
+namespace mcpvisor::os {
+namespace {
+
+/// Above this, copying a message into the queue costs more than a system call of its own.
+constexpr std::size_t large_write = 16 * kib;
+
+mode_t type_of(int fd) {
+    struct stat status {};
+    return fstat(fd, &status) == 0 ? status.st_mode & S_IFMT : 0;
+}
+
+iovec part_of(std::string_view text) {
+    return {const_cast<char*>(text.data()), text.size()};
+}
+
+}  // namespace
+
+Stream::Stream(Loop& loop, Fd fd, Handlers handlers)
+    : loop_(loop),
+      fd_(std::move(fd)),
+      kind_(type_of(fd_.get()) == S_IFSOCK ? Kind::socket : Kind::pipe),
+      handlers_(std::move(handlers)),
+      flush_(loop, [this] { flush(); }) {
+    fcntl(fd_.get(), F_SETFL, O_NONBLOCK);
+    start();
+}
+
+Stream::Stream(Loop& loop, int standard_fd, Handlers handlers)
+    : loop_(loop), handlers_(std::move(handlers)), flush_(loop, [this] { flush(); }) {
+    const mode_t type = type_of(standard_fd);
+    if (type == S_IFSOCK) {
+        kind_ = Kind::socket;
+    } else if (type != S_IFIFO && isatty(standard_fd) == 0) {
+        kind_ = Kind::file;
+        always_ready_ = Fd(eventfd(1, EFD_CLOEXEC));
+    } else {
+        // Opening it again gives us flags of our own. Reading needs none: we read when it's ready.
+        if (standard_fd != STDIN_FILENO) {
+            fd_ = Fd(open(fmt::format("/proc/self/fd/{}", standard_fd).c_str(),
+                          O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+        }
+        kind_ = fd_ ? Kind::pipe : Kind::blocking;
+    }
+    if (!fd_) {
+        fd_ = Fd(fcntl(standard_fd, F_DUPFD_CLOEXEC, 0));
+    }
+    if (!fd_) {
+        throw_errno("use a standard stream");
+    }
+    start();
+}
+
+void Stream::start() {
+    poll_.emplace(loop_, kind_ == Kind::file ? always_ready_.get() : fd_.get(),
+                  [this](unsigned events) { on_ready(events); });
+    update_interest();
+}
+
+void Stream::set_handlers(Handlers handlers) {
+    handlers_ = std::move(handlers);
+    update_interest();
+}
+
+void Stream::update_interest() {
+    if (!poll_) {
+        return;
+    }
+    unsigned events = is_blocked_ ? Poll::writable : 0;
+    if (handlers_.data && !has_ended_) {
+        // What a peer that is done has left is bounded, and its end must be seen even in a pause.
+        events |= !is_paused_ || peer_is_done_ ? Poll::readable : Poll::peer_shut_down;
+    } else if (handlers_.broken && !is_broken_) {
+        events |= Poll::hung_up;
+    }
+    poll_->watch(events);
+}
+
+void Stream::on_ready(unsigned events) {
+    peer_is_done_ |= (events & Poll::peer_shut_down) != 0;
+    if ((events & Poll::readable) != 0) {
+        read_once();
+    } else {
+        is_broken_ |= (events & Poll::hung_up) != 0;
+    }
+    if ((events & Poll::writable) != 0 || is_broken_) {
+        is_blocked_ = false;
+        flush();
+    }
+    update_interest();
+}
+
+std::size_t Stream::read_once() {
+    if (!fd_ || has_ended_) {
+        return 0;
+    }
+    std::array<char, 64 * kib> chunk;  // on the stack, since a handler may drain another stream
+    const ssize_t count = kind_ == Kind::socket
+                              ? recv(fd_.get(), chunk.data(), chunk.size(), MSG_DONTWAIT)
+                              : read(fd_.get(), chunk.data(), chunk.size());
+    if (count > 0) {
+        handlers_.data({chunk.data(), static_cast<std::size_t>(count)});
+        return count;
+    }
+    if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
+        has_ended_ = true;
+        update_interest();
+        if (handlers_.end) {
+            handlers_.end();
+        }
+    }
+    return 0;
+}
+
+void Stream::drain() {
+    // No pipe holds more; the bound is for a writer that keeps filling it.
+    for (std::size_t total = 0; total <= mib;) {
+        const auto count = read_once();
+        if (count == 0) {
+            break;
+        }
+        total += count;
+    }
+}
+
+void Stream::pause(bool paused) {
+    if (std::exchange(is_paused_, paused) != paused) {
+        update_interest();
+    }
+}
+
+void Stream::write(Pieces pieces) {
+    queue(pieces, {});
+}
+
+void Stream::write_line(Pieces pieces) {
+    queue(pieces, "\n");
+}
+
+void Stream::queue(Pieces pieces, std::string_view last) {
+    if (!fd_ || is_broken_ || is_finishing_) {
+        return;
+    }
+    std::array<iovec, 16> parts;
+    std::size_t sent = 0;
+    const auto is_large = [](std::string_view piece) { return piece.size() >= large_write; };
+    if (queue_.empty() && pieces.size() < parts.size() && std::ranges::any_of(pieces, is_large)) {
+        *std::ranges::transform(pieces, parts.begin(), part_of).out = part_of(last);
+        sent = write_some({parts.data(), pieces.size() + 1});
+    }
+    const auto keep_unsent = [&](std::string_view piece) {
+        const auto skipped = std::min(sent, piece.size());
+        queue_.append(piece.substr(skipped));
+        sent -= skipped;
+    };
+    std::ranges::for_each(pieces, keep_unsent);
+    keep_unsent(last);
+    flush_.schedule();
+}
+
+std::size_t Stream::write_some(std::span<iovec> parts) {
+    ssize_t count = -1;
+    if (kind_ == Kind::socket) {
+        msghdr message{};
+        message.msg_iov = parts.data();
+        message.msg_iovlen = parts.size();
+        count = sendmsg(fd_.get(), &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+    } else if (kind_ != Kind::blocking) {
+        count = writev(fd_.get(), parts.data(), static_cast<int>(parts.size()));
+    } else if (pollfd ready{fd_.get(), POLLOUT, 0}; poll(&ready, 1, 0) == 1) {
+        // A pipe that is ready has room for this much.
+        count = ::write(fd_.get(), parts[0].iov_base, std::min<std::size_t>(parts[0].iov_len, PIPE_BUF));
+    } else {
+        errno = EAGAIN;
+    }
+    if (count < 0) {
+        (errno == EAGAIN || errno == EINTR ? is_blocked_ : is_broken_) = true;
+        return 0;
+    }
+    written_ += count;
+    return count;
+}
+
+void Stream::write_queue() {
+    while (fd_ && !queue_.empty() && !is_blocked_ && !is_broken_) {
+        iovec part = part_of(queue_.view());
+        queue_.consume(write_some({&part, 1}));
+    }
+}
+
+void Stream::flush() {
+    write_queue();
+    if (!fd_) {
+        return;
+    }
+    if (is_broken_) {
+        queue_.clear();
+        is_blocked_ = false;
+    }
+    update_interest();
+    if (is_broken_ && !std::exchange(told_broken_, true) && handlers_.broken) {
+        handlers_.broken();
+    }
+    if (fd_ && queue_.empty()) {
+        if (is_finishing_) {
+            close();
+        }
+        if (handlers_.drained) {
+            handlers_.drained();
+        }
+    }
+}
+
+void Stream::finish() {
+    is_finishing_ = true;
+    flush_.schedule();
+}
+
+void Stream::close() {
+    write_queue();
+    poll_.reset();
+    fd_ = {};
+    queue_.clear();
+}
+
+}  // namespace mcpvisor::os

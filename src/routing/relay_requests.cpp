@@ -1,0 +1,251 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/routing/relay.hpp"
+
+namespace mcpvisor::routing {
+namespace {
+
+using lifecycle::State;
+using mcp::Method;
+using Kind = mcp::Message::Kind;
+
+/// A request waits for a launch that is due this soon, and for a build that has taken this long.
+constexpr Duration patience = 10s;
+/// A list this soon after our own announcement was caused by it. If it caused a restart in turn,
+/// we would be driving the loop ourselves.
+constexpr Duration echo_time = 1s;
+
+}  // namespace
+
+void Relay::join(SessionId session, std::string workspace) {
+    router_.join(session, std::move(workspace));
+}
+
+void Relay::finish(SessionId session, Instant now) {
+    router_.mute(session);
+    finishing_.emplace(session, now + settings_.drain_timeout);
+}
+
+void Relay::leave(SessionId session, std::string_view farewell) {
+    const auto text = farewell.empty() ? std::string() : explain(farewell);
+    if (waiting_.has(session)) {
+        waiting_.sift([&](const Request& request) {
+            if (request.session == session && !request.id.empty()) {
+                text.empty() ? router_.end_unanswered(request) : router_.fail(request, text);
+            }
+            return request.session == session;
+        });
+    }
+    router_.leave(session, text);
+    finishing_.erase(session);
+}
+
+Instant Relay::finish_sessions(Instant now) {
+    Instant deadline = never;
+    for (auto entry = finishing_.begin(); entry != finishing_.end();) {
+        const auto [session, due] = *entry++;
+        if (now < due && (router_.awaits_answer(session) || waiting_.has_request(session))) {
+            deadline = std::min(deadline, due);
+            continue;
+        }
+        leave(session, fmt::format("had not answered {} after the client closed its input; keep "
+                                   "that open, or raise drainTimeout (--drain-timeout)",
+                                   format_duration(settings_.drain_timeout)));
+        host_.finished(session);
+    }
+    return deadline;
+}
+
+void Relay::from_client(SessionId session, const mcp::Line& line, Ticket ticket, Instant now) {
+    mcp::unpack(line, [&](const mcp::Message& message) { take(session, message, ticket, now); });
+}
+
+void Relay::take(SessionId session, const mcp::Message& message, Ticket ticket, Instant now) {
+    Request request{.session = session,
+                    .ticket = ticket,
+                    .id = std::string(message.id),
+                    .method = message.method,
+                    .era = message.era(),
+                    .arrived = now,
+                    .needs = host_.verdict().seen};
+    if (message.fault != mcp::Message::Fault::none) {
+        reject(request, message);
+    } else if (!message.is_request() && Router::is_urgent(message)) {
+        if (!cancel_waiting(session, message)) {
+            router_.pass_on(session, message);
+        }
+    } else if (!dispatch(request, &message, now)) {
+        request.text = message.text;
+        waiting_.add(std::move(request));
+    }
+}
+
+void Relay::reject(const Request& request, const mcp::Message& message) {
+    const auto what = "the client's message " + mcp::describe_fault(message, settings_.max_message);
+    host_.report(notice(Severity::warning, Reason::protocol, what));
+    const auto why = "mcpvisor: " + what;
+    if (message.kind == Kind::response) {
+        router_.drop_response(request.session, message.id, why);
+        return;
+    }
+    const bool is_garbled = message.fault == mcp::Message::Fault::not_json;
+    if (message.kind != Kind::notification || is_garbled) {
+        const auto code = is_garbled ? mcp::ErrorCode::parse : mcp::ErrorCode::invalid_request;
+        router_.answer(request, mcp::error(message.id, code, why));
+    }
+}
+
+bool Relay::cancel_waiting(SessionId session, const mcp::Message& message) {
+    if (message.method != Method::cancelled || !waiting_.has(session)) {
+        return false;
+    }
+    const auto target = json::member(message.body, "requestId");
+    bool found = false;
+    waiting_.sift([&](const Request& request) {
+        const bool is_target = !found && request.session == session && !request.id.empty() &&
+                               json::same_scalar(request.id, target);
+        if (is_target) {
+            found = true;
+            router_.end_unanswered(request);
+        }
+        return is_target;
+    });
+    return found;
+}
+
+void Relay::release_waiting(Instant now) {
+    wants_ = {};
+    waiting_.sift([&](Request& request) { return dispatch(request, nullptr, now); });
+    if (wants_.any_process && !machine_.is_held_down()) {
+        step(lifecycle::Demand{}, now);
+    }
+}
+
+/// Forwards or fails the request and returns true, or notes what it is waiting for. A request that
+/// has been held has no `message`, but its text.
+bool Relay::dispatch(Request& request, const mcp::Message* message, Instant now) {
+    Ruling ruling = rule_on(request, now);
+    if (ruling.kind == Ruling::Kind::forward) {
+        std::string text = std::exchange(request.text, {});
+        const auto rescanned = message == nullptr ? mcp::scan(text) : mcp::Message{};
+        const mcp::Message& whole = message == nullptr ? rescanned : *message;
+        if (request.id.empty()) {
+            router_.pass_on(request.session, whole);
+            return true;
+        }
+        if (router_.prepare_for(whole)) {
+            if (mcp::is_call(request.method)) {
+                streak_.note_call();
+            }
+            last_traffic_ = request.method == Method::ping ? last_traffic_ : now;
+            router_.forward(std::move(request), whole);
+            return true;
+        }
+        request.text = std::move(text);
+        wants_.this_process = true;
+    }
+
+    // Clients take a late or failed ping for the end of the session, which is alive and well.
+    if (request.method == Method::ping && !request.id.empty() &&
+        router_.is_initialized(request.session)) {
+        router_.answer(request, mcp::result(request.id, "{}"));
+        return true;
+    }
+    const Instant due = request.arrived + settings_.hold_timeout +
+                        (request.method == Method::initialize ? settings_.start_timeout : 0s);
+    if (ruling.kind != Ruling::Kind::refuse && now >= due) {
+        ruling = {Ruling::Kind::refuse, explain_wait(request, now)};
+    }
+    if (ruling.kind == Ruling::Kind::refuse) {
+        router_.fail(request, ruling.why);
+        return true;
+    }
+    wants_.deadline = std::min(wants_.deadline, due);
+    return false;
+}
+
+bool Relay::is_serving() const {
+    return machine_.state() == State::ready || machine_.is_booting();
+}
+
+Relay::Ruling Relay::rule_on(const Request& request, Instant now) {
+    using enum Ruling::Kind;
+    const bool is_serving = this->is_serving();
+    if (request.id.empty()) {
+        return {is_serving && router_.takes_messages() ? forward : hold};
+    }
+    // A task lives in the process that began it, however old that is.
+    if (mcp::is_task_query(request.method) &&
+        (is_serving || machine_.is_draining())) {
+        return {forward};
+    }
+    if (request.method == Method::ping && router_.is_initialized(request.session)) {
+        return {is_serving ? forward : hold};
+    }
+    if (machine_.is_held_down()) {
+        return {refuse, explain(fmt::format("is stopped; start it with: mcpvisor start {}", options_.name))};
+    }
+
+    const auto& verdict = host_.verdict();
+    const bool is_echo = mcp::list_kind_of(request.method) != nullptr &&
+                         request.arrived - router_.last_announcement() < echo_time;
+    if (is_serving && (running_ >= request.needs || is_echo)) {
+        return {forward};
+    }
+    if (verdict.judged < request.needs) {
+        host_.hurry_verdict();
+        return {hold};
+    }
+    if (const auto& obstacle = verdict.obstacle) {
+        const bool has_failed = obstacle.kind == watch::Obstacle::Kind::build_failed;
+        const Instant hopeless_at = obstacle.since + (has_failed ? 0s : patience);
+        if (is_serving && (now < hopeless_at || !mcp::is_call(request.method))) {
+            return {forward};
+        }
+        if (now >= hopeless_at) {
+            return {refuse, explain("can't run its latest code: " + obstacle.text)};
+        }
+        wants_.deadline = std::min(wants_.deadline, hopeless_at);
+        return {hold};
+    }
+    if (is_serving && !is_stale()) {
+        return {forward};
+    }
+    return rule_without_process(request, now);
+}
+
+Relay::Ruling Relay::rule_without_process(const Request& request, Instant now) {
+    if (machine_.is_stuck()) {
+        return {Ruling::Kind::refuse, explain(Narrator::stuck)};
+    }
+    const bool needs_newer = is_stale() && running_ < request.needs;
+    if (!needs_newer && machine_.next_launch_on_demand(now) - patience > now) {
+        return {Ruling::Kind::refuse, last_failure_};
+    }
+    wants_.any_process = true;
+    wants_.new_process |= needs_newer || (is_stale() && request.failed_starts > 0);
+    return {Ruling::Kind::hold};
+}
+
+std::string Relay::explain(std::string_view what, std::string_view last_words) const {
+    auto text = fmt::format("mcpvisor: {} {}", options_.name, what);
+    if (!last_words.empty()) {
+        text += fmt::format("\nIts last output:\n{}", last_words);
+    }
+    return host_.redact(text);
+}
+
+std::string Relay::explain_wait(const Request& request, Instant now) {
+    const auto waited = format_duration(now - request.arrived);
+    constexpr std::string_view mend = "try again, or raise holdTimeout (--hold-timeout)";
+    if (host_.verdict().building) {
+        return explain(fmt::format("is still being built after {}; {}", waited, mend));
+    }
+    return explain(fmt::format("is still not ready after {}; {}", waited, mend), host_.last_words());
+}
+
+}  // namespace mcpvisor::routing

@@ -1,0 +1,158 @@
+#include "mcpvisor/routing/router.hpp"
+
+#include <charconv>
+
+namespace mcpvisor::routing {
+
+using mcp::Method;
+
+void Router::join(SessionId session, std::string workspace) {
+    sessions_.emplace(session, Session{.workspace = std::move(workspace)});
+}
+
+void Router::mute(SessionId session) {
+    sessions_.at(session).is_mute = true;
+    refuse_asks(session, "the client has closed its input");
+}
+
+void Router::leave(SessionId session, std::string_view farewell) {
+    constexpr std::string_view why = "the client has left";
+    for (auto found = calls_.begin(); found != calls_.end();) {
+        const auto current = found++;
+        const CallId id = current->first;
+        if (current->second.request.session == session && withdraw(current, farewell)) {
+            send(mcp::cancellation(std::to_string(id.value), why));
+        }
+    }
+    refuse_asks(session, why);
+    for (const auto& uri : interests_.forget(session)) {
+        if (takes_messages()) {
+            ask_privately(Method::unsubscribe, json::object({{"uri", json::quote(uri)}}));
+        }
+    }
+    tasks_.abandon(session);
+    std::erase_if(elicitations_, [&](const auto& entry) { return entry.second == session; });
+    sessions_.erase(session);
+}
+
+bool Router::is_initialized(SessionId session) const {
+    return sessions_.at(session).is_initialized;
+}
+
+bool Router::awaits_answer(SessionId session) const {
+    return sessions_.at(session).awaited > 0;
+}
+
+bool Router::takes_messages() const {
+    return (stage_ == Stage::addressed || stage_ == Stage::answered) && !greeting_ && !is_retired_;
+}
+
+void Router::answer(const Request& request, std::string_view text) {
+    conclude(request, {&text, 1});
+}
+
+void Router::fail(const Request& request, std::string_view why) {
+    if (request.session && !request.id.empty()) {
+        answer(request, mcp::failure(request.id, request.method, request.era, why));
+    }
+}
+
+void Router::end_unanswered(const Request& request) {
+    conclude(request, {});
+}
+
+/// Every request ends here, once.
+void Router::conclude(const Request& request, Pieces pieces) {
+    if (request.session) {
+        outlet_.to_client(request.session, {pieces, request.ticket, true});
+    }
+}
+
+void Router::deliver(SessionId session, std::string_view text, Ticket ticket) {
+    if (sessions_.contains(session)) {
+        outlet_.to_client(session, {{&text, 1}, ticket});
+    }
+}
+
+/// Ids come back by value, and some peers turn a number into 7.0 or "7" on the way.
+CallId Router::read_id(std::string_view text) {
+    if (const auto number = parse_integer<std::uint64_t>(text)) {
+        return CallId{*number};
+    }
+    if (text.size() > 2 && text.starts_with('"')) {
+        text = text.substr(1, text.size() - 2);
+    }
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    const bool in_range = error == std::errc{} && end == text.end() && number >= 1 && number < 0x1p53;
+    const auto whole = in_range ? static_cast<std::uint64_t>(number) : 0;
+    return CallId{static_cast<double>(whole) == number ? whole : 0};
+}
+
+CallId Router::open(Call call) {
+    if (call.request.session) {
+        Session& session = sessions_.at(call.request.session);
+        const bool is_stream = mcp::is_stream(call.request.method);
+        ++(is_stream ? session.streams : session.awaited);
+        awaited_ += is_stream ? 0 : 1;
+    }
+    const CallId id = last_call_.advance();
+    calls_.emplace_hint(calls_.end(), id, std::move(call));
+    if (stage_ == Stage::unaddressed) {
+        stage_ = Stage::addressed;
+    }
+    return id;
+}
+
+Router::Call Router::close(Calls::iterator call) {
+    Call closed = std::move(call->second);
+    calls_.erase(call);
+    if (closed.request.session) {
+        Session& session = sessions_.at(closed.request.session);
+        const bool is_stream = mcp::is_stream(closed.request.method);
+        --(is_stream ? session.streams : session.awaited);
+        awaited_ -= is_stream ? 0 : 1;
+    }
+    return closed;
+}
+
+/// Takes a call from its client. Returns whether the server should be told to stop work on it.
+bool Router::withdraw(Calls::iterator found, std::string_view farewell) {
+    const CallId id = found->first;
+    Call call = close(found);
+    if (farewell.empty() || call.is_acknowledged) {
+        end_unanswered(call.request);
+    } else {
+        fail(call.request, farewell);
+    }
+    if (id == greeting_) {
+        // The start goes on as our own, so that a client that tries again finds it done.
+        call.request.session = {};
+        calls_.emplace(id, std::move(call));
+    }
+    return takes_messages();
+}
+
+void Router::send_call(CallId id, const mcp::Message& message) {
+    const auto number = std::to_string(id.value);
+    outlet_.to_server(mcp::Splice(message.text)
+                          .swap(message.id, number)
+                          .swap(json::member(message.meta, mcp::meta::progress_token), number)
+                          .pieces());
+}
+
+CallId Router::ask_privately(Method method, std::string_view params) {
+    const CallId id = open({.request = {.method = method}});
+    const auto described = hello_.empty() && !modern_meta_.empty()
+                               ? json::with(params, {"_meta"}, modern_meta_)
+                               : std::string(params);
+    send(mcp::request(std::to_string(id.value), method, described));
+    return id;
+}
+
+void Router::probe() {
+    calls_.erase(probe_);
+    probe_ = ask_privately(modern_meta_.empty() ? Method::ping : Method::discover, {});
+}
+
+}  // namespace mcpvisor::routing

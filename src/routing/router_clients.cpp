@@ -1,0 +1,197 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/routing/router.hpp"
+
+namespace mcpvisor::routing {
+namespace {
+
+using mcp::ErrorCode;
+using mcp::Method;
+
+constexpr std::size_t most_in_flight = 65'536;
+constexpr std::size_t most_streams = 4096;
+
+}  // namespace
+
+/// The part of a modern request's `_meta` that says who is asking.
+std::string Router::describe_client(std::string_view meta) {
+    using namespace mcp::meta;
+    return json::object({{version, json::member(meta, version)},
+                         {capabilities, json::member(meta, capabilities)},
+                         {client, json::member(meta, client)}});
+}
+
+bool Router::prepare_for(const mcp::Message& message) {
+    if (stage_ == Stage::absent || stage_ == Stage::refused || is_retired_) {
+        return false;
+    }
+    if (greeting_) {
+        // A client whose probe met silence falls back to the handshake.
+        return message.method == Method::initialize &&
+               calls_.at(greeting_).request.method == Method::discover;
+    }
+    const bool shows_new_era = hello_.empty() && modern_meta_.empty() &&
+                               message.method != Method::discover && message.era() == mcp::Era::modern;
+    if (shows_new_era) {
+        modern_meta_ = describe_client(message.meta);
+        if (stage_ == Stage::unaddressed) {
+            greet();  // or a long first call would look like a start that hangs
+        }
+    }
+    return !greeting_;
+}
+
+void Router::forward(Request request, const mcp::Message& message) {
+    if (answer_locally(request, message)) {
+        return;
+    }
+    const Method method = request.method;
+    const SessionId session = request.session;
+    if (const auto* kind = mcp::list_kind_of(method)) {
+        sessions_.at(session).told.reset(index_of(*mcp::list_kind_of(kind->announcement)));
+    }
+
+    if (mcp::is_repeatable(method) || method == Method::listen) {
+        request.text = message.text;
+    }
+    const bool opens = stage_ == Stage::unaddressed && method == Method::discover;
+    Call call{.request = std::move(request),
+              .progress_token = std::string(json::member(message.meta, mcp::meta::progress_token)),
+              .subject = std::string(message.task_id),
+              .wants_logs = !json::member(message.meta, mcp::meta::log_level).empty()};
+    const CallId id = open(std::move(call));
+    if (opens || method == Method::initialize) {
+        greeting_ = id;
+    }
+
+    if (method != Method::set_level) {
+        send_call(id, message);
+        return;
+    }
+    const auto level = json::unquote(json::member(message.body, "level"));
+    const auto for_all = interests_.level_with(session, level);
+    send_call(id, mcp::scan(for_all == level ? std::string(message.text)
+                                             : json::with(message.text, {"params", "level"}, json::quote(for_all))));
+}
+
+bool Router::answer_locally(const Request& request, const mcp::Message& message) {
+    const Session& session = sessions_.at(request.session);
+    const auto refuse = [&](ErrorCode code, std::string_view why) {
+        answer(request, mcp::error(request.id, code, why));
+        return true;
+    };
+    if (session.awaited >= most_in_flight ||
+        (session.streams >= most_streams && mcp::is_stream(request.method))) {
+        return refuse(ErrorCode::internal,
+                      "mcpvisor: too many requests are open; wait for answers, or cancel some");
+    }
+    const auto names_foreign_task = [&](std::string_view id) {
+        return is_foreign_task(request.session, id);
+    };
+    switch (request.method) {
+    case Method::initialize:
+        // A second handshake would replace the first client's identity in some servers.
+        if (hello_.empty() || (session.is_welcomed && sessions_.size() == 1)) {
+            return false;
+        }
+        welcome(request);
+        return true;
+    case Method::subscribe:
+        return interests_.is_full(request.session) &&
+               refuse(ErrorCode::internal, "mcpvisor: too many subscriptions; unsubscribe from some");
+    case Method::unsubscribe: {
+        const auto uri = json::unquote(message.uri);
+        const bool is_still_wanted = interests_.has_other_subscriber(request.session, uri);
+        interests_.unsubscribe(request.session, uri);
+        if (is_still_wanted) {
+            answer(request, mcp::result(request.id, "{}"));
+        }
+        return is_still_wanted;
+    }
+    case Method::listen:
+        return std::ranges::any_of(json::elements(json::find(message.body, {"notifications", "taskIds"})),
+                                   names_foreign_task) &&
+               refuse(ErrorCode::invalid_params, "no such task");
+    default:
+        return mcp::is_task_query(request.method) && names_foreign_task(message.task_id) &&
+               refuse(ErrorCode::invalid_params, "no such task");
+    }
+}
+
+/// A modern task outlives the connection that made it, and its id is the proof of ownership.
+bool Router::is_foreign_task(SessionId session, std::string_view id) const {
+    const auto* task = tasks_.find(id);
+    return task != nullptr && task->owner != session &&
+           (sessions_.contains(task->owner) || !hello_.empty());
+}
+
+bool Router::is_urgent(const mcp::Message& message) {
+    return message.kind == mcp::Message::Kind::response || message.method == Method::cancelled ||
+           message.method == Method::progress || message.method == Method::initialized;
+}
+
+void Router::pass_on(SessionId session, const mcp::Message& message) {
+    if (message.kind == mcp::Message::Kind::response) {
+        respond(session, message);
+    } else if (message.method == Method::cancelled) {
+        cancel(session, message);
+    } else if (message.method == Method::initialized) {
+        sessions_.at(session).is_initialized = true;
+        hello_confirmed_ = true;
+        if (takes_messages() && !std::exchange(is_confirmed_, true)) {
+            send(message.text);
+        }
+    } else if (message.method == Method::progress) {
+        const auto token = json::member(message.body, mcp::meta::progress_token);
+        const auto is_about = [&](const auto& entry) {
+            return entry.second.session == session && !token.empty() &&
+                   json::same_scalar(entry.second.progress_token, token);
+        };
+        if (!is_retired_ && std::ranges::any_of(asks_, is_about)) {
+            send(message.text);
+        }
+    } else {
+        send(message.text);
+    }
+}
+
+void Router::cancel(SessionId session, const mcp::Message& message) {
+    const auto target = json::member(message.body, "requestId");
+    const auto found = std::ranges::find_if(calls_, [&](const auto& entry) {
+        const Request& request = entry.second.request;
+        return request.session == session && json::same_scalar(request.id, target);
+    });
+    if (found == calls_.end()) {
+        return;
+    }
+    const CallId id = found->first;
+    if (withdraw(found, {})) {
+        outlet_.to_server(mcp::Splice(message.text).swap(target, std::to_string(id.value)).pieces());
+    }
+}
+
+void Router::respond(SessionId session, const mcp::Message& message) {
+    const auto found = asks_.find(read_id(message.id));
+    if (found != asks_.end() && found->second.session == session) {
+        outlet_.to_server(mcp::Splice(message.text).swap(message.id, found->second.id).pieces());
+        asks_.erase(found);
+    }
+}
+
+void Router::drop_response(SessionId session, std::string_view id, std::string_view why) {
+    respond(session, mcp::scan(mcp::error(id, ErrorCode::internal, why)));
+}
+
+void Router::refuse_asks(SessionId session, std::string_view why) {
+    std::erase_if(asks_, [&](const auto& entry) {
+        if (entry.second.session == session) {
+            send(mcp::error(entry.second.id, ErrorCode::internal, fmt::format("mcpvisor: {}", why)));
+        }
+        return entry.second.session == session;
+    });
+}
+
+}  // namespace mcpvisor::routing

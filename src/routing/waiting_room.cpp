@@ -1,0 +1,41 @@
+#include "mcpvisor/routing/waiting_room.hpp"
+
+#include <algorithm>
+
+#include "mcpvisor/base/units.hpp"
+
+namespace mcpvisor::routing {
+
+void WaitingRoom::add(Request request) {
+    weights_[request.session] += weight_of(request);
+    seats_.push_back(std::move(request));
+}
+
+void WaitingRoom::add_in_front(Request request) {
+    weights_[request.session] += weight_of(request);
+    seats_.push_front(std::move(request));
+}
+
+bool WaitingRoom::has_request(SessionId session) const {
+    return has(session) && std::ranges::any_of(seats_, [&](const Request& request) {
+        return request.session == session && !request.id.empty();
+    });
+}
+
+bool WaitingRoom::is_crowded_by(SessionId session) const {
+    const auto found = weights_.find(session);
+    return found != weights_.end() && found->second > 8 * mib;
+}
+
+/// The surcharge bounds their number as well as their size.
+std::size_t WaitingRoom::weight_of(const Request& request) {
+    return request.text.size() + 2 * kib;
+}
+
+void WaitingRoom::lighten(SessionId session, std::size_t weight) {
+    if ((weights_[session] -= weight) == 0) {
+        weights_.erase(session);
+    }
+}
+
+}  // namespace mcpvisor::routing

@@ -1,0 +1,165 @@
+#include "mcpvisor/watch/snapshot.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "mcpvisor/base/path.hpp"
+
+namespace mcpvisor::watch {
+namespace {
+
+bool is_base(const Selection& selection, std::string_view path) {
+    return std::ranges::count(selection.rules(), path, &Rule::base) > 0;
+}
+
+}  // namespace
+
+class Snapshot::Walk {
+public:
+    Walk(Snapshot& snapshot, const Selection& selection, Terrain& terrain)
+        : files_(snapshot.files_), scan_(++snapshot.scans_), selection_(selection), terrain_(terrain) {}
+
+    void revisit(const std::string& path) {
+        if (selection_.enters(path) && !leads_to_watched(selection_, path)) {
+            note_ancestors(path);
+        }
+        visit(path);
+        ancestors_.clear();
+        forget_unseen(path);
+    }
+
+    std::vector<Finding> findings;
+
+private:
+    void note_ancestors(std::string_view path) {
+        while (path != "/") {
+            path = path::parent(path);
+            if (const auto node = terrain_.inspect(std::string(path))) {
+                ancestors_.insert(node->identity);
+            }
+        }
+    }
+
+    void visit(const std::string& path) {
+        const bool is_covered = selection_.covers(path);
+        const bool is_entered = selection_.enters(path);
+        if (!is_covered && !is_entered && !leads_to_watched(selection_, path)) {
+            return;
+        }
+        const auto node = terrain_.inspect(path);
+        if (!node) {
+            return;
+        }
+        if (!node->is_folder) {
+            if (is_covered) {
+                read_file(path, *node);
+            }
+        } else if (!is_entered) {
+            pass_through(path);
+        } else if (ancestors_.insert(node->identity).second) {  // or a link leads in a circle
+            terrain_.watch_folder(path, Interest::contents);
+            for (const auto& name : terrain_.list(path)) {
+                visit(path::join(path, name));
+            }
+            ancestors_.erase(node->identity);
+        }
+    }
+
+    /// A folder above the watched ones. It may be as busy as /tmp, so we ask to hear no more of it
+    /// than we must.
+    void pass_through(const std::string& folder) {
+        std::set<std::string> steps;
+        for (const Rule& rule : selection_.rules()) {
+            if (rule.base != folder && path::is_within(rule.base, folder)) {
+                steps.insert(path::join(folder, split(path::relative(rule.base, folder), "/")[0]));
+            }
+        }
+        for (const auto& step : steps) {
+            const bool is_last = is_base(selection_, step);
+            const auto node = terrain_.inspect(step);
+            auto interest = Interest::itself;
+            if (is_last && !(node && node->is_folder)) {
+                interest = Interest::contents;
+            } else if (is_last || !node || node->is_link || !node->is_folder) {
+                interest = Interest::names;
+            }
+            terrain_.watch_folder(folder, interest);
+            visit(step);
+            if (interest == Interest::itself && !terrain_.inspect(step)) {  // gone meanwhile
+                terrain_.watch_folder(folder, Interest::names);
+                visit(step);
+            }
+        }
+    }
+
+    void read_file(const std::string& path, Terrain::Node node) {
+        if (node.is_link) {
+            terrain_.watch_target(path);
+        } else if (is_base(selection_, path)) {
+            terrain_.watch_folder(std::string(path::parent(path)), Interest::contents);
+        }
+        const auto known = files_.find(path);
+        const bool is_known = known != files_.end();
+        if (is_known && node.stamp && node.stamp == known->second.stamp && !node.is_link) {
+            known->second.last_scan = scan_;
+            return;
+        }
+        const auto content = terrain_.hash(path);
+        if (content) {
+            findings.push_back(
+                {path, is_known ? std::optional(known->second.content) : std::nullopt, content});
+            files_[path] = {*content, node.stamp, scan_};
+        }
+    }
+
+    void forget_unseen(const std::string& path) {
+        for (auto file = files_.lower_bound(path);
+             file != files_.end() && file->first.starts_with(path);) {
+            if (file->second.last_scan != scan_ && path::is_within(file->first, path)) {
+                findings.push_back({file->first, file->second.content, std::nullopt});
+                file = files_.erase(file);
+            } else {
+                ++file;
+            }
+        }
+    }
+
+    std::map<std::string, File, std::less<>>& files_;
+    std::uint64_t scan_;
+    const Selection& selection_;
+    Terrain& terrain_;
+    std::set<Digest> ancestors_;
+};
+
+std::vector<Finding> Snapshot::scan(const Strings& paths, const Selection& selection,
+                                    Terrain& terrain) {
+    std::set<std::string_view> wanted;
+    for (const std::string_view path : paths) {
+        // When a folder on the way comes or goes, those above it need watching in another way.
+        const bool is_on_the_way = leads_to_watched(selection, path) && !is_base(selection, path);
+        wanted.insert(is_on_the_way ? "/" : path);
+    }
+    const auto is_beneath_another = [&](std::string_view path) {
+        while (path != "/") {
+            path = path::parent(path);
+            if (wanted.contains(path)) {
+                return true;
+            }
+        }
+        return false;
+    };
+    Walk walk(*this, selection, terrain);
+    for (const auto path : wanted) {
+        if (!is_beneath_another(path)) {
+            walk.revisit(std::string(path));
+        }
+    }
+    return std::move(walk.findings);
+}
+
+bool leads_to_watched(const Selection& selection, std::string_view path) {
+    return std::ranges::any_of(selection.rules(),
+                               [&](const Rule& rule) { return path::is_within(rule.base, path); });
+}
+
+}  // namespace mcpvisor::watch

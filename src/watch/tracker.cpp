@@ -1,0 +1,220 @@
+#include "mcpvisor/watch/tracker.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/base/path.hpp"
+
+namespace mcpvisor::watch {
+namespace {
+
+using enum Obstacle::Kind;
+
+/// A writer that never pauses doesn't put the scan off for longer than this.
+constexpr Duration longest_burst = 5s;
+/// The quiet that ends a clean rebuild whose entry script is back while other files aren't.
+constexpr Duration straggler_wait = 1s;
+constexpr Duration poll_interval = 1s;
+constexpr std::size_t most_dirty = 10'000;
+
+}  // namespace
+
+Tracker::Tracker(Options options, Host& host)
+    : options_(std::move(options)), host_(host), dirty_{{"/", Instant{}}}, outputs_(options_.entries) {}
+
+void Tracker::hint(const std::string& path, Instant now) {
+    last_hint_ = now;
+    const auto began = dirty_.empty() ? now : burst_began_;
+    note_dirty(path, std::min(now, began + longest_burst) + options_.debounce, now);
+}
+
+void Tracker::look(Instant now) {
+    const auto due = dirty_.empty() ? now : scan_due_;
+    for (const auto& folder : unwatched_) {
+        note_dirty(folder, due, now);
+    }
+    // An entry may lie outside what is watched, and its last writer may go without a hint.
+    if (verdict_.obstacle.kind == build_under_way) {
+        for (const auto& entry : options_.entries) {
+            note_dirty(entry, due, now);
+        }
+    }
+}
+
+void Tracker::note_dirty(const std::string& path, Instant due, Instant now) {
+    if (dirty_.empty()) {
+        burst_began_ = now;
+    }
+    if (dirty_.empty() || !hurried_) {
+        scan_due_ = due;
+    }
+    dirty_.try_emplace(dirty_.size() < most_dirty ? path : "/", now);
+    verdict_.seen.advance();
+}
+
+Instant Tracker::deadline() const {
+    if (phase_ == Phase::first_scan) {
+        return scanning_through_ ? never : Instant{};
+    }
+    if (phase_ != Phase::waiting) {
+        return never;
+    }
+    return dirty_.empty() ? poll_due_ : scan_due_;
+}
+
+void Tracker::tick(Instant now) {
+    if (now < deadline()) {
+        return;
+    }
+    if (dirty_.empty()) {
+        look(now);
+    }
+    start_scan(phase_ == Phase::first_scan ? phase_ : Phase::scanning);
+}
+
+void Tracker::start_scan(Phase phase) {
+    phase_ = phase;
+    scanning_through_ = verdict_.seen;
+    scanning_ = std::exchange(dirty_, {});
+    Strings paths = unwatched_;
+    for (const auto& [path, when] : scanning_) {
+        paths.push_back(path);
+    }
+    host_.scan(std::move(paths));
+}
+
+void Tracker::scanned(Scan scan, Instant now) {
+    unwatched_ = std::move(scan.unwatched);
+    const Phase phase = std::exchange(phase_, Phase::waiting);
+    if (phase == Phase::scanning_output) {
+        judge_build(scan, now);
+        return;
+    }
+    if (phase == Phase::scanning) {
+        record(scan.findings);
+        // What mends a build may be unwatched, so saving a file unchanged tries again.
+        const auto was_saved = [&](const Finding& file) { return scanning_.contains(file.path); };
+ differs_anew_ |= !build_failure_.empty() && std::ranges::any_of(scan.findings, was_saved);
+        if (scan.raced && !dirty_.empty()) {
+            return;
+        }
+    }
+    judge_scan(scan, phase == Phase::first_scan, now);
+}
+
+void Tracker::record(const std::vector<Finding>& findings) {
+    for (const auto& [path, before, after] : findings) {
+        if (before == after) {
+            continue;
+        }
+        const auto hinted = scanning_.find(path);
+        const auto when = hinted == scanning_.end() ? last_hint_ : hinted->second;
+        const auto entry = differences_.try_emplace(path, Difference{before, after, when}).first;
+        entry->second.is = after;
+        if (entry->second.was == after) {
+            differences_.erase(entry);
+        }
+        differs_anew_ = true;
+    }
+}
+
+void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
+    const bool entry_is_away = !scan.entry_problem.empty();
+    if (options_.builds) {
+        // A failed build may have spoilt its output, so undoing the edit takes a build too.
+        const bool needs_build = differs_anew_ && (!differences_.empty() || !build_failure_.empty());
+        if (needs_build || (is_first && entry_is_away)) {
+            for (const auto& [path, difference] : differences_) {
+                outputs_.note_source(path);
+            }
+            start_build();
+            return;
+        }
+    }
+    if (!build_failure_.empty()) {
+        conclude({build_failed, build_failure_}, now);
+    } else if (entry_is_away) {
+        entry_was_away_ = true;
+        conclude({build_under_way, scan.entry_problem}, now);
+    } else if (!awaits_stragglers(now)) {
+        conclude({}, now);
+    }
+}
+
+bool Tracker::awaits_stragglers(Instant now) {
+    const auto missing =
+        std::ranges::find_if(differences_, [](const auto& entry) { return !entry.second.is; });
+    if (!entry_was_away_ || missing == differences_.end() || now >= last_hint_ + straggler_wait) {
+        return false;
+    }
+    if (dirty_.empty()) {
+        note_dirty(missing->first, last_hint_ + straggler_wait, now);
+    }
+    hurried_ = false;
+    return true;
+}
+
+void Tracker::start_build() {
+    phase_ = Phase::building;
+    differs_anew_ = false;
+    verdict_.building = true;
+    host_.build(list_changes());
+}
+
+void Tracker::built(std::string failure) {
+    build_failure_ = std::move(failure);
+    has_built_ = true;
+    start_scan(Phase::scanning_output);
+}
+
+void Tracker::judge_build(const Scan& scan, Instant now) {
+    Strings written;
+    for (const auto& finding : scan.findings) {
+        written.push_back(finding.path);
+    }
+    outputs_.note_build(written);
+    std::vector<Finding> edits;
+    std::ranges::copy_if(scan.findings, std::back_inserter(edits),
+                         [&](const Finding& finding) { return !outputs_.is_output(finding.path); });
+    record(edits);
+    if (differs_anew_) {
+        start_build();
+        return;
+    }
+    outputs_.note_settled();
+    verdict_.building = false;
+    judge_scan(scan, false, now);
+}
+
+void Tracker::conclude(Obstacle obstacle, Instant now) {
+    obstacle.since = obstacle.kind == verdict_.obstacle.kind ? verdict_.obstacle.since : now;
+    verdict_.obstacle = std::move(obstacle);
+    verdict_.judged = scanning_through_;
+    hurried_ = false;
+    differs_anew_ = false;
+    const bool polls = !unwatched_.empty() || verdict_.obstacle.kind == build_under_way;
+    poll_due_ = polls ? now + poll_interval : never;
+
+    Changes changes;
+    if (!verdict_.obstacle) {
+        changes = list_changes();
+        if (!changes.empty() || has_built_) {
+            verdict_.changed = verdict_.judged;
+        }
+        differences_.clear();
+        entry_was_away_ = false;
+        has_built_ = false;
+    }
+    host_.publish(changes);
+}
+
+Changes Tracker::list_changes() const {
+    Changes changes;
+    for (const auto& [file, difference] : differences_) {
+        changes.push_back({std::string(path::relative(file, options_.cwd)), difference.when,
+                           std::ranges::count(options_.entries, file) > 0});
+    }
+    return changes;
+}
+
+}  // namespace mcpvisor::watch
