@@ -271,7 +271,8 @@ void Machine::write_off() {
         forgive();
     }
     const bool left_in_peace = !process_.dismissed && process_.closed_idle &&
-                               !process_.was_launcher && process_.exit && process_.exit->succeeded();
+                               !process_.was_launcher && process_.exit &&
+                               process_.exit->succeeded();
     ending_ = {.reason = process_.doom == Reason::none ? Reason::crashed : process_.doom,
                .exit = process_.was_launcher && process_.was_ready ? std::nullopt : process_.exit,
                .was_ready = process_.was_ready,
@@ -296,7 +297,8 @@ void Machine::plan_retry() {
     if (++failures_ >= settings_->max_failures) {
         launch_due_ = never;
     } else if (failures_ > 1 || !process_.was_ready) {
-        launch_due_ = facts_.now + backoff_delay(settings_->backoff, settings_->backoff_max, delays_++);
+        launch_due_ =
+            facts_.now + backoff_delay(settings_->backoff, settings_->backoff_max, delays_++);
     }
 }
 

@@ -80,7 +80,8 @@ std::optional<std::string_view> Interests::level() const {
 }
 
 bool Interests::wants_log(SessionId session, std::string_view level) const {
-    return !levels_.contains(session) || rank(level) < 0 || rank(level) >= rank(levels_.at(session));
+    return !levels_.contains(session) || rank(level) < 0 ||
+           rank(level) >= rank(levels_.at(session));
 }
 
 Strings Interests::forget(SessionId session) {

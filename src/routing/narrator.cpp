@@ -15,7 +15,8 @@ using lifecycle::State;
 void Narrator::restarting(Reason reason, Instant now) {
     restart_began_ = now;
     if (reason == Reason::unhealthy) {
-        outlet_.report(notice(Severity::warning, reason, "missed three probes in a row; restarting"));
+        outlet_.report(
+            notice(Severity::warning, reason, "missed three probes in a row; restarting"));
     }
 }
 
@@ -30,10 +31,11 @@ void Narrator::performing(Effect effect, std::string changes) {
 }
 
 void Narrator::warn_of_own_writes(const std::string& path) {
-    outlet_.report(notice(Severity::warning, Reason::watch,
-                          fmt::format("{0} has changed before five restarts in a row; if the server "
-                                      "writes it itself, add --ignore '{0}'",
-                                      path)));
+    outlet_.report(
+        notice(Severity::warning, Reason::watch,
+               fmt::format("{0} has changed before five restarts in a row; if the server "
+                           "writes it itself, add --ignore '{0}'",
+                           path)));
 }
 
 std::string Narrator::describe_ending() const {
@@ -42,9 +44,10 @@ std::string Narrator::describe_ending() const {
     case Reason::spawn_failed: return "can't start: " + detail_;
     case Reason::handshake_failed: return "refused the handshake: " + detail_;
     case Reason::start_timeout:
-        return fmt::format("did not answer within {}; check that it is an MCP server on stdio, or "
-                           "raise startTimeout (--start-timeout)",
-                           format_duration(settings_.start_timeout));
+        return fmt::format(
+            "did not answer within {}; check that it is an MCP server on stdio, or "
+            "raise startTimeout (--start-timeout)",
+            format_duration(settings_.start_timeout));
     case Reason::crashed:
     case Reason::exited:
         return (ending.exit ? ending.exit->describe() : "closed its output") +
@@ -52,10 +55,10 @@ std::string Narrator::describe_ending() const {
     default: break;
     }
     const bool is_reload = !machine_.is_held_down() && !machine_.is_asleep();
-    return fmt::format("was {} before it answered; calls in flight get {} to finish, which "
-                       "drainTimeout (--drain-timeout) sets",
-                       is_reload ? "stopped for a reload" : "stopped",
-                       format_duration(settings_.drain_timeout));
+    return fmt::format(
+        "was {} before it answered; calls in flight get {} to finish, which "
+        "drainTimeout (--drain-timeout) sets",
+        is_reload ? "stopped for a reload" : "stopped", format_duration(settings_.drain_timeout));
 }
 
 void Narrator::ended(Instant now) {
@@ -79,7 +82,8 @@ void Narrator::ended(Instant now) {
 std::string Narrator::describe_ready(Instant now) {
     const Instant began = std::min(std::exchange(restart_began_, never), machine_.launched_at());
     return fmt::format("{}ready{} in {}{}", changes_.empty() ? "" : changes_ + " changed, ",
-                       std::exchange(was_ready_, true) ? " again" : "", format_duration(now - began),
+                       std::exchange(was_ready_, true) ? " again" : "",
+                       format_duration(now - began),
                        pid_ == 0 ? "" : fmt::format(", pid {}", pid_));
 }
 

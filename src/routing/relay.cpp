@@ -30,13 +30,13 @@ Relay::Relay(Options options, const config::Settings& settings, Host& host)
       host_(host),
       machine_(settings),
       router_(host, options_.is_watched),
-      streak_(settings.backoff, settings.backoff_max),
+      streak_(settings),
       narrator_(machine_, settings, host) {}
 
-lifecycle::Facts Relay::facts(Instant now) const {
+bool Relay::may_launch(Instant now) const {
     const auto& verdict = host_.verdict();
-    const bool is_runnable = !verdict.obstacle && !verdict.building;
-    return {now, router_.is_busy(), is_runnable && (verdict.is_settled() || wants_.any_process)};
+    return !machine_.has_process() && machine_.next_launch() <= now && !verdict.obstacle &&
+           !verdict.building && (verdict.is_settled() || wants_.any_process) && host_.may_launch();
 }
 
 void Relay::step(const lifecycle::Input& input, Instant now) {
@@ -44,8 +44,14 @@ void Relay::step(const lifecycle::Input& input, Instant now) {
         next_is_reload_ = true;
         narrator_.restarting(restart->reason, now);
     }
-    for (const Effect effect : machine_.step(input, facts(now))) {
+    // A launch takes a step of its own, so that its facts are those after the input.
+    for (const Effect effect : machine_.step(input, {now, router_.is_busy(), false})) {
         perform(effect, now);
+    }
+    if (may_launch(now)) {
+        for (const Effect effect : machine_.step(lifecycle::Tick{}, {now, false, true})) {
+            perform(effect, now);
+        }
     }
     narrator_.follow(now);
 }
@@ -61,7 +67,8 @@ void Relay::perform(Effect effect, Instant now) {
     narrator_.performing(effect, streak_.describe_pending());
     host_.perform(effect, machine_.generation());
     if (effect == Effect::launch) {
-        for (const auto& path : streak_.note_launch(machine_.cause() == Reason::file_changed, now)) {
+        for (const auto& path :
+             streak_.note_launch(machine_.cause() == Reason::file_changed, now)) {
             narrator_.warn_of_own_writes(path);
         }
         const bool is_reload = std::exchange(next_is_reload_, false) || is_stale();

@@ -52,10 +52,11 @@ Instant Relay::finish_sessions(Instant now) {
             deadline = std::min(deadline, due);
             continue;
         }
-        leave(session, fmt::format("had not answered {} after the client closed its input; keep "
+        finishing_.erase(session);
+        host_.finished(session,
+                       fmt::format("had not answered {} after the client closed its input; keep "
                                    "that open, or raise drainTimeout (--drain-timeout)",
                                    format_duration(settings_.drain_timeout)));
-        host_.finished(session);
     }
     return deadline;
 }
@@ -87,15 +88,11 @@ void Relay::take(SessionId session, const mcp::Message& message, Ticket ticket, 
 void Relay::reject(const Request& request, const mcp::Message& message) {
     const auto what = "the client's message " + mcp::describe_fault(message, settings_.max_message);
     host_.report(notice(Severity::warning, Reason::protocol, what));
-    const auto why = "mcpvisor: " + what;
     if (message.kind == Kind::response) {
-        router_.drop_response(request.session, message.id, why);
-        return;
-    }
-    const bool is_garbled = message.fault == mcp::Message::Fault::not_json;
-    if (message.kind != Kind::notification || is_garbled) {
-        const auto code = is_garbled ? mcp::ErrorCode::parse : mcp::ErrorCode::invalid_request;
-        router_.answer(request, mcp::error(message.id, code, why));
+        router_.drop_response(request.session, message.id, "mcpvisor: " + what);
+    } else if (message.kind != Kind::notification ||
+               message.fault == mcp::Message::Fault::not_json) {
+        router_.answer(request, mcp::rejection(message, settings_.max_message));
     }
 }
 
@@ -179,15 +176,15 @@ Relay::Ruling Relay::rule_on(const Request& request, Instant now) {
         return {is_serving && router_.takes_messages() ? forward : hold};
     }
     // A task lives in the process that began it, however old that is.
-    if (mcp::is_task_query(request.method) &&
-        (is_serving || machine_.is_draining())) {
+    if (mcp::is_task_query(request.method) && (is_serving || machine_.is_draining())) {
         return {forward};
     }
     if (request.method == Method::ping && router_.is_initialized(request.session)) {
         return {is_serving ? forward : hold};
     }
     if (machine_.is_held_down()) {
-        return {refuse, explain(fmt::format("is stopped; start it with: mcpvisor start {}", options_.name))};
+        return {refuse, explain(fmt::format("is stopped; start it with: mcpvisor start {}",
+                                            options_.name))};
     }
 
     const auto& verdict = host_.verdict();
@@ -245,7 +242,8 @@ std::string Relay::explain_wait(const Request& request, Instant now) {
     if (host_.verdict().building) {
         return explain(fmt::format("is still being built after {}; {}", waited, mend));
     }
-    return explain(fmt::format("is still not ready after {}; {}", waited, mend), host_.last_words());
+    return explain(fmt::format("is still not ready after {}; {}", waited, mend),
+                   host_.last_words());
 }
 
 }  // namespace mcpvisor::routing

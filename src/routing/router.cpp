@@ -84,7 +84,8 @@ CallId Router::read_id(std::string_view text) {
     }
     double number = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    const bool in_range = error == std::errc{} && end == text.end() && number >= 1 && number < 0x1p53;
+    const bool in_range =
+        error == std::errc{} && end == text.end() && number >= 1 && number < 0x1p53;
     const auto whole = in_range ? static_cast<std::uint64_t>(number) : 0;
     return CallId{static_cast<double>(whole) == number ? whole : 0};
 }

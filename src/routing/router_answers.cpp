@@ -25,7 +25,8 @@ Strings compare_handshakes(std::string_view before, std::string_view after) {
     if (!json::same_scalar(json::member(before, "protocolVersion"), version)) {
         differences.push_back("protocol version " + json::unquote(version));
     }
-    for (const std::string_view name : {"tools", "prompts", "resources", "logging", "completions"}) {
+    for (const std::string_view name :
+         {"tools", "prompts", "resources", "logging", "completions"}) {
         const auto has_it = [&](std::string_view result) {
             return json::find(result, {"capabilities", name}).starts_with('{');
         };
@@ -95,7 +96,7 @@ void Router::take_greeting(const Request& request, const mcp::Message& message) 
             outlet_.report(notice(Severity::warning, Reason::protocol,
                                   fmt::format("now has {}, which a client learns of only when it "
                                               "connects; reconnect it once",
-                                              join(news, " and "))));
+                                              mcpvisor::join(news, " and "))));
         }
     }
     if (request.method == Method::discover && !hello_.empty()) {
@@ -127,7 +128,8 @@ void Router::learn_from(CallId id, const Call& call, const mcp::Message& message
             tasks_.update(call.subject, message.body);
         }
     } else if (message.is_error) {
-        for (const auto params : json::elements(json::find(message.body, {"data", "elicitations"}))) {
+        for (const auto params :
+             json::elements(json::find(message.body, {"data", "elicitations"}))) {
             note_elicitation(request.session, params);
         }
     } else if (request.method == Method::subscribe) {
@@ -166,9 +168,9 @@ std::string Router::amend(const Request& request, const mcp::Message& message) c
             own.emplace_back(task);
         }
     }
-    return own.size() == all.size()
-               ? std::string()
-               : json::with(message.text, {"result", "tasks"}, "[" + join(own, ",") + "]");
+    return own.size() == all.size() ? std::string()
+                                    : json::with(message.text, {"result", "tasks"},
+                                                 "[" + mcpvisor::join(own, ",") + "]");
 }
 
 /// Clients ignore announcements unless the server said that it makes them.

@@ -34,7 +34,8 @@ bool Router::prepare_for(const mcp::Message& message) {
                calls_.at(greeting_).request.method == Method::discover;
     }
     const bool shows_new_era = hello_.empty() && modern_meta_.empty() &&
-                               message.method != Method::discover && message.era() == mcp::Era::modern;
+                               message.method != Method::discover &&
+                               message.era() == mcp::Era::modern;
     if (shows_new_era) {
         modern_meta_ = describe_client(message.meta);
         if (stage_ == Stage::unaddressed) {
@@ -74,7 +75,8 @@ void Router::forward(Request request, const mcp::Message& message) {
     const auto level = json::unquote(json::member(message.body, "level"));
     const auto for_all = interests_.level_with(session, level);
     send_call(id, mcp::scan(for_all == level ? std::string(message.text)
-                                             : json::with(message.text, {"params", "level"}, json::quote(for_all))));
+                                             : json::with(message.text, {"params", "level"},
+                                                          json::quote(for_all))));
 }
 
 bool Router::answer_locally(const Request& request, const mcp::Message& message) {
@@ -101,7 +103,8 @@ bool Router::answer_locally(const Request& request, const mcp::Message& message)
         return true;
     case Method::subscribe:
         return interests_.is_full(request.session) &&
-               refuse(ErrorCode::internal, "mcpvisor: too many subscriptions; unsubscribe from some");
+               refuse(ErrorCode::internal,
+                      "mcpvisor: too many subscriptions; unsubscribe from some");
     case Method::unsubscribe: {
         const auto uri = json::unquote(message.uri);
         const bool is_still_wanted = interests_.has_other_subscriber(request.session, uri);
@@ -112,8 +115,9 @@ bool Router::answer_locally(const Request& request, const mcp::Message& message)
         return is_still_wanted;
     }
     case Method::listen:
-        return std::ranges::any_of(json::elements(json::find(message.body, {"notifications", "taskIds"})),
-                                   names_foreign_task) &&
+        return std::ranges::any_of(
+                   json::elements(json::find(message.body, {"notifications", "taskIds"})),
+                   names_foreign_task) &&
                refuse(ErrorCode::invalid_params, "no such task");
     default:
         return mcp::is_task_query(request.method) && names_foreign_task(message.task_id) &&
@@ -169,7 +173,8 @@ void Router::cancel(SessionId session, const mcp::Message& message) {
     }
     const CallId id = found->first;
     if (withdraw(found, {})) {
-        outlet_.to_server(mcp::Splice(message.text).swap(target, std::to_string(id.value)).pieces());
+        outlet_.to_server(
+            mcp::Splice(message.text).swap(target, std::to_string(id.value)).pieces());
     }
 }
 
@@ -188,7 +193,8 @@ void Router::drop_response(SessionId session, std::string_view id, std::string_v
 void Router::refuse_asks(SessionId session, std::string_view why) {
     std::erase_if(asks_, [&](const auto& entry) {
         if (entry.second.session == session) {
-            send(mcp::error(entry.second.id, ErrorCode::internal, fmt::format("mcpvisor: {}", why)));
+            send(
+                mcp::error(entry.second.id, ErrorCode::internal, fmt::format("mcpvisor: {}", why)));
         }
         return entry.second.session == session;
     });

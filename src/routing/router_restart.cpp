@@ -75,7 +75,8 @@ void Router::review_lists(Instant now) {
             continue;
         }
         // Templates share the resources' announcement, and matter only to one who has listed them.
-        const bool matters = ever_listed_[index] || (is_offered && kind.list != Method::list_templates);
+        const bool matters =
+            ever_listed_[index] || (is_offered && kind.list != Method::list_templates);
         if ((is_reload_ && matters) || dynamic[index]) {
             announce(kind, now);
         }
@@ -91,8 +92,8 @@ void Router::note_list(const Call& call, const mcp::Message& message, Instant no
                           !json::member(message.body, "nextCursor").starts_with('"') &&
                           !json::find(call.request.text, {"params", "cursor"}).starts_with('"');
     auto& listed = listed_[index_of(kind)];
-    listed = is_whole ? std::optional(digest_of(json::member(message.body, kind.member)))
-                      : std::nullopt;
+    listed =
+        is_whole ? std::optional(digest_of(json::member(message.body, kind.member))) : std::nullopt;
     ever_listed_.set(index_of(kind));
     if (call.expected && call.expected != listed) {
         announce(kind, now);
@@ -129,9 +130,11 @@ void Router::announce_resources() {
     }
     for (const auto& [id, call] : calls_) {
         const Request& listen = call.request;
-        const auto uris = json::find(listen.text, {"params", "notifications", "resourceSubscriptions"});
+        const auto uris =
+            json::find(listen.text, {"params", "notifications", "resourceSubscriptions"});
         for (const auto uri : json::elements(call.is_acknowledged ? uris : "")) {
-            deliver(listen.session, tagged(Method::resource_updated, listen.id, uri), listen.ticket);
+            deliver(listen.session, tagged(Method::resource_updated, listen.id, uri),
+                    listen.ticket);
         }
     }
 }

@@ -64,11 +64,13 @@ void Router::take_ask(const mcp::Message& message) {
         if (can_ask) {
             why = "mcpvisor: too many requests await the client";
         } else if (!session && sessions_.size() > 1) {
-            why = "mcpvisor: can't tell which of the clients sharing this server to ask; give each "
-                  "its own process with share: session";
-            outlet_.report(notice(Severity::warning, Reason::protocol,
-                                  "refused its " + json::unquote(message.method_name) +
-                                      ", which could be meant for any of its clients; set share: session"));
+            why =
+                "mcpvisor: can't tell which of the clients sharing this server to ask; give each "
+                "its own process with share: session";
+            outlet_.report(
+                notice(Severity::warning, Reason::protocol,
+                       "refused its " + json::unquote(message.method_name) +
+                           ", which could be meant for any of its clients; set share: session"));
         }
         send(mcp::error(message.id, ErrorCode::internal, why));
         return;
@@ -82,14 +84,16 @@ void Router::take_ask(const mcp::Message& message) {
     const CallId id = last_ask_.advance();
     asks_.emplace(id, Ask{session, std::string(message.id),
                           std::string(json::member(message.meta, mcp::meta::progress_token))});
-    outlet_.to_client(session, {mcp::Splice(message.text).swap(message.id, std::to_string(id.value)).pieces(),
-                                ticket_for(session)});
+    outlet_.to_client(
+        session, {mcp::Splice(message.text).swap(message.id, std::to_string(id.value)).pieces(),
+                  ticket_for(session)});
 }
 
 /// Nothing on stdio says which call a request of the server's belongs to, and a wrong guess would
 /// show one client's data to another. So there is an answer only where there is no doubt.
 SessionId Router::choose_session(const mcp::Message& message) const {
-    if (const auto* task = tasks_.find(json::find(message.meta, {mcp::meta::related_task, "taskId"}))) {
+    if (const auto* task =
+            tasks_.find(json::find(message.meta, {mcp::meta::related_task, "taskId"}))) {
         return task->owner;
     }
     if (sessions_.size() <= 1) {
@@ -107,7 +111,8 @@ SessionId Router::choose_session(const mcp::Message& message) const {
     }
     // One with a call in flight is sure to have a stream open.
     const auto fitness = [](const auto& entry) {
-        return std::tuple(!entry.second.is_mute, entry.second.is_initialized, entry.second.awaited > 0);
+        return std::tuple(!entry.second.is_mute, entry.second.is_initialized,
+                          entry.second.awaited > 0);
     };
     return std::ranges::max_element(sessions_, {}, fitness)->first;
 }
@@ -118,7 +123,8 @@ Ticket Router::ticket_for(SessionId session) const {
         return {};
     }
     const auto latest = std::find_if(calls_.rbegin(), calls_.rend(), [&](const auto& entry) {
-        return entry.second.request.session == session && !mcp::is_stream(entry.second.request.method);
+        return entry.second.request.session == session &&
+               !mcp::is_stream(entry.second.request.method);
     });
     return latest->second.request.ticket;
 }
@@ -157,11 +163,13 @@ void Router::take_notification(const mcp::Message& message, Instant now) {
     case Method::progress: take_progress(message); return;
     case Method::log: take_log(message); return;
     case Method::task_status:
-        owner = has_task(message.task_id) ? tasks_.find(message.task_id)->owner : choose_session(message);
+        owner = has_task(message.task_id) ? tasks_.find(message.task_id)->owner
+                                          : choose_session(message);
         deliver(owner, message.text);
         return;
     case Method::elicitation_complete:
-        if (auto known = elicitations_.extract(json::unquote(json::member(message.body, "elicitationId")))) {
+        if (auto known =
+                elicitations_.extract(json::unquote(json::member(message.body, "elicitationId")))) {
             owner = known.mapped();
         }
         deliver(owner, message.text);
@@ -207,7 +215,8 @@ void Router::take_progress(const mcp::Message& message) {
     const auto token = json::member(message.body, mcp::meta::progress_token);
     const auto tell = [&](SessionId session, std::string_view theirs, Ticket ticket) {
         if (!theirs.empty() && sessions_.contains(session)) {
-            outlet_.to_client(session, {mcp::Splice(message.text).swap(token, theirs).pieces(), ticket});
+            outlet_.to_client(session,
+                              {mcp::Splice(message.text).swap(token, theirs).pieces(), ticket});
         }
     };
     const CallId id = read_id(token);
@@ -253,9 +262,9 @@ void Router::take_tagged(const mcp::Message& message, std::string_view tag, Inst
     Session& session = sessions_.at(call.request.session);
     const auto* list = mcp::list_kind_of(message.method);
     if (list == nullptr || session.streams > 1 || is_news(session, *list, now)) {
-        outlet_.to_client(call.request.session,
-                          {mcp::Splice(message.text).swap(tag, call.request.id).pieces(),
-                           call.request.ticket});
+        outlet_.to_client(
+            call.request.session,
+            {mcp::Splice(message.text).swap(tag, call.request.id).pieces(), call.request.ticket});
     }
 }
 
@@ -274,7 +283,8 @@ void Router::acknowledge(Call& call, std::string text) {
         if (is_watched_ && has_kind && json::member(asked, kind.filter) == "true") {
             text = json::with(text, {"params", "notifications", kind.filter}, "true");
         }
-        call.lists[index_of(kind)] = json::find(text, {"params", "notifications", kind.filter}) == "true";
+        call.lists[index_of(kind)] =
+            json::find(text, {"params", "notifications", kind.filter}) == "true";
     }
     call.is_ours = grants_nothing && call.lists.any();
     deliver(call.request.session,

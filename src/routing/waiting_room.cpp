@@ -18,8 +18,8 @@ void WaitingRoom::add_in_front(Request request) {
 
 bool WaitingRoom::has_request(SessionId session) const {
     return has(session) && std::ranges::any_of(seats_, [&](const Request& request) {
-        return request.session == session && !request.id.empty();
-    });
+               return request.session == session && !request.id.empty();
+           });
 }
 
 bool WaitingRoom::is_crowded_by(SessionId session) const {

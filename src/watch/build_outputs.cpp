@@ -36,7 +36,8 @@ bool BuildOutputs::is_output(const std::string& path) const {
         const auto first_source = sources_.lower_bound(path::join(folder, ""));
         const bool has_sources =
             first_source != sources_.end() && path::is_within(*first_source, folder);
-        return path == entry || (path::is_within(path, folder) && !has_sources && !sources_.empty());
+        return path == entry ||
+               (path::is_within(path, folder) && !has_sources && !sources_.empty());
     };
     return builds >= builds_to_learn || std::ranges::any_of(entries_, sits_with);
 }

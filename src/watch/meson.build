@@ -1,4 +1,5 @@
 sources += files(
+    'build_outputs.cpp',
     'glob.cpp',
     'inference.cpp',
     'interpreters.cpp',
@@ -11,6 +12,9 @@ sources += files(
     'python.cpp',
     'selection.cpp',
     'site.cpp',
+    'snapshot.cpp',
+    'streak.cpp',
     'target.cpp',
     'toolchains.cpp',
+    'tracker.cpp',
 )

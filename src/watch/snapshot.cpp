@@ -17,7 +17,10 @@ bool is_base(const Selection& selection, std::string_view path) {
 class Snapshot::Walk {
 public:
     Walk(Snapshot& snapshot, const Selection& selection, Terrain& terrain)
-        : files_(snapshot.files_), scan_(++snapshot.scans_), selection_(selection), terrain_(terrain) {}
+        : files_(snapshot.files_),
+          scan_(++snapshot.scans_),
+          selection_(selection),
+          terrain_(terrain) {}
 
     void revisit(const std::string& path) {
         if (selection_.enters(path) && !leads_to_watched(selection_, path)) {

@@ -44,7 +44,7 @@ Instant Streak::restart_due() const {
     if (length_ == 0 || pending_since_ == never) {
         return pending_since_;
     }
-    return pending_since_ + backoff_delay(first_delay_, longest_delay_, length_ - 1);
+    return pending_since_ + backoff_delay(settings_.backoff, settings_.backoff_max, length_ - 1);
 }
 
 std::string Streak::describe_pending() const {
@@ -64,7 +64,8 @@ Strings Streak::note_launch(bool caused_by_change, Instant now) {
     std::map<std::string, unsigned> runs;
     for (const auto& path : std::exchange(suspects_, {})) {
         const unsigned run = runs[path] = runs_[path] + 1;
-        if (run >= run_to_warn_of && warned_.size() < most_suspects && warned_.insert(path).second) {
+        if (run >= run_to_warn_of && warned_.size() < most_suspects &&
+            warned_.insert(path).second) {
             culprits.push_back(path);
         }
     }

@@ -20,7 +20,11 @@ constexpr std::size_t most_dirty = 10'000;
 }  // namespace
 
 Tracker::Tracker(Options options, Host& host)
-    : options_(std::move(options)), host_(host), dirty_{{"/", Instant{}}}, outputs_(options_.entries) {}
+    : options_(std::move(options)),
+      host_(host),
+      verdict_{.seen = Epoch{options_.after.value + 1}},
+      dirty_{{"/", Instant{}}},
+      outputs_(options_.entries) {}
 
 void Tracker::hint(const std::string& path, Instant now) {
     last_hint_ = now;
@@ -38,6 +42,13 @@ void Tracker::look(Instant now) {
         for (const auto& entry : options_.entries) {
             note_dirty(entry, due, now);
         }
+    }
+}
+
+void Tracker::retry(Instant now) {
+    if (!build_failure_.empty()) {
+        differs_anew_ = true;
+        note_dirty("/", now, now);
     }
 }
 
@@ -94,7 +105,7 @@ void Tracker::scanned(Scan scan, Instant now) {
         record(scan.findings);
         // What mends a build may be unwatched, so saving a file unchanged tries again.
         const auto was_saved = [&](const Finding& file) { return scanning_.contains(file.path); };
- differs_anew_ |= !build_failure_.empty() && std::ranges::any_of(scan.findings, was_saved);
+        differs_anew_ |= !build_failure_.empty() && std::ranges::any_of(scan.findings, was_saved);
         if (scan.raced && !dirty_.empty()) {
             return;
         }
@@ -122,7 +133,8 @@ void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
     const bool entry_is_away = !scan.entry_problem.empty();
     if (options_.builds) {
         // A failed build may have spoilt its output, so undoing the edit takes a build too.
-        const bool needs_build = differs_anew_ && (!differences_.empty() || !build_failure_.empty());
+        const bool needs_build =
+            differs_anew_ && (!differences_.empty() || !build_failure_.empty());
         if (needs_build || (is_first && entry_is_away)) {
             for (const auto& [path, difference] : differences_) {
                 outputs_.note_source(path);

@@ -31,6 +31,8 @@ public:
     public:
         /// `launch`, `close_input`, `terminate` or `kill`. Each launch ends in `tree_gone`.
         virtual void perform(lifecycle::Effect effect, Generation generation) = 0;
+        /// Whether other servers leave room for a launch now.
+        virtual bool may_launch() = 0;
         virtual const watch::Verdict& verdict() const = 0;
         virtual void hurry_verdict() = 0;
         /// A line on stdout that is no message.
@@ -38,8 +40,8 @@ public:
         /// The last lines that the process wrote to stderr.
         virtual std::string last_words() = 0;
         virtual std::string redact(std::string_view text) const = 0;
-        /// A session that was told to `finish` has had all its answers, and has left.
-        virtual void finished(SessionId session) = 0;
+        /// A session that was told to `finish` has had its answers or its time, and should `leave`.
+        virtual void finished(SessionId session, std::string farewell) = 0;
 
     protected:
         ~Host() = default;
@@ -76,6 +78,15 @@ public:
     /// Does all that has become possible, and returns when that will next be so.
     Instant settle(Instant now);
 
+    /// The settings have been edited in place.
+    void reconfigure(bool is_watched) { router_.set_watched(is_watched); }
+
+    /// Whether a process has been sent its first message, and has yet to answer.
+    bool is_greeting() const {
+        return machine_.is_booting() && router_.stage() == Router::Stage::addressed;
+    }
+    /// When the latest process became ready; long ago if it hasn't.
+    Instant ready_since() const { return ready_at_ == never ? Instant{} : ready_at_; }
     const lifecycle::Machine& machine() const { return machine_; }
     const Narrator& narrator() const { return narrator_; }
 
@@ -87,7 +98,7 @@ private:
     };
 
     // relay.cpp
-    lifecycle::Facts facts(Instant now) const;
+    bool may_launch(Instant now) const;
     void perform(lifecycle::Effect effect, Instant now);
     void write_off(Instant now);
     void follow_router(Instant now);

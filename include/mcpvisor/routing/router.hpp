@@ -44,6 +44,8 @@ public:
     /// `is_watched`: its lists may change whatever the server says, and clients must be told so.
     Router(Outlet& outlet, bool is_watched) : outlet_(outlet), is_watched_(is_watched) {}
 
+    void set_watched(bool is_watched) { is_watched_ = is_watched; }
+
     // Sessions
 
     void join(SessionId session, std::string workspace);
@@ -125,7 +127,8 @@ private:
         std::optional<Digest> expected{};  ///< of a list that we fetch to compare
         // Of a listen:
         bool is_acknowledged = false;
-        bool is_ours = false;  ///< the server accepted nothing of it, but reloads are announced on it
+        bool is_ours =
+            false;  ///< the server accepted nothing of it, but reloads are announced on it
         Lists lists{};
         std::string goodbye{};
     };
@@ -140,7 +143,9 @@ private:
     using Calls = std::map<CallId, Call>;
 
     // router.cpp
-    static std::size_t index_of(const mcp::ListKind& kind) { return &kind - mcp::list_kinds.data(); }
+    static std::size_t index_of(const mcp::ListKind& kind) {
+        return &kind - mcp::list_kinds.data();
+    }
     static std::string describe_client(std::string_view meta);
     static CallId read_id(std::string_view text);
     void send(std::string_view text) { outlet_.to_server({&text, 1}); }

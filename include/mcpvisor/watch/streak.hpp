@@ -6,6 +6,7 @@
 
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"
+#include "mcpvisor/config/settings.hpp"
 #include "mcpvisor/watch/verdict.hpp"
 
 namespace mcpvisor::watch {
@@ -14,8 +15,7 @@ namespace mcpvisor::watch {
 /// slowing a person who edits them.
 class Streak {
 public:
-    Streak(Duration first_delay, Duration longest_delay)
-        : first_delay_(first_delay), longest_delay_(longest_delay) {}
+    explicit Streak(const config::Settings& settings) : settings_(settings) {}
 
     /// `server_was_active`: it changed during a call or just after a start.
     void note_change(const Change& change, bool server_was_active, Instant now);
@@ -33,8 +33,7 @@ public:
     Strings note_launch(bool caused_by_change, Instant now);
 
 private:
-    Duration first_delay_;
-    Duration longest_delay_;
+    const config::Settings& settings_;
     unsigned length_ = 0;
     Instant last_restart_{};
     Instant pending_since_ = never;

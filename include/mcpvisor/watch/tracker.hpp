@@ -38,6 +38,7 @@ public:
         Strings entries;
         Duration debounce;
         bool builds = false;
+        Epoch after{};  ///< the last of the tracker that this one replaces
     };
 
     struct Scan {
@@ -58,6 +59,8 @@ public:
     void look(Instant now);
     /// A request awaits the verdict, so later hints don't put it off.
     void hurry() { hurried_ = true; }
+    /// Builds again if the last build failed.
+    void retry(Instant now);
     void scanned(Scan scan, Instant now);
     /// `failure` is empty if the build succeeded.
     void built(std::string failure);
@@ -87,7 +90,7 @@ private:
 
     Options options_;
     Host& host_;
-    Verdict verdict_{.seen = Epoch{1}};
+    Verdict verdict_;
     Phase phase_ = Phase::first_scan;
 
     std::map<std::string, Instant> dirty_;
