@@ -25,4 +25,5 @@ libuv = dependency('libuv', version: '>= 1.44', include_type: 'system')
 xxhash = dependency('libxxhash', version: '>= 0.8', include_type: 'system')
 
 subdir('src')
+mcpvisor = executable('mcpvisor', 'src/cli/main.cpp', dependencies: core, install: true)
 subdir('tests')

@@ -1,5 +1,16 @@
 sources = []
-foreach module : ['base', 'config', 'watch']
+foreach module : [
+    'base',
+    'mcp',
+    'config',
+    'watch',
+    'lifecycle',
+    'routing',
+    'os',
+    'telemetry',
+    'supervisor',
+    'cli',
+]
     subdir(module)
 endforeach
 

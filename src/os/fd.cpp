@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include <array>
@@ -25,6 +26,10 @@ Pipe make_pipe() {
         throw_errno("make a pipe");
     }
     return {Fd(ends[0]), Fd(ends[1])};
+}
+
+Fd open_always_ready() {
+    return Fd(eventfd(1, EFD_CLOEXEC));
 }
 
 bool write_all(int fd, std::string_view bytes) {

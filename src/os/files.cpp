@@ -22,7 +22,7 @@ namespace {
 class RealDisk final : public Disk {
 public:
     Kind kind(const std::string& path) const override {
-        struct stat status {};
+        struct stat status{};
         if (stat(path.c_str(), &status) != 0) {
             return Kind::missing;
         }
@@ -62,7 +62,8 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit)
     std::string content;
     std::array<char, 16 * kib> chunk;
     while (content.size() < limit) {
-        const auto count = read(file.get(), chunk.data(), std::min(chunk.size(), limit - content.size()));
+        const auto count =
+            read(file.get(), chunk.data(), std::min(chunk.size(), limit - content.size()));
         if (count < 0) {
             return std::nullopt;
         }

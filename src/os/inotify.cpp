@@ -22,7 +22,8 @@ FileEvent::Kind kind_of(std::uint32_t mask) {
     if ((mask & IN_CLOSE_WRITE) != 0) {
         return FileEvent::Kind::closed;
     }
-    return (mask & (IN_CREATE | IN_MOVED_TO)) != 0 ? FileEvent::Kind::appeared : FileEvent::Kind::other;
+    return (mask & (IN_CREATE | IN_MOVED_TO)) != 0 ? FileEvent::Kind::appeared
+                                                   : FileEvent::Kind::other;
 }
 
 }  // namespace

@@ -12,8 +12,8 @@
 namespace mcpvisor::os {
 
 bool KillPolicy::spares(const ProcessInfo& process) const {
-    constexpr std::array<std::string_view, 6> shared_by_others{"tmux",      "screen",    "SCREEN",
-                                                               "ssh-agent", "gpg-agent", daemon_name};
+    constexpr std::array<std::string_view, 6> shared_by_others{
+        "tmux", "screen", "SCREEN", "ssh-agent", "gpg-agent", daemon_name};
     if (process.is_dead || !has_escaped(process)) {
         return false;
     }
@@ -34,7 +34,8 @@ std::vector<ProcessInfo> KillPolicy::victims(const std::vector<pid_t>& roots, pi
         const auto [pid, listed_by] = pending.front();
         // With another parent, the pid has gone to a stranger since it was listed.
         auto process = inspect_process(pid);
-        if (!process || (process->parent != listed_by && process->parent != parent) || spares(*process)) {
+        if (!process || (process->parent != listed_by && process->parent != parent) ||
+            spares(*process)) {
             continue;
         }
         found.push_back(std::move(*process));

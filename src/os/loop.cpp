@@ -65,7 +65,8 @@ void fire(void* data, unsigned events = 0) {
 
 }  // namespace
 
-Loop::Loop() : raw_(std::make_unique<uv_loop_t>()), last_reading_(std::chrono::steady_clock::now()) {
+Loop::Loop()
+    : raw_(std::make_unique<uv_loop_t>()), last_reading_(std::chrono::steady_clock::now()) {
     check(uv_loop_init(raw()), "set up the event loop");
     prepare_ = make_handle(
         *this, [this](unsigned) { before_sleep(); },
@@ -141,7 +142,8 @@ void Loop::offload(Callback work, Callback done) {
     };
     const auto finish = [](uv_work_t* request, int) {
         const std::unique_ptr<Job> job(static_cast<Job*>(request->data));
-        job->loop->guard([&] { job->failure ? std::rethrow_exception(job->failure) : job->done(); });
+        job->loop->guard(
+            [&] { job->failure ? std::rethrow_exception(job->failure) : job->done(); });
     };
     auto* const job = new Job{{}, this, std::move(work), std::move(done), {}};
     job->request.data = job;
@@ -188,7 +190,8 @@ void Timer::arm() {
     const auto delay = std::chrono::ceil<std::chrono::milliseconds>(due_ - loop_.now());
     uv_update_time(loop_.raw());
     uv_timer_start(
-        &handle_->timer, [](uv_timer_t* timer) { fire(timer->data); }, std::max(delay, 1ms).count(), 0);
+        &handle_->timer, [](uv_timer_t* timer) { fire(timer->data); }, std::max(delay, 1ms).count(),
+        0);
 }
 
 Poll::Poll(Loop& loop, int fd, std::function<void(unsigned)> callback) {
@@ -200,8 +203,9 @@ Poll::Poll(Loop& loop, int fd, std::function<void(unsigned)> callback) {
         }
         callback(events);
     };
-    handle_ = make_handle(loop, std::move(on_ready),
-                          [&](Handle& handle) { return uv_poll_init(loop.raw(), &handle.poll, fd); });
+    handle_ = make_handle(loop, std::move(on_ready), [&](Handle& handle) {
+        return uv_poll_init(loop.raw(), &handle.poll, fd);
+    });
     if ((flags & O_NONBLOCK) == 0) {
         fcntl(fd, F_SETFL, flags);
     }

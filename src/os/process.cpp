@@ -41,7 +41,9 @@ std::optional<ProcessInfo> inspect_process(pid_t pid) {
     }
     const auto fields = split(std::string_view(stat).substr(close + 1), " ");
     const auto field = [&](std::size_t number) {  // as proc(5) numbers them
-        return number - 3 < fields.size() ? parse_integer<std::uint64_t>(fields[number - 3]).value_or(0) : 0;
+        return number - 3 < fields.size()
+                   ? parse_integer<std::uint64_t>(fields[number - 3]).value_or(0)
+                   : 0;
     };
     // A process whose first thread has exited shows as a zombie while the others run on.
     const bool is_dead = fields.empty() || (contains("ZX", fields[0]) && field(20) <= 1);
@@ -59,7 +61,8 @@ std::vector<pid_t> children_of(pid_t pid) {
     std::vector<pid_t> children;
     if (kernel_lists_them) {
         for (const auto& thread : list_folder(fmt::format("/proc/{}/task", pid))) {
-            append_pids(children, split(read_proc(pid, fmt::format("task/{}/children", thread)), " "));
+            append_pids(children,
+                        split(read_proc(pid, fmt::format("task/{}/children", thread)), " "));
         }
         return children;
     }

@@ -21,10 +21,12 @@ namespace mcpvisor::os {
 namespace {
 
 rlimit inherited_file_limit{};
+pid_t parent_at_start = 0;
 
 }  // namespace
 
 void prepare_process() {
+    parent_at_start = getppid();
     // Otherwise the next file that we open would become stdin or stdout.
     for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) {
@@ -50,6 +52,10 @@ void restore_file_limit() {
     }
 }
 
+pid_t first_parent() {
+    return parent_at_start;
+}
+
 Environment own_environment() {
     Environment environment;
     for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -73,7 +79,7 @@ InputKind standard_input_kind() {
     if (isatty(STDIN_FILENO) != 0) {
         return InputKind::terminal;
     }
-    struct stat status {};
+    struct stat status{};
     fstat(STDIN_FILENO, &status);
     const bool is_null = S_ISCHR(status.st_mode) && status.st_rdev == makedev(1, 3);
     return is_null || S_ISDIR(status.st_mode) ? InputKind::nothing : InputKind::stream;
@@ -96,12 +102,14 @@ std::string runtime_folder(const Environment& environment) {
     folder = path::resolve(folder.starts_with('/') ? "/" : working_folder(), folder);
 
     const auto unusable = [&](std::string_view problem, std::string_view mend = {}) {
-        return Error(fmt::format("the runtime folder {} {}; {}set MCPVISOR_RUNTIME_DIR to a folder of your own",
-                                 printable(folder), problem, mend));
+        return Error(fmt::format(
+            "the runtime folder {} {}; {}set MCPVISOR_RUNTIME_DIR to a folder of your own",
+            printable(folder), problem, mend));
     };
-    struct stat link {};
-    struct stat status {};
-    if (!make_folders(folder) || lstat(folder.c_str(), &link) != 0 || stat(folder.c_str(), &status) != 0) {
+    struct stat link{};
+    struct stat status{};
+    if (!make_folders(folder) || lstat(folder.c_str(), &link) != 0 ||
+        stat(folder.c_str(), &status) != 0) {
         throw unusable("can't be made: " + describe_errno(errno));
     }
     if (!S_ISDIR(status.st_mode)) {

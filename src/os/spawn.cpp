@@ -48,7 +48,8 @@ bool prepare_child(const Command& command, const Inheritance& inheritance, pid_t
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, nullptr);
     setsid();
-    if (inheritance.dies_with_us && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)) {
+    if (inheritance.dies_with_us &&
+        (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)) {
         return false;
     }
 

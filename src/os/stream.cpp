@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,7 +22,7 @@ namespace {
 constexpr std::size_t large_write = 16 * kib;
 
 mode_t type_of(int fd) {
-    struct stat status {};
+    struct stat status{};
     return fstat(fd, &status) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
@@ -50,7 +49,7 @@ Stream::Stream(Loop& loop, int standard_fd, Handlers handlers)
         kind_ = Kind::socket;
     } else if (type != S_IFIFO && isatty(standard_fd) == 0) {
         kind_ = Kind::file;
-        always_ready_ = Fd(eventfd(1, EFD_CLOEXEC));
+        always_ready_ = open_always_ready();
     } else {
         // Opening it again gives us flags of our own. Reading needs none: we read when it's ready.
         if (standard_fd != STDIN_FILENO) {
@@ -186,7 +185,8 @@ std::size_t Stream::write_some(std::span<iovec> parts) {
         count = writev(fd_.get(), parts.data(), static_cast<int>(parts.size()));
     } else if (pollfd ready{fd_.get(), POLLOUT, 0}; poll(&ready, 1, 0) == 1) {
         // A pipe that is ready has room for this much.
-        count = ::write(fd_.get(), parts[0].iov_base, std::min<std::size_t>(parts[0].iov_len, PIPE_BUF));
+        count = ::write(fd_.get(), parts[0].iov_base,
+                        std::min<std::size_t>(parts[0].iov_len, PIPE_BUF));
     } else {
         errno = EAGAIN;
     }

@@ -3,14 +3,14 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/inotify.h>
-#include <sys/statfs.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <cerrno>
+#include <climits>
 #include <ctime>
 
 #include "mcpvisor/base/path.hpp"
@@ -38,7 +38,7 @@ Digest digest_of_numbers(Numbers... numbers) {
 }  // namespace
 
 std::optional<watch::Terrain::Node> Survey::inspect(const std::string& path) {
-    struct stat status {};
+    struct stat status{};
     if (is_abandoned_ || lstat(path.c_str(), &status) != 0) {
         return std::nullopt;
     }
@@ -64,7 +64,7 @@ Strings Survey::list(const std::string& folder) {
 
 std::optional<Digest> Survey::hash(const std::string& file) {
     const Fd fd(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-    struct stat status {};
+    struct stat status{};
     if (stat(file.c_str(), &status) != 0) {
         return std::nullopt;
     }
@@ -106,15 +106,17 @@ void Survey::watch_target(const std::string& link) {
     while (real_disk().kind(std::string(path::parent(target))) != Disk::Kind::folder) {
         target = std::string(path::parent(target));
     }
-    add_watch(std::string(path::parent(target)), contents_mask, link, std::string(path::name(target)));
+    add_watch(std::string(path::parent(target)), contents_mask, link,
+              std::string(path::name(target)));
 }
 
-void Survey::add_watch(const std::string& folder, std::uint32_t mask, const std::string& on_behalf_of,
-                       std::string target) {
+void Survey::add_watch(const std::string& folder, std::uint32_t mask,
+                       const std::string& on_behalf_of, std::string target) {
     // Another server may be watching the same folder for more.
-    const int id = inotify_ < 0 ? -1
-                                : inotify_add_watch(inotify_, folder.c_str(),
-                                                    mask | IN_MASK_ADD | IN_ONLYDIR | IN_EXCL_UNLINK);
+    const int id = inotify_ < 0
+                       ? -1
+                       : inotify_add_watch(inotify_, folder.c_str(),
+                                           mask | IN_MASK_ADD | IN_ONLYDIR | IN_EXCL_UNLINK);
     const int error = inotify_ < 0 ? -inotify_ : errno;
     if (id >= 0) {
         watches[on_behalf_of] = {WatchId{id}, std::move(target)};
@@ -133,7 +135,7 @@ std::optional<bool> is_open_for_writing(const std::string& file) {
     }
     // Network file systems refuse every lease in the same words.
     constexpr std::array<unsigned, 3> remote{NFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, CIFS_SUPER_MAGIC};
-    struct statfs system {};
+    struct statfs system{};
     const bool has_writer = fd && errno == EAGAIN && fstatfs(fd.get(), &system) == 0 &&
                             std::ranges::count(remote, static_cast<unsigned>(system.f_type)) == 0;
     return has_writer ? std::optional(true) : std::nullopt;

@@ -26,7 +26,7 @@ constexpr Duration longest_wait = 3s;
 constexpr Duration poll_interval = 5ms;
 
 std::string pid_namespace() {
-    struct stat status {};
+    struct stat status{};
     stat("/proc/self/ns/pid", &status);
     return std::to_string(status.st_ino);
 }
@@ -48,7 +48,8 @@ std::vector<ProcessInfo> find_leftovers(const std::string& marker, const KillPol
             continue;
         }
         // Asked again, so that the marker and the start time are those of one process.
-        if (auto process = inspect_process(pid); process && variable_of(pid, tree_marker) == marker) {
+        if (auto process = inspect_process(pid);
+            process && variable_of(pid, tree_marker) == marker) {
             marked.emplace(pid, std::move(*process));
         }
     }
@@ -59,7 +60,8 @@ std::vector<ProcessInfo> find_leftovers(const std::string& marker, const KillPol
             leftovers.insert(leftovers.end(), beneath.begin(), beneath.end());
         }
     }
-    std::erase_if(leftovers, [](const auto& process) { return process.is_dead || process.pid == getpid(); });
+    std::erase_if(leftovers,
+                  [](const auto& process) { return process.is_dead || process.pid == getpid(); });
     return leftovers;
 }
 
@@ -75,7 +77,8 @@ void sweep_tree(const std::string& path, const std::string& marker, Instant keep
     const Fd record(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     while (record && flock(record.get(), LOCK_EX | LOCK_NB) != 0) {
         if (Clock::now() >= keepers_due) {
-            events.push_back(cleanup_failed("a server of an earlier mcpvisor is still being ended"));
+            events.push_back(
+                cleanup_failed("a server of an earlier mcpvisor is still being ended"));
             return;
         }
         std::this_thread::sleep_for(poll_interval);
@@ -96,15 +99,17 @@ void sweep_tree(const std::string& path, const std::string& marker, Instant keep
          !leftovers.empty() || std::ranges::any_of(killed, is_dying);
          leftovers = find_leftovers(marker, policy)) {
         if (Clock::now() >= give_up_at) {
-            events.push_back(cleanup_failed("a process left by an earlier mcpvisor outlives SIGKILL"));
+            events.push_back(
+                cleanup_failed("a process left by an earlier mcpvisor outlives SIGKILL"));
             return;
         }
         for (const auto& process : leftovers) {
             if (send_signal(process, SIGKILL) == 0 && killed.emplace(process.pid, process).second) {
-                events.push_back({.kind = Event::Kind::escapee_killed,
-                                  .reason = Reason::leftover,
-                                  .text = fmt::format("killed {} (pid {}), left by an earlier mcpvisor",
-                                                      process.name, process.pid)});
+                events.push_back(
+                    {.kind = Event::Kind::escapee_killed,
+                     .reason = Reason::leftover,
+                     .text = fmt::format("killed {} (pid {}), left by an earlier mcpvisor",
+                                         process.name, process.pid)});
             }
         }
         std::this_thread::sleep_for(poll_interval);
@@ -115,14 +120,16 @@ void sweep_tree(const std::string& path, const std::string& marker, Instant keep
 }  // namespace
 
 std::string new_marker() {
-    static const auto supervisor = fmt::format(
-        "{}.{}.{}", pid_namespace(), getpid(), inspect_process(getpid()).value_or(ProcessInfo{}).started);
+    static const auto supervisor =
+        fmt::format("{}.{}.{}", pid_namespace(), getpid(),
+                    inspect_process(getpid()).value_or(ProcessInfo{}).started);
     static std::uint64_t trees = 0;
     return fmt::format("{}.{}", supervisor, ++trees);
 }
 
 std::string record_path(const std::string& runtime_folder, const std::string& marker) {
-    return runtime_folder.empty() ? "" : path::join(runtime_folder, std::string(record_prefix) + marker);
+    return runtime_folder.empty() ? ""
+                                  : path::join(runtime_folder, std::string(record_prefix) + marker);
 }
 
 TreeRecord::TreeRecord(std::string path)
@@ -143,7 +150,8 @@ std::vector<Event> sweep(const std::string& runtime_folder) {
     std::vector<Event> events;
     const Instant keepers_due = Clock::now() + longest_wait;
     for (const auto& name : list_folder(runtime_folder)) {
-        const auto marker = name.starts_with(record_prefix) ? name.substr(record_prefix.size()) : "";
+        const auto marker =
+            name.starts_with(record_prefix) ? name.substr(record_prefix.size()) : "";
         if (has_lost_supervisor(marker)) {
             sweep_tree(path::join(runtime_folder, name), marker, keepers_due, events);
         }

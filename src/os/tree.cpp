@@ -38,7 +38,11 @@ Tree::Tree(const Context& context, Command command, KillPolicy policy, Observer&
                    Stream::Handlers{.drained = [this] { observer_.on_input_drained(); }});
     output_.emplace(loop, std::move(output.read),
                     Stream::Handlers{.data = [this](auto bytes) { observer_.on_output(bytes); },
-                                     .end = [this] { observer_.on_output_closed(); }});
+                                     .end =
+                                         [this] {
+                                             read_reports();  // they may say why
+                                             observer_.on_output_closed();
+                                         }});
     errors_.emplace(loop, std::move(errors.read),
                     Stream::Handlers{.data = [this](auto bytes) { observer_.on_errors(bytes); }});
 
@@ -109,9 +113,10 @@ void Tree::take(const keeper::Report& report) {
         observer_.on_exit(exit_from_wait_status(report.value));
         break;
     case Kind::killed_escapee:
-        observer_.on_event({.kind = Event::Kind::escapee_killed,
-                            .reason = Reason::escaped,
-                            .text = fmt::format("ended {}, which had left its process group", process)});
+        observer_.on_event(
+            {.kind = Event::Kind::escapee_killed,
+             .reason = Reason::escaped,
+             .text = fmt::format("ended {}, which had left its process group", process)});
         break;
     case Kind::cannot_signal:
         observer_.on_event({.kind = Event::Kind::cleanup_failed,
@@ -129,10 +134,11 @@ void Tree::keeper_exited(ProcessExit exit) {
         finish();
         return;
     }
-    observer_.on_event({.kind = Event::Kind::cleanup_failed,
-                        .reason = Reason::crashed,
-                        .severity = Severity::warning,
-                        .text = fmt::format("its keeper {}; ending what it left", exit.describe())});
+    observer_.on_event(
+        {.kind = Event::Kind::cleanup_failed,
+         .reason = Reason::crashed,
+         .severity = Severity::warning,
+         .text = fmt::format("its keeper {}; ending what it left", exit.describe())});
     read_to_end();
     if (!has_exited_) {
         observer_.on_exit({.signal = SIGKILL});  // the server dies with its keeper
@@ -148,8 +154,7 @@ void Tree::kill_orphans() {
         const auto process = inspect_process(pid);
         const bool is_younger =
             process && std::pair(process->started, pid) > std::pair(keeper_.started, keeper_.pid);
-        return reaper_.is_expected(pid) ||
-               (marker.empty() ? !is_younger : marker != marker_);
+        return reaper_.is_expected(pid) || (marker.empty() ? !is_younger : marker != marker_);
     });
     const auto victims = policy_.victims(orphans, getpid());
     if (victims.empty()) {

@@ -30,6 +30,8 @@ struct Pipe {
 };
 
 Pipe make_pipe();
+/// To poll in place of something that is ready but can't be polled.
+Fd open_always_ready();
 
 /// Writes to a blocking descriptor. Leaves `errno` set if it returns false.
 bool write_all(int fd, std::string_view bytes);

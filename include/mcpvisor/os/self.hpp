@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <string>
 
@@ -16,6 +18,9 @@ inline constexpr const char* own_program = "/proc/self/exe";
 void prepare_process();
 /// Between fork and exec: puts back the limit that `prepare_process` raised.
 void restore_file_limit();
+
+/// Our parent as of `prepare_process`. An orphan's new parent need not be pid 1.
+pid_t first_parent();
 
 Environment own_environment();
 /// Throws if it has been deleted.

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/text.hpp"
+
+namespace mcpvisor::cli {
+
+struct Option {
+    std::string_view flag;
+    std::string_view placeholder;  ///< empty for a switch
+    std::string_view help;
+    char letter = 0;
+};
+
+using Options = std::vector<Option>;
+
+/// What was typed after a command's name.
+struct Arguments {
+    std::map<std::string_view, Strings> options;  ///< by flag; a switch has no values
+    Strings operands;
+    std::optional<Strings> command;  ///< what follows `--`
+
+    bool has(std::string_view flag) const { return options.contains(flag); }
+    Strings all(std::string_view flag) const { return has(flag) ? options.at(flag) : Strings{}; }
+    std::optional<std::string> last(std::string_view flag) const {
+        return has(flag) ? std::optional(options.at(flag).back()) : std::nullopt;
+    }
+};
+
+struct Command {
+    std::string_view name;
+    std::string_view summary;
+    std::vector<std::string_view> usages;  ///< each without "mcpvisor NAME"
+    Options options;
+    std::vector<std::pair<std::string_view, std::string_view>> examples;  ///< a comment and a line
+    std::pair<std::size_t, std::size_t> operands{0, 0};                   ///< fewest and most
+    bool takes_command = false;
+    ExitStatus (*run)(const Arguments&) = nullptr;
+};
+
+/// Returns nothing if help was asked for. Throws an `Error` for bad usage.
+std::optional<Arguments> parse(const Command& command, const Strings& words);
+
+std::string help_for(const Command& command);
+std::string help_for_all(std::span<const Command> commands);
+
+/// Runs `read`, and puts the flag in front of any complaint about its value.
+template <typename Read>
+auto reading(std::string_view flag, Read read) {
+    try {
+        return read();
+    } catch (const Error& error) {
+        throw Error(std::string(flag) + ": " + error.what(), ExitStatus::usage);
+    }
+}
+
+inline Options operator+(Options first, const Options& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+Command run_command();
+
+}  // namespace mcpvisor::cli

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "mcpvisor/cli/command.hpp"
+#include "mcpvisor/os/loop.hpp"
+#include "mcpvisor/supervisor/supervisor.hpp"
+#include "mcpvisor/telemetry/console.hpp"
+
+namespace mcpvisor::cli {
+
+/// `--quiet` and `--verbose`.
+Options verbosity_options();
+
+/// A supervisor as a process: its loop, its stderr, its signals and its one shutdown.
+class Foreground : Pinned {
+public:
+    /// `labels_output`: put each server's name in front of what it prints.
+    Foreground(const Arguments& arguments, bool labels_output);
+
+    supervisor::Supervisor& supervisor() { return supervisor_; }
+    os::Loop& loop() { return loop_; }
+
+    void on_signal(int number, os::Callback callback);
+    /// Stops every server, then the loop. Only the first reason is logged, but a later call may
+    /// still make it urgent.
+    void shut_down(Reason reason, std::string_view why, bool urgent);
+    bool is_shutting_down() const { return is_shutting_down_; }
+    /// While held, the loop goes on though the servers are gone.
+    void hold(bool held);
+    void run();
+
+private:
+    class Screen final : supervisor::Observer {
+    public:
+        Screen(Foreground& owner, telemetry::Console::Style style, bool labels_output);
+        bool is_flushed() const { return console_.is_flushed(); }
+
+    private:
+        void on_event(const Event& event) override { console_.show(event); }
+        void on_output(const supervisor::Server& server, std::string_view line) override;
+        void on_change() override { owner_.check_done(); }
+
+        Foreground& owner_;
+        telemetry::Console console_;
+        bool labels_output_;
+    };
+
+    void check_done();
+
+    os::Loop loop_;
+    supervisor::Supervisor supervisor_;
+    Screen screen_;
+    std::list<os::Signal> signals_;
+    os::Timer last_look_;
+    Instant flush_until_ = never;
+    bool is_shutting_down_ = false;
+    bool is_held_ = false;
+};
+
+}  // namespace mcpvisor::cli

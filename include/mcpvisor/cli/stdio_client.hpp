@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "mcpvisor/cli/foreground.hpp"
+#include "mcpvisor/os/stream.hpp"
+#include "mcpvisor/supervisor/stream_client.hpp"
+
+namespace mcpvisor::cli {
+
+/// Serves one server to the client on stdio, and shuts down when that client is gone, whichever
+/// way it goes.
+class StdioClient : Pinned {
+public:
+    StdioClient(Foreground& foreground, supervisor::Server& server);
+
+    /// Starts the server, and returns when all is over.
+    ExitStatus serve();
+
+private:
+    void watch_parent();
+    void check_input();
+    void on_closed(Reason reason);
+    bool give_up(const Error& error);
+
+    Foreground& foreground_;
+    supervisor::Server& server_;
+    os::Stream input_;
+    os::Stream output_;
+    supervisor::StreamClient client_;
+    os::Fd parent_;
+    std::optional<os::Poll> parent_exited_;
+    std::optional<Error> fatal_;
+    os::Timer last_call_;
+};
+
+}  // namespace mcpvisor::cli

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "mcpvisor/config/definition.hpp"
+#include "mcpvisor/supervisor/instance.hpp"
+#include "mcpvisor/supervisor/sources.hpp"
+#include "mcpvisor/telemetry/log.hpp"
+
+namespace mcpvisor::supervisor {
+
+class Supervisor;
+
+/// One definition in one workspace: its files, its log, its sessions, and as many processes as
+/// those need.
+class Server : Pinned {
+public:
+    using Connector = std::function<std::unique_ptr<os::Upstream>(os::Upstream::Observer&)>;
+
+    /// With a `connector` it is a proxy: that stands in for the command, and nothing is watched or
+    /// logged. Throws if a watch pattern is malformed.
+    Server(Supervisor& supervisor, config::Definition definition, std::string workspace,
+           Connector connector = {});
+
+    Instance& add_instance();
+    /// Finds a process for a session. Returns the answer to its request if there is none.
+    std::string seat(Session& session, const mcp::Message& first_request);
+    /// Restarts its processes under their sessions. Throws, and changes nothing, if it can't.
+    void redefine(config::Definition definition);
+    /// Closes its sessions and stops its processes. The supervisor destroys it when they are gone.
+    void retire(Reason reason, std::string_view farewell, bool urgent = false);
+
+    /// While it is kept, it and one of its processes stay though nobody uses them.
+    void keep(bool kept);
+    /// Asked when the command can't be run and never could. True means that the process is ending.
+    std::function<bool(const Error&)> on_unrunnable;
+
+    Supervisor& supervisor() const { return supervisor_; }
+    const config::Definition& definition() const { return definition_; }
+    const std::string& name() const { return definition_.name; }
+    const std::string& workspace() const { return workspace_; }
+    const Redactor& redactor() const { return redactor_; }
+    Sources& sources() { return sources_; }
+    telemetry::Log& log() { return log_; }
+    std::list<Instance>& instances() { return instances_; }
+    const std::set<Session*>& sessions() const { return sessions_; }
+    bool is_watched() const { return sources_.is_watched(); }
+    bool is_proxy() const { return static_cast<bool>(connector_); }
+    bool is_retired() const { return retired_for_ != Reason::none; }
+    Reason retired_for() const { return retired_for_; }
+    /// Nothing of it is left, or nothing that we can end.
+    bool is_gone() const;
+
+    // For its sessions, instances and sources.
+
+    void enrol(Session& session);
+    void forget(Session& session, std::string_view farewell = {});
+    void catch_up();
+    std::unique_ptr<os::Upstream> launch(os::Upstream::Observer& observer);
+    void note_started() { has_run_ = true; }
+    bool gives_up_on(const Error& error);
+    void report(Event event);
+    void log_output(std::string_view source, std::string_view line);
+    void review_soon() { review_.schedule(); }
+
+private:
+    void watch(std::optional<Watcher::Plan> plan);
+    void take_verdict(const watch::Changes& changes);
+    void review();
+    Instant unused_until(const Instance& instance) const;
+
+    Supervisor& supervisor_;
+    config::Definition definition_;
+    std::string workspace_;
+    Connector connector_;
+    Redactor redactor_;
+    telemetry::Log log_;
+    Sources sources_;
+    std::list<Instance> instances_;
+    std::set<Session*> sessions_;
+    os::Task review_;
+    os::Timer linger_;
+    Reason retired_for_ = Reason::none;
+    bool is_kept_ = false;
+    bool has_run_ = false;
+};
+
+}  // namespace mcpvisor::supervisor

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/mcp/message.hpp"
+#include "mcpvisor/os/loop.hpp"
+#include "mcpvisor/routing/request.hpp"
+
+namespace mcpvisor::supervisor {
+
+class Instance;
+class Server;
+
+/// The far end of a session, as its transport presents it. Nothing here may call the session.
+class Client {
+public:
+    virtual void deliver(const routing::Delivery& delivery) = 0;
+    /// Bytes delivered that it has yet to take.
+    virtual std::size_t queued() const = 0;
+    virtual void pause(bool paused) = 0;
+    /// The last call. Destroy the session with `Loop::dispose`.
+    virtual void on_closed(Reason reason) = 0;
+
+protected:
+    ~Client() = default;
+};
+
+/// One client's conversation with a server, whatever carries it. Its first request decides which
+/// of the server's processes it gets.
+class Session : Pinned {
+public:
+    Session(Server& server, Client& client, std::string workspace);
+    ~Session();
+
+    /// Gives it this process, whatever it goes on to say.
+    void seat_at(Instance& instance);
+
+    /// Takes the lines that have arrived together.
+    void receive(mcp::Framer& framer, std::string_view bytes);
+    void receive(const mcp::Line& line, routing::Ticket ticket = {});
+    /// The client has taken all that was delivered.
+    void drained();
+    /// The client will send no more. The session closes once it has had its answers.
+    void finish();
+    /// The one way out, which does nothing a second time. Open requests get `farewell`, if given.
+    void close(Reason reason, std::string_view farewell = {});
+
+    SessionId id() const { return id_; }
+    const std::string& workspace() const { return workspace_; }
+    Instance* instance() const { return instance_; }
+    bool is_open() const { return server_ != nullptr; }
+    /// Who it is, for `status`.
+    std::string client_name;
+    int client_pid = 0;
+
+private:
+    friend class Instance;
+
+    void take(const mcp::Line& line, routing::Ticket ticket, Instant now);
+    bool find_seat(const mcp::Line& line, routing::Ticket ticket);
+    void deliver(const routing::Delivery& delivery);
+    void close_soon(Reason reason, std::string farewell = {});
+    std::size_t queue_limit() const;
+
+    Server* server_;
+    Client& client_;
+    std::string workspace_;
+    SessionId id_;
+    Instance* instance_ = nullptr;
+    bool is_seat_final_ = false;
+    Reason closing_ = Reason::none;
+    std::string farewell_;
+    os::Task close_;
+};
+
+}  // namespace mcpvisor::supervisor

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <list>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "mcpvisor/os/inotify.hpp"
+#include "mcpvisor/os/reaper.hpp"
+#include "mcpvisor/os/tree.hpp"
+#include "mcpvisor/supervisor/server.hpp"
+
+namespace mcpvisor::supervisor {
+
+/// Hears of all that goes on, for as long as it lives. It may act only through an `os::Task`.
+class Observer : Pinned {
+public:
+    virtual void on_event(const Event& /*event*/) {}
+    /// A line that a server or its build printed.
+    virtual void on_output(const Server& /*server*/, std::string_view /*line*/) {}
+    /// A line as it went into a server's log.
+    virtual void on_logged(const Server& /*server*/, std::string_view /*line*/) {}
+    /// A server or a process has come or gone, or changed its state.
+    virtual void on_change() {}
+
+protected:
+    explicit Observer(Supervisor& supervisor);
+    ~Observer();
+
+private:
+    Supervisor& observed_;
+};
+
+/// All the servers of one mcpvisor process. `run` and the daemon differ only in their ways in.
+class Supervisor : Pinned {
+public:
+    Supervisor(os::Loop& loop, Environment environment);
+
+    /// Finds the runtime and log folders, and ends what a dead supervisor left in the first. It
+    /// warns of trouble and carries on.
+    void move_in();
+
+    Server& add(config::Definition definition, std::string workspace,
+                Server::Connector connector = {});
+    /// Retires every server. `is_empty` once they are gone.
+    void shut_down(Reason reason, bool urgent);
+
+    std::list<Server>& servers() { return servers_; }
+    bool is_empty() const;
+    void report(Event event);
+
+    os::Loop& loop() const { return tree_context_.loop; }
+    os::Inotify& inotify() { return inotify_; }
+    const os::Tree::Context& tree_context() const { return tree_context_; }
+    const Environment& environment() const { return environment_; }
+    /// Empty if there is none.
+    const std::string& runtime_folder() const { return tree_context_.runtime_folder; }
+
+    // For its servers.
+
+    std::string log_path(std::string_view name, std::string_view workspace) const;
+    SessionId next_session() { return last_session_.advance(); }
+    std::string next_id();
+    bool may_launch(const Instance& instance);
+    void tell_output(const Server& server, std::string_view line);
+    void tell_logged(const Server& server, std::string_view line);
+    void review_soon() { review_.schedule(); }
+
+private:
+    friend class Observer;
+
+    void review();
+
+    Environment environment_;
+    os::Reaper reaper_;
+    os::Inotify inotify_;
+    os::Tree::Context tree_context_;
+    std::string state_folder_;
+    std::vector<Observer*> observers_;
+    SessionId last_session_;
+    std::uint64_t last_id_ = 0;
+    os::Task review_;
+    os::Timer next_turn_;
+    bool has_deferred_launch_ = false;
+    std::list<Server> servers_;
+};
+
+}  // namespace mcpvisor::supervisor

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "mcpvisor/base/event.hpp"
+#include "mcpvisor/os/inotify.hpp"
+#include "mcpvisor/os/survey.hpp"
+#include "mcpvisor/watch/selection.hpp"
+#include "mcpvisor/watch/tracker.hpp"
+
+namespace mcpvisor::supervisor {
+
+/// Gives a `watch::Tracker` the real file system: hints from inotify, and scans on the thread pool.
+class Watcher final : os::Inotify::Listener, watch::Tracker::Host, Pinned {
+public:
+    struct Plan {
+        watch::Selection selection;
+        watch::Tracker::Options options;
+        std::string bytecode_prefix{};  ///< the server's PYTHONPYCACHEPREFIX
+    };
+
+    /// Called from the loop only.
+    struct Handlers {
+        std::function<void(const watch::Changes&)> verdict;
+        std::function<void(Event)> report;
+        /// Answer with `built`.
+        std::function<void(const watch::Changes&)> build{};
+    };
+
+    Watcher(os::Loop& loop, os::Inotify& inotify, Plan plan, Handlers handlers);
+    ~Watcher();
+
+    const watch::Verdict& verdict() const { return tracker_.verdict(); }
+    const watch::Selection& selection() const { return plan_->selection; }
+
+    /// Takes in every write that has finished by now. Call it between reading a request and
+    /// ruling on it.
+    void catch_up();
+    void hurry() { tracker_.hurry(); }
+    void retry();
+    void built(std::string failure);
+
+private:
+    struct Job;
+
+    void on_file_event(const os::FileEvent& event) override;
+    void on_events_lost() override;
+    void scan(Strings paths) override;
+    void build(const watch::Changes& cause) override { handlers_.build(cause); }
+    void publish(const watch::Changes& changes) override { handlers_.verdict(changes); }
+
+    bool matters(const std::string& path, const os::FileEvent& event) const;
+    void hint(const std::string& path);
+    void finish_scan(Job& job);
+    std::set<os::WatchId> adopt_watches(Job& job);
+    void warn_of_polling(const os::Survey& survey);
+
+    os::Loop& loop_;
+    os::Inotify& inotify_;
+    std::shared_ptr<const Plan> plan_;
+    Handlers handlers_;
+    watch::Tracker tracker_;
+    os::Timer timer_;
+
+    watch::Snapshot snapshot_;  ///< lent to the job while there is one
+    std::shared_ptr<Job> job_;
+    std::optional<os::Inotify::Recording> recording_;
+    std::map<std::string, os::Survey::Watch> watches_;
+    std::map<os::WatchId, std::set<std::string>> paths_;
+    std::set<std::string> open_entries_;  ///< written to, and not yet closed
+    bool has_warned_ = false;
+};
+
+}  // namespace mcpvisor::supervisor

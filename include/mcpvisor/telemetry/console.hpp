@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "mcpvisor/base/event.hpp"
+#include "mcpvisor/os/stream.hpp"
+
+namespace mcpvisor::telemetry {
+
+/// Our stderr. When nobody reads it, lines are dropped and counted; it never holds anything up.
+class Console : Pinned {
+public:
+    struct Style {
+        Severity least = Severity::info;
+        bool colour = false;
+    };
+
+    Console(os::Loop& loop, Style style);
+    /// Writes what can be written without waiting.
+    ~Console();
+
+    /// One line: the server's name, then the event's text.
+    void show(const Event& event);
+    /// `line` must be printable.
+    void print(std::string_view line);
+    bool is_flushed() const { return stream_.queued() == 0; }
+
+private:
+    void admit_drops();
+
+    Style style_;
+    os::Stream stream_;
+    std::uint64_t dropped_ = 0;
+};
+
+}  // namespace mcpvisor::telemetry

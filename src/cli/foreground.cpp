@@ -1,0 +1,84 @@
+#include "mcpvisor/cli/foreground.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/os/self.hpp"
+
+namespace mcpvisor::cli {
+namespace {
+
+telemetry::Console::Style style_for(const Arguments& arguments, const Environment& environment) {
+    if (arguments.has("--quiet") && arguments.has("--verbose")) {
+        throw Error("--quiet and --verbose contradict each other; give one", ExitStatus::usage);
+    }
+    const auto usual = arguments.has("--verbose") ? Severity::detail : Severity::info;
+    return {arguments.has("--quiet") ? Severity::warning : usual,
+            os::wants_colour(STDERR_FILENO, environment)};
+}
+
+}  // namespace
+
+Options verbosity_options() {
+    return {{"--quiet", "", "Report only trouble", 'q'},
+            {"--verbose", "", "Report every change of state", 'v'}};
+}
+
+Foreground::Screen::Screen(Foreground& owner, telemetry::Console::Style style, bool labels_output)
+    : Observer(owner.supervisor_),
+      owner_(owner),
+      console_(owner.loop_, style),
+      labels_output_(labels_output) {}
+
+void Foreground::Screen::on_output(const supervisor::Server& server, std::string_view line) {
+    if (labels_output_) {
+        console_.print(fmt::format("{} | {}", printable(server.name()), line));
+    } else {
+        console_.print(line);
+    }
+}
+
+Foreground::Foreground(const Arguments& arguments, bool labels_output)
+    : supervisor_(loop_, os::own_environment()),
+      screen_(*this, style_for(arguments, supervisor_.environment()), labels_output),
+      last_look_(loop_, [this] { check_done(); }) {}
+
+void Foreground::on_signal(int number, os::Callback callback) {
+    signals_.emplace_back(loop_, number, std::move(callback));
+}
+
+void Foreground::shut_down(Reason reason, std::string_view why, bool urgent) {
+    if (!std::exchange(is_shutting_down_, true)) {
+        const auto event = notice(Severity::info, reason, fmt::format("shutting down: {}", why));
+        auto& servers = supervisor_.servers();
+        servers.size() == 1 ? servers.front().report(event) : supervisor_.report(event);
+    }
+    supervisor_.shut_down(reason, urgent);
+}
+
+void Foreground::hold(bool held) {
+    is_held_ = held;
+    check_done();
+}
+
+void Foreground::check_done() {
+    if (!is_shutting_down_ || is_held_ || !supervisor_.is_empty()) {
+        return;
+    }
+    // The last lines are often the ones that matter, but nobody may be reading them.
+    flush_until_ = std::min(flush_until_, loop_.now() + 100ms);
+    if (screen_.is_flushed() || loop_.now() >= flush_until_) {
+        loop_.stop();
+    } else {
+        last_look_.set_after(1ms);
+    }
+}
+
+void Foreground::run() {
+    loop_.run();
+}
+
+}  // namespace mcpvisor::cli

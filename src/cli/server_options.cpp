@@ -1,0 +1,57 @@
+#include "mcpvisor/cli/server_options.hpp"
+
+#include "mcpvisor/os/files.hpp"
+#include "mcpvisor/os/self.hpp"
+#include "mcpvisor/watch/naming.hpp"
+
+namespace mcpvisor::cli {
+
+Options server_options() {
+    Options options{{"--name", "NAME", "What to call it [from its package or project]"}};
+    for (const config::Key& key : config::keys()) {
+        if (key.name == "watch") {
+            options.push_back({key.flag, key.placeholder, key.help, 'w'});
+            options.push_back({"--no-watch", "", "Watch nothing"});
+        } else if (!key.flag.empty()) {
+            options.push_back({key.flag, key.placeholder, key.help});
+        }
+    }
+    return options;
+}
+
+config::Definition read_definition(const Arguments& arguments, Environment environment) {
+    const auto words = arguments.command.value_or(Strings{});
+    if (words.empty() || words.front().empty()) {
+        throw Error(
+            "no server's command is given; put it after --, as in: mcpvisor run -- node "
+            "dist/index.js",
+            ExitStatus::usage);
+    }
+    config::Definition definition{.name = arguments.last("--name").value_or(""),
+                                  .command = words.front(),
+                                  .args = {words.begin() + 1, words.end()},
+                                  .cwd = os::working_folder(),
+                                  .inherited = std::move(environment)};
+    for (const config::Key& key : config::keys()) {
+        for (const auto& value : arguments.all(key.flag)) {
+            reading(key.flag, [&] { key.apply(definition.settings, value); });
+        }
+    }
+    if (arguments.has("--no-watch")) {
+        if (definition.settings.watch) {
+            throw Error("--watch and --no-watch contradict each other; give one",
+                        ExitStatus::usage);
+        }
+        definition.settings.watch.emplace();
+    }
+    config::validate(definition.settings);
+    if (trim(definition.name).empty()) {
+        if (arguments.has("--name")) {
+            throw Error("--name: it is empty; give a name or leave it out", ExitStatus::usage);
+        }
+        definition.name = watch::infer_name(definition, os::real_disk());
+    }
+    return definition;
+}
+
+}  // namespace mcpvisor::cli

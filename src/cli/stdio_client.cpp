@@ -1,0 +1,119 @@
+#include "mcpvisor/cli/stdio_client.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "mcpvisor/os/process.hpp"
+#include "mcpvisor/os/self.hpp"
+#include "mcpvisor/supervisor/launch.hpp"
+
+namespace mcpvisor::cli {
+namespace {
+
+/// Many clients hide stderr, so before giving up we wait this long for a request to answer.
+constexpr Duration last_call_wait = 200ms;
+
+}  // namespace
+
+StdioClient::StdioClient(Foreground& foreground, supervisor::Server& server)
+    : foreground_(foreground),
+      server_(server),
+      input_(foreground.loop(), STDIN_FILENO, {}),
+      output_(foreground.loop(), STDOUT_FILENO, {}),
+      client_(server, server.workspace(), input_, output_,
+              {.closed = [this](Reason reason) { on_closed(reason); },
+               .flushed = [this] { foreground_.hold(false); }}),
+      last_call_(foreground.loop(), [this] {
+          client_.session().close(Reason::spawn_failed,
+                                  fmt::format("can't start: {}", fatal_->what()));
+      }) {
+    foreground.hold(true);
+    for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
+        foreground.on_signal(signal, [this, signal] {
+            foreground_.shut_down(Reason::signal, "received " + signal_name(signal), true);
+            output_.close();
+            foreground_.hold(false);
+        });
+    }
+    watch_parent();
+    client_.session().client_pid = getppid();
+    server.keep(true);
+    server.on_unrunnable = [this](const Error& error) { return give_up(error); };
+}
+
+/// Another process may hold our stdin open long after the client has died.
+void StdioClient::watch_parent() {
+    const pid_t parent = os::first_parent();
+    const auto on_exit = [this](unsigned) {
+        parent_exited_.reset();
+        foreground_.shut_down(Reason::parent_died, "the client's process has ended", false);
+    };
+    if (parent <= 1) {
+        return;
+    }
+    parent_ = os::open_pidfd(parent);
+    if (getppid() != parent) {
+        parent_ = os::open_always_ready();  // it has gone already, and its pid may be another's
+    }
+    if (parent_) {
+        parent_exited_.emplace(foreground_.loop(), parent_.get(), on_exit);
+        parent_exited_->watch(os::Poll::readable);
+    }
+}
+
+void StdioClient::check_input() {
+    const auto kind = os::standard_input_kind();
+    if (kind == os::InputKind::nothing) {
+        server_.report(
+            notice(Severity::warning, Reason::end_of_input,
+                   "stdin is closed or /dev/null, so no client can talk to it; have an MCP "
+                   "client launch this command, or pipe requests in"));
+    } else if (kind == os::InputKind::terminal) {
+        server_.report(
+            notice(Severity::info, Reason::protocol,
+                   "stdin is a terminal: type one JSON-RPC message a line, and Ctrl-D to end"));
+    }
+}
+
+ExitStatus StdioClient::serve() {
+    auto& instance = server_.add_instance();
+    client_.session().seat_at(instance);
+    try {
+        if (!server_.is_proxy()) {
+            supervisor::command_for(server_.definition());
+        }
+    } catch (const Error& error) {
+        server_.gives_up_on(error);
+    }
+    if (!fatal_) {
+        check_input();
+        instance.command(lifecycle::Start{});
+    }
+    foreground_.run();
+    output_.close();
+    return fatal_ ? fatal_->status() : ExitStatus::done;
+}
+
+bool StdioClient::give_up(const Error& error) {
+    if (!fatal_) {
+        fatal_ = error;
+        server_.report(notice(Severity::error, Reason::spawn_failed, error.what()));
+        last_call_.set_after(last_call_wait);
+    }
+    return true;
+}
+
+void StdioClient::on_closed(Reason reason) {
+    if (fatal_) {
+        foreground_.loop().stop();
+    } else if (!foreground_.is_shutting_down()) {
+        foreground_.shut_down(
+            reason,
+            reason == Reason::end_of_input ? "the client closed stdin" : "the client closed stdout",
+            false);
+    }
+}
+
+}  // namespace mcpvisor::cli

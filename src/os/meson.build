@@ -1,0 +1,16 @@
+sources += files(
+    'fd.cpp',
+    'files.cpp',
+    'inotify.cpp',
+    'keeper.cpp',
+    'kill_policy.cpp',
+    'loop.cpp',
+    'process.cpp',
+    'reaper.cpp',
+    'self.cpp',
+    'spawn.cpp',
+    'stream.cpp',
+    'survey.cpp',
+    'sweep.cpp',
+    'tree.cpp',
+)

@@ -1,0 +1,225 @@
+#include "mcpvisor/supervisor/instance.hpp"
+
+#include <utility>
+
+#include "mcpvisor/supervisor/launch.hpp"
+#include "mcpvisor/supervisor/session.hpp"
+#include "mcpvisor/supervisor/supervisor.hpp"
+
+namespace mcpvisor::supervisor {
+namespace {
+
+using lifecycle::Effect;
+using What = lifecycle::News::What;
+
+/// With this much queued for one side, the other is no longer read.
+constexpr std::size_t high_water = mib;
+
+}  // namespace
+
+Instance::Instance(Server& server, std::string id)
+    : server_(server),
+      loop_(server.supervisor().loop()),
+      id_(std::move(id)),
+      transcript_(server.redactor(),
+                  [this](std::string_view line) { server_.log_output("server", line); }),
+      relay_({server.name(), server.is_watched(), server.is_proxy()}, server.definition().settings,
+             *this),
+      launch_failed_(loop_,
+                     [this] {
+                         fail_launch(*std::exchange(launch_error_, {}));
+                         tell(What::tree_gone);
+                     }),
+      timer_(loop_, [this] { settle(); }),
+      unused_since_(loop_.now()) {}
+
+void Instance::command(const lifecycle::Input& input) {
+    relay_.step(input, loop_.now());
+    settle();
+}
+
+void Instance::retire(Reason reason, bool urgent) {
+    is_retired_ = true;
+    command(lifecycle::Stop{reason, urgent});
+    server_.review_soon();
+}
+
+void Instance::join(Session& session) {
+    sessions_.emplace(session.id(), &session);
+    relay_.join(session.id(), session.workspace());
+    unused_since_ = never;
+    regulate();
+}
+
+void Instance::leave(Session& session, std::string_view farewell) {
+    relay_.leave(session.id(), farewell);
+    sessions_.erase(session.id());
+    paused_.erase(&session);
+    if (sessions_.empty()) {
+        unused_since_ = loop_.now();
+        server_.review_soon();
+    }
+    settle();
+}
+
+void Instance::settle() {
+    timer_.set(relay_.settle(loop_.now()));
+    regulate();
+}
+
+void Instance::settle_after(Session& session) {
+    settle();
+    if (must_pause(session) && paused_.insert(&session).second) {
+        session.client_.pause(true);
+    }
+}
+
+bool Instance::must_pause(const Session& session) const {
+    return relay_.is_crowded_by(session.id()) || (upstream_ && upstream_->queued() > high_water) ||
+           session.client_.queued() > session.queue_limit();
+}
+
+void Instance::regulate() {
+    std::erase_if(paused_, [&](Session* session) {
+        const bool may_resume = !must_pause(*session);
+        if (may_resume) {
+            session->client_.pause(false);
+        }
+        return may_resume;
+    });
+    if (upstream_) {
+        // Never while it starts or stops: it would be blamed for the client's delay.
+        const bool is_serving =
+            machine().state() == lifecycle::State::ready || machine().is_draining();
+        const auto backlog =
+            sessions_.size() == 1 ? sessions_.begin()->second->client_.queued() : 0;
+        upstream_->pause_output(
+            backlog >
+            (is_serving ? high_water : high_water + server_.definition().settings.max_message));
+    }
+}
+
+void Instance::to_server(Pieces pieces) {
+    if (upstream_) {
+        upstream_->write_line(pieces);
+    }
+}
+
+void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
+    sessions_.at(session)->deliver(delivery);
+}
+
+void Instance::report(Event event) {
+    event.id = id_;
+    event.pid = pid_;
+    event.generation = machine().generation();
+    if (event.kind == Event::Kind::state) {
+        server_.review_soon();
+    }
+    server_.report(std::move(event));
+}
+
+void Instance::perform(Effect effect, Generation /*generation*/) {
+    if (effect == Effect::launch) {
+        launch();
+    } else if (upstream_ && effect == Effect::close_input) {
+        upstream_->close_input();
+    } else if (upstream_) {
+        effect == Effect::kill ? upstream_->kill() : upstream_->terminate();
+    }
+}
+
+void Instance::launch() {
+    transcript_.reset();
+    framer_.emplace(server_.definition().settings.max_message);
+    try {
+        upstream_ = server_.launch(*this);
+    } catch (const Error& error) {
+        launch_error_ = error;
+        launch_failed_.schedule();
+    }
+}
+
+void Instance::fail_launch(const Error& error) {
+    is_abandoned_ = server_.gives_up_on(error);
+    if (!is_abandoned_) {
+        relay_.spawn_failed(machine().generation(), printable(error.what()), loop_.now());
+        settle();
+    }
+}
+
+bool Instance::may_launch() {
+    return server_.supervisor().may_launch(*this);
+}
+
+const watch::Verdict& Instance::verdict() const {
+    return server_.sources().verdict();
+}
+
+void Instance::hurry_verdict() {
+    if (Watcher* watcher = server_.sources().watcher()) {
+        watcher->hurry();
+    }
+}
+
+void Instance::log_stray(std::string_view line) {
+    transcript_.add_line("[stdout] ", line);
+}
+
+std::string Instance::redact(std::string_view text) const {
+    Strings lines;
+    for (const auto line : split(text, "\n")) {
+        lines.push_back(server_.redactor().redact(printable(line)));
+    }
+    return mcpvisor::join(lines, "\n");
+}
+
+void Instance::finished(SessionId session, std::string farewell) {
+    sessions_.at(session)->close_soon(Reason::end_of_input, std::move(farewell));
+}
+
+void Instance::on_started(int pid) {
+    pid_ = pid;
+    relay_.spawned(pid);
+    server_.note_started();
+}
+
+void Instance::on_spawn_failed(int code) {
+    fail_launch(explain_exec_failure(server_.definition(), code));
+}
+
+void Instance::on_output(std::string_view bytes) {
+    const Instant now = loop_.now();
+    while (const auto line = framer_->next(bytes)) {
+        relay_.from_server(*line, now);
+    }
+    settle();
+}
+
+void Instance::on_output_closed() {
+    on_output("\n");  // the last line may lack it
+    tell(What::output_closed);
+}
+
+void Instance::on_exit(ProcessExit exit) {
+    transcript_.finish();
+    tell(What::exited, exit);
+}
+
+void Instance::on_gone() {
+    transcript_.finish();
+    loop_.dispose(std::move(upstream_));
+    pid_ = 0;
+    tell(What::tree_gone);
+    server_.review_soon();
+}
+
+void Instance::tell(What what, ProcessExit exit) {
+    if (!is_abandoned_) {
+        // Whether a failed start may yet be mended depends on the very latest writes.
+        server_.supervisor().inotify().catch_up();
+        command(lifecycle::News{what, machine().generation(), exit});
+    }
+}
+
+}  // namespace mcpvisor::supervisor

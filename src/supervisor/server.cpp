@@ -1,0 +1,235 @@
+#include "mcpvisor/supervisor/server.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/mcp/compose.hpp"
+#include "mcpvisor/supervisor/launch.hpp"
+#include "mcpvisor/supervisor/session.hpp"
+#include "mcpvisor/supervisor/supervisor.hpp"
+
+namespace mcpvisor::supervisor {
+namespace {
+
+constexpr std::size_t most_processes = 64;
+
+}  // namespace
+
+Server::Server(Supervisor& supervisor, config::Definition definition, std::string workspace,
+               Connector connector)
+    : supervisor_(supervisor),
+      definition_(std::move(definition)),
+      workspace_(std::move(workspace)),
+      connector_(std::move(connector)),
+      redactor_(redactor_for(definition_)),
+      log_(supervisor.loop(), is_proxy() ? "" : supervisor.log_path(name(), workspace_),
+           [this](std::string text) {
+               report(notice(Severity::warning, Reason::system, std::move(text)));
+           }),
+      sources_(*this, [this](const watch::Changes& changes) { take_verdict(changes); }),
+      review_(supervisor.loop(), [this] { review(); }),
+      linger_(supervisor.loop(), [this] { review(); }) {
+    if (!is_proxy()) {
+        watch(plan_watch(definition_));
+    }
+}
+
+void Server::watch(std::optional<Watcher::Plan> plan) {
+    std::string text = "watching nothing";
+    if (plan) {
+        text = "watching " + plan->selection.describe();
+    } else if (!definition_.settings.watch) {
+        text += "; name its files with --watch to have it reloaded";
+    }
+    report(notice(Severity::info, Reason::watch, std::move(text)));
+    sources_.watch(std::move(plan));
+}
+
+void Server::redefine(config::Definition definition) {
+    auto plan = plan_watch(definition);
+    // The old processes may yet print the old secrets.
+    Redactor redactor = redactor_for(definition);
+    redactor.learn_all(redactor_for(definition_));
+    redactor_ = std::move(redactor);
+    definition_ = std::move(definition);
+    watch(std::move(plan));
+    for (Instance& instance : instances_) {
+        instance.relay().reconfigure(is_watched());
+        if (!instance.machine().is_held_down() && !instance.machine().is_asleep()) {
+            instance.command(lifecycle::Restart{Reason::config_changed});
+        }
+    }
+    review_soon();
+}
+
+Instance& Server::add_instance() {
+    review_soon();
+    return instances_.emplace_back(*this, supervisor_.next_id());
+}
+
+std::string Server::seat(Session& session, const mcp::Message& first_request) {
+    std::vector<Instance*> open;
+    std::vector<routing::Candidate> candidates;
+    for (Instance& instance : instances_) {
+        if (!instance.is_retired()) {
+            open.push_back(&instance);
+            candidates.push_back({instance.suit, instance.sessions().size()});
+        }
+    }
+    const auto& where = session.workspace();
+    const bool has_workspace = where != "/" && where != variable(definition_.inherited, "HOME");
+    const auto suit = routing::suit_of(first_request, has_workspace);
+    const auto [kind, index] = routing::place(definition_.settings.share, suit, candidates);
+
+    using enum routing::Placement::Kind;
+    if (kind == refuse) {
+        return routing::refuse_era(first_request);
+    }
+    if (kind == add && open.size() >= most_processes) {
+        return mcp::error(
+            first_request.id, mcp::ErrorCode::internal,
+            fmt::format("mcpvisor: {} already has {} processes; close a client, or share them",
+                        printable(name()), most_processes));
+    }
+    // A stop holds for the server, not only for the processes that it had.
+    const bool is_stopped =
+        !open.empty() && std::ranges::all_of(open, [](const Instance* instance) {
+            return instance->machine().is_held_down();
+        });
+    if (kind == replace) {
+        open[index]->retire(Reason::unused);
+    }
+    Instance& instance = kind == join ? *open[index] : add_instance();
+    if (is_stopped) {
+        instance.command(lifecycle::Stop{});
+    }
+    instance.suit = instance.suit.value_or(suit);
+    session.seat_at(instance);
+    return {};
+}
+
+void Server::enrol(Session& session) {
+    sessions_.insert(&session);
+}
+
+void Server::forget(Session& session, std::string_view farewell) {
+    if (session.instance() != nullptr) {
+        session.instance()->leave(session, farewell);
+    }
+    sessions_.erase(&session);
+    review_soon();
+}
+
+void Server::retire(Reason reason, std::string_view farewell, bool urgent) {
+    retired_for_ = is_retired() ? retired_for_ : reason;
+    while (!sessions_.empty()) {
+        (*sessions_.begin())->close(reason, farewell);
+    }
+    for (Instance& instance : instances_) {
+        instance.retire(reason, urgent);
+    }
+    sources_.stop();
+    review_soon();
+}
+
+void Server::keep(bool kept) {
+    is_kept_ = kept;
+    review_soon();
+}
+
+bool Server::is_gone() const {
+    const auto is_stuck = [](const Instance& instance) { return instance.machine().is_stuck(); };
+    return is_retired() && !sources_.is_building() && std::ranges::all_of(instances_, is_stuck);
+}
+
+Instant Server::unused_until(const Instance& instance) const {
+    const auto is_live = [](const Instance& other) { return !other.is_retired(); };
+    const bool is_last = std::ranges::count_if(instances_, is_live) == 1;
+    const bool is_reusable = definition_.settings.share != config::Share::session &&
+                             !(instance.suit && instance.suit->is_private);
+    if (instance.unused_since() == never || instance.is_retired()) {
+        return never;
+    }
+    if (is_kept_ && is_last) {
+        return never;
+    }
+    // A slow first start is seen through, so that a client that tries again finds it done.
+    if (instance.relay().is_greeting()) {
+        return never;
+    }
+    const auto since = std::max(instance.unused_since(), instance.relay().ready_since());
+    return is_reusable ? since + definition_.settings.linger : since;
+}
+
+void Server::review() {
+    const Instant now = supervisor_.loop().now();
+    Instant next = never;
+    for (Instance& instance : instances_) {
+        if (const Instant due = unused_until(instance); due <= now) {
+            instance.retire(Reason::unused);
+        } else {
+            next = std::min(next, due);
+        }
+    }
+    linger_.set(next);
+    instances_.remove_if([](const Instance& instance) {
+        return instance.is_retired() && !instance.machine().has_process();
+    });
+    if (instances_.empty() && sessions_.empty() && !is_kept_ && !is_retired()) {
+        retire(Reason::unused, {});
+    }
+    supervisor_.review_soon();
+}
+
+void Server::take_verdict(const watch::Changes& changes) {
+    for (Instance& instance : instances_) {
+        instance.relay().files_changed(changes, supervisor_.loop().now());
+        instance.settle();
+    }
+    review_soon();
+}
+
+void Server::catch_up() {
+    if (Watcher* watcher = sources_.watcher()) {
+        watcher->catch_up();
+    }
+}
+
+std::unique_ptr<os::Upstream> Server::launch(os::Upstream::Observer& observer) {
+    if (connector_) {
+        return connector_(observer);
+    }
+    return std::make_unique<os::Tree>(supervisor_.tree_context(), command_for(definition_),
+                                      kill_policy_for(definition_), observer);
+}
+
+bool Server::gives_up_on(const Error& error) {
+    const auto& settings = definition_.settings;
+    const bool is_command_at_fault =
+        error.status() == ExitStatus::not_found || error.status() == ExitStatus::cannot_execute;
+    const bool may_be_mended =
+        settings.watch && is_watched() && contains(definition_.command, "/") &&
+        (!settings.build.empty() || sources_.watcher()->selection().covers(
+                                        path::resolve(definition_.cwd, definition_.command)));
+    return is_command_at_fault && !has_run_ && !may_be_mended && on_unrunnable &&
+           on_unrunnable(error);
+}
+
+void Server::report(Event event) {
+    event.text = redactor_.redact(printable(event.text));
+    event.server = name();
+    event.workspace = workspace_;
+    supervisor_.tell_logged(*this, log_.append("mcpvisor:", event.text));
+    supervisor_.report(std::move(event));
+}
+
+void Server::log_output(std::string_view source, std::string_view line) {
+    supervisor_.tell_logged(*this, log_.append(fmt::format("{}:", source), line));
+    supervisor_.tell_output(*this, line);
+}
+
+}  // namespace mcpvisor::supervisor

@@ -1,0 +1,128 @@
+#include "mcpvisor/supervisor/sources.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/os/files.hpp"
+#include "mcpvisor/supervisor/supervisor.hpp"
+#include "mcpvisor/watch/inference.hpp"
+
+namespace mcpvisor::supervisor {
+
+std::optional<Watcher::Plan> plan_watch(const config::Definition& definition) {
+    const auto& settings = definition.settings;
+    if (settings.watch && settings.watch->empty()) {
+        return std::nullopt;
+    }
+    auto [entries, rules] = watch::infer(definition, os::real_disk());
+    if (settings.watch) {
+        rules.clear();
+        for (const auto& pattern : *settings.watch) {
+            rules.push_back(watch::parse_rule(pattern, definition.cwd, os::real_disk()));
+        }
+    }
+    watch::Selection selection(std::move(rules), settings.ignore, definition.cwd);
+    if (selection.rules().empty()) {
+        return std::nullopt;
+    }
+    // Inference can't vouch for a program that has yet to be built, but the user just has.
+    const auto program = path::resolve(definition.cwd, definition.command);
+    if (contains(definition.command, "/") && os::real_disk().kind(program) == Disk::Kind::missing &&
+        (selection.covers(program) || !settings.build.empty())) {
+        entries.push_back(program);
+    }
+    return Watcher::Plan{
+        std::move(selection),
+        {definition.cwd, std::move(entries), settings.debounce, !settings.build.empty()},
+        std::string(variable(definition.environment(), "PYTHONPYCACHEPREFIX"))};
+}
+
+Sources::Sources(Server& server, std::function<void(const watch::Changes&)> on_verdict)
+    : server_(server),
+      on_verdict_(std::move(on_verdict)),
+      build_output_(server.redactor(),
+                    [this](std::string_view line) { server_.log_output("build", line); }) {}
+
+void Sources::watch(std::optional<Watcher::Plan> plan) {
+    stop();
+    if (!plan) {
+        return;
+    }
+    for (const auto& rule : plan->selection.rules()) {
+        if (!rule.inferred && os::real_disk().kind(rule.base) == Disk::Kind::missing) {
+            server_.report(notice(Severity::warning, Reason::watch,
+                                  fmt::format("{} doesn't exist, and will be watched once it does; "
+                                              "if that is a typo, correct --watch",
+                                              path::relative(rule.base, plan->options.cwd))));
+        }
+    }
+    plan->options.after = last_verdict_.seen;
+    Supervisor& supervisor = server_.supervisor();
+    watcher_.emplace(
+        supervisor.loop(), supervisor.inotify(), std::move(*plan),
+        Watcher::Handlers{.verdict = [this](const auto& changes) { take_verdict(changes); },
+                          .report = [this](Event event) { server_.report(std::move(event)); },
+                          .build = [this](const auto& cause) { build(cause); }});
+}
+
+void Sources::stop() {
+    const watch::Epoch seen = verdict().seen;
+    watcher_.reset();
+    last_verdict_ = {.seen = seen, .judged = seen};
+    build_is_queued_ = false;
+    if (build_) {
+        build_is_outdated_ = true;
+        build_->cancel("was cancelled");
+    }
+}
+
+void Sources::take_verdict(const watch::Changes& changes) {
+    const auto& obstacle = verdict().obstacle;
+    if (obstacle.kind == watch::Obstacle::Kind::build_under_way &&
+        obstacle.text != last_verdict_.obstacle.text) {
+        server_.report(
+            notice(Severity::info, Reason::watch, obstacle.text + "; waiting for its build"));
+    }
+    last_verdict_ = verdict();
+    on_verdict_(changes);
+}
+
+void Sources::build(const watch::Changes& cause) {
+    if (build_) {  // that of an earlier definition is still on its way out
+        build_is_queued_ = true;
+        return;
+    }
+    Strings names;
+    std::ranges::transform(cause, std::back_inserter(names), &watch::Change::path);
+    server_.report(notice(Severity::info, Reason::build,
+                          names.empty() ? "building" : list_some(names, 2) + " changed, building"));
+    build_began_ = server_.supervisor().loop().now();
+    build_ = std::make_unique<Build>(server_.supervisor().tree_context(), server_.definition(),
+                                     build_output_,
+                                     [this](const std::string& failure) { build_ended(failure); });
+}
+
+void Sources::build_ended(const std::string& failure) {
+    os::Loop& loop = server_.supervisor().loop();
+    loop.dispose(std::move(build_));
+    if (std::exchange(build_is_outdated_, false)) {
+        std::exchange(build_is_queued_, false) ? build({}) : on_verdict_({});
+        return;
+    }
+    const auto took = format_duration(loop.now() - build_began_);
+    if (failure.empty()) {
+        server_.report(notice(Severity::detail, Reason::build, "built in " + took));
+        watcher_->built({});
+        return;
+    }
+    server_.report(
+        notice(Severity::warning, Reason::build,
+               fmt::format("the build {} after {}; waiting for a change", failure, took)));
+    watcher_->built(fmt::format("the build {}\n{}", failure, build_output_.last_lines()));
+}
+
+}  // namespace mcpvisor::supervisor

@@ -1,0 +1,151 @@
+#include "mcpvisor/supervisor/supervisor.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/os/self.hpp"
+#include "mcpvisor/os/sweep.hpp"
+
+namespace mcpvisor::supervisor {
+namespace {
+
+constexpr std::size_t most_starting = 8;
+/// A start that has taken longer is waiting for something, not using the machine.
+constexpr Duration busy_start = 2s;
+
+/// Whether `old` may still hold a port or a lock that a process of `server` is about to want.
+bool must_go_first(const Instance& old, const Server& server) {
+    const Server& theirs = old.server();
+    const bool is_edited_away =
+        theirs.retired_for() == Reason::config_changed && !old.machine().is_stuck();
+    const bool is_single = server.definition().settings.share == config::Share::single;
+    return old.is_retired() && old.machine().has_process() &&
+           (theirs.workspace() == server.workspace() || is_single) &&
+           (theirs.name() == server.name() || is_edited_away);
+}
+
+}  // namespace
+
+Observer::Observer(Supervisor& supervisor) : observed_(supervisor) {
+    observed_.observers_.push_back(this);
+}
+
+Observer::~Observer() {
+    std::erase(observed_.observers_, this);
+}
+
+Supervisor::Supervisor(os::Loop& loop, Environment environment)
+    : environment_(std::move(environment)),
+      reaper_(loop),
+      inotify_(loop),
+      tree_context_{loop, reaper_, {}},
+      review_(loop, [this] { review(); }),
+      next_turn_(loop, [this] { review(); }) {}
+
+void Supervisor::move_in() {
+    try {
+        tree_context_.runtime_folder = os::runtime_folder(environment_);
+        for (Event& event : os::sweep(runtime_folder())) {
+            report(std::move(event));
+        }
+    } catch (const Error& error) {
+        report(notice(Severity::warning, Reason::system, error.what()));
+    }
+    try {
+        state_folder_ = os::state_folder(environment_);
+    } catch (const Error& error) {
+        report(notice(Severity::warning, Reason::system,
+                      fmt::format("keeping no log file: {}", error.what())));
+    }
+}
+
+Server& Supervisor::add(config::Definition definition, std::string workspace,
+                        Server::Connector connector) {
+    review_soon();
+    return servers_.emplace_back(*this, std::move(definition), std::move(workspace),
+                                 std::move(connector));
+}
+
+void Supervisor::shut_down(Reason reason, bool urgent) {
+    for (Server& server : servers_) {
+        server.retire(reason, "was shut down before it answered", urgent);
+    }
+    review_soon();
+}
+
+bool Supervisor::is_empty() const {
+    return std::ranges::all_of(servers_, &Server::is_gone);
+}
+
+bool Supervisor::may_launch(const Instance& instance) {
+    const Instant now = loop().now();
+    std::size_t starting = 0;
+    Instant next_turn = never;
+    bool is_blocked = false;
+    for (Server& server : servers_) {
+        for (const Instance& other : server.instances()) {
+            const Instant busy_until = other.machine().launched_at() + busy_start;
+            if (other.machine().is_booting() && busy_until > now && &other != &instance) {
+                ++starting;
+                next_turn = std::min(next_turn, busy_until);
+            }
+            is_blocked |= must_go_first(other, instance.server());
+        }
+    }
+    if (starting >= most_starting) {
+        next_turn_.set(next_turn);
+        is_blocked = true;
+    }
+    has_deferred_launch_ |= is_blocked;
+    return !is_blocked;
+}
+
+void Supervisor::review() {
+    servers_.remove_if(
+        [](Server& server) { return server.is_gone() && server.instances().empty(); });
+    if (std::exchange(has_deferred_launch_, false)) {
+        for (Server& server : servers_) {
+            for (Instance& instance : server.instances()) {
+                if (!instance.machine().has_process()) {
+                    instance.settle();
+                }
+            }
+        }
+    }
+    for (Observer* observer : observers_) {
+        observer->on_change();
+    }
+}
+
+std::string Supervisor::log_path(std::string_view name, std::string_view workspace) const {
+    return state_folder_.empty() ? "" : telemetry::log_path(state_folder_, name, workspace);
+}
+
+std::string Supervisor::next_id() {
+    return fmt::format("{}.{}", getpid(), ++last_id_);
+}
+
+void Supervisor::report(Event event) {
+    event.time = std::chrono::system_clock::now();
+    event.text = printable(event.text);
+    for (Observer* observer : observers_) {
+        observer->on_event(event);
+    }
+}
+
+void Supervisor::tell_output(const Server& server, std::string_view line) {
+    for (Observer* observer : observers_) {
+        observer->on_output(server, line);
+    }
+}
+
+void Supervisor::tell_logged(const Server& server, std::string_view line) {
+    for (Observer* observer : observers_) {
+        observer->on_logged(server, line);
+    }
+}
+
+}  // namespace mcpvisor::supervisor

@@ -1,0 +1,51 @@
+#include "mcpvisor/telemetry/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <utility>
+
+#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/units.hpp"
+
+namespace mcpvisor::telemetry {
+
+Console::Console(os::Loop& loop, Style style)
+    : style_(style), stream_(loop, STDERR_FILENO, {.drained = [this] { admit_drops(); }}) {}
+
+Console::~Console() {
+    stream_.close();
+}
+
+void Console::show(const Event& event) {
+    if (event.severity < style_.least) {
+        return;
+    }
+    const auto name = event.server.empty() ? "mcpvisor" : printable(event.server);
+    if (!style_.colour) {
+        print(fmt::format("{}: {}", name, event.text));
+        return;
+    }
+    constexpr std::array colours{"2", "1;36", "1;33", "1;31"};
+    print(fmt::format("\x1b[{}m{}:\x1b[0m {}", colours.at(static_cast<std::size_t>(event.severity)),
+                      name, event.text));
+}
+
+void Console::print(std::string_view line) {
+    constexpr std::size_t longest_queue = 2 * mib;
+    if (stream_.queued() > longest_queue) {
+        ++dropped_;
+    } else {
+        stream_.write_line({&line, 1});
+    }
+}
+
+void Console::admit_drops() {
+    if (dropped_ > 0) {
+        print(fmt::format("mcpvisor: dropped {} lines while stderr was not being read",
+                          std::exchange(dropped_, 0)));
+    }
+}
+
+}  // namespace mcpvisor::telemetry

@@ -1,0 +1,146 @@
+#include "mcpvisor/telemetry/log.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <ctime>
+#include <utility>
+
+#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/os/fd.hpp"
+#include "mcpvisor/os/files.hpp"
+
+namespace mcpvisor::telemetry {
+namespace {
+
+constexpr std::size_t ring_size = 64 * kib;
+constexpr std::size_t file_size = 2 * mib;
+constexpr std::time_t seconds_kept = std::time_t{30} * 24 * 3600;
+
+Strings last_of(std::string_view text, std::size_t count) {
+    const auto lines = split(text, "\n");
+    return {lines.end() - static_cast<std::ptrdiff_t>(std::min(count, lines.size())), lines.end()};
+}
+
+void remove_old_logs(const std::string& folder) {
+    for (const auto& name : os::list_folder(folder)) {
+        const auto file = path::join(folder, name);
+        struct stat status{};
+        if ((name.ends_with(".log") || name.ends_with(".log.1")) &&
+            lstat(file.c_str(), &status) == 0 &&
+            status.st_mtime + seconds_kept < std::time(nullptr)) {
+            unlink(file.c_str());
+        }
+    }
+}
+
+}  // namespace
+
+std::string format_time(std::chrono::system_clock::time_point time) {
+    using namespace std::chrono;
+    const auto day = floor<days>(time);
+    const year_month_day date(day);
+    const hh_mm_ss clock(floor<milliseconds>(time - day));
+    return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", int{date.year()},
+                       unsigned{date.month()}, unsigned{date.day()}, clock.hours().count(),
+                       clock.minutes().count(), clock.seconds().count(),
+                       clock.subseconds().count());
+}
+
+std::string log_path(const std::string& state_folder, std::string_view name,
+                     std::string_view workspace) {
+    std::string tame(name.substr(0, 48));
+    std::ranges::replace_if(
+        tame, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+    const auto whose = static_cast<std::uint32_t>(digest_of(workspace, digest_of(name)));
+    return fmt::format("{}/logs/{}-{:08x}.log", state_folder, tame, whose);
+}
+
+Strings read_log(const std::string& path, std::size_t count) {
+    const auto read = [](const std::string& file) {
+        return os::read_file(file, 4 * file_size).value_or("");
+    };
+    auto lines = last_of(read(path), count);
+    if (lines.size() < count) {
+        const auto older = last_of(read(path + ".1"), count - lines.size());
+        lines.insert(lines.begin(), older.begin(), older.end());
+    }
+    return lines;
+}
+
+Log::Log(os::Loop& loop, std::string path, std::function<void(std::string)> on_trouble)
+    : path_(std::move(path)),
+      on_trouble_(std::move(on_trouble)),
+      flush_(loop, [this] { flush(); }) {}
+
+Log::~Log() {
+    if (!unwritten_.empty()) {
+        write_file();
+    }
+}
+
+std::string_view Log::append(std::string_view source, std::string_view text) {
+    const auto line =
+        fmt::format("{} {} {}\n", format_time(std::chrono::system_clock::now()), source, text);
+    while (!ring_.empty() && ring_.size() + line.size() > ring_size) {
+        ring_.consume(ring_.view().find('\n') + 1);
+    }
+    ring_.append(line);
+    if (!path_.empty()) {
+        unwritten_.append(line);
+        flush_.schedule();
+    }
+    return ring_.view().substr(ring_.size() - line.size(), line.size() - 1);
+}
+
+Strings Log::last_lines(std::size_t count) {
+    auto lines = last_of(ring_.view(), count);
+    flush();
+    if (lines.size() < count && !path_.empty() && !has_failed_) {
+        auto stored = read_log(path_, count);
+        return stored.size() > lines.size() ? stored : lines;
+    }
+    return lines;
+}
+
+void Log::flush() {
+    const bool is_written = unwritten_.empty() || write_file();
+    const int error = errno;
+    unwritten_.clear();
+    if (!is_written && !std::exchange(has_failed_, true)) {
+        on_trouble_(
+            fmt::format("can't write the log {}: {}; mend that, or set XDG_STATE_HOME to a "
+                        "folder of your own",
+                        path_, describe_errno(error)));
+    }
+}
+
+bool Log::write_file() {
+    // It is opened for each batch, so that a rotation by another supervisor needs no care.
+    struct stat status{};
+    if (stat(path_.c_str(), &status) != 0) {
+        const std::string folder(path::parent(path_));
+        if (!os::make_folders(folder)) {
+            return false;
+        }
+        remove_old_logs(folder);
+    } else if (static_cast<std::size_t>(status.st_size) >= file_size) {
+        std::rename(path_.c_str(), (path_ + ".1").c_str());
+    }
+    const os::Fd file(open(path_.c_str(),
+                           O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
+                           S_IRUSR | S_IWUSR));
+    return file && os::write_all(file.get(), unwritten_.view());
+}
+
+}  // namespace mcpvisor::telemetry

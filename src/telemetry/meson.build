@@ -1,0 +1,5 @@
+sources += files(
+    'console.cpp',
+    'log.cpp',
+    'transcript.cpp',
+)

@@ -1,0 +1,79 @@
+#include "mcpvisor/telemetry/transcript.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/base/units.hpp"
+
+namespace mcpvisor::telemetry {
+namespace {
+
+constexpr std::size_t longest_line = 16 * kib;
+constexpr std::size_t lines_kept = 30;
+constexpr std::size_t longest_quoted = 400;
+
+}  // namespace
+
+void Transcript::add(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const auto end = std::min(bytes.find('\n'), bytes.size());
+        const auto kept = std::min(end, longest_line - partial_.size());
+        partial_ += bytes.substr(0, kept);
+        cut_ += end - kept;
+        if (end == bytes.size()) {
+            return;
+        }
+        bytes.remove_prefix(end + 1);
+        emit(clean(partial_, std::exchange(cut_, 0)));
+        partial_.clear();
+    }
+}
+
+void Transcript::add_line(std::string_view label, std::string_view line) {
+    const auto kept = line.substr(0, longest_line);
+    emit(std::string(label) + clean(kept, line.size() - kept.size()));
+}
+
+void Transcript::finish() {
+    if (!partial_.empty()) {
+        add("\n");
+    }
+}
+
+void Transcript::reset() {
+    finish();
+    last_.clear();
+}
+
+std::string Transcript::clean(std::string_view line, std::size_t cut) const {
+    if (cut > 0) {
+        return fmt::format("{}… ({} more)", redactor_.redact_head(printable(line)),
+                           format_size(cut));
+    }
+    line.remove_suffix(line.ends_with('\r') ? 1 : 0);
+    // Colour codes go first, since one may stand in the middle of a secret.
+    return redactor_.redact(printable(line));
+}
+
+void Transcript::emit(std::string line) {
+    on_line_(line);
+    if (trim(line).empty()) {
+        return;
+    }
+    last_.push_back(line.size() > longest_quoted ? shorten(line, longest_quoted) : std::move(line));
+    if (last_.size() > lines_kept) {
+        last_.pop_front();
+    }
+}
+
+std::string Transcript::last_lines() const {
+    Strings lines(last_.begin(), last_.end());
+    if (!trim(partial_).empty()) {
+        lines.push_back(shorten(redactor_.redact(printable(partial_)), longest_quoted));
+    }
+    return join(lines, "\n");
+}
+
+}  // namespace mcpvisor::telemetry
