@@ -20,8 +20,14 @@ add_project_arguments(
 boost = dependency('boost', version: '>= 1.81', include_type: 'system')
 cli11 = dependency('CLI11', include_type: 'system')
 fmt = dependency('fmt', version: '>= 9', include_type: 'system')
-json = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
 libuv = dependency('libuv', version: '>= 1.44', include_type: 'system')
+nlohmann_json = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
+# Its headers alone: Debian has no static library of it.
+tomlplusplus = dependency(
+    'tomlplusplus',
+    version: '>= 3.3',
+    include_type: 'system',
+).partial_dependency(compile_args: true, includes: true)
 xxhash = dependency('libxxhash', version: '>= 0.8', include_type: 'system')
 
 subdir('src')

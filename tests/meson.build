@@ -4,9 +4,14 @@ unit_sources = files(
     'unit/base_test.cpp',
     'unit/glob_test.cpp',
     'unit/inference_test.cpp',
+    'unit/config_dialect_test.cpp',
+    'unit/config_entry_test.cpp',
+    'unit/config_load_test.cpp',
+    'unit/config_syntax_test.cpp',
     'unit/main.cpp',
     'unit/selection_test.cpp',
     'unit/settings_test.cpp',
+    'unit/suggest_test.cpp',
 )
 
 # Unoptimised, because doctest's macros take far longer to optimise than to run.

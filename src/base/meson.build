@@ -7,6 +7,7 @@ sources += files(
     'path.cpp',
     'process_exit.cpp',
     'redactor.cpp',
+    'suggest.cpp',
     'text.cpp',
     'units.cpp',
 )

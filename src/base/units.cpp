@@ -76,7 +76,9 @@ std::size_t parse_size(std::string_view text) {
 }
 
 unsigned parse_count(std::string_view text) {
-    if (const auto count = parse_integer<unsigned>(trim(text))) {
+    auto digits = trim(text);
+    digits.remove_suffix(digits.ends_with(".0") ? 2 : 0);  // as some serialisers write numbers
+    if (const auto count = parse_integer<unsigned>(digits)) {
         return *count;
     }
     throw not_a(text, "a count; give a whole number, such as 10");

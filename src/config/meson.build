@@ -1,3 +1,18 @@
 sources += files(
+    'choices.cpp',
+    'command.cpp',
+    'dialect.cpp',
+    'entry.cpp',
+    'env_file.cpp',
+    'environment.cpp',
+    'json.cpp',
+    'load.cpp',
+    'reader.cpp',
+    'report.cpp',
     'settings.cpp',
+    'switches.cpp',
+    'toml.cpp',
+    'tree.cpp',
+    'variables.cpp',
+    'wrapper.cpp',
 )

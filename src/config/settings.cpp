@@ -122,6 +122,8 @@ constexpr std::array table{
     Key{"healthInterval", "--health-interval", "TIME",
         "Probe it when idle; three misses restart it [off]",
         set<&Settings::health_interval, positive_or_off>},
+    Key{"sessionIdle", "--session-idle", "TIME", "How long an idle HTTP session is kept [30m]",
+        set<&Settings::session_idle, positive>},
     Key{"maxMessage", "--max-message", "SIZE", "The longest message [64MiB]",
         set<&Settings::max_message, message_size>},
 };

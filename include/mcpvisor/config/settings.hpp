@@ -37,6 +37,7 @@ struct Settings {
     Duration linger = 30s;
     std::optional<Duration> idle_stop;
     std::optional<Duration> health_interval;
+    Duration session_idle = 30min;
     std::size_t max_message = 64 * mib;
 
     bool operator==(const Settings&) const = default;

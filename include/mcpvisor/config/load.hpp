@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mcpvisor/base/disk.hpp"
+#include "mcpvisor/base/redactor.hpp"
+#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/config/definition.hpp"
+
+namespace mcpvisor::config {
+
+/// Whom a config is read for.
+struct Context {
+    std::string workspace;
+    Environment environment;  ///< the caller's: it finds the user's config and fills variables
+};
+
+/// Something wrong in a file. Its text gives the cause and the mend, and holds no secret.
+struct Problem {
+    std::string file;
+    std::size_t line = 0;  ///< 0 if it concerns the whole file
+    std::string key;
+    std::string text;
+
+    bool operator==(const Problem&) const = default;
+
+    /// "FILE:LINE: KEY: TEXT", fit for a terminal.
+    std::string describe() const;
+};
+
+struct Entry {
+    Definition definition;  ///< only its name is set if there is a problem
+    bool disabled = false;
+    std::string file{};
+    std::optional<Problem> problem{};
+    /// Knows the definition's secrets, and those that a variable or file put into it unnamed.
+    Redactor redactor{};
+};
+
+struct Config {
+    std::map<std::string, Entry> servers;
+    Strings skipped;              ///< remote, or provided by an editor's extension
+    std::vector<Problem> broken;  ///< files that gave nothing: missing, unreadable or malformed
+    std::vector<Problem> warnings;
+    Strings sources;  ///< every file that was read or looked for
+
+    // From the user's config only.
+    std::optional<std::string> http;
+    std::optional<std::string> otlp_file;  ///< absolute
+    std::optional<std::string> otlp_endpoint;
+
+    /// Those of the broken files, then those of the entries.
+    std::vector<Problem> problems() const;
+};
+
+/// Reads the user's config and lays the clean `files` over it in order, a whole entry at a time.
+/// Bad input is reported in the result, never thrown.
+Config load(const Strings& files, const Context& context, const Disk& disk);
+
+/// Empty if the environment names neither a config folder nor a home.
+std::string user_config_path(const Environment& environment);
+
+}  // namespace mcpvisor::config

@@ -1,0 +1,78 @@
+#include "choices.hpp"
+
+#include <fmt/core.h>
+
+#include "mcpvisor/base/suggest.hpp"
+
+namespace mcpvisor::config {
+namespace {
+
+std::string read_value(const Key& key, const Field& field, Expander& expander) {
+    auto value = key.arity == Key::Arity::list ? expander.path(field) : expander.text(field);
+    try {
+        Settings trial;
+        key.apply(trial, value);
+    } catch (const Error& error) {
+        // The error quotes the value, and a variable's may be a secret.
+        throw Fault(field.problem(
+            value == field.text()
+                ? error.what()
+                : fmt::format("its variables expand to a bad value; give {}", key.placeholder)));
+    }
+    return value;
+}
+
+}  // namespace
+
+Choices read_choices(const Field& table, Expander& expander) {
+    Choices choices;
+    for (const Key& key : keys()) {
+        if (const auto field = table[key.name]) {
+            auto& values = choices[key.name];
+            const bool is_list = key.arity == Key::Arity::list;
+            for (const auto& item : is_list ? field.one_or_more() : std::vector{field}) {
+                values.push_back(read_value(key, item, expander));
+            }
+        }
+    }
+    return choices;
+}
+
+Choices laid_over(Choices upper, const Choices& lower) {
+    upper.insert(lower.begin(), lower.end());
+    return upper;
+}
+
+Settings settle(const Choices& choices) {
+    Settings settings;
+    if (choices.contains("watch")) {
+        settings.watch.emplace();
+    }
+    for (const Key& key : keys()) {
+        if (const auto chosen = choices.find(key.name); chosen != choices.end()) {
+            for (const auto& value : chosen->second) {
+                key.apply(settings, value);
+            }
+        }
+    }
+    validate(settings);
+    return settings;
+}
+
+Strings key_names() {
+    Strings names;
+    for (const Key& key : keys()) {
+        names.emplace_back(key.name);
+    }
+    return names;
+}
+
+void warn_of_slips(const Field& table, const Strings& known, Reader& reader) {
+    for (const auto& member : table.members()) {
+        if (const auto meant = closest(member.name(), known); meant && *meant != member.name()) {
+            reader.warn(member.problem(fmt::format("it is ignored; did you mean {}?", *meant)));
+        }
+    }
+}
+
+}  // namespace mcpvisor::config

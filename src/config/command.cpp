@@ -1,0 +1,111 @@
+#include "command.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <iterator>
+#include <span>
+
+namespace mcpvisor::config {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+constexpr std::string_view blanks = " \t\n";
+
+bool is_windows_path(std::string_view path) {
+    const bool has_drive = path.size() > 2 &&
+                           std::isalpha(static_cast<unsigned char>(path[0])) != 0 &&
+                           (path.substr(1, 2) == ":\\" || path.substr(1, 2) == ":/");
+    return has_drive || path.starts_with(R"(\\)") || path.starts_with(R"(.\)") ||
+           path.starts_with(R"(..\)");
+}
+
+/// A real path may hold spaces, so a line is told by a first word that is bare or quoted.
+bool is_whole_line(std::string_view command) {
+    const auto blank = command.find_first_of(blanks);
+    const auto first = command.substr(0, blank);
+    const bool is_path = (contains(first, "/") || is_windows_path(first)) && !contains(first, "=");
+    return command.starts_with('"') || command.starts_with('\'') || (blank != npos && !is_path);
+}
+
+Fault needs_shell(const Field& command) {
+    return Fault(command.problem(
+        R"(it needs a shell; give "sh" as the command, and ["-c", "THE LINE"] as args)"));
+}
+
+/// Takes the word that opens `line`, minding quotes as a shell does. A variable stays in one
+/// piece, to be expanded afterwards, so that a value with spaces is one word.
+std::string take_word(std::string_view& line, const Field& command) {
+    std::string word;
+    char quote = '\0';
+    while (!line.empty() && (quote != '\0' || !contains(blanks, line.substr(0, 1)))) {
+        const char letter = line.front();
+        std::size_t length = 1;
+        if (letter == quote || (quote == '\0' && (letter == '"' || letter == '\''))) {
+            quote = letter == quote ? '\0' : letter;
+        } else if (letter == '\\' && quote != '\'' && line.size() > 1 &&
+                   contains(" \"'\\", line.substr(1, 1))) {
+            word += line[length++];
+        } else if (quote == '\0' && contains("|&;<>`", {&letter, 1})) {
+            throw needs_shell(command);
+        } else {
+            if (line.starts_with("${") || line.starts_with("{file:")) {
+                length = std::min(line.find('}'), line.size());
+            }
+            word += line.substr(0, length);
+        }
+        line.remove_prefix(length);
+    }
+    if (quote != '\0') {
+        throw Fault(command.problem("a quote in it is open; close it, or list the words in args"));
+    }
+    return word;
+}
+
+Strings split_line(std::string_view line, const Field& command) {
+    Strings words;
+    for (; !line.empty(); line = trim(line)) {
+        words.push_back(take_word(line, command));
+    }
+    if (contains(words.front(), "=")) {
+        throw needs_shell(command);
+    }
+    return words;
+}
+
+}  // namespace
+
+Strings read_command(const Field& command, const Field& args, Expander& expander, Reader& reader) {
+    auto fields = command.one_or_more();
+    const auto program = fields.empty() ? "" : trim(fields.front().text());
+    std::ranges::move(args.items(), std::back_inserter(fields));
+
+    auto words = fields.size() == 1 && is_whole_line(program) ? split_line(program, command)
+                                                              : Strings{std::string(program)};
+    for (auto& word : words) {
+        word = expander.word(word, command);
+    }
+    if (words.front().empty()) {
+        throw Fault(command.problem("it is empty; name the program to run"));
+    }
+    refuse_windows_path(words.front(), command);
+
+    for (const auto& argument : std::span(fields).subspan(1)) {
+        words.push_back(expander.word(argument.text(), argument));
+        // It may be mere data, or meant for a Windows program under WSL.
+        if (is_windows_path(words.back())) {
+            reader.warn(argument.problem("it is a Windows path; give the path on this machine"));
+        }
+    }
+    if (words.size() > 1 && lowercase(words[0]) == "cmd" && lowercase(words[1]) == "/c") {
+        reader.warn(command.problem("cmd /c is for Windows; make what follows it the command"));
+    }
+    return words;
+}
+
+void refuse_windows_path(std::string_view path, const Field& field) {
+    if (is_windows_path(path) || contains(path, "\\")) {
+        throw Fault(field.problem("it is a Windows path; give the path on this machine"));
+    }
+}
+
+}  // namespace mcpvisor::config

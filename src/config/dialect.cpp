@@ -1,0 +1,114 @@
+#include "dialect.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "mcpvisor/base/path.hpp"
+
+namespace mcpvisor::config {
+namespace {
+
+using enum Trait;
+using enum Unset;
+
+// A file with an unknown path takes the first row whose section it has.
+constexpr std::array dialects{
+    Dialect{"mcpvisor", "/mcpvisor/servers.json", "mcpServers", fails,
+            Traits{shell_braces, env_prefix, workspace_folder, editor_names, tilde, double_dollar}},
+    Dialect{"Claude Desktop", "/claude_desktop_config.json", "mcpServers", stays},
+    Dialect{"Claude Code", "/.mcp.json", "mcpServers", fails,
+            Traits{shell_braces, claude_switches}},
+    Dialect{"Claude Code", "/.claude.json", "mcpServers", fails, Traits{shell_braces, projects}},
+    Dialect{"Cursor", "/.cursor/mcp.json", "mcpServers", fails,
+            Traits{env_prefix, workspace_folder, editor_names}},
+    Dialect{"VS Code", "/.vscode/mcp.json /User/mcp.json .code-workspace",
+            "settings.mcp.servers mcp.servers servers", empties,
+            Traits{env_prefix, workspace_folder, editor_names, tilde, appends_path}},
+    Dialect{"Roo Code", "/.roo/mcp.json /mcp_settings.json", "mcpServers", stays,
+            Traits{env_prefix, workspace_folder}},
+    Dialect{"Cline", "/cline_mcp_settings.json /.cline/mcp.json", "mcpServers", stays,
+            Traits{env_prefix}},
+    Dialect{"Windsurf", "/mcp_config.json", "mcpServers", fails, Traits{env_prefix}},
+    Dialect{"Gemini CLI", "/.gemini/settings.json /gemini-cli/settings.json", "mcpServers", stays,
+            Traits{shell_braces, bare_dollar, empty_in_env, gemini_switches}},
+    Dialect{"Zed", "/.zed/settings.json /zed/settings.json", "context_servers", stays,
+            Traits{extensions}},
+    Dialect{"Codex", "/.codex/config.toml", "mcp_servers", stays},
+    Dialect{"opencode", "/opencode.json /opencode.jsonc", "mcp.servers mcp", empties,
+            Traits{bare_braces}},
+};
+
+/// Tells a section from its namesakes: Gemini's `mcp` holds switches, and `servers` within
+/// opencode's may be a server.
+bool holds_servers(const Field& field) {
+    const auto is_table = [](const Field& member) { return member.is(Node::Kind::table); };
+    return is_table(field) && !field["command"].is(Node::Kind::list) &&
+           !field["type"].is(Node::Kind::string) && std::ranges::any_of(field.members(), is_table);
+}
+
+std::optional<Field> filled_section(const Field& root, const Dialect& dialect) {
+    for (const auto section : split(dialect.sections, " ")) {
+        if (auto field = root.first_of(section); holds_servers(field)) {
+            return field;
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+const Dialect& dialect_of(const Field& root) {
+    const auto ends_path = [&](std::string_view end) { return root.file().ends_with(end); };
+    for (const Dialect& dialect : dialects) {
+        if (std::ranges::any_of(split(dialect.files, " "), ends_path)) {
+            return dialect;
+        }
+    }
+    for (const Dialect& dialect : dialects) {
+        if (filled_section(root, dialect)) {
+            return dialect;
+        }
+    }
+    return dialects.front();
+}
+
+Field servers_of(const Field& root, const Dialect& dialect, Reader& reader) {
+    auto servers = filled_section(root, dialect).value_or(root.first_of(dialect.sections));
+    for (const Dialect& other : dialects) {
+        const auto stray = filled_section(root, other);
+        if (!stray || *stray == servers) {
+            continue;
+        }
+        const auto usual = split(dialect.sections, " ").back();
+        if (servers) {
+            reader.warn(
+                stray->problem(fmt::format("it is ignored; move its servers to {}", usual)));
+            continue;
+        }
+        servers = *stray;
+        if (!dialect.is_ours()) {
+            reader.warn(servers.problem(
+                fmt::format("{} won't look here; rename it to {}", dialect.client, usual)));
+        }
+    }
+    return servers;
+}
+
+std::optional<Field> project_of(const Field& root, const Dialect& dialect, const Reader& reader) {
+    const auto& workspace = reader.context().workspace;
+    if (dialect.has(projects)) {
+        const auto real = reader.disk().real_path(workspace);
+        for (const auto& project : root["projects"].members()) {
+            const auto folder = path::resolve("/", project.name());
+            if (folder == workspace || folder == real) {
+                return project;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace mcpvisor::config

@@ -1,0 +1,224 @@
+#include "entry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "command.hpp"
+#include "env_file.hpp"
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/config/environment.hpp"
+#include "wrapper.hpp"
+
+namespace mcpvisor::config {
+namespace {
+
+// Cline may nest the launch in `transport`, and Zed once nested it in `command`.
+constexpr std::string_view command_keys = "transport.command command.path command";
+constexpr std::string_view args_keys = "transport.args command.args args";
+constexpr std::string_view env_keys = "transport.env command.env environment env";
+constexpr std::string_view cwd_keys = "transport.cwd cwd";
+constexpr std::string_view type_keys = "transport.type transportType type";
+constexpr std::string_view url_keys = "transport.url url httpUrl serverUrl";
+
+Strings known_keys() {
+    auto names = key_names();
+    names.insert(names.end(), {"command", "args", "env", "environment", "envFile", "env_vars",
+                               "cwd", "disabled", "enabled", "watchPaths"});
+    return names;
+}
+
+bool is_launched_elsewhere(const Field& entry, const Dialect& dialect) {
+    constexpr std::array remote_types{"http", "sse", "streamablehttp", "ws", "websocket", "remote"};
+    const auto type_field = entry.first_of(type_keys);
+    auto type = type_field.is(Node::Kind::string) ? lowercase(type_field.text()) : "";
+    std::erase_if(type, [](char letter) { return letter == '-' || letter == '_'; });
+    if (std::ranges::find(remote_types, type) != remote_types.end()) {
+        return true;
+    }
+    const bool is_extension = dialect.has(Trait::extensions) && entry.first_of("settings source");
+    const bool has_url = type != "stdio" && entry.first_of(url_keys);
+    return !entry.first_of(command_keys) && (has_url || is_extension);
+}
+
+Fault lacks_command(const Field& entry) {
+    for (const auto& member : entry.members()) {
+        if (member.name() != "command" && closest(member.name(), {"command"})) {
+            return Fault(member.problem("the entry has no command; did you mean command?"));
+        }
+    }
+    return Fault(entry.problem("it has no command; add one, or a url if the server is remote"));
+}
+
+/// Turns one entry into a definition, or throws a `Fault`.
+class Definer {
+public:
+    Definer(const Field& entry, const Surroundings& surroundings, Expander& expander)
+        : entry_(entry),
+          surroundings_(surroundings),
+          reader_(surroundings.reader),
+          context_(reader_.context()),
+          expander_(expander) {}
+
+    Definition define() {
+        const auto command = entry_.first_of(command_keys);
+        if (!command) {
+            throw lacks_command(entry_);
+        }
+        warn_of_slips(entry_, known_keys(), reader_);
+        if (const auto sandbox = entry_["sandboxEnabled"]; sandbox.flag(false)) {
+            throw Fault(
+                sandbox.problem("mcpvisor would run it without its sandbox; leave it to the "
+                                "editor, or remove this"));
+        }
+
+        const auto cwd_field = entry_.first_of(cwd_keys);
+        const auto cwd = cwd_field ? place(cwd_field) : context_.workspace;
+        auto words = read_command(command, entry_.first_of(args_keys), expander_, reader_);
+        const auto options = unwrap(words, command, cwd, reader_);
+
+        Definition definition{.name = entry_.name(),
+                              .command = words.front(),
+                              .args = {words.begin() + 1, words.end()},
+                              .cwd = cwd,
+                              .settings = settings(options)};
+        definition.inherited = base_environment(context_.environment, definition.settings.pass_env);
+        definition.env = env_file();
+        apply_env(definition);
+        return definition;
+    }
+
+private:
+    std::string place(const Field& field) {
+        const auto expanded = expander_.path(field);
+        refuse_windows_path(expanded, field);
+        return path::resolve(context_.workspace, expanded);
+    }
+
+    Settings settings(const Choices& options) {
+        auto choices = laid_over(options, read_choices(entry_, expander_));
+        Strings unwatched;
+        if (auto watched = client_watches(unwatched); !watched.empty()) {
+            choices.emplace("watch", std::move(watched));
+        }
+        choices = laid_over(std::move(choices), surroundings_.defaults);
+        std::ranges::move(unwatched, std::back_inserter(choices["ignore"]));
+        for (const auto& name : entry_["env_vars"].one_or_more()) {
+            choices["passEnv"].push_back((name["name"] ? name["name"] : name).text());
+        }
+        try {
+            return settle(choices);
+        } catch (const Error& error) {
+            throw Fault(entry_.problem(error.what()));
+        }
+    }
+
+    /// What the client itself would watch. Unlike our own patterns, these start at the workspace.
+    Strings client_watches(Strings& unwatched) {
+        Strings watched;
+        for (const auto& item : entry_["dev"]["watch"].one_or_more()) {
+            const auto pattern = expander_.path(item);
+            if (pattern.starts_with('!')) {
+                unwatched.push_back(path::resolve(context_.workspace, pattern.substr(1)));
+            } else if (!pattern.empty()) {
+                watched.push_back(path::resolve(context_.workspace, pattern));
+            }
+        }
+        for (const auto& item : entry_["watchPaths"].one_or_more()) {
+            if (contains(item.text(), "${")) {
+                reader_.warn(item.problem("watchPaths has no variables; use watch instead"));
+            }
+            if (!item.text().empty()) {
+                watched.push_back(path::resolve(context_.workspace, item.text()));
+            }
+        }
+        return watched;
+    }
+
+    Environment env_file() {
+        const auto field = entry_["envFile"];
+        if (!field || field.text().empty()) {
+            return {};
+        }
+        const auto file = place(field);
+        std::optional<Environment> variables;
+        try {
+            variables = read_env_file(file, reader_);
+        } catch (const Fault& fault) {
+            throw Fault(field.problem(fault.what()));
+        }
+        if (!variables) {
+            throw Fault(
+                field.problem(fmt::format("{} does not exist; create it or mend the path", file)));
+        }
+        return *variables;
+    }
+
+    void apply_env(Definition& definition) {
+        const auto env = entry_.first_of(env_keys);
+        for (const auto& member : env.members()) {
+            const auto& name = member.name();
+            if (name.empty() ||
+                name.find_first_of(std::string_view("=\0", 2)) != std::string::npos) {
+                // The name may be a pasted NAME=SECRET, so it is not shown.
+                throw Fault(env.problem(R"(a name is empty or holds =; write "NAME": "value")"));
+            }
+            if (!member) {
+                definition.env.erase(name);
+                definition.inherited.erase(name);
+            } else if (name == "PATH" && surroundings_.dialect.has(Trait::appends_path)) {
+                const auto before = std::string(variable(definition.environment(), name));
+                definition.env[name] =
+                    (before.empty() ? "" : before + ':') + expander_.text(member);
+            } else if (!is_remark(name)) {
+                definition.env[name] = expander_.env_value(member);
+            }
+        }
+    }
+
+    const Field& entry_;
+    const Surroundings& surroundings_;
+    Reader& reader_;
+    const Context& context_;
+    Expander& expander_;
+};
+
+void learn_secrets(Redactor& redactor, const Definition& definition) {
+    for (const auto& [name, value] : definition.env) {
+        redactor.learn_configured(name, value);
+    }
+    redactor.learn_inherited(definition.inherited);
+    redactor.learn_arguments({definition.command, definition.settings.build});
+    redactor.learn_arguments(definition.args);
+}
+
+}  // namespace
+
+std::optional<Entry> read_entry(const Field& field, const Surroundings& surroundings) {
+    Entry entry{.definition = {.name = field.name(), .command = {}}, .file = field.file()};
+    try {
+        if (is_launched_elsewhere(field, surroundings.dialect)) {
+            return std::nullopt;
+        }
+        if (!field.is(Node::Kind::table)) {
+            throw Fault(field.problem(R"(it is no server; write {"command": "PROGRAM"})"));
+        }
+        if (trim(field.name()).empty()) {
+            throw Fault(field.problem("the server's name is empty; give it one"));
+        }
+        entry.disabled = field["disabled"].flag(false) || !field["enabled"].flag(true) ||
+                         surroundings.switches.is_off(field.name());
+        Expander expander(surroundings.dialect, surroundings.reader, entry.redactor,
+                          entry.disabled);
+        entry.definition = Definer(field, surroundings, expander).define();
+        learn_secrets(entry.redactor, entry.definition);
+    } catch (const Fault& fault) {
+        entry.problem = fault.problem();
+        entry.problem->text = entry.redactor.redact(entry.problem->text);
+    }
+    return entry;
+}
+
+}  // namespace mcpvisor::config

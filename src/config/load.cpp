@@ -1,0 +1,209 @@
+#include "mcpvisor/config/load.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <set>
+#include <tuple>
+
+#include "entry.hpp"
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/suggest.hpp"
+
+namespace mcpvisor::config {
+namespace {
+
+constexpr std::size_t most_servers = 1000;
+
+/// The entries in the order that they take effect: a workspace's own come last.
+std::vector<Field> entries_of(const Field& root, const Dialect& dialect, Reader& reader) {
+    const auto section = servers_of(root, dialect, reader);
+    auto entries = section.members();
+    if (const auto project = project_of(root, dialect, reader)) {
+        std::ranges::move((*project)["mcpServers"].members(), std::back_inserter(entries));
+    }
+    std::erase_if(entries, [](const Field& entry) {
+        return is_remark(entry.name()) && !entry.is(Node::Kind::table);
+    });
+    if (entries.size() > most_servers) {
+        throw Fault(
+            section.problem(fmt::format("it has over {} servers; split the file", most_servers)));
+    }
+    return entries;
+}
+
+/// No section is no error, as settings share these files, but it may be mistyped or forgotten.
+void warn_of_lost_servers(const Field& root, const Dialect& dialect, Reader& reader) {
+    const std::string section(split(dialect.sections, " ").back());
+    warn_of_slips(root, {section}, reader);
+    for (const auto& member : root.members()) {
+        if (member["command"].is(Node::Kind::string)) {
+            reader.warn(member.problem(fmt::format("it is ignored; put it inside {}", section)));
+        }
+    }
+}
+
+Choices defaults_of(const Field& root, Expander& expander, Reader& reader) {
+    const auto names = key_names();
+    const auto defaults = root["defaults"];
+    warn_of_slips(defaults, names, reader);
+    for (const auto& member : defaults.members()) {
+        if (!closest(member.name(), names) && !is_remark(member.name())) {
+            reader.warn(member.problem("it is no setting, so it is ignored; see mcpvisor(5)"));
+        }
+    }
+    return read_choices(defaults, expander);
+}
+
+void warn_of_top_keys(const Field& root, bool is_users, Reader& reader) {
+    warn_of_slips(root, {"defaults", "http", "otlpFile", "otlpEndpoint"}, reader);
+    for (const Key& key : keys()) {
+        if (const auto field = root[key.name]) {
+            reader.warn(field.problem("it is ignored here; put it in defaults or in an entry"));
+        }
+    }
+    if (const auto field = root.first_of("http otlpFile otlpEndpoint"); field && !is_users) {
+        reader.warn(field.problem("it is ignored here; put it in mcpvisor/servers.json"));
+    }
+}
+
+std::optional<std::string> http_of(const Field& field, Expander& expander) {
+    if (!field) {
+        return std::nullopt;
+    }
+    auto address = expander.text(field);
+    if (!parse_integer<std::uint16_t>(address.substr(address.rfind(':') + 1)) ||
+        contains(address, "/")) {
+        throw Fault(field.problem("it is no address; give PORT or HOST:PORT"));
+    }
+    return address;
+}
+
+std::optional<std::string> otlp_file_of(const Field& field, Expander& expander) {
+    if (!field) {
+        return std::nullopt;
+    }
+    const auto file = expander.path(field);
+    if (file.empty()) {
+        throw Fault(field.problem("it is empty; give a path or leave it out"));
+    }
+    return path::resolve(path::parent(field.file()), file);
+}
+
+std::optional<std::string> otlp_endpoint_of(const Field& field, Expander& expander) {
+    if (!field) {
+        return std::nullopt;
+    }
+    auto url = expander.text(field);
+    if (!url.starts_with("http://")) {
+        throw Fault(field.problem("it is no http:// URL; give one such as http://localhost:4318"));
+    }
+    return url;
+}
+
+class Loader {
+public:
+    Loader(const Context& context, const Disk& disk)
+        : reader_(context, disk, config_), users_file_(user_config_path(context.environment)) {}
+
+    Config load(const Strings& files) {
+        if (!users_file_.empty()) {
+            lay_file(users_file_, false);
+        }
+        for (const auto& file : files) {
+            lay_file(file, true);
+        }
+        config_.skipped.assign(skipped_.begin(), skipped_.end());
+        return std::move(config_);
+    }
+
+private:
+    void lay_file(const std::string& file, bool is_named) {
+        try {
+            if (const auto document = reader_.document(file)) {
+                lay(Field(*document));
+            } else if (is_named) {
+                throw Fault({file, 0, {}, "it does not exist; create it or mend the path"});
+            }
+        } catch (const Fault& fault) {
+            if (std::ranges::find(config_.broken, fault.problem()) == config_.broken.end()) {
+                config_.broken.push_back(fault.problem());
+            }
+        }
+    }
+
+    /// All that can throw comes before any change, so a broken file leaves no part of itself.
+    void lay(const Field& root) {
+        const Dialect& dialect = dialect_of(root);
+        const bool is_users = root.file() == users_file_;
+        Redactor unused;
+        Expander expander(dialect, reader_, unused);
+        const auto entries = entries_of(root, dialect, reader_);
+        const Switches switches(root, dialect, reader_);
+        const auto defaults = laid_over(defaults_of(root, expander, reader_), users_defaults_);
+        if (entries.empty()) {
+            warn_of_lost_servers(root, dialect, reader_);
+        }
+        if (dialect.is_ours()) {
+            warn_of_top_keys(root, is_users, reader_);
+        }
+        if (is_users) {
+            std::tie(config_.http, config_.otlp_file, config_.otlp_endpoint) = std::tuple{
+                http_of(root["http"], expander), otlp_file_of(root["otlpFile"], expander),
+                otlp_endpoint_of(root["otlpEndpoint"], expander)};
+            users_defaults_ = defaults;
+        }
+
+        for (const auto& field : entries) {
+            if (auto entry = read_entry(field, {dialect, defaults, switches, reader_})) {
+                config_.servers.insert_or_assign(field.name(), std::move(*entry));
+                skipped_.erase(field.name());
+            } else {
+                config_.servers.erase(field.name());
+                skipped_.insert(field.name());
+            }
+        }
+    }
+
+    Config config_;
+    Reader reader_;
+    std::string users_file_;
+    Choices users_defaults_;
+    std::set<std::string> skipped_;
+};
+
+}  // namespace
+
+std::string Problem::describe() const {
+    const auto place = line == 0 ? file : fmt::format("{}:{}", file, line);
+    return printable(fmt::format("{}: {}{}{}", place, key, key.empty() ? "" : ": ", text));
+}
+
+std::vector<Problem> Config::problems() const {
+    auto all = broken;
+    for (const auto& [name, entry] : servers) {
+        if (entry.problem) {
+            all.push_back(*entry.problem);
+        }
+    }
+    return all;
+}
+
+Config load(const Strings& files, const Context& context, const Disk& disk) {
+    return Loader(context, disk).load(files);
+}
+
+std::string user_config_path(const Environment& environment) {
+    // The XDG specification has a relative path ignored.
+    if (const auto folder = variable(environment, "XDG_CONFIG_HOME"); folder.starts_with('/')) {
+        return path::resolve("/", path::join(folder, "mcpvisor/servers.json"));
+    }
+    if (const auto home = variable(environment, "HOME"); home.starts_with('/')) {
+        return path::resolve("/", path::join(home, ".config/mcpvisor/servers.json"));
+    }
+    return {};
+}
+
+}  // namespace mcpvisor::config

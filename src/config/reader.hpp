@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/config/load.hpp"
+#include "tree.hpp"
+
+namespace mcpvisor::config {
+
+/// One load's way to the disk. It notes in the config each file that it is asked for.
+class Reader : Pinned {
+public:
+    Reader(const Context& context, const Disk& disk, Config& config)
+        : context_(context), disk_(disk), config_(config) {}
+
+    const Context& context() const { return context_; }
+    const Disk& disk() const { return disk_; }
+
+    // Both give nothing for a missing file, and throw a `Fault` for a bad one.
+
+    /// As UTF-8 with plain newlines, however it was saved.
+    std::optional<std::string> text(const std::string& file, std::size_t limit);
+    std::optional<Document> document(const std::string& file);
+
+    void warn(Problem problem);
+
+private:
+    const Context& context_;
+    const Disk& disk_;
+    Config& config_;
+};
+
+}  // namespace mcpvisor::config

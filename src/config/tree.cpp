@@ -1,0 +1,114 @@
+#include "tree.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mcpvisor::config {
+namespace {
+
+using enum Node::Kind;
+
+std::string_view noun_for(Node::Kind kind) {
+    switch (kind) {
+    case null: return "null";
+    case boolean: return "a switch";
+    case number: return "a number";
+    case string: return "a string";
+    case list: return "a list";
+    case table: return "an object";
+    }
+    return {};
+}
+
+}  // namespace
+
+bool is_remark(std::string_view name) {
+    return name.starts_with("//") || name.starts_with('#') || name.starts_with("_comment") ||
+           name == "$comment" || name == "$schema";
+}
+
+Field Field::operator[](std::string_view name) const {
+    static const Node vacant;
+    const auto found = std::ranges::find(node_->children, name, &Node::name);
+    return member(is(table) && found != node_->children.end() ? *found : vacant, name);
+}
+
+Field Field::first_of(std::string_view paths) const {
+    auto field = *this;
+    for (const auto path : split(paths, " ")) {
+        field = *this;
+        for (const auto step : split(path, ".")) {
+            field = field[step];
+        }
+        if (field) {
+            break;
+        }
+    }
+    return field;
+}
+
+const std::string& Field::text() const {
+    if (is(null) || is(list) || is(table)) {
+        throw wrong_kind("a string");
+    }
+    if (node_->text.find('\0') != std::string::npos) {
+        throw Fault(problem("it holds a NUL character, which no program can be given; remove it"));
+    }
+    return node_->text;
+}
+
+bool Field::flag(bool if_vacant) const {
+    if (!*this) {
+        return if_vacant;
+    }
+    const auto word = lowercase(trim(node_->text));
+    if (word != "true" && word != "false" && word != "1" && word != "0") {
+        throw wrong_kind("true or false");
+    }
+    return word == "true" || word == "1";
+}
+
+std::vector<Field> Field::members() const {
+    // Some serialisers can't tell an empty object from an empty list.
+    if (*this && !is(table) && !(is(list) && node_->children.empty())) {
+        throw wrong_kind(R"(an object, as in {"name": ...})");
+    }
+    std::vector<Field> fields;
+    fields.reserve(node_->children.size());
+    for (const Node& child : node_->children) {
+        fields.push_back(member(child, child.name));
+    }
+    return fields;
+}
+
+std::vector<Field> Field::items() const {
+    if (*this && !is(list) && !(is(table) && node_->children.empty())) {
+        throw wrong_kind(R"(a list, as in ["one", "two"])");
+    }
+    std::vector<Field> fields;
+    fields.reserve(node_->children.size());
+    for (const Node& child : node_->children) {
+        fields.push_back({*file_, &child, fmt::format("{}[{}]", key_, fields.size()), child.line});
+    }
+    return fields;
+}
+
+std::vector<Field> Field::one_or_more() const {
+    return is(string) || is(number) ? std::vector{*this} : items();
+}
+
+Problem Field::problem(std::string text) const {
+    return {*file_, line_, key_, std::move(text)};
+}
+
+Field Field::member(const Node& node, std::string_view name) const {
+    auto key = (key_.empty() ? key_ : key_ + '.') + shorten(name, longest_shown_name);
+    return {*file_, &node, std::move(key), node.line == 0 ? line_ : node.line};
+}
+
+Fault Field::wrong_kind(std::string_view wanted) const {
+    return Fault(problem(fmt::format("it is {}; give {}", noun_for(node_->kind), wanted)));
+}
+
+}  // namespace mcpvisor::config

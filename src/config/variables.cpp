@@ -1,0 +1,265 @@
+#include "variables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/units.hpp"
+
+namespace mcpvisor::config {
+namespace {
+
+using enum Trait;
+
+constexpr auto npos = std::string_view::npos;
+
+// Linux refuses to launch a program with a longer argument or variable.
+constexpr std::size_t longest_value = 128 * kib;
+
+/// The variable's name that opens `text`, or nothing.
+std::string_view leading_name(std::string_view text) {
+    constexpr std::string_view letters =
+        "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    const bool is_number = !text.empty() && text[0] >= '0' && text[0] <= '9';
+    return text.substr(0, is_number ? 0 : text.find_first_not_of(letters));
+}
+
+bool is_lower_case(char letter) {
+    return letter >= 'a' && letter <= 'z';
+}
+
+bool is_name(std::string_view text) {
+    return !text.empty() && leading_name(text) == text;
+}
+
+std::optional<std::string_view> after(std::string_view prefix, std::string_view text) {
+    return text.starts_with(prefix) ? std::optional(text.substr(prefix.size())) : std::nullopt;
+}
+
+/// Whether only a running editor knows the value.
+bool needs_editor(std::string_view body) {
+    return body.starts_with("command:") || body.starts_with("config:") ||
+           body.starts_with("workspaceFolder:") || body == "file" || body == "fileDirname" ||
+           body == "relativeFile" || body == "execPath";
+}
+
+/// How the dialect starts a reference to an environment variable, if it can.
+std::string_view variable_opening(const Dialect& dialect) {
+    if (dialect.has(env_prefix)) {
+        return "${env:";
+    }
+    if (dialect.has(shell_braces)) {
+        return "${";
+    }
+    return dialect.has(bare_braces) ? "{env:" : "";
+}
+
+}  // namespace
+
+struct Expander::Reference {
+    enum class Form : std::uint8_t { dollar_braces, dollar, braces };
+
+    Form form;
+    std::string_view body;
+    std::size_t length;
+};
+
+std::string Expander::text(const Field& field) {
+    return expand(field.text(), field, dialect_.unset);
+}
+
+std::string Expander::env_value(const Field& field) {
+    return expand(field.text(), field,
+                  dialect_.has(empty_in_env) ? Unset::empties : dialect_.unset);
+}
+
+std::string Expander::path(const Field& field) {
+    return expand_path(field.text(), field);
+}
+
+std::string Expander::word(std::string_view written, const Field& field) {
+    return dialect_.has(tilde) ? expand_path(written, field)
+                               : expand(written, field, dialect_.unset);
+}
+
+std::string Expander::expand_path(std::string_view written, const Field& field) {
+    if (written != "~" && !written.starts_with("~/")) {
+        return expand(written, field, dialect_.unset);
+    }
+    return look_up("HOME", field, Unset::fails).value_or("~") +
+           expand(written.substr(1), field, dialect_.unset);
+}
+
+std::string Expander::expand(std::string_view written, const Field& field, Unset unset) {
+    std::string result;
+    while (!written.empty()) {
+        std::size_t length = 1;
+        std::optional<std::string> value;
+        if (dialect_.has(double_dollar) && written.starts_with("$${")) {
+            length = 3;
+            value = "${";
+        } else if (const auto reference = reference_at(written)) {
+            value = resolve(*reference, field, unset);
+            length = value ? reference->length : 1;
+        }
+        result += value ? *value : written.substr(0, length);
+        written.remove_prefix(length);
+        if (std::max(result.size(), written.size()) >= longest_value) {
+            throw Fault(field.problem("it is too long to give to a program; pass it in a file"));
+        }
+    }
+    return result;
+}
+
+std::optional<Expander::Reference> Expander::reference_at(std::string_view text) const {
+    using enum Reference::Form;
+    const bool is_bare = dialect_.has(bare_braces) && text.starts_with('{');
+    if (is_bare || text.starts_with("${")) {
+        const std::size_t start = is_bare ? 1 : 2;
+        if (const auto end = text.find('}'); end != npos) {
+            return Reference{is_bare ? braces : dollar_braces, text.substr(start, end - start),
+                             end + 1};
+        }
+    } else if (dialect_.has(bare_dollar) && text.starts_with('$')) {
+        if (const auto name = leading_name(text.substr(1)); !name.empty()) {
+            return Reference{dollar, name, name.size() + 1};
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> Expander::resolve(const Reference& reference, const Field& field,
+                                             Unset unset) {
+    const auto body = reference.body;
+    const auto env_name = after("env:", body);
+    const auto& environment = reader_.context().environment;
+    if (reference.form == Reference::Form::braces) {
+        if (const auto file = after("file:", body)) {
+            return file_content(*file, field);
+        }
+        return env_name ? look_up(*env_name, field, unset) : std::nullopt;
+    }
+    if (reference.form == Reference::Form::dollar) {
+        if (environment.contains(body) || std::ranges::none_of(body, is_lower_case)) {
+            return look_up(body, field, unset);
+        }
+        // It may be the tail of a password, so it is not named.
+        reader_.warn(field.problem("a $ in it starts a variable that is not set; set that one"));
+        return unset == Unset::empties ? std::optional<std::string>("") : std::nullopt;
+    }
+    if (body.starts_with("input:") && dialect_.unset != Unset::stays) {
+        return give_up(field, fmt::format("${{{}}} is asked for and kept by the editor, where no "
+                                          "other program can read it; use a variable or envFile",
+                                          shorten(body, longest_shown_name)));
+    }
+    if (auto value = editor_value(body, field)) {
+        return value;
+    }
+    const auto rest = env_name.value_or(body);
+    const auto name = leading_name(rest);
+    const auto fallback = after(":-", rest.substr(name.size()));
+    if (dialect_.has(env_name ? env_prefix : shell_braces) && !name.empty()) {
+        if (fallback && dialect_.has(shell_braces)) {
+            return environment.contains(name) ? look_up(name, field, unset)
+                                              : std::string(*fallback);
+        }
+        if (name == rest) {
+            return look_up(name, field, unset);
+        }
+    }
+    warn_if_foreign(body, field);
+    return std::nullopt;
+}
+
+std::optional<std::string> Expander::editor_value(std::string_view name, const Field& field) {
+    const auto& workspace = reader_.context().workspace;
+    if (name == "workspaceFolder" && dialect_.has(workspace_folder)) {
+        return workspace;
+    }
+    if (!dialect_.has(editor_names)) {
+        return std::nullopt;
+    }
+    if (name == "workspaceRoot" || name == "cwd" ||
+        after("workspaceFolder:", name) == path::name(workspace)) {
+        return workspace;
+    }
+    if (name == "workspaceFolderBasename") {
+        return std::string(path::name(workspace));
+    }
+    if (name == "userHome") {
+        return look_up("HOME", field, Unset::fails);
+    }
+    if (name == "pathSeparator" || name == "/") {
+        return "/";
+    }
+    if (needs_editor(name)) {
+        return give_up(field, fmt::format("only the editor knows ${{{}}}; write its value instead",
+                                          shorten(name, longest_shown_name)));
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> Expander::look_up(std::string_view name, const Field& field,
+                                             Unset unset) {
+    const auto& environment = reader_.context().environment;
+    if (const auto found = environment.find(name); found != environment.end()) {
+        redactor_.learn_inherited({*found});
+        return found->second;
+    }
+    const auto complaint = [&](std::string_view outcome) {
+        return fmt::format(
+            "the variable {} is not set{}; set it where the client or mcpvisor starts",
+            shorten(name, longest_shown_name), outcome);
+    };
+    switch (unset) {
+    case Unset::fails: return give_up(field, complaint(""));
+    case Unset::stays: reader_.warn(field.problem(complaint(", so it stays as written"))); break;
+    case Unset::empties: reader_.warn(field.problem(complaint(", so it is empty"))); return "";
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> Expander::file_content(std::string_view name, const Field& field) {
+    const auto home = variable(reader_.context().environment, "HOME");
+    const auto file = name.starts_with("~/") ? path::resolve("/", path::join(home, name.substr(2)))
+                                             : path::resolve(path::parent(field.file()), name);
+    std::optional<std::string> content;
+    try {
+        content = reader_.text(file, longest_value);
+    } catch (const Fault& fault) {
+        return give_up(field, fault.what());
+    }
+    if (!content) {
+        return give_up(field, fmt::format("{} does not exist; create it or mend the path", file));
+    }
+    redactor_.learn_configured(path::name(file), trim(*content));
+    return std::string(trim(*content));
+}
+
+std::nullopt_t Expander::give_up(const Field& field, std::string text) {
+    if (!lenient_) {
+        throw Fault(field.problem(std::move(text)));
+    }
+    reader_.warn(field.problem(std::move(text)));
+    return std::nullopt;
+}
+
+/// Entries are often pasted from one client's file into another's.
+void Expander::warn_if_foreign(std::string_view body, const Field& field) {
+    const auto without_default = body.substr(0, body.find(":-"));
+    const auto name = after("env:", without_default).value_or(without_default);
+    if (!is_name(name) && !body.starts_with("input:")) {
+        return;
+    }
+    // A lower-case name is an editor's, which no environment variable stands in for.
+    const bool is_editors = is_lower_case(body.front()) && !body.starts_with("env:");
+    const auto opening = is_editors ? "" : variable_opening(dialect_);
+    const auto mend =
+        opening.empty() ? "write its value instead" : fmt::format("write {}{}}}", opening, name);
+    reader_.warn(field.problem(fmt::format("{} doesn't expand ${{{}{}}}; {}", dialect_.client,
+                                           shorten(without_default, longest_shown_name),
+                                           without_default == body ? "" : ":-…", mend)));
+}
+
+}  // namespace mcpvisor::config

@@ -1,0 +1,119 @@
+#include "wrapper.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "mcpvisor/base/path.hpp"
+
+namespace mcpvisor::config {
+namespace {
+
+constexpr std::string_view our_name = "mcpvisor";
+
+/// Programs that run their arguments on this machine, unlike ssh and docker.
+constexpr std::string_view launchers = "env sh bash dash zsh fish nice nohup setsid stdbuf timeout";
+
+/// Options of the wrapping process, which say nothing about the server.
+constexpr std::string_view own_options = "--name --otlp-file --otlp-endpoint";
+
+bool is_among(std::string_view word, std::string_view list) {
+    const auto words = split(list, " ");
+    return std::ranges::find(words, word) != words.end();
+}
+
+bool is_mcpvisor(const std::string& program, const std::string& cwd, const Reader& reader) {
+    const auto file = find_program(reader.disk(), program, cwd, reader.context().environment);
+    return path::name(program) == our_name ||
+           (file && path::name(reader.disk().real_path(*file)) == our_name);
+}
+
+bool reaches_daemon_by_launcher(const Strings& words) {
+    if (!is_among(path::name(words.front()), launchers)) {
+        return false;
+    }
+    const auto line = join(words, " ");
+    const auto pieces = split(line, " \t\n;&|()\"'");
+    const auto is_call = [](std::string_view program, std::string_view verb) {
+        return path::name(program) == our_name && is_among(verb, "connect serve rpc");
+    };
+    return std::ranges::adjacent_find(pieces, is_call) != pieces.end();
+}
+
+/// "--flag=value" and "-wvalue" become two words.
+std::pair<std::string, std::optional<std::string>> split_option(const std::string& word) {
+    if (word.starts_with("-w")) {
+        return {"--watch", word.size() > 2 ? std::optional(word.substr(2)) : std::nullopt};
+    }
+    const auto sign = word.find('=');
+    return {word.substr(0, sign),
+            sign == std::string::npos ? std::nullopt : std::optional(word.substr(sign + 1))};
+}
+
+void choose(Choices& choices, const Key& key, const std::string& value, const Field& command) {
+    try {
+        Settings trial;
+        key.apply(trial, value);
+    } catch (const Error& error) {
+        throw Fault(command.problem(fmt::format("{}: {}", key.flag, error.what())));
+    }
+    choices[key.name].push_back(value);
+}
+
+Choices read_options(std::span<const std::string> options, const Field& command) {
+    Choices choices;
+    for (auto next = options.begin(); next != options.end();) {
+        auto [flag, value] = split_option(*next++);
+        if (flag == "--no-watch") {
+            choices["watch"].clear();
+            continue;
+        }
+        const auto key = std::ranges::find(keys(), flag, &Key::flag);
+        if (!flag.starts_with('-')) {
+            throw Fault(command.problem("a word before -- is no option; move it after the --"));
+        }
+        if (key == keys().end() && !is_among(flag, own_options)) {
+            throw Fault(
+                command.problem(fmt::format("mcpvisor's {} is no setting of a server; remove it",
+                                            shorten(flag, longest_shown_name))));
+        }
+        if (!value && next == options.end()) {
+            throw Fault(command.problem(fmt::format("{} has no value; give one", flag)));
+        }
+        if (!value) {
+            value = *next++;
+        }
+        if (key != keys().end()) {
+            choose(choices, *key, *value, command);
+        }
+    }
+    return choices;
+}
+
+Fault launches_itself(const Field& command) {
+    return Fault(command.problem(
+        "it would launch mcpvisor on itself; give the server's own command, here or after "
+        "`mcpvisor connect --`"));
+}
+
+}  // namespace
+
+Choices unwrap(Strings& words, const Field& command, const std::string& cwd, const Reader& reader) {
+    Choices choices;
+    while (is_mcpvisor(words.front(), cwd, reader)) {
+        const auto dashes = std::ranges::find(words, "--");
+        const bool has_command = words.end() - dashes > 1 && !dashes[1].empty();
+        if (!has_command || !is_among(words[1], "run connect")) {
+            throw launches_itself(command);
+        }
+        choices = laid_over(read_options({words.begin() + 2, dashes}, command), choices);
+        words.erase(words.begin(), dashes + 1);
+    }
+    if (reaches_daemon_by_launcher(words)) {
+        throw launches_itself(command);
+    }
+    return choices;
+}
+
+}  // namespace mcpvisor::config
