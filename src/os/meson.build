@@ -8,6 +8,7 @@ sources += files(
     'process.cpp',
     'reaper.cpp',
     'self.cpp',
+    'socket.cpp',
     'spawn.cpp',
     'stream.cpp',
     'survey.cpp',
