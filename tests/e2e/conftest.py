@@ -1,0 +1,37 @@
+"""End-to-end tests of the real binary.
+
+    MCPVISOR=$PWD/build/mcpvisor python3 -m pytest -n 4 tests/e2e
+
+A test waits for a condition, never for a time. It fails if any process outlives it.
+"""
+
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("client", "project")
+
+from client import LEGACY, MODERN  # noqa: E402
+from project import MCPVISOR, Project  # noqa: E402
+
+
+def pytest_configure(config):
+    if not os.access(MCPVISOR, os.X_OK):
+        raise pytest.UsageError(f"there is no binary at {MCPVISOR}; build it, or set MCPVISOR")
+
+
+@pytest.fixture
+def project():
+    scratch = Project()
+    yield scratch
+    scratch.close()
+
+
+@pytest.fixture
+def cli(project):
+    return project.cli
+
+
+@pytest.fixture(params=[LEGACY, MODERN], ids=["legacy", "modern"])
+def era(request):
+    return request.param
