@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <system_error>
 #include <utility>
@@ -104,6 +105,10 @@ Spawned spawn(const Command& command, const Inheritance& inheritance) {
     std::error_code error;
     process::child child(process::extend::on_setup = describe,
                          process::extend::on_exec_setup = prepare, error);
+    // When it can't make its own pipe, Boost reports no error and gives -1 as the pid.
+    if (!error && child.id() <= 0) {
+        error.assign(errno == 0 ? EMFILE : errno, std::system_category());
+    }
     child.detach();
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return error ? Spawned{.error = error.value()} : Spawned{.pid = child.id()};

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -129,8 +130,11 @@ std::size_t Stream::read_once() {
 }
 
 void Stream::drain() {
-    // No pipe holds more; the bound is for a writer that keeps filling it.
-    for (std::size_t total = 0; total <= mib;) {
+    // What is there now, and one read more for the end: a writer may keep filling it.
+    int pending = 0;
+    const bool is_known = fd_ && ioctl(fd_.get(), FIONREAD, &pending) == 0;
+    const std::size_t most = is_known ? pending : mib;
+    for (std::size_t total = 0; total <= most;) {
         const auto count = read_once();
         if (count == 0) {
             break;

@@ -78,7 +78,7 @@ std::size_t Tree::memory() const {
 }
 
 void Tree::order(keeper::Order order) const {
-    if (keeper_is_alive_) {
+    if (keeper_is_alive_ && keeper_.pid > 0) {  // to `kill`, any other number means many
         send(lifeline_.get(), &order, sizeof order, MSG_DONTWAIT | MSG_NOSIGNAL);
         ::kill(keeper_.pid, SIGCONT);  // our own unreaped child, so the pid is still its
     }
