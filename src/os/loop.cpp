@@ -4,7 +4,9 @@
 #include <uv.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <utility>
 
 #include "mcpvisor/os/fd.hpp"
@@ -41,6 +43,18 @@ static_assert(int{Poll::hung_up} == UV_PRIORITIZED);
 /// Waking later than this after a timer was due means that we weren't running at all.
 constexpr Duration longest_stall = 500ms;
 
+std::atomic<bool> was_stopped = false;
+std::atomic<Instant> last_continued{};
+
+/// A stop may end just as a timer falls due, so lateness alone doesn't show it. A stream of
+/// SIGCONTs is a throttle, under which time must go on.
+void note_continued(int /*signal*/) {
+    const Instant reading = std::chrono::steady_clock::now();
+    if (reading - longest_stall > last_continued.exchange(reading)) {
+        was_stopped = true;
+    }
+}
+
 void check(int status, std::string_view action) {
     if (status < 0) {
         errno = -status;
@@ -68,6 +82,7 @@ void fire(void* data, unsigned events = 0) {
 Loop::Loop()
     : raw_(std::make_unique<uv_loop_t>()), last_reading_(std::chrono::steady_clock::now()) {
     check(uv_loop_init(raw()), "set up the event loop");
+    std::signal(SIGCONT, note_continued);
     prepare_ = make_handle(
         *this, [this](unsigned) { before_sleep(); },
         [&](Handle& handle) { return uv_prepare_init(raw(), &handle.prepare); });
@@ -98,7 +113,10 @@ void Loop::stop() {
 
 Instant Loop::now() {
     const Instant reading = std::chrono::steady_clock::now();
-    if (reading - longest_stall > std::exchange(wake_due_, never)) {
+    const Instant stall_began = reading - longest_stall;
+    const bool has_overslept =
+        stall_began > last_reading_ && !dues_.empty() && stall_began - time_lost_ > *dues_.begin();
+    if (was_stopped.exchange(false) || has_overslept) {
         time_lost_ += reading - last_reading_;
     }
     last_reading_ = reading;
@@ -117,10 +135,6 @@ void Loop::before_sleep() {
         }
         tasks_.clear();
         std::exchange(graveyard_, {}).clear();
-    }
-    if (const int timeout = uv_backend_timeout(raw()); timeout > 0) {
-        now();
-        wake_due_ = last_reading_ + std::chrono::milliseconds(timeout);
     }
 }
 
@@ -167,7 +181,7 @@ Timer::Timer(Loop& loop, Callback callback) : loop_(loop) {
         if (loop_.now() < due_) {
             arm();
         } else {
-            due_ = never;
+            set(never);
             callback();
         }
     };
@@ -176,8 +190,16 @@ Timer::Timer(Loop& loop, Callback callback) : loop_(loop) {
 }
 
 void Timer::set(Instant due) {
-    if (std::exchange(due_, due) != due) {
-        arm();
+    if (due == due_) {
+        return;
+    }
+    if (due_ != never) {
+        loop_.dues_.erase(loop_.dues_.find(due_));
+    }
+    due_ = due;
+    arm();
+    if (due_ != never) {
+        loop_.dues_.insert(due_);
     }
 }
 

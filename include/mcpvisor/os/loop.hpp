@@ -4,6 +4,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "mcpvisor/base/pinned.hpp"
@@ -59,6 +60,7 @@ public:
 
 private:
     friend class Task;
+    friend class Timer;
 
     void before_sleep();
 
@@ -68,7 +70,7 @@ private:
     std::vector<std::shared_ptr<void>> graveyard_;
     std::exception_ptr failure_;
     Instant last_reading_;
-    Instant wake_due_ = never;
+    std::multiset<Instant> dues_;  ///< of the timers that are set
     Duration time_lost_{};
 };
 
@@ -91,6 +93,7 @@ private:
 class Timer : Pinned {
 public:
     Timer(Loop& loop, Callback callback);
+    ~Timer() { set(never); }
 
     /// `never` disarms it. It never fires early.
     void set(Instant due);
