@@ -1,14 +1,17 @@
 #include "mcpvisor/supervisor/build.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "mcpvisor/supervisor/launch.hpp"
 
 namespace mcpvisor::supervisor {
 
 Build::Build(const os::Tree::Context& context, const config::Definition& definition,
-             telemetry::Transcript& output, std::function<void(std::string)> on_done)
+             telemetry::Transcript& output, std::function<void(Event)> report,
+             std::function<void(std::string)> on_done)
     : output_(output),
+      report_(std::move(report)),
       stop_timeout_(definition.settings.stop_timeout),
       too_long_(context.loop, [this] { cancel("took too long; it must exit, not watch"); }),
       kill_(context.loop, [this] { tree_->kill(); }),
@@ -41,6 +44,15 @@ void Build::cancel(std::string why) {
 
 void Build::on_spawn_failed(int code) {
     failure_ = "can't run /bin/sh: " + describe_errno(code);
+}
+
+void Build::on_output(std::string_view bytes) {
+    output_.add(bytes, telemetry::Transcript::Source::output);
+}
+
+void Build::on_event(Event event) {
+    event.text.insert(0, "build: ");
+    report_(std::move(event));
 }
 
 void Build::on_exit(ProcessExit exit) {

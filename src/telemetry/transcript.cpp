@@ -16,19 +16,24 @@ constexpr std::size_t longest_quoted = 400;
 
 }  // namespace
 
-void Transcript::add(std::string_view bytes) {
+void Transcript::add(std::string_view bytes, Source source) {
+    Partial& partial = partials_.at(static_cast<std::size_t>(source));
     while (!bytes.empty()) {
         const auto end = std::min(bytes.find('\n'), bytes.size());
-        const auto kept = std::min(end, longest_line - partial_.size());
-        partial_ += bytes.substr(0, kept);
-        cut_ += end - kept;
+        const auto kept = std::min(end, longest_line - partial.text.size());
+        partial.text += bytes.substr(0, kept);
+        partial.cut += end - kept;
         if (end == bytes.size()) {
             return;
         }
         bytes.remove_prefix(end + 1);
-        emit(clean(partial_, std::exchange(cut_, 0)));
-        partial_.clear();
+        end_line(partial);
     }
+}
+
+void Transcript::end_line(Partial& partial) {
+    emit(clean(partial.text, std::exchange(partial.cut, 0)));
+    partial.text.clear();
 }
 
 void Transcript::add_line(std::string_view label, std::string_view line) {
@@ -37,8 +42,10 @@ void Transcript::add_line(std::string_view label, std::string_view line) {
 }
 
 void Transcript::finish() {
-    if (!partial_.empty()) {
-        add("\n");
+    for (Partial& partial : partials_) {
+        if (!partial.text.empty()) {
+            end_line(partial);
+        }
     }
 }
 
@@ -70,8 +77,10 @@ void Transcript::emit(std::string line) {
 
 std::string Transcript::last_lines() const {
     Strings lines(last_.begin(), last_.end());
-    if (!trim(partial_).empty()) {
-        lines.push_back(shorten(redactor_.redact(printable(partial_)), longest_quoted));
+    for (const auto& [text, cut] : partials_) {
+        if (!trim(text).empty()) {  // it may end in the middle of a secret
+            lines.push_back(shorten(redactor_.redact_head(printable(text)), longest_quoted));
+        }
     }
     return join(lines, "\n");
 }

@@ -17,22 +17,24 @@ public:
     /// `on_done` is called from the loop, once the whole tree is gone, with how the build failed:
     /// "exited with status 2", or nothing.
     Build(const os::Tree::Context& context, const config::Definition& definition,
-          telemetry::Transcript& output, std::function<void(std::string)> on_done);
+          telemetry::Transcript& output, std::function<void(Event)> report,
+          std::function<void(std::string)> on_done);
 
     void cancel(std::string why);
 
 private:
     void on_started(int /*pid*/) override {}
     void on_spawn_failed(int code) override;
-    void on_output(std::string_view bytes) override { output_.add(bytes); }
+    void on_output(std::string_view bytes) override;
     void on_output_closed() override {}
     void on_errors(std::string_view bytes) override { output_.add(bytes); }
     void on_input_drained() override {}
     void on_exit(ProcessExit exit) override;
-    void on_event(Event /*event*/) override {}
+    void on_event(Event event) override;
     void on_gone() override;
 
     telemetry::Transcript& output_;
+    std::function<void(Event)> report_;
     Duration stop_timeout_;
     std::optional<std::string> failure_;
     std::optional<os::Tree> tree_;

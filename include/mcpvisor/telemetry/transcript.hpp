@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <string>
@@ -13,10 +15,13 @@ namespace mcpvisor::telemetry {
 /// few for an error message.
 class Transcript {
 public:
+    enum class Source : std::uint8_t { errors, output };
+
     Transcript(const Redactor& redactor, std::function<void(std::string_view)> on_line)
         : redactor_(redactor), on_line_(std::move(on_line)) {}
 
-    void add(std::string_view bytes);
+    /// Lines are put together for each source apart, or one could split a secret in the other.
+    void add(std::string_view bytes, Source source = Source::errors);
     /// A whole line from another source, shown after `label`.
     void add_line(std::string_view label, std::string_view line);
     /// Passes on a last line that has no line feed.
@@ -27,13 +32,18 @@ public:
     std::string last_lines() const;
 
 private:
+    struct Partial {
+        std::string text;
+        std::size_t cut = 0;
+    };
+
+    void end_line(Partial& partial);
     std::string clean(std::string_view line, std::size_t cut) const;
     void emit(std::string line);
 
     const Redactor& redactor_;
     std::function<void(std::string_view)> on_line_;
-    std::string partial_;
-    std::size_t cut_ = 0;
+    std::array<Partial, 2> partials_;  ///< by source
     std::deque<std::string> last_;
 };
 
