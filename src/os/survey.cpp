@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <climits>
 #include <ctime>
+#include <deque>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
@@ -46,6 +47,9 @@ std::optional<watch::Terrain::Node> Survey::inspect(const std::string& path) {
     if (is_link && stat(path.c_str(), &status) != 0) {
         watch_target(path);  // it may be about to be built
         return std::nullopt;
+    }
+    if (is_link && S_ISDIR(status.st_mode)) {
+        watch_target(path);
     }
     if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) {
         return std::nullopt;
@@ -91,27 +95,40 @@ void Survey::watch_folder(const std::string& folder, watch::Interest interest) {
 }
 
 void Survey::watch_target(const std::string& link) {
-    // Link by link, since the last may dangle.
+    // Step by step, as the kernel goes: any link on the way may be retargeted, or may dangle.
     constexpr int most_links = 40;
-    std::string target = link;
+    std::string folder = real_disk().real_path(std::string(path::parent(link)));
+    std::deque<std::string> steps{std::string(path::name(link))};
     std::array<char, PATH_MAX> text{};
-    for (int hop = 0; hop < most_links; ++hop) {
-        const auto length = readlink(target.c_str(), text.data(), text.size());
-        if (length <= 0) {
-            break;
+    for (int links = 0; !steps.empty() && links < most_links;) {
+        const std::string step = std::move(steps.front());
+        steps.pop_front();
+        const auto next = path::resolve(folder, step);
+        struct stat status{};
+        if (lstat(next.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
+            folder = next;
+            add_watch(folder, itself_mask, link, ".");
+            continue;
         }
-        target = path::resolve(real_disk().real_path(std::string(path::parent(target))),
-                               {text.data(), static_cast<std::size_t>(length)});
+        add_watch(folder, S_ISLNK(status.st_mode) ? names_mask : contents_mask, link, step);
+        // Read only now, so that no change falls between the look and the watch.
+        const auto length = readlink(next.c_str(), text.data(), text.size());
+        if (length > 0) {
+            const auto names = split({text.data(), static_cast<std::size_t>(length)}, "/");
+            const Strings further(names.begin(), names.end());
+            steps.insert(steps.begin(), further.begin(), further.end());
+            folder = text[0] == '/' ? "/" : folder;
+            ++links;
+        } else if (real_disk().kind(next) == Disk::Kind::folder) {
+            folder = next;
+        } else {
+            return;
+        }
     }
-    while (real_disk().kind(std::string(path::parent(target))) != Disk::Kind::folder) {
-        target = std::string(path::parent(target));
-    }
-    add_watch(std::string(path::parent(target)), contents_mask, link,
-              std::string(path::name(target)));
 }
 
 void Survey::add_watch(const std::string& folder, std::uint32_t mask,
-                       const std::string& on_behalf_of, std::string target) {
+                       const std::string& on_behalf_of, std::string step) {
     // Another server may be watching the same folder for more.
     const int id = inotify_ < 0
                        ? -1
@@ -119,7 +136,7 @@ void Survey::add_watch(const std::string& folder, std::uint32_t mask,
                                            mask | IN_MASK_ADD | IN_ONLYDIR | IN_EXCL_UNLINK);
     const int error = inotify_ < 0 ? -inotify_ : errno;
     if (id >= 0) {
-        watches[on_behalf_of] = {WatchId{id}, std::move(target)};
+        watches.insert({on_behalf_of, std::move(step), WatchId{id}});
     } else if (error != ENOENT && error != ENOTDIR && error != EACCES) {
         unwatched.push_back(on_behalf_of);
         watch_error = error;

@@ -12,13 +12,47 @@
 #include "mcpvisor/watch/inference.hpp"
 
 namespace mcpvisor::supervisor {
+namespace {
+
+/// Inference resolves links, but a build may retarget one and remove what it led to. So an entry
+/// that the command names through a link is known, and watched, by that name.
+watch::Inference infer_through_links(const config::Definition& definition) {
+    const Disk& disk = os::real_disk();
+    auto inference = watch::infer(definition, disk);
+    Strings words = definition.args;
+    words.push_back(definition.command);
+    for (auto& entry : inference.entries) {
+        const auto word = std::ranges::find_if(words, [&](const std::string& text) {
+            return disk.real_path(path::resolve(definition.cwd, text)) == entry;
+        });
+        const auto named = word == words.end() ? entry : path::resolve(definition.cwd, *word);
+        if (named == entry) {
+            continue;
+        }
+        const std::string folder(path::parent(named));
+        for (auto& rule : inference.rules) {
+            if (rule.base == entry) {
+                rule.base = named;
+            } else if (rule.base == disk.real_path(folder)) {
+                rule.base = folder;
+            }
+        }
+        if (!watch::Selection(inference.rules, {}, definition.cwd).covers(named)) {
+            inference.rules.push_back({.base = named, .inferred = true});
+        }
+        entry = named;
+    }
+    return inference;
+}
+
+}  // namespace
 
 std::optional<Watcher::Plan> plan_watch(const config::Definition& definition) {
     const auto& settings = definition.settings;
     if (settings.watch && settings.watch->empty()) {
         return std::nullopt;
     }
-    auto [entries, rules] = watch::infer(definition, os::real_disk());
+    auto [entries, rules] = infer_through_links(definition);
     if (settings.watch) {
         rules.clear();
         for (const auto& pattern : *settings.watch) {
@@ -101,9 +135,10 @@ void Sources::build(const watch::Changes& cause) {
     server_.report(notice(Severity::info, Reason::build,
                           names.empty() ? "building" : list_some(names, 2) + " changed, building"));
     build_began_ = server_.supervisor().loop().now();
-    build_ = std::make_unique<Build>(server_.supervisor().tree_context(), server_.definition(),
-                                     build_output_,
-                                     [this](const std::string& failure) { build_ended(failure); });
+    build_ = std::make_unique<Build>(
+        server_.supervisor().tree_context(), server_.definition(), build_output_,
+        [this](Event event) { server_.report(std::move(event)); },
+        [this](const std::string& failure) { build_ended(failure); });
 }
 
 void Sources::build_ended(const std::string& failure) {

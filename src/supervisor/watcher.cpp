@@ -22,6 +22,7 @@ struct Watcher::Job {
     std::set<std::string> open_entries;
     os::Survey survey;
     watch::Tracker::Scan result{};
+    Strings edited_modules{};
     Watcher* owner;
 
     void run() {
@@ -29,6 +30,7 @@ struct Watcher::Job {
         for (const auto& [file, before, after] : result.findings) {
             if (before && before != after && file.ends_with(".py")) {
                 os::remove_cached_bytecode(file, plan->bytecode_prefix);
+                edited_modules.push_back(file);
             }
         }
         for (const auto& entry : plan->options.entries) {
@@ -61,7 +63,7 @@ Watcher::~Watcher() {
         job_->owner = nullptr;
         job_->survey.abandon();
     }
-    for (const auto& [id, paths] : paths_) {
+    for (const auto& [id, uses] : uses_) {
         inotify_.unsubscribe(id, *this);
     }
 }
@@ -82,10 +84,17 @@ void Watcher::built(std::string failure) {
     tracker_.built(std::move(failure));
 }
 
+/// A process that was compiling a module as it was edited has since cached the old code.
+void Watcher::prepare_launch() {
+    for (const auto& file : std::exchange(edited_modules_, {})) {
+        os::remove_cached_bytecode(file, plan_->bytecode_prefix);
+    }
+}
+
 void Watcher::on_file_event(const os::FileEvent& event) {
-    for (const auto& watched : paths_.at(event.watch)) {
-        if (const auto& target = watches_.at(watched).target; !target.empty()) {
-            if (event.name.empty() || event.name == target) {
+    for (const auto& [watched, step, id] : uses_.at(event.watch)) {
+        if (!step.empty()) {
+            if (event.name.empty() || event.name == step) {
                 hint(watched);
             }
             continue;
@@ -105,7 +114,9 @@ void Watcher::on_file_event(const os::FileEvent& event) {
 
 bool Watcher::matters(const std::string& path, const os::FileEvent& event) const {
     const auto& selection = plan_->selection;
-    if (watches_.contains(path) || watch::leads_to_watched(selection, path)) {
+    const auto known = watches_.lower_bound({path});
+    if ((known != watches_.end() && known->path == path) ||
+        watch::leads_to_watched(selection, path)) {
         return true;
     }
     if (event.is_folder) {
@@ -145,6 +156,12 @@ void Watcher::scan(Strings paths) {
 void Watcher::finish_scan(Job& job) {
     job_.reset();
     snapshot_ = std::move(job.snapshot);
+    constexpr std::size_t most_modules = 256;
+    for (auto& file : job.edited_modules) {
+        if (edited_modules_.size() < most_modules) {
+            edited_modules_.insert(std::move(file));
+        }
+    }
     inotify_.catch_up();
 
     const auto fresh = adopt_watches(job);
@@ -170,36 +187,40 @@ void Watcher::finish_scan(Job& job) {
 
 /// Takes over the scan's watches, drops those that it didn't renew, and returns the new ones.
 std::set<os::WatchId> Watcher::adopt_watches(Job& job) {
-    std::set<os::WatchId> fresh;
-    std::vector<std::pair<std::string, os::WatchId>> outdated;
-    for (const auto& scanned : job.paths) {
-        for (auto old = watches_.lower_bound(scanned);
-             old != watches_.end() && old->first.starts_with(scanned);) {
-            if (path::is_within(old->first, scanned) && !job.survey.watches.contains(old->first)) {
-                outdated.emplace_back(old->first, old->second.id);
-                old = watches_.erase(old);
-            } else {
-                ++old;
+    const auto& renewed = job.survey.watches;
+    std::set<Watch> outdated;
+    const auto review = [&](const std::string& prefix, const auto& was_surveyed) {
+        for (auto old = watches_.lower_bound({prefix});
+             old != watches_.end() && old->path.starts_with(prefix); ++old) {
+            if (was_surveyed(*old) && !renewed.contains(*old)) {
+                outdated.insert(*old);
             }
         }
+    };
+    for (const auto& scanned : job.paths) {
+        review(scanned, [&](const Watch& old) { return path::is_within(old.path, scanned); });
     }
-    for (auto& [path, watch] : job.survey.watches) {
-        if (const auto old = watches_.find(path);
-            old != watches_.end() && old->second.id != watch.id) {
-            outdated.emplace_back(path, old->second.id);
+    std::set<os::WatchId> fresh;
+    for (const Watch& watch : renewed) {
+        if (watches_.contains(watch)) {
+            continue;
         }
-        if (paths_[watch.id].insert(path).second) {
-            inotify_.subscribe(watch.id, *this);
-            fresh.insert(watch.id);
-        }
-        watches_[path] = std::move(watch);
+        // A scan also passes by paths that it wasn't asked about.
+        review(watch.path, [&](const Watch& old) {
+            return old.path == watch.path && old.step.empty() == watch.step.empty();
+        });
+        watches_.insert(watch);
+        uses_[watch.id].insert(watch);
+        inotify_.subscribe(watch.id, *this);
+        fresh.insert(watch.id);
     }
     // Last, so that a folder that has only moved keeps its watch.
-    for (const auto& [path, id] : outdated) {
-        paths_[id].erase(path);
-        if (paths_[id].empty()) {
-            paths_.erase(id);
-            inotify_.unsubscribe(id, *this);
+    for (const Watch& watch : outdated) {
+        watches_.erase(watch);
+        uses_[watch.id].erase(watch);
+        if (uses_[watch.id].empty()) {
+            uses_.erase(watch.id);
+            inotify_.unsubscribe(watch.id, *this);
         }
     }
     return fresh;

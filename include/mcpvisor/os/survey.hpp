@@ -1,8 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <compare>
 #include <cstdint>
-#include <map>
+#include <set>
 #include <string>
 
 #include "mcpvisor/os/inotify.hpp"
@@ -15,11 +16,12 @@ namespace mcpvisor::os {
 class Survey final : public watch::Terrain {
 public:
     struct Watch {
+        std::string path;  ///< the folder, or the link on whose behalf another folder is watched
+        /// For a link: the name, in the watched folder, of one step on the way to its target.
+        std::string step{};
         WatchId id{};
-        /// For a link: the name of its target in the watched folder.
-        std::string target{};
 
-        bool operator==(const Watch&) const = default;
+        auto operator<=>(const Watch&) const = default;
     };
 
     /// `inotify` is the descriptor, or a negative `errno` value.
@@ -34,13 +36,13 @@ public:
     /// Makes the rest of the scan find nothing, quickly. For any thread.
     void abandon() { is_abandoned_ = true; }
 
-    std::map<std::string, Watch> watches;  ///< by the path of the folder or link
+    std::set<Watch> watches;
     Strings unwatched;
     int watch_error = 0;  ///< the `errno` value behind `unwatched`
 
 private:
     void add_watch(const std::string& folder, std::uint32_t mask, const std::string& on_behalf_of,
-                   std::string target);
+                   std::string step);
 
     int inotify_;
     std::atomic<bool> is_abandoned_ = false;

@@ -44,9 +44,12 @@ public:
     void hurry() { tracker_.hurry(); }
     void retry();
     void built(std::string failure);
+    /// Call it once the old process is gone, before the next one starts.
+    void prepare_launch();
 
 private:
     struct Job;
+    using Watch = os::Survey::Watch;
 
     void on_file_event(const os::FileEvent& event) override;
     void on_events_lost() override;
@@ -70,9 +73,10 @@ private:
     watch::Snapshot snapshot_;  ///< lent to the job while there is one
     std::shared_ptr<Job> job_;
     std::optional<os::Inotify::Recording> recording_;
-    std::map<std::string, os::Survey::Watch> watches_;
-    std::map<os::WatchId, std::set<std::string>> paths_;
-    std::set<std::string> open_entries_;  ///< written to, and not yet closed
+    std::set<Watch> watches_;
+    std::map<os::WatchId, std::set<Watch>> uses_;
+    std::set<std::string> edited_modules_;  ///< since the last launch
+    std::set<std::string> open_entries_;    ///< written to, and not yet closed
     bool has_warned_ = false;
 };
 
