@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "mcpvisor/base/redactor.hpp"
+#include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/cli/command.hpp"
 
 namespace mcpvisor::cli {
@@ -15,16 +17,78 @@ Error misuse(const Command& command, std::string_view problem) {
                  ExitStatus::usage);
 }
 
-void check_operands(const Command& command, const Arguments& arguments) {
-    const auto& operands = arguments.operands;
-    const auto [fewest, most] = command.operands;
-    const bool command_is_bare = command.takes_command && !arguments.command && !operands.empty() &&
-                                 !operands.front().starts_with('-');
-    if (command_is_bare && operands.size() > most) {
-        throw Error(fmt::format("put -- before the server's command: mcpvisor {} -- {} …",
-                                command.name, operands.front()),
-                    ExitStatus::usage);
+/// By `--flag`, `--flag=VALUE` or `-f`.
+const Option* find_option(const Command& command, std::string_view word) {
+    const auto found = std::ranges::find_if(command.options, [&](const Option& option) {
+        return word.substr(0, word.find('=')) == option.flag ||
+               (option.letter != 0 && word == std::string{'-', option.letter});
+    });
+    return found == command.options.end() ? nullptr : &*found;
+}
+
+Error unknown_option(const Command& command, std::string_view word) {
+    Strings flags;
+    for (const Option& option : command.options) {
+        flags.emplace_back(option.flag);
     }
+    const auto flag = word.substr(0, word.find('='));
+    const auto meant = closest(flag, flags);
+    return misuse(command, fmt::format("there is no option {}{}", flag,
+                                       meant ? fmt::format(" (did you mean {}?)", *meant) : ""));
+}
+
+/// Catches the slips that CLI11 would misread, or would report in terms of its own. `words` end
+/// at `--`, if there is one.
+void check_words(const Command& command, std::span<const std::string> words, bool has_dashes) {
+    const Option* last = nullptr;
+    std::size_t operands = 0;
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        const std::string& word = words[at];
+        const Option* option = find_option(command, word);
+        if (!word.starts_with('-')) {
+            if (++operands <= command.operands.second) {
+                continue;
+            }
+            // Whatever follows is the server's, even if it looks like an option of ours.
+            if (command.takes_command && !has_dashes) {
+                throw Error(fmt::format("put -- before the server's command: mcpvisor {} -- {} …",
+                                        command.name, operands == 1 ? word : "COMMAND"),
+                            ExitStatus::usage);
+            }
+            const bool follows_value = last != nullptr && !last->placeholder.empty();
+            throw misuse(command,
+                         fmt::format("'{}' was not expected{}", word,
+                                     follows_value
+                                         ? fmt::format(": {} takes one value at a time", last->flag)
+                                         : ""));
+        }
+        last = option;
+        const auto sign = word.find('=');
+        if (word == "--help" || word == "-h") {
+            return;
+        }
+        if (option == nullptr) {
+            if (word.starts_with("--")) {
+                throw unknown_option(command, word);
+            }
+            if (word.size() > 2) {
+                return;  // letters run together, as in -qw PATH, are CLI11's to take apart
+            }
+        } else if (option->placeholder.empty()) {
+            if (sign != std::string::npos) {
+                throw misuse(command, fmt::format("{} takes no value", option->flag));
+            }
+        } else if (sign != std::string::npos
+                       ? sign + 1 == word.size()
+                       : ++at == words.size() || find_option(command, words[at]) != nullptr) {
+            throw misuse(command, fmt::format("{0} needs a value: {0} {1}", option->flag,
+                                              option->placeholder));
+        }
+    }
+}
+
+void check_operands(const Command& command, const Strings& operands) {
+    const auto [fewest, most] = command.operands;
     if (operands.size() < fewest) {
         throw misuse(command,
                      fmt::format("usage: mcpvisor {} {}", command.name, command.usages.front()));
@@ -34,9 +98,7 @@ void check_operands(const Command& command, const Arguments& arguments) {
     }
 }
 
-}  // namespace
-
-std::optional<Arguments> parse(const Command& command, const Strings& words) {
+std::optional<Arguments> read_words(const Command& command, const Strings& words) {
     CLI::App app;
     app.allow_extras();
     for (const Option& option : command.options) {
@@ -51,6 +113,7 @@ std::optional<Arguments> parse(const Command& command, const Strings& words) {
 
     Arguments arguments;
     const auto dashes = std::ranges::find(words, "--");
+    check_words(command, {words.begin(), dashes}, dashes != words.end());
     try {
         app.parse(Strings(std::make_reverse_iterator(dashes), words.rend()));
     } catch (const CLI::CallForHelp&) {
@@ -68,15 +131,27 @@ std::optional<Arguments> parse(const Command& command, const Strings& words) {
     const auto unknown =
         std::ranges::find_if(operands, [](const auto& word) { return word.starts_with('-'); });
     if (unknown != operands.end() && (unknown == operands.begin() || !command.takes_command)) {
-        throw misuse(command,
-                     fmt::format("there is no option {}", unknown->substr(0, unknown->find('='))));
+        throw unknown_option(command, *unknown);
     }
     if (dashes != words.end()) {
         auto& rest = command.takes_command ? arguments.command.emplace() : arguments.operands;
         rest.insert(rest.end(), dashes + 1, words.end());
     }
-    check_operands(command, arguments);
+    check_operands(command, operands);
     return arguments;
+}
+
+}  // namespace
+
+std::optional<Arguments> parse(const Command& command, const Strings& words) {
+    try {
+        return read_words(command, words);
+    } catch (const Error& error) {
+        // A complaint quotes words, and clients keep our stderr in their logs.
+        Redactor redactor;
+        redactor.learn_arguments(words);
+        throw Error(redactor.redact(error.what()), error.status());
+    }
 }
 
 }  // namespace mcpvisor::cli

@@ -100,7 +100,11 @@ bool StdioClient::give_up(const Error& error) {
     if (!fatal_) {
         fatal_ = error;
         server_.report(notice(Severity::error, Reason::spawn_failed, error.what()));
-        last_call_.set_after(last_call_wait);
+        if (client_.session().is_open()) {
+            last_call_.set_after(last_call_wait);
+        } else {
+            foreground_.loop().stop();
+        }
     }
     return true;
 }

@@ -27,9 +27,11 @@ pid_t parent_at_start = 0;
 
 void prepare_process() {
     parent_at_start = getppid();
-    // Otherwise the next file that we open would become stdin or stdout.
+    // Otherwise the next file that we open would become stdin or stdout. Writes must still
+    // fail, or we would never learn that no client is there.
     for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) {
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDOUT_FILENO ? O_RDONLY : O_RDWR) < 0) {
             throw_errno("open /dev/null");
         }
     }
@@ -82,7 +84,9 @@ InputKind standard_input_kind() {
     struct stat status{};
     fstat(STDIN_FILENO, &status);
     const bool is_null = S_ISCHR(status.st_mode) && status.st_rdev == makedev(1, 3);
-    return is_null || S_ISDIR(status.st_mode) ? InputKind::nothing : InputKind::stream;
+    const bool is_write_only = (fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_WRONLY;
+    return is_null || is_write_only || S_ISDIR(status.st_mode) ? InputKind::nothing
+                                                               : InputKind::stream;
 }
 
 bool wants_colour(int fd, const Environment& environment) {
