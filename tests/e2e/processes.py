@@ -1,10 +1,15 @@
 """Processes as /proc shows them, known by pid and start time, so never taken for a stranger."""
 
+import fcntl
 import os
 import signal
-from contextlib import suppress
+import sys
+import termios
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from waiting import until
 
 
 def read(pid, name):
@@ -49,6 +54,21 @@ class Process:
     @property
     def command(self):
         return read(self.pid, "cmdline").replace(b"\0", b" ").decode(errors="replace").strip()
+
+    def unread(self, fd):
+        """How many bytes lie in the pipe that it has open as `fd`."""
+        pipe = os.open(f"/proc/{self.pid}/fd/{fd}", os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
+        finally:
+            os.close(pipe)
+
+    @contextmanager
+    def suspended(self):
+        self.send(signal.SIGSTOP)
+        until(lambda: self.state == "T", "it to stop")
+        yield
+        self.send(signal.SIGCONT)
 
     def send(self, number):
         with suppress(ProcessLookupError):

@@ -83,6 +83,9 @@ class Project:
             path.chmod(mode)
         return path
 
+    def read(self, name):
+        return (self.folder / name).read_text()
+
     def source(self, prelude="", version_from=None, **options):
         """The fixture server with these habits; `version_from` is a Python expression."""
         habits = repr({"journal": str(self.journal_path), **options})
@@ -143,15 +146,21 @@ class Project:
         self.programs.append(Program(popen, stderr_path, era, capabilities))
         return self.programs[-1]
 
-    def start(self, *flags, command=SERVER, verb="run", **options):
-        """Starts `mcpvisor run FLAGS -- COMMAND`, and says nothing to it."""
-        return self.launch(MCPVISOR, verb, *flags, "--", *command, **options)
+    def start(self, *flags, command=SERVER, verb="run", under=(), **options):
+        """Starts `mcpvisor run FLAGS -- COMMAND`, behind the words `under`, and says nothing."""
+        return self.launch(*under, MCPVISOR, verb, *flags, "--", *command, **options)
 
     def run(self, *flags, **options):
         """The same, greeted."""
         program = self.start(*flags, **options)
         program.greeting = program.greet()
         return program
+
+    def session(self, *flags, **options):
+        """Greets a `run` and leaves, and returns its stderr."""
+        program = self.run(*flags, **options)
+        assert program.finish() == 0
+        return program.stderr
 
     def cli(self, *words, input="", env=None, **options):
         """Runs mcpvisor to its end, and returns the `CompletedProcess`, in text."""

@@ -1,0 +1,211 @@
+"""A server's whole tree is dead before its successor starts, whatever has been killed."""
+
+import signal
+
+import pytest
+
+from processes import Process
+from project import PYTHON
+from waiting import until
+
+BRISK = ("--eof-timeout", "50ms", "--stop-timeout", "50ms")
+CHILDREN = {
+    "plain": {},
+    "stubborn": {"stubborn": True},
+    "new session": {"session": True},
+    "daemon": {"session": True, "orphan": True, "stubborn": True},
+    "daemon without environment": {"session": True, "orphan": True, "bare": True},
+}
+
+
+def spawn(run, **how):
+    return Process.of(run.call("spawn", **how))
+
+
+def overlaps(project):
+    return [start["overlap"] for start in project.starts()]
+
+
+@pytest.mark.parametrize("ending", ["reload", "crash", "killed keeper"])
+def test_no_child_lives_to_see_the_successor(project, ending):
+    run = project.run(*BRISK)
+    children = [spawn(run, **how) for how in CHILDREN.values()]
+    server = Process.of(run.pid())
+    if ending == "reload":
+        project.server(version="2")
+    else:
+        (server if ending == "crash" else server.parent).send(signal.SIGKILL)
+    run.until(lambda: len(project.starts()) == 2)
+    assert not [child for child in [server, *children] if child.alive]
+    assert overlaps(project) == [False, False]
+    assert run.pid() != server.pid
+
+
+def test_a_killed_escapee_is_named(project):
+    run = project.run()
+    browser = spawn(run, session=True)
+    run.failed_call("exit")
+    run.expect_stderr(f"(pid {browser.pid})")
+    assert run.version() == "1" and not browser.alive
+
+
+def test_a_tree_that_forks_as_it_is_killed_still_ends(project):
+    breeder = "trap '' TERM; for i in $(seq 300); do (setsid sleep 100 &); done; sleep 100"
+    run = project.run(*BRISK, command=["sh", "-c", f"({breeder}) & exec {PYTHON} app.py"])
+    assert run.finish() == 0
+    assert not project.processes()
+
+
+def test_adopted_children_are_reaped(project):
+    run = project.run()
+    orphans = [spawn(run, orphan=True) for _ in range(10)]
+    for orphan in orphans:
+        orphan.send(signal.SIGKILL)
+    until(lambda: all(orphan.state is None for orphan in orphans), "the zombies to go")
+    assert len(project.starts()) == 1
+
+
+def test_nothing_rests_on_orphans_going_to_pid_1(project):
+    manager = (
+        "import ctypes, subprocess, sys, time; ctypes.CDLL(None).prctl(36, 1, 0, 0, 0);"
+        "subprocess.run(['sh', '-c', '\"$@\"; exit', 'sh', *sys.argv[1:]]); time.sleep(100)"
+    )
+    project.server(ignore_eof=True, children=[CHILDREN["daemon"]])
+    subreaper = project.run(*BRISK, under=[PYTHON, "-c", manager])
+    [client] = subreaper.process.children
+    client.send(signal.SIGKILL)
+    until(lambda: project.processes() == {subreaper.process}, "all but the subreaper to go")
+    assert "the client's process has ended" in subreaper.stderr
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["{}; exit", "trap '' TERM; {}; exit", "cat | {} | cat", "setsid -w {}"],
+    ids=["waits", "deaf", "pipeline", "new session"],
+)
+def test_a_launcher_need_not_forward_signals(project, script):
+    habits = dict(ignore_eof=True, ignore_term=True)
+    project.server(**habits)
+    command = ["sh", "-c", script.format(f"{PYTHON} app.py")]
+    run = project.run("-w", "app.py", *BRISK, command=command)
+    project.server(version="2", **habits)
+    assert run.version() == "2"
+    assert overlaps(project) == [False, False]
+    assert run.finish() == 0
+    assert not project.processes()
+
+
+def test_a_launcher_may_exit_and_leave_its_child_to_serve(project):
+    project.server(start_gate=project.gate())
+    command = ["sh", "-c", f"exec 3<&0; {PYTHON} app.py <&3 & echo $$ >launcher"]
+    run = project.start("-w", "app.py", command=command)
+    greeting = run.begin_greeting()
+    launcher = run.until(lambda: (project / "launcher").exists() and project.read("launcher"))
+    until(lambda: Process.of(int(launcher)).state is None, "the launcher to be reaped")
+    project.open_gate()
+    assert "result" in run.answer(greeting)
+    first = run.pid()
+    assert run.pid() == first
+    assert run.failed_call("exit")
+    assert run.finish() == 0
+
+
+@pytest.mark.parametrize("ending", ["eof", "SIGKILL"])
+def test_kill_group_leaves_escapees_alone(project, ending):
+    run = project.run("--kill", "group", *BRISK)
+    browser, helper = spawn(run, session=True), spawn(run, stubborn=True)
+    project.server(version="2")
+    assert run.version() == "2"
+    assert browser.alive and not helper.alive
+    second = spawn(run, session=True, orphan=True)
+    run.close_input() if ending == "eof" else run.process.send(signal.SIGKILL)
+    until(lambda: project.processes() == {browser, second}, "only the escapees to be left")
+    project.run().finish()
+    assert browser.alive and second.alive, "the sweep took them"
+    browser.send(signal.SIGKILL)
+    second.send(signal.SIGKILL)
+
+
+@pytest.mark.parametrize("ending", ["eof", "killed keeper"])
+@pytest.mark.parametrize(
+    "flags, name", [((), "tmux"), ((), "ssh-agent"), (("--spare", "a-long-named-agent"), None)]
+)
+def test_a_spared_program_survives_only_if_it_has_escaped(project, flags, name, ending):
+    run = project.run(*flags)
+    name = name or flags[1]
+    spared = spawn(run, session=True, orphan=True, name=name)
+    doomed = [spawn(run, name=name), spawn(run, session=True)]
+    if ending == "killed keeper":
+        Process.of(run.pid()).parent.send(signal.SIGKILL)
+        run.until(lambda: len(project.starts()) == 2)
+    assert run.finish() == 0
+    assert spared.alive and not any(child.alive for child in doomed)
+    spared.send(signal.SIGKILL)
+
+
+def test_a_suspended_keeper_still_ends_the_tree_of_a_killed_supervisor(project):
+    project.server(ignore_eof=True)
+    run = project.run()
+    keeper = Process.of(run.pid()).parent
+    with keeper.suspended():
+        run.process.send(signal.SIGKILL)
+        project.expect_nothing_left()
+    assert project.journal("term")
+
+
+def kill_with_keeper(run):
+    keeper = Process.of(run.pid()).parent
+    with run.process.suspended():  # so that it can't clean up after the keeper
+        keeper.send(signal.SIGKILL)
+        run.process.send(signal.SIGKILL)
+    until(lambda: not keeper.alive and not run.process.alive)
+
+
+def test_the_next_start_sweeps_up_after_a_supervisor_killed_with_its_keeper(project):
+    run = project.run()
+    left = [spawn(run, **CHILDREN[kind]) for kind in ("stubborn", "daemon")]
+    kill_with_keeper(run)
+    assert all(child.alive for child in left)
+    successor = project.run()
+    assert not any(child.alive for child in left)
+    assert overlaps(project) == [False, False]
+    assert "left by an earlier mcpvisor" in successor.stderr
+
+
+def test_the_sweep_leaves_a_living_supervisors_tree_alone(project):
+    bystander = project.run()
+    theirs = spawn(bystander, **CHILDREN["daemon without environment"])
+    server = bystander.pid()
+    victim = project.run()
+    left = spawn(victim, session=True)
+    kill_with_keeper(victim)
+    project.run()
+    assert not left.alive
+    assert theirs.alive and bystander.pid() == server
+
+
+def test_a_new_supervisor_waits_for_a_dead_ones_keeper(project):
+    project.server(ignore_eof=True, ignore_term=True)
+    run = project.run()
+    run.process.send(signal.SIGKILL)
+    run.wait()
+    project.server()
+    project.run()
+    assert overlaps(project) == [False, False]
+
+
+def test_the_server_inherits_the_callers_context_and_nothing_else(project):
+    arguments = ["", "two words", "--help", "--", "$HOME", "*", "é"]
+    run = project.run(command=[PYTHON, "app.py", *arguments], env={"ODD": "a=b\nc", "EMPTY": ""})
+    context = run.call("context")
+    assert context["argv"] == arguments
+    assert context["cwd"] == str(project.folder)
+    assert (context["env"]["ODD"], context["env"]["EMPTY"]) == ("a=b\nc", "")
+
+
+def test_the_server_starts_with_default_signals_and_three_descriptors(project):
+    script = "grep -E '^Sig(Blk|Ign)' /proc/self/status >&2; ls /proc/self/fd | xargs >&2; cat"
+    run = project.start("--no-watch", command=["sh", "-c", script])
+    run.expect_stderr("\n0 1 2 3\n")  # the last is that of ls itself
+    masks = [int(line.split()[1], 16) for line in run.stderr.splitlines() if line[:3] == "Sig"]
+    assert [mask & 0x7FFFFFFF for mask in masks] == [0, 0]
