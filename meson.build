@@ -12,6 +12,7 @@ add_project_arguments(
     '-Wconversion',
     '-Wno-sign-conversion',
     '-Wnon-virtual-dtor',
+    '-Wno-restrict',  # g++ 12 sees an overlap that isn't there in "text" + std::string
     '-DMCPVISOR_VERSION="@0@"'.format(meson.project_version()),
     language: 'cpp',
 )
