@@ -1,4 +1,12 @@
-sources = []
+headers = include_directories('../include')
+libraries = [boost, cli11, fmt, libuv, nlohmann_json, tomlplusplus, xxhash, dependency('threads')]
+
+# Each module is compiled as one unit, since reading the standard headers is most of what a file
+# costs. So a name in an unnamed namespace must be unique within its module.
+as_one_unit = ['unity=on', 'unity_size=1000']
+
+# A module uses only those before it.
+modules = []
 foreach module : [
     'base',
     'mcp',
@@ -9,15 +17,18 @@ foreach module : [
     'os',
     'telemetry',
     'supervisor',
+    'control',
     'cli',
 ]
+    sources = []
     subdir(module)
+    modules += static_library(
+        module,
+        sources,
+        include_directories: headers,
+        dependencies: libraries,
+        override_options: as_one_unit,
+    )
 endforeach
 
-headers = include_directories('../include')
-libraries = [boost, cli11, fmt, libuv, nlohmann_json, tomlplusplus, xxhash, dependency('threads')]
-core = declare_dependency(
-    link_with: static_library('core', sources, include_directories: headers, dependencies: libraries),
-    include_directories: headers,
-    dependencies: libraries,
-)
+core = declare_dependency(link_with: modules, include_directories: headers, dependencies: libraries)

@@ -13,6 +13,7 @@ std::string_view to_string(Reason reason) {
     case Reason::idle: return "idle";
     case Reason::unused: return "unused";
     case Reason::shutdown: return "shutdown";
+    case Reason::takeover: return "takeover";
     case Reason::exited: return "exited";
     case Reason::crashed: return "crashed";
     case Reason::spawn_failed: return "spawn_failed";

@@ -52,6 +52,16 @@ std::size_t colour_code(std::string_view text) {
 
 }  // namespace
 
+Environment parse_environment(const std::vector<std::string_view>& entries) {
+    Environment environment;
+    for (const auto entry : entries) {
+        if (const auto sign = entry.find('='); sign != std::string_view::npos) {
+            environment.emplace(entry.substr(0, sign), entry.substr(sign + 1));
+        }
+    }
+    return environment;
+}
+
 std::string_view variable(const Environment& environment, std::string_view name) {
     const auto found = environment.find(name);
     return found == environment.end() ? std::string_view{} : found->second;

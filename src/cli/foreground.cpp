@@ -50,13 +50,25 @@ void Foreground::on_signal(int number, os::Callback callback) {
     signals_.emplace_back(loop_, number, std::move(callback));
 }
 
-void Foreground::shut_down(Reason reason, std::string_view why, bool urgent) {
+void Foreground::announce_end(Reason reason, std::string_view why) {
     if (!std::exchange(is_shutting_down_, true)) {
         const auto event = notice(Severity::info, reason, fmt::format("shutting down: {}", why));
         auto& servers = supervisor_.servers();
         servers.size() == 1 ? servers.front().report(event) : supervisor_.report(event);
     }
+}
+
+void Foreground::shut_down(Reason reason, std::string_view why, bool urgent) {
+    announce_end(reason, why);
     supervisor_.shut_down(reason, urgent);
+}
+
+void Foreground::wind_down(Reason reason, std::string_view why) {
+    announce_end(reason, why);
+    for (auto& server : supervisor_.servers()) {
+        server.wind_down(reason);
+    }
+    supervisor_.review_soon();
 }
 
 void Foreground::hold(bool held) {

@@ -3,22 +3,30 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <exception>
+#include <utility>
 
+#include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/cli/command.hpp"
 #include "mcpvisor/os/fd.hpp"
 #include "mcpvisor/os/keeper.hpp"
+#include "mcpvisor/os/kill_policy.hpp"
 #include "mcpvisor/os/self.hpp"
 
 namespace mcpvisor::cli {
 namespace {
 
 ExitStatus show(std::string_view text) {
-    return os::write_all(STDOUT_FILENO, text) ? ExitStatus::done : ExitStatus::failed;
+    print(text);
+    return ExitStatus::done;
 }
 
 ExitStatus dispatch(Strings words) {
-    const std::array commands{run_command()};
+    const std::array commands{
+        run_command(),    connect_command(), serve_command(),    rpc_command(),  status_command(),
+        start_command(),  stop_command(),    restart_command(),  wait_command(), logs_command(),
+        events_command(), reload_command(),  shutdown_command(), check_command()};
     if (words.empty()) {
         os::write_all(STDERR_FILENO, help_for_all(commands));
         return ExitStatus::usage;
@@ -34,21 +42,38 @@ ExitStatus dispatch(Strings words) {
     }
     const auto* command = std::ranges::find(commands, words[0], &Command::name);
     if (command == commands.end()) {
-        throw Error(fmt::format("there is no command '{}'; see mcpvisor --help", words[0]),
-                    ExitStatus::usage);
+        Strings names;
+        for (const Command& known : commands) {
+            names.emplace_back(known.name);
+        }
+        const auto near = closest(words[0], names);
+        throw Error(
+            fmt::format("there is no command '{}'; {}", words[0],
+                        near ? fmt::format("did you mean '{}'?", *near) : "see mcpvisor --help"),
+            ExitStatus::usage);
     }
     const auto arguments = parse(*command, {words.begin() + 1, words.end()});
     return arguments ? command->run(*arguments) : show(help_for(*command));
 }
 
-int complain(const std::exception& error, ExitStatus status) {
-    for (const auto line : split(error.what(), "\n")) {
-        os::write_all(STDERR_FILENO, fmt::format("mcpvisor: {}\n", printable(line)));
+}  // namespace
+
+void print(std::string_view text) {
+    if (!os::write_all(STDOUT_FILENO, text)) {
+        // A reader that has had enough, as head does, is nothing to complain of.
+        errno == EPIPE ? throw Error("") : os::throw_errno("write to stdout");
     }
-    return static_cast<int>(status);
 }
 
-}  // namespace
+void complain(std::string_view text) {
+    bool is_first = true;
+    for (const auto line : split(text, "\n")) {
+        os::write_all(STDERR_FILENO,
+                      fmt::format("{}{}\n", std::exchange(is_first, false) ? "mcpvisor: " : "",
+                                  printable(line)));
+    }
+}
+
 }  // namespace mcpvisor::cli
 
 int main(int argc, char** argv) {
@@ -58,10 +83,15 @@ int main(int argc, char** argv) {
             return os::keeper::run({argv, argv + argc});
         }
         os::prepare_process();
+        if (argc > 0 && argv[0] == os::daemon_name) {
+            return static_cast<int>(cli::run_on_demand({argv, argv + argc}));
+        }
         return static_cast<int>(cli::dispatch({argv + std::min(argc, 1), argv + argc}));
     } catch (const Error& error) {
-        return cli::complain(error, error.status());
+        cli::complain(error.what());
+        return static_cast<int>(error.status());
     } catch (const std::exception& error) {
-        return cli::complain(error, ExitStatus::failed);
+        cli::complain(error.what());
+        return static_cast<int>(ExitStatus::failed);
     }
 }

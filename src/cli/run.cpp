@@ -1,5 +1,5 @@
 #include "mcpvisor/cli/server_options.hpp"
-#include "mcpvisor/cli/stdio_client.hpp"
+#include "mcpvisor/cli/standalone.hpp"
 #include "mcpvisor/os/self.hpp"
 
 namespace mcpvisor::cli {
@@ -8,10 +8,7 @@ namespace {
 ExitStatus run(const Arguments& arguments) {
     auto definition = read_definition(arguments, os::own_environment());
     Foreground foreground(arguments, false);
-    foreground.supervisor().move_in();
-    auto workspace = definition.cwd;
-    auto& server = foreground.supervisor().add(std::move(definition), std::move(workspace));
-    return StdioClient(foreground, server).serve();
+    return serve_alone(foreground, std::move(definition));
 }
 
 }  // namespace

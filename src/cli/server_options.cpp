@@ -1,5 +1,6 @@
 #include "mcpvisor/cli/server_options.hpp"
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/os/files.hpp"
 #include "mcpvisor/os/self.hpp"
 #include "mcpvisor/watch/naming.hpp"
@@ -17,6 +18,14 @@ Options server_options() {
         }
     }
     return options;
+}
+
+Strings config_files(const Arguments& arguments) {
+    Strings files = arguments.all(config_option.flag);
+    for (auto& file : files) {
+        file = path::resolve(os::working_folder(), file);
+    }
+    return files;
 }
 
 config::Definition read_definition(const Arguments& arguments, Environment environment) {

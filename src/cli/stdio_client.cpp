@@ -5,7 +5,6 @@
 
 #include <csignal>
 
-#include "mcpvisor/os/process.hpp"
 #include "mcpvisor/os/self.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
 
@@ -25,6 +24,11 @@ StdioClient::StdioClient(Foreground& foreground, supervisor::Server& server)
       client_(server, server.workspace(), input_, output_,
               {.closed = [this](Reason reason) { on_closed(reason); },
                .flushed = [this] { foreground_.hold(false); }}),
+      parent_(foreground.loop(),
+              [this] {
+                  foreground_.shut_down(Reason::parent_died, "the client's process has ended",
+                                        false);
+              }),
       last_call_(foreground.loop(), [this] {
           client_.session().close(Reason::spawn_failed,
                                   fmt::format("can't start: {}", fatal_->what()));
@@ -37,30 +41,9 @@ StdioClient::StdioClient(Foreground& foreground, supervisor::Server& server)
             foreground_.hold(false);
         });
     }
-    watch_parent();
     client_.session().client_pid = getppid();
     server.keep(true);
     server.on_unrunnable = [this](const Error& error) { return give_up(error); };
-}
-
-/// Another process may hold our stdin open long after the client has died.
-void StdioClient::watch_parent() {
-    const pid_t parent = os::first_parent();
-    const auto on_exit = [this](unsigned) {
-        parent_exited_.reset();
-        foreground_.shut_down(Reason::parent_died, "the client's process has ended", false);
-    };
-    if (parent <= 1) {
-        return;
-    }
-    parent_ = os::open_pidfd(parent);
-    if (getppid() != parent) {
-        parent_ = os::open_always_ready();  // it has gone already, and its pid may be another's
-    }
-    if (parent_) {
-        parent_exited_.emplace(foreground_.loop(), parent_.get(), on_exit);
-        parent_exited_->watch(os::Poll::readable);
-    }
 }
 
 void StdioClient::check_input() {

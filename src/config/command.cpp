@@ -8,7 +8,6 @@
 namespace mcpvisor::config {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::string_view blanks = " \t\n";
 
 bool is_windows_path(std::string_view path) {
@@ -24,7 +23,8 @@ bool is_whole_line(std::string_view command) {
     const auto blank = command.find_first_of(blanks);
     const auto first = command.substr(0, blank);
     const bool is_path = (contains(first, "/") || is_windows_path(first)) && !contains(first, "=");
-    return command.starts_with('"') || command.starts_with('\'') || (blank != npos && !is_path);
+    return command.starts_with('"') || command.starts_with('\'') ||
+           (blank != std::string::npos && !is_path);
 }
 
 Fault needs_shell(const Field& command) {

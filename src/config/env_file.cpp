@@ -7,8 +7,6 @@
 namespace mcpvisor::config {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 std::string_view first_line(std::string_view text) {
     return text.substr(0, text.find('\n'));
 }
@@ -25,9 +23,9 @@ std::optional<std::string> take_quoted(std::string_view& text) {
             return value;
         }
         const bool may_escape = quote == '"' && text[at] == '\\' && at + 1 < text.size();
-        const auto escape = may_escape ? escapes.find(text[at + 1]) : npos;
-        value += escape == npos ? text[at] : meanings[escape];
-        at += escape == npos ? 0 : 1;
+        const auto escape = may_escape ? escapes.find(text[at + 1]) : std::string::npos;
+        value += escape == std::string::npos ? text[at] : meanings[escape];
+        at += escape == std::string::npos ? 0 : 1;
     }
     return std::nullopt;
 }
@@ -35,7 +33,7 @@ std::optional<std::string> take_quoted(std::string_view& text) {
 std::optional<std::string> take_value(std::string_view& text) {
     const auto line = first_line(text);
     const auto start = line.find_first_not_of(" \t");
-    if (start != npos && contains("\"'`", line.substr(start, 1))) {
+    if (start != std::string::npos && contains("\"'`", line.substr(start, 1))) {
         text.remove_prefix(start);
         return take_quoted(text);
     }
@@ -61,7 +59,7 @@ std::optional<Environment> read_env_file(const std::string& file, Reader& reader
             words.erase(words.begin());
         }
         const bool is_blank = trim(line).empty() || trim(line).starts_with('#');
-        if (!is_blank && sign != npos && words.size() == 1) {
+        if (!is_blank && sign != std::string::npos && words.size() == 1) {
             rest.remove_prefix(sign + 1);
             const auto value = take_value(rest);
             if (!value) {

@@ -14,8 +14,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Kind = Node::Kind;
 
-constexpr auto npos = std::string_view::npos;
-
 /// The length of the comment or no-break space, as web pages indent with, that opens `text`.
 std::size_t filler_length(std::string_view text) {
     if (text.starts_with("//")) {
@@ -23,7 +21,7 @@ std::size_t filler_length(std::string_view text) {
     }
     if (text.starts_with("/*")) {
         const auto end = text.find("*/", 2);
-        return end == npos ? npos : end + 2;
+        return end == std::string::npos ? std::string::npos : end + 2;
     }
     return text.starts_with("\u00A0") ? 2 : 0;
 }
@@ -38,17 +36,18 @@ std::size_t closing_quote(std::string_view text, std::size_t opening) {
 
 /// Overwrites comments and trailing commas with spaces, so that every line keeps its number.
 void make_strict(std::string& text) {
-    std::size_t last_token = npos;
+    std::size_t last_token = std::string::npos;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const auto filler = filler_length(std::string_view(text).substr(at));
-        if (filler == npos) {
+        if (filler == std::string::npos) {
             return;  // the parser reports the open comment
         }
         for (auto blank = at; blank < at + filler; ++blank) {
             text[blank] = text[blank] == '\n' ? '\n' : ' ';
         }
         const char letter = text[at];
-        if ((letter == ']' || letter == '}') && last_token != npos && text[last_token] == ',') {
+        if ((letter == ']' || letter == '}') && last_token != std::string::npos &&
+            text[last_token] == ',') {
             text[last_token] = ' ';
         }
         if (!contains(" \t\n", {&letter, 1})) {

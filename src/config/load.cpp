@@ -195,6 +195,15 @@ Config load(const Strings& files, const Context& context, const Disk& disk) {
     return Loader(context, disk).load(files);
 }
 
+Strings describe(const std::vector<Problem>& problems) {
+    Strings lines;
+    lines.reserve(problems.size());
+    for (const auto& problem : problems) {
+        lines.push_back(problem.describe());
+    }
+    return lines;
+}
+
 std::string user_config_path(const Environment& environment) {
     // The XDG specification has a relative path ignored.
     if (const auto folder = variable(environment, "XDG_CONFIG_HOME"); folder.starts_with('/')) {

@@ -6,6 +6,7 @@ sources += files(
     'env_file.cpp',
     'environment.cpp',
     'json.cpp',
+    'likeness.cpp',
     'load.cpp',
     'reader.cpp',
     'report.cpp',

@@ -79,13 +79,11 @@ void add_watch(Settings& settings, std::string_view text) {
     (settings.watch ? *settings.watch : settings.watch.emplace()).push_back(filled(text));
 }
 
-using enum Key::Arity;
-
-constexpr std::array table{
+constexpr std::array all_keys{
     Key{"watch", "--watch", "PATH", "A file, folder or glob whose changes restart it [inferred]",
-        add_watch, list},
+        add_watch, Key::Arity::list},
     Key{"ignore", "--ignore", "GLOB", "Paths not to watch, beside the usual clutter",
-        add<&Settings::ignore>, list},
+        add<&Settings::ignore>, Key::Arity::list},
     Key{"build", "--build", "COMMAND", "A shell command to run after a change, before the restart",
         set<&Settings::build, filled>},
     Key{"debounce", "--debounce", "TIME", "The quiet that ends a burst of changes [50ms]",
@@ -109,12 +107,12 @@ constexpr std::array table{
     Key{"kill", "--kill", "tree|group", "group leaves alone what left its process group [tree]",
         set<&Settings::kill, kill_mode>},
     Key{"spare", "--spare", "PROGRAM", "A program that may outlive it, as tmux and ssh-agent do",
-        add<&Settings::spare>, list},
+        add<&Settings::spare>, Key::Arity::list},
     Key{"share", "--share", "MODE",
         "Who shares a process: session, workspace or single [workspace]",
         set<&Settings::share, share_mode>},
     Key{"passEnv", "", "NAME", "A variable that a named server inherits", add<&Settings::pass_env>,
-        list},
+        Key::Arity::list},
     Key{"linger", "--linger", "TIME", "How long it outlives its last session [30s]",
         set<&Settings::linger, parse_duration>},
     Key{"idleStop", "--idle-stop", "TIME", "Stop it when this quiet; a request wakes it [off]",
@@ -131,7 +129,7 @@ constexpr std::array table{
 }  // namespace
 
 std::span<const Key> keys() {
-    return table;
+    return all_keys;
 }
 
 void validate(const Settings& settings) {

@@ -75,7 +75,7 @@ private:
 };
 
 /// The parser quotes keys and single characters, but also whole numbers, which may be secrets.
-std::string explain(std::string_view complaint) {
+std::string explain_toml(std::string_view complaint) {
     if (contains(complaint, "redefine")) {
         return fmt::format("{}; remove or rename one", complaint);
     }
@@ -99,7 +99,7 @@ Node parse_toml(const std::string& text, const std::string& file) {
     try {
         return converter.convert(toml::parse(text), 0);
     } catch (const toml::parse_error& error) {
-        throw Fault({file, error.source().begin.line, {}, explain(error.description())});
+        throw Fault({file, error.source().begin.line, {}, explain_toml(error.description())});
     }
 }
 

@@ -12,8 +12,6 @@ namespace {
 
 using enum Trait;
 
-constexpr auto npos = std::string_view::npos;
-
 // Linux refuses to launch a program with a longer argument or variable.
 constexpr std::size_t longest_value = 128 * kib;
 
@@ -117,7 +115,7 @@ std::optional<Expander::Reference> Expander::reference_at(std::string_view text)
     const bool is_bare = dialect_.has(bare_braces) && text.starts_with('{');
     if (is_bare || text.starts_with("${")) {
         const std::size_t start = is_bare ? 1 : 2;
-        if (const auto end = text.find('}'); end != npos) {
+        if (const auto end = text.find('}'); end != std::string::npos) {
             return Reference{is_bare ? braces : dollar_braces, text.substr(start, end - start),
                              end + 1};
         }

@@ -9,12 +9,12 @@
 namespace mcpvisor::mcp {
 namespace {
 
-constexpr std::string_view version = R"("2.0")";
+constexpr std::string_view rpc_version = R"("2.0")";
 
 }  // namespace
 
 std::string request(std::string_view id, Method method, std::string_view params) {
-    return json::object({{"jsonrpc", version},
+    return json::object({{"jsonrpc", rpc_version},
                          {"id", id},
                          {"method", json::quote(name_of(method))},
                          {"params", params}});
@@ -25,7 +25,7 @@ std::string notification(Method method, std::string_view params) {
 }
 
 std::string result(std::string_view id, std::string_view value) {
-    return json::object({{"jsonrpc", version}, {"id", id}, {"result", value}});
+    return json::object({{"jsonrpc", rpc_version}, {"id", id}, {"result", value}});
 }
 
 std::string error(std::string_view id, ErrorCode code, std::string_view text,
@@ -33,12 +33,18 @@ std::string error(std::string_view id, ErrorCode code, std::string_view text,
     const auto body = json::object({{"code", std::to_string(static_cast<int>(code))},
                                     {"message", json::quote(text)},
                                     {"data", data}});
-    return json::object({{"jsonrpc", version}, {"id", id}, {"error", body}});
+    return json::object({{"jsonrpc", rpc_version}, {"id", id}, {"error", body}});
 }
 
 std::string cancellation(std::string_view id, std::string_view reason) {
     return notification(Method::cancelled,
                         json::object({{"requestId", id}, {"reason", json::quote(reason)}}));
+}
+
+std::string own_hello() {
+    return request("0", Method::initialize,
+                   R"({"protocolVersion":"2025-11-25","capabilities":{},)"
+                   R"("clientInfo":{"name":"mcpvisor","version":")" MCPVISOR_VERSION R"("}})");
 }
 
 std::string rejection(const Message& message, std::size_t max_message) {

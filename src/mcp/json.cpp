@@ -124,6 +124,10 @@ std::string object(std::initializer_list<std::pair<std::string_view, std::string
     return result + "}";
 }
 
+std::string array(const std::vector<std::string>& elements) {
+    return "[" + join(elements, ",") + "]";
+}
+
 std::string quote(std::string_view text) {
     std::string result = "\"";
     for (const char byte : text) {

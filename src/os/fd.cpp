@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -30,6 +32,18 @@ Pipe make_pipe() {
 
 Fd open_always_ready() {
     return Fd(eventfd(1, EFD_CLOEXEC));
+}
+
+bool await(const Fd& fd, Readiness readiness, Instant deadline) {
+    pollfd wanted{fd.get(), readiness == Readiness::readable ? short{POLLIN} : short{POLLOUT}, 0};
+    while (true) {
+        const auto left = std::chrono::ceil<std::chrono::milliseconds>(
+            std::clamp<Duration>(deadline - std::chrono::steady_clock::now(), 0s, 24h));
+        const int ready = poll(&wanted, 1, static_cast<int>(left.count()));
+        if (ready > 0 || (ready == 0 && left < 24h)) {
+            return ready > 0;
+        }
+    }
 }
 
 bool write_all(int fd, std::string_view bytes) {

@@ -190,6 +190,7 @@ int run(const Strings& argv) {
         throw Error("the keeper is for mcpvisor itself to run", ExitStatus::usage);
     }
     prctl(PR_SET_NAME, name.data());
+    std::signal(SIGXFSZ, SIG_IGN);     // failing to write the record must cost only the sweep
     prctl(PR_SET_PDEATHSIG, SIGCONT);  // a stopped keeper would never see its lifeline break
     Keeper(Fd(*lifeline), argv[2], KillPolicy::parse(argv[3]))
         .run({argv[4], Strings(argv.begin() + 5, argv.end()), ".", own_environment()});

@@ -80,14 +80,13 @@ std::vector<pid_t> all_processes() {
     return pids;
 }
 
+Environment environment_of(pid_t pid) {
+    const auto text = read_proc(pid, "environ");
+    return parse_environment(split(text, nul));
+}
+
 std::string variable_of(pid_t pid, std::string_view name) {
-    const auto environment = read_proc(pid, "environ");
-    for (const auto entry : split(environment, nul)) {
-        if (entry.starts_with(name) && entry.substr(name.size()).starts_with('=')) {
-            return std::string(entry.substr(name.size() + 1));
-        }
-    }
-    return {};
+    return std::string(variable(environment_of(pid), name));
 }
 
 Strings names_of(const ProcessInfo& process) {

@@ -9,13 +9,11 @@
 
 namespace mcpvisor::os {
 
-Reaper::Reaper(Loop& loop) : child_exited_(loop, SIGCHLD, [this] { reap(); }) {
-    if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) {
-        throw_errno("become a subreaper");
-    }
-}
+Reaper::Reaper(Loop& loop) : child_exited_(loop, SIGCHLD, [this] { reap(); }) {}
 
 void Reaper::expect(pid_t child, std::function<void(ProcessExit)> on_exit) {
+    // Not sooner: a process that only connects must not adopt the daemon that it starts.
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     expected_[child] = std::move(on_exit);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -54,19 +55,27 @@ void restore_file_limit() {
     }
 }
 
+void detach(std::string_view name) {
+    prctl(PR_SET_NAME, std::string(name).c_str());
+    const pid_t child = fork();
+    if (child < 0) {
+        throw_errno("fork");
+    }
+    if (child > 0) {
+        _exit(0);
+    }
+}
+
 pid_t first_parent() {
     return parent_at_start;
 }
 
 Environment own_environment() {
-    Environment environment;
+    std::vector<std::string_view> entries;
     for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view text = *entry;
-        if (const auto sign = text.find('='); sign != std::string_view::npos) {
-            environment.emplace(text.substr(0, sign), text.substr(sign + 1));
-        }
+        entries.emplace_back(*entry);
     }
-    return environment;
+    return parse_environment(entries);
 }
 
 std::string working_folder() {

@@ -223,7 +223,9 @@ void Stream::flush() {
         handlers_.broken();
     }
     if (fd_ && queue_.empty()) {
-        if (is_finishing_) {
+        if (is_finishing_ && keeps_reading_) {
+            shutdown(fd_.get(), SHUT_WR);
+        } else if (is_finishing_) {
             close();
         }
         if (handlers_.drained) {
@@ -235,6 +237,11 @@ void Stream::flush() {
 void Stream::finish() {
     is_finishing_ = true;
     flush_.schedule();
+}
+
+void Stream::finish_writing() {
+    keeps_reading_ = true;
+    finish();
 }
 
 void Stream::close() {

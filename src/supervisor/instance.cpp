@@ -64,7 +64,28 @@ void Instance::leave(Session& session, std::string_view farewell) {
 
 void Instance::settle() {
     timer_.set(relay_.settle(loop_.now()));
+    if (sessions_.empty() && server_.is_kept() && is_unaddressed()) {
+        greet();
+    }
     regulate();
+}
+
+bool Instance::is_unaddressed() const {
+    return machine().is_booting() && !relay_.is_greeting();
+}
+
+/// A server isn't ready until it has answered, so one that has no client needs a word from us.
+/// The relay sees a handshake through though its session has left.
+void Instance::greet() {
+    const SessionId self = server_.supervisor().next_session();
+    const auto hello = mcp::own_hello();
+    relay_.join(self, server_.workspace());
+    for (const auto& line : {hello, mcp::notification(mcp::Method::initialized)}) {
+        relay_.from_client(self, {line}, {}, loop_.now());
+    }
+    relay_.leave(self);
+    suit = routing::suit_of(mcp::scan(hello), true);
+    timer_.set(relay_.settle(loop_.now()));
 }
 
 void Instance::settle_after(Session& session) {
@@ -106,7 +127,9 @@ void Instance::to_server(Pieces pieces) {
 }
 
 void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
-    sessions_.at(session)->deliver(delivery);
+    if (const auto found = sessions_.find(session); found != sessions_.end()) {
+        found->second->deliver(delivery);
+    }
 }
 
 void Instance::report(Event event) {
@@ -191,7 +214,9 @@ void Instance::on_spawn_failed(int code) {
 void Instance::on_output(std::string_view bytes) {
     const Instant now = loop_.now();
     while (const auto line = framer_->next(bytes)) {
-        relay_.from_server(*line, now);
+        if (!server_.is_proxy() || !server_.remote()->take_aside(line->text)) {
+            relay_.from_server(*line, now);
+        }
     }
     settle();
 }

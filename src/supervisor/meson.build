@@ -1,5 +1,6 @@
 sources += files(
     'build.cpp',
+    'catalog.cpp',
     'instance.cpp',
     'launch.cpp',
     'server.cpp',

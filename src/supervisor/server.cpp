@@ -20,11 +20,12 @@ constexpr std::size_t most_processes = 64;
 }  // namespace
 
 Server::Server(Supervisor& supervisor, config::Definition definition, std::string workspace,
-               Connector connector)
+               Remote* remote)
     : supervisor_(supervisor),
       definition_(std::move(definition)),
       workspace_(std::move(workspace)),
-      connector_(std::move(connector)),
+      id_(supervisor.next_id()),
+      remote_(remote),
       redactor_(redactor_for(definition_)),
       log_(supervisor.loop(), is_proxy() ? "" : supervisor.log_path(name(), workspace_),
            [this](std::string text) {
@@ -68,17 +69,29 @@ void Server::redefine(config::Definition definition) {
 
 Instance& Server::add_instance() {
     review_soon();
-    return instances_.emplace_back(*this, supervisor_.next_id());
+    return instances_.emplace_back(*this, instances_.empty() ? id_ : supervisor_.next_id());
+}
+
+std::vector<Instance*> Server::live_instances() {
+    std::vector<Instance*> live;
+    for (Instance& instance : instances_) {
+        if (!instance.is_retired()) {
+            live.push_back(&instance);
+        }
+    }
+    return live;
 }
 
 std::string Server::seat(Session& session, const mcp::Message& first_request) {
-    std::vector<Instance*> open;
+    if (is_retired()) {
+        return mcp::failure(first_request.id, first_request.method, first_request.era(),
+                            fmt::format("mcpvisor: {} is shutting down", printable(name())));
+    }
+    const auto open = live_instances();
     std::vector<routing::Candidate> candidates;
-    for (Instance& instance : instances_) {
-        if (!instance.is_retired()) {
-            open.push_back(&instance);
-            candidates.push_back({instance.suit, instance.sessions().size()});
-        }
+    candidates.reserve(open.size());
+    for (const Instance* instance : open) {
+        candidates.push_back({instance->suit, instance->sessions().size()});
     }
     const auto& where = session.workspace();
     const bool has_workspace = where != "/" && where != variable(definition_.inherited, "HOME");
@@ -136,6 +149,21 @@ void Server::retire(Reason reason, std::string_view farewell, bool urgent) {
     review_soon();
 }
 
+void Server::wind_down(Reason reason) {
+    if (is_retired()) {
+        return;
+    }
+    retired_for_ = reason;
+    for (Session* session : sessions_) {
+        session->warn_of_closing(reason);
+    }
+    for (Instance& instance : instances_) {
+        instance.retire(reason);
+    }
+    sources_.stop();
+    review_soon();
+}
+
 void Server::keep(bool kept) {
     is_kept_ = kept;
     review_soon();
@@ -143,7 +171,8 @@ void Server::keep(bool kept) {
 
 bool Server::is_gone() const {
     const auto is_stuck = [](const Instance& instance) { return instance.machine().is_stuck(); };
-    return is_retired() && !sources_.is_building() && std::ranges::all_of(instances_, is_stuck);
+    return is_retired() && sessions_.empty() && !sources_.is_building() &&
+           std::ranges::all_of(instances_, is_stuck);
 }
 
 Instant Server::unused_until(const Instance& instance) const {
@@ -167,6 +196,11 @@ Instant Server::unused_until(const Instance& instance) const {
 
 void Server::review() {
     const Instant now = supervisor_.loop().now();
+    for (Session* session : is_retired() ? sessions_ : std::set<Session*>{}) {
+        if (session->instance() == nullptr || !session->instance()->machine().is_draining()) {
+            session->close(retired_for_, "was shut down before it answered");
+        }
+    }
     Instant next = never;
     for (Instance& instance : instances_) {
         if (const Instant due = unused_until(instance); due <= now) {
@@ -200,11 +234,16 @@ void Server::catch_up() {
 }
 
 std::unique_ptr<os::Upstream> Server::launch(os::Upstream::Observer& observer) {
-    if (connector_) {
-        return connector_(observer);
+    if (is_proxy()) {
+        return remote_->connect(observer);
     }
     return std::make_unique<os::Tree>(supervisor_.tree_context(), command_for(definition_),
                                       kill_policy_for(definition_), observer);
+}
+
+void Server::note_started() {
+    has_run_ = true;
+    review_soon();
 }
 
 bool Server::gives_up_on(const Error& error) {

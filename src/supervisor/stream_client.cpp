@@ -34,6 +34,12 @@ void StreamClient::deliver(const routing::Delivery& delivery) {
     }
 }
 
+void StreamClient::on_closing(Reason reason) {
+    if (handlers_.closing) {
+        handlers_.closing(reason);
+    }
+}
+
 void StreamClient::on_closed(Reason reason) {
     input_.pause(true);
     // Only a client that merely closed its input is likely to be reading still.

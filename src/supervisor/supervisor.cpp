@@ -63,10 +63,9 @@ void Supervisor::move_in() {
 }
 
 Server& Supervisor::add(config::Definition definition, std::string workspace,
-                        Server::Connector connector) {
+                        Server::Remote* remote) {
     review_soon();
-    return servers_.emplace_back(*this, std::move(definition), std::move(workspace),
-                                 std::move(connector));
+    return servers_.emplace_back(*this, std::move(definition), std::move(workspace), remote);
 }
 
 void Supervisor::shut_down(Reason reason, bool urgent) {

@@ -76,7 +76,7 @@ constexpr Syntax node_syntax{
     .closing = {"-e --eval -p --print --run --test"},
 };
 
-constexpr std::array table{
+constexpr std::array interpreter_table{
     Tool{.names = {"node nodejs"},
          .follow = follow_javascript,
          .language = &languages::javascript,
@@ -145,7 +145,7 @@ constexpr std::array table{
 }  // namespace
 
 std::span<const Tool> interpreters() {
-    return table;
+    return interpreter_table;
 }
 
 }  // namespace mcpvisor::watch

@@ -107,7 +107,7 @@ Target follow_container(const Command& command, const Options& options, const Si
     return {.package = std::string(untagged)};
 }
 
-constexpr std::array table{
+constexpr std::array launcher_table{
     Tool{.names = {"env"},
          .follow = follow_env,
          .syntax = {.switches = {"-i --ignore-environment"},
@@ -155,7 +155,7 @@ constexpr std::array table{
 }  // namespace
 
 std::span<const Tool> launchers() {
-    return table;
+    return launcher_table;
 }
 
 }  // namespace mcpvisor::watch

@@ -134,7 +134,7 @@ constexpr Syntax uv_syntax{
     .closing = {"-m --module"},
 };
 
-constexpr std::array table{
+constexpr std::array python_table{
     Tool{.names = {"python pypy"},
          .follow = follow_python,
          .language = &languages::python,
@@ -182,7 +182,7 @@ Target console_script(std::string_view name, const std::string& project, const S
 }
 
 std::span<const Tool> python_tools() {
-    return table;
+    return python_table;
 }
 
 }  // namespace mcpvisor::watch

@@ -47,7 +47,7 @@ Target follow_cargo(const Command& command, const Options& options, const Site& 
     return {.root = site.nearest_with("Cargo.toml", start), .language = &languages::rust};
 }
 
-constexpr std::array table{
+constexpr std::array toolchain_table{
     Tool{.names = {"go"},
          .follow = follow_go,
          .syntax = {.switches = {"run -a -v -x -race -trimpath -cover -buildvcs"},
@@ -67,7 +67,7 @@ constexpr std::array table{
 }  // namespace
 
 std::span<const Tool> toolchains() {
-    return table;
+    return toolchain_table;
 }
 
 }  // namespace mcpvisor::watch

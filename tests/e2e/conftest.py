@@ -9,9 +9,10 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("client", "project")
+pytest.register_assert_rewrite("client", "daemon", "project")
 
 from client import LEGACY, MODERN  # noqa: E402
+from daemon import Daemon  # noqa: E402
 from project import MCPVISOR, Project  # noqa: E402
 
 
@@ -35,3 +36,10 @@ def cli(project):
 @pytest.fixture(params=[LEGACY, MODERN], ids=["legacy", "modern"])
 def era(request):
     return request.param
+
+
+@pytest.fixture
+def daemon(project):
+    helper = Daemon(project)
+    yield helper
+    helper.close()

@@ -23,6 +23,7 @@ enum class Reason : std::uint8_t {
     idle,
     unused,
     shutdown,
+    takeover,
     exited,
     crashed,
     spawn_failed,

@@ -14,6 +14,8 @@ namespace mcpvisor {
 using Strings = std::vector<std::string>;
 using Environment = std::map<std::string, std::string, std::less<>>;
 
+/// From `NAME=VALUE` entries.
+Environment parse_environment(const std::vector<std::string_view>& entries);
 /// The value of a variable; empty when it is unset.
 std::string_view variable(const Environment& environment, std::string_view name);
 

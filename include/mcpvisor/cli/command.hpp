@@ -67,6 +67,27 @@ inline Options operator+(Options first, const Options& second) {
     return first;
 }
 
+/// Writes to stdout. Throws if it can't.
+void print(std::string_view text);
+/// Writes to stderr, with our name in front of each line.
+void complain(std::string_view text);
+
 Command run_command();
+Command connect_command();
+Command serve_command();
+Command rpc_command();
+Command status_command();
+Command start_command();
+Command stop_command();
+Command restart_command();
+Command wait_command();
+Command logs_command();
+Command events_command();
+Command reload_command();
+Command shutdown_command();
+Command check_command();
+
+/// The daemon that a caller starts on demand. Its argv is its name and its lock's descriptor.
+ExitStatus run_on_demand(const Strings& argv);
 
 }  // namespace mcpvisor::cli

@@ -26,6 +26,8 @@ public:
     /// Stops every server, then the loop. Only the first reason is logged, but a later call may
     /// still make it urgent.
     void shut_down(Reason reason, std::string_view why, bool urgent);
+    /// The same, but calls in flight may finish first.
+    void wind_down(Reason reason, std::string_view why);
     bool is_shutting_down() const { return is_shutting_down_; }
     /// While held, the loop goes on though the servers are gone.
     void hold(bool held);
@@ -47,6 +49,7 @@ private:
         bool labels_output_;
     };
 
+    void announce_end(Reason reason, std::string_view why);
     void check_done();
 
     os::Loop loop_;

@@ -8,6 +8,11 @@ namespace mcpvisor::cli {
 /// The options that describe a server given on the command line.
 Options server_options();
 
+inline constexpr Option config_option{
+    "--config", "FILE", "A client's config file, laid over the user's own; repeatable", 'c'};
+/// The files that those options name, as clean paths.
+Strings config_files(const Arguments& arguments);
+
 /// The server that those options and the command describe, run from here with `environment`.
 config::Definition read_definition(const Arguments& arguments, Environment environment);
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "mcpvisor/cli/foreground.hpp"
+#include "mcpvisor/os/parent.hpp"
 #include "mcpvisor/os/stream.hpp"
 #include "mcpvisor/supervisor/stream_client.hpp"
 
@@ -18,7 +19,6 @@ public:
     ExitStatus serve();
 
 private:
-    void watch_parent();
     void check_input();
     void on_closed(Reason reason);
     bool give_up(const Error& error);
@@ -28,8 +28,7 @@ private:
     os::Stream input_;
     os::Stream output_;
     supervisor::StreamClient client_;
-    os::Fd parent_;
-    std::optional<os::Poll> parent_exited_;
+    os::ParentWatch parent_;
     std::optional<Error> fatal_;
     os::Timer last_call_;
 };

@@ -32,6 +32,8 @@ struct Problem {
     std::string describe() const;
 };
 
+Strings describe(const std::vector<Problem>& problems);
+
 struct Entry {
     Definition definition;  ///< only its name is set if there is a problem
     bool disabled = false;

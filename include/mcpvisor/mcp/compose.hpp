@@ -30,6 +30,9 @@ std::string error(std::string_view id, ErrorCode code, std::string_view text,
                   std::string_view data = {});
 std::string cancellation(std::string_view id, std::string_view reason);
 
+/// The `initialize` request with which we greet a server ourselves.
+std::string own_hello();
+
 /// The answer to a client's faulty message.
 std::string rejection(const Message& message, std::size_t max_message);
 

@@ -75,6 +75,7 @@ std::string with(std::string_view object, Path path, std::string_view value);
 /// An object of the given members, less those whose value is empty.
 std::string object(std::initializer_list<std::pair<std::string_view, std::string_view>> members);
 
+std::string array(const std::vector<std::string>& elements);
 std::string quote(std::string_view text);
 /// The text that a string stands for; empty for any other value.
 std::string unquote(std::string_view value);

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <utility>
+
+#include "mcpvisor/base/time.hpp"
 
 namespace mcpvisor::os {
 
@@ -32,6 +35,10 @@ struct Pipe {
 Pipe make_pipe();
 /// To poll in place of something that is ready but can't be polled.
 Fd open_always_ready();
+
+enum class Readiness : std::uint8_t { readable, writable };
+/// Blocks until the descriptor is ready, and returns false if `deadline` comes first.
+bool await(const Fd& fd, Readiness readiness, Instant deadline);
 
 /// Writes to a blocking descriptor. Leaves `errno` set if it returns false.
 bool write_all(int fd, std::string_view bytes);

@@ -27,7 +27,8 @@ struct ProcessInfo {
 std::optional<ProcessInfo> inspect_process(pid_t pid);
 std::vector<pid_t> children_of(pid_t pid);
 std::vector<pid_t> all_processes();
-/// A variable in the environment that a process started with; empty if unset or hidden.
+/// The environment that a process started with; empty if it is hidden.
+Environment environment_of(pid_t pid);
 std::string variable_of(pid_t pid, std::string_view name);
 /// The names that a process goes by: the kernel's, and its program's or script's.
 Strings names_of(const ProcessInfo& process);

@@ -19,6 +19,9 @@ void prepare_process();
 /// Between fork and exec: puts back the limit that `prepare_process` raised.
 void restore_file_limit();
 
+/// Goes on in a child, under `name`, while this process exits. Call it before any thread starts.
+void detach(std::string_view name);
+
 /// Our parent as of `prepare_process`. An orphan's new parent need not be pid 1.
 pid_t first_parent();
 

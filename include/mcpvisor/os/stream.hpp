@@ -51,6 +51,8 @@ public:
     void drain();
     /// Closes once all is written.
     void finish();
+    /// For a socket: tells the peer, once all is written, that no more will come.
+    void finish_writing();
     /// Writes what it can without waiting, and closes. No handler is called after this.
     void close();
     bool is_open() const { return static_cast<bool>(fd_); }
@@ -86,6 +88,7 @@ private:
     bool is_broken_ = false;
     bool told_broken_ = false;
     bool is_finishing_ = false;
+    bool keeps_reading_ = false;
 };
 
 }  // namespace mcpvisor::os

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "mcpvisor/base/buffer.hpp"
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/event.hpp"
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/process_exit.hpp"
@@ -19,6 +20,8 @@ public:
         virtual void on_started(int pid) = 0;
         /// `code` is an `errno` value.
         virtual void on_spawn_failed(int code) = 0;
+        /// The same, for an upstream that is no process.
+        virtual void on_unreachable(const Error& /*error*/) {}
         virtual void on_output(std::string_view bytes) = 0;
         virtual void on_output_closed() = 0;
         virtual void on_errors(std::string_view bytes) = 0;

@@ -88,6 +88,10 @@ public:
     /// When the latest process became ready; long ago if it hasn't.
     Instant ready_since() const { return ready_at_ == never ? Instant{} : ready_at_; }
     const lifecycle::Machine& machine() const { return machine_; }
+    /// What a client would be told of how the last process ended.
+    const std::string& last_failure() const { return last_failure_; }
+    /// Whether the latest process lacks a change that was seen by `needs`.
+    bool is_behind(watch::Epoch needs) const { return is_stale() && running_ < needs; }
     const Narrator& narrator() const { return narrator_; }
 
 private:

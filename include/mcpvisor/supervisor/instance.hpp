@@ -47,6 +47,8 @@ public:
     int pid() const { return pid_; }
     std::size_t memory() const { return upstream_ ? upstream_->memory() : 0; }
     bool is_retired() const { return is_retired_; }
+    /// Whether its process is up but has been sent nothing, because its client is silent.
+    bool is_unaddressed() const;
     /// Since when it has had no session; `never` while it has one.
     Instant unused_since() const { return unused_since_; }
 
@@ -67,6 +69,7 @@ private:
 
     void on_started(int pid) override;
     void on_spawn_failed(int code) override;
+    void on_unreachable(const Error& error) override { fail_launch(error); }
     void on_output(std::string_view bytes) override;
     void on_output_closed() override;
     void on_errors(std::string_view bytes) override { transcript_.add(bytes); }
@@ -76,6 +79,7 @@ private:
     void on_gone() override;
 
     void launch();
+    void greet();
     void fail_launch(const Error& error);
     void tell(lifecycle::News::What what, ProcessExit exit = {});
     bool must_pause(const Session& session) const;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/supervisor/instance.hpp"
@@ -19,12 +20,21 @@ class Supervisor;
 /// those need.
 class Server : Pinned {
 public:
-    using Connector = std::function<std::unique_ptr<os::Upstream>(os::Upstream::Observer&)>;
+    /// Stands in for the command of a server that lives in another supervisor.
+    class Remote {
+    public:
+        virtual std::unique_ptr<os::Upstream> connect(os::Upstream::Observer& observer) = 0;
+        /// Returns true if the line is that supervisor's own, and not for a client.
+        virtual bool take_aside(std::string_view line) = 0;
 
-    /// With a `connector` it is a proxy: that stands in for the command, and nothing is watched or
-    /// logged. Throws if a watch pattern is malformed.
+    protected:
+        ~Remote() = default;
+    };
+
+    /// With a `remote` it is a proxy, which watches and logs nothing.
+    /// Throws if a watch pattern is malformed.
     Server(Supervisor& supervisor, config::Definition definition, std::string workspace,
-           Connector connector = {});
+           Remote* remote = nullptr);
 
     Instance& add_instance();
     /// Finds a process for a session. Returns the answer to its request if there is none.
@@ -33,6 +43,12 @@ public:
     void redefine(config::Definition definition);
     /// Closes its sessions and stops its processes. The supervisor destroys it when they are gone.
     void retire(Reason reason, std::string_view farewell, bool urgent = false);
+
+    /// The same, but calls in flight may finish first.
+    void wind_down(Reason reason);
+    /// Its processes that aren't on their way out for good.
+    std::vector<Instance*> live_instances();
+    void learn_secrets(const Redactor& more) { redactor_.learn_all(more); }
 
     /// While it is kept, it and one of its processes stay though nobody uses them.
     void keep(bool kept);
@@ -49,7 +65,10 @@ public:
     std::list<Instance>& instances() { return instances_; }
     const std::set<Session*>& sessions() const { return sessions_; }
     bool is_watched() const { return sources_.is_watched(); }
-    bool is_proxy() const { return static_cast<bool>(connector_); }
+    bool is_proxy() const { return remote_ != nullptr; }
+    Remote* remote() const { return remote_; }
+    bool is_kept() const { return is_kept_; }
+    const std::string& id() const { return id_; }
     bool is_retired() const { return retired_for_ != Reason::none; }
     Reason retired_for() const { return retired_for_; }
     /// Nothing of it is left, or nothing that we can end.
@@ -61,7 +80,7 @@ public:
     void forget(Session& session, std::string_view farewell = {});
     void catch_up();
     std::unique_ptr<os::Upstream> launch(os::Upstream::Observer& observer);
-    void note_started() { has_run_ = true; }
+    void note_started();
     bool gives_up_on(const Error& error);
     void report(Event event);
     void log_output(std::string_view source, std::string_view line);
@@ -76,7 +95,8 @@ private:
     Supervisor& supervisor_;
     config::Definition definition_;
     std::string workspace_;
-    Connector connector_;
+    std::string id_;
+    Remote* remote_;
     Redactor redactor_;
     telemetry::Log log_;
     Sources sources_;

@@ -20,6 +20,8 @@ public:
     /// Bytes delivered that it has yet to take.
     virtual std::size_t queued() const = 0;
     virtual void pause(bool paused) = 0;
+    /// Its server is going for good. Calls in flight may finish; new ones will fail.
+    virtual void on_closing(Reason /*reason*/) {}
     /// The last call. Destroy the session with `Loop::dispose`.
     virtual void on_closed(Reason reason) = 0;
 
@@ -46,6 +48,8 @@ public:
     void finish();
     /// The one way out, which does nothing a second time. Open requests get `farewell`, if given.
     void close(Reason reason, std::string_view farewell = {});
+
+    void warn_of_closing(Reason reason) { client_.on_closing(reason); }
 
     SessionId id() const { return id_; }
     const std::string& workspace() const { return workspace_; }

@@ -14,6 +14,7 @@ namespace mcpvisor::supervisor {
 class StreamClient final : Client, Pinned {
 public:
     struct Handlers {
+        std::function<void(Reason)> closing{};
         std::function<void(Reason)> closed;
         /// After `closed`: the client has read all, or never will.
         os::Callback flushed;
@@ -30,6 +31,7 @@ private:
     void deliver(const routing::Delivery& delivery) override;
     std::size_t queued() const override { return output_.queued(); }
     void pause(bool paused) override { input_.pause(paused); }
+    void on_closing(Reason reason) override;
     void on_closed(Reason reason) override;
     void check_flushed();
 

@@ -41,7 +41,7 @@ public:
     void move_in();
 
     Server& add(config::Definition definition, std::string workspace,
-                Server::Connector connector = {});
+                Server::Remote* remote = nullptr);
     /// Retires every server. `is_empty` once they are gone.
     void shut_down(Reason reason, bool urgent);
 

@@ -37,5 +37,11 @@ function overStdio(...prefix) {
 /** @type {Way} */
 export const direct = { name: "direct", open: overStdio() };
 
+/** @type {Way} */
+export const connect = {
+  name: "connect",
+  open: overStdio(mcpvisor, "connect", "--linger", "100ms", "--"),
+};
+
 /** @type {Way[]} */
-export const ways = [{ name: "run", open: overStdio(mcpvisor, "run", "--") }];
+export const ways = [{ name: "run", open: overStdio(mcpvisor, "run", "--") }, connect];

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mcpvisor/cli/command.hpp"
+#include "mcpvisor/control/runtime.hpp"
+#include "mcpvisor/control/target.hpp"
+
+namespace mcpvisor::cli {
+
+inline constexpr Option json_option{"--json", "", "Print JSON"};
+inline constexpr Option no_wait_option{"--no-wait", "",
+                                       "Give the command, and don't wait for its outcome"};
+
+/// The daemon and every `run` of this user, with the status that each gave. One that doesn't
+/// answer is complained of and left out.
+class Fleet {
+public:
+    struct Member {
+        control::Caller caller;
+        std::string description;  ///< its entry in `supervisors`
+    };
+
+    struct Row {
+        control::Listing listing;
+        std::string json;
+        std::size_t member;
+    };
+
+    explicit Fleet(const control::Runtime& runtime, bool is_passive = false);
+
+    std::vector<Member>& members() { return members_; }
+    const std::vector<Row>& rows() const { return rows_; }
+    /// The rows that a name or id means from the current folder. Throws if there are none.
+    std::vector<Row> choose(const std::string& target) const;
+
+private:
+    std::vector<Member> members_;
+    std::vector<Row> rows_;
+};
+
+/// `--timeout`, or the default for a command that waits for a start.
+Duration timeout_of(const Arguments& arguments);
+Options waiting_options();
+
+}  // namespace mcpvisor::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "mcpvisor/cli/foreground.hpp"
+#include "mcpvisor/control/service.hpp"
+
+namespace mcpvisor::cli {
+
+/// The control socket of a supervisor that isn't the daemon; null, after a warning, if it can't be
+/// had.
+std::unique_ptr<control::Service> offer_control(supervisor::Supervisor& supervisor);
+
+/// Supervises one server in this process, for the client on stdio.
+ExitStatus serve_alone(Foreground& foreground, config::Definition definition,
+                       const Redactor& secrets = {});
+
+}  // namespace mcpvisor::cli

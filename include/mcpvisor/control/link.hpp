@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "mcpvisor/control/runtime.hpp"
+#include "mcpvisor/supervisor/server.hpp"
+
+namespace mcpvisor::control {
+
+/// A server in the daemon, seen from `connect`. Each attachment stands for one process to the relay
+/// on this side, so a killed or replaced daemon is to it what a crash is to `run`.
+class DaemonLink final : public supervisor::Server::Remote, Pinned {
+public:
+    /// Makes the first attachment, with the params of `server/attach`. It blocks, and throws.
+    DaemonLink(Runtime runtime, std::string params);
+
+    /// Adds the server that stands for the daemon's.
+    supervisor::Server& add_proxy(supervisor::Supervisor& supervisor, const std::string& workspace);
+
+    std::unique_ptr<os::Upstream> connect(os::Upstream::Observer& observer) override;
+    bool take_aside(std::string_view line) override;
+
+private:
+    Runtime runtime_;
+    std::string params_;
+    std::optional<Runtime::Answered> first_;
+    supervisor::Server* proxy_ = nullptr;
+};
+
+}  // namespace mcpvisor::control

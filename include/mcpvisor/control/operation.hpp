@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mcpvisor/control/rows.hpp"
+
+namespace mcpvisor::control {
+
+enum class Verb : std::uint8_t { start, stop, restart, await_ready, await_stopped };
+
+/// A command to some processes, and the wait for its outcome.
+class Operation final : supervisor::Observer {
+public:
+    /// Called once, from the loop: with an error, or with the rows as they are now.
+    using Done = std::function<void(const Error*, const std::vector<Row>&)>;
+
+    /// Gives the command. With `waits` unset, that is all.
+    Operation(supervisor::Supervisor& supervisor, Verb verb, const std::vector<Row>& rows,
+              bool waits, std::optional<Duration> timeout, Done done);
+
+private:
+    struct Target {
+        std::string id;
+        std::string name;
+        std::string workspace;
+        Generation before;  ///< the newest process that doesn't count
+        watch::Epoch needs;
+    };
+
+    void on_change() override { check_.schedule(); }
+    void begin(const Row& row);
+    void check();
+    std::optional<Row> locate(const Target& target, const std::vector<Row>& rows) const;
+    bool stops() const { return verb_ == Verb::stop || verb_ == Verb::await_stopped; }
+    bool is_met(const Target& target, const Row& row) const;
+    bool is_ready(const Target& target, supervisor::Instance& instance) const;
+    void conclude(const Error* error, const std::vector<Row>& rows);
+
+    supervisor::Supervisor& supervisor_;
+    Verb verb_;
+    bool waits_;
+    Done done_;
+    std::vector<Target> targets_;
+    os::Task check_;
+    os::Timer timeout_;
+};
+
+}  // namespace mcpvisor::control

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/event.hpp"
+#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/time.hpp"
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/mcp/compose.hpp"
+#include "mcpvisor/mcp/json.hpp"
+
+// The words of the control protocol, for both of its ends. mcpvisor-control(7) describes it.
+namespace mcpvisor::control {
+
+/// It rises only for a change that an older peer would misread. Methods and fields are added
+/// freely.
+inline constexpr unsigned protocol_version = 1;
+inline constexpr std::size_t longest_request = 4 * mib;
+
+/// Our own error codes are the CLI's exit statuses, and this one.
+inline constexpr mcp::ErrorCode not_permitted{3};
+
+/// An error with a JSON-RPC code of its own.
+class Refusal : public Error {
+public:
+    Refusal(mcp::ErrorCode code, const std::string& text) : Error(text), code_(code) {}
+    mcp::ErrorCode code() const { return code_; }
+
+private:
+    mcp::ErrorCode code_;
+};
+
+/// A supervisor understood a request, and it failed.
+class Denied : public Error {
+public:
+    using Error::Error;
+};
+
+std::string request(std::uint64_t id, std::string_view method, std::string_view params);
+std::string notification(std::string_view method, std::string_view params);
+std::string error_reply(std::string_view id, const Error& error);
+/// The opposite of `error_reply`, from the `error` member.
+[[noreturn]] void throw_error(std::string_view error);
+
+std::string json_of(const Strings& strings);
+std::string json_of(const Environment& environment);
+std::string json_of(const Event& event);
+inline std::string json_of(bool flag) {
+    return flag ? "true" : "false";
+}
+
+/// Typed access to a JSON object. An absent or null member gives nothing; one of the wrong type
+/// throws a `Refusal` that names it.
+class Fields {
+public:
+    explicit Fields(std::string_view object) : object_(object) {}
+
+    std::string_view raw(std::string_view key) const;
+    std::optional<std::string> text(std::string_view key) const;
+    /// Made clean. A relative one is taken from `folder`, and is refused if that is empty.
+    std::optional<std::string> path(std::string_view key, std::string_view folder = {}) const;
+    std::optional<bool> flag(std::string_view key) const;
+    std::optional<std::uint64_t> number(std::string_view key) const;
+    std::optional<Duration> duration(std::string_view key) const;
+    /// A single string counts as a list of one.
+    Strings texts(std::string_view key) const;
+    std::optional<Environment> environment(std::string_view key) const;
+
+private:
+    std::string_view object_;
+};
+
+}  // namespace mcpvisor::control

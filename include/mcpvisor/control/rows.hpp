@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mcpvisor/control/target.hpp"
+#include "mcpvisor/supervisor/catalog.hpp"
+
+namespace mcpvisor::control {
+
+/// One row of `status`: a process, a server that has none, or an entry that makes no server.
+struct Row {
+    Listing listing;
+    supervisor::Server* server = nullptr;
+    supervisor::Instance* instance = nullptr;
+    std::string problem{};
+};
+
+/// `catalog` is null outside the daemon. The pointers hold until the loop next runs its tasks.
+std::vector<Row> list_rows(supervisor::Supervisor& supervisor, const supervisor::Catalog* catalog);
+
+std::string json_of(const std::vector<Row>& rows);
+
+}  // namespace mcpvisor::control

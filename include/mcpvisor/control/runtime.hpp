@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "mcpvisor/control/caller.hpp"
+
+namespace mcpvisor::control {
+
+/// The runtime folder: where supervisors are found, and how there comes to be just one daemon.
+///
+/// The daemon holds `daemon.lock` for its whole life, and only its holder may replace the socket.
+/// One who starts a daemon takes the lock first and hands it down, so racing callers start just
+/// one. `serve` also holds `serve.lock`, which keeps them from starting any while it takes over.
+class Runtime {
+public:
+    /// Throws if the folder won't do.
+    explicit Runtime(Environment environment);
+
+    std::string daemon_socket() const { return file("daemon.sock"); }
+    /// For this process, as a `run`. Those of dead ones are removed on the way.
+    std::string own_socket() const;
+    /// The daemon's first.
+    Strings sockets() const;
+
+    /// Nothing if there is no daemon. One that is on its way up or down is waited for.
+    std::optional<Caller> find_daemon(bool is_passive = false) const;
+    /// Nothing if nobody listens there any more.
+    static std::optional<Caller> find(const std::string& socket, bool is_passive = false);
+
+    struct Answered {
+        Caller caller;
+        std::string result;
+    };
+    /// Makes a call on the daemon, which is started if need be. Gives up early once `cancelled` is
+    /// set.
+    Answered call_daemon(std::string_view method, std::string_view params, Instant deadline,
+                         const std::atomic<bool>* cancelled = nullptr) const;
+
+    struct Tenure {
+        os::Fd serve_lock;
+        os::Fd daemon_lock;
+    };
+    /// For `serve`: has an on-demand daemon leave. Throws if there is another `serve`.
+    Tenure take_over() const;
+
+private:
+    std::string file(std::string_view name) const;
+    bool start_daemon() const;
+
+    Environment environment_;
+    std::string folder_;
+};
+
+}  // namespace mcpvisor::control

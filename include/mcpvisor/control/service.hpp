@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mcpvisor/os/socket.hpp"
+#include "mcpvisor/supervisor/catalog.hpp"
+
+namespace mcpvisor::control {
+
+class Connection;
+
+/// A supervisor's control socket, and all who are connected to it.
+class Service final : supervisor::Observer {
+public:
+    /// What only the daemon has.
+    struct Daemon {
+        supervisor::Catalog& catalog;
+        bool is_on_demand;
+        std::function<void(Reason)> shut_down;
+    };
+
+    /// Throws if it can't listen.
+    Service(supervisor::Supervisor& supervisor, std::string socket,
+            std::optional<Daemon> daemon = {});
+    ~Service();
+
+    /// Removes the socket. Those who are connected stay.
+    void stop_listening();
+    /// Whether anyone is connected who isn't just looking on.
+    bool is_in_use() const;
+    /// Whether a server's client or a registration is among them.
+    bool has_tenants() const;
+
+    supervisor::Supervisor& supervisor() const { return supervisor_; }
+    const std::optional<Daemon>& daemon() const { return daemon_; }
+    const std::string& socket() const { return socket_; }
+    /// The latest events, as JSON, for a subscriber who comes just after the start.
+    const std::deque<std::string>& recent_events() const { return recent_events_; }
+    void remove(Connection& connection);
+
+private:
+    void on_event(const Event& event) override;
+    void on_output(const supervisor::Server& server, std::string_view line) override;
+    void on_logged(const supervisor::Server& server, std::string_view line) override;
+    void accept(os::Fd socket);
+
+    supervisor::Supervisor& supervisor_;
+    std::string socket_;
+    std::optional<Daemon> daemon_;
+    std::map<Connection*, std::unique_ptr<Connection>> connections_;
+    std::vector<std::unique_ptr<Connection>> closed_;
+    os::Task bury_;
+    std::deque<std::string> recent_events_;
+    std::optional<os::Listener> listener_;
+};
+
+}  // namespace mcpvisor::control

@@ -1,0 +1,74 @@
+#include "mcpvisor/cli/fleet.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mcpvisor/os/self.hpp"
+
+namespace mcpvisor::cli {
+
+Fleet::Fleet(const control::Runtime& runtime, bool is_passive) {
+    std::vector<control::Caller> callers;
+    const auto ask = [&](std::optional<control::Caller> caller) {
+        if (caller) {
+            callers.emplace_back(std::move(*caller)).send("status");
+        }
+    };
+    ask(runtime.find_daemon(is_passive));
+    for (const auto& socket : runtime.sockets()) {
+        ask(socket == runtime.daemon_socket() ? std::nullopt
+                                              : control::Runtime::find(socket, is_passive));
+    }
+
+    // A supervisor that has just started may be waiting for the keepers of a dead one.
+    const Instant deadline = control::in(4s);
+    for (auto& caller : callers) {
+        try {
+            const auto status = caller.receive(deadline);
+            for (const auto row : json::elements(json::member(status, "servers"))) {
+                const auto field = [&](std::string_view key) {
+                    return json::unquote(json::member(row, key));
+                };
+                rows_.push_back({{field("id"), field("name"), field("workspace")},
+                                 std::string(row),
+                                 members_.size()});
+            }
+            const auto selves = json::elements(json::member(status, "supervisors"));
+            members_.push_back(
+                {std::move(caller), std::string(selves.empty() ? "{}" : selves.front())});
+        } catch (const control::HungUp&) {
+            continue;  // it was just leaving
+        } catch (const Error& error) {
+            complain(error.what());
+        }
+    }
+}
+
+std::vector<Fleet::Row> Fleet::choose(const std::string& target) const {
+    if (members_.empty()) {
+        throw Error(
+            fmt::format("no mcpvisor is running, so neither is '{}'; start it with mcpvisor run, "
+                        "start or serve",
+                        target),
+            ExitStatus::no_supervisor);
+    }
+    std::vector<control::Listing> listings;
+    std::ranges::transform(rows_, std::back_inserter(listings), &Row::listing);
+    std::vector<Row> chosen;
+    for (const auto index : control::choose(listings, target, os::working_folder())) {
+        chosen.push_back(rows_[index]);
+    }
+    return chosen;
+}
+
+Options waiting_options() {
+    return {{"--timeout", "TIME", "How long to wait for the outcome [150s]"}, json_option};
+}
+
+Duration timeout_of(const Arguments& arguments) {
+    return reading("--timeout",
+                   [&] { return parse_duration(arguments.last("--timeout").value_or("150s")); });
+}
+
+}  // namespace mcpvisor::cli

@@ -1,0 +1,71 @@
+#include "mcpvisor/cli/follower.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <utility>
+#include <vector>
+
+#include "mcpvisor/cli/command.hpp"
+
+namespace mcpvisor::cli {
+
+void Follower::add(control::Caller caller) {
+    auto name = std::to_string(caller.descriptor());
+    callers_.emplace(std::move(name), std::move(caller));
+}
+
+bool Follower::take_some(int timeout_ms) {
+    std::vector<pollfd> watched{{STDOUT_FILENO, 0, 0}};
+    for (auto entry = callers_.begin(); entry != callers_.end();) {
+        try {
+            while (const auto line = entry->second.next_line(control::in(0s))) {
+                const auto message = mcp::scan(*line);
+                if (message.method_name == R"("dropped")") {
+                    complain(fmt::format("{} lines were dropped, as they weren't read in time",
+                                         json::member(message.body, "count")));
+                } else {
+                    take_(message);
+                }
+            }
+            watched.push_back({entry++->second.descriptor(), POLLIN, 0});
+        } catch (const control::HungUp&) {
+            entry = callers_.erase(entry);
+            timeout_ms = 0;
+        }
+    }
+    poll(watched.data(), watched.size(), timeout_ms);
+    return watched.front().revents == 0;
+}
+
+void Follower::until_all_are_gone() {
+    while (!callers_.empty() && take_some(-1)) {
+    }
+}
+
+void Follower::join_all(const control::Runtime& runtime, const Subscribe& subscribe) {
+    constexpr int look_interval_ms = 100;
+    bool is_late = false;
+    do {
+        for (const auto& socket : runtime.sockets()) {
+            auto caller =
+                callers_.contains(socket) ? std::nullopt : control::Runtime::find(socket, true);
+            try {
+                if (caller) {
+                    subscribe(*caller, is_late);
+                }
+            } catch (const Error& error) {
+                complain(error.what());
+            }
+            if (caller) {
+                callers_.emplace(socket, std::move(*caller));
+            }
+        }
+        if (!std::exchange(is_late, true) && callers_.empty()) {
+            complain("no mcpvisor is running; waiting for one");
+        }
+    } while (take_some(look_interval_ms));
+}
+
+}  // namespace mcpvisor::cli

@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mcpvisor/cli/fleet.hpp"
+#include "mcpvisor/cli/server_options.hpp"
+#include "mcpvisor/os/files.hpp"
+#include "mcpvisor/os/self.hpp"
+#include "mcpvisor/supervisor/catalog.hpp"
+
+// start, stop, restart and wait: one method each, sent to every supervisor that has the server.
+namespace mcpvisor::cli {
+namespace {
+
+using control::json_of;
+
+/// The supervisor keeps the time, and this is for its answer to reach us.
+constexpr Duration grace = 2s;
+
+std::string common_params(const Arguments& arguments) {
+    const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(timeout_of(arguments));
+    const auto state = arguments.last("--state");
+    if (state && state != "ready" && state != "stopped") {
+        throw Error(fmt::format("--state: '{}' can't be waited for; give ready or stopped", *state),
+                    ExitStatus::usage);
+    }
+    return json::object({{"wait", json_of(!arguments.has(no_wait_option.flag))},
+                         {"timeout", json::quote(fmt::format("{}ms", timeout.count()))},
+                         {"state", state ? json::quote(*state) : ""},
+                         {"keep", "true"},
+                         {"workspace", json::quote(os::working_folder())}});
+}
+
+ExitStatus show(const Arguments& arguments, const Strings& results) {
+    Strings rows;
+    std::string text;
+    for (const auto& result : results) {
+        for (const auto row : json::elements(json::member(result, "servers"))) {
+            const control::Fields fields(row);
+            const auto pid = fields.number("pid");
+            rows.emplace_back(row);
+            text += printable(fmt::format("{}: {}{}", fields.text("name").value_or(""),
+                                          fields.text("state").value_or(""),
+                                          pid ? fmt::format(", pid {}", *pid) : "")) +
+                    "\n";
+        }
+    }
+    print(arguments.has(json_option.flag) ? json::object({{"servers", json::array(rows)}}) + "\n"
+                                          : text);
+    return ExitStatus::done;
+}
+
+ExitStatus operate(std::string_view method, const Arguments& arguments, Fleet& fleet) {
+    const auto params = common_params(arguments);
+    std::map<std::size_t, Strings> ids;
+    for (const auto& row : fleet.choose(arguments.operands.front())) {
+        ids[row.member].push_back(row.listing.id);
+    }
+    for (const auto& [member, theirs] : ids) {
+        fleet.members()[member].caller.send(method, json::with(params, {"id"}, json_of(theirs)));
+    }
+    const Instant deadline = control::in(timeout_of(arguments) + grace);
+    Strings results;
+    for (const auto& [member, theirs] : ids) {
+        results.push_back(fleet.members()[member].caller.receive(deadline));
+    }
+    return show(arguments, results);
+}
+
+ExitStatus operate(std::string_view method, const Arguments& arguments) {
+    common_params(arguments);  // a bad value is reported even if nothing runs
+    Fleet fleet{control::Runtime(os::own_environment())};
+    return operate(method, arguments, fleet);
+}
+
+ExitStatus start(const Arguments& arguments) {
+    const config::Context context{os::working_folder(), os::own_environment()};
+    const auto& name = arguments.operands.front();
+    const auto files = config_files(arguments);
+    auto params = common_params(arguments);
+    const control::Runtime runtime(context.environment);
+    Fleet fleet(runtime);
+
+    const auto config = config::load(files, context, os::real_disk());
+    const auto is_it = [&](const Fleet::Row& row) {
+        return row.listing.name == name || row.listing.id == name;
+    };
+    const auto is_it_here = [&](const Fleet::Row& row) {
+        return is_it(row) && row.listing.workspace == context.workspace;
+    };
+    const bool is_known = std::ranges::any_of(fleet.rows(), is_it);
+    const bool is_configured = config.servers.contains(name) || !config.broken.empty();
+    if (files.empty() && (std::ranges::any_of(fleet.rows(), is_it_here) ||
+                          (!config.servers.contains(name) &&
+                           (is_known || (!is_configured && !fleet.rows().empty()))))) {
+        return operate("server/start", arguments, fleet);
+    }
+    if (!is_known) {
+        supervisor::entry_named(config, name);  // don't start a daemon only to hear that it's wrong
+    }
+    params = json::with(params, {"name"}, json::quote(name));
+    params = json::with(params, {"files"}, json_of(files));
+    params = json::with(params, {"environment"}, json_of(context.environment));
+    return show(
+        arguments,
+        {runtime.call_daemon("server/start", params, control::in(timeout_of(arguments) + grace))
+             .result});
+}
+
+}  // namespace
+
+Command start_command() {
+    return {.name = "start",
+            .summary = "Start a server, and wait until it is ready",
+            .usages = {"NAME [OPTIONS]"},
+            .options = Options{config_option, no_wait_option} + waiting_options(),
+            .examples = {{"Keep it running in the daemon until it is stopped",
+                          "mcpvisor start weather -c .mcp.json"}},
+            .operands = {1, 1},
+            .run = start};
+}
+
+Command stop_command() {
+    return {.name = "stop",
+            .summary = "Stop a server, and wait until its whole tree is gone",
+            .usages = {"NAME [OPTIONS]"},
+            .options = Options{no_wait_option} + waiting_options(),
+            .examples = {{"Its clients stay connected, and get errors until it is started",
+                          "mcpvisor stop weather"}},
+            .operands = {1, 1},
+            .run = [](const Arguments& arguments) { return operate("server/stop", arguments); }};
+}
+
+Command restart_command() {
+    return {.name = "restart",
+            .summary = "Replace a server's process under its clients",
+            .usages = {"NAME [OPTIONS]"},
+            .options = Options{no_wait_option} + waiting_options(),
+            .examples = {{"By name, or by an id from mcpvisor status", "mcpvisor restart weather"}},
+            .operands = {1, 1},
+            .run = [](const Arguments& arguments) { return operate("server/restart", arguments); }};
+}
+
+Command wait_command() {
+    return {.name = "wait",
+            .summary = "Wait until a server is ready with its latest files",
+            .usages = {"NAME [OPTIONS]"},
+            .options = Options{{"--state", "ready|stopped", "What to wait for [ready]"}} +
+                       waiting_options(),
+            .examples = {{"In a script", "npm run build && mcpvisor wait weather && npm test"}},
+            .operands = {1, 1},
+            .run = [](const Arguments& arguments) { return operate("server/wait", arguments); }};
+}
+
+}  // namespace mcpvisor::cli

@@ -1,0 +1,82 @@
+#include <unistd.h>
+
+#include "mcpvisor/cli/command.hpp"
+#include "mcpvisor/control/runtime.hpp"
+#include "mcpvisor/os/parent.hpp"
+#include "mcpvisor/os/self.hpp"
+#include "mcpvisor/os/stream.hpp"
+
+namespace mcpvisor::cli {
+namespace {
+
+/// Copies bytes between stdio and the daemon. What was registered belongs to the connection, so it
+/// is released however this process ends.
+class Pipe : Pinned {
+public:
+    Pipe(os::Loop& loop, os::Fd socket)
+        : loop_(loop),
+          input_(loop, STDIN_FILENO,
+                 {.data = [this](auto bytes) { copy(bytes, input_, daemon_); },
+                  .end =
+                      [this] {
+                          has_ended_ = true;
+                          daemon_.finish_writing();
+                      }}),
+          output_(loop, STDOUT_FILENO,
+                  {.broken = [this] { loop_.stop(); },
+                   .drained = [this] { daemon_has_gone_ ? loop_.stop() : daemon_.pause(false); }}),
+          daemon_(loop, std::move(socket),
+                  {.data = [this](auto bytes) { copy(bytes, daemon_, output_); },
+                   .end =
+                       [this] {
+                           daemon_has_gone_ = true;
+                           is_cut_off_ = !has_ended_;
+                           output_.write(std::string_view{});  // so that `drained` comes
+                       },
+                   .drained = [this] { input_.pause(false); }}),
+          parent_(loop, [this] { loop_.stop(); }) {}
+
+    bool is_cut_off() const { return is_cut_off_; }
+
+private:
+    static void copy(std::string_view bytes, os::Stream& from, os::Stream& to) {
+        to.write(bytes);
+        from.pause(to.queued() > mib);
+    }
+
+    os::Loop& loop_;
+    os::Stream input_;
+    os::Stream output_;
+    os::Stream daemon_;
+    os::ParentWatch parent_;
+    bool has_ended_ = false;
+    bool daemon_has_gone_ = false;
+    bool is_cut_off_ = false;
+};
+
+ExitStatus rpc(const Arguments& /*arguments*/) {
+    auto [caller, result] =
+        control::Runtime(os::own_environment()).call_daemon("hello", "{}", control::in(15s));
+    os::Loop loop;
+    Pipe pipe(loop, caller.release().first);
+    loop.run();
+    if (pipe.is_cut_off()) {
+        throw Error("the daemon has gone; run mcpvisor rpc again, and register again",
+                    ExitStatus::no_supervisor);
+    }
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+Command rpc_command() {
+    return {.name = "rpc",
+            .summary = "Speak the control protocol on stdio, for IDE extensions",
+            .usages = {""},
+            .options = {},
+            .examples = {{"Ask the daemon for its status; see mcpvisor-control(7)",
+                          R"(echo '{"jsonrpc":"2.0","id":1,"method":"status"}' | mcpvisor rpc)"}},
+            .run = rpc};
+}
+
+}  // namespace mcpvisor::cli

@@ -1,0 +1,150 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "mcpvisor/cli/foreground.hpp"
+#include "mcpvisor/cli/server_options.hpp"
+#include "mcpvisor/control/runtime.hpp"
+#include "mcpvisor/control/service.hpp"
+#include "mcpvisor/os/files.hpp"
+#include "mcpvisor/os/kill_policy.hpp"
+#include "mcpvisor/os/lock.hpp"
+#include "mcpvisor/os/self.hpp"
+
+namespace mcpvisor::cli {
+namespace {
+
+constexpr Duration longest_idle = 5s;
+
+/// The supervisor that serves many: in the foreground as `serve`, or on demand.
+class Daemon final : supervisor::Observer {
+public:
+    /// The caller holds the daemon's lock. Callers that come from now on wait for `run`.
+    Daemon(Foreground& foreground, const control::Runtime& runtime, bool is_on_demand)
+        : Observer(foreground.supervisor()),
+          foreground_(foreground),
+          catalog_(foreground.supervisor()),
+          service_(foreground.supervisor(), runtime.daemon_socket(),
+                   control::Service::Daemon{catalog_, is_on_demand,
+                                            [this](Reason reason) {
+                                                end(reason, reason == Reason::takeover
+                                                                ? "mcpvisor serve takes over"
+                                                                : "asked to");
+                                            }}),
+          is_on_demand_(is_on_demand),
+          idle_(foreground.loop(), [this] { on_change(); }) {
+        foreground.supervisor().move_in();
+        idle_since_ = foreground.loop().now();
+        foreground.supervisor().review_soon();
+        for (const int signal : {SIGTERM, SIGINT}) {
+            foreground.on_signal(signal, [this, signal] { on_signal(signal); });
+        }
+        foreground.on_signal(SIGHUP, [this] { catalog_.reload(); });
+    }
+
+    ~Daemon() { catalog_.close(); }
+
+    supervisor::Catalog& catalog() { return catalog_; }
+
+private:
+    void end(Reason reason, std::string_view why) {
+        catalog_.close();
+        service_.stop_listening();
+        foreground_.wind_down(reason, why);
+    }
+
+    /// SIGTERM lets calls finish. Ctrl-C, or a second signal, doesn't wait.
+    void on_signal(int signal) {
+        const bool is_urgent = signal == SIGINT || foreground_.is_shutting_down();
+        const auto why = "received " + signal_name(signal);
+        end(Reason::signal, why);
+        if (is_urgent) {
+            foreground_.shut_down(Reason::signal, why, true);
+        }
+    }
+
+    bool has_work() {
+        const auto is_wanted = [](const supervisor::Instance& instance) {
+            return instance.machine().state() != lifecycle::State::stopped;
+        };
+        return service_.has_tenants() ||
+               std::ranges::any_of(foreground_.supervisor().servers(),
+                                   [&](supervisor::Server& server) {
+                                       return std::ranges::any_of(server.instances(), is_wanted);
+                                   });
+    }
+
+    /// A mere question doesn't start the wait over, or polling `status` would keep us alive.
+    void on_change() override {
+        if (!is_on_demand_ || foreground_.is_shutting_down()) {
+            return;
+        }
+        const Instant now = foreground_.loop().now();
+        idle_since_ = has_work() ? never : std::min(idle_since_, now);
+        const Instant due = idle_since_ == never ? never : idle_since_ + longest_idle;
+        idle_.set(due > now ? due : never);
+        if (due <= now && !service_.is_in_use()) {
+            end(Reason::idle, "nothing to do");
+        }
+    }
+
+    Foreground& foreground_;
+    supervisor::Catalog catalog_;
+    control::Service service_;
+    bool is_on_demand_;
+    Instant idle_since_ = never;
+    os::Timer idle_;
+};
+
+ExitStatus serve(const Arguments& arguments) {
+    const config::Context context{os::working_folder(), os::own_environment()};
+    const auto files = config_files(arguments);
+    // Before any running daemon is disturbed.
+    if (const auto config = config::load(files, context, os::real_disk()); !config.broken.empty()) {
+        throw Error(join(describe(config.broken), "\n"), ExitStatus::usage);
+    }
+    const control::Runtime runtime(context.environment);
+    const auto tenure = runtime.take_over();
+    os::sign(tenure.daemon_lock);
+
+    Foreground foreground(arguments, true);
+    Daemon daemon(foreground, runtime, false);
+    supervisor::Catalog::Registration all(daemon.catalog(), daemon.catalog().open(files, context),
+                                          true);
+    foreground.supervisor().report(
+        notice(Severity::info, Reason::requested,
+               fmt::format("serving as pid {}{}", getpid(),
+                           all.source().config.servers.empty()
+                               ? "; no server is configured, name a file with -c"
+                               : "")));
+    foreground.run();
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+ExitStatus run_on_demand(const Strings& argv) {
+    const os::Fd lock(argv.size() == 2 ? parse_integer<int>(argv[1]).value_or(-1) : -1);
+    if (!lock) {
+        throw Error("to run the daemon by hand, use mcpvisor serve", ExitStatus::usage);
+    }
+    os::detach(os::daemon_name);
+    os::sign(lock);
+    Foreground foreground({}, true);
+    Daemon daemon(foreground, control::Runtime(foreground.supervisor().environment()), true);
+    foreground.run();
+    return ExitStatus::done;
+}
+
+Command serve_command() {
+    return {.name = "serve",
+            .summary = "Run the daemon in the foreground, and start every enabled server",
+            .usages = {"[OPTIONS]"},
+            .options = Options{config_option} + verbosity_options(),
+            .examples = {{"Keep a project's servers running", "mcpvisor serve -c .mcp.json"}},
+            .run = serve};
+}
+
+}  // namespace mcpvisor::cli

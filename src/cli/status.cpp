@@ -1,0 +1,177 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/cli/fleet.hpp"
+#include "mcpvisor/os/self.hpp"
+
+namespace mcpvisor::cli {
+namespace {
+
+using control::Fields;
+
+constexpr std::size_t state_column = 1;
+
+std::size_t width_of(std::string_view text) {
+    return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
+}
+
+std::string_view colour_of(std::string_view state) {
+    if (state == "ready") {
+        return "32";
+    }
+    if (state == "failed" || state == "backoff") {
+        return "31";
+    }
+    return state == "stopped" ? "2" : "33";
+}
+
+std::string lay_out(const std::vector<Strings>& table, bool colour) {
+    std::vector<std::size_t> widths(table.front().size());
+    for (const auto& row : table) {
+        std::ranges::transform(
+            row, widths, widths.begin(),
+            [](const auto& cell, std::size_t width) { return std::max(width_of(cell), width); });
+    }
+    std::string text;
+    for (const auto& row : table) {
+        std::string line;
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            const auto& cell = row[column];
+            const bool is_painted = colour && column == state_column && &row != &table.front();
+            line += is_painted ? fmt::format("\x1b[{}m{}\x1b[0m", colour_of(cell), cell) : cell;
+            line.append(widths[column] - width_of(cell) + 2, ' ');
+        }
+        text.append(trim(line)).append("\n");
+    }
+    return text;
+}
+
+std::string notes_of(const Fields& row) {
+    Strings notes;
+    if (const auto problem = row.text("problem")) {
+        notes.push_back(problem->substr(0, problem->find('\n')));
+    }
+    if (const auto stop = Fields(row.raw("lastStop")).text("text")) {
+        notes.push_back("last stop: " + shorten(*stop, 100));
+    }
+    if (const auto wait = row.number("nextTryMs")) {
+        notes.push_back("next try in " + format_duration(std::chrono::milliseconds(*wait)));
+    }
+    if (const auto why = row.text("notShared")) {
+        notes.push_back("not shared: " + *why);
+    }
+    return printable(join(notes, "; "));
+}
+
+Strings cells_of(const Fleet::Row& row, std::string_view home) {
+    const Fields fields(row.json);
+    const auto count = [&](std::string_view key) {
+        return fields.number(key) ? std::to_string(*fields.number(key)) : "-";
+    };
+    const auto uptime = fields.number("uptimeMs");
+    const auto memory = fields.number("memoryBytes");
+    auto workspace = row.listing.workspace;
+    if (home.size() > 1 && path::is_within(workspace, home)) {
+        workspace.replace(0, home.size(), "~");
+    }
+    return {printable(row.listing.name),
+            printable(fields.text("state").value_or("")),
+            count("pid"),
+            uptime ? format_duration(std::chrono::milliseconds(*uptime)) : "-",
+            count("restarts"),
+            count("sessions"),
+            memory ? format_size(*memory) : "-",
+            printable(row.listing.id),
+            printable(workspace),
+            notes_of(fields)};
+}
+
+/// What doesn't fit the table, for one server that was asked for by name.
+std::string details_of(const Fleet::Row& row) {
+    const Fields fields(row.json);
+    Strings clients;
+    for (const auto client : json::elements(fields.raw("clients"))) {
+        const auto name = Fields(client).text("name").value_or("");
+        const auto pid = Fields(client).number("pid");
+        clients.push_back((name.empty() ? "a client" : name) +
+                          (pid ? fmt::format(" (pid {})", *pid) : ""));
+    }
+    return printable(fmt::format("{}: watching {}; used by {}", row.listing.id,
+                                 fields.text("watching").value_or("nothing"),
+                                 clients.empty() ? "nobody" : list_some(clients, 10))) +
+           "\n";
+}
+
+std::string describe_supervisor(const Fields& supervisor) {
+    std::string text;
+    if (supervisor.text("kind") == "daemon") {
+        text +=
+            fmt::format("daemon: pid {}, version {}{}\n", supervisor.number("pid").value_or(0),
+                        printable(supervisor.text("version").value_or("unknown")),
+                        supervisor.flag("onDemand").value_or(false) ? ", started on demand" : "");
+    }
+    for (const auto& problem : supervisor.texts("problems")) {
+        text +=
+            fmt::format("broken, so its last good version is in force: {}\n", printable(problem));
+    }
+    return text;
+}
+
+ExitStatus status(const Arguments& arguments) {
+    const auto environment = os::own_environment();
+    Fleet fleet{control::Runtime(environment)};
+    const bool is_named = !arguments.operands.empty();
+    auto rows = is_named && !fleet.members().empty() ? fleet.choose(arguments.operands.front())
+                                                     : fleet.rows();
+    std::ranges::stable_sort(rows, {}, [](const Fleet::Row& row) {
+        return std::tie(row.listing.workspace, row.listing.name);
+    });
+
+    if (arguments.has(json_option.flag)) {
+        Strings supervisors;
+        Strings servers;
+        std::ranges::transform(fleet.members(), std::back_inserter(supervisors),
+                               &Fleet::Member::description);
+        std::ranges::transform(rows, std::back_inserter(servers), &Fleet::Row::json);
+        print(json::object(
+                  {{"supervisors", json::array(supervisors)}, {"servers", json::array(servers)}}) +
+              "\n");
+        return ExitStatus::done;
+    }
+    if (is_named && rows.empty()) {
+        fleet.choose(arguments.operands.front());  // to say that nothing runs
+    }
+    std::vector<Strings> table{{"NAME", "STATE", "PID", "UPTIME", "RESTARTS", "SESSIONS", "MEMORY",
+                                "ID", "WORKSPACE", "NOTES"}};
+    std::string footer;
+    for (const auto& row : rows) {
+        table.push_back(cells_of(row, variable(environment, "HOME")));
+        footer += is_named ? details_of(row) : "";
+    }
+    for (const auto& member : fleet.members()) {
+        footer += describe_supervisor(Fields(member.description));
+    }
+    print(rows.empty() ? "No server is running.\n"
+                       : lay_out(table, os::wants_colour(STDOUT_FILENO, environment)));
+    print(footer.empty() ? "" : "\n" + footer);
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+Command status_command() {
+    return {.name = "status",
+            .summary = "Show every server of the daemon and of each run",
+            .usages = {"[NAME] [--json]"},
+            .options = {json_option},
+            .examples = {{"One server, with what it watches and who uses it",
+                          "mcpvisor status weather"}},
+            .operands = {0, 1},
+            .run = status};
+}
+
+}  // namespace mcpvisor::cli

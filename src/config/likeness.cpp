@@ -1,0 +1,56 @@
+#include "mcpvisor/config/likeness.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/config/environment.hpp"
+
+namespace mcpvisor::config {
+namespace {
+
+Strings resolved_words(const Definition& definition, const Disk& disk) {
+    Strings words = definition.args;
+    words.insert(words.begin(), definition.command);
+    for (auto& word : words) {
+        auto file = path::resolve(definition.cwd, word);
+        if (!word.empty() && disk.kind(file) != Disk::Kind::missing) {
+            word = std::move(file);
+        }
+    }
+    return words;
+}
+
+Environment beyond_base(const Definition& definition) {
+    Environment chosen = definition.environment();
+    for (const auto& [name, value] : base_environment(definition.inherited, {})) {
+        if (!definition.env.contains(name) &&
+            std::ranges::count(definition.settings.pass_env, name) == 0) {
+            chosen.erase(name);
+        }
+    }
+    return chosen;
+}
+
+}  // namespace
+
+Strings differing_variables(const Environment& a, const Environment& b) {
+    Environment differing;
+    std::ranges::set_symmetric_difference(a, b, std::inserter(differing, differing.end()));
+    Strings names;
+    for (const auto& [name, value] : differing) {
+        names.push_back(name);
+    }
+    return names;
+}
+
+bool are_one_single(const Definition& a, const Definition& b, const Disk& disk) {
+    return a.settings.share == Share::single && b.settings.share == Share::single &&
+           a.name == b.name && resolved_words(a, disk) == resolved_words(b, disk);
+}
+
+Strings conflicting_variables(const Definition& a, const Definition& b) {
+    return differing_variables(beyond_base(a), beyond_base(b));
+}
+
+}  // namespace mcpvisor::config

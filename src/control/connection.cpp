@@ -1,0 +1,223 @@
+#include "connection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mcpvisor::control {
+namespace {
+
+/// Past this, a caller's requests wait unread and its notifications are dropped.
+constexpr std::size_t longest_queue = mib;
+/// For a caller to say its first word, or to take our last.
+constexpr Duration patience = 10s;
+
+}  // namespace
+
+Connection::Connection(Service& service, os::Fd socket, pid_t peer)
+    : service_(service),
+      peer_(peer),
+      is_trusted_(os::shares_our_namespaces(peer)),
+      stream_(service.supervisor().loop(), std::move(socket),
+              {.data = [this](std::string_view bytes) { receive(bytes); },
+               .end =
+                   [this] {
+                       has_ended_ = true;
+                       receive("\n");
+                   },
+               .broken = [this] { service_.remove(*this); },
+               .drained = [this] { on_drained(); }}),
+      silence_(service.supervisor().loop(), [this] { service_.remove(*this); }),
+      hand_over_(service.supervisor().loop(), [this] { finish_hand_over(); }),
+      tidy_(service.supervisor().loop(), [this] {
+          for (const auto number : std::exchange(concluded_, {})) {
+              operations_.erase(number);
+          }
+          close_if_done();
+      }) {
+    silence_.set_after(patience);
+}
+
+Connection::~Connection() {
+    stream_.close();
+    if (client_) {
+        catalog().note_source(client_->session(), nullptr);
+    }
+}
+
+void Connection::receive(std::string_view bytes) {
+    backlog_ += bytes;
+    take_backlog();
+}
+
+void Connection::take_backlog() {
+    std::string_view rest = backlog_;
+    while (!attaching_ && stream_.queued() <= longest_queue) {
+        const auto line = framer_.next(rest);
+        if (!line) {
+            break;
+        }
+        mcp::unpack(*line, [this](const mcp::Message& message) { take(message); });
+    }
+    backlog_ = std::string(rest);
+    stream_.pause(!backlog_.empty());
+    close_if_done();
+}
+
+void Connection::take(const mcp::Message& message) {
+    using Fault = mcp::Message::Fault;
+    const auto reply = [&](const std::string& line) {
+        if (message.kind != mcp::Message::Kind::notification || message.fault != Fault::none) {
+            send(line);
+        }
+    };
+    try {
+        if (message.fault == Fault::too_long) {
+            throw Refusal(mcp::ErrorCode::invalid_request,
+                          fmt::format("this message is longer than {}; send less",
+                                      format_size(longest_request)));
+        }
+        if (message.fault != Fault::none || message.kind == mcp::Message::Kind::response) {
+            throw Refusal(
+                message.fault == Fault::not_json ? mcp::ErrorCode::parse
+                                                 : mcp::ErrorCode::invalid_request,
+                "this message " + (message.fault == Fault::none ? "is no request"
+                                                                : mcp::describe_fault(message, 0)));
+        }
+        silence_.set(never);
+        const auto name = json::unquote(message.method_name);
+        const auto method = std::ranges::find(methods(), name, &Method::name);
+        if (method == methods().end()) {
+            throw Refusal(mcp::ErrorCode::no_such_method,
+                          fmt::format("mcpvisor " MCPVISOR_VERSION
+                                      " has no method '{}'; hello lists those that it has",
+                                      shorten(name, 100)));
+        }
+        if ((method->needs & Method::daemon) != 0 && !service_.daemon()) {
+            throw Refusal(mcp::ErrorCode::no_such_method,
+                          name + " is for the daemon, and this is a mcpvisor run");
+        }
+        if ((method->needs & Method::trust) != 0 && !is_trusted_) {
+            throw Refusal(
+                not_permitted,
+                "the caller is in another mount, network or user namespace, so nothing is "
+                "launched for it; use mcpvisor run there");
+        }
+        if (!message.body.empty() && !message.body.starts_with('{')) {
+            throw Refusal(mcp::ErrorCode::invalid_params, "params must be an object");
+        }
+        if (const auto result =
+                (this->*method->run)({std::string(message.id), Fields(message.body)})) {
+            reply(mcp::result(message.id, *result));
+        }
+    } catch (const Error& error) {
+        reply(error_reply(message.id, error));
+    }
+}
+
+void Connection::notify(std::string_view method, std::string_view params) {
+    if (stream_.queued() > longest_queue) {
+        ++dropped_;
+    } else {
+        send(notification(method, params));
+    }
+}
+
+void Connection::on_drained() {
+    if (dropped_ > 0) {
+        notify("dropped", json::object({{"count", std::to_string(std::exchange(dropped_, 0))}}));
+    }
+    take_backlog();
+}
+
+void Connection::close_if_done() {
+    if (!has_ended_ || attaching_ || client_ || !operations_.empty()) {
+        return;
+    }
+    if (backlog_.empty() && stream_.queued() == 0) {
+        service_.remove(*this);
+    } else if (!silence_.is_set()) {
+        silence_.set_after(patience);
+    }
+}
+
+/// The stream's handlers can't be replaced from within one, so the session begins in a task.
+void Connection::finish_hand_over() {
+    const Attaching attaching = *std::exchange(attaching_, {});
+    supervisor::Server* server = nullptr;
+    try {
+        server = attaching.source ? &catalog().obtain(attaching.source, attaching.definition.name)
+                                  : &catalog().obtain(attaching.definition, attaching.workspace);
+    } catch (const Error& error) {
+        send(error_reply(attaching.id, error));
+        take_backlog();
+        return;
+    }
+    const auto& settings = server->definition().settings;
+    const auto in_ms = [](Duration duration) {
+        return json::quote(
+            fmt::format("{}ms", std::chrono::ceil<std::chrono::milliseconds>(duration).count()));
+    };
+    send(mcp::result(attaching.id,
+                     json::object({{"name", json::quote(server->name())},
+                                   {"maxMessage", std::to_string(settings.max_message)},
+                                   {"holdTimeout", in_ms(settings.hold_timeout)},
+                                   {"drainTimeout", in_ms(settings.drain_timeout)}})));
+
+    wants_events_ = false;
+    followed_logs_.clear();
+    operations_.clear();
+    wants_asides_ = attaching.wants_asides;
+    attached_ = server;
+    const auto say_closing = [this](Reason reason) {
+        if (wants_asides_) {
+            send(notification("mcpvisor/closing",
+                              json::object({{"reason", json::quote(to_string(reason))}})));
+        }
+    };
+    client_.emplace(
+        *server, attaching.workspace, stream_, stream_,
+        supervisor::StreamClient::Handlers{.closing = say_closing,
+                                           .closed =
+                                               [this, say_closing](Reason reason) {
+                                                   attached_ = nullptr;
+                                                   say_closing(reason);
+                                               },
+                                           .flushed = [this] { service_.remove(*this); }});
+    client_->session().client_pid = attaching.client_pid;
+    catalog().note_source(client_->session(), attaching.source);
+    stream_.pause(false);
+    client_->receive(std::exchange(backlog_, {}));
+    if (has_ended_) {
+        client_->session().finish();
+    }
+}
+
+void Connection::hear_event(const Event& event, const std::string& json) {
+    if (wants_events_) {
+        notify("event", json);
+    }
+    if (!wants_asides_ || attached_ == nullptr || event.server != attached_->name() ||
+        event.workspace != attached_->workspace() || event.severity == Severity::detail) {
+        return;
+    }
+    const supervisor::Instance* instance = client_->session().instance();
+    if (event.id.empty() || (instance != nullptr && event.id == instance->id())) {
+        notify("mcpvisor/event", json);
+    }
+}
+
+void Connection::hear_output(const supervisor::Server& server, std::string_view line) {
+    if (wants_asides_ && attached_ == &server) {
+        notify("mcpvisor/output", json::object({{"line", json::quote(line)}}));
+    }
+}
+
+void Connection::hear_logged(const supervisor::Server& server, std::string_view line) {
+    if (!followed_logs_.empty() && followed_logs_.contains({server.name(), server.workspace()})) {
+        notify("log",
+               json::object({{"server", json::quote(server.name())}, {"line", json::quote(line)}}));
+    }
+}
+
+}  // namespace mcpvisor::control

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "mcpvisor/control/operation.hpp"
+#include "mcpvisor/control/protocol.hpp"
+#include "mcpvisor/control/service.hpp"
+#include "mcpvisor/supervisor/stream_client.hpp"
+
+namespace mcpvisor::control {
+
+/// One caller on the control socket. After `server/attach` it is an MCP session instead.
+///
+///   connection.cpp   reading, writing and closing
+///   methods.cpp      what each method does
+class Connection : Pinned {
+public:
+    Connection(Service& service, os::Fd socket, pid_t peer);
+    ~Connection();
+
+    void hear_event(const Event& event, const std::string& json);
+    void hear_output(const supervisor::Server& server, std::string_view line);
+    void hear_logged(const supervisor::Server& server, std::string_view line);
+
+    bool is_passive() const { return is_passive_; }
+    bool is_tenant() const { return client_ || !registrations_.empty(); }
+
+private:
+    struct Call {
+        std::string id;
+        Fields params;
+    };
+    /// The result, or nothing if the answer is sent later.
+    using Result = std::optional<std::string>;
+
+    struct Method {
+        enum Needs : std::uint8_t { nothing = 0, daemon = 1, trust = 2 };
+
+        std::string_view name;
+        Result (Connection::*run)(const Call&);
+        unsigned needs = nothing;
+    };
+
+    struct Attaching {
+        std::string id;
+        config::Definition definition;  ///< only its name, if there is a source
+        supervisor::Catalog::SourcePtr source;
+        std::string workspace;
+        pid_t client_pid;
+        bool wants_asides;
+    };
+
+    // connection.cpp
+    void receive(std::string_view bytes);
+    void take_backlog();
+    void take(const mcp::Message& message);
+    void send(std::string_view line) { stream_.write_line({&line, 1}); }
+    void notify(std::string_view method, std::string_view params);
+    void on_drained();
+    void close_if_done();
+    void finish_hand_over();
+
+    // methods.cpp
+    static std::span<const Method> methods();
+    supervisor::Catalog& catalog() const { return service_.daemon()->catalog; }
+    std::vector<Row> rows() const;
+    std::string workspace(const Fields& params) const;
+    config::Context context(const Fields& params) const;
+    std::vector<Row> targets(const Fields& params) const;
+    Result hello(const Call& call);
+    Result status(const Call& call);
+    Result start(const Call& call);
+    Result stop(const Call& call);
+    Result restart(const Call& call);
+    Result wait(const Call& call);
+    Result operate(const Call& call, Verb verb, const std::vector<Row>& rows);
+    Result logs(const Call& call);
+    Result attach(const Call& call);
+    Result add_config(const Call& call);
+    Result remove_config(const Call& call);
+    Result reload_config(const Call& call);
+    Result subscribe(const Call& call);
+    Result shut_down(const Call& call);
+
+    Service& service_;
+    pid_t peer_;
+    bool is_trusted_;
+    os::Stream stream_;
+    mcp::Framer framer_{longest_request};
+    std::string backlog_;  ///< read, but not yet taken
+    os::Timer silence_;
+    os::Task hand_over_;
+    os::Task tidy_;
+    bool has_ended_ = false;
+    bool is_passive_ = false;
+
+    bool wants_events_ = false;
+    std::set<std::pair<std::string, std::string>> followed_logs_;  ///< names and workspaces
+    std::uint64_t dropped_ = 0;
+    std::map<std::uint64_t, std::unique_ptr<Operation>> operations_;
+    std::uint64_t last_operation_ = 0;
+    std::vector<std::uint64_t> concluded_;
+    std::list<supervisor::Catalog::Registration> registrations_;
+
+    std::optional<Attaching> attaching_;
+    const supervisor::Server* attached_ = nullptr;
+    bool wants_asides_ = false;
+    std::optional<supervisor::StreamClient> client_;
+};
+
+}  // namespace mcpvisor::control

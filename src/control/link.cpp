@@ -1,0 +1,172 @@
+#include "mcpvisor/control/link.hpp"
+
+#include <atomic>
+#include <utility>
+
+#include "mcpvisor/os/stream.hpp"
+#include "mcpvisor/supervisor/supervisor.hpp"
+
+namespace mcpvisor::control {
+namespace {
+
+/// The daemon answers at once, unless it is waiting for what a dead one left.
+constexpr Duration attach_timeout = 15s;
+
+/// One connection to the daemon.
+class Attachment final : public os::Upstream {
+public:
+    Attachment(os::Loop& loop, Observer& observer)
+        : loop_(loop),
+          observer_(observer),
+          begin_(loop, [this] { begin(); }),
+          end_(loop, [this] { end(); }) {}
+    ~Attachment() override { attempt_->is_cancelled = true; }
+
+    void adopt(Runtime::Answered answered) {
+        attempt_->answered = std::move(answered);
+        begin_.schedule();
+    }
+
+    void attach(const Runtime& runtime, const std::string& params) {
+        const auto work = [attempt = attempt_, runtime, params] {
+            try {
+                attempt->answered = runtime.call_daemon("server/attach", params, in(attach_timeout),
+                                                        &attempt->is_cancelled);
+            } catch (const Error& error) {
+                attempt->error = Error(error.what());
+            }
+        };
+        loop_.offload(work, [this, attempt = attempt_] {
+            if (!attempt->is_cancelled) {
+                begin();
+            }
+        });
+    }
+
+    void write_line(Pieces pieces) override {
+        if (stream_) {
+            stream_->write_line(pieces);
+            return;
+        }
+        for (const auto piece : pieces) {
+            early_ += piece;
+        }
+        early_ += '\n';
+    }
+    std::size_t queued() const override { return stream_ ? stream_->queued() : early_.size(); }
+    void pause_output(bool paused) override {
+        if (stream_) {
+            stream_->pause(paused);
+        }
+    }
+    void close_input() override { end_.schedule(); }
+    void terminate() override { end_.schedule(); }
+    void kill() override { end_.schedule(); }
+    std::size_t memory() const override { return 0; }
+
+private:
+    struct Attempt {
+        std::atomic<bool> is_cancelled = false;
+        std::optional<Runtime::Answered> answered;
+        std::optional<Error> error;
+    };
+
+    void begin() {
+        if (attempt_->error) {
+            observer_.on_unreachable(*attempt_->error);
+            end();
+            return;
+        }
+        auto [socket, unread] = attempt_->answered->caller.release();
+        stream_.emplace(
+            loop_, std::move(socket),
+            os::Stream::Handlers{.data = [this](auto bytes) { observer_.on_output(bytes); },
+                                 .end = [this] { end_.schedule(); },
+                                 .drained = [this] { observer_.on_input_drained(); }});
+        stream_->write(std::exchange(early_, {}));
+        observer_.on_output(unread);
+    }
+
+    void end() {
+        if (attempt_->is_cancelled.exchange(true)) {
+            return;
+        }
+        if (stream_) {
+            stream_->close();
+        }
+        observer_.on_output_closed();
+        observer_.on_gone();
+    }
+
+    os::Loop& loop_;
+    Observer& observer_;
+    std::shared_ptr<Attempt> attempt_ = std::make_shared<Attempt>();
+    std::optional<os::Stream> stream_;
+    std::string early_;
+    os::Task begin_;
+    os::Task end_;
+};
+
+}  // namespace
+
+DaemonLink::DaemonLink(Runtime runtime, std::string params)
+    : runtime_(std::move(runtime)),
+      params_(std::move(params)),
+      first_(runtime_.call_daemon("server/attach", params_, in(attach_timeout))) {}
+
+supervisor::Server& DaemonLink::add_proxy(supervisor::Supervisor& supervisor,
+                                          const std::string& workspace) {
+    const Fields told(first_->result);
+    config::Definition definition{.name = told.text("name").value_or("server"), .command = {}};
+    auto& settings = definition.settings;
+    settings.max_message = told.number("maxMessage").value_or(settings.max_message);
+    settings.hold_timeout = told.duration("holdTimeout").value_or(settings.hold_timeout);
+    settings.drain_timeout = told.duration("drainTimeout").value_or(settings.drain_timeout);
+    // The daemon times the server's start and backs off for it. We only have to get back to the
+    // daemon.
+    settings.start_timeout = 24h;
+    settings.backoff = 100ms;
+    settings.backoff_max = 5s;
+    proxy_ = &supervisor.add(std::move(definition), workspace, this);
+    return *proxy_;
+}
+
+std::unique_ptr<os::Upstream> DaemonLink::connect(os::Upstream::Observer& observer) {
+    auto attachment = std::make_unique<Attachment>(proxy_->supervisor().loop(), observer);
+    if (first_) {
+        attachment->adopt(*std::exchange(first_, {}));
+    } else {
+        attachment->attach(runtime_, params_);
+    }
+    return attachment;
+}
+
+bool DaemonLink::take_aside(std::string_view line) {
+    if (!line.starts_with(R"({"jsonrpc":"2.0","method":"mcpvisor/)")) {
+        return false;
+    }
+    const auto message = mcp::scan(line);
+    const auto field = [&](std::string_view key) {
+        return json::unquote(json::member(message.body, key));
+    };
+    if (message.method_name == R"("mcpvisor/output")") {
+        proxy_->log_output("server", printable(field("line")));
+    } else if (message.method_name == R"("mcpvisor/event")") {
+        proxy_->report(notice(field("severity") == "info" ? Severity::info : Severity::warning,
+                              Reason::none, field("text")));
+    } else if (message.method_name == R"("mcpvisor/closing")") {
+        const bool is_replaced = field("reason") == to_string(Reason::takeover);
+        for (auto* instance : proxy_->live_instances()) {
+            // Calls in flight finish on this connection, and new ones wait for the next.
+            if (instance->machine().is_booting() ||
+                instance->machine().state() == lifecycle::State::ready) {
+                instance->command(is_replaced
+                                      ? lifecycle::Input{lifecycle::Restart{Reason::takeover}}
+                                      : lifecycle::Sleep{Reason::shutdown});
+            }
+        }
+    }
+    return true;
+}
+
+}  // namespace mcpvisor::control

@@ -1,0 +1,12 @@
+sources += files(
+    'caller.cpp',
+    'connection.cpp',
+    'link.cpp',
+    'methods.cpp',
+    'operation.cpp',
+    'protocol.cpp',
+    'rows.cpp',
+    'runtime.cpp',
+    'service.cpp',
+    'target.cpp',
+)

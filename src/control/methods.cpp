@@ -1,0 +1,342 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "connection.hpp"
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/config/environment.hpp"
+#include "mcpvisor/os/files.hpp"
+#include "mcpvisor/os/process.hpp"
+#include "mcpvisor/watch/naming.hpp"
+
+namespace mcpvisor::control {
+namespace {
+
+using supervisor::Catalog;
+
+constexpr std::size_t most_operations = 1024;
+constexpr std::size_t most_registrations = 256;
+
+Refusal invalid(const std::string& text) {
+    return {mcp::ErrorCode::invalid_params, text};
+}
+
+Strings files_of(const Fields& params, const std::string& workspace) {
+    Strings files = params.texts(params.raw("file").empty() ? "files" : "file");
+    for (auto& file : files) {
+        file = path::resolve(workspace, file);
+    }
+    return files;
+}
+
+config::Definition definition_of(const Fields& params, const config::Context& caller) {
+    config::Definition definition{
+        .name = params.text("name").value_or(""),
+        .command = *params.text("command"),
+        .args = params.texts("args"),
+        .cwd = caller.workspace,
+        .inherited = config::without_window_variables(caller.environment)};
+    const Fields settings(params.raw("settings"));
+    json::Cursor cursor(params.raw("settings"));
+    cursor.object([&](std::string_view name) {
+        cursor.value();
+        const auto key = std::ranges::find(config::keys(), name, &config::Key::name);
+        if (key == config::keys().end()) {
+            throw invalid(fmt::format("mcpvisor " MCPVISOR_VERSION " has no setting '{}'", name));
+        }
+        if (name == "watch") {
+            definition.settings.watch.emplace();
+        }
+        for (const auto& value : settings.texts(name)) {
+            try {
+                key->apply(definition.settings, value);
+            } catch (const Error& error) {
+                throw Error(fmt::format("{}: {}", name, error.what()), ExitStatus::usage);
+            }
+        }
+    });
+    config::validate(definition.settings);
+    if (definition.name.empty()) {
+        definition.name = watch::infer_name(definition, os::real_disk());
+    }
+    return definition;
+}
+
+}  // namespace
+
+std::span<const Connection::Method> Connection::methods() {
+    constexpr unsigned launches = Method::daemon | Method::trust;
+    static constexpr std::array table{
+        Method{"hello", &Connection::hello},
+        Method{"status", &Connection::status},
+        Method{"server/start", &Connection::start, Method::trust},
+        Method{"server/stop", &Connection::stop},
+        Method{"server/restart", &Connection::restart, Method::trust},
+        Method{"server/wait", &Connection::wait},
+        Method{"server/logs", &Connection::logs},
+        Method{"server/attach", &Connection::attach, launches},
+        Method{"config/add", &Connection::add_config, launches},
+        Method{"config/remove", &Connection::remove_config, Method::daemon},
+        Method{"config/reload", &Connection::reload_config, launches},
+        Method{"events/subscribe", &Connection::subscribe},
+        Method{"shutdown", &Connection::shut_down, Method::daemon},
+    };
+    return table;
+}
+
+std::vector<Row> Connection::rows() const {
+    return list_rows(service_.supervisor(), service_.daemon() ? &catalog() : nullptr);
+}
+
+/// What a caller doesn't say, we take from its process, so that `rpc` can be a plain pipe.
+std::string Connection::workspace(const Fields& params) const {
+    const auto& disk = os::real_disk();
+    return disk.real_path(params.path("workspace").value_or(fmt::format("/proc/{}/cwd", peer_)));
+}
+
+config::Context Connection::context(const Fields& params) const {
+    auto folder = workspace(params);
+    if (os::real_disk().kind(folder) != Disk::Kind::folder) {
+        throw Error(fmt::format("the workspace {} is not a folder", folder), ExitStatus::usage);
+    }
+    auto environment = params.environment("environment");
+    return {std::move(folder), environment ? std::move(*environment) : os::environment_of(peer_)};
+}
+
+std::vector<Row> Connection::targets(const Fields& params) const {
+    Strings words = params.texts("id");
+    if (const auto name = params.text("name"); name && words.empty()) {
+        words = {*name};
+    }
+    if (words.empty()) {
+        throw invalid("name or id is needed");
+    }
+    const auto all = rows();
+    std::vector<Listing> listings;
+    std::ranges::transform(all, std::back_inserter(listings), &Row::listing);
+    std::vector<Row> chosen;
+    for (const auto& word : words) {
+        for (const auto index : choose(listings, word, workspace(params))) {
+            chosen.push_back(all[index]);
+        }
+    }
+    return chosen;
+}
+
+Connection::Result Connection::hello(const Call& call) {
+    // We speak the newest version that both know; the first is known to all.
+    if (call.params.number("protocol").value_or(protocol_version) == 0) {
+        throw invalid("protocol must be 1 or more");
+    }
+    is_passive_ = call.params.flag("passive").value_or(false);
+    Strings names;
+    for (const Method& method : methods()) {
+        if (service_.daemon() || (method.needs & Method::daemon) == 0) {
+            names.emplace_back(method.name);
+        }
+    }
+    return json::object({{"protocol", std::to_string(protocol_version)},
+                         {"version", json::quote(MCPVISOR_VERSION)},
+                         {"pid", std::to_string(getpid())},
+                         {"kind", json::quote(service_.daemon() ? "daemon" : "run")},
+                         {"methods", json_of(names)}});
+}
+
+Connection::Result Connection::status(const Call& call) {
+    const auto& daemon = service_.daemon();
+    const auto self =
+        json::object({{"pid", std::to_string(getpid())},
+                      {"kind", json::quote(daemon ? "daemon" : "run")},
+                      {"socket", json::quote(service_.socket())},
+                      {"http", "null"},
+                      {"version", json::quote(MCPVISOR_VERSION)},
+                      {"onDemand", json_of(daemon && daemon->is_on_demand)},
+                      {"problems", json_of(daemon ? catalog().broken_files() : Strings{})}});
+    const bool is_filtered = !call.params.raw("name").empty() || !call.params.raw("id").empty();
+    return json::object({{"supervisors", json::array({self})},
+                         {"servers", json_of(is_filtered ? targets(call.params) : rows())}});
+}
+
+Connection::Result Connection::start(const Call& call) {
+    const Fields& params = call.params;
+    const auto name = params.text("name");
+    const auto here = workspace(params);
+    const auto files = files_of(params, here);
+    const bool keeps = params.flag("keep").value_or(false);
+
+    // Whatever process of that name is there will do, unless a file says which is meant.
+    const auto is_there = [&](const Row& row) {
+        return row.listing.name == name && row.server != nullptr && !row.server->is_retired();
+    };
+    const auto all = rows();
+    const bool is_here = std::ranges::any_of(all, [&](const Row& row) {
+        return is_there(row) && row.listing.workspace == here &&
+               (files.empty() || !service_.daemon() || catalog().is_from(*row.server, files));
+    });
+    if (service_.daemon() && name && !is_here) {
+        auto source = catalog().open(files, context(params));
+        if (!files.empty() || source->config.servers.contains(*name) ||
+            std::ranges::none_of(all, is_there)) {
+            source = catalog().open_for(*name, files, context(params));
+            supervisor::Server& server = catalog().obtain(source, *name);
+            if (keeps) {
+                catalog().pin(server);
+            } else if (registrations_.size() < most_registrations) {
+                registrations_.emplace_back(catalog(), source, false, *name);
+            }
+            const auto live = server.live_instances();
+            auto* const instance = live.empty() ? nullptr : live.front();
+            return operate(call, Verb::start,
+                           {{{server.id(), server.name(), server.workspace()}, &server, instance}});
+        }
+    }
+    const auto chosen = targets(params);
+    for (const Row& row : chosen) {
+        if (keeps && service_.daemon() && row.server != nullptr) {
+            catalog().pin(*row.server);
+        }
+    }
+    return operate(call, Verb::start, chosen);
+}
+
+Connection::Result Connection::stop(const Call& call) {
+    return operate(call, Verb::stop, targets(call.params));
+}
+
+Connection::Result Connection::restart(const Call& call) {
+    return operate(call, Verb::restart, targets(call.params));
+}
+
+Connection::Result Connection::wait(const Call& call) {
+    const auto state = call.params.text("state").value_or("ready");
+    if (state != "ready" && state != "stopped") {
+        throw invalid("state must be ready or stopped");
+    }
+    return operate(call, state == "ready" ? Verb::await_ready : Verb::await_stopped,
+                   targets(call.params));
+}
+
+Connection::Result Connection::operate(const Call& call, Verb verb, const std::vector<Row>& rows) {
+    if (operations_.size() >= most_operations) {
+        throw Error("too many commands are waiting on this connection");
+    }
+    const auto number = ++last_operation_;
+    const auto done = [this, number, id = call.id](const Error* error,
+                                                   const std::vector<Row>& outcome) {
+        if (!id.empty()) {
+            send(error ? error_reply(id, *error)
+                       : mcp::result(id, json::object({{"servers", json_of(outcome)}})));
+        }
+        concluded_.push_back(number);
+        tidy_.schedule();
+    };
+    operations_.emplace(number, std::make_unique<Operation>(service_.supervisor(), verb, rows,
+                                                            call.params.flag("wait").value_or(true),
+                                                            call.params.duration("timeout"), done));
+    return std::nullopt;
+}
+
+Connection::Result Connection::logs(const Call& call) {
+    const auto count = call.params.number("lines").value_or(100);
+    const bool follows = call.params.flag("follow").value_or(false);
+    const auto chosen = targets(call.params);
+    const Row& row = chosen.front();  // all of one name in one workspace share a log
+    if (follows) {
+        followed_logs_.emplace(row.listing.name, row.listing.workspace);
+    }
+    const Strings lines = row.server ? row.server->log().last_lines(count) : Strings{row.problem};
+    return json::object({{"lines", json_of(lines)}});
+}
+
+Connection::Result Connection::attach(const Call& call) {
+    const Fields& params = call.params;
+    const auto caller = context(params);
+    Attaching attaching{
+        .id = call.id.empty() ? "null" : call.id,
+        .definition = {.name = params.text("name").value_or(""), .command = {}},
+        .source = {},
+        .workspace = caller.workspace,
+        .client_pid = static_cast<pid_t>(params.number("clientPid").value_or(peer_)),
+        .wants_asides = params.flag("asides").value_or(false)};
+    if (params.text("command")) {
+        attaching.definition = definition_of(params, caller);
+    } else if (attaching.definition.name.empty()) {
+        throw invalid("name or command is needed");
+    } else {
+        attaching.source = catalog().open_for(attaching.definition.name,
+                                              files_of(params, caller.workspace), caller);
+    }
+    attaching_ = std::move(attaching);
+    hand_over_.schedule();
+    return std::nullopt;
+}
+
+Connection::Result Connection::add_config(const Call& call) {
+    auto caller = context(call.params);
+    const auto files = files_of(call.params, caller.workspace);
+    const bool starts = call.params.flag("start").value_or(true);
+    if (files.empty()) {
+        throw invalid("file is needed");
+    }
+    if (registrations_.size() >= most_registrations) {
+        throw Error("too many configs are registered on this connection; remove some");
+    }
+    // The new one comes first, so that a server that both have never goes unregistered.
+    const auto& added =
+        registrations_.emplace_front(catalog(), catalog().open(files, std::move(caller)), starts);
+    const auto& source = added.source();
+    registrations_.remove_if([&](const Catalog::Registration& other) {
+        return &other != &added && other.source().files == files &&
+               other.source().context.workspace == source.context.workspace;
+    });
+    Strings names;
+    for (const auto& [name, entry] : source.config.servers) {
+        if (added.find(name) != nullptr) {
+            names.push_back(name);
+        }
+    }
+    return json::object({{"servers", json_of(names)},
+                         {"skipped", json_of(source.config.skipped)},
+                         {"problems", json_of(describe(source.config.problems()))},
+                         {"warnings", json_of(describe(source.config.warnings))}});
+}
+
+Connection::Result Connection::remove_config(const Call& call) {
+    const auto here = workspace(call.params);
+    const auto files = files_of(call.params, here);
+    const auto removed = registrations_.remove_if([&](const Catalog::Registration& registration) {
+        return registration.source().files == files &&
+               registration.source().context.workspace == here;
+    });
+    if (removed == 0) {
+        throw invalid("this connection has registered no such file in that workspace");
+    }
+    return "{}";
+}
+
+Connection::Result Connection::reload_config(const Call& /*call*/) {
+    catalog().reload();
+    Strings problems = catalog().broken_files();
+    for (const auto& failure : catalog().failures()) {
+        problems.push_back(failure.text);
+    }
+    return json::object({{"problems", json_of(problems)}});
+}
+
+Connection::Result Connection::subscribe(const Call& call) {
+    const bool wants_recent = call.params.flag("recent").value_or(false);
+    const auto& recent = service_.recent_events();
+    wants_events_ = true;
+    return json::object(
+        {{"recent", wants_recent ? json::array({recent.begin(), recent.end()}) : ""}});
+}
+
+Connection::Result Connection::shut_down(const Call& call) {
+    const bool is_takeover = call.params.flag("takeover").value_or(false);
+    service_.daemon()->shut_down(is_takeover ? Reason::takeover : Reason::shutdown);
+    return json::object({{"pid", std::to_string(getpid())}});
+}
+
+}  // namespace mcpvisor::control

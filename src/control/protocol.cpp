@@ -1,0 +1,170 @@
+#include "mcpvisor/control/protocol.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/telemetry/log.hpp"
+
+namespace mcpvisor::control {
+namespace {
+
+Refusal wrong(std::string_view key, std::string_view expectation) {
+    return {mcp::ErrorCode::invalid_params, fmt::format("{} must be {}", key, expectation)};
+}
+
+std::string text_of(std::string_view key, std::string_view value) {
+    auto text = json::unquote(value);
+    if (!value.starts_with('"') || text.find('\0') != std::string::npos) {
+        throw wrong(key, "a string without NUL");
+    }
+    return text;
+}
+
+std::string or_null(std::string_view text) {
+    return text.empty() ? "null" : json::quote(text);
+}
+
+std::string unless_zero(std::uint64_t number) {
+    return number == 0 ? "" : std::to_string(number);
+}
+
+}  // namespace
+
+std::string request(std::uint64_t id, std::string_view method, std::string_view params) {
+    return json::object({{"jsonrpc", R"("2.0")"},
+                         {"id", unless_zero(id)},
+                         {"method", json::quote(method)},
+                         {"params", params}});
+}
+
+std::string notification(std::string_view method, std::string_view params) {
+    return request(0, method, params);
+}
+
+std::string error_reply(std::string_view id, const Error& error) {
+    const auto* refusal = dynamic_cast<const Refusal*>(&error);
+    Strings lines;
+    std::ranges::transform(split(error.what(), "\n"), std::back_inserter(lines), printable);
+    return mcp::error(id.empty() ? "null" : id,
+                      refusal ? refusal->code() : static_cast<mcp::ErrorCode>(error.status()),
+                      join(lines, "\n"));
+}
+
+void throw_error(std::string_view error) {
+    const auto text = json::unquote(json::member(error, "message"));
+    const auto code = parse_integer<std::int16_t>(json::member(error, "code")).value_or(1);
+    if (code > 0 && mcp::ErrorCode{code} != not_permitted) {
+        throw Denied(text, static_cast<ExitStatus>(code));
+    }
+    throw Refusal(mcp::ErrorCode{code}, text);
+}
+
+std::string json_of(const Strings& strings) {
+    Strings quoted;
+    std::ranges::transform(strings, std::back_inserter(quoted), json::quote);
+    return json::array(quoted);
+}
+
+std::string json_of(const Environment& environment) {
+    Strings members;
+    for (const auto& [name, value] : environment) {
+        members.push_back(json::quote(name) + ":" + json::quote(value));
+    }
+    return "{" + join(members, ",") + "}";
+}
+
+std::string json_of(const Event& event) {
+    constexpr std::array severities{"detail", "info", "warning", "error"};
+    const auto if_any = [](std::string_view text) { return text.empty() ? "" : json::quote(text); };
+    return json::object(
+        {{"time", json::quote(telemetry::format_time(event.time))},
+         {"kind", json::quote(to_string(event.kind))},
+         {"server", or_null(event.server)},
+         {"reason", json::quote(to_string(event.reason))},
+         {"severity", json::quote(severities.at(static_cast<std::size_t>(event.severity)))},
+         {"text", json::quote(event.text)},
+         {"state", if_any(event.state)},
+         {"id", if_any(event.id)},
+         {"workspace", if_any(event.workspace)},
+         {"pid", unless_zero(event.pid)},
+         {"generation", unless_zero(event.generation.value)},
+         {"session", unless_zero(event.session.value)}});
+}
+
+std::string_view Fields::raw(std::string_view key) const {
+    const auto value = json::member(object_, key);
+    return value == "null" ? std::string_view{} : value;
+}
+
+std::optional<std::string> Fields::text(std::string_view key) const {
+    const auto value = raw(key);
+    return value.empty() ? std::nullopt : std::optional(text_of(key, value));
+}
+
+std::optional<std::string> Fields::path(std::string_view key, std::string_view folder) const {
+    const auto given = text(key);
+    if (given && folder.empty() && !given->starts_with('/')) {
+        throw wrong(key, "an absolute path");
+    }
+    return given ? std::optional(path::resolve(folder, *given)) : std::nullopt;
+}
+
+std::optional<bool> Fields::flag(std::string_view key) const {
+    const auto value = raw(key);
+    if (!value.empty() && value != "true" && value != "false") {
+        throw wrong(key, "true or false");
+    }
+    return value.empty() ? std::nullopt : std::optional(value == "true");
+}
+
+std::optional<std::uint64_t> Fields::number(std::string_view key) const {
+    const auto value = raw(key);
+    const auto number = parse_integer<std::uint64_t>(value);
+    if (!value.empty() && !number) {
+        throw wrong(key, "a whole number");
+    }
+    return number;
+}
+
+std::optional<Duration> Fields::duration(std::string_view key) const {
+    try {
+        const auto given = text(key);
+        return given ? std::optional(parse_duration(*given)) : std::nullopt;
+    } catch (const Error&) {
+        throw wrong(key, R"(a duration with a unit, such as "30s")");
+    }
+}
+
+Strings Fields::texts(std::string_view key) const {
+    const auto value = raw(key);
+    if (!value.starts_with('[')) {
+        return value.empty() ? Strings{} : Strings{text_of(key, value)};
+    }
+    Strings texts;
+    for (const auto element : json::elements(value)) {
+        texts.push_back(text_of(key, element));
+    }
+    return texts;
+}
+
+std::optional<Environment> Fields::environment(std::string_view key) const {
+    const auto value = raw(key);
+    if (value.empty()) {
+        return std::nullopt;
+    }
+    Environment environment;
+    json::Cursor cursor(value);
+    cursor.object([&](std::string_view name) {
+        environment[std::string(name)] = text_of(key, cursor.value());
+    });
+    if (!cursor.ok()) {
+        throw wrong(key, "an object of strings");
+    }
+    return environment;
+}
+
+}  // namespace mcpvisor::control

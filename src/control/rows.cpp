@@ -1,0 +1,170 @@
+#include "mcpvisor/control/rows.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "mcpvisor/config/likeness.hpp"
+#include "mcpvisor/control/protocol.hpp"
+#include "mcpvisor/supervisor/session.hpp"
+
+namespace mcpvisor::control {
+namespace {
+
+using lifecycle::State;
+using supervisor::Instance;
+using supervisor::Server;
+using supervisor::Session;
+using supervisor::Watcher;
+
+std::string milliseconds(Duration duration) {
+    return std::to_string(std::chrono::ceil<std::chrono::milliseconds>(duration).count());
+}
+
+/// Those that haven't spoken yet have no process, and are shown with the server's first.
+std::vector<const Session*> sessions_of(const Row& row) {
+    const auto live = row.server->live_instances();
+    const bool is_first = live.empty() || live.front() == row.instance;
+    std::vector<const Session*> sessions;
+    std::ranges::copy_if(
+        row.server->sessions(), std::back_inserter(sessions), [&](const Session* session) {
+            return session->instance() == nullptr ? is_first : session->instance() == row.instance;
+        });
+    std::ranges::sort(sessions, {}, &Session::id);
+    return sessions;
+}
+
+std::string clients_of(const std::vector<const Session*>& sessions) {
+    constexpr std::size_t most_listed = 100;
+    Strings clients;
+    for (const Session* session :
+         std::span(sessions).first(std::min(sessions.size(), most_listed))) {
+        clients.push_back(json::object(
+            {{"session", std::to_string(session->id().value)},
+             {"name", json::quote(session->client_name)},
+             {"pid", session->client_pid > 0 ? std::to_string(session->client_pid) : "null"}}));
+    }
+    return json::array(clients);
+}
+
+/// Why a row has a process of its own, though an earlier one runs the same server in the same
+/// place.
+std::string why_not_shared(const Row& row) {
+    const auto& ours = row.server->definition();
+    for (Server& other : row.server->supervisor().servers()) {
+        if (&other == row.server) {
+            break;
+        }
+        if (other.name() == ours.name && other.workspace() == row.server->workspace() &&
+            !other.live_instances().empty()) {
+            const auto names =
+                config::differing_variables(other.definition().environment(), ours.environment());
+            return names.empty() ? "its command or options differ"
+                                 : "its environment differs in " + list_some(names, 5);
+        }
+    }
+    const auto live = row.server->live_instances();
+    if (live.empty() || live.front() == row.instance || !row.instance->suit) {
+        return {};
+    }
+    if (ours.settings.share == config::Share::session) {
+        return "share is session";
+    }
+    return row.instance->suit->is_private ? "its client has roots but no workspace"
+                                          : "its client's protocol version or capabilities differ";
+}
+
+std::string last_stop_of(const Instance& instance) {
+    const auto& ending = instance.machine().ending();
+    if (ending.reason == Reason::none) {
+        return "null";
+    }
+    const bool was_its_doing = ending.is_failure || ending.reason == Reason::exited;
+    auto text = was_its_doing ? instance.relay().narrator().last_ending()
+                              : std::string(to_string(ending.reason));
+    if (!was_its_doing) {
+        std::ranges::replace(text, '_', ' ');
+    }
+    return json::object(
+        {{"reason", json::quote(to_string(ending.reason))},
+         {"text", json::quote(instance.server().redactor().redact(printable(text)))}});
+}
+
+std::string describe(const Row& row) {
+    const auto or_null = [](const std::string& text) {
+        return text.empty() ? "null" : json::quote(text);
+    };
+    const Instance* instance = row.instance;
+    const auto sessions = row.server ? sessions_of(row) : std::vector<const Session*>{};
+    const Instant now = row.server ? row.server->supervisor().loop().now() : Instant{};
+    const auto generation = instance ? instance->machine().generation().value : 0;
+    const bool runs = instance != nullptr && instance->pid() != 0;
+    State state = row.server ? State::stopped : State::failed;
+    state = instance ? instance->machine().state() : state;
+    const auto problem =
+        row.server ? row.server->redactor().redact(row.server->sources().verdict().obstacle.text)
+                   : row.problem;
+    Watcher* const watcher = row.server ? row.server->sources().watcher() : nullptr;
+    return json::object({
+        {"id", json::quote(row.listing.id)},
+        {"name", json::quote(row.listing.name)},
+        {"workspace", json::quote(row.listing.workspace)},
+        {"supervisor", std::to_string(getpid())},
+        {"pid", runs ? std::to_string(instance->pid()) : "null"},
+        {"generation", std::to_string(generation)},
+        {"state", json::quote(to_string(state))},
+        {"sessions", std::to_string(sessions.size())},
+        {"restarts", std::to_string(std::max<std::uint64_t>(generation, 1) - 1)},
+        {"uptimeMs", runs ? milliseconds(now - instance->machine().launched_at()) : "null"},
+        {"memoryBytes", runs ? std::to_string(instance->memory()) : "null"},
+        {"lastStop", instance ? last_stop_of(*instance) : "null"},
+        {"nextTryMs", state == State::backoff ? milliseconds(std::max<Duration>(
+                                                    instance->machine().next_launch() - now, 0s))
+                                              : "null"},
+        {"problem", or_null(problem)},
+        {"notShared", or_null(instance ? why_not_shared(row) : "")},
+        {"watching",
+         or_null(watcher ? row.server->redactor().redact(watcher->selection().describe()) : "")},
+        {"clients", clients_of(sessions)},
+    });
+}
+
+}  // namespace
+
+std::vector<Row> list_rows(supervisor::Supervisor& supervisor, const supervisor::Catalog* catalog) {
+    std::vector<Row> rows;
+    std::set<std::pair<std::string, std::string>> running;
+    for (Server& server : supervisor.servers()) {
+        for (Instance& instance : server.instances()) {
+            rows.push_back(
+                {{instance.id(), server.name(), server.workspace()}, &server, &instance});
+            running.emplace(server.name(), server.workspace());
+        }
+    }
+    // One whose process a caller with another environment has replaced is no second server.
+    for (Server& server : supervisor.servers()) {
+        const bool is_replaced =
+            running.contains({server.name(), server.workspace()}) && server.sessions().empty();
+        if (server.instances().empty() && !server.is_retired() && !is_replaced) {
+            rows.push_back({{server.id(), server.name(), server.workspace()}, &server});
+        }
+    }
+    for (const auto& failure :
+         catalog ? catalog->failures() : std::vector<supervisor::Catalog::Failure>{}) {
+        rows.push_back(
+            {.listing = {failure.id, failure.name, failure.workspace}, .problem = failure.text});
+    }
+    return rows;
+}
+
+std::string json_of(const std::vector<Row>& rows) {
+    Strings objects;
+    for (const Row& row : rows) {
+        objects.push_back(describe(row));
+    }
+    return json::array(objects);
+}
+
+}  // namespace mcpvisor::control

@@ -1,0 +1,172 @@
+#include "mcpvisor/control/runtime.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <thread>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/os/files.hpp"
+#include "mcpvisor/os/kill_policy.hpp"
+#include "mcpvisor/os/lock.hpp"
+#include "mcpvisor/os/self.hpp"
+#include "mcpvisor/os/socket.hpp"
+#include "mcpvisor/os/spawn.hpp"
+
+namespace mcpvisor::control {
+namespace {
+
+constexpr std::string_view run_prefix = "run-";
+constexpr std::string_view socket_suffix = ".sock";
+/// Longer than a daemon takes to drain and stop its servers, with the default timeouts.
+constexpr Duration longest_change_over = 20s;
+constexpr int most_starts = 3;
+
+void pause() {
+    std::this_thread::sleep_for(2ms);
+}
+
+}  // namespace
+
+Runtime::Runtime(Environment environment)
+    : environment_(std::move(environment)), folder_(os::runtime_folder(environment_)) {
+    os::check_socket_path(daemon_socket());
+}
+
+std::string Runtime::file(std::string_view name) const {
+    return path::join(folder_, name);
+}
+
+std::string Runtime::own_socket() const {
+    for (const auto& socket : sockets()) {
+        const auto name = path::stem(socket);
+        const auto pid = name.substr(std::min(run_prefix.size(), name.size()));
+        if (name.starts_with(run_prefix) &&
+            access(fmt::format("/proc/{}", pid).c_str(), F_OK) != 0) {
+            find(socket, true);
+        }
+    }
+    return file(fmt::format("{}{}{}", run_prefix, getpid(), socket_suffix));
+}
+
+Strings Runtime::sockets() const {
+    Strings found;
+    for (const auto& name : os::list_folder(folder_)) {
+        if (name.ends_with(socket_suffix) &&
+            (name.starts_with(run_prefix) || file(name) == daemon_socket())) {
+            found.push_back(file(name));
+        }
+    }
+    std::ranges::sort(found);
+    return found;
+}
+
+std::optional<Caller> Runtime::find(const std::string& socket, bool is_passive) {
+    if (os::Fd connected = os::connect_to_path(socket)) {
+        return Caller(std::move(connected), is_passive);
+    }
+    if (errno == ECONNREFUSED && path::name(socket).starts_with(run_prefix)) {
+        unlink(socket.c_str());
+    }
+    return std::nullopt;
+}
+
+std::optional<Caller> Runtime::find_daemon(bool is_passive) const {
+    for (const Instant deadline = in(longest_change_over);; pause()) {
+        const bool is_expected =
+            os::is_locked(file("daemon.lock")) || os::is_locked(file("serve.lock"));
+        auto caller = find(daemon_socket(), is_passive);
+        if (caller || !is_expected || in(0s) >= deadline) {
+            return caller;
+        }
+    }
+}
+
+/// Returns false if another is ahead of us.
+bool Runtime::start_daemon() const {
+    const os::Fd lock =
+        os::is_locked(file("serve.lock")) ? os::Fd() : os::try_lock(file("daemon.lock"));
+    if (!lock) {
+        return false;
+    }
+    Environment environment = environment_;
+    environment.erase(std::string(os::tree_marker));
+    environment["MCPVISOR_RUNTIME_DIR"] = folder_;
+    const os::Fd null(open("/dev/null", O_RDWR | O_CLOEXEC));
+    const auto starter =
+        os::spawn({os::own_program,
+                   {std::string(os::daemon_name), std::to_string(lock.get())},
+                   "/",
+                   std::move(environment)},
+                  {.standard = {null.get(), null.get(), null.get()}, .extra_fd = lock.get()});
+    if (starter.error != 0) {
+        throw Error("can't start the daemon: " + describe_errno(starter.error));
+    }
+    waitpid(starter.pid, nullptr, 0);  // it forks and exits, so that the daemon is no child of ours
+    return true;
+}
+
+Runtime::Answered Runtime::call_daemon(std::string_view method, std::string_view params,
+                                       Instant deadline, const std::atomic<bool>* cancelled) const {
+    const Instant give_up_at = in(longest_change_over);
+    const auto is_cancelled = [&] { return cancelled != nullptr && *cancelled; };
+    for (int starts = 0; in(0s) < give_up_at && !is_cancelled(); pause()) {
+        if (auto caller = find(daemon_socket())) {
+            try {
+                caller->send(method, params);
+                std::optional<std::string> result;
+                while (!result && !is_cancelled() && in(0s) < deadline) {
+                    result = caller->try_receive(in(50ms));
+                }
+                auto answer = result ? std::move(*result) : caller->receive(in(0s));
+                return {std::move(*caller), std::move(answer)};
+            } catch (const HungUp&) {
+                continue;  // it was just leaving
+            }
+        }
+        starts += start_daemon() ? 1 : 0;
+        if (starts > most_starts) {
+            throw Error("the daemon exits as soon as it starts; run mcpvisor serve to see why",
+                        ExitStatus::no_supervisor);
+        }
+    }
+    throw Error(fmt::format("the daemon (pid {}) holds its lock but takes no calls; end it",
+                            os::holder_of(file("daemon.lock")).value_or(0)),
+                ExitStatus::no_supervisor);
+}
+
+Runtime::Tenure Runtime::take_over() const {
+    Tenure tenure{os::try_lock(file("serve.lock")), {}};
+    if (!tenure.serve_lock) {
+        // The winner of a race may not have signed yet.
+        for (const Instant deadline = in(1s);
+             !os::holder_of(file("serve.lock")) && in(0s) < deadline;) {
+            pause();
+        }
+        throw Error(fmt::format(
+            "another mcpvisor serve is running, as pid {}; end it with mcpvisor shutdown",
+            os::holder_of(file("serve.lock")).value_or(0)));
+    }
+    os::sign(tenure.serve_lock);
+    for (const Instant deadline = in(longest_change_over); in(0s) < deadline; pause()) {
+        tenure.daemon_lock = os::try_lock(file("daemon.lock"));
+        if (tenure.daemon_lock) {
+            return tenure;
+        }
+        try {
+            if (auto caller = find(daemon_socket())) {
+                caller->call("shutdown", R"({"takeover":true})", deadline);
+            }
+        } catch (const HungUp&) {
+            continue;  // it was leaving anyway
+        }
+    }
+    throw Error(fmt::format("the daemon (pid {}) won't make way; end it",
+                            os::holder_of(file("daemon.lock")).value_or(0)));
+}
+
+}  // namespace mcpvisor::control

@@ -1,0 +1,94 @@
+#include "mcpvisor/control/service.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "connection.hpp"
+
+namespace mcpvisor::control {
+
+Service::Service(supervisor::Supervisor& supervisor, std::string socket,
+                 std::optional<Daemon> daemon)
+    : Observer(supervisor),
+      supervisor_(supervisor),
+      socket_(std::move(socket)),
+      daemon_(std::move(daemon)),
+      bury_(supervisor.loop(), [this] {
+          std::exchange(closed_, {}).clear();
+          supervisor_.review_soon();
+      }) {
+    const Refusal exhausted(
+        mcp::ErrorCode::internal,
+        "the supervisor has run out of file descriptors; close some of its clients, "
+        "or restart it with a higher ulimit -n");
+    listener_.emplace(
+        supervisor.loop(), os::listen_on_path(socket_),
+        [this](os::Fd caller) { accept(std::move(caller)); }, error_reply({}, exhausted) + "\n");
+}
+
+Service::~Service() {
+    stop_listening();
+    // One by one, since the end of each may be an event for the rest.
+    while (!connections_.empty()) {
+        connections_.extract(connections_.begin());
+    }
+}
+
+void Service::stop_listening() {
+    if (listener_) {
+        unlink(socket_.c_str());
+        listener_.reset();
+    }
+}
+
+void Service::accept(os::Fd socket) {
+    if (const os::Peer peer = os::peer_of(socket); peer.is_our_user) {
+        auto connection = std::make_unique<Connection>(*this, std::move(socket), peer.pid);
+        Connection* const key = connection.get();
+        connections_.emplace(key, std::move(connection));
+    }
+}
+
+void Service::remove(Connection& connection) {
+    if (auto entry = connections_.extract(&connection)) {
+        closed_.push_back(std::move(entry.mapped()));
+        bury_.schedule();
+    }
+}
+
+bool Service::is_in_use() const {
+    return std::ranges::any_of(connections_,
+                               [](const auto& entry) { return !entry.first->is_passive(); });
+}
+
+bool Service::has_tenants() const {
+    return std::ranges::any_of(connections_,
+                               [](const auto& entry) { return entry.first->is_tenant(); });
+}
+
+void Service::on_event(const Event& event) {
+    constexpr std::size_t events_kept = 32;
+    recent_events_.push_back(json_of(event));
+    for (const auto& [connection, owned] : connections_) {
+        connection->hear_event(event, recent_events_.back());
+    }
+    if (recent_events_.size() > events_kept) {
+        recent_events_.pop_front();
+    }
+}
+
+void Service::on_output(const supervisor::Server& server, std::string_view line) {
+    for (const auto& [connection, owned] : connections_) {
+        connection->hear_output(server, line);
+    }
+}
+
+void Service::on_logged(const supervisor::Server& server, std::string_view line) {
+    for (const auto& [connection, owned] : connections_) {
+        connection->hear_logged(server, line);
+    }
+}
+
+}  // namespace mcpvisor::control

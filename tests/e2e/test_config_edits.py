@@ -1,0 +1,113 @@
+"""Edits to a config file that the daemon is serving."""
+
+import json
+
+from client import value_of
+from processes import Process
+from project import MCPVISOR
+from waiting import until
+
+
+def test_only_what_changed_restarts(project, daemon):
+    daemon.serve(a=daemon.entry(), b=daemon.entry(), c=daemon.entry())
+    before = daemon.ready()
+    removed = Process.of(before["c"])
+    daemon.configure(a=daemon.entry(), b=daemon.entry(env={"NEW": "1"}), d=daemon.entry())
+    until(lambda: daemon.ready().keys() == set("abd") and daemon.ready().get("b") != before["b"])
+    assert daemon.ready()["a"] == before["a"]
+    assert not removed.alive
+
+
+def test_a_client_stays_through_an_edit_of_its_entry(project, daemon):
+    daemon.configure(a=daemon.entry())
+    client = daemon.connect()
+    call = client.begin_call("wait", gate=project.gate())
+    client.until(lambda: project.calls("wait"))
+    daemon.configure(a=daemon.entry({"version": "2"}))
+    client.expect_stderr("config changed")
+    project.open_gate()
+    assert value_of(client.answer(call))["version"] == "1"
+    assert client.version() == "2"
+    assert not any(start["overlap"] for start in project.starts())
+
+
+def test_a_new_client_right_after_an_edit_gets_no_second_process(project, daemon):
+    daemon.configure(a=daemon.entry())
+    first = daemon.connect()
+    daemon.configure(a=daemon.entry({"version": "2"}))
+    second = daemon.connect()
+    assert second.version() == "2" and second.pid() == first.pid()
+    assert not any(start["overlap"] for start in project.starts())
+
+
+def test_a_renamed_entry_stops_before_it_starts(project, daemon):
+    slow = {"ignore_eof": True, "ignore_term": True}
+    entry = daemon.entry(slow, eofTimeout="200ms", stopTimeout="200ms")
+    daemon.serve(old=entry)
+    daemon.configure(new=entry)
+    until(lambda: daemon.ready().keys() == {"new"})
+    assert [start["overlap"] for start in project.starts()] == [False, False]
+
+
+def test_the_same_config_saved_another_way_restarts_nothing(project, daemon, cli):
+    daemon.serve(a=daemon.entry())
+    text = json.dumps(json.loads(daemon.config.read_text()), indent=2, sort_keys=True)
+    project.write("servers.json.bak", "{")
+    daemon.config.write_bytes(("\ufeff// mine\n" + text).replace("\n", "\r\n").encode())
+    assert cli("reload").returncode == 0
+    assert cli("wait", "a").returncode == 0
+    assert len(project.starts()) == 1
+
+
+def test_a_broken_file_keeps_the_last_good_config_and_says_where(daemon, cli):
+    serve = daemon.serve(a=daemon.entry())
+    before = daemon.ready()
+    daemon.config.write_text('{"mcpServers": {\n"a": }')
+    serve.expect_stderr("servers.json:2")
+    assert "servers.json:2" in cli("status").stdout
+    assert cli("reload").returncode == 2
+    assert daemon.connect().pid() == before["a"]
+    daemon.configure(a=daemon.entry(), b=daemon.entry())
+    until(lambda: "b" in daemon.ready())
+    assert "servers.json:2" not in cli("status").stdout
+
+
+def test_a_bad_entry_fails_alone(project, daemon, cli):
+    itself = {"command": MCPVISOR, "args": ["connect", "c"]}
+    daemon.configure(a=daemon.entry(), b=daemon.entry(debounce="5"), c=itself)
+    project.launch(MCPVISOR, "serve", "-c", daemon.config)
+    until(daemon.ready)
+    assert [daemon.row(name)["state"] for name in "abc"] == ["ready", "failed", "failed"]
+    assert "debounce" in daemon.row("b")["problem"]
+    assert cli("start", "b").returncode == 2
+    assert daemon.dial("b").wait() == 2
+
+
+def test_a_removed_entry_is_explained_to_its_client(daemon):
+    daemon.configure(a=daemon.entry())
+    client = daemon.connect()
+    process = Process.of(client.pid())
+    daemon.configure()
+    until(lambda: not process.alive)
+    assert "no server 'a'" in client.failed_call("whoami")
+
+
+def test_the_users_config_is_read_and_a_projects_only_when_named(project, daemon, cli):
+    project.write(".mcp.json", json.dumps({"mcpServers": {"local": daemon.entry()}}))
+    own = json.dumps({"mcpServers": {"own": daemon.entry()}})
+    project.write(project.home / ".config/mcpvisor/servers.json", own)
+    assert cli("start", "local").returncode == 4
+    assert cli("start", "own").returncode == 0
+    assert cli("start", "local", "-c", ".mcp.json").returncode == 0
+    assert daemon.ready().keys() == {"own", "local"}
+
+
+def test_check_judges_the_file_and_masks_secrets(daemon, cli):
+    daemon.configure(
+        a={"command": "absent", "env": {"KEY": "long-secret"}}, web={"url": "http://x"}
+    )
+    masked = json.loads(cli("check", "-c", daemon.config, "--json").stdout)
+    assert masked["servers"]["a"]["env"] == {"KEY": "***"} and masked["skipped"] == ["web"]
+    assert "long-secret" in cli("check", "-c", daemon.config, "--json", "--reveal").stdout
+    daemon.configure(a={"args": []})
+    assert cli("check", "-c", daemon.config).returncode == 2
