@@ -33,4 +33,5 @@ xxhash = dependency('libxxhash', version: '>= 0.8', include_type: 'system')
 
 subdir('src')
 mcpvisor = executable('mcpvisor', 'src/cli/main.cpp', dependencies: core, install: true)
+subdir('man')
 subdir('tests')

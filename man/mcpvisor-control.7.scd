@@ -1,0 +1,208 @@
+mcpvisor-control(7)
+
+# NAME
+
+mcpvisor-control - the protocol of mcpvisor's control sockets
+
+# DESCRIPTION
+
+The daemon listens on _daemon.sock_ in the runtime folder, and each *mcpvisor run*
+on _run-PID.sock_. *mcpvisor rpc* carries the daemon's socket on stdio, and starts
+the daemon if need be. It exits 5 if the daemon goes; spawn it again and register
+again.
+
+The protocol is JSON-RPC 2.0, one message a line, with params as an object.
+Answers may come out of order. Ignore fields and notifications that you don't
+know: they are added freely, and so are methods.
+
+Only the same user may connect. A caller in another mount, network or user
+namespace may look and stop, but has nothing launched, or the daemon would be a
+way out of its sandbox.
+
+A line may be 4 MiB long. A caller that says nothing for 10 s after connecting is
+dropped. While 1 MiB is queued for a caller, its requests wait and its
+notifications are dropped. When it closes its sending side, it gets its
+outstanding answers and is then disconnected.
+
+# COMMON PARAMS
+
+*workspace*
+	An absolute path; by default the caller's current folder. Relative files
+	start there.
+
+*environment*
+	An object of strings; by default the environment that the caller started
+	with. It fills a config's variables, and servers inherit from it.
+
+*name*, *id*
+	The target. A name means all its processes in the nearest workspace around
+	*workspace*, or else in the only one that has it. *id* is one id from
+	*status*, or a list of them.
+
+*wait*, *timeout*
+	With *wait* false, a command is answered as soon as it is given. *timeout*
+	is a string with a unit, such as "30s"; by default there is none.
+
+# METHODS
+
+Those marked (daemon) are unknown to a *run*.
+
+*hello* {protocol, passive}
+	Send it first. *protocol* is the newest version that the caller speaks, and
+	the result's is the one in use; so far there is only 1. A *passive*
+	connection doesn't keep an idle daemon alive.
+
+	Result: {protocol, version, pid, kind, methods}.
+
+*status* {name, id}
+	Result: {supervisors, servers}, for all servers if there is no target. See
+	*STATUS*.
+
+*server/start* {name, id, file, files, workspace, environment, keep, wait, timeout}
+	Start the target, and answer when it is ready. In the daemon, a name that
+	isn't running is looked up in the user's config and the files. That server
+	then stays while this connection does, or with *keep* until it is stopped.
+
+	Result: {servers}. Errors: 1 with the server's last output if the start
+	fails, or if a stop overtakes it; 2, 3, 4, 6.
+
+*server/stop*, *server/restart* {name, id, wait, timeout}
+	Answer when the whole tree is gone, or when a new process is ready. The
+	result and errors are those of *server/start*.
+
+*server/wait* {name, id, state, timeout}
+	Answer when the target is "ready" (the default) with its latest files, or
+	"stopped". Result: {servers}. Errors: 1 if it or its build has failed; 4, 6.
+
+*server/logs* {name, id, lines, follow}
+	Result: {lines}, the last 100 by default. Each is a time, a source
+	("mcpvisor:", "server:" or "build:") and printable text. With *follow*,
+	*log* notifications come from then on. Errors: 4.
+
+*server/attach* {name, file, files, workspace, environment, clientPid, asides} (daemon)++
+*server/attach* {command, args, settings, name, ...} (daemon)
+	Make this connection an MCP session with a named server, or with one given
+	by its command. *settings* has keys of *mcpvisor*(5), each with a string or
+	a list of strings. After the result, both sides speak MCP.
+
+	With *asides*, three notifications of the daemon's own come among the
+	server's: *mcpvisor/output* {line}, *mcpvisor/event* with an event, and
+	*mcpvisor/closing* {reason}, after which calls in flight may finish but new
+	ones belong on a new connection.
+
+	Result: {name, maxMessage, holdTimeout, drainTimeout}. Errors: 1 if a
+	*single* server has other variables; 2, 3, 4.
+
+*config/add* {file, workspace, environment, start} (daemon)
+	Register a config file, laid over the user's own, and start its enabled
+	servers unless *start* is false. Edits apply as they are saved. It is
+	released when this connection ends: its servers then stop, unless another
+	connection or a client has them.
+
+	Result: {servers, skipped, problems, warnings}, each a list of strings.
+	Errors: 2 if the file is broken; 3.
+
+*config/remove* {file, workspace} (daemon)
+	Release it now. Result: {}. Errors: -32602 if this connection didn't
+	register it.
+
+*config/reload* (daemon)
+	Read every file again. Result: {problems}. Errors: 3.
+
+*events/subscribe* {recent}
+	*event* notifications come from then on. Result: {}, or with *recent* true,
+	{recent}: the last 32 events.
+
+*shutdown* {takeover} (daemon)
+	Stop every server and exit. With *takeover*, each *connect* comes back at
+	once rather than on its next request. Result: {pid}, before it has exited.
+
+# NOTIFICATIONS
+
+*event*
+	See *EVENTS*.
+
+*log* {server, line}
+	A new line of a log that is followed.
+
+*dropped* {count}
+	So many notifications were lost because they weren't read in time.
+
+# ERRORS
+
+Beside JSON-RPC's own (-32700, -32600, -32601, -32602, and -32603 when the
+supervisor is out of descriptors), the codes are the exit statuses of
+*mcpvisor*(1): *1* failed, *2* bad config or an ambiguous name, *4* no such
+server, *6* timed out; and *3*, not permitted from the caller's namespace. The
+message is for a person.
+
+# STATUS
+
+A supervisor has *pid*, *kind* ("daemon" or "run"), *socket*, *http* (a URL or
+null), *version*, *onDemand*, and *problems*: its broken config files.
+
+There is a row in *servers* for each process, and one for a server that has none.
+A value that doesn't apply is null.
+
+*id*, *name*, *workspace*, *supervisor*
+	An id lasts through restarts.
+
+*state*
+	"stopped", "starting", "ready" (it has answered), "stopping", "backoff" or
+	"failed".
+
+*pid*, *generation*, *restarts*, *uptimeMs*, *memoryBytes*
+	The generation counts launches. Memory is the sum of the resident sizes of
+	the whole tree.
+
+*sessions*, *clients*
+	Their number, and the first 100 as {session, name, pid}.
+
+*lastStop*, *nextTryMs*
+	{reason, text}, and the time until the next launch in "backoff".
+
+*problem*, *notShared*, *watching*
+	For a person: what is wrong with its entry or build, why it has a process of
+	its own, and what it watches.
+
+# EVENTS
+
+An event has *time* (RFC 3339), *kind*, *server* (or null), *reason*, *severity*
+("detail", "info", "warning" or "error") and *text*. Where they apply it also has
+*state*, *id*, *workspace*, *pid*, *generation* and *session*. Match on *kind* and
+*reason*, never on *text*.
+
+*state*
+	A process has changed its state. Reasons: *requested*, *demanded* (by a
+	request), *file_changed*, *config_changed*, *config* (a bad entry),
+	*unhealthy*, *idle*, *unused*, *shutdown*, *takeover*, *exited* (with 0,
+	while idle), *crashed*, *spawn_failed*, *start_timeout*, *handshake_failed*,
+	*unkillable*, or why the session of a *run* closed.
+
+*session_opened*, *session_closed*
+	Reasons for closing: *end_of_input*, *disconnected*, *signal*,
+	*parent_died*, *overflow*, or why its server stopped for good.
+
+*escapee_killed*
+	A process that had left the server's process group (*escaped*), or that a
+	killed mcpvisor left (*leftover*). At most 32 are named for one tree.
+
+*cleanup_failed*
+	A keeper was killed (*crashed*), or a process can't be ended (*unkillable*).
+
+*notice*
+	Anything else. Reasons: those above, *sigkill*, *watch*, *build*,
+	*protocol*, *config* and *system*.
+
+# EXAMPLE
+
+```
+> {"jsonrpc":"2.0","id":1,"method":"hello","params":{"protocol":1}}
+> {"jsonrpc":"2.0","id":2,"method":"events/subscribe"}
+> {"jsonrpc":"2.0","id":3,"method":"config/add","params":{"file":".mcp.json"}}
+> {"jsonrpc":"2.0","id":4,"method":"server/restart","params":{"name":"weather"}}
+```
+
+# SEE ALSO
+
+*mcpvisor*(1), *mcpvisor*(5)

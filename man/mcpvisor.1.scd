@@ -1,0 +1,335 @@
+mcpvisor(1)
+
+# NAME
+
+mcpvisor - supervise MCP stdio servers
+
+# SYNOPSIS
+
+*mcpvisor run* [_options_] *--* _command_...++
+*mcpvisor connect* [_options_] *--* _command_...++
+*mcpvisor connect* _name_ [*-c* _file_]...++
+*mcpvisor serve* [*-c* _file_]...++
+*mcpvisor status* [_name_]++
+*mcpvisor start*|*stop*|*restart*|*wait*|*logs* _name_++
+*mcpvisor events*|*reload*|*shutdown*|*check*|*rpc*
+
+# DESCRIPTION
+
+mcpvisor stands between an MCP client and a stdio server. It reloads the server
+when its code changes, restarts it after a crash, keeps the client's session
+through both, and leaves no process behind. It speaks both protocol eras: the
+*initialize* handshake, and the stateless 2026-07-28.
+
+Each command has *--help*. *mcpvisor --version* prints the version.
+
+# COMMANDS
+
+*run* [_options_] *--* _command_...
+	Supervise one server for the client on stdio. It needs no daemon and no
+	config. Stdin may be a pipe, a socket, a terminal or a file.
+
+*connect* [_options_] *--* _command_...++
+*connect* _name_ [*-c* _file_]...
+	The same for the client, but the server lives in the daemon and is shared.
+	The daemon starts on demand. The client's session outlives a daemon that is
+	killed or replaced. If no daemon can be had, *connect* warns and behaves as
+	*run*. A _name_ comes from a config file; without *-c*, it may also come
+	from a file that the daemon already has.
+
+*serve* [*-c* _file_]...
+	Run the daemon in the foreground, and start every enabled server. It takes
+	over from a daemon that was started on demand. Beside another *serve* it
+	exits 1 and names its pid. SIGHUP reads the config again. SIGTERM lets calls
+	in flight finish; SIGINT or a second signal doesn't.
+
+*rpc*
+	Speak *mcpvisor-control*(7) on stdio, with the daemon, which starts on
+	demand. What it registered is released when it ends.
+
+*status* [_name_]
+	Show each process: its state, pid, uptime, restarts, sessions, the resident
+	memory of its whole tree, why it last stopped, when it next tries, and what
+	keeps it from being shared. With a _name_, also what it watches and who uses
+	it. *status --json* exits 0 even when nothing runs.
+
+*start* _name_ [*-c* _file_]...
+	Start a server now, and wait until it has answered. One that no supervisor
+	has is started in the daemon, and stays until it is stopped.
+
+*stop* _name_
+	Stop it, and wait until its whole tree is gone. Its clients stay connected,
+	and get errors until a *start* or *restart*.
+
+*restart* _name_
+	Replace its process under its clients. A build that has failed runs again.
+
+*wait* _name_ [*--state* *ready*|*stopped*]
+	Wait until it is ready with its latest files, or has stopped.
+
+*logs* _name_ [*-f*|*--follow*] [*-n*|*--lines* _count_]
+	Show the last lines (100) of what it printed and what happened to it, even
+	after its supervisor has gone.
+
+*events* [_name_]
+	Follow every supervisor's events, including supervisors that start later.
+
+*reload*
+	Have the daemon read its config files again. It exits 2 if one is broken or
+	an entry is bad. Edits apply without it.
+
+*shutdown*
+	Stop the daemon and its servers. Each *connect* comes back on its client's
+	next request.
+
+*check* [*-c* _file_]... [*--reveal*]
+	Validate config files and show their servers, with secrets masked unless
+	*--reveal* is given. It judges the files, not whether the programs exist.
+
+The control commands reach the daemon and every *run* of this user. A _name_
+means all the processes of that name in the nearest workspace around the current
+folder, or else in the only workspace that has it. An id from *status* means one
+process.
+
+*--json*
+	Print JSON; for *logs* and *events*, one object a line.
+
+*--no-wait*
+	Give the command, and don't wait for its outcome.
+
+*--timeout* _time_
+	How long to wait for the outcome (150s). A command that a later, opposite
+	one overtakes exits 1.
+
+*-c*, *--config* _file_
+	Any client's config file, laid over the user's own; see *mcpvisor*(5).
+
+# SERVER OPTIONS
+
+These are for *run* and *connect --*. Each has a key in *mcpvisor*(5). Times and
+sizes carry a unit: 50ms, 2s, 5m, 1h; 512KiB, 64MiB.
+
+*--name* _name_
+	What to call it. The default comes from its package or project.
+
+*-w*, *--watch* _path_
+	A file, folder or glob whose changes restart it. Repeatable. See *WATCHING*.
+
+*--no-watch*
+	Watch nothing.
+
+*--ignore* _glob_
+	Paths not to watch, beside version control, dependency and cache folders,
+	logs, databases and editors' temporary files. Repeatable. Without a slash it
+	matches a name at any depth.
+
+*--build* _command_
+	A shell command to run after a change, before the restart. It needs
+	*--watch*.
+
+*--debounce* _time_
+	The quiet that ends a burst of changes (50ms).
+
+*--backoff* _time_, *--backoff-max* _time_
+	The first and the longest delay between tries (1s, 30s).
+
+*--max-failures* _count_
+	Failures in a row before it counts as *failed* (10).
+
+*--start-timeout* _time_
+	From the first message sent to its answer (120s; a cold *npx* can take most
+	of that).
+
+*--hold-timeout* _time_
+	How long a request other than *initialize* waits for a start (50s; clients
+	give up at 60s).
+
+*--drain-timeout* _time_
+	How long calls in flight may take before a stop (10s).
+
+*--eof-timeout* _time_, *--stop-timeout* _time_
+	From closing its stdin to SIGTERM, and from there to SIGKILL (2s, 3s).
+
+*--kill* *tree*|*group*
+	*group* leaves alone whatever has left the server's process group, such as
+	the user's own browser.
+
+*--spare* _program_
+	A program that is left alone, with all beneath it, once it has left the
+	server's process group. Repeatable. It adds to tmux, screen, ssh-agent,
+	gpg-agent and mcpvisor's daemon.
+
+*--share* *session*|*workspace*|*single*
+	See *SHARING*.
+
+*--linger* _time_
+	How long a server started on demand outlives its last session (30s).
+
+*--idle-stop* _time_
+	Stop a server that has been quiet for this long. Its sessions stay, and the
+	next request wakes it. Off by default.
+
+*--health-interval* _time_
+	Probe a server while it is idle; three misses in a row restart it. Off by
+	default.
+
+*--session-idle* _time_
+	When an idle HTTP session expires (30m).
+
+*--max-message* _size_
+	The longest message (64MiB). Past it, or past 10,000 levels of nesting, its
+	request gets an error.
+
+*-q*, *--quiet*; *-v*, *--verbose*
+	Report only trouble, or every change of state. The server's own stderr is
+	copied to ours either way. Also for *serve*.
+
+# STOPPING AND CRASHES
+
+A stop lets calls in flight finish, closes the server's stdin, sends SIGTERM and
+SIGCONT, then SIGKILL, each only while something is still alive. The next process
+starts only once the whole tree is dead. A tree that outlives SIGKILL shows as
+*failed* until it is gone.
+
+Each server runs under a keeper, a small process that adopts whatever the server
+starts, however that detaches itself. If mcpvisor is killed, the keeper ends the
+tree within a second. If the keeper is killed, mcpvisor does. If both are killed
+at once, the next mcpvisor to start finds the tree by its *MCPVISOR_TREE*
+variable; it misses a process that has cleared its environment and lost its
+parent.
+
+*run* and *connect* end when stdin ends, when stdout is closed, on SIGTERM,
+SIGINT or SIGHUP, and when their parent process dies. After a bare end of input,
+the requests already read are still answered, within the drain timeout.
+
+A server has ended when it exits or closes its stdout. A launcher may exit 0
+before the first answer and leave its child to serve. A server that had been
+ready restarts at once; further failures wait 1, 2, 4 ... 30 s, and a minute of
+uptime forgives them. A change, *start* or *restart* tries at once. When it has
+*failed*, a request tries at most once per longest delay. A server that exits 0
+while idle is started again by the next request. No time passes for any timeout
+while the machine sleeps.
+
+# WATCHING
+
+With no *--watch*, mcpvisor watches the local script or binary that the command
+runs, also through *uv run*, *python -m*, *tsx*, *go run* or *cargo run*, and that
+language's code files beneath its folder. It never picks data files, an
+interpreter, an installed package, or all of the home folder, and it doesn't look
+into package scripts such as *npm start*. It always prints what it watches.
+
+Only a change of content restarts the server. A request that arrives after a
+write has finished is served by a process started after that write, or is told
+why not:
+
+- While the program or its entry script is missing or open for writing, a build
+  is under way and the old process goes on serving. After 10 s, calls get an
+  error that names the file.
+- While *--build* fails, calls get its output. Saving a file tries again.
+- A list within 1 s of our own announcement goes to the old process, so that the
+  announcement can't drive a loop.
+
+With no request waiting, a reload lets calls in flight finish, however long they
+take. Reloads within a minute of each other wait 1, 2, 4 ... 30 s, but a request
+skips the wait. A file that changes during a call or just after a start, before
+five reloads in a row, is named in a warning, since the server may be writing it.
+
+*--build* also runs before the first start if the entry script is missing. It
+is ended after 10 minutes, or the start timeout if that is longer. A file edited
+while it runs causes another build. inotify doesn't say who wrote a file, so a
+watched file counts as the build's own output only if it sits with the entry
+script, away from the sources, or once three builds in a row have written it.
+Until then it costs an extra build, but no extra restart.
+
+When inotify watches run out, mcpvisor warns and polls. On a network file system
+it doesn't see writes made by another machine.
+
+# RESTARTS AS THE CLIENT SEES THEM
+
+A new process is given the client's handshake, log level, subscriptions and
+listens. Lists that have changed are announced; for a watched server,
+*listChanged* is advertised and *ttlMs* is 0, or clients wouldn't look. A
+capability that the server gains reaches a client only when it reconnects.
+
+A request waits while the server starts, or for a try that is due within 10 s.
+If that start fails, or the request is lost in a crash, it gets the exit status
+and the last lines of stderr: as an *isError* result for a tool call, so that a
+model reads it, and otherwise as error -32603. A list or read is tried once more.
+A tool call never runs twice. What a process kept in memory is lost with it.
+
+Request ids and progress tokens are rewritten, and batches are split; all other
+bytes pass unchanged. Lines on stdout that aren't JSON-RPC go to the log. When
+our stderr isn't read, lines are dropped and counted.
+
+Secrets are masked in logs, status and errors, even when the server prints them:
+the values of *env*, variables and arguments named like a key, token, secret or
+password, and credentials in URLs. Short or plainly harmless values may stay.
+
+# SHARING
+
+*session*
+	Each session has a process of its own, which goes with it.
+
+*workspace*
+	The default. Sessions share a process if they would have got the same
+	server: the same definition, environment, folder and era, and with a
+	handshake the same protocol version and capabilities. _/_ and the home
+	folder are no workspace for a client that declares *roots*.
+
+*single*
+	One process for all, for a server that owns a port or a lock. Later clients
+	get the stored handshake. One of the other era gets an error that lets it
+	fall back, and one whose variables differ, beyond the base, is refused.
+
+A server gets exactly the environment that it is shared by, taken from the caller;
+*mcpvisor*(5) lists it. A process that nobody uses and that doesn't suit a new
+client is replaced. One server has at most 64 processes, and at most 8 processes
+are in their first 2 s at a time.
+
+A server's own request, such as sampling, goes to its only session, or to the only
+one with a request in flight. Otherwise it is refused, except that *roots/list*
+may go to any session of one workspace. Use *session* for a server that needs more.
+
+A server's only client slows it down by not reading. A shared server never waits
+for one client: a session is closed when more than the longest message, or 16 MiB
+if that is more, is queued for it.
+
+A daemon started on demand exits when it has had nothing to do for 5 s.
+
+# ENVIRONMENT
+
+*MCPVISOR_RUNTIME_DIR*
+	The folder for sockets and locks, which must be the user's own with mode
+	0700. The default is _/run/user/UID/mcpvisor_ where its parent exists, or
+	else _/tmp/mcpvisor-UID_. It never depends on *XDG_RUNTIME_DIR* or *TMPDIR*,
+	which MCP clients strip.
+
+*XDG_STATE_HOME*, *XDG_CONFIG_HOME*
+	See *FILES*.
+
+*NO_COLOR*
+	Turns off colour on a terminal.
+
+# FILES
+
+_~/.config/mcpvisor/servers.json_
+	The user's config; see *mcpvisor*(5).
+
+_~/.local/state/mcpvisor/logs/_
+	A log for each server and workspace, with mode 0600. It is rotated once at
+	2 MiB, and removed after 30 days without a line. Lines are cut at 16 KiB.
+
+# EXIT STATUS
+
+*0* done; *1* failed; *2* bad usage or config; *4* no such server; *5* no
+supervisor; *6* timed out. *126* and *127* are as in a shell, when the command
+can't be run and no path given to *--watch* or *--build* could mend that.
+
+# LIMITS
+
+Linux 5.3 or later only. A container that *docker run* starts is outside the
+tree, as is anything else that a server asks another daemon to start.
+
+# SEE ALSO
+
+*mcpvisor*(5), *mcpvisor-control*(7)

@@ -1,0 +1,13 @@
+scdoc = find_program('scdoc', native: true, required: false)
+
+foreach page : scdoc.found() ? ['mcpvisor.1', 'mcpvisor.5', 'mcpvisor-control.7'] : []
+    custom_target(
+        input: page + '.scd',
+        output: page,
+        command: scdoc,
+        feed: true,
+        capture: true,
+        install: true,
+        install_dir: get_option('mandir') / 'man' + page.split('.')[-1],
+    )
+endforeach
