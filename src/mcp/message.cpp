@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/units.hpp"
 
@@ -52,8 +54,10 @@ bool scan_envelope(json::Cursor& cursor, Message& message) {
         } else if (key == "method") {
             message.method_name = cursor.value();
         } else if (cursor.peek() == 'n') {  // some encoders write the absent fields as null
-            has_outcome |= key == "result";
-            cursor.value();
+            const auto null = cursor.value();
+            if (key == "result" && !std::exchange(has_outcome, true)) {
+                message.body = null;
+            }
         } else if (key == "params" || key == "result" || key == "error") {
             has_outcome |= key != "params";
             message.is_error = key == "error";
