@@ -135,7 +135,8 @@ void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
         // A failed build may have spoilt its output, so undoing the edit takes a build too.
         const bool needs_build =
             differs_anew_ && (!differences_.empty() || !build_failure_.empty());
-        if (needs_build || (is_first && entry_is_away)) {
+        // The tracker before this one may have been replaced with a build still due.
+        if (needs_build || (is_first && (entry_is_away || options_.after))) {
             for (const auto& [path, difference] : differences_) {
                 outputs_.note_source(path);
             }
@@ -146,7 +147,7 @@ void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
     if (!build_failure_.empty()) {
         conclude({build_failed, build_failure_}, now);
     } else if (entry_is_away) {
-        entry_was_away_ = true;
+        entry_last_away_ = now;
         conclude({build_under_way, scan.entry_problem}, now);
     } else if (!awaits_stragglers(now)) {
         conclude({}, now);
@@ -156,11 +157,12 @@ void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
 bool Tracker::awaits_stragglers(Instant now) {
     const auto missing =
         std::ranges::find_if(differences_, [](const auto& entry) { return !entry.second.is; });
-    if (!entry_was_away_ || missing == differences_.end() || now >= last_hint_ + straggler_wait) {
+    const Instant due = std::min(last_hint_ + straggler_wait, entry_last_away_ + longest_burst);
+    if (missing == differences_.end() || now >= due) {
         return false;
     }
     if (dirty_.empty()) {
-        note_dirty(missing->first, last_hint_ + straggler_wait, now);
+        note_dirty(missing->first, due, now);
     }
     hurried_ = false;
     return true;
@@ -175,7 +177,7 @@ void Tracker::start_build() {
 
 void Tracker::built(std::string failure) {
     build_failure_ = std::move(failure);
-    has_built_ = true;
+    may_differ_unseen_ = true;
     start_scan(Phase::scanning_output);
 }
 
@@ -210,12 +212,12 @@ void Tracker::conclude(Obstacle obstacle, Instant now) {
     Changes changes;
     if (!verdict_.obstacle) {
         changes = list_changes();
-        if (!changes.empty() || has_built_) {
+        if (!changes.empty() || may_differ_unseen_) {
             verdict_.changed = verdict_.judged;
         }
         differences_.clear();
-        entry_was_away_ = false;
-        has_built_ = false;
+        entry_last_away_ = {};
+        may_differ_unseen_ = false;
     }
     host_.publish(changes);
 }

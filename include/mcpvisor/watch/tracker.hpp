@@ -104,14 +104,15 @@ private:
     /// Against the files of the last verdict that had no obstacle.
     std::map<std::string, Difference> differences_;
     bool differs_anew_ = false;
-    bool entry_was_away_ = false;
+    /// Nothing is known of the files before the first scan, or of all that a build writes.
+    bool may_differ_unseen_ = true;
+    Instant entry_last_away_{};
 
     Strings unwatched_;
     Instant poll_due_ = never;
 
     BuildOutputs outputs_;
     std::string build_failure_;
-    bool has_built_ = false;
 };
 
 }  // namespace mcpvisor::watch
