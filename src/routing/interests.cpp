@@ -33,11 +33,6 @@ bool Interests::is_full(SessionId session) const {
     return uris_.contains(session) && uris_.at(session).size() >= most_subscriptions;
 }
 
-bool Interests::has_other_subscriber(SessionId session, const std::string& uri) const {
-    const bool is_own = uris_.contains(session) && uris_.at(session).contains(uri);
-    return subscribers_.contains(uri) && subscribers_.at(uri) > (is_own ? 1U : 0U);
-}
-
 bool Interests::wants_update(SessionId session, std::string_view uri) const {
     const auto includes_it = [&](const std::string& whole) {
         return uri.starts_with(whole) && (uri.size() == whole.size() || whole.ends_with('/') ||
@@ -59,15 +54,17 @@ Strings Interests::all_subscriptions() const {
     return all;
 }
 
+std::string_view Interests::more_verbose(std::string_view level, std::string_view other) {
+    return rank(other) >= 0 && rank(other) < rank(level) ? other : level;
+}
+
 void Interests::set_level(SessionId session, std::string_view level) {
     levels_[session] = level;
 }
 
 std::string_view Interests::level_with(SessionId session, std::string_view level) const {
     for (const auto& [other, theirs] : levels_) {
-        if (other != session && rank(theirs) >= 0 && rank(theirs) < rank(level)) {
-            level = theirs;
-        }
+        level = other == session ? level : more_verbose(level, theirs);
     }
     return level;
 }
@@ -84,17 +81,12 @@ bool Interests::wants_log(SessionId session, std::string_view level) const {
            rank(level) >= rank(levels_.at(session));
 }
 
-Strings Interests::forget(SessionId session) {
-    Strings unwanted;
-    for (auto& uri : subscriptions(session)) {
+void Interests::forget(SessionId session) {
+    for (const auto& uri : subscriptions(session)) {
         unsubscribe(session, uri);
-        if (!subscribers_.contains(uri)) {
-            unwanted.push_back(std::move(uri));
-        }
     }
     uris_.erase(session);
     levels_.erase(session);
-    return unwanted;
 }
 
 }  // namespace mcpvisor::routing

@@ -6,6 +6,7 @@ sources += files(
     'router.cpp',
     'router_answers.cpp',
     'router_clients.cpp',
+    'router_interests.cpp',
     'router_restart.cpp',
     'router_server.cpp',
     'sharing.cpp',

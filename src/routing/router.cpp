@@ -1,6 +1,7 @@
 #include "mcpvisor/routing/router.hpp"
 
 #include <charconv>
+#include <utility>
 
 namespace mcpvisor::routing {
 
@@ -17,19 +18,23 @@ void Router::mute(SessionId session) {
 
 void Router::leave(SessionId session, std::string_view farewell) {
     constexpr std::string_view why = "the client has left";
+    std::set<std::string> uris;
     for (auto found = calls_.begin(); found != calls_.end();) {
         const auto current = found++;
         const CallId id = current->first;
-        if (current->second.request.session == session && withdraw(current, farewell)) {
+        if (current->second.request.session != session) {
+            continue;
+        }
+        if (current->second.request.method == Method::subscribe &&
+            !current->second.subject.empty()) {
+            uris.insert(current->second.subject);
+        }
+        if (withdraw(current, farewell)) {
             send(mcp::cancellation(std::to_string(id.value), why));
         }
     }
     refuse_asks(session, why);
-    for (const auto& uri : interests_.forget(session)) {
-        if (takes_messages()) {
-            ask_privately(Method::unsubscribe, json::object({{"uri", json::quote(uri)}}));
-        }
-    }
+    forget_interests(session, std::move(uris));
     tasks_.abandon(session);
     std::erase_if(elicitations_, [&](const auto& entry) { return entry.second == session; });
     sessions_.erase(session);
@@ -65,6 +70,12 @@ void Router::end_unanswered(const Request& request) {
 void Router::conclude(const Request& request, Pieces pieces) {
     if (request.session) {
         outlet_.to_client(request.session, {pieces, request.ticket, true});
+    }
+}
+
+void Router::send(Pieces pieces) {
+    if (!is_retired_) {
+        outlet_.to_server(pieces);
     }
 }
 
@@ -126,20 +137,22 @@ bool Router::withdraw(Calls::iterator found, std::string_view farewell) {
     } else {
         fail(call.request, farewell);
     }
+    // A cancellation would fix the era of a process that has seen nothing but discoveries.
+    const bool may_be_cancelled = call.request.method != Method::discover;
     if (id == greeting_) {
         // The start goes on as our own, so that a client that tries again finds it done.
         call.request.session = {};
         calls_.emplace(id, std::move(call));
     }
-    return takes_messages();
+    return may_be_cancelled && takes_messages();
 }
 
 void Router::send_call(CallId id, const mcp::Message& message) {
     const auto number = std::to_string(id.value);
-    outlet_.to_server(mcp::Splice(message.text)
-                          .swap(message.id, number)
-                          .swap(json::member(message.meta, mcp::meta::progress_token), number)
-                          .pieces());
+    send(mcp::Splice(message.text)
+             .swap(message.id, number)
+             .swap(json::member(message.meta, mcp::meta::progress_token), number)
+             .pieces());
 }
 
 CallId Router::ask_privately(Method method, std::string_view params) {

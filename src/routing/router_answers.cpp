@@ -132,14 +132,10 @@ void Router::learn_from(CallId id, const Call& call, const mcp::Message& message
              json::elements(json::find(message.body, {"data", "elicitations"}))) {
             note_elicitation(request.session, params);
         }
-    } else if (request.method == Method::subscribe) {
-        interests_.subscribe(request.session, json::unquote(mcp::scan(request.text).uri));
-    } else if (request.method == Method::unsubscribe) {
-        // Again, in case it was sent before the answer to its subscribe came.
-        interests_.unsubscribe(request.session, json::unquote(mcp::scan(request.text).uri));
+    } else if (request.method == Method::subscribe && !call.subject.empty()) {
+        interests_.subscribe(request.session, call.subject);
     } else if (request.method == Method::set_level) {
-        interests_.set_level(request.session,
-                             json::unquote(json::find(request.text, {"params", "level"})));
+        interests_.set_level(request.session, call.subject);
     } else if (!message.task.empty() || !message.task_id.empty()) {
         const auto task = message.task.empty() ? message.body : message.task;
         if (const auto task_id = json::member(task, "taskId"); !task_id.empty()) {

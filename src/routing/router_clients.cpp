@@ -14,6 +14,14 @@ using mcp::Method;
 constexpr std::size_t most_in_flight = 65'536;
 constexpr std::size_t most_streams = 4096;
 
+std::string subject_of(const mcp::Message& message) {
+    switch (message.method) {
+    case Method::subscribe: return json::unquote(message.uri);
+    case Method::set_level: return json::unquote(json::member(message.body, "level"));
+    default: return std::string(message.task_id);
+    }
+}
+
 }  // namespace
 
 /// The part of a modern request's `_meta` that says who is asking.
@@ -61,7 +69,7 @@ void Router::forward(Request request, const mcp::Message& message) {
     const bool opens = stage_ == Stage::unaddressed && method == Method::discover;
     Call call{.request = std::move(request),
               .progress_token = std::string(json::member(message.meta, mcp::meta::progress_token)),
-              .subject = std::string(message.task_id),
+              .subject = subject_of(message),
               .wants_logs = !json::member(message.meta, mcp::meta::log_level).empty()};
     const CallId id = open(std::move(call));
     if (opens || method == Method::initialize) {
@@ -72,8 +80,8 @@ void Router::forward(Request request, const mcp::Message& message) {
         send_call(id, message);
         return;
     }
-    const auto level = json::unquote(json::member(message.body, "level"));
-    const auto for_all = interests_.level_with(session, level);
+    const auto level = subject_of(message);
+    const auto for_all = level_for_all(session, level);
     send_call(id, mcp::scan(for_all == level ? std::string(message.text)
                                              : json::with(message.text, {"params", "level"},
                                                           json::quote(for_all))));
@@ -105,15 +113,12 @@ bool Router::answer_locally(const Request& request, const mcp::Message& message)
         return interests_.is_full(request.session) &&
                refuse(ErrorCode::internal,
                       "mcpvisor: too many subscriptions; unsubscribe from some");
-    case Method::unsubscribe: {
-        const auto uri = json::unquote(message.uri);
-        const bool is_still_wanted = interests_.has_other_subscriber(request.session, uri);
-        interests_.unsubscribe(request.session, uri);
-        if (is_still_wanted) {
-            answer(request, mcp::result(request.id, "{}"));
+    case Method::unsubscribe:
+        if (unsubscribe(request.session, json::unquote(message.uri))) {
+            return false;
         }
-        return is_still_wanted;
-    }
+        answer(request, mcp::result(request.id, "{}"));
+        return true;
     case Method::listen:
         return std::ranges::any_of(
                    json::elements(json::find(message.body, {"notifications", "taskIds"})),
@@ -154,7 +159,7 @@ void Router::pass_on(SessionId session, const mcp::Message& message) {
             return entry.second.session == session && !token.empty() &&
                    json::same_scalar(entry.second.progress_token, token);
         };
-        if (!is_retired_ && std::ranges::any_of(asks_, is_about)) {
+        if (std::ranges::any_of(asks_, is_about)) {
             send(message.text);
         }
     } else {
@@ -172,16 +177,19 @@ void Router::cancel(SessionId session, const mcp::Message& message) {
         return;
     }
     const CallId id = found->first;
+    const auto uri = found->second.request.method == Method::subscribe ? found->second.subject : "";
     if (withdraw(found, {})) {
-        outlet_.to_server(
-            mcp::Splice(message.text).swap(target, std::to_string(id.value)).pieces());
+        send(mcp::Splice(message.text).swap(target, std::to_string(id.value)).pieces());
+    }
+    if (!uri.empty()) {
+        release({uri});  // the server may have taken it in already
     }
 }
 
 void Router::respond(SessionId session, const mcp::Message& message) {
     const auto found = asks_.find(read_id(message.id));
     if (found != asks_.end() && found->second.session == session) {
-        outlet_.to_server(mcp::Splice(message.text).swap(message.id, found->second.id).pieces());
+        send(mcp::Splice(message.text).swap(message.id, found->second.id).pieces());
         asks_.erase(found);
     }
 }

@@ -21,12 +21,13 @@ public:
     void subscribe(SessionId session, std::string uri);
     void unsubscribe(SessionId session, const std::string& uri);
     bool is_full(SessionId session) const;
-    bool has_other_subscriber(SessionId session, const std::string& uri) const;
+    bool has_subscriber(const std::string& uri) const { return subscribers_.contains(uri); }
     /// An update may be of a part of the resource that was subscribed to.
     bool wants_update(SessionId session, std::string_view uri) const;
     Strings subscriptions(SessionId session) const;
     Strings all_subscriptions() const;
 
+    static std::string_view more_verbose(std::string_view level, std::string_view other);
     void set_level(SessionId session, std::string_view level);
     /// The most verbose of `level` and those that other sessions have set.
     std::string_view level_with(SessionId session, std::string_view level) const;
@@ -34,8 +35,7 @@ public:
     std::optional<std::string_view> level() const;
     bool wants_log(SessionId session, std::string_view level) const;
 
-    /// Returns the resources that nobody is subscribed to any more.
-    Strings forget(SessionId session);
+    void forget(SessionId session);
 
 private:
     std::map<SessionId, std::set<std::string>> uris_;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,7 @@ namespace mcpvisor::routing {
 /// requests from 0 again, and our own requests need ids that no client can choose.
 ///
 ///   router_clients.cpp    what clients send
+///   router_interests.cpp  their subscriptions and log levels, merged
 ///   router_answers.cpp    the server's answers
 ///   router_server.cpp     the server's own requests and notifications
 ///   router_restart.cpp    a process comes or goes: replay, losses, announcements
@@ -97,7 +99,6 @@ public:
     const std::string& refusal() const { return refusal_; }
     bool is_busy() const { return awaited_ > 0 || tasks_.any_running(); }
     bool has_calls() const { return awaited_ > 0; }
-    bool has_task(std::string_view id) const { return tasks_.find(id) != nullptr; }
     Instant last_announcement() const { return last_announcement_; }
 
     Instant deadline() const { return goodbye_due_; }
@@ -122,7 +123,7 @@ private:
     struct Call {
         Request request;
         std::string progress_token{};
-        std::string subject{};  ///< the task that it is about
+        std::string subject{};  ///< the task, resource or log level that it is about
         bool wants_logs = false;
         std::optional<Digest> expected{};  ///< of a list that we fetch to compare
         // Of a listen:
@@ -148,7 +149,8 @@ private:
     }
     static std::string describe_client(std::string_view meta);
     static CallId read_id(std::string_view text);
-    void send(std::string_view text) { outlet_.to_server({&text, 1}); }
+    void send(Pieces pieces);
+    void send(std::string_view text) { send(Pieces{&text, 1}); }
     void deliver(SessionId session, std::string_view text, Ticket ticket = {});
     void conclude(const Request& request, Pieces pieces);
     CallId open(Call call);
@@ -159,10 +161,18 @@ private:
 
     // router_clients.cpp
     bool answer_locally(const Request& request, const mcp::Message& message);
+    bool has_task(std::string_view id) const { return tasks_.find(id) != nullptr; }
     bool is_foreign_task(SessionId session, std::string_view id) const;
     void cancel(SessionId session, const mcp::Message& message);
     void respond(SessionId session, const mcp::Message& message);
     void refuse_asks(SessionId session, std::string_view why);
+
+    // router_interests.cpp
+    std::set<std::string> unwanted(std::set<std::string> uris) const;
+    bool unsubscribe(SessionId session, const std::string& uri);
+    void release(std::set<std::string> uris);
+    void forget_interests(SessionId session, std::set<std::string> unanswered);
+    std::string level_for_all(SessionId session, std::string_view level) const;
 
     // router_answers.cpp
     void take_answer(Calls::iterator found, const mcp::Message& message, Instant now);
