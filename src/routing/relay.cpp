@@ -41,9 +41,10 @@ bool Relay::may_launch(Instant now) const {
 
 void Relay::step(const lifecycle::Input& input, Instant now) {
     if (const auto* restart = std::get_if<lifecycle::Restart>(&input)) {
-        next_is_reload_ = true;
+        is_restarting_ = next_may_differ_ = true;
         narrator_.restarting(restart->reason, now);
     }
+    next_may_differ_ |= std::holds_alternative<lifecycle::Stop>(input);
     // A launch takes a step of its own, so that its facts are those after the input.
     for (const Effect effect : machine_.step(input, {now, router_.is_busy(), false})) {
         perform(effect, now);
@@ -71,13 +72,19 @@ void Relay::perform(Effect effect, Instant now) {
              streak_.note_launch(machine_.cause() == Reason::file_changed, now)) {
             narrator_.warn_of_own_writes(path);
         }
-        const bool is_reload = std::exchange(next_is_reload_, false) || is_stale();
+        const bool is_reload = std::exchange(next_may_differ_, false) || is_stale();
+        is_restarting_ = false;
         running_ = host_.verdict().judged;
         ready_at_ = ended_at_ = never;
         missed_probes_ = 0;
         followed_stage_ = Router::Stage::unaddressed;
         router_.launched(is_reload || options_.is_proxy);
     }
+}
+
+void Relay::reconfigure(bool is_watched) {
+    router_.set_watched(is_watched);
+    next_may_differ_ = true;
 }
 
 void Relay::spawn_failed(Generation generation, std::string why, Instant now) {
@@ -133,7 +140,7 @@ void Relay::from_server(const mcp::Line& line, Instant now) {
             const auto what =
                 "sent a message that " + mcp::describe_fault(message, settings_.max_message);
             host_.report(notice(Severity::warning, Reason::protocol, what));
-            router_.drop_from_server(message, explain(what));
+            router_.drop_from_server(message, explain(what), now);
         } else if (message.fault != Fault::none || !router_.from_server(message, now)) {
             is_stray = true;
         }
@@ -197,7 +204,7 @@ Instant Relay::consider_reload(Instant now) {
     const auto& verdict = host_.verdict();
     const State state = machine_.state();
     if (!is_stale() || verdict.obstacle || verdict.building || state == State::stopped ||
-        next_is_reload_ || !machine_.generation() || machine_.is_held_down()) {
+        is_restarting_ || !machine_.generation() || machine_.is_held_down()) {
         return never;
     }
     const bool is_outside = streak_.is_outside_change();

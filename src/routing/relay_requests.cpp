@@ -188,8 +188,9 @@ Relay::Ruling Relay::rule_on(const Request& request, Instant now) {
     }
 
     const auto& verdict = host_.verdict();
-    const bool is_echo = mcp::list_kind_of(request.method) != nullptr &&
-                         request.arrived - router_.last_announcement() < echo_time;
+    const Duration lag = request.arrived - router_.last_announcement();
+    const bool is_echo =
+        mcp::list_kind_of(request.method) != nullptr && lag > 0s && lag < echo_time;
     if (is_serving && (running_ >= request.needs || is_echo)) {
         return {forward};
     }

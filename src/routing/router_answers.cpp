@@ -138,7 +138,8 @@ void Router::learn_from(CallId id, const Call& call, const mcp::Message& message
         interests_.set_level(request.session, call.subject);
     } else if (!message.task.empty() || !message.task_id.empty()) {
         const auto task = message.task.empty() ? message.body : message.task;
-        if (const auto task_id = json::member(task, "taskId"); !task_id.empty()) {
+        const auto task_id = json::member(task, "taskId");
+        if (task_id.starts_with('"') && !json::member(task, "status").empty()) {
             tasks_.add(task_id, {request.session, id, call.progress_token});
             tasks_.update(task_id, task);
         }
@@ -196,7 +197,7 @@ void Router::end_listen(Calls::iterator found, const mcp::Message& message, Inst
         return;
     }
     const bool is_unsupported = json::member(message.body, "code") == "-32601";
-    if (is_watched_ && is_unsupported && !call.is_acknowledged) {
+    if (is_watched_ && is_unsupported) {
         acknowledge(call, mcp::notification(Method::acknowledged, R"({"notifications":{}})"));
     }
     if (is_watched_ && call.is_ours) {
@@ -216,7 +217,8 @@ void Router::end_listen(Calls::iterator found, const mcp::Message& message, Inst
     for (const auto piece : splice.pieces()) {
         call.goodbye += piece;
     }
-    goodbye_due_ = std::min(goodbye_due_, now + goodbye_delay);
+    call.goodbye_due = now + goodbye_delay;
+    goodbye_due_ = std::min(goodbye_due_, call.goodbye_due);
 }
 
 void Router::tick(Instant now) {
@@ -226,7 +228,9 @@ void Router::tick(Instant now) {
     goodbye_due_ = never;
     for (auto found = calls_.begin(); found != calls_.end() && !is_retired_;) {
         const auto current = found++;
-        if (!current->second.goodbye.empty()) {
+        if (now < current->second.goodbye_due) {
+            goodbye_due_ = std::min(goodbye_due_, current->second.goodbye_due);
+        } else {
             const Call call = close(current);
             answer(call.request, call.goodbye);
         }

@@ -64,13 +64,14 @@ void Router::replay() {
 }
 
 /// A needless announcement can cost a client its prompt cache, so a list that clients have seen
-/// is fetched and compared first.
+/// is fetched and compared first. That goes for a crash too: the successor may have read an edit
+/// that we have yet to hear of.
 void Router::review_lists(Instant now) {
     const Lists dynamic = std::exchange(dynamic_, {});
     for (const auto& kind : mcp::list_kinds) {
         const auto index = index_of(kind);
         const bool is_offered = !json::find(welcome_, {"capabilities", kind.capability}).empty();
-        if (is_reload_ && is_offered && listed_[index]) {
+        if ((is_reload_ || is_watched_) && is_offered && listed_[index]) {
             calls_.at(ask_privately(kind.list, {})).expected = listed_[index];
             continue;
         }
@@ -100,6 +101,12 @@ void Router::note_list(const Call& call, const mcp::Message& message, Instant no
     }
 }
 
+void Router::note_list_lost(const Call& call, Instant now) {
+    if (call.expected) {
+        announce(*mcp::list_kind_of(call.request.method), now);
+    }
+}
+
 void Router::announce(const mcp::ListKind& kind, Instant now) {
     const auto& announced = *mcp::list_kind_of(kind.announcement);
     const auto index = index_of(announced);
@@ -108,6 +115,7 @@ void Router::announce(const mcp::ListKind& kind, Instant now) {
         to_tell[id] = !session.told[index];
         if (session.is_initialized && session.announceable[index] && to_tell[id]) {
             session.told.set(index);
+            last_announcement_ = now;
             deliver(id, mcp::notification(kind.announcement));
         }
     }
@@ -115,10 +123,10 @@ void Router::announce(const mcp::ListKind& kind, Instant now) {
         const Request& listen = call.request;
         if (call.lists[index] && to_tell[listen.session]) {
             sessions_.at(listen.session).told.set(index);
+            last_announcement_ = now;
             deliver(listen.session, tagged(kind.announcement, listen.id), listen.ticket);
         }
     }
-    last_announcement_ = now;
 }
 
 void Router::announce_resources() {
@@ -166,14 +174,13 @@ std::vector<Request> Router::write_off(Instant now) {
     for (auto found = calls_.begin(); found != calls_.end();) {
         const auto current = found++;
         if (current->second.is_acknowledged) {
-            current->second.goodbye.clear();
+            current->second.goodbye_due = never;
             continue;
         }
         Call call = close(current);
+        note_list_lost(call, now);
         if (call.request.session) {
             lost.push_back(std::move(call.request));
-        } else if (call.expected) {
-            announce(*mcp::list_kind_of(call.request.method), now);
         }
     }
     return lost;

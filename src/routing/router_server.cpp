@@ -35,7 +35,7 @@ bool Router::from_server(const mcp::Message& message, Instant now) {
     return true;
 }
 
-void Router::drop_from_server(const mcp::Message& message, std::string_view why) {
+void Router::drop_from_server(const mcp::Message& message, std::string_view why, Instant now) {
     if (message.is_request() && !message.id.empty()) {
         send(mcp::error(message.id, ErrorCode::invalid_request, why));
         return;
@@ -49,7 +49,9 @@ void Router::drop_from_server(const mcp::Message& message, std::string_view why)
         stage_ = Stage::refused;
         refusal_ = why;
     }
-    fail(close(found).request, why);
+    const Call call = close(found);
+    fail(call.request, why);
+    note_list_lost(call, now);
 }
 
 void Router::take_ask(const mcp::Message& message) {

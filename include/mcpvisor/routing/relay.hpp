@@ -79,7 +79,7 @@ public:
     Instant settle(Instant now);
 
     /// The settings have been edited in place.
-    void reconfigure(bool is_watched) { router_.set_watched(is_watched); }
+    void reconfigure(bool is_watched);
 
     /// Whether a process has been sent its first message, and has yet to answer.
     bool is_greeting() const {
@@ -135,7 +135,8 @@ private:
 
     watch::Epoch running_;  ///< of the latest launch
     Router::Stage followed_stage_ = Router::Stage::absent;
-    bool next_is_reload_ = false;
+    bool is_restarting_ = false;
+    bool next_may_differ_ = false;  ///< whatever the watcher says
     std::string last_failure_;
 
     /// What the waiting requests want, as of the last look at them.

@@ -80,7 +80,7 @@ public:
     /// Returns false for a message that belongs in the log instead.
     bool from_server(const mcp::Message& message, Instant now);
     /// Fails the request that an unusable message answers or makes.
-    void drop_from_server(const mcp::Message& message, std::string_view why);
+    void drop_from_server(const mcp::Message& message, std::string_view why, Instant now);
 
     // The process
 
@@ -128,10 +128,11 @@ private:
         std::optional<Digest> expected{};  ///< of a list that we fetch to compare
         // Of a listen:
         bool is_acknowledged = false;
-        bool is_ours =
-            false;  ///< the server accepted nothing of it, but reloads are announced on it
+        /// The server accepted nothing of it, but reloads are announced on it.
+        bool is_ours = false;
         Lists lists{};
         std::string goodbye{};
+        Instant goodbye_due = never;
     };
 
     /// A request of the server's that a client has been sent.
@@ -201,6 +202,7 @@ private:
     void replay();
     void review_lists(Instant now);
     void note_list(const Call& call, const mcp::Message& message, Instant now);
+    void note_list_lost(const Call& call, Instant now);
     void announce(const mcp::ListKind& kind, Instant now);
     void announce_resources();
     bool is_news(Session& session, const mcp::ListKind& kind, Instant now);
