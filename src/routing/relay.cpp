@@ -96,7 +96,8 @@ void Relay::write_off(Instant now) {
     ended_at_ = now;
     const auto& ending = machine_.ending();
     narrator_.ended(now);
-    last_failure_ = explain(narrator_.last_ending(), ending.is_failure ? host_.last_words() : "");
+    const bool has_died = ending.is_failure || ending.reason == Reason::crashed;
+    last_failure_ = explain(narrator_.last_ending(), has_died ? host_.last_words() : "");
 
     // A failed start fails those who waited for it, unless a newer build may yet serve them.
     const auto& verdict = host_.verdict();
@@ -133,7 +134,7 @@ void Relay::write_off(Instant now) {
 void Relay::from_server(const mcp::Line& line, Instant now) {
     using Fault = mcp::Message::Fault;
     last_call_ = router_.has_calls() ? now : last_call_;
-    last_traffic_ = router_.is_busy() ? now : last_traffic_;
+    last_traffic_ = router_.is_working() ? now : last_traffic_;
     bool is_stray = false;
     mcp::unpack(line, [&](const mcp::Message& message) {
         if (message.fault == Fault::too_long || message.fault == Fault::too_deep) {
@@ -209,7 +210,7 @@ Instant Relay::consider_reload(Instant now) {
     }
     const bool is_outside = streak_.is_outside_change();
     Instant due = now;
-    if (machine_.is_booting() && wants_.this_process) {
+    if (machine_.is_booting() && (wants_.this_process || router_.has_calls())) {
         due = is_outside ? machine_.launched_at() + patience_with_start : never;
     } else if (wants_.new_process) {
         due = now;

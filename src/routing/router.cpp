@@ -107,6 +107,7 @@ CallId Router::open(Call call) {
         const bool is_stream = mcp::is_stream(call.request.method);
         ++(is_stream ? session.streams : session.awaited);
         awaited_ += is_stream ? 0 : 1;
+        pings_ += call.request.method == Method::ping ? 1 : 0;
     }
     const CallId id = last_call_.advance();
     calls_.emplace_hint(calls_.end(), id, std::move(call));
@@ -124,6 +125,7 @@ Router::Call Router::close(Calls::iterator call) {
         const bool is_stream = mcp::is_stream(closed.request.method);
         --(is_stream ? session.streams : session.awaited);
         awaited_ -= is_stream ? 0 : 1;
+        pings_ -= closed.request.method == Method::ping ? 1 : 0;
     }
     return closed;
 }

@@ -98,6 +98,8 @@ public:
     bool takes_messages() const;
     const std::string& refusal() const { return refusal_; }
     bool is_busy() const { return awaited_ > 0 || tasks_.any_running(); }
+    /// Busy with more than pings, which some clients send for as long as they are open.
+    bool is_working() const { return awaited_ > pings_ || tasks_.any_running(); }
     bool has_calls() const { return awaited_ > 0; }
     Instant last_announcement() const { return last_announcement_; }
 
@@ -213,6 +215,7 @@ private:
     Calls calls_;
     CallId last_call_;
     std::size_t awaited_ = 0;
+    std::size_t pings_ = 0;  ///< among those awaited
     std::map<CallId, Ask> asks_;
     CallId last_ask_;
     std::map<std::string, SessionId> elicitations_;
