@@ -135,8 +135,10 @@ void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
         // A failed build may have spoilt its output, so undoing the edit takes a build too.
         const bool needs_build =
             differs_anew_ && (!differences_.empty() || !build_failure_.empty());
-        // The tracker before this one may have been replaced with a build still due.
-        if (needs_build || (is_first && (entry_is_away || options_.after))) {
+        // A first scan shows no edit: not one made as it ran, nor one that an earlier tracker had
+        // yet to build.
+        const bool may_be_behind = entry_is_away || !dirty_.empty() || options_.after;
+        if (needs_build || (is_first && may_be_behind)) {
             for (const auto& [path, difference] : differences_) {
                 outputs_.note_source(path);
             }
