@@ -168,7 +168,8 @@ CallId Router::ask_privately(Method method, std::string_view params) {
 
 void Router::probe() {
     calls_.erase(probe_);
-    probe_ = ask_privately(modern_meta_.empty() ? Method::ping : Method::discover, {});
+    // A ping would fix an era that is still open, and even an error is a sign of life.
+    probe_ = ask_privately(hello_.empty() ? Method::discover : Method::ping, {});
 }
 
 }  // namespace mcpvisor::routing
