@@ -118,6 +118,17 @@ Message scan(std::string_view text) {
     return message;
 }
 
+std::string_view find_glued_answer(std::string_view line) {
+    const auto start = line.find('{');
+    if (start == 0 || start == std::string_view::npos ||
+        contains(" \t:=<>[(,'\"", line.substr(start - 1, 1))) {
+        return {};
+    }
+    const Message rest = scan(line.substr(start));
+    return rest.fault == Fault::none && rest.kind == Kind::response ? rest.text
+                                                                    : std::string_view{};
+}
+
 std::string describe_fault(const Message& message, std::size_t max_message) {
     switch (message.fault) {
     case Fault::too_long:

@@ -40,9 +40,13 @@ void Narrator::warn_of_own_writes(const std::string& path) {
 
 std::string Narrator::describe_ending() const {
     const auto& ending = machine_.ending();
+    if (is_proxy_ && ending.reason == Reason::crashed) {
+        return "lost its connection to the daemon";
+    }
     switch (ending.reason) {
     case Reason::spawn_failed: return "can't start: " + detail_;
-    case Reason::handshake_failed: return "refused the handshake: " + detail_;
+    case Reason::handshake_failed:
+        return is_proxy_ ? "failed in the daemon: " + detail_ : "refused the handshake: " + detail_;
     case Reason::start_timeout:
         return fmt::format(
             "did not answer within {}; check that it is an MCP server on stdio, or "
@@ -92,7 +96,11 @@ void Narrator::follow(Instant now) {
     if (std::exchange(state_, state) == state) {
         return;
     }
-    if (state == State::ready) {
+    if (state == State::ready && is_proxy_) {
+        // The daemon tells of the server itself.
+        const bool is_back = std::exchange(was_ready_, true);
+        report_state(state, is_back ? Severity::info : Severity::detail, "connected to the daemon");
+    } else if (state == State::ready) {
         report_state(state, Severity::info, describe_ready(now));
     } else if (machine_.is_stuck()) {
         report_state(state, Severity::error, std::string(stuck));

@@ -31,7 +31,7 @@ Relay::Relay(Options options, const config::Settings& settings, Host& host)
       machine_(settings),
       router_(host, options_.is_watched),
       streak_(settings),
-      narrator_(machine_, settings, host) {}
+      narrator_(machine_, settings, host, options_.is_proxy) {}
 
 bool Relay::may_launch(Instant now) const {
     const auto& verdict = host_.verdict();
@@ -144,10 +144,17 @@ void Relay::from_server(const mcp::Line& line, Instant now) {
             router_.drop_from_server(message, explain(what), now);
         } else if (message.fault != Fault::none || !router_.from_server(message, now)) {
             is_stray = true;
+            if (message.fault == Fault::not_json && message.kind == mcp::Message::Kind::response) {
+                router_.drop_from_server(message, explain("sent an answer that is not JSON"), now);
+            }
         }
     });
     if (is_stray) {
-        host_.log_stray(line.text);
+        const auto answer = mcp::find_glued_answer(line.text);
+        host_.log_stray(line.text.substr(0, line.text.size() - answer.size()));
+        if (!answer.empty()) {
+            router_.from_server(mcp::scan(answer), now);
+        }
     }
     follow_router(now);
 }

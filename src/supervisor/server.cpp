@@ -237,6 +237,9 @@ std::unique_ptr<os::Upstream> Server::launch(os::Upstream::Observer& observer) {
     if (is_proxy()) {
         return remote_->connect(observer);
     }
+    if (Watcher* watcher = sources_.watcher()) {
+        watcher->prepare_launch();
+    }
     return std::make_unique<os::Tree>(supervisor_.tree_context(), command_for(definition_),
                                       kill_policy_for(definition_), observer);
 }

@@ -14,6 +14,8 @@ using enum Obstacle::Kind;
 constexpr Duration longest_burst = 5s;
 /// The quiet that ends a clean rebuild whose entry script is back while other files aren't.
 constexpr Duration straggler_wait = 1s;
+/// What a process gets to start from one build before the next build begins.
+constexpr Duration time_to_launch = 1s;
 constexpr Duration poll_interval = 1s;
 constexpr std::size_t most_dirty = 10'000;
 
@@ -172,6 +174,7 @@ bool Tracker::awaits_stragglers(Instant now) {
 
 void Tracker::start_build() {
     phase_ = Phase::building;
+    built_through_ = scanning_through_;
     differs_anew_ = false;
     verdict_.building = true;
     host_.build(list_changes());
@@ -192,6 +195,19 @@ void Tracker::judge_build(const Scan& scan, Instant now) {
     std::vector<Finding> edits;
     std::ranges::copy_if(scan.findings, std::back_inserter(edits),
                          [&](const Finding& finding) { return !outputs_.is_output(finding.path); });
+    const auto is_source = [&](const Finding& edit) {
+        return edit.before != edit.after && outputs_.is_source(edit.path);
+    };
+    if (hurried_ && build_failure_.empty() && scan.entry_problem.empty() &&
+        std::ranges::any_of(edits, is_source)) {
+        // An edit that came after a request must not hold it longer, so this build gets to serve.
+        scanning_through_ = built_through_;
+        verdict_.building = false;
+        conclude({}, now);
+        record(edits);
+        note_dirty(edits.front().path, now + time_to_launch, now);
+        return;
+    }
     record(edits);
     if (differs_anew_) {
         start_build();

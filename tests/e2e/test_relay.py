@@ -100,6 +100,13 @@ def test_a_banner_without_a_line_end_does_not_swallow_the_next_answer(project):
     assert len(run.answers(call)) == 1
 
 
+def test_an_answer_that_is_being_logged_is_not_taken(project):
+    logged = 'got: {"jsonrpc":"2.0","id":@ID@,"result":"logged"}\n'
+    run = project.run()
+    call = run.begin_call("raw", template=logged + '{"jsonrpc":"2.0","id":@ID@,"result":"real"}\n')
+    assert run.answer(call)["result"] == "real"
+
+
 def test_an_answer_that_is_cut_short_becomes_an_error(project):
     run = project.run()
     call = run.begin_call("raw", template='{"jsonrpc":"2.0","id":@ID@,"result":{"a":\n')

@@ -70,6 +70,10 @@ void unpack(const Line& line, Take take) {
     }
 }
 
+/// The answer at the end of a stray line, if the text before it just lacked its line end, as in
+/// `Loading...{"jsonrpc":…}`. One that follows a label, as in `got: {…}`, is being logged.
+std::string_view find_glued_answer(std::string_view line);
+
 /// What is wrong with a faulty message, and the mend: "is longer than 64 MiB; …".
 std::string describe_fault(const Message& message, std::size_t max_message);
 

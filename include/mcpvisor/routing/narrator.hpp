@@ -17,8 +17,9 @@ public:
         "has a process that outlives SIGKILL, and won't start again until it is gone; it may be "
         "another user's, or stuck on a file system";
 
-    Narrator(const lifecycle::Machine& machine, const config::Settings& settings, Outlet& outlet)
-        : machine_(machine), settings_(settings), outlet_(outlet) {}
+    Narrator(const lifecycle::Machine& machine, const config::Settings& settings, Outlet& outlet,
+             bool is_proxy)
+        : machine_(machine), settings_(settings), outlet_(outlet), is_proxy_(is_proxy) {}
 
     void restarting(Reason reason, Instant now);
     /// `changes` are the files that a launch now would take in.
@@ -42,6 +43,7 @@ private:
     const lifecycle::Machine& machine_;
     const config::Settings& settings_;
     Outlet& outlet_;
+    bool is_proxy_;  ///< the process is a connection to the daemon
     lifecycle::State state_ = lifecycle::State::stopped;
     Instant restart_began_ = never;
     std::string changes_;

@@ -24,6 +24,7 @@ public:
     /// No further build is due.
     void note_settled() { sources_.clear(); }
 
+    bool is_source(const std::string& path) const { return sources_.contains(path); }
     bool is_output(const std::string& path) const;
 
 private:

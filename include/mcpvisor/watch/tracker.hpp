@@ -112,6 +112,7 @@ private:
     Instant poll_due_ = never;
 
     BuildOutputs outputs_;
+    Epoch built_through_;
     std::string build_failure_;
 };
 
