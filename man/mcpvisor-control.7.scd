@@ -11,7 +11,8 @@ on _run-PID.sock_. *mcpvisor rpc* carries the daemon's socket on stdio, and star
 the daemon if need be. It exits 5 if the daemon goes; spawn it again and register
 again.
 
-The protocol is JSON-RPC 2.0, one message a line, with params as an object.
+The protocol is JSON-RPC 2.0, one message a line, with params as an object and
+no batches.
 Answers may come out of order. Ignore fields and notifications that you don't
 know: they are added freely, and so are methods.
 
@@ -133,7 +134,7 @@ Those marked (daemon) are unknown to a *run*.
 Beside JSON-RPC's own (-32700, -32600, -32601, -32602, and -32603 when the
 supervisor is out of descriptors), the codes are the exit statuses of
 *mcpvisor*(1): *1* failed, *2* bad config or an ambiguous name, *4* no such
-server, *6* timed out; and *3*, not permitted from the caller's namespace. The
+server, *5* the daemon is shutting down, *6* timed out; and *3*, not permitted from the caller's namespace. The
 message is for a person.
 
 # STATUS

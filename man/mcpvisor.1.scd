@@ -59,7 +59,8 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 
 *stop* _name_
 	Stop it, and wait until its whole tree is gone. Its clients stay connected,
-	and get errors until a *start* or *restart*.
+	and they and new ones get errors until a *start* or *restart*. A daemon
+	forgets that when it ends.
 
 *restart* _name_
 	Replace its process under its clients. A build that has failed runs again.
@@ -279,11 +280,12 @@ password, and credentials in URLs. Short or plainly harmless values may stay.
 *single*
 	One process for all, for a server that owns a port or a lock. Later clients
 	get the stored handshake. One of the other era gets an error that lets it
-	fall back, and one whose variables differ, beyond the base, is refused.
+	fall back. One whose *env*, *passEnv* or inherited secrets differ is refused.
 
 A server gets exactly the environment that it is shared by, taken from the caller;
 *mcpvisor*(5) lists it. A process that nobody uses and that doesn't suit a new
-client is replaced. One server has at most 64 processes, and at most 8 processes
+client is replaced; if it was kept running, it comes back once that client's has
+gone. One server has at most 64 processes, and at most 8 processes
 are in their first 2 s at a time.
 
 A server's own request, such as sampling, goes to its only session, or to the only

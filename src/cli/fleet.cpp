@@ -15,7 +15,7 @@ Fleet::Fleet(const control::Runtime& runtime, bool is_passive) {
             callers.emplace_back(std::move(*caller)).send("status");
         }
     };
-    ask(runtime.find_daemon(is_passive));
+    ask(runtime.find_daemon(500ms, is_passive));  // not one that is draining
     for (const auto& socket : runtime.sockets()) {
         ask(socket == runtime.daemon_socket() ? std::nullopt
                                               : control::Runtime::find(socket, is_passive));

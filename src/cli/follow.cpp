@@ -74,6 +74,7 @@ ExitStatus logs(const Arguments& arguments) {
         for (const auto& line : telemetry::read_log(*stored, count)) {
             print_log_line(arguments, line);
         }
+        complain(follows ? "it isn't running, so there is nothing to follow" : "");
         return ExitStatus::done;
     }
 

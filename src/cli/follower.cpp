@@ -42,6 +42,7 @@ bool Follower::take_some(int timeout_ms) {
 void Follower::until_all_are_gone() {
     while (!callers_.empty() && take_some(-1)) {
     }
+    complain(callers_.empty() ? "its supervisor has ended" : "");
 }
 
 void Follower::join_all(const control::Runtime& runtime, const Subscribe& subscribe) {

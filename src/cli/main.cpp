@@ -80,7 +80,7 @@ int main(int argc, char** argv) {
     using namespace mcpvisor;
     try {
         if (argc > 0 && argv[0] == os::keeper::name) {
-            return os::keeper::run({argv, argv + argc});
+            os::keeper::run({argv, argv + argc});
         }
         os::prepare_process();
         if (argc > 0 && argv[0] == os::daemon_name) {

@@ -9,7 +9,7 @@ namespace mcpvisor::cli {
 namespace {
 
 control::Caller find_daemon() {
-    auto caller = control::Runtime(os::own_environment()).find_daemon();
+    auto caller = control::Runtime(os::own_environment()).find_daemon(20s);
     if (!caller) {
         throw Error("no daemon is running; mcpvisor serve, start and connect start one",
                     ExitStatus::no_supervisor);

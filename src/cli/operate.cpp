@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <thread>
 
 #include "mcpvisor/cli/fleet.hpp"
 #include "mcpvisor/cli/server_options.hpp"
 #include "mcpvisor/os/files.hpp"
 #include "mcpvisor/os/self.hpp"
-#include "mcpvisor/supervisor/catalog.hpp"
+#include "mcpvisor/supervisor/config_files.hpp"
 
 // start, stop, restart and wait: one method each, sent to every supervisor that has the server.
 namespace mcpvisor::cli {
@@ -82,30 +83,43 @@ ExitStatus start(const Arguments& arguments) {
     const control::Runtime runtime(context.environment);
     Fleet fleet(runtime);
 
-    const auto config = config::load(files, context, os::real_disk());
-    const auto is_it = [&](const Fleet::Row& row) {
-        return row.listing.name == name || row.listing.id == name;
-    };
-    const auto is_it_here = [&](const Fleet::Row& row) {
-        return is_it(row) && row.listing.workspace == context.workspace;
-    };
-    const bool is_known = std::ranges::any_of(fleet.rows(), is_it);
-    const bool is_configured = config.servers.contains(name) || !config.broken.empty();
-    if (files.empty() && (std::ranges::any_of(fleet.rows(), is_it_here) ||
-                          (!config.servers.contains(name) &&
-                           (is_known || (!is_configured && !fleet.rows().empty()))))) {
-        return operate("server/start", arguments, fleet);
+    // Whatever process of that name there is will do, unless a file says which is meant.
+    std::optional<Error> not_running;
+    try {
+        if (files.empty()) {
+            fleet.choose(name);
+        }
+    } catch (const Error& error) {
+        not_running = error;
     }
-    if (!is_known) {
-        supervisor::entry_named(config, name);  // don't start a daemon only to hear that it's wrong
+    if (files.empty() && !not_running) {
+        return operate("server/start", arguments, fleet);
     }
     params = json::with(params, {"name"}, json::quote(name));
     params = json::with(params, {"files"}, json_of(files));
     params = json::with(params, {"environment"}, json_of(context.environment));
-    return show(
-        arguments,
-        {runtime.call_daemon("server/start", params, control::in(timeout_of(arguments) + grace))
-             .result});
+    try {
+        if (!runtime.find_daemon(0s)) {  // don't start one only to hear that the name is wrong
+            supervisor::entry_named(config::load(files, context, os::real_disk()), name);
+        }
+        const Instant deadline = control::in(timeout_of(arguments) + grace);
+        return show(arguments, {runtime.call_daemon("server/start", params, deadline).result});
+    } catch (const Error& error) {
+        if (error.status() == ExitStatus::no_such_server && not_running && !fleet.rows().empty()) {
+            throw Error(*not_running);  // it can suggest what does run
+        }
+        throw;
+    }
+}
+
+/// A supervisor that was launched a moment ago may not be listening yet.
+ExitStatus wait_for(const Arguments& arguments) {
+    const Instant deadline = control::in(std::min<Duration>(timeout_of(arguments), 1s));
+    const control::Runtime runtime(os::own_environment());
+    while (runtime.sockets().empty() && control::in(0s) < deadline) {
+        std::this_thread::sleep_for(10ms);
+    }
+    return operate("server/wait", arguments);
 }
 
 }  // namespace
@@ -150,7 +164,7 @@ Command wait_command() {
                        waiting_options(),
             .examples = {{"In a script", "npm run build && mcpvisor wait weather && npm test"}},
             .operands = {1, 1},
-            .run = [](const Arguments& arguments) { return operate("server/wait", arguments); }};
+            .run = wait_for};
 }
 
 }  // namespace mcpvisor::cli

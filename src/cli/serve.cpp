@@ -41,7 +41,7 @@ public:
         for (const int signal : {SIGTERM, SIGINT}) {
             foreground.on_signal(signal, [this, signal] { on_signal(signal); });
         }
-        foreground.on_signal(SIGHUP, [this] { catalog_.reload(); });
+        foreground.on_signal(SIGHUP, [this] { catalog_.files().reread(); });
     }
 
     ~Daemon() { catalog_.close(); }
@@ -69,7 +69,7 @@ private:
         const auto is_wanted = [](const supervisor::Instance& instance) {
             return instance.machine().state() != lifecycle::State::stopped;
         };
-        return service_.has_tenants() ||
+        return service_.has_tenants() || !catalog_.failures().empty() ||
                std::ranges::any_of(foreground_.supervisor().servers(),
                                    [&](supervisor::Server& server) {
                                        return std::ranges::any_of(server.instances(), is_wanted);
@@ -111,8 +111,8 @@ ExitStatus serve(const Arguments& arguments) {
 
     Foreground foreground(arguments, true);
     Daemon daemon(foreground, runtime, false);
-    supervisor::Catalog::Registration all(daemon.catalog(), daemon.catalog().open(files, context),
-                                          true);
+    supervisor::Catalog::Registration all(daemon.catalog(),
+                                          daemon.catalog().files().open(files, context), true);
     foreground.supervisor().report(
         notice(Severity::info, Reason::requested,
                fmt::format("serving as pid {}{}", getpid(),

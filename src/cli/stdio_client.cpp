@@ -42,7 +42,6 @@ StdioClient::StdioClient(Foreground& foreground, supervisor::Server& server)
         });
     }
     client_.session().client_pid = getppid();
-    server.keep(true);
     server.on_unrunnable = [this](const Error& error) { return give_up(error); };
 }
 

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/redactor.hpp"
 #include "mcpvisor/config/environment.hpp"
 
 namespace mcpvisor::config {
@@ -21,12 +22,17 @@ Strings resolved_words(const Definition& definition, const Disk& disk) {
     return words;
 }
 
-Environment beyond_base(const Definition& definition) {
-    Environment chosen = definition.environment();
-    for (const auto& [name, value] : base_environment(definition.inherited, {})) {
-        if (!definition.env.contains(name) &&
-            std::ranges::count(definition.settings.pass_env, name) == 0) {
-            chosen.erase(name);
+/// What a caller has chosen to give a server, as opposed to what it happened to have.
+Environment deliberate_variables(const Definition& definition) {
+    const auto& passed = definition.settings.pass_env;
+    const auto base = base_environment(definition.inherited, {});
+    Environment chosen = definition.env;
+    for (const auto& [name, value] : definition.inherited) {
+        Redactor redactor;
+        redactor.learn_inherited({{name, value}});
+        if (std::ranges::count(passed, name) > 0 ||
+            (!base.contains(name) && (!passed.empty() || redactor.redact(value) != value))) {
+            chosen.emplace(name, value);
         }
     }
     return chosen;
@@ -50,7 +56,7 @@ bool are_one_single(const Definition& a, const Definition& b, const Disk& disk) 
 }
 
 Strings conflicting_variables(const Definition& a, const Definition& b) {
-    return differing_variables(beyond_base(a), beyond_base(b));
+    return differing_variables(deliberate_variables(a), deliberate_variables(b));
 }
 
 }  // namespace mcpvisor::config

@@ -9,6 +9,8 @@ namespace {
 
 /// Past this, a caller's requests wait unread and its notifications are dropped.
 constexpr std::size_t longest_queue = mib;
+/// So that one caller can't keep the others waiting.
+constexpr int requests_a_turn = 8;
 /// For a caller to say its first word, or to take our last.
 constexpr Duration patience = 10s;
 
@@ -28,6 +30,7 @@ Connection::Connection(Service& service, os::Fd socket, pid_t peer)
                .broken = [this] { service_.remove(*this); },
                .drained = [this] { on_drained(); }}),
       silence_(service.supervisor().loop(), [this] { service_.remove(*this); }),
+      next_turn_(service.supervisor().loop(), [this] { take_backlog(); }),
       hand_over_(service.supervisor().loop(), [this] { finish_hand_over(); }),
       tidy_(service.supervisor().loop(), [this] {
           for (const auto number : std::exchange(concluded_, {})) {
@@ -52,12 +55,18 @@ void Connection::receive(std::string_view bytes) {
 
 void Connection::take_backlog() {
     std::string_view rest = backlog_;
-    while (!attaching_ && stream_.queued() <= longest_queue) {
+    for (int count = 0; !attaching_ && stream_.queued() <= longest_queue; ++count) {
+        if (count == requests_a_turn) {
+            next_turn_.set_after(0s);
+            break;
+        }
         const auto line = framer_.next(rest);
         if (!line) {
             break;
         }
-        mcp::unpack(*line, [this](const mcp::Message& message) { take(message); });
+        auto message = mcp::scan(line->text);
+        message.fault = line->is_outline ? mcp::Message::Fault::too_long : message.fault;
+        take(message);
     }
     backlog_ = std::string(rest);
     stream_.pause(!backlog_.empty());
@@ -65,54 +74,62 @@ void Connection::take_backlog() {
 }
 
 void Connection::take(const mcp::Message& message) {
-    using Fault = mcp::Message::Fault;
-    const auto reply = [&](const std::string& line) {
-        if (message.kind != mcp::Message::Kind::notification || message.fault != Fault::none) {
-            send(line);
-        }
-    };
+    const bool wants_answer = message.kind != mcp::Message::Kind::notification ||
+                              message.fault != mcp::Message::Fault::none;
+    std::optional<std::string> reply;
     try {
-        if (message.fault == Fault::too_long) {
-            throw Refusal(mcp::ErrorCode::invalid_request,
-                          fmt::format("this message is longer than {}; send less",
-                                      format_size(longest_request)));
-        }
-        if (message.fault != Fault::none || message.kind == mcp::Message::Kind::response) {
-            throw Refusal(
-                message.fault == Fault::not_json ? mcp::ErrorCode::parse
-                                                 : mcp::ErrorCode::invalid_request,
-                "this message " + (message.fault == Fault::none ? "is no request"
-                                                                : mcp::describe_fault(message, 0)));
-        }
+        const Method& method = admit(message);
         silence_.set(never);
-        const auto name = json::unquote(message.method_name);
-        const auto method = std::ranges::find(methods(), name, &Method::name);
-        if (method == methods().end()) {
-            throw Refusal(mcp::ErrorCode::no_such_method,
-                          fmt::format("mcpvisor " MCPVISOR_VERSION
-                                      " has no method '{}'; hello lists those that it has",
-                                      shorten(name, 100)));
-        }
-        if ((method->needs & Method::daemon) != 0 && !service_.daemon()) {
-            throw Refusal(mcp::ErrorCode::no_such_method,
-                          name + " is for the daemon, and this is a mcpvisor run");
-        }
-        if ((method->needs & Method::trust) != 0 && !is_trusted_) {
-            throw Refusal(
-                not_permitted,
-                "the caller is in another mount, network or user namespace, so nothing is "
-                "launched for it; use mcpvisor run there");
-        }
-        if (!message.body.empty() && !message.body.starts_with('{')) {
-            throw Refusal(mcp::ErrorCode::invalid_params, "params must be an object");
-        }
         if (const auto result =
-                (this->*method->run)({std::string(message.id), Fields(message.body)})) {
-            reply(mcp::result(message.id, *result));
+                (this->*method.run)({std::string(message.id), Fields(message.body)})) {
+            reply = mcp::result(message.id, *result);
         }
     } catch (const Error& error) {
-        reply(error_reply(message.id, error));
+        reply = error_reply(message.id, error);
     }
+    if (reply && wants_answer) {
+        send(*reply);
+    }
+}
+
+/// Throws unless this caller may have the message carried out.
+const Connection::Method& Connection::admit(const mcp::Message& message) const {
+    using Fault = mcp::Message::Fault;
+    using enum mcp::ErrorCode;
+    if (message.fault == Fault::too_long) {
+        throw Refusal(invalid_request, fmt::format("this message is longer than {}; send less",
+                                                   format_size(longest_request)));
+    }
+    if (message.fault != Fault::none) {
+        throw Refusal(message.fault == Fault::not_json ? parse : invalid_request,
+                      "this message " + mcp::describe_fault(message, 0));
+    }
+    if (message.method_name.empty()) {
+        throw Refusal(invalid_request, "this message is no request; send one request on each line");
+    }
+    const auto name = json::unquote(message.method_name);
+    const auto method = std::ranges::find(methods(), name, &Method::name);
+    if (method == methods().end()) {
+        throw Refusal(no_such_method,
+                      fmt::format("mcpvisor " MCPVISOR_VERSION
+                                  " has no method '{}'; hello lists those that it has",
+                                  shorten(name, 100)));
+    }
+    if ((method->needs & Method::daemon) != 0 && !service_.daemon()) {
+        throw Refusal(no_such_method, name + " is for the daemon, and this is a mcpvisor run");
+    }
+    if ((method->needs & Method::trust) != 0 && !is_trusted_) {
+        throw Refusal(not_permitted,
+                      "the caller is in another mount, network or user namespace, so nothing is "
+                      "launched for it; use mcpvisor run there");
+    }
+    if ((method->needs & Method::trust) != 0 && service_.daemon() && catalog().is_closed()) {
+        throw Refusal(leaving, "the daemon is shutting down; connect again");
+    }
+    if (!message.body.empty() && !message.body.starts_with('{')) {
+        throw Refusal(invalid_params, "params must be an object");
+    }
+    return *method;
 }
 
 void Connection::notify(std::string_view method, std::string_view params) {
@@ -146,8 +163,11 @@ void Connection::finish_hand_over() {
     const Attaching attaching = *std::exchange(attaching_, {});
     supervisor::Server* server = nullptr;
     try {
-        server = attaching.source ? &catalog().obtain(attaching.source, attaching.definition.name)
-                                  : &catalog().obtain(attaching.definition, attaching.workspace);
+        if (catalog().is_closed()) {
+            throw Refusal(leaving, "the daemon is shutting down; connect again");
+        }
+        server = attaching.source ? &catalog().claim(attaching.source, attaching.definition.name)
+                                  : &catalog().claim(attaching.definition, attaching.workspace);
     } catch (const Error& error) {
         send(error_reply(attaching.id, error));
         take_backlog();
@@ -164,6 +184,7 @@ void Connection::finish_hand_over() {
                                    {"holdTimeout", in_ms(settings.hold_timeout)},
                                    {"drainTimeout", in_ms(settings.drain_timeout)}})));
 
+    next_turn_.set(never);
     wants_events_ = false;
     followed_logs_.clear();
     operations_.clear();

@@ -50,7 +50,7 @@ private:
     struct Attaching {
         std::string id;
         config::Definition definition;  ///< only its name, if there is a source
-        supervisor::Catalog::SourcePtr source;
+        supervisor::SourcePtr source;
         std::string workspace;
         pid_t client_pid;
         bool wants_asides;
@@ -60,6 +60,7 @@ private:
     void receive(std::string_view bytes);
     void take_backlog();
     void take(const mcp::Message& message);
+    const Method& admit(const mcp::Message& message) const;
     void send(std::string_view line) { stream_.write_line({&line, 1}); }
     void notify(std::string_view method, std::string_view params);
     void on_drained();
@@ -76,6 +77,7 @@ private:
     Result hello(const Call& call);
     Result status(const Call& call);
     Result start(const Call& call);
+    void hold(const supervisor::SourcePtr& source, const std::string& name);
     Result stop(const Call& call);
     Result restart(const Call& call);
     Result wait(const Call& call);
@@ -95,6 +97,7 @@ private:
     mcp::Framer framer_{longest_request};
     std::string backlog_;  ///< read, but not yet taken
     os::Timer silence_;
+    os::Timer next_turn_;
     os::Task hand_over_;
     os::Task tidy_;
     bool has_ended_ = false;

@@ -153,7 +153,7 @@ Connection::Result Connection::status(const Call& call) {
                       {"http", "null"},
                       {"version", json::quote(MCPVISOR_VERSION)},
                       {"onDemand", json_of(daemon && daemon->is_on_demand)},
-                      {"problems", json_of(daemon ? catalog().broken_files() : Strings{})}});
+                      {"problems", json_of(daemon ? catalog().files().broken() : Strings{})}});
     const bool is_filtered = !call.params.raw("name").empty() || !call.params.raw("id").empty();
     return json::object({{"supervisors", json::array({self})},
                          {"servers", json_of(is_filtered ? targets(call.params) : rows())}});
@@ -161,44 +161,49 @@ Connection::Result Connection::status(const Call& call) {
 
 Connection::Result Connection::start(const Call& call) {
     const Fields& params = call.params;
+    if (!service_.daemon()) {
+        return operate(call, Verb::start, targets(params));
+    }
     const auto name = params.text("name");
-    const auto here = workspace(params);
-    const auto files = files_of(params, here);
+    const auto files = files_of(params, workspace(params));
     const bool keeps = params.flag("keep").value_or(false);
-
-    // Whatever process of that name is there will do, unless a file says which is meant.
-    const auto is_there = [&](const Row& row) {
-        return row.listing.name == name && row.server != nullptr && !row.server->is_retired();
-    };
-    const auto all = rows();
-    const bool is_here = std::ranges::any_of(all, [&](const Row& row) {
-        return is_there(row) && row.listing.workspace == here &&
-               (files.empty() || !service_.daemon() || catalog().is_from(*row.server, files));
-    });
-    if (service_.daemon() && name && !is_here) {
-        auto source = catalog().open(files, context(params));
-        if (!files.empty() || source->config.servers.contains(*name) ||
-            std::ranges::none_of(all, is_there)) {
-            source = catalog().open_for(*name, files, context(params));
-            supervisor::Server& server = catalog().obtain(source, *name);
-            if (keeps) {
-                catalog().pin(server);
-            } else if (registrations_.size() < most_registrations) {
-                registrations_.emplace_back(catalog(), source, false, *name);
-            }
-            const auto live = server.live_instances();
-            auto* const instance = live.empty() ? nullptr : live.front();
-            return operate(call, Verb::start,
-                           {{{server.id(), server.name(), server.workspace()}, &server, instance}});
+    std::vector<Row> chosen;
+    try {
+        chosen = files.empty() || !name ? targets(params) : chosen;
+    } catch (const Error&) {
+        if (!name) {
+            throw;
         }
     }
-    const auto chosen = targets(params);
     for (const Row& row : chosen) {
-        if (keeps && service_.daemon() && row.server != nullptr) {
+        if (row.server != nullptr && keeps) {
             catalog().pin(*row.server);
+        } else if (row.server != nullptr) {
+            hold(catalog().origin_of(*row.server), row.listing.name);
         }
+    }
+    if (chosen.empty()) {
+        const auto source = catalog().files().open_for(*name, files, context(params));
+        supervisor::entry_named(source->config, *name);
+        keeps ? catalog().pin(source, *name) : hold(source, *name);
+        chosen =
+            targets(Fields(json::object({{"name", json::quote(*name)},
+                                         {"workspace", json::quote(source->context.workspace)}})));
     }
     return operate(call, Verb::start, chosen);
+}
+
+/// Keeps an entry while this connection lasts, unless it does so already.
+void Connection::hold(const supervisor::SourcePtr& source, const std::string& name) {
+    const auto has_it = [&](const Catalog::Registration& registration) {
+        return registration.only().value_or(name) == name &&
+               registration.source().files == source->files &&
+               registration.source().context.workspace == source->context.workspace;
+    };
+    if (source && registrations_.size() < most_registrations &&
+        std::ranges::none_of(registrations_, has_it)) {
+        registrations_.emplace_back(catalog(), source, true, name);
+    }
 }
 
 Connection::Result Connection::stop(const Call& call) {
@@ -265,8 +270,8 @@ Connection::Result Connection::attach(const Call& call) {
     } else if (attaching.definition.name.empty()) {
         throw invalid("name or command is needed");
     } else {
-        attaching.source = catalog().open_for(attaching.definition.name,
-                                              files_of(params, caller.workspace), caller);
+        attaching.source = catalog().files().open_for(attaching.definition.name,
+                                                      files_of(params, caller.workspace), caller);
     }
     attaching_ = std::move(attaching);
     hand_over_.schedule();
@@ -284,8 +289,8 @@ Connection::Result Connection::add_config(const Call& call) {
         throw Error("too many configs are registered on this connection; remove some");
     }
     // The new one comes first, so that a server that both have never goes unregistered.
-    const auto& added =
-        registrations_.emplace_front(catalog(), catalog().open(files, std::move(caller)), starts);
+    const auto& added = registrations_.emplace_front(
+        catalog(), catalog().files().open(files, std::move(caller)), starts);
     const auto& source = added.source();
     registrations_.remove_if([&](const Catalog::Registration& other) {
         return &other != &added && other.source().files == files &&
@@ -317,8 +322,8 @@ Connection::Result Connection::remove_config(const Call& call) {
 }
 
 Connection::Result Connection::reload_config(const Call& /*call*/) {
-    catalog().reload();
-    Strings problems = catalog().broken_files();
+    catalog().files().reread();
+    Strings problems = catalog().files().broken();
     for (const auto& failure : catalog().failures()) {
         problems.push_back(failure.text);
     }

@@ -28,6 +28,15 @@ Operation::Operation(supervisor::Supervisor& supervisor, Verb verb, const std::v
     for (const Row& row : rows) {
         begin(row);
     }
+    if (verb == Verb::start || verb == Verb::restart || verb == Verb::stop) {
+        const auto& target = targets_.front();
+        const auto is_left_up = [&](const Row& row) {
+            return row.listing.name == target.name && row.listing.workspace == target.workspace &&
+                   row.instance != nullptr && !row.instance->machine().is_held_down();
+        };
+        supervisor.note_stopped(*rows.front().server,
+                                std::ranges::none_of(list_rows(supervisor, nullptr), is_left_up));
+    }
     if (timeout) {
         timeout_.set_after(*timeout);
     }

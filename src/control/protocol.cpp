@@ -57,6 +57,9 @@ std::string error_reply(std::string_view id, const Error& error) {
 void throw_error(std::string_view error) {
     const auto text = json::unquote(json::member(error, "message"));
     const auto code = parse_integer<std::int16_t>(json::member(error, "code")).value_or(1);
+    if (mcp::ErrorCode{code} == leaving) {
+        throw HungUp(text, ExitStatus::no_supervisor);
+    }
     if (code > 0 && mcp::ErrorCode{code} != not_permitted) {
         throw Denied(text, static_cast<ExitStatus>(code));
     }

@@ -75,8 +75,8 @@ std::optional<Caller> Runtime::find(const std::string& socket, bool is_passive) 
     return std::nullopt;
 }
 
-std::optional<Caller> Runtime::find_daemon(bool is_passive) const {
-    for (const Instant deadline = in(longest_change_over);; pause()) {
+std::optional<Caller> Runtime::find_daemon(Duration patience, bool is_passive) const {
+    for (const Instant deadline = in(patience);; pause()) {
         const bool is_expected =
             os::is_locked(file("daemon.lock")) || os::is_locked(file("serve.lock"));
         auto caller = find(daemon_socket(), is_passive);
@@ -152,7 +152,7 @@ Runtime::Tenure Runtime::take_over() const {
             os::holder_of(file("serve.lock")).value_or(0)));
     }
     os::sign(tenure.serve_lock);
-    for (const Instant deadline = in(longest_change_over); in(0s) < deadline; pause()) {
+    for (Instant deadline = in(longest_change_over); in(0s) < deadline; pause()) {
         tenure.daemon_lock = os::try_lock(file("daemon.lock"));
         if (tenure.daemon_lock) {
             return tenure;
@@ -160,6 +160,7 @@ Runtime::Tenure Runtime::take_over() const {
         try {
             if (auto caller = find(daemon_socket())) {
                 caller->call("shutdown", R"({"takeover":true})", deadline);
+                deadline = never;  // it takes as long as its servers' timeouts allow
             }
         } catch (const HungUp&) {
             continue;  // it was leaving anyway

@@ -184,7 +184,7 @@ private:
 
 }  // namespace
 
-int run(const Strings& argv) {
+void run(const Strings& argv) {
     const auto lifeline = argv.size() > 5 ? parse_integer<int>(argv[1]) : std::nullopt;
     if (!lifeline) {
         throw Error("the keeper is for mcpvisor itself to run", ExitStatus::usage);
@@ -194,7 +194,7 @@ int run(const Strings& argv) {
     prctl(PR_SET_PDEATHSIG, SIGCONT);  // a stopped keeper would never see its lifeline break
     Keeper(Fd(*lifeline), argv[2], KillPolicy::parse(argv[3]))
         .run({argv[4], Strings(argv.begin() + 5, argv.end()), ".", own_environment()});
-    return 0;
+    _exit(0);  // the supervisor's SIGCONT would hang a sanitizer's check at exit
 }
 
 }  // namespace mcpvisor::os::keeper

@@ -3,10 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
-#include "mcpvisor/base/suggest.hpp"
-#include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/config/likeness.hpp"
 #include "mcpvisor/os/files.hpp"
 #include "mcpvisor/supervisor/session.hpp"
@@ -14,55 +11,21 @@
 namespace mcpvisor::supervisor {
 namespace {
 
-const config::Entry* usable_entry(const config::Config& config, const std::string& name) {
-    const auto found = config.servers.find(name);
-    const bool is_usable =
-        found != config.servers.end() && !found->second.problem && !found->second.disabled;
-    return is_usable ? &found->second : nullptr;
+/// Whether one who asks for `wanted` may be given a server that runs `given`.
+bool will_do(const config::Definition& given, const config::Definition& wanted) {
+    return given == wanted || (config::are_one_single(given, wanted, os::real_disk()) &&
+                               config::conflicting_variables(given, wanted).empty());
 }
 
-bool is_same_entry(const config::Entry& a, const config::Entry& b) {
-    return a.definition == b.definition && a.disabled == b.disabled && a.problem == b.problem;
-}
-
-/// Whether one who asks for `wanted` may be given `server`.
-bool serves(const Server& server, const config::Definition& wanted, const std::string& workspace) {
-    const auto& running = server.definition();
-    return (running == wanted && server.workspace() == workspace) ||
-           (config::are_one_single(running, wanted, os::real_disk()) &&
-            config::conflicting_variables(running, wanted).empty());
+/// Whether `source` asks for just what `given` is. For a single server that isn't enough to show
+/// that its entry is unchanged, so the one that it came from must also match exactly.
+bool asks_for(const Source& source, const config::Definition& given, bool is_origin) {
+    const auto* entry = find_entry(source.config, given.name);
+    return entry != nullptr && entry->definition.settings == given.settings &&
+           (is_origin ? entry->definition == given : will_do(given, entry->definition));
 }
 
 }  // namespace
-
-const config::Entry& entry_named(const config::Config& config, const std::string& name) {
-    if (!config.broken.empty()) {
-        throw Error(join(describe(config.broken), "\n"), ExitStatus::usage);
-    }
-    if (const auto* entry = usable_entry(config, name)) {
-        return *entry;
-    }
-    if (const auto found = config.servers.find(name); found != config.servers.end()) {
-        const auto& entry = found->second;
-        throw Error(entry.problem
-                        ? entry.problem->describe()
-                        : fmt::format("{} is disabled; enable it in {}", name, entry.file),
-                    ExitStatus::usage);
-    }
-    if (std::ranges::count(config.skipped, name) > 0) {
-        throw Error(name + " is not a stdio server, so there is no process to supervise",
-                    ExitStatus::usage);
-    }
-    Strings names;
-    for (const auto& [other, entry] : config.servers) {
-        names.push_back(other);
-    }
-    const auto near = closest(name, names);
-    throw Error(fmt::format("there is no server '{}'; {}", name,
-                            near ? fmt::format("did you mean '{}'?", *near)
-                                 : "name its config file with -c"),
-                ExitStatus::no_such_server);
-}
 
 Catalog::Registration::Registration(Catalog& catalog, SourcePtr source, bool starts,
                                     std::optional<std::string> only)
@@ -84,72 +47,20 @@ Server* Catalog::Registration::find(std::string_view name) const {
 Catalog::Catalog(Supervisor& supervisor)
     : Observer(supervisor),
       supervisor_(supervisor),
-      reload_(supervisor.loop(), [this] { reload(); }) {}
+      files_(supervisor, [this] { follow_edits(); }) {}
 
-std::vector<Catalog::SourcePtr> Catalog::sources() const {
-    std::vector<SourcePtr> held;
-    for (const auto& weak : sources_) {
-        if (auto source = weak.lock()) {
-            held.push_back(std::move(source));
+Server& Catalog::obtain(const config::Definition& definition, const std::string& workspace) {
+    const bool is_single = definition.settings.share == config::Share::single;
+    for (Server& server : supervisor_.servers()) {
+        if (server.name() == definition.name && !server.is_retired() &&
+            (is_single || server.workspace() == workspace) &&
+            will_do(server.definition(), definition)) {
+            return server;
         }
     }
-    return held;
-}
-
-Catalog::SourcePtr Catalog::open(const Strings& files, config::Context context) {
-    auto fresh = config::load(files, context, os::real_disk());
-    const auto environment = config::without_window_variables(context.environment);
-    const auto is_unchanged = [&](const Source& source) {
-        return std::ranges::equal(
-            source.config.servers, fresh.servers,
-            [](const auto& a, const auto& b) { return is_same_entry(a.second, b.second); });
-    };
-    for (auto& source : sources()) {
-        if (source->files != files || source->context.workspace != context.workspace ||
-            config::without_window_variables(source->context.environment) != environment) {
-            continue;
-        }
-        if (!fresh.broken.empty() || is_unchanged(*source)) {
-            return source;
-        }
-    }
-    if (!fresh.broken.empty()) {
-        throw Error(join(describe(fresh.broken), "\n"), ExitStatus::usage);
-    }
-    // An edit that the watcher has yet to tell of must move the running servers first, or the
-    // caller would get a second one beside them.
-    if (watcher_) {
-        watcher_->catch_up();
-        if (!watcher_->verdict().is_settled()) {
-            reload();
-        }
-    }
-    auto source = std::make_shared<Source>(Source{files, std::move(context), std::move(fresh)});
-    sources_.push_back(source);
-    for (const auto& warning : source->config.warnings) {
-        supervisor_.report(notice(Severity::warning, Reason::config, warning.describe()));
-    }
-    watch_sources();
-    return source;
-}
-
-Catalog::SourcePtr Catalog::open_for(const std::string& name, const Strings& files,
-                                     const config::Context& context) {
-    auto own = open(files, context);
-    if (!files.empty() || own->config.servers.contains(name)) {
-        return own;
-    }
-    std::map<std::string, SourcePtr> by_workspace;
-    for (auto& source : sources()) {
-        if (source->config.servers.contains(name)) {
-            by_workspace.emplace(source->context.workspace, std::move(source));
-        }
-    }
-    const auto found =
-        by_workspace.size() == 1 ? by_workspace.begin() : by_workspace.find(context.workspace);
-    return found == by_workspace.end()
-               ? own
-               : open(found->second->files, {found->first, context.environment});
+    Server& server = supervisor_.add(definition, workspace);
+    managed_[&server] = {};
+    return server;
 }
 
 Server& Catalog::obtain(const SourcePtr& source, const std::string& name) {
@@ -162,46 +73,50 @@ Server& Catalog::obtain(const SourcePtr& source, const std::string& name) {
     return server;
 }
 
-Server& Catalog::obtain(const config::Definition& definition, const std::string& workspace) {
+Server& Catalog::claim(const SourcePtr& source, const std::string& name) {
+    return make_way_for(obtain(source, name));
+}
+
+Server& Catalog::claim(const config::Definition& definition, const std::string& workspace) {
+    return make_way_for(obtain(definition, workspace));
+}
+
+std::vector<Server*> Catalog::rivals_of(const Server& server) const {
     std::vector<Server*> rivals;
-    for (const auto& [server, managed] : managed_) {
-        if (server->name() != definition.name || server->is_retired()) {
-            continue;
-        }
-        if (serves(*server, definition, workspace)) {
-            return *server;
-        }
-        const bool is_one_single =
-            config::are_one_single(server->definition(), definition, os::real_disk());
-        if (is_one_single && !server->sessions().empty()) {
-            throw Error(fmt::format(
-                "{} has a single process, whose clients gave it another {}; use "
-                "the same, or another share mode",
-                definition.name,
-                list_some(config::conflicting_variables(server->definition(), definition), 3)));
-        }
-        if ((is_one_single || server->workspace() == workspace) && server->sessions().empty()) {
-            rivals.push_back(server);
+    for (Server& other : supervisor_.servers()) {
+        if (&other != &server && other.name() == server.name() && !other.is_retired() &&
+            (other.workspace() == server.workspace() ||
+             config::are_one_single(other.definition(), server.definition(), os::real_disk()))) {
+            rivals.push_back(&other);
         }
     }
-    Server& server = supervisor_.add(definition, workspace);
-    managed_[&server] = {};
-    // One that nobody uses is replaced, not doubled.
+    return rivals;
+}
+
+Server& Catalog::make_way_for(Server& server) {
+    if (!server.live_instances().empty()) {
+        return server;
+    }
+    const auto rivals = rivals_of(server);
+    for (const Server* rival : rivals) {
+        if (!rival->sessions().empty() &&
+            config::are_one_single(rival->definition(), server.definition(), os::real_disk())) {
+            const auto names =
+                config::conflicting_variables(rival->definition(), server.definition());
+            throw Error(
+                fmt::format("{} has a single process, whose clients gave it another {}; use the "
+                            "same, or another share mode",
+                            server.name(), list_some(names, 3)));
+        }
+    }
     for (Server* rival : rivals) {
         for (Instance* instance : rival->live_instances()) {
-            instance->retire(Reason::unused);
-        }
-        if (std::exchange(managed_.at(rival).is_pinned, false)) {
-            rival->keep(false);
-            pin(server);
+            if (rival->sessions().empty()) {
+                instance->retire(Reason::unused);
+            }
         }
     }
     return server;
-}
-
-bool Catalog::is_from(Server& server, const Strings& files) const {
-    const auto& origin = managed_.at(&server).origin;
-    return origin && origin->files == files;
 }
 
 void Catalog::note_source(const Session& session, SourcePtr source) {
@@ -212,108 +127,78 @@ void Catalog::note_source(const Session& session, SourcePtr source) {
     }
 }
 
-void Catalog::pin(Server& server) {
-    Managed& managed = managed_.at(&server);
-    managed.is_pinned |= !managed.is_registered;
-    server.keep(true);
+void Catalog::pin(const SourcePtr& source, const std::string& name) {
+    // The old one goes last, so that a server that both hold is never released.
+    const std::pair key(name, source->context.workspace);
+    const auto old = pins_.extract(key);
+    pins_.try_emplace(key, *this, source, true, name);
 }
 
-void Catalog::reload() {
-    for (const auto& source : sources()) {
-        reread(*source, config::load(source->files, source->context, os::real_disk()));
+void Catalog::pin(Server& server) {
+    if (const auto origin = origin_of(server)) {
+        pin(origin, server.name());
+    } else {
+        server.keep(true);
     }
+}
+
+void Catalog::follow_edits() {
     for (auto& [server, managed] : managed_) {
         if (managed.origin && !server->is_retired()) {
             follow_edit(*server, managed);
         }
     }
     reconcile();
-    watch_sources();
-}
-
-void Catalog::reread(Source& source, config::Config fresh) {
-    const auto already_told = broken_files();
-    for (const auto& problem : describe(fresh.broken)) {
-        if (std::ranges::count(already_told, problem) == 0) {
-            supervisor_.report(notice(Severity::warning, Reason::config,
-                                      problem + "; keeping the last good config"));
-        }
-    }
-    source.broken = std::exchange(fresh.broken, {});
-    if (source.broken.empty()) {
-        source.config = std::move(fresh);
-    }
 }
 
 void Catalog::follow_edit(Server& server, Managed& managed) {
-    const auto* entry = usable_entry(managed.origin->config, server.name());
+    std::vector<SourcePtr> holders;
+    std::vector<Session*> leaving;
+    for (Session* session : server.sessions()) {
+        if (const auto found = session_sources_.find(session); found != session_sources_.end()) {
+            holders.push_back(found->second);
+            if (!asks_for(*found->second, server.definition(), found->second == managed.origin)) {
+                leaving.push_back(session);
+            }
+        }
+    }
+    for (const Registration* registration : registrations_) {
+        if (registration->find(server.name()) == &server) {
+            holders.push_back(registration->source_);
+        }
+    }
+    const auto all_ask_for = [&](const config::Definition& definition) {
+        return std::ranges::all_of(
+            holders, [&](const auto& source) { return asks_for(*source, definition, false); });
+    };
+
+    // It stays as it is if anyone still wants it so. The rest find their own on reconnecting.
+    holders.insert(holders.begin(), managed.origin);
+    const auto content = std::ranges::find_if(
+        holders, [&](const auto& source) { return asks_for(*source, server.definition(), true); });
+    if (content != holders.end()) {
+        managed.origin = *content;
+        for (Session* session : leaving) {
+            session->warn_of_closing(Reason::config_changed);
+        }
+        return;
+    }
     try {
-        if (entry == nullptr) {
-            entry_named(managed.origin->config, server.name());
-        } else if (entry->definition != server.definition()) {
-            server.report(notice(Severity::info, Reason::config_changed, "its config changed"));
-            server.redefine(entry->definition);
-            server.learn_secrets(entry->redactor);
+        const auto& entry = entry_named(managed.origin->config, server.name());
+        server.report(notice(Severity::info, Reason::config_changed, "its config changed"));
+        // Its sessions stay through the restart, unless they might no longer belong together.
+        if (entry.definition.settings.share == server.definition().settings.share &&
+            all_ask_for(entry.definition)) {
+            server.redefine(entry.definition);
+            server.learn_secrets(entry.redactor);
+            return;
         }
     } catch (const Error& error) {
         const bool is_removed = error.status() == ExitStatus::no_such_server;
         server.report(notice(Severity::info, Reason::config_changed,
                              is_removed ? "removed from the config" : error.what()));
-        server.wind_down(Reason::config_changed);
-        return;
     }
-    for (Session* session : std::set(server.sessions())) {
-        const auto found = session_sources_.find(session);
-        if (found == session_sources_.end()) {
-            continue;
-        }
-        const auto* theirs = usable_entry(found->second->config, server.name());
-        if (theirs == nullptr ||
-            !serves(server, theirs->definition, found->second->context.workspace)) {
-            session->close(Reason::config_changed, "was redefined before it answered");
-        }
-    }
-}
-
-void Catalog::fill(Registration& registration, std::vector<Failure>& failures) {
-    const auto before = std::exchange(registration.servers_, {});
-    const auto& workspace = registration.source_->context.workspace;
-    for (const auto& [name, entry] : registration.source_->config.servers) {
-        if ((entry.disabled && !entry.problem) || registration.only_.value_or(name) != name) {
-            continue;
-        }
-        try {
-            Server& server = obtain(registration.source_, name);
-            registration.servers_[name] = &server;
-            const bool is_new = !before.contains(name) || before.at(name) != &server;
-            server.keep(true);
-            if (is_new && registration.starts_ && server.live_instances().empty()) {
-                server.add_instance().command(lifecycle::Start{});
-            }
-        } catch (const Error& error) {
-            Failure failure{{}, name, workspace, error.what()};
-            const auto is_it = [&](const Failure& other) {
-                return other.name == failure.name && other.workspace == workspace &&
-                       other.text == failure.text;
-            };
-            const auto known = std::ranges::find_if(failures_, is_it);
-            if (std::ranges::any_of(failures, is_it)) {
-                continue;
-            }
-            failure.id = known == failures_.end() ? supervisor_.next_id() : known->id;
-            if (known == failures_.end()) {
-                supervisor_.report({.kind = Event::Kind::state,
-                                    .reason = Reason::config,
-                                    .severity = Severity::error,
-                                    .text = failure.text,
-                                    .state = "failed",
-                                    .server = name,
-                                    .id = failure.id,
-                                    .workspace = workspace});
-            }
-            failures.push_back(std::move(failure));
-        }
-    }
+    server.wind_down(Reason::config_changed);
 }
 
 void Catalog::reconcile() {
@@ -330,25 +215,70 @@ void Catalog::reconcile() {
     }
     failures_ = std::move(failures);
     for (auto& [server, managed] : managed_) {
-        const bool was_registered =
-            std::exchange(managed.is_registered, registered.contains(server));
-        if (was_registered && !managed.is_registered && !managed.is_pinned) {
-            server->keep(false);
-            if (server->sessions().empty()) {
+        const bool is_registered = registered.contains(server);
+        if (std::exchange(managed.is_registered, is_registered) != is_registered) {
+            server->keep(is_registered);
+            if (!is_registered && server->sessions().empty()) {
                 server->wind_down(Reason::unused);
             }
         }
     }
+    start_the_kept();
 }
 
-Strings Catalog::broken_files() const {
-    std::set<std::string> lines;
-    for (const auto& source : sources()) {
-        for (auto& line : describe(source->broken)) {
-            lines.insert(std::move(line));
+void Catalog::fill(Registration& registration, std::vector<Failure>& failures) {
+    registration.servers_.clear();
+    for (const auto& [name, entry] : registration.source_->config.servers) {
+        if ((entry.disabled && !entry.problem) || registration.only_.value_or(name) != name) {
+            continue;
+        }
+        try {
+            Server& server = obtain(registration.source_, name);
+            registration.servers_[name] = &server;
+        } catch (const Error& error) {
+            note_failure({{}, name, registration.source_->context.workspace, error.what()},
+                         failures);
         }
     }
-    return {lines.begin(), lines.end()};
+}
+
+void Catalog::note_failure(Failure failure, std::vector<Failure>& failures) {
+    const auto is_it = [&](const Failure& other) {
+        return other.name == failure.name && other.workspace == failure.workspace &&
+               other.text == failure.text;
+    };
+    if (std::ranges::any_of(failures, is_it)) {
+        return;
+    }
+    if (const auto known = std::ranges::find_if(failures_, is_it); known != failures_.end()) {
+        failures.push_back(*known);
+        return;
+    }
+    failure.id = supervisor_.next_id();
+    supervisor_.report({.kind = Event::Kind::state,
+                        .reason = Reason::config,
+                        .severity = Severity::error,
+                        .text = failure.text,
+                        .state = "failed",
+                        .server = failure.name,
+                        .id = failure.id,
+                        .workspace = failure.workspace});
+    failures.push_back(std::move(failure));
+}
+
+void Catalog::start_the_kept() {
+    const auto is_active = [](Server* server) {
+        return !server->sessions().empty() || !server->live_instances().empty();
+    };
+    for (const Registration* registration : registrations_) {
+        for (const auto& [name, server] : registration->servers_) {
+            if (registration->starts_ && !is_closed_ && !server->is_retired() &&
+                !is_active(server) && !supervisor_.is_stopped(*server) &&
+                std::ranges::none_of(rivals_of(*server), is_active)) {
+                server->add_instance().command(lifecycle::Start{});
+            }
+        }
+    }
 }
 
 void Catalog::on_change() {
@@ -356,38 +286,13 @@ void Catalog::on_change() {
     for (const Server& server : supervisor_.servers()) {
         present.insert(&server);
     }
-    const auto forgotten =
-        std::erase_if(managed_, [&](const auto& entry) { return !present.contains(entry.first); });
+    std::erase_if(managed_, [&](const auto& entry) { return !present.contains(entry.first); });
     for (Registration* registration : registrations_) {
         std::erase_if(registration->servers_,
                       [&](const auto& entry) { return !present.contains(entry.second); });
     }
-    if (sources_.remove_if([](const auto& weak) { return weak.expired(); }) + forgotten > 0) {
-        watch_sources();
-    }
-}
-
-void Catalog::watch_sources() {
-    std::set<std::string> files;
-    for (const auto& source : sources()) {
-        files.insert(source->config.sources.begin(), source->config.sources.end());
-    }
-    if (files == watched_) {
-        return;
-    }
-    watched_ = std::move(files);
-    watcher_.reset();
-    std::vector<watch::Rule> rules;
-    for (const auto& file : watched_) {
-        rules.push_back({file});
-    }
-    // Its first verdict makes us read once more, so that no edit falls between reading and
-    // watching.
-    watcher_.emplace(
-        supervisor_.loop(), supervisor_.inotify(),
-        Watcher::Plan{{std::move(rules), {}, "/"}, {"/", {}, config::Settings{}.debounce}},
-        Watcher::Handlers{.verdict = [this](const auto&) { reload_.schedule(); },
-                          .report = [this](Event event) { supervisor_.report(std::move(event)); }});
+    files_.tidy();
+    start_the_kept();
 }
 
 }  // namespace mcpvisor::supervisor

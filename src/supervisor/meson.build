@@ -1,6 +1,7 @@
 sources += files(
     'build.cpp',
     'catalog.cpp',
+    'config_files.cpp',
     'instance.cpp',
     'launch.cpp',
     'server.cpp',

@@ -108,16 +108,11 @@ std::string Server::seat(Session& session, const mcp::Message& first_request) {
             fmt::format("mcpvisor: {} already has {} processes; close a client, or share them",
                         printable(name()), most_processes));
     }
-    // A stop holds for the server, not only for the processes that it had.
-    const bool is_stopped =
-        !open.empty() && std::ranges::all_of(open, [](const Instance* instance) {
-            return instance->machine().is_held_down();
-        });
     if (kind == replace) {
         open[index]->retire(Reason::unused);
     }
     Instance& instance = kind == join ? *open[index] : add_instance();
-    if (is_stopped) {
+    if (supervisor_.is_stopped(*this)) {
         instance.command(lifecycle::Stop{});
     }
     instance.suit = instance.suit.value_or(suit);

@@ -15,7 +15,7 @@ StreamClient::StreamClient(Server& server, std::string workspace, os::Stream& in
       session_(server, *this, std::move(workspace)),
       stall_(server.supervisor().loop(), [this] { check_flushed(); }),
       patience_(server.definition().settings.drain_timeout) {
-    os::Stream::Handlers both{
+    const os::Stream::Handlers both{
         .broken = [this] { session_.close(Reason::disconnected); },
         .drained = [this] { session_.is_open() ? session_.drained() : check_flushed(); }};
     output.set_handlers(both);

@@ -75,6 +75,14 @@ void Supervisor::shut_down(Reason reason, bool urgent) {
     review_soon();
 }
 
+void Supervisor::note_stopped(const Server& server, bool is_stopped) {
+    if (is_stopped) {
+        stopped_.emplace(server.name(), server.workspace());
+    } else {
+        stopped_.erase({server.name(), server.workspace()});
+    }
+}
+
 bool Supervisor::is_empty() const {
     return std::ranges::all_of(servers_, &Server::is_gone);
 }

@@ -111,3 +111,40 @@ def test_check_judges_the_file_and_masks_secrets(daemon, cli):
     assert "long-secret" in cli("check", "-c", daemon.config, "--json", "--reveal").stdout
     daemon.configure(a={"args": []})
     assert cli("check", "-c", daemon.config).returncode == 2
+
+
+def test_the_last_good_config_serves_a_caller_with_other_variables(daemon):
+    serve = daemon.serve(a=daemon.entry())
+    daemon.config.write_text("{")
+    serve.expect_stderr("last good")
+    assert daemon.connect(env={"UNRELATED": "1"}).pid() == daemon.ready()["a"]
+
+
+def test_a_new_share_mode_seats_the_clients_afresh(daemon):
+    daemon.configure(a=daemon.entry())
+    first, second = daemon.connect(), daemon.connect()
+    shared = Process.of(first.pid())
+    daemon.configure(a=daemon.entry(share="session"))
+    until(lambda: not shared.alive)
+    assert first.pid() != second.pid()
+
+
+def test_an_edit_moves_only_the_clients_of_that_file(project, daemon):
+    daemon.configure(a=daemon.entry())
+    twin = project.write("twin.json", daemon.config.read_text())
+    moving, staying = daemon.connect(), project.launch(MCPVISOR, "connect", "a", "-c", twin)
+    staying.greet()
+    pid = staying.pid()
+    assert moving.pid() == pid
+    daemon.configure(a=daemon.entry({"version": "2"}))
+    until(lambda: moving.version() == "2")
+    assert staying.pid() == pid
+
+
+def test_a_started_entry_comes_back_once_its_typo_is_mended(daemon, cli):
+    daemon.configure(a=daemon.entry())
+    assert cli("start", "a", "-c", daemon.config).returncode == 0
+    daemon.configure(a=daemon.entry(linger="5"))
+    until(lambda: [row["state"] for row in daemon.rows()] == ["failed"])
+    daemon.configure(a=daemon.entry())
+    until(daemon.ready)

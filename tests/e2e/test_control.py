@@ -205,3 +205,32 @@ def test_two_extensions_share_a_daemon_and_leave_nothing_when_killed(project, da
     for helper in helpers:
         helper.send(signal.SIGKILL)
     project.expect_nothing_left()
+
+
+def test_start_means_the_server_that_stop_meant(project, daemon, cli):
+    daemon.serve(a=daemon.entry())
+    below = project.write("sub/file", "").parent
+    for verb in ("stop", "start"):
+        assert cli(verb, "a", cwd=below).returncode == 0
+    assert [(r["workspace"], r["state"]) for r in daemon.rows()] == [(str(project.folder), "ready")]
+
+
+def test_each_connection_that_starts_a_server_holds_it(daemon):
+    daemon.configure(a=daemon.entry())
+    (first, one), (_, two) = daemon.rpc(), daemon.rpc()
+    started = one.ask("server/start", name="a", file="servers.json")["servers"][0]
+    two.ask("server/start", name="a")
+    first.finish()
+    assert two.ask("server/wait", name="a")["servers"][0]["pid"] == started["pid"]
+
+
+def test_a_daemon_that_is_shutting_down_launches_nothing(project, daemon):
+    serve = daemon.serve(a=daemon.entry())
+    client, control = daemon.connect(), daemon.control()
+    client.begin_call("wait", gate=project.gate())
+    client.until(lambda: project.calls("wait"))
+    control.ask("shutdown")
+    for method in ("server/start", "server/attach"):
+        assert control.refusal(method, name="a", file=str(daemon.config))["code"] == 5
+    project.open_gate()
+    assert serve.wait() == 0

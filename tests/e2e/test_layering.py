@@ -10,7 +10,7 @@ PURE = ["base", "mcp", "config", "watch", "lifecycle", "routing"]
 LAYERS = [*PURE, "os", "wire", "telemetry", "supervisor", "control http", "cli"]
 RANK = {module: rank for rank, peers in enumerate(LAYERS) for module in peers.split()}
 ROOTS = [REPOSITORY / "src", REPOSITORY / "include/mcpvisor"]
-MODULES = sorted({path.name for root in ROOTS for path in root.iterdir() if path.is_dir()})
+MODULES = sorted({path.parent.name for root in ROOTS for path in root.glob("*/*.[ch]pp")})
 
 PURE_LIBRARIES = ("fmt/", "nlohmann/", "toml++/", "xxhash.h", "fnmatch.h", "iconv.h")
 STANDARD_IO = {"cstdio", "csignal", "filesystem", "fstream", "future", "iostream", "thread"}

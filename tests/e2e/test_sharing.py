@@ -200,3 +200,37 @@ def test_a_stop_holds_for_every_client_until_a_start(daemon, cli):
     assert "is stopped" in text_of(newcomer.answer(newcomer.begin_greeting()))
     assert cli("start", "a").returncode == 0
     assert client.call("whoami")["initialized"]
+
+
+def test_a_single_server_never_doubles_whoever_had_it_first(project, daemon):
+    daemon.serve(a=daemon.entry(share="single", passEnv=["TOKEN"]))
+    daemon.connect(env={"TOKEN": "other"})
+    assert daemon.dial().wait() == 1
+    assert not any(start["overlap"] for start in project.starts())
+
+
+def test_a_single_command_is_shared_unless_a_secret_differs(project, daemon):
+    def dial(**env):
+        return project.start("--share", "single", verb="connect", env=env)
+
+    clients = [dial(EDITOR=editor) for editor in ("ed", "vi")]
+    assert all(client.greet() for client in clients)
+    assert clients[0].pid() == clients[1].pid()
+    assert dial(API_KEY="another-key").wait() == 1
+
+
+def test_a_kept_server_comes_back_when_its_rival_has_gone(project, daemon):
+    daemon.serve(a=daemon.entry(linger="0s"))
+    client = daemon.connect(env={"LANG": "C"})
+    theirs = client.pid()
+    client.finish()
+    until(lambda: daemon.ready().get("a") not in (None, theirs))
+    assert [start["overlap"] for start in project.starts()] == [False] * 3
+
+
+def test_a_stop_holds_for_a_client_with_another_environment(project, daemon, cli):
+    daemon.serve(a=daemon.entry())
+    assert cli("stop", "a").returncode == 0
+    client = daemon.dial(env={"LANG": "C"})
+    assert "is stopped" in text_of(client.answer(client.begin_greeting()))
+    assert len(project.starts()) == 1

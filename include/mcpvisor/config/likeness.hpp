@@ -13,8 +13,8 @@ Strings differing_variables(const Environment& a, const Environment& b);
 /// path in two projects names two programs.
 bool are_one_single(const Definition& a, const Definition& b, const Disk& disk);
 
-/// The variables that keep two callers from sharing a `single` server: any that differs, apart
-/// from the base that every server inherits.
+/// The variables that keep two callers from sharing a `single` server: those that differ in
+/// `env` or `passEnv`, and inherited secrets.
 Strings conflicting_variables(const Definition& a, const Definition& b);
 
 }  // namespace mcpvisor::config

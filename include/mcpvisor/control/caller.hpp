@@ -12,12 +12,6 @@
 
 namespace mcpvisor::control {
 
-/// The supervisor closed the connection.
-class HungUp : public Error {
-public:
-    using Error::Error;
-};
-
 /// The calling end of a control connection. It blocks, which suits a command that does one thing.
 /// Deadlines are on the system's steady clock.
 class Caller {

@@ -22,8 +22,9 @@ namespace mcpvisor::control {
 inline constexpr unsigned protocol_version = 1;
 inline constexpr std::size_t longest_request = 4 * mib;
 
-/// Our own error codes are the CLI's exit statuses, and this one.
+// Our own error codes are the CLI's exit statuses. These two need telling apart.
 inline constexpr mcp::ErrorCode not_permitted{3};
+inline constexpr mcp::ErrorCode leaving{5};
 
 /// An error with a JSON-RPC code of its own.
 class Refusal : public Error {
@@ -33,6 +34,12 @@ public:
 
 private:
     mcp::ErrorCode code_;
+};
+
+/// The supervisor has closed the connection, or is about to.
+class HungUp : public Error {
+public:
+    using Error::Error;
 };
 
 /// A supervisor understood a request, and it failed.

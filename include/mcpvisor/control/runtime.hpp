@@ -25,7 +25,7 @@ public:
     Strings sockets() const;
 
     /// Nothing if there is no daemon. One that is on its way up or down is waited for.
-    std::optional<Caller> find_daemon(bool is_passive = false) const;
+    std::optional<Caller> find_daemon(Duration patience, bool is_passive = false) const;
     /// Nothing if nobody listens there any more.
     static std::optional<Caller> find(const std::string& socket, bool is_passive = false);
 

@@ -27,6 +27,6 @@ struct Report {
     std::array<char, 16> name{};
 };
 
-int run(const Strings& argv);
+[[noreturn]] void run(const Strings& argv);
 
 }  // namespace mcpvisor::os::keeper

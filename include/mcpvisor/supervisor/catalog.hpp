@@ -1,44 +1,33 @@
 #pragma once
 
-#include <list>
 #include <map>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "mcpvisor/config/load.hpp"
-#include "mcpvisor/supervisor/supervisor.hpp"
-#include "mcpvisor/supervisor/watcher.hpp"
+#include "mcpvisor/supervisor/config_files.hpp"
 
 namespace mcpvisor::supervisor {
 
-/// The usable entry of that name. Throws an `Error` that says why there is none.
-const config::Entry& entry_named(const config::Config& config, const std::string& name);
-
 /// The daemon's servers: which one a caller means, who keeps each alive, and what an edit to a
 /// config file does to them.
+///
+/// Callers with different environments get different servers for one entry. These are rivals: one
+/// that nobody uses gives way to one that a client wants, and comes back when that has gone.
 class Catalog final : Observer {
 public:
-    /// Config files as one caller reads them. It is watched for as long as anyone holds it.
-    struct Source {
-        Strings files;
-        config::Context context;
-        config::Config config;  ///< the last good one
-        std::vector<config::Problem> broken{};
-    };
-    using SourcePtr = std::shared_ptr<Source>;
-
     /// Keeps a source's servers in the daemon until it is destroyed.
     class Registration : mcpvisor::Pinned {
     public:
-        /// With `only`, just that entry. With `starts`, each is started as it appears.
+        /// With `starts`, each is kept running. With `only`, just that entry.
         Registration(Catalog& catalog, SourcePtr source, bool starts,
                      std::optional<std::string> only = {});
         ~Registration();
 
         const Source& source() const { return *source_; }
+        const std::optional<std::string>& only() const { return only_; }
         Server* find(std::string_view name) const;
 
     private:
@@ -60,58 +49,53 @@ public:
     };
 
     explicit Catalog(Supervisor& supervisor);
+    ~Catalog() { close(); }
 
-    /// Reads the files as they are now. Throws if they are broken and never were good.
-    SourcePtr open(const Strings& files, config::Context context);
-    /// The same, but a caller who names no file also gets those that others have registered.
-    SourcePtr open_for(const std::string& name, const Strings& files,
-                       const config::Context& context);
+    ConfigFiles& files() { return files_; }
 
-    /// The server for an entry or a definition, which is made if no other will do. Throws.
-    Server& obtain(const SourcePtr& source, const std::string& name);
-    Server& obtain(const config::Definition& definition, const std::string& workspace);
-
-    bool is_from(Server& server, const Strings& files) const;
-
-    /// Notes by which source a session came, so that it is closed if an edit makes the server
-    /// another than it asked for. Null takes that back.
+    /// The server for a client, which is made if no other will do. Throws.
+    Server& claim(const SourcePtr& source, const std::string& name);
+    Server& claim(const config::Definition& definition, const std::string& workspace);
+    /// Notes by which source a session came, so that it follows edits to that. Null takes it back.
     void note_source(const Session& session, SourcePtr source);
-    /// Keeps a server for as long as the daemon lives, unless a registration keeps it.
+    /// Null for a server that was given by its command.
+    const SourcePtr& origin_of(Server& server) const { return managed_.at(&server).origin; }
+
+    /// Keeps an entry, or a server without one, for as long as the daemon lives.
+    void pin(const SourcePtr& source, const std::string& name);
     void pin(Server& server);
 
-    /// Reads every source again and applies the differences.
-    void reload();
-    /// Registrations that end from now on release nothing: all is being shut down.
+    /// All is being shut down: nothing more is made, started or released.
     void close() { is_closed_ = true; }
-
+    bool is_closed() const { return is_closed_; }
     const std::vector<Failure>& failures() const { return failures_; }
-    Strings broken_files() const;
 
 private:
     struct Managed {
-        SourcePtr origin;  ///< null for a server given by its command
-        bool is_pinned = false;
+        SourcePtr origin;
         bool is_registered = false;
     };
 
     void on_change() override;
-    std::vector<SourcePtr> sources() const;
-    void reread(Source& source, config::Config fresh);
-    void watch_sources();
+    Server& obtain(const config::Definition& definition, const std::string& workspace);
+    Server& obtain(const SourcePtr& source, const std::string& name);
+    std::vector<Server*> rivals_of(const Server& server) const;
+    Server& make_way_for(Server& server);
+    void follow_edits();
     void follow_edit(Server& server, Managed& managed);
-    void fill(Registration& registration, std::vector<Failure>& failures);
     void reconcile();
+    void fill(Registration& registration, std::vector<Failure>& failures);
+    void note_failure(Failure failure, std::vector<Failure>& failures);
+    void start_the_kept();
 
     Supervisor& supervisor_;
-    std::list<std::weak_ptr<Source>> sources_;
+    ConfigFiles files_;
     std::set<Registration*> registrations_;
     std::map<Server*, Managed> managed_;
     std::map<const Session*, SourcePtr> session_sources_;
     std::vector<Failure> failures_;
-    std::set<std::string> watched_;
-    std::optional<Watcher> watcher_;
-    os::Task reload_;
     bool is_closed_ = false;
+    std::map<std::pair<std::string, std::string>, Registration> pins_;  ///< by name and workspace
 };
 
 }  // namespace mcpvisor::supervisor

@@ -3,6 +3,7 @@
 #include <list>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mcpvisor/os/inotify.hpp"
@@ -45,6 +46,12 @@ public:
     /// Retires every server. `is_empty` once they are gone.
     void shut_down(Reason reason, bool urgent);
 
+    /// A stop holds for a name in a workspace, whatever processes or clients come after it.
+    void note_stopped(const Server& server, bool is_stopped);
+    bool is_stopped(const Server& server) const {
+        return stopped_.contains({server.name(), server.workspace()});
+    }
+
     std::list<Server>& servers() { return servers_; }
     bool is_empty() const;
     void report(Event event);
@@ -77,6 +84,7 @@ private:
     os::Tree::Context tree_context_;
     std::string state_folder_;
     std::vector<Observer*> observers_;
+    std::set<std::pair<std::string, std::string>> stopped_;
     SessionId last_session_;
     std::uint64_t last_id_ = 0;
     os::Task review_;

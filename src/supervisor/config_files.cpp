@@ -1,0 +1,234 @@
+#include "mcpvisor/supervisor/config_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/config/environment.hpp"
+#include "mcpvisor/os/files.hpp"
+
+namespace mcpvisor::supervisor {
+namespace {
+
+/// The real disk, but each file reads the same every time, and can be made to read otherwise.
+class SteadyDisk final : public Disk {
+public:
+    mutable std::map<std::string, std::string> contents;
+
+    Kind kind(const std::string& path) const override {
+        return contents.contains(path) ? Kind::file : os::real_disk().kind(path);
+    }
+    bool is_executable(const std::string& path) const override {
+        return os::real_disk().is_executable(path);
+    }
+    std::string real_path(const std::string& path) const override {
+        return os::real_disk().real_path(path);
+    }
+    Strings list(const std::string& folder) const override { return os::real_disk().list(folder); }
+    std::optional<std::string> read(const std::string& path, std::size_t limit) const override {
+        if (const auto found = contents.find(path); found != contents.end()) {
+            return found->second.substr(0, limit);
+        }
+        auto content = os::real_disk().read(path, limit);
+        if (content) {
+            contents.emplace(path, *content);
+        }
+        return content;
+    }
+};
+
+bool have_same_entries(const config::Config& one, const config::Config& other) {
+    return std::ranges::equal(one.servers, other.servers, [](const auto& a, const auto& b) {
+        return a.second.definition == b.second.definition &&
+               a.second.disabled == b.second.disabled && a.second.problem == b.second.problem;
+    });
+}
+
+void insist_on_whole(const config::Config& config) {
+    if (!config.broken.empty()) {
+        throw Error(join(describe(config.broken), "\n"), ExitStatus::usage);
+    }
+}
+
+}  // namespace
+
+const config::Entry* find_entry(const config::Config& config, const std::string& name) {
+    const auto found = config.servers.find(name);
+    const bool is_usable =
+        found != config.servers.end() && !found->second.problem && !found->second.disabled;
+    return is_usable ? &found->second : nullptr;
+}
+
+const config::Entry& entry_named(const config::Config& config, const std::string& name) {
+    insist_on_whole(config);
+    if (const auto* entry = find_entry(config, name)) {
+        return *entry;
+    }
+    if (const auto found = config.servers.find(name); found != config.servers.end()) {
+        const auto& entry = found->second;
+        throw Error(entry.problem
+                        ? entry.problem->describe()
+                        : fmt::format("{} is disabled; enable it in {}", name, entry.file),
+                    ExitStatus::usage);
+    }
+    if (std::ranges::count(config.skipped, name) > 0) {
+        throw Error(name + " is not a stdio server, so there is no process to supervise",
+                    ExitStatus::usage);
+    }
+    Strings names;
+    for (const auto& [other, entry] : config.servers) {
+        names.push_back(other);
+    }
+    const auto near = closest(name, names);
+    throw Error(fmt::format("there is no server '{}' in the config; {}", name,
+                            near ? fmt::format("did you mean '{}'?", *near)
+                                 : "add it, or name the file that has it with -c"),
+                ExitStatus::no_such_server);
+}
+
+ConfigFiles::ConfigFiles(Supervisor& supervisor, os::Callback on_reread)
+    : supervisor_(supervisor),
+      on_reread_(std::move(on_reread)),
+      reread_(supervisor.loop(), [this] { reread(); }) {}
+
+std::vector<SourcePtr> ConfigFiles::held() const {
+    std::vector<SourcePtr> sources;
+    for (const auto& weak : sources_) {
+        if (auto source = weak.lock()) {
+            sources.push_back(std::move(source));
+        }
+    }
+    return sources;
+}
+
+/// The last good text is what is kept, since each caller fills in variables of its own.
+Source ConfigFiles::read(const Strings& files, config::Context context) {
+    SteadyDisk disk;
+    auto config = config::load(files, context, disk);
+    auto broken = config.broken;
+    Strings own = files;
+    own.push_back(config::user_config_path(context.environment));
+    for (const auto& file : own) {
+        const bool is_broken = std::ranges::count(broken, file, &config::Problem::file) > 0;
+        if (is_broken && last_good_.contains(file)) {
+            disk.contents[file] = last_good_[file];
+        } else if (!is_broken) {
+            last_good_[file] = disk.contents.contains(file) ? disk.contents[file] : "{}";
+        }
+    }
+    if (!broken.empty()) {
+        config = config::load(files, context, disk);
+    }
+    return {files, std::move(context), std::move(config), std::move(broken)};
+}
+
+SourcePtr ConfigFiles::open(const Strings& files, config::Context context) {
+    // An edit that the watcher has yet to tell of must move the running servers first, or the
+    // caller would get a second one beside them.
+    if (watcher_) {
+        watcher_->catch_up();
+        if (!watcher_->verdict().is_settled()) {
+            reread();
+        }
+    }
+    auto fresh = read(files, std::move(context));
+    insist_on_whole(fresh.config);
+    const auto environment = config::without_window_variables(fresh.context.environment);
+    for (auto& source : held()) {
+        if (source->files == files && source->context.workspace == fresh.context.workspace &&
+            have_same_entries(source->config, fresh.config) &&
+            config::without_window_variables(source->context.environment) == environment) {
+            return source;
+        }
+    }
+    auto source = std::make_shared<Source>(std::move(fresh));
+    sources_.push_back(source);
+    for (const auto& warning : source->config.warnings) {
+        supervisor_.report(notice(Severity::warning, Reason::config, warning.describe()));
+    }
+    watch_held();
+    return source;
+}
+
+SourcePtr ConfigFiles::open_for(const std::string& name, const Strings& files,
+                                const config::Context& context) {
+    auto own = open(files, context);
+    if (!files.empty() || own->config.servers.contains(name)) {
+        return own;
+    }
+    std::map<std::string, SourcePtr> by_workspace;
+    for (const auto& source : held()) {
+        if (source->config.servers.contains(name)) {
+            by_workspace.emplace(source->context.workspace, source);
+        }
+    }
+    const auto found =
+        by_workspace.size() == 1 ? by_workspace.begin() : by_workspace.find(context.workspace);
+    return found == by_workspace.end()
+               ? own
+               : open(found->second->files, {found->first, context.environment});
+}
+
+void ConfigFiles::reread() {
+    const auto already_told = broken();
+    for (const auto& source : held()) {
+        auto fresh = read(source->files, source->context);
+        source->broken = std::move(fresh.broken);
+        if (fresh.config.broken.empty()) {
+            source->config = std::move(fresh.config);
+        }
+    }
+    for (const auto& problem : broken()) {
+        if (std::ranges::count(already_told, problem) == 0) {
+            supervisor_.report(notice(Severity::warning, Reason::config,
+                                      problem + "; keeping the last good config"));
+        }
+    }
+    on_reread_();
+    watch_held();
+}
+
+Strings ConfigFiles::broken() const {
+    std::set<std::string> lines;
+    for (const auto& source : held()) {
+        for (auto& line : describe(source->broken)) {
+            lines.insert(std::move(line));
+        }
+    }
+    return {lines.begin(), lines.end()};
+}
+
+void ConfigFiles::tidy() {
+    if (sources_.remove_if([](const auto& weak) { return weak.expired(); }) > 0) {
+        watch_held();
+    }
+}
+
+void ConfigFiles::watch_held() {
+    std::set<std::string> files;
+    for (const auto& source : held()) {
+        files.insert(source->config.sources.begin(), source->config.sources.end());
+    }
+    std::erase_if(last_good_, [&](const auto& entry) { return !files.contains(entry.first); });
+    if (files == watched_) {
+        return;
+    }
+    watched_ = std::move(files);
+    watcher_.reset();
+    std::vector<watch::Rule> rules;
+    rules.reserve(watched_.size());
+    for (const auto& file : watched_) {
+        rules.push_back({file});
+    }
+    // Its first verdict makes us read once more, so that no edit falls between reading and
+    // watching.
+    watcher_.emplace(
+        supervisor_.loop(), supervisor_.inotify(),
+        Watcher::Plan{{std::move(rules), {}, "/"}, {"/", {}, config::Settings{}.debounce}},
+        Watcher::Handlers{.verdict = [this](const auto&) { reread_.schedule(); },
+                          .report = [this](Event event) { supervisor_.report(std::move(event)); }});
+}
+
+}  // namespace mcpvisor::supervisor
