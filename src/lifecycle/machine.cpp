@@ -174,9 +174,15 @@ bool Machine::has_ended() const {
     return process_.was_launcher ? process_.output_closed : process_.exit.has_value();
 }
 
+bool Machine::is_down() const {
+    return has_ended() || process_.output_closed;
+}
+
+bool Machine::is_late() const {
+    return facts_.now >= phase_deadline_;
+}
+
 bool Machine::advance() {
-    const bool is_late = facts_.now >= phase_deadline_;
-    const bool is_down = has_ended() || process_.output_closed;
     const Phase before = phase_;
     switch (phase_) {
     case Phase::vacant:
@@ -184,57 +190,69 @@ bool Machine::advance() {
             launch();
         }
         break;
-    case Phase::starting:
-        if (is_late) {
-            fail(Reason::start_timeout);
-        }
-        if (is_down || process_.doom != Reason::none) {
-            close_input();
-        }
-        break;
-    case Phase::ready:
-        if (is_down) {
-            close_input();
-        } else if (process_.dismissed) {
-            enter(Phase::draining, settings_->drain_timeout);
-        }
-        break;
-    case Phase::draining:
-        if (is_down && facts_.busy) {
-            process_.doom = Reason::crashed;  // that is what cut its calls short, not we
-        }
-        if (is_down || is_late || process_.urgent || !facts_.busy) {
-            close_input();
-        }
-        break;
-    case Phase::closing:
-        if (has_ended() || is_late || process_.urgent) {
-            ignores_eof_ |= is_late && process_.closed_idle && !is_down;
-            effects_.push_back(Effect::terminate);
-            enter(Phase::terminating, settings_->stop_timeout);
-        }
-        break;
-    case Phase::terminating:
-        if (is_down) {
-            write_off();
-        }
-        if (is_late) {
-            effects_.push_back(Effect::kill);
-            enter(Phase::killing, kill_wait);
-        }
-        break;
-    case Phase::killing:
-        if (is_down || is_late) {
-            write_off();
-        }
-        if (is_late) {
-            phase_ = Phase::stuck;
-            phase_deadline_ = never;
-        }
-        break;
+    case Phase::starting: advance_starting(); break;
+    case Phase::ready: advance_ready(); break;
+    case Phase::draining: advance_draining(); break;
+    case Phase::closing: advance_closing(); break;
+    case Phase::terminating: advance_terminating(); break;
+    case Phase::killing: advance_killing(); break;
     case Phase::stuck: break;
     }
     return phase_ != before;
+}
+
+void Machine::advance_starting() {
+    if (is_late()) {
+        fail(Reason::start_timeout);
+    }
+    if (is_down() || process_.doom != Reason::none) {
+        close_input();
+    }
+}
+
+void Machine::advance_ready() {
+    if (is_down()) {
+        close_input();
+    } else if (process_.dismissed) {
+        enter(Phase::draining, settings_->drain_timeout);
+    }
+}
+
+void Machine::advance_draining() {
+    if (is_down() && facts_.busy) {
+        process_.doom = Reason::crashed;  // that is what cut its calls short, not we
+    }
+    if (is_down() || is_late() || process_.urgent || !facts_.busy) {
+        close_input();
+    }
+}
+
+void Machine::advance_closing() {
+    if (has_ended() || is_late() || process_.urgent) {
+        ignores_eof_ |= is_late() && process_.closed_idle && !is_down();
+        effects_.push_back(Effect::terminate);
+        enter(Phase::terminating, settings_->stop_timeout);
+    }
+}
+
+void Machine::advance_terminating() {
+    if (is_down()) {
+        write_off();
+    }
+    if (is_late()) {
+        effects_.push_back(Effect::kill);
+        enter(Phase::killing, kill_wait);
+    }
+}
+
+void Machine::advance_killing() {
+    if (is_down() || is_late()) {
+        write_off();
+    }
+    if (is_late()) {
+        phase_ = Phase::stuck;
+        phase_deadline_ = never;
+    }
 }
 
 void Machine::enter(Phase phase, Duration patience) {

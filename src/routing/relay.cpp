@@ -210,29 +210,35 @@ Instant Relay::settle(Instant now) {
 
 Instant Relay::consider_reload(Instant now) {
     const auto& verdict = host_.verdict();
-    const State state = machine_.state();
-    if (!is_stale() || verdict.obstacle || verdict.building || state == State::stopped ||
+    if (!is_stale() || verdict.obstacle || verdict.building || machine_.state() == State::stopped ||
         is_restarting_ || !machine_.generation() || machine_.is_held_down()) {
         return never;
     }
-    const bool is_outside = streak_.is_outside_change();
-    Instant due = now;
-    if (machine_.is_booting() && (wants_.this_process || router_.has_calls())) {
-        due = is_outside ? machine_.launched_at() + patience_with_start : never;
-    } else if (wants_.new_process) {
-        due = now;
-    } else if (!verdict.is_settled() || (state == State::ready && router_.is_busy())) {
-        due = never;
-    } else if (state == State::ready || machine_.is_booting()) {
-        due = streak_.restart_due();
-    } else if (!is_outside || machine_.is_asleep()) {
-        due = never;  // a server that writes as it fails must not cut its own backoff short
-    }
+    const Instant due = reload_due(now);
     if (now < due) {
         return due;
     }
-    step(lifecycle::Restart{Reason::file_changed, is_outside}, now);
+    step(lifecycle::Restart{Reason::file_changed, streak_.is_outside_change()}, now);
     return never;
+}
+
+Instant Relay::reload_due(Instant now) const {
+    const bool is_outside = streak_.is_outside_change();
+    const bool is_ready = machine_.state() == State::ready;
+    if (machine_.is_booting() && (wants_.this_process || router_.has_calls())) {
+        return is_outside ? machine_.launched_at() + patience_with_start : never;
+    }
+    if (wants_.new_process) {
+        return now;
+    }
+    if (!host_.verdict().is_settled() || (is_ready && router_.is_busy())) {
+        return never;
+    }
+    if (is_serving()) {
+        return streak_.restart_due();
+    }
+    // A server that writes as it fails must not cut its own backoff short.
+    return is_outside && !machine_.is_asleep() ? now : never;
 }
 
 Instant Relay::consider_idleness(Instant now) {

@@ -198,22 +198,27 @@ Relay::Ruling Relay::rule_on(const Request& request, Instant now) {
         host_.hurry_verdict();
         return {hold};
     }
-    if (const auto& obstacle = verdict.obstacle) {
-        const bool has_failed = obstacle.kind == watch::Obstacle::Kind::build_failed;
-        const Instant hopeless_at = obstacle.since + (has_failed ? 0s : patience);
-        if (is_serving && (now < hopeless_at || !mcp::is_call(request.method))) {
-            return {forward};
-        }
-        if (now >= hopeless_at) {
-            return {refuse, explain("can't run its latest code: " + obstacle.text)};
-        }
-        wants_.deadline = std::min(wants_.deadline, hopeless_at);
-        return {hold};
+    if (verdict.obstacle) {
+        return rule_on_obstacle(request, now);
     }
     if (is_serving && !is_stale()) {
         return {forward};
     }
     return rule_without_process(request, now);
+}
+
+Relay::Ruling Relay::rule_on_obstacle(const Request& request, Instant now) {
+    const auto& obstacle = host_.verdict().obstacle;
+    const bool has_failed = obstacle.kind == watch::Obstacle::Kind::build_failed;
+    const Instant hopeless_at = obstacle.since + (has_failed ? 0s : patience);
+    if (is_serving() && (now < hopeless_at || !mcp::is_call(request.method))) {
+        return {Ruling::Kind::forward};
+    }
+    if (now >= hopeless_at) {
+        return {Ruling::Kind::refuse, explain("can't run its latest code: " + obstacle.text)};
+    }
+    wants_.deadline = std::min(wants_.deadline, hopeless_at);
+    return {Ruling::Kind::hold};
 }
 
 Relay::Ruling Relay::rule_without_process(const Request& request, Instant now) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -124,7 +125,7 @@ Ticket Router::ticket_for(SessionId session) const {
     if (sessions_.at(session).awaited == 0) {
         return {};
     }
-    const auto latest = std::find_if(calls_.rbegin(), calls_.rend(), [&](const auto& entry) {
+    const auto latest = std::ranges::find_if(std::views::reverse(calls_), [&](const auto& entry) {
         return entry.second.request.session == session &&
                !mcp::is_stream(entry.second.request.method);
     });

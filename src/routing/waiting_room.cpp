@@ -29,11 +29,13 @@ bool WaitingRoom::is_crowded_by(SessionId session) const {
 
 /// The surcharge bounds their number as well as their size.
 std::size_t WaitingRoom::weight_of(const Request& request) {
-    return request.text.size() + 2 * kib;
+    return request.text.size() + (2 * kib);
 }
 
 void WaitingRoom::lighten(SessionId session, std::size_t weight) {
-    if ((weights_[session] -= weight) == 0) {
+    auto& left = weights_[session];
+    left -= weight;
+    if (left == 0) {
         weights_.erase(session);
     }
 }

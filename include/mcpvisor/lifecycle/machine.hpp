@@ -164,12 +164,20 @@ private:
     void fail(Reason reason);
     void forgive();
     bool advance();
+    void advance_starting();
+    void advance_ready();
+    void advance_draining();
+    void advance_closing();
+    void advance_terminating();
+    void advance_killing();
     void enter(Phase phase, Duration patience);
     void launch();
     void close_input();
     void write_off();
     void plan_retry();
     bool has_ended() const;
+    bool is_down() const;
+    bool is_late() const;
 
     const config::Settings* settings_;
     Facts facts_{};

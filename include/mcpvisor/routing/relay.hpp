@@ -107,6 +107,7 @@ private:
     void write_off(Instant now);
     void follow_router(Instant now);
     Instant consider_reload(Instant now);
+    Instant reload_due(Instant now) const;
     Instant consider_idleness(Instant now);
     bool is_stale() const { return host_.verdict().changed > running_; }
 
@@ -116,6 +117,7 @@ private:
     bool cancel_waiting(SessionId session, const mcp::Message& message);
     bool dispatch(Request& request, const mcp::Message* message, Instant now);
     Ruling rule_on(const Request& request, Instant now);
+    Ruling rule_on_obstacle(const Request& request, Instant now);
     Ruling rule_without_process(const Request& request, Instant now);
     bool is_serving() const;
     void release_waiting(Instant now);
