@@ -8,10 +8,16 @@ unit_sources = files(
     'unit/config_entry_test.cpp',
     'unit/config_load_test.cpp',
     'unit/config_syntax_test.cpp',
+    'unit/lifecycle_test.cpp',
     'unit/main.cpp',
+    'unit/mcp_test.cpp',
+    'unit/relay_test.cpp',
+    'unit/router_test.cpp',
     'unit/selection_test.cpp',
     'unit/settings_test.cpp',
+    'unit/sharing_test.cpp',
     'unit/suggest_test.cpp',
+    'unit/tracker_test.cpp',
 )
 
 # Unoptimised, because doctest's macros take far longer to optimise than to run.
