@@ -31,3 +31,20 @@ test(
         build_by_default: false,
     ),
 )
+
+sim_sources = files(
+    'sim/client.cpp',
+    'sim/files.cpp',
+    'sim/instance.cpp',
+    'sim/main.cpp',
+    'sim/process.cpp',
+    'sim/scenario.cpp',
+    'sim/server.cpp',
+    'sim/world.cpp',
+)
+
+test(
+    'sim',
+    executable('sim', sim_sources, dependencies: core, build_by_default: false),
+    timeout: 600,
+)

@@ -1,0 +1,283 @@
+#include "client.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "mcpvisor/mcp/compose.hpp"
+
+namespace mcpvisor::sim {
+
+using mcp::Method;
+
+Client::Client(World& world, Files& files, Instance& instance, SessionId id)
+    : world_(world),
+      files_(files),
+      instance_(instance),
+      id_(id),
+      name_(fmt::format("client {}", id.value)),
+      framer_(world.settings.max_message),
+      has_string_ids_(world.one_in(3)) {
+    world_.trace(name_, "joins");
+    instance_.join(*this);
+    is_ready_ = instance_.era() == mcp::Era::modern;
+    if (!is_ready_ || world_.one_in(2)) {
+        ask(is_ready_ ? Method::discover : Method::initialize);
+    }
+}
+
+void Client::ask_something() {
+    const bool is_modern = instance_.era() == mcp::Era::modern;
+    const unsigned choice = world_.below(10);
+    if (choice < 3) {
+        call();
+    } else if (choice < 5) {
+        listing_ = hears_changes_ ? std::optional(world_.errands.size()) : std::nullopt;
+        ask(Method::list_tools);
+    } else if (choice == 5) {
+        ask(Method::read_resource);
+    } else if (choice == 6 || setting_) {
+        ask(is_modern ? Method::discover : Method::ping);
+    } else if (is_modern) {
+        ask(Method::listen, R"({"notifications":{"toolsListChanged":true}})");
+    } else if (choice == 7) {
+        setting_ = world_.errands.size();
+        wish_ = world_.one_in(2) ? "debug" : "error";
+        wants_debug_ = false;
+        ask(Method::set_level, json::object({{"level", json::quote(wish_)}}));
+    } else {
+        setting_ = world_.errands.size();
+        wish_ = "file:///a";
+        ask(subscriptions_.erase(wish_) > 0 ? Method::unsubscribe : Method::subscribe,
+            json::object({{"uri", json::quote(wish_)}}));
+    }
+}
+
+void Client::call() {
+    last_call_ = world_.errands.size();
+    last_call_succeeded_ = false;
+    const auto padding = std::string(world_.fault(30) ? world_.settings.max_message : 0, 'x');
+    ask(Method::call_tool, json::object({{"text", json::quote(padding)}}));
+}
+
+void Client::ask(Method method, std::string params) {
+    const auto index = world_.errands.size();
+    const auto number = std::to_string(next_id_++);
+    const Errand& errand = world_.errands.emplace_back(Errand{
+        .session = id_,
+        .method = method,
+        .id = has_string_ids_ ? json::quote(number) : number,
+        .arrived = world_.now,
+        .needs = files_.is_watched() ? files_.written() : Code{},
+        .is_echo = world_.now - world_.last_announcement < 1s,
+    });
+    open_.insert(index);
+    // The first handshake is replayed to later processes, long after its errand has ended.
+    if (method != Method::initialize) {
+        params = json::with(params, {"n"}, std::to_string(index));
+    }
+    if (method == Method::call_tool) {
+        params = json::with(params, {"_meta", "progressToken"}, errand.id);
+    }
+    if (instance_.era() == mcp::Era::modern) {
+        params = json::with(params, {"_meta", mcp::meta::version}, R"("2026-07-28")");
+    }
+    send(mcp::request(errand.id, method, params), routing::Ticket{index + 1});
+}
+
+void Client::send(std::string line, routing::Ticket ticket) {
+    world_.trace(name_, ">", line);
+    line += world_.one_in(8) ? "\r\n" : "\n";
+    files_.look();
+    const std::string_view whole = line;
+    const auto cut = world_.below(line.size());
+    for (auto bytes : {whole.substr(0, cut), whole.substr(cut)}) {
+        while (const auto framed = framer_.next(bytes)) {
+            instance_.relay().from_client(id_, *framed, ticket, world_.now);
+        }
+    }
+    instance_.settle();
+}
+
+void Client::cancel() {
+    if (open_.empty()) {
+        return;
+    }
+    const auto index = *std::next(open_.begin(), world_.below(open_.size()));
+    Errand& errand = world_.errands.at(index);
+    errand.is_cancelled = true;
+    send(mcp::cancellation(errand.id, "never mind"));
+    require(!errand.is_open, "nothing grows", "a cancelled request is still open");
+}
+
+void Client::babble() {
+    ++junk_unanswered_;
+    send(world_.one_in(2) ? "hello" : R"({"jsonrpc":"2.0","method":)");
+    require(junk_unanswered_ == 0, "one answer", "junk got no error");
+}
+
+void Client::stall() {
+    stalled_until_ = world_.now + world_.up_to(60s);
+}
+
+void Client::finish() {
+    if (std::exchange(is_talking_, false)) {
+        world_.trace(name_, "closes its input");
+        finish_due_ = world_.now + world_.settings.drain_timeout;
+        instance_.relay().finish(id_, world_.now);
+        instance_.settle();
+    }
+}
+
+void Client::leave(std::string_view farewell) {
+    if (std::exchange(has_left_, true)) {
+        return;
+    }
+    world_.trace(name_, "leaves");
+    is_talking_ = false;
+    for (const auto index : open_) {
+        Errand& errand = world_.errands.at(index);
+        errand.is_cancelled |= farewell.empty() || errand.is_acknowledged;
+    }
+    instance_.leave(*this, farewell);
+    require(open_.empty(), "one answer", "a session ended with a request open");
+}
+
+void Client::hear(const std::string& text, routing::Ticket ticket, bool is_final) {
+    world_.trace(name_, "<", text.empty() ? "(no answer)" : text);
+    const auto message = mcp::scan(text);
+    require(text.empty() || message.fault == mcp::Message::Fault::none, "protocol",
+            "a client was sent junk");
+    if (is_final && !ticket) {
+        require(junk_unanswered_-- > 0 && message.is_error, "one answer", "an answer to nothing");
+    } else if (is_final) {
+        take_answer(ticket.value - 1, message);
+    } else if (message.is_request()) {
+        take_question(message);
+    } else {
+        take_notification(message, ticket);
+    }
+}
+
+void Client::take_answer(std::size_t index, const mcp::Message& message) {
+    require(open_.erase(index) == 1, "one answer", "a second answer, or another client's");
+    Errand& errand = world_.errands.at(index);
+    errand.is_open = false;
+    require(message.text.empty() == errand.is_cancelled, "one answer",
+            "a request was dropped, or answered after its cancellation");
+    if (errand.method == Method::listen) {
+        require(errand.is_cancelled || !errand.is_acknowledged, "session stays", "a listen ended");
+        hears_changes_ = listens() > 0;
+        tools_.clear();
+        listing_.reset();
+    }
+    setting_ = setting_ == index ? std::nullopt : setting_;
+    if (errand.is_cancelled) {
+        return;
+    }
+    const Errand* answered = world_.errand_of(message);
+    require(message.id == errand.id && (answered == nullptr || answered == &errand), "routing",
+            "an answer to another request");
+    if (!message.is_error && !message.is_tool_error) {
+        take_success(index, message);
+    } else if (errand.method == Method::initialize) {
+        world_.within(1s, [this] { leave(); });
+    }
+}
+
+void Client::take_success(std::size_t index, const mcp::Message& message) {
+    switch (world_.errands.at(index).method) {
+    case Method::initialize:
+        world_.within(50ms, [this, hears = contains(message.body, "listChanged")] {
+            if (is_talking_) {
+                is_ready_ = true;
+                hears_changes_ = hears;
+                send(mcp::notification(Method::initialized));
+            }
+        });
+        break;
+    case Method::call_tool: last_call_succeeded_ |= index == last_call_; break;
+    case Method::list_tools:
+        tools_ = listing_ == index ? json::member(message.body, "tools") : "";
+        break;
+    case Method::subscribe: subscriptions_.insert(wish_); break;
+    case Method::set_level: wants_debug_ = wish_ == "debug"; break;
+    default: break;
+    }
+}
+
+void Client::take_question(const mcp::Message& message) {
+    // Once a call is withdrawn, nothing on stdio shows that a question belongs to it.
+    const Errand* cause = world_.errand_of(message);
+    require(cause->session == id_ || !cause->is_open, "routing", "another client's question");
+    const auto reply = mcp::result(message.id, message.body);
+    world_.at(std::max(stalled_until_, world_.now + world_.up_to(5s)), [this, reply] {
+        if (is_talking_) {
+            send(reply);
+        }
+    });
+}
+
+void Client::take_notification(const mcp::Message& message, routing::Ticket ticket) {
+    if (message.method == Method::progress) {
+        const Errand* errand = world_.errand_of(message);
+        require(errand->session == id_ && errand->is_open &&
+                    json::member(message.body, "progressToken") == errand->id,
+                "routing", "progress of another request");
+    } else if (message.method == Method::tools_changed) {
+        world_.last_announcement = world_.now;
+        tools_.clear();
+        listing_.reset();
+    } else if (message.method == Method::resources_changed) {
+        world_.last_announcement = world_.now;
+    }
+    if (const auto tag = json::member(message.meta, mcp::meta::subscription); !tag.empty()) {
+        require(open_.contains(ticket.value - 1), "routing", "news on a listen that isn't open");
+        Errand& listen = world_.errands.at(ticket.value - 1);
+        require(tag == listen.id, "routing", "the tag of another listen");
+        require(
+            std::exchange(listen.is_acknowledged, true) != (message.method == Method::acknowledged),
+            "replay", "a listen's acknowledgement came late, or twice");
+        hears_changes_ = true;
+    }
+}
+
+void Client::note_process_gone() {
+    for (const auto index : open_) {
+        world_.errands.at(index).is_with_process = false;
+    }
+}
+
+std::size_t Client::listens() const {
+    return std::ranges::count_if(
+        open_, [&](std::size_t index) { return world_.errands.at(index).is_acknowledged; });
+}
+
+void Client::check() const {
+    require(world_.now <= finish_due_, "nothing grows", "a session outstayed its drainTimeout");
+    for (const auto index : open_) {
+        const Errand& errand = world_.errands.at(index);
+        const bool is_held = !errand.is_with_process && !errand.is_acknowledged;
+        if (is_held && errand.method != Method::initialize) {
+            const Instant due = errand.arrived + world_.settings.hold_timeout;
+            require(instance_.deadline() <= due, "deadline", "a request is held with no deadline");
+        }
+    }
+}
+
+void Client::check_served() const {
+    require(open_.size() == listens(), "one answer", "a request was never answered");
+    require(can_ask() && last_call_succeeded_, "settles", "a call failed with no fault to blame");
+    require(instance_.process() != nullptr, "settles", "the process is gone again");
+    const Server& server = instance_.process()->server();
+    require(std::ranges::includes(server.subscriptions(), subscriptions_), "session stays",
+            "a subscription was lost");
+    require(!wants_debug_ || server.level() == "debug", "session stays", "a log level was lost");
+    require(
+        tools_.empty() || !files_.is_watched() || tools_ == fmt::format("[{}]", server.code()[0]),
+        "session stays", "the tools changed unannounced");
+}
+
+}  // namespace mcpvisor::sim

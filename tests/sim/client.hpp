@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "instance.hpp"
+
+namespace mcpvisor::sim {
+
+/// A client that keeps to the protocol, apart from its faults, and checks all that it is told.
+class Client : Pinned {
+public:
+    /// Joins, and opens the conversation.
+    Client(World& world, Files& files, Instance& instance, SessionId id);
+
+    void ask_something();
+    void call();
+    void cancel();
+    void babble();
+    void stall();
+    void finish();
+    void leave(std::string_view farewell = {});
+
+    void hear(const std::string& text, routing::Ticket ticket, bool is_final);
+    void note_process_gone();
+
+    /// What must hold between any two steps.
+    void check() const;
+    /// What must hold once faults have ceased and a last call has had its time.
+    void check_served() const;
+
+    SessionId id() const { return id_; }
+    bool can_ask() const { return is_ready_ && is_talking_; }
+    std::size_t listens() const;
+
+private:
+    void ask(mcp::Method method, std::string params = "{}");
+    void send(std::string line, routing::Ticket ticket = {});
+    void take_answer(std::size_t index, const mcp::Message& message);
+    void take_success(std::size_t index, const mcp::Message& message);
+    void take_question(const mcp::Message& message);
+    void take_notification(const mcp::Message& message, routing::Ticket ticket);
+
+    World& world_;
+    Files& files_;
+    Instance& instance_;
+    SessionId id_;
+    std::string name_;
+    mcp::Framer framer_;
+    bool has_string_ids_;
+
+    bool is_ready_ = false;
+    bool is_talking_ = true;
+    bool has_left_ = false;
+    Instant stalled_until_{};
+    Instant finish_due_ = never;
+    unsigned next_id_ = 0;
+    std::set<std::size_t> open_;
+    unsigned junk_unanswered_ = 0;
+    bool last_call_succeeded_ = false;
+    std::size_t last_call_ = 0;
+
+    // What it has been led to believe. It changes one setting at a time.
+    std::optional<std::size_t> setting_;
+    std::string wish_;
+    std::set<std::string> subscriptions_;
+    bool wants_debug_ = false;
+    bool hears_changes_ = false;
+    std::optional<std::size_t> listing_;  ///< sent since the last announcement
+    std::string tools_;                   ///< empty if it has cause to look again
+};
+
+}  // namespace mcpvisor::sim

@@ -1,0 +1,173 @@
+#include "instance.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "client.hpp"
+
+namespace mcpvisor::sim {
+namespace {
+
+using lifecycle::Effect;
+using lifecycle::State;
+using What = lifecycle::News::What;
+
+std::string joined(Pieces pieces) {
+    std::string text;
+    for (const auto piece : pieces) {
+        text += piece;
+    }
+    return text;
+}
+
+}  // namespace
+
+Instance::Instance(World& world, Files& files, mcp::Era era)
+    : world_(world),
+      files_(files),
+      era_(era),
+      name_(era == mcp::Era::modern ? "modern" : "legacy"),
+      relay_({name_, files.is_watched()}, world.settings, *this),
+      framer_(world.settings.max_message) {}
+
+void Instance::command(const lifecycle::Input& input) {
+    is_stopped_ = std::holds_alternative<lifecycle::Stop>(input);
+    if (!std::holds_alternative<lifecycle::Start>(input)) {
+        note_doom();
+    }
+    relay_.step(input, world_.now);
+    settle();
+}
+
+void Instance::reconfigure() {
+    relay_.reconfigure(files_.is_watched());
+    if (!relay_.machine().is_held_down() && !relay_.machine().is_asleep()) {
+        command(lifecycle::Restart{Reason::config_changed});
+    }
+}
+
+void Instance::files_changed(const watch::Changes& changes) {
+    relay_.files_changed(changes, world_.now);
+    settle();
+}
+
+void Instance::join(Client& client) {
+    clients_.emplace(client.id(), &client);
+    relay_.join(client.id(), "/p");
+}
+
+void Instance::leave(Client& client, std::string_view farewell) {
+    relay_.leave(client.id(), farewell);
+    clients_.erase(client.id());
+    settle();
+}
+
+void Instance::crowd() {
+    crowded_until_ = std::max(crowded_until_, world_.now + world_.up_to(10s));
+    world_.at(crowded_until_, [this] { settle(); });
+}
+
+void Instance::settle() {
+    deadline_ = relay_.settle(world_.now);
+    require(deadline_ > world_.now, "settles", "a deadline that has already passed");
+}
+
+void Instance::check() const {
+    const auto& machine = relay_.machine();
+    const bool is_passing = machine.state() == State::stopping ||
+                            machine.state() == State::backoff || relay_.is_greeting();
+    require(!is_passing || deadline_ != never, "deadline", "a passing state has no deadline");
+    const bool is_alive = process_ != nullptr && process_->is_tree_alive();
+    require(!is_alive || process_->was_killed() || world_.now <= kill_due_, "nothing left",
+            "a tree that should go has not been killed in time");
+    require(relay_.session_count() == clients_.size(), "nothing grows",
+            "a session outlived its client");
+    for (const auto& [id, client] : clients_) {
+        client->check();
+    }
+}
+
+void Instance::note_doom() {
+    const auto& settings = world_.settings;
+    kill_due_ = std::min(kill_due_, world_.now + settings.drain_timeout + settings.eof_timeout +
+                                        settings.stop_timeout);
+}
+
+void Instance::to_server(Pieces pieces) {
+    const auto line = joined(pieces);
+    world_.trace(name_, "server <", line);
+    require(process_ != nullptr, "protocol", "a write with no process");
+    process_->write(line);
+}
+
+void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
+    require(clients_.contains(session), "routing", "a message for a client that has left");
+    clients_.at(session)->hear(joined(delivery.pieces), delivery.ticket, delivery.is_final);
+}
+
+void Instance::finished(SessionId session, std::string farewell) {
+    world_.at(world_.now, [client = clients_.at(session), farewell = std::move(farewell)] {
+        client->leave(farewell);
+    });
+}
+
+void Instance::perform(Effect effect, Generation generation) {
+    constexpr std::array words{"launches", "closes stdin", "sends SIGTERM", "sends SIGKILL"};
+    world_.trace(name_, words.at(static_cast<std::size_t>(effect)));
+    if (effect == Effect::launch) {
+        launch(generation);
+        return;
+    }
+    require(process_ != nullptr, "protocol", "a signal with no process");
+    note_doom();
+    if (effect == Effect::close_input) {
+        process_->close_input();
+    } else {
+        effect == Effect::kill ? process_->kill() : process_->terminate();
+    }
+}
+
+void Instance::launch(Generation generation) {
+    require(process_ == nullptr, "one of each", "a launch beside a tree that may be alive");
+    require(!is_stopped_, "stopped", "a launch after a stop");
+    require(!files_.is_building(), "fresh code", "a launch in the middle of a build");
+    require(may_launch(), "one of each", "a launch out of turn");
+    kill_due_ = never;
+    process_ = &processes_.emplace_back(
+        world_, files_, era_,
+        Process::Handlers{[this](std::string_view bytes) { take_output(bytes); },
+                          [this, generation](What what, ProcessExit exit) {
+                              take_news({what, generation, exit});
+                          }});
+}
+
+void Instance::take_output(std::string_view bytes) {
+    while (const auto line = framer_.next(bytes)) {
+        world_.trace(name_, "server >", line->text);
+        relay_.from_server(*line, world_.now);
+    }
+    settle();
+}
+
+void Instance::take_news(const lifecycle::News& news) {
+    constexpr std::array words{"spawn failed", "", "", "", "exited", "stdout closed", "tree gone"};
+    world_.trace(name_, "hears:", words.at(static_cast<std::size_t>(news.what)));
+    files_.catch_up();
+    if (news.what == What::output_closed) {
+        note_doom();
+    } else if (news.what == What::tree_gone) {
+        process_ = nullptr;
+        for (const auto& [id, client] : clients_) {
+            client->note_process_gone();
+        }
+    }
+    if (news.what == What::spawn_failed) {
+        relay_.spawn_failed(news.generation, "no such program", world_.now);
+    } else {
+        relay_.step(news, world_.now);
+    }
+    settle();
+}
+
+}  // namespace mcpvisor::sim

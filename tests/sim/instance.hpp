@@ -1,0 +1,73 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/routing/relay.hpp"
+#include "process.hpp"
+
+namespace mcpvisor::sim {
+
+class Client;
+
+/// The real relay for the clients of one era, driven as the supervisor drives it.
+class Instance final : routing::Relay::Host, Pinned {
+public:
+    Instance(World& world, Files& files, mcp::Era era);
+    ~Instance() = default;
+
+    void command(const lifecycle::Input& input);
+    void reconfigure();
+    void files_changed(const watch::Changes& changes);
+    void join(Client& client);
+    void leave(Client& client, std::string_view farewell);
+    /// Other servers take up all the room for launches, for a while.
+    void crowd();
+    void settle();
+    /// What must hold between any two steps.
+    void check() const;
+
+    mcp::Era era() const { return era_; }
+    routing::Relay& relay() { return relay_; }
+    Instant deadline() const { return deadline_; }
+    /// The latest launch, until the supervisor has heard that its tree is gone.
+    Process* process() const { return process_; }
+    std::size_t launches() const { return processes_.size(); }
+    const std::map<SessionId, Client*>& clients() const { return clients_; }
+
+private:
+    void to_server(Pieces pieces) override;
+    void to_client(SessionId session, const routing::Delivery& delivery) override;
+    void report(Event event) override { world_.trace(name_, "says:", event.text); }
+    void perform(lifecycle::Effect effect, Generation generation) override;
+    bool may_launch() override { return world_.now >= crowded_until_; }
+    const watch::Verdict& verdict() const override { return files_.verdict(); }
+    void hurry_verdict() override { files_.hurry(); }
+    void log_stray(std::string_view line) override { world_.trace(name_, "logs:", line); }
+    std::string last_words() override { return {}; }
+    std::string redact(std::string_view text) const override { return std::string(text); }
+    void finished(SessionId session, std::string farewell) override;
+
+    void launch(Generation generation);
+    void take_output(std::string_view bytes);
+    void take_news(const lifecycle::News& news);
+    void note_doom();
+
+    World& world_;
+    Files& files_;
+    mcp::Era era_;
+    std::string name_;
+    routing::Relay relay_;
+    mcp::Framer framer_;
+    std::map<SessionId, Client*> clients_;
+    std::deque<Process> processes_;
+    Process* process_ = nullptr;
+    Instant deadline_ = never;
+    Instant crowded_until_{};
+    Instant kill_due_ = never;
+    bool is_stopped_ = false;
+};
+
+}  // namespace mcpvisor::sim

@@ -1,0 +1,273 @@
+#include "scenario.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <vector>
+
+#include "client.hpp"
+
+namespace mcpvisor::sim {
+namespace {
+
+constexpr unsigned storm_length = 80;
+constexpr unsigned most_clients = 4;
+constexpr unsigned most_steps = 100'000;
+/// Outlasts the longest freeze and the longest start, one after the other.
+constexpr Duration recovery_time = 6min;
+
+class Scenario : Pinned {
+public:
+    Scenario(std::uint64_t seed, bool traces)
+        : world_(seed, traces), files_(world_, [this](const watch::Changes& changes) {
+              for (Instance& instance : instances_) {
+                  instance.files_changed(changes);
+              }
+          }) {
+        choose_settings();
+        files_.watch_anew();
+        const unsigned eras = world_.below(4);
+        if (eras != 0) {
+            instances_.emplace_back(world_, files_, mcp::Era::legacy);
+        }
+        if (eras < 2) {
+            instances_.emplace_back(world_, files_, mcp::Era::modern);
+        }
+    }
+
+    void storm() {
+        // Some storms are a blur and some are slow, and each leaves out some kinds of trouble.
+        const Duration pace = std::array<Duration, 3>{300ms, 5s, 60s}.at(world_.below(3));
+        std::vector<void (Scenario::*)()> troubles(3, &Scenario::talk);
+        for (const auto trouble :
+             {&Scenario::talk, &Scenario::trouble_client, &Scenario::change_files,
+              &Scenario::trouble_process, &Scenario::give_command}) {
+            troubles.insert(troubles.end(), world_.below(3), trouble);
+        }
+        if (files_.is_polled()) {
+            run_for(100ms);  // until the first scan, an edit is like one made before we began
+        }
+        for (unsigned turn = 0; turn < storm_length; ++turn) {
+            (this->*troubles.at(world_.below(troubles.size())))();
+            run_for(world_.up_to(pace));
+        }
+    }
+
+    void calm() {
+        world_.trace("world", "faults cease");
+        world_.is_stormy = false;
+        run_for(30s);
+        files_.mend();
+        for (Instance& instance : instances_) {
+            if (instance.relay().machine().is_held_down()) {
+                instance.command(lifecycle::Start{});
+            }
+        }
+        run_for(recovery_time);
+
+        world_.trace("world", "last calls");
+        for (Client* client : present()) {
+            client->call();
+        }
+        run_for(10s);
+        for (const Client* client : present()) {
+            client->check_served();
+        }
+        for (const Instance& instance : instances_) {
+            check_listens(instance);
+        }
+    }
+
+    void shut_down() {
+        for (Client* client : present()) {
+            client->leave();
+        }
+        run_for(1s);
+        for (const Instance& instance : instances_) {
+            check_unburdened(instance);
+        }
+        const auto before = launches();
+        run_for(1min);
+        require(launches() == before, "settles", "a launch with nothing to cause it");
+
+        world_.trace("world", "shuts down");
+        for (Instance& instance : instances_) {
+            instance.command(lifecycle::Stop{Reason::shutdown});
+            require(instance.process() == nullptr || !instance.process()->is_serving(),
+                    "nothing grows", "it drains for clients that have left");
+        }
+        run_for(1min);
+        for (const Instance& instance : instances_) {
+            require(instance.process() == nullptr, "nothing left", "a tree outlived the shutdown");
+            require(instance.deadline() == never, "settles", "a timer is still armed");
+        }
+        require(files_.verdict().is_settled() || files_.is_polled(), "settles",
+                "the files were never judged");
+    }
+
+private:
+    void choose_settings() {
+        auto& settings = world_.settings;
+        settings.max_message = 2 * kib;
+        settings.max_failures = world_.one_in(2) ? 3 : 10;
+        settings.start_timeout = world_.one_in(2) ? 5s : 120s;
+        settings.hold_timeout = world_.one_in(3) ? 8s : 50s;
+        settings.drain_timeout = world_.one_in(3) ? 100ms : 10s;
+        choose_live_settings();
+    }
+
+    /// Those that the checks can follow through a change.
+    void choose_live_settings() {
+        auto& settings = world_.settings;
+        settings.debounce = world_.one_in(4) ? 500ms : 50ms;
+        settings.idle_stop = world_.one_in(4) ? std::optional(15s) : std::nullopt;
+        settings.health_interval = world_.one_in(4) ? std::optional(12s) : std::nullopt;
+    }
+
+    Instance& some_instance() { return instances_.at(world_.below(instances_.size())); }
+
+    Client* some_client(const Instance& instance) {
+        const auto& clients = instance.clients();
+        return clients.empty() ? nullptr
+                               : std::next(clients.begin(), world_.below(clients.size()))->second;
+    }
+
+    std::vector<Client*> present() const {
+        std::vector<Client*> all;
+        for (const Instance& instance : instances_) {
+            for (const auto& [id, client] : instance.clients()) {
+                all.push_back(client);
+            }
+        }
+        return all;
+    }
+
+    std::size_t launches() const {
+        std::size_t count = 0;
+        for (const Instance& instance : instances_) {
+            count += instance.launches();
+        }
+        return count;
+    }
+
+    void talk() {
+        Instance& instance = some_instance();
+        Client* client = some_client(instance);
+        if (client == nullptr || (instance.clients().size() < most_clients && world_.one_in(12))) {
+            clients_.emplace_back(world_, files_, instance, SessionId{clients_.size() + 1});
+        } else if (client->can_ask()) {
+            client->ask_something();
+        }
+    }
+
+    void trouble_client() {
+        Client* client = some_client(some_instance());
+        if (client == nullptr) {
+            return;
+        }
+        const unsigned choice = world_.below(8);
+        if (choice == 0) {
+            client->leave();
+        } else if (choice == 1) {
+            client->finish();
+        } else if (choice == 2) {
+            client->stall();
+        } else if (client->can_ask()) {
+            choice == 3 ? client->babble() : client->cancel();
+        }
+    }
+
+    void change_files() {
+        constexpr std::array changes{&Files::edit,  &Files::edit,     &Files::edit,
+                                     &Files::touch, &Files::overflow, &Files::rebuild_from_clean};
+        (files_.*changes.at(world_.below(changes.size())))();
+    }
+
+    void trouble_process() {
+        constexpr std::array faults{&Process::crash, &Process::crash, &Process::close_output,
+                                    &Process::freeze, &Process::babble};
+        Instance& instance = some_instance();
+        if (instance.process() != nullptr) {
+            (instance.process()->*faults.at(world_.below(faults.size())))();
+        } else {
+            instance.crowd();
+        }
+    }
+
+    void give_command() {
+        constexpr std::array words{"start", "start", "restart", "stop", "stop now", "new config"};
+        const std::array<lifecycle::Input, 5> commands{lifecycle::Start{}, lifecycle::Start{},
+                                                       lifecycle::Restart{}, lifecycle::Stop{},
+                                                       lifecycle::Stop{.urgent = true}};
+        const unsigned choice = world_.below(words.size());
+        world_.trace("operator", words.at(choice));
+        if (choice == commands.size()) {
+            choose_live_settings();
+            files_.watch_anew();
+            std::ranges::for_each(instances_, &Instance::reconfigure);
+            return;
+        }
+        if (!std::holds_alternative<lifecycle::Stop>(commands.at(choice))) {
+            files_.retry();
+        }
+        some_instance().command(commands.at(choice));
+    }
+
+    /// Nobody is woken but at the deadline that they named, so one that is missing shows.
+    void run_for(Duration duration) {
+        const Instant end = world_.now + duration;
+        while (true) {
+            require(++steps_ < most_steps, "settles", "it spins");
+            std::ranges::for_each(instances_, &Instance::check);
+            Instance& first = *std::ranges::min_element(instances_, {}, &Instance::deadline);
+            const Instant next = std::min({world_.next_due(), files_.deadline(), first.deadline()});
+            if (next > end) {
+                break;
+            }
+            world_.now = std::max(world_.now, next);
+            if (next == world_.next_due()) {
+                world_.do_next();
+            } else if (next == first.deadline()) {
+                first.settle();
+            } else {
+                files_.tick();
+            }
+        }
+        world_.now = end;
+    }
+
+    static void check_listens(const Instance& instance) {
+        std::size_t wanted = 0;
+        for (const auto& [id, client] : instance.clients()) {
+            wanted += client->listens();
+        }
+        require(wanted == 0 || instance.process()->server().listens() == wanted, "session stays",
+                "the server has other listens than its clients");
+    }
+
+    static void check_unburdened(const Instance& instance) {
+        if (instance.process() != nullptr && instance.process()->is_serving()) {
+            const Server& server = instance.process()->server();
+            require(server.subscriptions().empty(), "nothing grows", "a subscription was left");
+            require(server.listens() == 0, "nothing grows", "a listen was left");
+            require(server.open_asks() == 0, "nothing grows", "a question was left unanswered");
+        }
+    }
+
+    World world_;
+    Files files_;
+    std::deque<Instance> instances_;
+    std::deque<Client> clients_;
+    unsigned steps_ = 0;
+};
+
+}  // namespace
+
+void play(std::uint64_t seed, bool traces) {
+    Scenario scenario(seed, traces);
+    scenario.storm();
+    scenario.calm();
+    scenario.shut_down();
+}
+
+}  // namespace mcpvisor::sim

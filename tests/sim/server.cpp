@@ -1,0 +1,160 @@
+#include "server.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "mcpvisor/mcp/compose.hpp"
+
+namespace mcpvisor::sim {
+namespace {
+
+using mcp::Method;
+using Kind = mcp::Message::Kind;
+
+std::string tag(std::string_view listen) {
+    return json::object({{mcp::meta::subscription, listen}});
+}
+
+}  // namespace
+
+Server::Server(World& world, Files& files, mcp::Era era, Code code,
+               std::function<void(std::string)> say)
+    : world_(world),
+      files_(files),
+      era_(era),
+      code_(code),
+      say_(std::move(say)),
+      writes_data_(world.fault(6)) {}
+
+void Server::admit(const mcp::Message& message) {
+    require(message.fault == mcp::Message::Fault::none, "protocol", "the server was sent junk");
+    admit_in_era(message);
+    if (Errand* errand = world_.errand_of(message); errand != nullptr && message.is_request()) {
+        admit_errand(*errand);
+    }
+}
+
+void Server::admit_in_era(const mcp::Message& message) {
+    const Method method = message.method;
+    const bool is_first = !std::exchange(is_addressed_, true);
+    if (era_ == mcp::Era::modern) {
+        require(!is_first || method == Method::discover, "replay", "no greeting came first");
+        const bool describes_itself = !json::member(message.meta, mcp::meta::version).empty();
+        require(describes_itself || method == Method::discover ||
+                    (is_era_fixed_ && !message.is_request()),
+                "replay", "a bare message would turn a modern server legacy");
+        is_era_fixed_ |= method != Method::discover;
+    } else if (method == Method::initialize) {
+        require(!is_welcoming_, "replay", "a second handshake");
+    } else if (method == Method::initialized) {
+        require(is_welcoming_ && !std::exchange(is_initialized_, true), "replay",
+                "initialized came early, or twice");
+    } else {
+        const bool is_probe = method == Method::ping || method == Method::discover;
+        require(is_initialized_ || (!is_first && is_probe), "replay",
+                "a message came before the handshake was through");
+    }
+}
+
+void Server::admit_errand(Errand& errand) {
+    errand.is_with_process = true;
+    require(errand.is_open, "one answer", "a request was sent on after its end");
+    require(errand.method != Method::call_tool || ++errand.runs == 1, "runs once",
+            "a tool call was sent twice");
+
+    const bool is_list = errand.method == Method::list_tools;
+    const bool is_excused =
+        files_.was_away_since(errand.arrived) ||
+        (is_list && (errand.is_echo || files_.was_unbuildable_since(errand.arrived)));
+    const bool is_fresh = code_[0] >= errand.needs[0] && code_[1] >= errand.needs[1];
+    require(is_fresh || is_excused || !(is_list || mcp::is_call(errand.method)), "fresh code",
+            "a request went to code older than the last write before it");
+}
+
+void Server::take(const mcp::Message& message) {
+    if (message.is_request()) {
+        take_request(message);
+    } else if (message.kind == Kind::response) {
+        take_response(message);
+    } else if (message.method == Method::cancelled) {
+        listens_.erase(std::string(json::member(message.body, "requestId")));
+    }
+}
+
+void Server::take_request(const mcp::Message& message) {
+    const std::string id(message.id);
+    std::string result = json::object({{"n", json::member(message.body, "n")}});
+    switch (message.method) {
+    case Method::initialize:
+    case Method::discover:
+        if (writes_data_) {
+            files_.write_data();
+        }
+        if (message.era() != era_ || world_.fault(30)) {
+            say_(mcp::error(id, mcp::ErrorCode::internal, "not today"));
+            return;
+        }
+        is_welcoming_ = true;
+        say_(mcp::result(id, R"({"capabilities":{"tools":{},"resources":{}}})"));
+        return;
+    case Method::listen:
+        require(listens_.insert(id).second, "replay", "a listen was sent twice");
+        say_(mcp::notification(
+            Method::acknowledged,
+            json::object({{"notifications", R"({"toolsListChanged":true})"}, {"_meta", tag(id)}})));
+        return;
+    case Method::call_tool: take_call(message); return;
+    case Method::list_tools:
+        result = json::with(result, {"tools"}, fmt::format("[{}]", code_[0]));
+        break;
+    case Method::subscribe: subscriptions_.insert(json::unquote(message.uri)); break;
+    case Method::unsubscribe: subscriptions_.erase(json::unquote(message.uri)); break;
+    case Method::set_level: level_ = json::unquote(json::member(message.body, "level")); break;
+    default: break;
+    }
+    answer(id, result);
+}
+
+void Server::take_call(const mcp::Message& message) {
+    const auto errand = json::member(message.body, "n");
+    if (writes_data_ && world_.is_stormy) {
+        files_.write_data();
+    }
+    if (const auto token = json::member(message.meta, mcp::meta::progress_token); !token.empty()) {
+        say_(mcp::notification(Method::progress,
+                               json::object({{"progressToken", token}, {"n", errand}})));
+    }
+    if (era_ == mcp::Era::legacy && world_.one_in(3)) {
+        const auto id = std::to_string(next_ask_++);
+        asks_.emplace(id, errand);
+        say_(mcp::request(id, Method::elicit, json::object({{"n", errand}})));
+    }
+    const auto padding = std::string(world_.fault(20) ? world_.settings.max_message : 0, 'x');
+    answer(std::string(message.id), json::object({{"n", errand}, {"text", json::quote(padding)}}));
+}
+
+void Server::take_response(const mcp::Message& message) {
+    const auto ask = asks_.extract(std::string(message.id));
+    require(!ask.empty() && (message.is_error || json::member(message.body, "n") == ask.mapped()),
+            "routing", "the server got the answer to a question that it hadn't asked");
+}
+
+/// It heeds no cancellation, so some answers are late.
+void Server::answer(const std::string& id, const std::string& result) {
+    const auto text = mcp::result(world_.one_in(8) ? id + ".0" : id, result);
+    const auto reply = [this, text] { say_(text); };
+    world_.within(world_.fault(3) ? 40s : 50ms, reply);
+    if (world_.fault(10)) {
+        world_.within(5s, reply);
+    }
+}
+
+void Server::say_goodbye() {
+    for (const auto& id : std::exchange(listens_, {})) {
+        say_(world_.one_in(2) ? mcp::result(id, json::object({{"_meta", tag(id)}}))
+                              : mcp::cancellation(id, "bye"));
+    }
+}
+
+}  // namespace mcpvisor::sim

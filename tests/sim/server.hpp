@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "files.hpp"
+#include "world.hpp"
+
+namespace mcpvisor::sim {
+
+/// An MCP server of one era that objects to anything a real one would trip over.
+class Server : Pinned {
+public:
+    Server(World& world, Files& files, mcp::Era era, Code code,
+           std::function<void(std::string)> say);
+
+    /// Checks a message at the moment that it is written to the pipe.
+    void admit(const mcp::Message& message);
+    /// Acts on it, once it has been read.
+    void take(const mcp::Message& message);
+    void say_goodbye();
+
+    const Code& code() const { return code_; }
+    const std::set<std::string>& subscriptions() const { return subscriptions_; }
+    const std::string& level() const { return level_; }
+    std::size_t listens() const { return listens_.size(); }
+    std::size_t open_asks() const { return asks_.size(); }
+
+private:
+    void admit_in_era(const mcp::Message& message);
+    void admit_errand(Errand& errand);
+    void take_request(const mcp::Message& message);
+    void take_call(const mcp::Message& message);
+    void take_response(const mcp::Message& message);
+    void answer(const std::string& id, const std::string& result);
+
+    World& world_;
+    Files& files_;
+    mcp::Era era_;
+    Code code_;
+    std::function<void(std::string)> say_;
+    bool writes_data_;
+
+    bool is_addressed_ = false;
+    bool is_welcoming_ = false;
+    bool is_initialized_ = false;
+    bool is_era_fixed_ = false;
+    std::set<std::string> subscriptions_;
+    std::string level_;
+    std::set<std::string> listens_;
+    std::map<std::string, std::string> asks_;  ///< the errand behind each
+    unsigned next_ask_ = 0;
+};
+
+}  // namespace mcpvisor::sim

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/base/id.hpp"
+#include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/base/time.hpp"
+#include "mcpvisor/config/settings.hpp"
+#include "mcpvisor/mcp/message.hpp"
+
+// The real relay, lifecycle, router and tracker in a made-up world. One seed decides all that
+// happens there, and every check rests on that world's own records.
+//
+//   world      the clock, the dice and the record of requests
+//   files      the disk, inotify and the build
+//   server     what an MCP server says, and what it may be told
+//   process    its pipes, signals and ways to die
+//   instance   the supervisor's part: joins a relay to its processes
+//   client     what a client says, and what it may be told
+//   scenario   a storm of faults, then a calm in which all must settle
+namespace mcpvisor::sim {
+
+/// The versions of the entry script and of its library. Each edit takes a higher one.
+using Code = std::array<unsigned, 2>;
+
+/// A client's request. Its index travels with it as `"n"`, in the params and in the result.
+struct Errand {
+    SessionId session;
+    mcp::Method method;
+    std::string id;
+    Instant arrived;
+    Code needs;
+    bool is_open = true;
+    bool is_cancelled = false;
+    bool is_acknowledged = false;
+    bool is_with_process = false;
+    bool is_echo = false;  ///< it closely followed an announcement
+    unsigned runs = 0;
+};
+
+class Violation : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Ends the run unless `holds`.
+inline void require(bool holds, std::string_view check, std::string_view what) {
+    if (!holds) {
+        throw Violation(std::string(check).append(": ").append(what));
+    }
+}
+
+class World : Pinned {
+public:
+    World(std::uint64_t seed, bool traces) : dice_(seed), traces_(traces) {}
+
+    unsigned below(std::size_t bound);
+    bool one_in(unsigned odds) { return below(odds) == 0; }
+    bool fault(unsigned odds) { return is_stormy && one_in(odds); }
+    /// As likely to be of one order of magnitude as of another, since races happen at all of them.
+    Duration up_to(Duration longest);
+
+    /// Things due at one instant happen in the order in which they were planned.
+    void at(Instant due, std::function<void()> action);
+    void within(Duration longest, std::function<void()> action);
+    Instant next_due() const { return agenda_.empty() ? never : agenda_.begin()->first; }
+    void do_next();
+
+    void trace(std::string_view who, std::string_view what, std::string_view detail = {}) const;
+    /// The errand that a message's body names, if any.
+    Errand* errand_of(const mcp::Message& message);
+
+    static constexpr Instant dawn{1h};
+
+    Instant now = dawn;
+    bool is_stormy = true;
+    config::Settings settings;
+    std::deque<Errand> errands;
+    Instant last_announcement{};
+
+private:
+    std::uint64_t dice_;
+    bool traces_;
+    std::multimap<Instant, std::function<void()>> agenda_;
+};
+
+}  // namespace mcpvisor::sim
