@@ -114,6 +114,9 @@ Those marked (daemon) are unknown to a *run*.
 	*event* notifications come from then on. Result: {}, or with *recent* true,
 	{recent}: the last 32 events.
 
+*metrics*
+	Result: {text}, in Prometheus's text format; see *mcpvisor-telemetry*(7).
+
 *shutdown* {takeover} (daemon)
 	Stop every server and exit. With *takeover*, each *connect* comes back at
 	once rather than on its next request. Result: {pid}, before it has exited.

@@ -12,7 +12,7 @@ mcpvisor - supervise MCP stdio servers
 *mcpvisor serve* [*-c* _file_]...++
 *mcpvisor status* [_name_]++
 *mcpvisor start*|*stop*|*restart*|*wait*|*logs* _name_++
-*mcpvisor events*|*reload*|*shutdown*|*check*|*rpc*
+*mcpvisor events*|*reload*|*shutdown*|*metrics*|*check*|*rpc*
 
 # DESCRIPTION
 
@@ -74,6 +74,9 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 
 *events* [_name_]
 	Follow every supervisor's events, including supervisors that start later.
+
+*metrics*
+	Print every supervisor's metrics; see *mcpvisor-telemetry*(7).
 
 *reload*
 	Have the daemon read its config files again. It exits 2 if one is broken or
@@ -180,6 +183,9 @@ sizes carry a unit: 50ms, 2s, 5m, 1h; 512KiB, 64MiB.
 *--max-message* _size_
 	The longest message (64MiB). Past it, or past 10,000 levels of nesting, its
 	request gets an error.
+
+*--otlp-file* _path_, *--otlp-endpoint* _url_
+	Export spans; see *mcpvisor-telemetry*(7). For *run* and *serve*.
 
 *-q*, *--quiet*; *-v*, *--verbose*
 	Report only trouble, or every change of state. The server's own stderr is
@@ -334,4 +340,4 @@ tree, as is anything else that a server asks another daemon to start.
 
 # SEE ALSO
 
-*mcpvisor*(5), *mcpvisor-control*(7)
+*mcpvisor*(5), *mcpvisor-control*(7), *mcpvisor-telemetry*(7)

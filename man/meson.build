@@ -1,6 +1,6 @@
 scdoc = find_program('scdoc', native: true, required: false)
 
-foreach page : scdoc.found() ? ['mcpvisor.1', 'mcpvisor.5', 'mcpvisor-control.7'] : []
+foreach page : scdoc.found() ? ['mcpvisor.1', 'mcpvisor.5', 'mcpvisor-control.7', 'mcpvisor-telemetry.7'] : []
     custom_target(
         input: page + '.scd',
         output: page,

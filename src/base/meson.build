@@ -9,5 +9,6 @@ sources += files(
     'redactor.cpp',
     'suggest.cpp',
     'text.cpp',
+    'trace_context.cpp',
     'units.cpp',
 )

@@ -144,6 +144,17 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string percent_decoded(std::string_view text) {
+    std::string result;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const auto byte = text[at] == '%' ? parse_integer<unsigned char>(text.substr(at + 1, 2), 16)
+                                          : std::nullopt;
+        result += byte ? static_cast<char>(*byte) : text[at];
+        at += byte ? 2 : 0;
+    }
+    return result;
+}
+
 std::string shorten(std::string_view text, std::size_t limit) {
     if (text.size() <= limit) {
         return std::string(text);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/os/self.hpp"
 
 namespace mcpvisor::cli {
@@ -27,10 +28,27 @@ Options verbosity_options() {
             {"--verbose", "", "Report every change of state", 'v'}};
 }
 
+Options span_options() {
+    return {{"--otlp-file", "PATH", "Append spans to this file, as OTLP/JSON"},
+            {"--otlp-endpoint", "URL", "Post spans to this collector [from OTEL_* variables]"}};
+}
+
+void Foreground::export_spans(const Arguments& arguments,
+                              telemetry::Tracer::Destinations configured) {
+    if (const auto file = arguments.last("--otlp-file")) {
+        configured.file = path::resolve(os::working_folder(), *file);
+    }
+    if (const auto endpoint = arguments.last("--otlp-endpoint")) {
+        configured.endpoint = endpoint;
+    }
+    reading(arguments.has("--otlp-endpoint") ? "--otlp-endpoint" : "otlpEndpoint",
+            [&] { supervisor_.export_spans(configured); });
+}
+
 Foreground::Screen::Screen(Foreground& owner, telemetry::Console::Style style, bool labels_output)
     : Observer(owner.supervisor_),
       owner_(owner),
-      console_(owner.loop_, style),
+      console_(owner.loop_, style, owner.supervisor_.dropped_lines),
       labels_output_(labels_output) {}
 
 void Foreground::Screen::on_output(const supervisor::Server& server, std::string_view line) {
@@ -80,9 +98,11 @@ void Foreground::check_done() {
     if (!is_shutting_down_ || is_held_ || !supervisor_.is_empty()) {
         return;
     }
-    // The last lines are often the ones that matter, but nobody may be reading them.
-    flush_until_ = std::min(flush_until_, loop_.now() + 100ms);
-    if (screen_.is_flushed() || loop_.now() >= flush_until_) {
+    // The last lines and spans are often the ones that matter, but nobody may be taking them.
+    done_at_ = std::min(done_at_, loop_.now());
+    const Duration waited = loop_.now() - done_at_;
+    const bool has_spans = supervisor_.tracer() != nullptr && !supervisor_.tracer()->flush();
+    if ((screen_.is_flushed() || waited >= 100ms) && (!has_spans || waited >= 1s)) {
         loop_.stop();
     } else {
         last_look_.set_after(1ms);

@@ -7,6 +7,7 @@ sources += files(
     'foreground.cpp',
     'help.cpp',
     'manage.cpp',
+    'metrics.cpp',
     'operate.cpp',
     'parse.cpp',
     'rpc.cpp',

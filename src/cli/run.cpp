@@ -8,6 +8,7 @@ namespace {
 ExitStatus run(const Arguments& arguments) {
     auto definition = read_definition(arguments, os::own_environment());
     Foreground foreground(arguments, false);
+    foreground.export_spans(arguments);
     return serve_alone(foreground, std::move(definition));
 }
 
@@ -18,7 +19,7 @@ Command run_command() {
         .name = "run",
         .summary = "Supervise one server for the client on stdio",
         .usages = {"[OPTIONS] -- COMMAND [ARGUMENT]..."},
-        .options = server_options() + verbosity_options(),
+        .options = server_options() + span_options() + verbosity_options(),
         .examples = {{"Reload it whenever dist/ is rebuilt", "mcpvisor run -- node dist/index.js"},
                      {"Do the building too",
                       "mcpvisor run --watch src --build 'npx tsc' -- node dist/index.js"},

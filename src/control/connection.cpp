@@ -135,6 +135,7 @@ const Connection::Method& Connection::admit(const mcp::Message& message) const {
 void Connection::notify(std::string_view method, std::string_view params) {
     if (stream_.queued() > longest_queue) {
         ++dropped_;
+        ++service_.supervisor().dropped_lines;
     } else {
         send(notification(method, params));
     }

@@ -88,6 +88,7 @@ private:
     Result remove_config(const Call& call);
     Result reload_config(const Call& call);
     Result subscribe(const Call& call);
+    Result metrics(const Call& call);
     Result shut_down(const Call& call);
 
     Service& service_;

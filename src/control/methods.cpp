@@ -81,6 +81,7 @@ std::span<const Connection::Method> Connection::methods() {
         Method{"config/remove", &Connection::remove_config, Method::daemon},
         Method{"config/reload", &Connection::reload_config, launches},
         Method{"events/subscribe", &Connection::subscribe},
+        Method{"metrics", &Connection::metrics},
         Method{"shutdown", &Connection::shut_down, Method::daemon},
     };
     return table;
@@ -336,6 +337,10 @@ Connection::Result Connection::subscribe(const Call& call) {
     wants_events_ = true;
     return json::object(
         {{"recent", wants_recent ? json::array({recent.begin(), recent.end()}) : ""}});
+}
+
+Connection::Result Connection::metrics(const Call& /*call*/) {
+    return json::object({{"text", json::quote(service_.supervisor().metrics())}});
 }
 
 Connection::Result Connection::shut_down(const Call& call) {

@@ -10,6 +10,10 @@ import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 /** @typedef {{ kind: string, server: string | null, reason: string, text: string }} ServerEvent */
+/**
+ * @typedef {{ id: number, method?: string, params: ServerEvent, result?: unknown,
+ *   error?: { message: string } }} Message
+ */
 
 class Supervisor {
   /** @type {Map<number, { fulfil: (result: unknown) => void, reject: (error: Error) => void }>} */
@@ -28,7 +32,9 @@ class Supervisor {
     this.#helper.on("close", () => this.#failAll(new Error("mcpvisor rpc has ended")));
 
     createInterface({ input: this.#helper.stdout }).on("line", (line) => {
-      const { id, method, params, result, error } = JSON.parse(line);
+      /** @type {unknown} */
+      const message = JSON.parse(line);
+      const { id, method, params, result, error } = /** @type {Message} */ (message);
       const call = this.#pending.get(id);
       this.#pending.delete(id);
       if (method === "event") {

@@ -3,6 +3,7 @@ sources += files(
     'narrator.cpp',
     'relay.cpp',
     'relay_requests.cpp',
+    'request.cpp',
     'router.cpp',
     'router_answers.cpp',
     'router_clients.cpp',

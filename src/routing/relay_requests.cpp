@@ -79,19 +79,27 @@ void Relay::take(SessionId session, const mcp::Message& message, Ticket ticket, 
         if (!cancel_waiting(session, message)) {
             router_.pass_on(session, message);
         }
-    } else if (!dispatch(request, &message, now)) {
+    } else {
+        const auto amended = message.is_request() ? host_.began(request, message) : std::string();
+        admit(std::move(request), amended.empty() ? message : mcp::scan(amended), now);
+    }
+}
+
+void Relay::admit(Request request, const mcp::Message& message, Instant now) {
+    if (!dispatch(request, &message, now)) {
         request.text = message.text;
         waiting_.add(std::move(request));
     }
 }
 
-void Relay::reject(const Request& request, const mcp::Message& message) {
+void Relay::reject(Request& request, const mcp::Message& message) {
     const auto what = "the client's message " + mcp::describe_fault(message, settings_.max_message);
     host_.report(notice(Severity::warning, Reason::protocol, what));
     if (message.kind == Kind::response) {
         router_.drop_response(request.session, message.id, "mcpvisor: " + what);
     } else if (message.kind != Kind::notification ||
                message.fault == mcp::Message::Fault::not_json) {
+        host_.began(request, message);
         router_.answer(request, mcp::rejection(message, settings_.max_message));
     }
 }

@@ -53,7 +53,7 @@ bool Router::takes_messages() const {
 }
 
 void Router::answer(const Request& request, std::string_view text) {
-    conclude(request, {&text, 1});
+    conclude(request, {&text, 1}, Outcome::of(mcp::scan(text)));
 }
 
 void Router::fail(const Request& request, std::string_view why) {
@@ -63,12 +63,13 @@ void Router::fail(const Request& request, std::string_view why) {
 }
 
 void Router::end_unanswered(const Request& request) {
-    conclude(request, {});
+    conclude(request, {}, {Outcome::Kind::cancelled});
 }
 
 /// Every request ends here, once.
-void Router::conclude(const Request& request, Pieces pieces) {
+void Router::conclude(const Request& request, Pieces pieces, Outcome outcome) {
     if (request.session) {
+        outlet_.ended(request, outcome);
         outlet_.to_client(request.session, {pieces, request.ticket, true});
     }
 }

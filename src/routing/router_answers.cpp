@@ -69,7 +69,7 @@ void Router::take_answer(Calls::iterator found, const mcp::Message& message, Ins
         if (mcp::is_stream(request.method)) {
             splice.swap(json::member(reply.meta, mcp::meta::subscription), request.id);
         }
-        conclude(request, splice.pieces());
+        conclude(request, splice.pieces(), Outcome::of(message));
     }
 
     const bool was_greeting = id == greeting_;
@@ -209,7 +209,7 @@ void Router::end_listen(Calls::iterator found, const mcp::Message& message, Inst
     splice.swap(is_response ? message.id : json::member(message.body, "requestId"), id)
         .swap(json::member(message.meta, mcp::meta::subscription), id);
     if (!call.is_acknowledged) {
-        conclude(call.request, splice.pieces());
+        conclude(call.request, splice.pieces(), Outcome::of(message));
         close(found);
         return;
     }

@@ -210,7 +210,8 @@ void Router::take_cancellation(const mcp::Message& message, Instant now) {
         end_listen(call, message, now);
     } else {
         const Request request = close(call).request;
-        conclude(request, mcp::Splice(message.text).swap(target, request.id).pieces());
+        conclude(request, mcp::Splice(message.text).swap(target, request.id).pieces(),
+                 {Outcome::Kind::cancelled});
     }
 }
 

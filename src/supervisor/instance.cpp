@@ -52,7 +52,9 @@ void Instance::join(Session& session) {
 }
 
 void Instance::leave(Session& session, std::string_view farewell) {
+    is_seeing_off_ = true;
     relay_.leave(session.id(), farewell);
+    is_seeing_off_ = false;
     sessions_.erase(session.id());
     paused_.erase(&session);
     if (sessions_.empty()) {
@@ -142,6 +144,31 @@ void Instance::report(Event event) {
     server_.report(std::move(event));
 }
 
+std::string Instance::began(routing::Request& request, const mcp::Message& message) {
+    if (!sessions_.contains(request.session)) {
+        return {};  // our own greeting
+    }
+    ++server_.tally().in_flight;
+    telemetry::Tracer* const tracer = server_.supervisor().tracer();
+    return tracer ? tracer->begin(request, message) : std::string();
+}
+
+void Instance::ended(const routing::Request& request, routing::Outcome outcome) {
+    using Kind = routing::Outcome::Kind;
+    if (!sessions_.contains(request.session)) {
+        return;
+    }
+    if (is_seeing_off_ && outcome.kind == Kind::cancelled) {
+        outcome.kind = Kind::connection_closed;
+    }
+    const Duration took = loop_.now() - request.arrived;
+    --server_.tally().in_flight;
+    server_.tally().count_request(request, outcome, took);
+    if (telemetry::Tracer* const tracer = server_.supervisor().tracer()) {
+        tracer->end(request, outcome, took, server_.name(), server_.redactor());
+    }
+}
+
 void Instance::perform(Effect effect, Generation /*generation*/) {
     if (effect == Effect::launch) {
         launch();
@@ -153,6 +180,9 @@ void Instance::perform(Effect effect, Generation /*generation*/) {
 }
 
 void Instance::launch() {
+    if (machine().generation().value > 1) {
+        server_.tally().count_restart(machine().cause());
+    }
     transcript_.reset();
     framer_.emplace(server_.definition().settings.max_message);
     try {

@@ -258,6 +258,7 @@ bool Server::gives_up_on(const Error& error) {
 
 void Server::report(Event event) {
     event.text = redactor_.redact(printable(event.text));
+    tally_.count_event(event);
     event.server = name();
     event.workspace = workspace_;
     supervisor_.tell_logged(*this, log_.append("mcpvisor:", event.text));

@@ -138,9 +138,50 @@ std::string Supervisor::next_id() {
 void Supervisor::report(Event event) {
     event.time = std::chrono::system_clock::now();
     event.text = printable(event.text);
+    if (tracer_) {
+        tracer_->follow(event);
+    }
     for (Observer* observer : observers_) {
         observer->on_event(event);
     }
+}
+
+void Supervisor::export_spans(const telemetry::Tracer::Destinations& destinations) {
+    tracer_.emplace(loop(), destinations, environment_, [this](std::string text) {
+        report(notice(Severity::warning, Reason::system, std::move(text)));
+    });
+    if (!tracer_->is_on()) {
+        tracer_.reset();
+    }
+}
+
+std::string Supervisor::metrics() {
+    using telemetry::label;
+    telemetry::Exposition exposition;
+    const auto add = [&](const telemetry::Exposition::Family& family, const std::string& labels,
+                         std::uint64_t value) {
+        exposition.add(family, labels, static_cast<double>(value));
+    };
+    for (Server& server : servers_) {
+        const auto labels = label("server", server.name()) + "," + label("id", server.id());
+        std::size_t memory = 0;
+        std::size_t ready = 0;
+        for (const Instance& instance : server.instances()) {
+            memory += instance.memory();
+            ready += instance.machine().state() == lifecycle::State::ready ? 1 : 0;
+        }
+        server.tally().expose(exposition, labels);
+        add({"mcpvisor_sessions", "gauge", "Open sessions."}, labels, server.sessions().size());
+        add({"mcpvisor_ready_processes", "gauge", "Processes that are ready."}, labels, ready);
+        add({"mcpvisor_tree_memory_bytes", "gauge", "Resident memory of the process trees."},
+            labels, memory);
+    }
+    const auto self = label("supervisor", std::to_string(getpid()));
+    add({"mcpvisor_spans_dropped_total", "counter", "Spans that could not be exported."}, self,
+        tracer_ ? tracer_->dropped() : 0);
+    add({"mcpvisor_lines_dropped_total", "counter", "Lines that a reader was too slow for."}, self,
+        dropped_lines);
+    return exposition.text();
 }
 
 void Supervisor::tell_output(const Server& server, std::string_view line) {

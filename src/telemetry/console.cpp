@@ -11,8 +11,10 @@
 
 namespace mcpvisor::telemetry {
 
-Console::Console(os::Loop& loop, Style style)
-    : style_(style), stream_(loop, STDERR_FILENO, {.drained = [this] { admit_drops(); }}) {}
+Console::Console(os::Loop& loop, Style style, std::uint64_t& all_dropped)
+    : style_(style),
+      stream_(loop, STDERR_FILENO, {.drained = [this] { admit_drops(); }}),
+      all_dropped_(all_dropped) {}
 
 Console::~Console() {
     stream_.close();
@@ -36,6 +38,7 @@ void Console::print(std::string_view line) {
     constexpr std::size_t longest_queue = 2 * mib;
     if (stream_.queued() > longest_queue) {
         ++dropped_;
+        ++all_dropped_;
     } else {
         stream_.write_line({&line, 1});
     }

@@ -1,5 +1,9 @@
 sources += files(
     'console.cpp',
+    'exporter.cpp',
     'log.cpp',
+    'metrics.cpp',
+    'sinks.cpp',
+    'tracer.cpp',
     'transcript.cpp',
 )

@@ -24,8 +24,8 @@ scenario("connect: clients share one server-everything process", async (scratch)
       const steps = index + 1;
       const result = await session.call("trigger-long-running-operation", { duration: 0.1, steps });
       assert.match(JSON.stringify(result), new RegExp(`Steps: ${steps}`));
-      const totals = session.heard.splice(0).map((report) => Object(report).total);
-      assert.deepEqual(totals, Array(steps).fill(steps));
+      const totals = JSON.stringify(session.heard.splice(0)).match(/"total":\d+/g);
+      assert.deepEqual(totals, Array(steps).fill(`"total":${steps}`));
     }),
   );
 

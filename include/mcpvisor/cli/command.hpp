@@ -85,6 +85,7 @@ Command logs_command();
 Command events_command();
 Command reload_command();
 Command shutdown_command();
+Command metrics_command();
 Command check_command();
 
 /// The daemon that a caller starts on demand. Its argv is its name and its lock's descriptor.

@@ -12,6 +12,8 @@ namespace mcpvisor::cli {
 
 /// `--quiet` and `--verbose`.
 Options verbosity_options();
+/// `--otlp-file` and `--otlp-endpoint`.
+Options span_options();
 
 /// A supervisor as a process: its loop, its stderr, its signals and its one shutdown.
 class Foreground : Pinned {
@@ -21,6 +23,9 @@ public:
 
     supervisor::Supervisor& supervisor() { return supervisor_; }
     os::Loop& loop() { return loop_; }
+
+    /// Where the options say, else where the config does.
+    void export_spans(const Arguments& arguments, telemetry::Tracer::Destinations configured = {});
 
     void on_signal(int number, os::Callback callback);
     /// Stops every server, then the loop. Only the first reason is logged, but a later call may
@@ -57,7 +62,7 @@ private:
     Screen screen_;
     std::list<os::Signal> signals_;
     os::Timer last_look_;
-    Instant flush_until_ = never;
+    Instant done_at_ = never;
     bool is_shutting_down_ = false;
     bool is_held_ = false;
 };

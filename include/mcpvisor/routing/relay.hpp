@@ -113,7 +113,8 @@ private:
 
     // relay_requests.cpp
     void take(SessionId session, const mcp::Message& message, Ticket ticket, Instant now);
-    void reject(const Request& request, const mcp::Message& message);
+    void admit(Request request, const mcp::Message& message, Instant now);
+    void reject(Request& request, const mcp::Message& message);
     bool cancel_waiting(SessionId session, const mcp::Message& message);
     bool dispatch(Request& request, const mcp::Message* message, Instant now);
     Ruling rule_on(const Request& request, Instant now);

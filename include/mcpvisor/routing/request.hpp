@@ -7,7 +7,8 @@
 #include "mcpvisor/base/event.hpp"
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/time.hpp"
-#include "mcpvisor/mcp/method.hpp"
+#include "mcpvisor/base/trace_context.hpp"
+#include "mcpvisor/mcp/message.hpp"
 #include "mcpvisor/watch/verdict.hpp"
 
 namespace mcpvisor::routing {
@@ -31,7 +32,24 @@ struct Request {
     std::string text{};  ///< while it is held, or may have to be sent again
     std::uint8_t failed_starts = 0;
     bool is_retry = false;
+
+    // For its span, if spans are on.
+    TraceContext trace{};
+    std::string method_name{};
+    std::string subject{};  ///< the tool or prompt
 };
+
+/// How a request ended.
+struct Outcome {
+    enum class Kind : std::uint8_t { ok, tool_error, error, cancelled, connection_closed };
+
+    Kind kind = Kind::ok;
+    int code = 0;  ///< of an error
+
+    static Outcome of(const mcp::Message& answer);
+};
+
+std::string_view to_string(Outcome::Kind kind);
 
 /// One message for a client.
 struct Delivery {
@@ -46,6 +64,10 @@ public:
     virtual void to_server(Pieces pieces) = 0;
     virtual void to_client(SessionId session, const Delivery& delivery) = 0;
     virtual void report(Event event) = 0;
+    /// A client's request has arrived. Returns the text to use in its place, if any.
+    virtual std::string began(Request& /*request*/, const mcp::Message& /*message*/) { return {}; }
+    /// Called once for each that `began`.
+    virtual void ended(const Request& /*request*/, Outcome /*outcome*/) {}
 
 protected:
     ~Outlet() = default;

@@ -155,7 +155,7 @@ private:
     void send(Pieces pieces);
     void send(std::string_view text) { send(Pieces{&text, 1}); }
     void deliver(SessionId session, std::string_view text, Ticket ticket = {});
-    void conclude(const Request& request, Pieces pieces);
+    void conclude(const Request& request, Pieces pieces, Outcome outcome);
     CallId open(Call call);
     Call close(Calls::iterator call);
     bool withdraw(Calls::iterator found, std::string_view farewell);

@@ -58,6 +58,8 @@ private:
     void to_server(Pieces pieces) override;
     void to_client(SessionId session, const routing::Delivery& delivery) override;
     void report(Event event) override;
+    std::string began(routing::Request& request, const mcp::Message& message) override;
+    void ended(const routing::Request& request, routing::Outcome outcome) override;
     void perform(lifecycle::Effect effect, Generation generation) override;
     bool may_launch() override;
     const watch::Verdict& verdict() const override;
@@ -100,6 +102,7 @@ private:
     int pid_ = 0;
     bool is_retired_ = false;
     bool is_abandoned_ = false;
+    bool is_seeing_off_ = false;  ///< a session is leaving
 };
 
 }  // namespace mcpvisor::supervisor

@@ -11,6 +11,7 @@
 #include "mcpvisor/supervisor/instance.hpp"
 #include "mcpvisor/supervisor/sources.hpp"
 #include "mcpvisor/telemetry/log.hpp"
+#include "mcpvisor/telemetry/metrics.hpp"
 
 namespace mcpvisor::supervisor {
 
@@ -62,6 +63,7 @@ public:
     const Redactor& redactor() const { return redactor_; }
     Sources& sources() { return sources_; }
     telemetry::Log& log() { return log_; }
+    telemetry::Tally& tally() { return tally_; }
     std::list<Instance>& instances() { return instances_; }
     const std::set<Session*>& sessions() const { return sessions_; }
     bool is_watched() const { return sources_.is_watched(); }
@@ -99,6 +101,7 @@ private:
     Remote* remote_;
     Redactor redactor_;
     telemetry::Log log_;
+    telemetry::Tally tally_;
     Sources sources_;
     std::list<Instance> instances_;
     std::set<Session*> sessions_;

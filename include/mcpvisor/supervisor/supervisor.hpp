@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "mcpvisor/os/reaper.hpp"
 #include "mcpvisor/os/tree.hpp"
 #include "mcpvisor/supervisor/server.hpp"
+#include "mcpvisor/telemetry/tracer.hpp"
 
 namespace mcpvisor::supervisor {
 
@@ -56,6 +58,15 @@ public:
     bool is_empty() const;
     void report(Event event);
 
+    /// Throws if a destination is malformed.
+    void export_spans(const telemetry::Tracer::Destinations& destinations);
+    /// Null while spans are off.
+    telemetry::Tracer* tracer() { return tracer_ ? &*tracer_ : nullptr; }
+    /// In Prometheus's text format.
+    std::string metrics();
+    /// Lines that a reader of stderr or of a socket was too slow for.
+    std::uint64_t dropped_lines = 0;
+
     os::Loop& loop() const { return tree_context_.loop; }
     os::Inotify& inotify() { return inotify_; }
     const os::Tree::Context& tree_context() const { return tree_context_; }
@@ -85,6 +96,7 @@ private:
     std::string state_folder_;
     std::vector<Observer*> observers_;
     std::set<std::pair<std::string, std::string>> stopped_;
+    std::optional<telemetry::Tracer> tracer_;
     SessionId last_session_;
     std::uint64_t last_id_ = 0;
     os::Task review_;

@@ -17,7 +17,8 @@ public:
         bool colour = false;
     };
 
-    Console(os::Loop& loop, Style style);
+    /// Each line that is dropped is counted in `all_dropped` too.
+    Console(os::Loop& loop, Style style, std::uint64_t& all_dropped);
     /// Writes what can be written without waiting.
     ~Console();
 
@@ -33,6 +34,7 @@ private:
     Style style_;
     os::Stream stream_;
     std::uint64_t dropped_ = 0;
+    std::uint64_t& all_dropped_;
 };
 
 }  // namespace mcpvisor::telemetry

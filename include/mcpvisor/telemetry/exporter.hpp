@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/os/loop.hpp"
+
+namespace mcpvisor::telemetry {
+
+struct Attempt {
+    std::string failure{};  ///< empty on success
+    std::optional<Duration> retry_after{};
+};
+
+/// Delivers one OTLP/JSON export request. It runs on the thread pool, and may block until
+/// `cancelled`.
+using Sink = std::function<Attempt(const std::string& request, const std::atomic<bool>& cancelled)>;
+
+/// Appends a line to a file.
+Sink file_sink(std::string path);
+/// Posts to a collector. Throws an `Error` unless `url` is an `http://` one.
+Sink collector_sink(const std::string& url, const Environment& headers, Duration timeout);
+
+/// Spans on their way to one sink: a bounded queue, and one batch under way at a time. A sink that
+/// is slow or absent costs dropped spans and nothing else.
+class Exporter : Pinned {
+public:
+    /// `resource` is JSON. `on_trouble` is called once for each spell of failures.
+    Exporter(os::Loop& loop, Sink sink, std::string resource,
+             std::function<void(std::string)> on_trouble);
+    ~Exporter();
+
+    /// `span` is JSON.
+    void add(std::string_view span);
+    /// Sends what is queued without waiting for more. Returns whether all has been dealt with.
+    bool flush();
+    std::uint64_t dropped() const { return dropped_; }
+
+private:
+    struct Batch;
+
+    void send_next();
+    void send();
+    void sent();
+
+    os::Loop& loop_;
+    Sink sink_;
+    std::string resource_;
+    std::function<void(std::string)> on_trouble_;
+    std::string queue_;
+    std::uint64_t queued_ = 0;
+    std::uint64_t dropped_ = 0;
+    std::shared_ptr<Batch> batch_;
+    os::Timer next_;
+    os::Timer retry_;
+    bool is_failing_ = false;
+};
+
+}  // namespace mcpvisor::telemetry

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <list>
+#include <map>
+#include <optional>
+#include <random>
+#include <string>
+
+#include "mcpvisor/base/event.hpp"
+#include "mcpvisor/base/redactor.hpp"
+#include "mcpvisor/mcp/message.hpp"
+#include "mcpvisor/routing/request.hpp"
+#include "mcpvisor/telemetry/exporter.hpp"
+
+namespace mcpvisor::telemetry {
+
+/// Makes spans of requests and restarts. A request carries its own span and is made into JSON only
+/// at its end, so there is no table of open spans that could leak.
+class Tracer : Pinned {
+public:
+    struct Destinations {
+        std::optional<std::string> file;
+        std::optional<std::string> endpoint;
+    };
+
+    /// The standard OTEL_* variables add to `destinations`. Throws if a given one is malformed.
+    Tracer(os::Loop& loop, const Destinations& destinations, const Environment& environment,
+           const std::function<void(std::string)>& on_trouble);
+
+    bool is_on() const { return !exporters_.empty(); }
+
+    /// Returns the message as the server should get it, with our span as its parent.
+    std::string begin(routing::Request& request, const mcp::Message& message);
+    void end(const routing::Request& request, routing::Outcome outcome, Duration took,
+             std::string_view server, const Redactor& redactor);
+    void follow(const Event& event);
+
+    /// Returns whether every span has left or been dropped.
+    bool flush();
+    std::uint64_t dropped() const;
+
+private:
+    using Time = std::chrono::system_clock::time_point;
+
+    struct Span {
+        TraceContext context;
+        std::string name;
+        bool is_request = false;
+        Time start{};
+        Time end{};
+        Strings attributes{};
+        bool has_failed = false;
+    };
+
+    /// From a process's first step down, or its launch, until the next is ready or none is coming.
+    struct Restart {
+        Span whole;
+        Span phase;
+    };
+
+    TraceContext child_of(const std::optional<TraceContext>& parent);
+    void emit(const Span& span);
+
+    std::list<Exporter> exporters_;
+    std::mt19937_64 random_;
+    std::map<std::string, Restart> restarts_;  ///< by process id
+};
+
+}  // namespace mcpvisor::telemetry

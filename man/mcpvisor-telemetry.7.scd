@@ -1,0 +1,73 @@
+mcpvisor-telemetry(7)
+
+# NAME
+
+mcpvisor-telemetry - spans and metrics
+
+# SPANS
+
+*--otlp-file* _path_ appends OTLP/JSON to a file, one export request a line; the
+file is not rotated. *--otlp-endpoint* _url_ posts it to a collector over
+_http://_, at _/v1/traces_ if the URL has no path. The daemon also reads
+*otlpFile* and *otlpEndpoint* from the user's config when it starts. The spans of
+a *connect* are the daemon's.
+
+Each request is one span, from its arrival to its answer, its cancellation or its
+client's departure. Its name is the method, with the tool or prompt. It has
+*mcp.method.name*, *jsonrpc.request.id*, *mcpvisor.server* and *mcp.session.id*,
+which is our own ordinal and never an HTTP session id; where they apply, also
+*gen_ai.operation.name*, *gen_ai.tool.name*, *gen_ai.prompt.name*,
+*rpc.response.status_code* and *error.type*. It has no arguments, results or
+error texts.
+
+A *traceparent* in a request's *\_meta* is the span's parent, and one that isn't
+sampled makes no span. While spans are on, the server gets ours in its place.
+
+Each start, restart and stop of a process is a span too, with *mcpvisor.cause*,
+and a child for each phase: *stopping* and *starting*.
+
+Spans leave after a second. At most 2 MiB of them wait for each destination, and
+the rest are dropped and counted. A post is tried up to three times, on status
+429, 502, 503 or 504 only. At exit they get one more second.
+
+Without *--otlp-endpoint*, *OTEL_EXPORTER_OTLP_ENDPOINT* names the collector,
+unless *OTEL_SDK_DISABLED* is true or *OTEL_TRACES_EXPORTER* is none. Also read
+are *OTEL_EXPORTER_OTLP_HEADERS* and *OTEL_EXPORTER_OTLP_TIMEOUT*, the *TRACES*
+form of each of the three, *OTEL_SERVICE_NAME* and *OTEL_RESOURCE_ATTRIBUTES*.
+Many clients strip these variables. There is no TLS and no gRPC.
+
+# METRICS
+
+*mcpvisor metrics* prints those of every supervisor in Prometheus's text format.
+One that serves HTTP also has its own at _/metrics_, behind the token.
+
+A server's series have the labels *server* and *id*, and go when it does. No label
+takes a client's own text: a *method* that mcpvisor doesn't treat specially is
+"other".
+
+*mcpvisor_requests_total*
+	By *method* and *outcome*: ok, tool_error, error, cancelled or
+	connection_closed.
+
+*mcpvisor_request_duration_seconds*
+	A histogram by *method*, including any wait for a start.
+
+*mcpvisor_requests_in_flight*, *mcpvisor_sessions*, *mcpvisor_ready_processes*
+	As they are now.
+
+*mcpvisor_sessions_closed_total*, *mcpvisor_restarts_total*
+	By *reason* and by *cause*, in the words of *mcpvisor-control*(7).
+
+*mcpvisor_sigkills_total*, *mcpvisor_escapees_killed_total*
+	Stops that needed SIGKILL, and processes ended outside the server's group.
+
+*mcpvisor_tree_memory_bytes*
+	The sum of the resident sizes of all its processes.
+
+*mcpvisor_spans_dropped_total*, *mcpvisor_lines_dropped_total*
+	By *supervisor*. The lines are those that a reader of stderr, logs or events
+	was too slow for.
+
+# SEE ALSO
+
+*mcpvisor*(1), *mcpvisor-control*(7)

@@ -1,0 +1,25 @@
+#include "mcpvisor/routing/request.hpp"
+
+#include "mcpvisor/base/text.hpp"
+
+namespace mcpvisor::routing {
+
+Outcome Outcome::of(const mcp::Message& answer) {
+    if (answer.is_error) {
+        return {Kind::error, parse_integer<int>(json::member(answer.body, "code")).value_or(0)};
+    }
+    return {answer.is_tool_error ? Kind::tool_error : Kind::ok};
+}
+
+std::string_view to_string(Outcome::Kind kind) {
+    switch (kind) {
+    case Outcome::Kind::ok: return "ok";
+    case Outcome::Kind::tool_error: return "tool_error";
+    case Outcome::Kind::error: return "error";
+    case Outcome::Kind::cancelled: return "cancelled";
+    case Outcome::Kind::connection_closed: return "connection_closed";
+    }
+    return {};
+}
+
+}  // namespace mcpvisor::routing

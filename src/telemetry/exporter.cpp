@@ -1,0 +1,102 @@
+#include "mcpvisor/telemetry/exporter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/base/units.hpp"
+
+namespace mcpvisor::telemetry {
+namespace {
+
+constexpr Duration gathering_time = 1s;
+constexpr std::size_t full_batch = 128 * kib;
+constexpr std::size_t longest_span_queue = 2 * mib;
+constexpr unsigned most_tries = 3;
+
+}  // namespace
+
+struct Exporter::Batch {
+    std::string request;
+    std::uint64_t spans = 0;
+    unsigned tries = 0;
+    Attempt outcome;
+    std::atomic<bool> is_cancelled = false;
+};
+
+Exporter::Exporter(os::Loop& loop, Sink sink, std::string resource,
+                   std::function<void(std::string)> on_trouble)
+    : loop_(loop),
+      sink_(std::move(sink)),
+      resource_(std::move(resource)),
+      on_trouble_(std::move(on_trouble)),
+      next_(loop, [this] { send_next(); }),
+      retry_(loop, [this] { send(); }) {}
+
+Exporter::~Exporter() {
+    if (batch_) {
+        batch_->is_cancelled = true;
+    }
+}
+
+void Exporter::add(std::string_view span) {
+    if (queue_.size() > longest_span_queue) {
+        ++dropped_;
+        return;
+    }
+    queue_.append(queued_++ == 0 ? "" : ",").append(span);
+    if (queue_.size() >= full_batch) {
+        send_next();
+    } else if (!next_.is_set()) {
+        next_.set_after(gathering_time);
+    }
+}
+
+bool Exporter::flush() {
+    send_next();
+    return !batch_;
+}
+
+void Exporter::send_next() {
+    if (batch_ || queued_ == 0) {
+        return;
+    }
+    next_.set(never);
+    batch_ = std::make_shared<Batch>();
+    batch_->spans = std::exchange(queued_, 0);
+    batch_->request = fmt::format(R"({{"resourceSpans":[{{"resource":{},"scopeSpans":[{{"scope":)"
+                                  R"({{"name":"mcpvisor","version":"{}"}},"spans":[{}]}}]}}]}})",
+                                  resource_, MCPVISOR_VERSION, std::exchange(queue_, {}));
+    send();
+}
+
+void Exporter::send() {
+    ++batch_->tries;
+    loop_.offload([batch = batch_,
+                   sink = sink_] { batch->outcome = sink(batch->request, batch->is_cancelled); },
+                  [this, batch = batch_] {
+                      if (!batch->is_cancelled) {
+                          sent();
+                      }
+                  });
+}
+
+void Exporter::sent() {
+    const Attempt outcome = batch_->outcome;
+    if (outcome.retry_after && batch_->tries < most_tries) {
+        retry_.set_after(std::min<Duration>(*outcome.retry_after, 1min));
+        return;
+    }
+    const bool has_failed = !outcome.failure.empty();
+    dropped_ += has_failed ? batch_->spans : 0;
+    batch_.reset();
+    if (!std::exchange(is_failing_, has_failed) && has_failed) {
+        on_trouble_("dropping spans: " + outcome.failure);
+    }
+    if (queue_.size() >= full_batch || !next_.is_set()) {
+        send_next();
+    }
+}
+
+}  // namespace mcpvisor::telemetry

@@ -1,0 +1,164 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <netdb.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/os/fd.hpp"
+#include "mcpvisor/telemetry/exporter.hpp"
+
+namespace mcpvisor::telemetry {
+namespace {
+
+/// One HTTP request on a connection of its own. It blocks, and throws an `Error`.
+class Exchange {
+public:
+    Exchange(Duration timeout, const std::atomic<bool>& cancelled)
+        : deadline_(std::chrono::steady_clock::now() + timeout), cancelled_(cancelled) {}
+
+    void connect_to(const std::string& host, const std::string& port) {
+        addrinfo hints{};
+        hints.ai_socktype = SOCK_STREAM;
+        addrinfo* found = nullptr;
+        if (const int code = getaddrinfo(host.c_str(), port.c_str(), &hints, &found); code != 0) {
+            throw Error(gai_strerror(code));
+        }
+        const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses(found, freeaddrinfo);
+        int error = 0;
+        for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
+            socket_ =
+                os::Fd(socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+            error = socket_ && connect(socket_.get(), address->ai_addr, address->ai_addrlen) == 0
+                        ? 0
+                        : errno;
+            if (error == EINPROGRESS) {
+                await(os::Readiness::writable);
+                socklen_t size = sizeof error;
+                getsockopt(socket_.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+            }
+            if (error == 0) {
+                return;
+            }
+        }
+        throw Error(describe_errno(error));
+    }
+
+    void write(std::string_view bytes) {
+        while (!bytes.empty()) {
+            await(os::Readiness::writable);
+            const auto count = send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+            if (count < 0) {
+                throw Error(describe_errno(errno));
+            }
+            bytes.remove_prefix(count);
+        }
+    }
+
+    std::string read_head() {
+        std::string head;
+        std::array<char, 4 * kib> chunk{};
+        while (!contains(head, "\r\n\r\n") && head.size() < 64 * kib) {
+            await(os::Readiness::readable);
+            const auto count = recv(socket_.get(), chunk.data(), chunk.size(), 0);
+            if (count <= 0) {
+                throw Error("it closed the connection");
+            }
+            head.append(chunk.data(), count);
+        }
+        return head.substr(0, head.find("\r\n\r\n"));
+    }
+
+private:
+    void await(os::Readiness readiness) const {
+        using Clock = std::chrono::steady_clock;
+        while (!os::await(socket_, readiness, Clock::now() + 50ms)) {
+            if (cancelled_ || Clock::now() >= deadline_) {
+                throw Error("it didn't answer in time");
+            }
+        }
+    }
+
+    Instant deadline_;
+    const std::atomic<bool>& cancelled_;
+    os::Fd socket_;
+};
+
+Attempt judge_reply(std::string_view head) {
+    const auto lower = lowercase(head);
+    const auto words = split(lower, " :\r\n");
+    const int status = words.size() > 1 ? parse_integer<int>(words[1]).value_or(0) : 0;
+    if (status / 100 == 2) {
+        return {};
+    }
+    Attempt attempt{fmt::format("it answered with status {}", status)};
+    if (std::ranges::count(std::array{429, 502, 503, 504}, status) > 0) {
+        const auto header = std::ranges::find(words, "retry-after");
+        const auto seconds =
+            words.end() - header > 1 ? parse_integer<unsigned>(header[1]) : std::nullopt;
+        attempt.retry_after = std::chrono::seconds(seconds.value_or(1));
+    }
+    return attempt;
+}
+
+}  // namespace
+
+Sink file_sink(std::string path) {
+    return [path = std::move(path)](const std::string& request, const std::atomic<bool>&) {
+        const os::Fd file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK,
+                               S_IRUSR | S_IWUSR));
+        // In one write, so that the lines of several supervisors don't mingle.
+        if (!file || !os::write_all(file.get(), request + "\n")) {
+            return Attempt{fmt::format("can't write {}: {}", path, describe_errno(errno))};
+        }
+        return Attempt{};
+    };
+}
+
+Sink collector_sink(const std::string& url, const Environment& headers, Duration timeout) {
+    constexpr std::string_view scheme = "http://";
+    const auto rest = url.starts_with(scheme) ? url.substr(scheme.size()) : "";
+    const auto authority = rest.substr(0, rest.find('/'));
+    const auto colon = authority.rfind(':');
+    const bool has_port = colon != std::string::npos && !authority.ends_with(']');
+    auto host = has_port ? authority.substr(0, colon) : authority;
+    const auto port = has_port ? authority.substr(colon + 1) : "80";
+    std::erase_if(host, [](char byte) { return byte == '[' || byte == ']'; });
+    if (host.empty() || contains(host, "@") || !parse_integer<std::uint16_t>(port) ||
+        printable(url) != url || contains(url, " ")) {
+        throw Error(
+            "the collector's URL must be like http://localhost:4318; for TLS or a password, "
+            "post to a local collector that forwards",
+            ExitStatus::usage);
+    }
+    const auto target = rest.substr(authority.size());
+    auto head = fmt::format(
+        "POST {} HTTP/1.1\r\nHost: {}\r\nContent-Type: application/json\r\nConnection: close\r\n",
+        target.size() > 1 ? target : "/v1/traces", authority);
+    for (const auto& [name, value] : headers) {
+        head += printable(fmt::format("{}: {}", name, value)) + "\r\n";
+    }
+    return [=](const std::string& request, const std::atomic<bool>& cancelled) {
+        Attempt attempt;
+        try {
+            Exchange exchange(timeout, cancelled);
+            exchange.connect_to(host, port);
+            exchange.write(fmt::format("{}Content-Length: {}\r\n\r\n", head, request.size()));
+            exchange.write(request);
+            attempt = judge_reply(exchange.read_head());
+        } catch (const Error& error) {
+            attempt.failure = error.what();
+        }
+        if (!attempt.failure.empty()) {
+            attempt.failure = fmt::format("can't post to {}: {}", authority, attempt.failure);
+        }
+        return attempt;
+    };
+}
+
+}  // namespace mcpvisor::telemetry

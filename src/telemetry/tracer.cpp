@@ -1,0 +1,235 @@
+#include "mcpvisor/telemetry/tracer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mcpvisor/base/error.hpp"
+
+namespace mcpvisor::telemetry {
+namespace {
+
+using routing::Outcome;
+
+constexpr std::size_t longest_attribute = 128;
+
+std::string attribute(std::string_view key, std::string_view value) {
+    return fmt::format(R"({{"key":{},"value":{{"stringValue":{}}}}})", json::quote(key),
+                       json::quote(value));
+}
+
+/// `a=1,b=2`, percent-encoded, as the OTEL_* variables have lists.
+Environment read_pairs(std::string_view text) {
+    Environment pairs;
+    for (const auto& [name, value] : parse_environment(split(text, ","))) {
+        pairs[printable(trim(name))] = printable(percent_decoded(trim(value)));
+    }
+    return pairs;
+}
+
+std::string describe_resource(const Environment& environment) {
+    auto pairs = read_pairs(variable(environment, "OTEL_RESOURCE_ATTRIBUTES"));
+    if (const auto name = variable(environment, "OTEL_SERVICE_NAME"); !name.empty()) {
+        pairs["service.name"] = printable(name);
+    }
+    pairs.emplace("service.name", "mcpvisor");
+    Strings attributes;
+    for (const auto& [key, value] : pairs) {
+        attributes.push_back(attribute(key, value));
+    }
+    return json::object({{"attributes", json::array(attributes)}});
+}
+
+/// The variable for traces, or else the one for all signals.
+std::string_view exporter_variable(const Environment& environment, std::string_view name) {
+    const auto own = variable(environment, fmt::format("OTEL_EXPORTER_OTLP_TRACES_{}", name));
+    return own.empty() ? variable(environment, fmt::format("OTEL_EXPORTER_OTLP_{}", name)) : own;
+}
+
+std::string endpoint_from(const Environment& environment) {
+    if (lowercase(variable(environment, "OTEL_SDK_DISABLED")) == "true" ||
+        variable(environment, "OTEL_TRACES_EXPORTER") == "none") {
+        return {};
+    }
+    std::string url(exporter_variable(environment, "ENDPOINT"));
+    if (!url.empty() && exporter_variable(environment, "PROTOCOL") == "grpc") {
+        throw Error("gRPC is not spoken; give the collector's HTTP port with --otlp-endpoint");
+    }
+    if (!url.empty() && variable(environment, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT").empty()) {
+        url += url.ends_with('/') ? "v1/traces" : "/v1/traces";
+    }
+    return url;
+}
+
+}  // namespace
+
+Tracer::Tracer(os::Loop& loop, const Destinations& destinations, const Environment& environment,
+               const std::function<void(std::string)>& on_trouble) {
+    const auto add = [&](Sink sink) {
+        exporters_.emplace_back(loop, std::move(sink), describe_resource(environment), on_trouble);
+    };
+    if (destinations.file) {
+        add(file_sink(*destinations.file));
+    }
+    try {
+        const auto url =
+            destinations.endpoint ? *destinations.endpoint : endpoint_from(environment);
+        const auto timeout =
+            parse_integer<unsigned>(exporter_variable(environment, "TIMEOUT")).value_or(10'000);
+        if (destinations.endpoint || !url.empty()) {
+            add(collector_sink(url, read_pairs(exporter_variable(environment, "HEADERS")),
+                               std::chrono::milliseconds(timeout)));
+        }
+    } catch (const Error& error) {
+        if (destinations.endpoint) {
+            throw;
+        }
+        // The variables may well be meant for the server alone.
+        on_trouble(fmt::format("ignoring OTEL_EXPORTER_OTLP_ENDPOINT: {}", error.what()));
+    }
+    if (is_on()) {
+        std::random_device entropy;
+        std::seed_seq seed{entropy(), entropy(), entropy(), entropy()};
+        random_.seed(seed);
+    }
+}
+
+TraceContext Tracer::child_of(const std::optional<TraceContext>& parent) {
+    TraceContext context = parent ? *parent : TraceContext{.trace = {random_(), random_()}};
+    context.parent = context.span;
+    context.span = std::max<std::uint64_t>(random_(), 1);
+    return context;
+}
+
+std::string Tracer::begin(routing::Request& request, const mcp::Message& message) {
+    const auto keep = [](std::string_view value) {
+        return shorten(json::unquote(value), 8 * longest_attribute);
+    };
+    request.trace =
+        child_of(TraceContext::parse(json::unquote(json::member(message.meta, "traceparent"))));
+    request.method_name = keep(message.method_name);
+    if (message.method == mcp::Method::call_tool || request.method_name == "prompts/get") {
+        request.subject = keep(message.name);
+    }
+    if (message.body.starts_with('[')) {
+        return {};  // params by position have no place for it
+    }
+    return json::with(message.text, {"params", "_meta", "traceparent"},
+                      json::quote(request.trace.traceparent()));
+}
+
+void Tracer::end(const routing::Request& request, Outcome outcome, Duration took,
+                 std::string_view server, const Redactor& redactor) {
+    if (request.trace.span == 0 || !request.trace.is_sampled) {
+        return;
+    }
+    const auto tame = [&](std::string_view text) {
+        return shorten(redactor.redact(printable(text)), longest_attribute);
+    };
+    const auto method = tame(request.method_name);
+    const auto subject = tame(request.subject);
+    const Time now = std::chrono::system_clock::now();
+    Span span{.context = request.trace,
+              .name = subject.empty() ? method : method + " " + subject,
+              .is_request = true,
+              .start = now - took,
+              .end = now,
+              .attributes = {attribute("mcp.method.name", method),
+                             attribute("jsonrpc.request.id",
+                                       tame(request.id.starts_with('"') ? json::unquote(request.id)
+                                                                        : request.id)),
+                             attribute("mcp.session.id", std::to_string(request.session.value)),
+                             attribute("mcpvisor.server", printable(server))},
+              .has_failed = outcome.kind != Outcome::Kind::ok};
+    const auto add = [&](std::string_view key, std::string_view value) {
+        span.attributes.push_back(attribute(key, value));
+    };
+    if (request.method == mcp::Method::call_tool) {
+        add("gen_ai.operation.name", "execute_tool");
+        add("gen_ai.tool.name", subject);
+    } else if (!subject.empty()) {
+        add("gen_ai.prompt.name", subject);
+    }
+    if (outcome.kind == Outcome::Kind::error) {
+        add("rpc.response.status_code", std::to_string(outcome.code));
+        add("error.type", std::to_string(outcome.code));
+    } else if (span.has_failed) {
+        add("error.type", to_string(outcome.kind));
+    }
+    emit(span);
+}
+
+void Tracer::follow(const Event& event) {
+    if (event.kind != Event::Kind::state || !is_on()) {
+        return;
+    }
+    const bool goes_on = event.state == "stopping" || event.state == "starting";
+    auto found = restarts_.find(event.id);
+    if (found != restarts_.end()) {
+        found->second.phase.end = event.time;
+        emit(found->second.phase);
+    } else if (goes_on) {
+        const bool is_first = event.state == "starting" && event.generation.value <= 1;
+        Span whole{
+            .context = child_of({}),
+            .name = fmt::format("{} {}", is_first ? "start" : "restart", printable(event.server)),
+            .start = event.time,
+            .attributes = {attribute("mcpvisor.server", printable(event.server)),
+                           attribute("mcpvisor.cause", to_string(event.reason))}};
+        found = restarts_.emplace(event.id, Restart{std::move(whole), {}}).first;
+    } else {
+        return;
+    }
+    auto& [whole, phase] = found->second;
+    if (goes_on) {
+        phase = {.context = child_of(whole.context),
+                 .name = std::string(event.state),
+                 .start = event.time};
+        return;
+    }
+    whole.end = event.time;
+    whole.has_failed = event.state == "backoff" || event.state == "failed";
+    if (event.state == "stopped") {
+        whole.name = "stop " + printable(event.server);
+    }
+    emit(whole);
+    restarts_.erase(found);
+}
+
+void Tracer::emit(const Span& span) {
+    constexpr int internal_kind = 1;
+    constexpr int server_kind = 2;
+    const auto nanoseconds = [](Time time) {
+        return std::chrono::nanoseconds(time.time_since_epoch()).count();
+    };
+    const auto& context = span.context;
+    const auto text = fmt::format(
+        R"({{"traceId":"{}","spanId":"{:016x}",{}"name":{},"kind":{},"startTimeUnixNano":"{}",)"
+        R"("endTimeUnixNano":"{}","attributes":{}{}}})",
+        context.trace_id(), context.span,
+        context.parent == 0 ? "" : fmt::format(R"("parentSpanId":"{:016x}",)", context.parent),
+        json::quote(span.name), span.is_request ? server_kind : internal_kind,
+        nanoseconds(span.start), nanoseconds(span.end), json::array(span.attributes),
+        span.has_failed ? R"(,"status":{"code":2})" : "");
+    for (Exporter& exporter : exporters_) {
+        exporter.add(text);
+    }
+}
+
+bool Tracer::flush() {
+    bool is_done = true;
+    for (Exporter& exporter : exporters_) {
+        is_done &= exporter.flush();
+    }
+    return is_done;
+}
+
+std::uint64_t Tracer::dropped() const {
+    std::uint64_t total = 0;
+    for (const Exporter& exporter : exporters_) {
+        total += exporter.dropped();
+    }
+    return total;
+}
+
+}  // namespace mcpvisor::telemetry
