@@ -27,7 +27,7 @@ test(
         'unit',
         unit_sources,
         dependencies: [core, doctest],
-        override_options: ['optimization=0'],
+        override_options: as_one_unit + ['optimization=0'],
         build_by_default: false,
     ),
 )
@@ -45,6 +45,12 @@ sim_sources = files(
 
 test(
     'sim',
-    executable('sim', sim_sources, dependencies: core, build_by_default: false),
+    executable(
+        'sim',
+        sim_sources,
+        dependencies: core,
+        override_options: as_one_unit,
+        build_by_default: false,
+    ),
     timeout: 600,
 )

@@ -102,7 +102,8 @@ ExitStatus serve(const Arguments& arguments) {
     const config::Context context{os::working_folder(), os::own_environment()};
     const auto files = config_files(arguments);
     // Before any running daemon is disturbed.
-    if (const auto config = config::load(files, context, os::real_disk()); !config.broken.empty()) {
+    const auto config = config::load(files, context, os::real_disk());
+    if (!config.broken.empty()) {
         throw Error(join(describe(config.broken), "\n"), ExitStatus::usage);
     }
     const control::Runtime runtime(context.environment);
@@ -110,6 +111,7 @@ ExitStatus serve(const Arguments& arguments) {
     os::sign(tenure.daemon_lock);
 
     Foreground foreground(arguments, true);
+    foreground.export_spans(arguments, {config.otlp_file, config.otlp_endpoint});
     Daemon daemon(foreground, runtime, false);
     supervisor::Catalog::Registration all(daemon.catalog(),
                                           daemon.catalog().files().open(files, context), true);
@@ -133,6 +135,9 @@ ExitStatus run_on_demand(const Strings& argv) {
     os::detach(os::daemon_name);
     os::sign(lock);
     Foreground foreground({}, true);
+    const auto config =
+        config::load({}, {"/", foreground.supervisor().environment()}, os::real_disk());
+    foreground.export_spans({}, {config.otlp_file, config.otlp_endpoint});
     Daemon daemon(foreground, control::Runtime(foreground.supervisor().environment()), true);
     foreground.run();
     return ExitStatus::done;
@@ -142,7 +147,7 @@ Command serve_command() {
     return {.name = "serve",
             .summary = "Run the daemon in the foreground, and start every enabled server",
             .usages = {"[OPTIONS]"},
-            .options = Options{config_option} + verbosity_options(),
+            .options = Options{config_option} + span_options() + verbosity_options(),
             .examples = {{"Keep a project's servers running", "mcpvisor serve -c .mcp.json"}},
             .run = serve};
 }

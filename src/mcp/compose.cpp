@@ -64,7 +64,7 @@ std::string failure(std::string_view id, Method method, Era era, std::string_vie
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): this is not the swap of two objects
-Splice& Splice::swap(std::string_view old, std::string_view replacement) {
+Splice& Splice::replace(std::string_view old, std::string_view replacement) {
     if (old.empty()) {
         return *this;
     }

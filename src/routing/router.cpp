@@ -153,8 +153,8 @@ bool Router::withdraw(Calls::iterator found, std::string_view farewell) {
 void Router::send_call(CallId id, const mcp::Message& message) {
     const auto number = std::to_string(id.value);
     send(mcp::Splice(message.text)
-             .swap(message.id, number)
-             .swap(json::member(message.meta, mcp::meta::progress_token), number)
+             .replace(message.id, number)
+             .replace(json::member(message.meta, mcp::meta::progress_token), number)
              .pieces());
 }
 

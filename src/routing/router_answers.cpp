@@ -62,12 +62,12 @@ void Router::take_answer(Calls::iterator found, const mcp::Message& message, Ins
         const auto rescanned = amended.empty() ? mcp::Message{} : mcp::scan(amended);
         const mcp::Message& reply = amended.empty() ? message : rescanned;
         mcp::Splice splice(reply.text);
-        splice.swap(reply.id, request.id);
+        splice.replace(reply.id, request.id);
         if (is_watched_ && is_cacheable(request.method)) {
-            splice.swap(reply.ttl, "0");
+            splice.replace(reply.ttl, "0");
         }
         if (mcp::is_stream(request.method)) {
-            splice.swap(json::member(reply.meta, mcp::meta::subscription), request.id);
+            splice.replace(json::member(reply.meta, mcp::meta::subscription), request.id);
         }
         conclude(request, splice.pieces(), Outcome::of(message));
     }
@@ -206,8 +206,8 @@ void Router::end_listen(Calls::iterator found, const mcp::Message& message, Inst
     const auto& id = call.request.id;
     const bool is_response = message.kind == mcp::Message::Kind::response;
     mcp::Splice splice(message.text);
-    splice.swap(is_response ? message.id : json::member(message.body, "requestId"), id)
-        .swap(json::member(message.meta, mcp::meta::subscription), id);
+    splice.replace(is_response ? message.id : json::member(message.body, "requestId"), id)
+        .replace(json::member(message.meta, mcp::meta::subscription), id);
     if (!call.is_acknowledged) {
         conclude(call.request, splice.pieces(), Outcome::of(message));
         close(found);

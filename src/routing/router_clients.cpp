@@ -179,7 +179,7 @@ void Router::cancel(SessionId session, const mcp::Message& message) {
     const CallId id = found->first;
     const auto uri = found->second.request.method == Method::subscribe ? found->second.subject : "";
     if (withdraw(found, {})) {
-        send(mcp::Splice(message.text).swap(target, std::to_string(id.value)).pieces());
+        send(mcp::Splice(message.text).replace(target, std::to_string(id.value)).pieces());
     }
     if (!uri.empty()) {
         release({uri});  // the server may have taken it in already
@@ -189,7 +189,7 @@ void Router::cancel(SessionId session, const mcp::Message& message) {
 void Router::respond(SessionId session, const mcp::Message& message) {
     const auto found = asks_.find(read_id(message.id));
     if (found != asks_.end() && found->second.session == session) {
-        send(mcp::Splice(message.text).swap(message.id, found->second.id).pieces());
+        send(mcp::Splice(message.text).replace(message.id, found->second.id).pieces());
         asks_.erase(found);
     }
 }

@@ -88,7 +88,7 @@ void Router::take_ask(const mcp::Message& message) {
     asks_.emplace(id, Ask{session, std::string(message.id),
                           std::string(json::member(message.meta, mcp::meta::progress_token))});
     outlet_.to_client(
-        session, {mcp::Splice(message.text).swap(message.id, std::to_string(id.value)).pieces(),
+        session, {mcp::Splice(message.text).replace(message.id, std::to_string(id.value)).pieces(),
                   ticket_for(session)});
 }
 
@@ -198,7 +198,7 @@ void Router::take_cancellation(const mcp::Message& message, Instant now) {
         const SessionId session = ask->second.session;
         const auto number = std::to_string(ask->first.value);
         asks_.erase(ask);
-        outlet_.to_client(session, {mcp::Splice(message.text).swap(target, number).pieces(),
+        outlet_.to_client(session, {mcp::Splice(message.text).replace(target, number).pieces(),
                                     ticket_for(session)});
         return;
     }
@@ -210,7 +210,7 @@ void Router::take_cancellation(const mcp::Message& message, Instant now) {
         end_listen(call, message, now);
     } else {
         const Request request = close(call).request;
-        conclude(request, mcp::Splice(message.text).swap(target, request.id).pieces(),
+        conclude(request, mcp::Splice(message.text).replace(target, request.id).pieces(),
                  {Outcome::Kind::cancelled});
     }
 }
@@ -220,7 +220,7 @@ void Router::take_progress(const mcp::Message& message) {
     const auto tell = [&](SessionId session, std::string_view theirs, Ticket ticket) {
         if (!theirs.empty() && sessions_.contains(session)) {
             outlet_.to_client(session,
-                              {mcp::Splice(message.text).swap(token, theirs).pieces(), ticket});
+                              {mcp::Splice(message.text).replace(token, theirs).pieces(), ticket});
         }
     };
     const CallId id = read_id(token);
@@ -266,9 +266,9 @@ void Router::take_tagged(const mcp::Message& message, std::string_view tag, Inst
     Session& session = sessions_.at(call.request.session);
     const auto* list = mcp::list_kind_of(message.method);
     if (list == nullptr || session.streams > 1 || is_news(session, *list, now)) {
-        outlet_.to_client(
-            call.request.session,
-            {mcp::Splice(message.text).swap(tag, call.request.id).pieces(), call.request.ticket});
+        outlet_.to_client(call.request.session,
+                          {mcp::Splice(message.text).replace(tag, call.request.id).pieces(),
+                           call.request.ticket});
     }
 }
 

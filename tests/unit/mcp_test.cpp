@@ -198,9 +198,9 @@ TEST_CASE("an edit leaves all other bytes alone") {
 
     const std::string_view text = "one two three";
     Splice splice(text);
-    splice.swap(text.substr(8), "3").swap({}, "none").swap(text.substr(0, 3), "1");
-    CHECK(joined(splice.swap(text.substr(4, 3), "2")) == "1 2 3");
-    CHECK_THROWS_AS(splice.swap(std::string("one"), "1"), std::logic_error);
+    splice.replace(text.substr(8), "3").replace({}, "none").replace(text.substr(0, 3), "1");
+    CHECK(joined(splice.replace(text.substr(4, 3), "2")) == "1 2 3");
+    CHECK_THROWS_AS(splice.replace(std::string("one"), "1"), std::logic_error);
 }
 
 TEST_CASE("any split of the input gives the same lines") {

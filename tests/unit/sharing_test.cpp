@@ -6,7 +6,7 @@
 namespace mcpvisor::testing {
 namespace {
 
-const std::string call = "'id':0,'method':'tools/call'";
+const std::string first_call = "'id':0,'method':'tools/call'";
 const std::string subscribe = "'id':1,'method':'resources/subscribe','params':{'uri':'a'}";
 const std::string unsubscribe = "'id':2,'method':'resources/unsubscribe','params':{'uri':'a'}";
 const std::string update = "'method':'notifications/resources/updated','params':{'uri':'a'}";
@@ -46,8 +46,8 @@ TEST_CASE_FIXTURE(Bench, "a start goes on when its client gives up, so that a re
 }
 
 TEST_CASE_FIXTURE(Shared, "equal ids and progress tokens are kept apart") {
-    client(call + ",'params':{'_meta':{'progressToken':0}}", 1);
-    client(call + ",'params':{'_meta':{'progressToken':0}}", 2);
+    client(first_call + ",'params':{'_meta':{'progressToken':0}}", 1);
+    client(first_call + ",'params':{'_meta':{'progressToken':0}}", 2);
     CHECK(sent() == Has{"'id':2", "'progressToken':2", "'id':3", "'progressToken':3"});
     server("'method':'notifications/progress','params':{'progressToken':3}");
     client("'method':'notifications/cancelled','params':{'requestId':0}", 2);
@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(Shared, "equal ids and progress tokens are kept apart") {
 }
 
 TEST_CASE_FIXTURE(Shared, "a question goes to the only busy session, and only it may answer") {
-    client(call, 2);
+    client(first_call, 2);
     forget();
     server(
         "'id':'q','method':'elicitation/create','params':{'elicitationId':'e','_meta':{"
@@ -78,8 +78,8 @@ TEST_CASE_FIXTURE(Shared, "a question goes to the only busy session, and only it
 }
 
 TEST_CASE_FIXTURE(Shared, "when it could be meant for either, only roots/list is asked") {
-    client(call, 1);
-    client(call, 2);
+    client(first_call, 1);
+    client(first_call, 2);
     server("'id':0,'method':'sampling/createMessage'");
     server("'id':1,'method':'ping'");
     CHECK(sent() == Has{"'id':0,'error'", "share: session", "'id':1,'result':{}"});
@@ -91,7 +91,7 @@ TEST_CASE_FIXTURE(Shared, "when it could be meant for either, only roots/list is
 }
 
 TEST_CASE_FIXTURE(Shared, "a task is its owner's alone") {
-    client(call, 1);
+    client(first_call, 1);
     reply("{'task':{'taskId':'t','status':'working'}}");
     forget();
     for (const std::string method : {"get", "result", "cancel", "update"}) {
@@ -183,7 +183,7 @@ TEST_CASE_FIXTURE(Shared, "the server logs for the most curious, and each hears 
 }
 
 TEST_CASE_FIXTURE(Shared, "a client that leaves is cleaned up after, and not drained for") {
-    client(call, 1);
+    client(first_call, 1);
     server("'id':0,'method':'sampling/createMessage'");
     command(lifecycle::Restart{});
     forget();
@@ -224,7 +224,7 @@ TEST_CASE_FIXTURE(Bench, "modern: a stream's messages follow its tag") {
 
 TEST_CASE_FIXTURE(Bench, "modern: a log line is delivered only if one request asked for logs") {
     discover();
-    const auto curious = call + ",'params':{'_meta':{'~/logLevel':'debug'}}";
+    const auto curious = first_call + ",'params':{'_meta':{'~/logLevel':'debug'}}";
     client(curious, 2);
     server(log_at("info"));
     client(curious, 1);
@@ -235,7 +235,7 @@ TEST_CASE_FIXTURE(Bench, "modern: a log line is delivered only if one request as
 
 TEST_CASE_FIXTURE(Bench, "modern: a task is foreign only while its owner is connected") {
     discover();
-    client(call + ",'params':{" + modern, 1);
+    client(first_call + ",'params':{" + modern, 1);
     reply("{'resultType':'task','taskId':'t','status':'working'}");
     client("'id':0,'method':'subscriptions/listen','params':{'notifications':{'taskIds':['t']}}",
            2);

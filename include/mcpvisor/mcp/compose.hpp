@@ -45,8 +45,8 @@ class Splice {
 public:
     explicit Splice(std::string_view text) : pieces_{text} {}
 
-    /// Swaps `old`, which is a view of the original text or empty.
-    Splice& swap(std::string_view old, std::string_view replacement);
+    /// Replaces `old`, which is a view of the original text or empty.
+    Splice& replace(std::string_view old, std::string_view replacement);
 
     Pieces pieces() const { return {pieces_.data(), count_}; }
 
