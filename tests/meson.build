@@ -1,6 +1,8 @@
 doctest = dependency('doctest', include_type: 'system')
 
+# They are one unit, and doctest's implementation has to come first in it.
 unit_sources = files(
+    'unit/main.cpp',
     'unit/base_test.cpp',
     'unit/glob_test.cpp',
     'unit/inference_test.cpp',
@@ -9,7 +11,6 @@ unit_sources = files(
     'unit/config_load_test.cpp',
     'unit/config_syntax_test.cpp',
     'unit/lifecycle_test.cpp',
-    'unit/main.cpp',
     'unit/mcp_test.cpp',
     'unit/relay_test.cpp',
     'unit/router_test.cpp',

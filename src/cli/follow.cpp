@@ -37,7 +37,7 @@ void print_log_line(const Arguments& arguments, std::string_view line) {
 
 /// The log of a server that no supervisor has any more: this workspace's, or else the newest.
 std::optional<std::string> find_stored_log(const std::string& name) {
-    const auto own =
+    auto own =
         telemetry::log_path(os::state_folder(os::own_environment()), name, os::working_folder());
     if (os::real_disk().kind(own) == Disk::Kind::file) {
         return own;
@@ -102,8 +102,7 @@ ExitStatus logs(const Arguments& arguments) {
         follower.add(std::move(caller));
     }
     if (asked.size() > 1) {
-        std::ranges::stable_sort(
-            in_order, {}, [](std::string_view line) { return line.substr(0, line.find(' ')); });
+        std::ranges::sort(in_order);
     }
     for (const auto& line :
          std::span(in_order).last(std::min<std::size_t>(count, in_order.size()))) {

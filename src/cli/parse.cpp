@@ -37,6 +37,28 @@ Error unknown_option(const Command& command, std::string_view word) {
                                        meant ? fmt::format(" (did you mean {}?)", *meant) : ""));
 }
 
+/// `last` is the option before the operand that is one too many.
+Error unexpected_operand(const Command& command, const std::string& word, const Option* last) {
+    const bool follows_value = last != nullptr && !last->placeholder.empty();
+    return misuse(command, fmt::format("'{}' was not expected{}", word,
+                                       follows_value ? fmt::format(": {} takes one value at a time", last->flag) : ""));
+}
+
+/// `words` begin with the option. Returns how many more of them it takes.
+std::size_t check_value(const Command& command, const Option& option, std::span<const std::string> words) {
+    const bool is_joined = contains(words[0], "=");
+    if (option.placeholder.empty()) {
+        if (is_joined) {
+            throw misuse(command, fmt::format("{} takes no value", option.flag));
+        }
+        return 0;
+    }
+    if (is_joined ? words[0].find('=') + 1 == words[0].size() : words.size() == 1 || find_option(command, words[1]) != nullptr) {
+        throw misuse(command, fmt::format("{0} needs a value: {0} {1}", option.flag, option.placeholder));
+    }
+    return is_joined ? 0 : 1;
+}
+
 /// Catches the slips that CLI11 would misread, or would report in terms of its own. `words` end
 /// at `--`, if there is one.
 void check_words(const Command& command, std::span<const std::string> words, bool has_dashes) {
@@ -44,7 +66,6 @@ void check_words(const Command& command, std::span<const std::string> words, boo
     std::size_t operands = 0;
     for (std::size_t at = 0; at < words.size(); ++at) {
         const std::string& word = words[at];
-        const Option* option = find_option(command, word);
         if (!word.starts_with('-')) {
             if (++operands <= command.operands.second) {
                 continue;
@@ -55,34 +76,18 @@ void check_words(const Command& command, std::span<const std::string> words, boo
                                         command.name, operands == 1 ? word : "COMMAND"),
                             ExitStatus::usage);
             }
-            const bool follows_value = last != nullptr && !last->placeholder.empty();
-            throw misuse(command,
-                         fmt::format("'{}' was not expected{}", word,
-                                     follows_value
-                                         ? fmt::format(": {} takes one value at a time", last->flag)
-                                         : ""));
+            throw unexpected_operand(command, word, last);
         }
-        last = option;
-        const auto sign = word.find('=');
         if (word == "--help" || word == "-h") {
             return;
         }
-        if (option == nullptr) {
-            if (word.starts_with("--")) {
-                throw unknown_option(command, word);
-            }
-            if (word.size() > 2) {
-                return;  // letters run together, as in -qw PATH, are CLI11's to take apart
-            }
-        } else if (option->placeholder.empty()) {
-            if (sign != std::string::npos) {
-                throw misuse(command, fmt::format("{} takes no value", option->flag));
-            }
-        } else if (sign != std::string::npos
-                       ? sign + 1 == word.size()
-                       : ++at == words.size() || find_option(command, words[at]) != nullptr) {
-            throw misuse(command, fmt::format("{0} needs a value: {0} {1}", option->flag,
-                                              option->placeholder));
+        last = find_option(command, word);
+        if (last != nullptr) {
+            at += check_value(command, *last, words.subspan(at));
+        } else if (word.starts_with("--")) {
+            throw unknown_option(command, word);
+        } else if (word.size() > 2) {
+            return;  // letters run together, as in -qw PATH, are CLI11's to take apart
         }
     }
 }

@@ -36,7 +36,11 @@ public:
                    .drained = [this] { input_.pause(false); }}),
           parent_(loop, [this] { loop_.stop(); }) {}
 
-    bool is_cut_off() const { return is_cut_off_; }
+    /// Returns false if the daemon went first.
+    bool run() {
+        loop_.run();
+        return !is_cut_off_;
+    }
 
 private:
     static void copy(std::string_view bytes, os::Stream& from, os::Stream& to) {
@@ -58,9 +62,7 @@ ExitStatus rpc(const Arguments& /*arguments*/) {
     auto [caller, result] =
         control::Runtime(os::own_environment()).call_daemon("hello", "{}", control::in(15s));
     os::Loop loop;
-    Pipe pipe(loop, caller.release().first);
-    loop.run();
-    if (pipe.is_cut_off()) {
+    if (!Pipe(loop, caller.release().first).run()) {
         throw Error("the daemon has gone; run mcpvisor rpc again, and register again",
                     ExitStatus::no_supervisor);
     }

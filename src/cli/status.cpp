@@ -127,8 +127,8 @@ ExitStatus status(const Arguments& arguments) {
     const bool is_named = !arguments.operands.empty();
     auto rows = is_named && !fleet.members().empty() ? fleet.choose(arguments.operands.front())
                                                      : fleet.rows();
-    std::ranges::stable_sort(rows, {}, [](const Fleet::Row& row) {
-        return std::tie(row.listing.workspace, row.listing.name);
+    std::ranges::sort(rows, {}, [](const Fleet::Row& row) {
+        return std::tie(row.listing.workspace, row.listing.name, row.listing.id);
     });
 
     if (arguments.has(json_option.flag)) {

@@ -63,7 +63,6 @@ std::string failure(std::string_view id, Method method, Era era, std::string_vie
                                     {"resultType", era == Era::modern ? R"("complete")" : ""}}));
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): this is not the swap of two objects
 Splice& Splice::replace(std::string_view old, std::string_view replacement) {
     if (old.empty()) {
         return *this;

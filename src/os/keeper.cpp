@@ -189,7 +189,7 @@ void run(const Strings& argv) {
     if (!lifeline) {
         throw Error("the keeper is for mcpvisor itself to run", ExitStatus::usage);
     }
-    prctl(PR_SET_NAME, name.data());
+    prctl(PR_SET_NAME, std::string(name).c_str());
     std::signal(SIGXFSZ, SIG_IGN);     // failing to write the record must cost only the sweep
     prctl(PR_SET_PDEATHSIG, SIGCONT);  // a stopped keeper would never see its lifeline break
     Keeper(Fd(*lifeline), argv[2], KillPolicy::parse(argv[3]))

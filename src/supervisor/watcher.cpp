@@ -16,6 +16,8 @@ using Kind = os::FileEvent::Kind;
 
 /// All that a scan touches, so that it can outlive its watcher.
 struct Watcher::Job {
+    explicit Job(int inotify) : survey(inotify) {}
+
     std::shared_ptr<const Plan> plan;
     Strings paths;
     watch::Snapshot snapshot;
@@ -23,7 +25,7 @@ struct Watcher::Job {
     os::Survey survey;
     watch::Tracker::Scan result{};
     Strings edited_modules{};
-    Watcher* owner;
+    Watcher* owner = nullptr;
 
     void run() {
         result.findings = snapshot.scan(paths, plan->selection, survey);
@@ -138,12 +140,12 @@ void Watcher::hint(const std::string& path) {
 }
 
 void Watcher::scan(Strings paths) {
-    job_.reset(new Job{.plan = plan_,
-                       .paths = std::move(paths),
-                       .snapshot = std::move(snapshot_),
-                       .open_entries = open_entries_,
-                       .survey = os::Survey(inotify_.descriptor()),
-                       .owner = this});
+    job_ = std::make_shared<Job>(inotify_.descriptor());
+    job_->plan = plan_;
+    job_->paths = std::move(paths);
+    job_->snapshot = std::move(snapshot_);
+    job_->open_entries = open_entries_;
+    job_->owner = this;
     recording_.emplace(inotify_);
     loop_.offload([job = job_] { job->run(); },
                   [job = job_] {

@@ -10,7 +10,7 @@
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/time.hpp"
 
-struct uv_loop_s;
+struct uv_loop_s;  // NOLINT(readability-identifier-naming): libuv's name
 
 // libuv behind RAII. A handle may be destroyed at any time, even by its own callback.
 namespace mcpvisor::os {
