@@ -9,6 +9,23 @@
 
 namespace mcpvisor {
 
+std::size_t size_of(Pieces pieces) {
+    std::size_t size = 0;
+    for (const auto piece : pieces) {
+        size += piece.size();
+    }
+    return size;
+}
+
+std::string concatenate(Pieces pieces) {
+    std::string text;
+    text.reserve(size_of(pieces));
+    for (const auto piece : pieces) {
+        text += piece;
+    }
+    return text;
+}
+
 Buffer::~Buffer() {
     std::free(block_);
 }

@@ -25,6 +25,7 @@ std::string_view to_string(Reason reason) {
     case Reason::signal: return "signal";
     case Reason::parent_died: return "parent_died";
     case Reason::overflow: return "overflow";
+    case Reason::expired: return "expired";
     case Reason::sigkill: return "sigkill";
     case Reason::escaped: return "escaped";
     case Reason::leftover: return "leftover";

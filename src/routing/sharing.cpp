@@ -45,7 +45,7 @@ Placement place(config::Share share, const Suit& suit, std::span<const Candidate
         return static_cast<std::size_t>(std::ranges::find_if(candidates, wanted) -
                                         candidates.begin());
     };
-    const bool is_shared = share == config::Share::workspace && !suit.is_private;
+    const bool is_shared = (share == config::Share::workspace && !suit.is_private) || suit.is_pool;
     const auto suits = [&](const Candidate& candidate) {
         if (!candidate.suit) {
             return candidate.sessions == 0;

@@ -47,6 +47,10 @@ void Instance::retire(Reason reason, bool urgent) {
 void Instance::join(Session& session) {
     sessions_.emplace(session.id(), &session);
     relay_.join(session.id(), session.workspace());
+    if (session.is_one_request()) {
+        relay_.mute(session.id());
+    }
+    has_had_client_ = true;
     unused_since_ = never;
     regulate();
 }
@@ -57,6 +61,9 @@ void Instance::leave(Session& session, std::string_view farewell) {
     is_seeing_off_ = false;
     sessions_.erase(session.id());
     paused_.erase(&session);
+    if (session.is_one_request() && session.is_seat_final_) {  // a mere probe reserves nothing
+        reserved_until_ = loop_.now() + server_.definition().settings.session_idle;
+    }
     if (sessions_.empty()) {
         unused_since_ = loop_.now();
         server_.review_soon();
@@ -98,7 +105,7 @@ void Instance::settle_after(Session& session) {
 }
 
 bool Instance::must_pause(const Session& session) const {
-    return relay_.is_crowded_by(session.id()) || (upstream_ && upstream_->queued() > high_water) ||
+    return relay_.is_crowded_by(session.id()) || unread() > high_water ||
            session.client_.queued() > session.queue_limit();
 }
 

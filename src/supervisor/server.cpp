@@ -87,16 +87,20 @@ std::string Server::seat(Session& session, const mcp::Message& first_request) {
         return mcp::failure(first_request.id, first_request.method, first_request.era(),
                             fmt::format("mcpvisor: {} is shutting down", printable(name())));
     }
+    const auto share = definition_.settings.share;
+    const Instant now = supervisor_.loop().now();
     const auto open = live_instances();
     std::vector<routing::Candidate> candidates;
     candidates.reserve(open.size());
     for (const Instance* instance : open) {
-        candidates.push_back({instance->suit, instance->sessions().size()});
+        const bool is_reserved = share != config::Share::single && now < instance->reserved_until();
+        candidates.push_back({instance->suit, instance->sessions().size() + (is_reserved ? 1 : 0)});
     }
     const auto& where = session.workspace();
     const bool has_workspace = where != "/" && where != variable(definition_.inherited, "HOME");
-    const auto suit = routing::suit_of(first_request, has_workspace);
-    const auto [kind, index] = routing::place(definition_.settings.share, suit, candidates);
+    auto suit = routing::suit_of(first_request, has_workspace);
+    suit.is_pool = session.is_one_request() && share == config::Share::session;
+    const auto [kind, index] = routing::place(share, suit, candidates);
 
     using enum routing::Placement::Kind;
     if (kind == refuse) {
@@ -173,12 +177,15 @@ bool Server::is_gone() const {
 Instant Server::unused_until(const Instance& instance) const {
     const auto is_live = [](const Instance& other) { return !other.is_retired(); };
     const bool is_last = std::ranges::count_if(instances_, is_live) == 1;
-    const bool is_reusable = definition_.settings.share != config::Share::session &&
-                             !(instance.suit && instance.suit->is_private);
+    const auto suit = instance.suit.value_or(routing::Suit{});
+    const bool is_reusable =
+        (definition_.settings.share != config::Share::session && !suit.is_private) || suit.is_pool;
     if (instance.unused_since() == never || instance.is_retired()) {
         return never;
     }
-    if (is_kept_ && is_last) {
+    // One that was a client's own is of no use to the next, except to remember a stop.
+    if (is_kept_ && is_last &&
+        (is_reusable || !instance.has_had_client() || instance.machine().is_held_down())) {
         return never;
     }
     // A slow first start is seen through, so that a client that tries again finds it done.
@@ -186,7 +193,8 @@ Instant Server::unused_until(const Instance& instance) const {
         return never;
     }
     const auto since = std::max(instance.unused_since(), instance.relay().ready_since());
-    return is_reusable ? since + definition_.settings.linger : since;
+    return is_reusable ? std::max(since + definition_.settings.linger, instance.reserved_until())
+                       : since;
 }
 
 void Server::review() {

@@ -10,13 +10,17 @@
 
 namespace mcpvisor::supervisor {
 
-Session::Session(Server& server, Client& client, std::string workspace)
+Session::Session(Server& server, Client& client, std::string workspace, Span span)
     : server_(&server),
       client_(client),
       workspace_(std::move(workspace)),
       id_(server.supervisor().next_session()),
+      span_(span),
       close_(server.supervisor().loop(), [this] { close(closing_, farewell_); }) {
     server.enrol(*this);
+    if (is_one_request()) {
+        return;
+    }
     server.report({.kind = Event::Kind::session_opened,
                    .reason = Reason::requested,
                    .severity = Severity::detail,
@@ -60,6 +64,20 @@ void Session::receive(const mcp::Line& line, routing::Ticket ticket) {
     if (instance_ != nullptr) {
         instance_->settle_after(*this);
     }
+}
+
+bool Session::offer(const mcp::Line& line, routing::Ticket ticket) {
+    if (is_open() && !is_seat_final_ && !find_seat(line, ticket)) {
+        return true;
+    }
+    if (!is_open() || instance_->relay().is_crowded_by(id_) ||
+        instance_->unread() > queue_limit()) {
+        return false;
+    }
+    server_->catch_up();
+    instance_->relay().from_client(id_, line, ticket, server_->supervisor().loop().now());
+    instance_->settle();
+    return true;
 }
 
 void Session::take(const mcp::Line& line, routing::Ticket ticket, Instant now) {
@@ -150,6 +168,10 @@ void Session::close(Reason reason, std::string_view farewell) {
     server_ = nullptr;
     instance_ = nullptr;
     const bool has_overflowed = reason == Reason::overflow;
+    if (is_one_request() && !has_overflowed) {
+        client_.on_closed(reason);
+        return;
+    }
     server.report(
         {.kind = Event::Kind::session_closed,
          .reason = reason,

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "mcpvisor/base/pinned.hpp"
@@ -10,6 +11,9 @@ namespace mcpvisor {
 
 /// Text in pieces, so that it can be written out without being joined first.
 using Pieces = std::span<const std::string_view>;
+
+std::size_t size_of(Pieces pieces);
+std::string concatenate(Pieces pieces);
 
 /// A queue of bytes. It grows without copying where the allocator can, and gives a large block
 /// back once it is empty.

@@ -36,6 +36,7 @@ enum class Reason : std::uint8_t {
     signal,
     parent_died,
     overflow,
+    expired,
     // What a notice is about
     sigkill,
     escaped,

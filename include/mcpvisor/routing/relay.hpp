@@ -60,6 +60,8 @@ public:
 
     void join(SessionId session, std::string workspace);
     void from_client(SessionId session, const mcp::Line& line, Ticket ticket, Instant now);
+    /// It can't answer the server's requests.
+    void mute(SessionId session) { router_.mute(session); }
     /// It has sent its last message, but may still read answers, for up to `drainTimeout`.
     void finish(SessionId session, Instant now);
     /// Its open requests are answered with `farewell` if that is given.

@@ -20,6 +20,8 @@ struct Suit {
     std::string capabilities{};  ///< in one spelling for each value
     /// It takes its workspace from the client's roots, which we don't know.
     bool is_private = false;
+    /// It serves stateless requests, which would otherwise cost `share: session` a process each.
+    bool is_pool = false;
 
     bool operator==(const Suit&) const = default;
 };

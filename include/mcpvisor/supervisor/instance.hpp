@@ -46,11 +46,16 @@ public:
     const std::string& id() const { return id_; }
     int pid() const { return pid_; }
     std::size_t memory() const { return upstream_ ? upstream_->memory() : 0; }
+    /// Bytes for the process that it has yet to take.
+    std::size_t unread() const { return upstream_ ? upstream_->queued() : 0; }
+    bool has_had_client() const { return has_had_client_; }
     bool is_retired() const { return is_retired_; }
     /// Whether its process is up but has been sent nothing, because its client is silent.
     bool is_unaddressed() const;
     /// Since when it has had no session; `never` while it has one.
     Instant unused_since() const { return unused_since_; }
+    /// Stateless clients have no session between requests, but may count on it until then.
+    Instant reserved_until() const { return reserved_until_; }
 
     std::optional<routing::Suit> suit;
 
@@ -99,7 +104,9 @@ private:
     os::Task launch_failed_;
     os::Timer timer_;
     Instant unused_since_;
+    Instant reserved_until_{};
     int pid_ = 0;
+    bool has_had_client_ = false;
     bool is_retired_ = false;
     bool is_abandoned_ = false;
     bool is_seeing_off_ = false;  ///< a session is leaving

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -33,7 +34,10 @@ protected:
 /// of the server's processes it gets.
 class Session : Pinned {
 public:
-    Session(Server& server, Client& client, std::string workspace);
+    /// A stateless request has no client to be kept apart from others, or to be logged.
+    enum class Span : std::uint8_t { conversation, request };
+
+    Session(Server& server, Client& client, std::string workspace, Span span = Span::conversation);
     ~Session();
 
     /// Gives it this process, whatever it goes on to say.
@@ -42,6 +46,8 @@ public:
     /// Takes the lines that have arrived together.
     void receive(mcp::Framer& framer, std::string_view bytes);
     void receive(const mcp::Line& line, routing::Ticket ticket = {});
+    /// For a client that can't be paused. Returns false, and takes nothing, if too much is waiting.
+    bool offer(const mcp::Line& line, routing::Ticket ticket);
     /// The client has taken all that was delivered.
     void drained();
     /// The client will send no more. The session closes once it has had its answers.
@@ -54,6 +60,7 @@ public:
     SessionId id() const { return id_; }
     const std::string& workspace() const { return workspace_; }
     Instance* instance() const { return instance_; }
+    bool is_one_request() const { return span_ == Span::request; }
     bool is_open() const { return server_ != nullptr; }
     /// Who it is, for `status`.
     std::string client_name;
@@ -72,6 +79,7 @@ private:
     Client& client_;
     std::string workspace_;
     SessionId id_;
+    Span span_;
     Instance* instance_ = nullptr;
     bool is_seat_final_ = false;
     Reason closing_ = Reason::none;
