@@ -143,7 +143,8 @@ message is for a person.
 # STATUS
 
 A supervisor has *pid*, *kind* ("daemon" or "run"), *socket*, *http* (a URL or
-null), *version*, *onDemand*, and *problems*: its broken config files.
+null), *needsToken*, *tokenFile* (null unless the token is from a file),
+*version*, *onDemand*, and *problems*: its broken config files.
 
 There is a row in *servers* for each process, and one for a server that has none.
 A value that doesn't apply is null.
@@ -158,6 +159,9 @@ A value that doesn't apply is null.
 *pid*, *generation*, *restarts*, *uptimeMs*, *memoryBytes*
 	The generation counts launches. Memory is the sum of the resident sizes of
 	the whole tree.
+
+*url*
+	Where it is served over HTTP. Only the result of *status* fills this in.
 
 *sessions*, *clients*
 	Their number, and the first 100 as {session, name, pid}.
@@ -185,7 +189,9 @@ An event has *time* (RFC 3339), *kind*, *server* (or null), *reason*, *severity*
 
 *session_opened*, *session_closed*
 	Reasons for closing: *end_of_input*, *disconnected*, *signal*,
-	*parent_died*, *overflow*, or why its server stopped for good.
+	*parent_died*, *overflow*, *expired*, *requested* (an HTTP DELETE),
+	*handshake_failed*, or why its server stopped for good. A stateless HTTP
+	request makes no session events.
 
 *escapee_killed*
 	A process that had left the server's process group (*escaped*), or that a

@@ -27,7 +27,8 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 
 *run* [_options_] *--* _command_...
 	Supervise one server for the client on stdio. It needs no daemon and no
-	config. Stdin may be a pipe, a socket, a terminal or a file.
+	config. Stdin may be a pipe, a socket, a terminal or a file. With *--http* it
+	serves HTTP instead; see *mcpvisor-http*(7).
 
 *connect* [_options_] *--* _command_...++
 *connect* _name_ [*-c* _file_]...
@@ -41,7 +42,8 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 	Run the daemon in the foreground, and start every enabled server. It takes
 	over from a daemon that was started on demand. Beside another *serve* it
 	exits 1 and names its pid. SIGHUP reads the config again. SIGTERM lets calls
-	in flight finish; SIGINT or a second signal doesn't.
+	in flight finish; SIGINT or a second signal doesn't. With *--http* it also
+	serves them over HTTP; see *mcpvisor-http*(7).
 
 *rpc*
 	Speak *mcpvisor-control*(7) on stdio, with the daemon, which starts on
@@ -340,4 +342,4 @@ tree, as is anything else that a server asks another daemon to start.
 
 # SEE ALSO
 
-*mcpvisor*(5), *mcpvisor-control*(7), *mcpvisor-telemetry*(7)
+*mcpvisor*(5), *mcpvisor-control*(7), *mcpvisor-http*(7), *mcpvisor-telemetry*(7)

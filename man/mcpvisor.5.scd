@@ -171,7 +171,8 @@ _KiB_, _MB_, _MiB_, _GB_ or _GiB_.
 Three more keys are read at the top of the user's config, and nowhere else:
 
 *http* ([_HOST_:]_PORT_)
-	Where the daemon serves HTTP.
+	Where *mcpvisor serve* serves HTTP, unless it is given *--http*. It is read only
+	as that starts. See *mcpvisor-http*(7).
 
 *otlpFile*
 	A file to append spans to, from the config's folder.

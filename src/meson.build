@@ -15,9 +15,11 @@ foreach module : [
     'lifecycle',
     'routing',
     'os',
+    'wire',
     'telemetry',
     'supervisor',
     'control',
+    'http',
     'cli',
 ]
     sources = []

@@ -5,6 +5,7 @@ unit_sources = files(
     'unit/main.cpp',
     'unit/base_test.cpp',
     'unit/glob_test.cpp',
+    'unit/http_test.cpp',
     'unit/inference_test.cpp',
     'unit/config_dialect_test.cpp',
     'unit/config_entry_test.cpp',

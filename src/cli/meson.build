@@ -6,6 +6,7 @@ sources += files(
     'follower.cpp',
     'foreground.cpp',
     'help.cpp',
+    'http_options.cpp',
     'manage.cpp',
     'metrics.cpp',
     'operate.cpp',

@@ -1,3 +1,6 @@
+#include <csignal>
+
+#include "mcpvisor/cli/http_options.hpp"
 #include "mcpvisor/cli/server_options.hpp"
 #include "mcpvisor/cli/standalone.hpp"
 #include "mcpvisor/os/self.hpp"
@@ -5,11 +8,47 @@
 namespace mcpvisor::cli {
 namespace {
 
+/// It has no one client to end with, so only a signal ends it.
+ExitStatus serve_http(Foreground& foreground, config::Definition definition,
+                      http::Options options) {
+    auto& supervisor = foreground.supervisor();
+    supervisor.move_in();
+    const auto control = offer_control(supervisor);
+    definition.inherited.erase(std::string(http::token_variable));
+    auto& server = supervisor.add(std::move(definition), os::working_folder());
+    http::Front front(supervisor, std::move(options), [&](std::string_view name) {
+        return name.empty() || name == server.name() ? &server : nullptr;
+    });
+    front.announce("/mcp");
+    if (control) {
+        control->http = status_of(front);
+    }
+    for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
+        foreground.on_signal(signal, [&, signal] {
+            front.turn_away();
+            foreground.shut_down(Reason::signal, "received " + signal_name(signal), true);
+        });
+    }
+    auto status = ExitStatus::done;
+    server.on_unrunnable = [&](const Error& error) {
+        server.report(notice(Severity::error, Reason::spawn_failed, error.what()));
+        status = error.status();
+        foreground.loop().stop();
+        return true;
+    };
+    server.keep(true);
+    server.add_instance().command(lifecycle::Start{});
+    foreground.run();
+    return status;
+}
+
 ExitStatus run(const Arguments& arguments) {
     auto definition = read_definition(arguments, os::own_environment());
+    const auto http = read_http_options(arguments);
     Foreground foreground(arguments, false);
     foreground.export_spans(arguments);
-    return serve_alone(foreground, std::move(definition));
+    return http ? serve_http(foreground, std::move(definition), *http)
+                : serve_alone(foreground, std::move(definition));
 }
 
 }  // namespace
@@ -19,10 +58,12 @@ Command run_command() {
         .name = "run",
         .summary = "Supervise one server for the client on stdio",
         .usages = {"[OPTIONS] -- COMMAND [ARGUMENT]..."},
-        .options = server_options() + span_options() + verbosity_options(),
+        .options = server_options() + http_options() + span_options() + verbosity_options(),
         .examples = {{"Reload it whenever dist/ is rebuilt", "mcpvisor run -- node dist/index.js"},
                      {"Do the building too",
                       "mcpvisor run --watch src --build 'npx tsc' -- node dist/index.js"},
+                     {"Serve it at http://127.0.0.1:8931/mcp instead",
+                      "mcpvisor run --http 8931 -- node dist/index.js"},
                      {"Only restart it after a crash, and leave nothing behind",
                       "mcpvisor run -- npx -y @modelcontextprotocol/server-everything"}},
         .takes_command = true,

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "mcpvisor/cli/foreground.hpp"
+#include "mcpvisor/cli/http_options.hpp"
 #include "mcpvisor/cli/server_options.hpp"
 #include "mcpvisor/control/runtime.hpp"
 #include "mcpvisor/control/service.hpp"
@@ -48,10 +49,19 @@ public:
 
     supervisor::Catalog& catalog() { return catalog_; }
 
+    void serve_http(http::Options options, http::Front::Finder find) {
+        front_.emplace(foreground_.supervisor(), std::move(options), std::move(find));
+        front_->announce("/mcp/NAME");
+        service_.http = status_of(*front_);
+    }
+
 private:
     void end(Reason reason, std::string_view why) {
         catalog_.close();
         service_.stop_listening();
+        if (front_) {
+            front_->turn_away();
+        }
         foreground_.wind_down(reason, why);
     }
 
@@ -93,6 +103,7 @@ private:
     Foreground& foreground_;
     supervisor::Catalog catalog_;
     control::Service service_;
+    std::optional<http::Front> front_;
     bool is_on_demand_;
     Instant idle_since_ = never;
     os::Timer idle_;
@@ -106,6 +117,7 @@ ExitStatus serve(const Arguments& arguments) {
     if (!config.broken.empty()) {
         throw Error(join(describe(config.broken), "\n"), ExitStatus::usage);
     }
+    const auto http = read_http_options(arguments, config.http);
     const control::Runtime runtime(context.environment);
     const auto tenure = runtime.take_over();
     os::sign(tenure.daemon_lock);
@@ -113,12 +125,15 @@ ExitStatus serve(const Arguments& arguments) {
     Foreground foreground(arguments, true);
     foreground.export_spans(arguments, {config.otlp_file, config.otlp_endpoint});
     Daemon daemon(foreground, runtime, false);
-    supervisor::Catalog::Registration all(daemon.catalog(),
-                                          daemon.catalog().files().open(files, context), true);
+    std::optional<supervisor::Catalog::Registration> all;
+    if (http) {  // first, so that nothing is started if the port is taken
+        daemon.serve_http(*http, [&](std::string_view name) { return all->find(name); });
+    }
+    all.emplace(daemon.catalog(), daemon.catalog().files().open(files, context), true);
     foreground.supervisor().report(
         notice(Severity::info, Reason::requested,
                fmt::format("serving as pid {}{}", getpid(),
-                           all.source().config.servers.empty()
+                           all->source().config.servers.empty()
                                ? "; no server is configured, name a file with -c"
                                : "")));
     foreground.run();
@@ -144,12 +159,15 @@ ExitStatus run_on_demand(const Strings& argv) {
 }
 
 Command serve_command() {
-    return {.name = "serve",
-            .summary = "Run the daemon in the foreground, and start every enabled server",
-            .usages = {"[OPTIONS]"},
-            .options = Options{config_option} + span_options() + verbosity_options(),
-            .examples = {{"Keep a project's servers running", "mcpvisor serve -c .mcp.json"}},
-            .run = serve};
+    return {
+        .name = "serve",
+        .summary = "Run the daemon in the foreground, and start every enabled server",
+        .usages = {"[OPTIONS]"},
+        .options = Options{config_option} + http_options() + span_options() + verbosity_options(),
+        .examples = {{"Keep a project's servers running", "mcpvisor serve -c .mcp.json"},
+                     {"Serve each at http://127.0.0.1:8931/mcp/NAME too",
+                      "mcpvisor serve -c .mcp.json --http 8931"}},
+        .run = serve};
 }
 
 }  // namespace mcpvisor::cli

@@ -52,6 +52,9 @@ std::string lay_out(const std::vector<Strings>& table, bool colour) {
 
 std::string notes_of(const Fields& row) {
     Strings notes;
+    if (const auto url = row.text("url")) {
+        notes.push_back(*url);
+    }
     if (const auto problem = row.text("problem")) {
         notes.push_back(problem->substr(0, problem->find('\n')));
     }
@@ -113,6 +116,13 @@ std::string describe_supervisor(const Fields& supervisor) {
             fmt::format("daemon: pid {}, version {}{}\n", supervisor.number("pid").value_or(0),
                         printable(supervisor.text("version").value_or("unknown")),
                         supervisor.flag("onDemand").value_or(false) ? ", started on demand" : "");
+    }
+    if (const auto url = supervisor.text("http")) {
+        const auto source = supervisor.text("tokenFile").value_or("its $MCPVISOR_TOKEN");
+        text += printable(supervisor.flag("needsToken").value_or(true)
+                              ? fmt::format("{}: the bearer token is in {}", *url, source)
+                              : fmt::format("{}: needs no token", *url)) +
+                "\n";
     }
     for (const auto& problem : supervisor.texts("problems")) {
         text +=

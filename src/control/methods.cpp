@@ -147,17 +147,22 @@ Connection::Result Connection::hello(const Call& call) {
 
 Connection::Result Connection::status(const Call& call) {
     const auto& daemon = service_.daemon();
+    const auto& http = service_.http;
+    const bool has_token_file = http && !http->token_file.empty();
     const auto self =
         json::object({{"pid", std::to_string(getpid())},
                       {"kind", json::quote(daemon ? "daemon" : "run")},
                       {"socket", json::quote(service_.socket())},
-                      {"http", "null"},
+                      {"http", http ? json::quote(http->url) : "null"},
+                      {"needsToken", json_of(http && http->needs_token)},
+                      {"tokenFile", has_token_file ? json::quote(http->token_file) : "null"},
                       {"version", json::quote(MCPVISOR_VERSION)},
                       {"onDemand", json_of(daemon && daemon->is_on_demand)},
                       {"problems", json_of(daemon ? catalog().files().broken() : Strings{})}});
     const bool is_filtered = !call.params.raw("name").empty() || !call.params.raw("id").empty();
     return json::object({{"supervisors", json::array({self})},
-                         {"servers", json_of(is_filtered ? targets(call.params) : rows())}});
+                         {"servers", json_of(is_filtered ? targets(call.params) : rows(),
+                                             http ? http->url_of : UrlOf{})}});
 }
 
 Connection::Result Connection::start(const Call& call) {

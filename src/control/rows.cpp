@@ -92,7 +92,7 @@ std::string last_stop_of(const Instance& instance) {
          {"text", json::quote(instance.server().redactor().redact(printable(text)))}});
 }
 
-std::string describe(const Row& row) {
+std::string describe(const Row& row, const UrlOf& url_of) {
     const auto or_null = [](const std::string& text) {
         return text.empty() ? "null" : json::quote(text);
     };
@@ -127,6 +127,7 @@ std::string describe(const Row& row) {
         {"notShared", or_null(instance ? why_not_shared(row) : "")},
         {"watching",
          or_null(watcher ? row.server->redactor().redact(watcher->selection().describe()) : "")},
+        {"url", or_null(row.server && url_of ? url_of(*row.server) : "")},
         {"clients", clients_of(sessions)},
     });
 }
@@ -159,10 +160,10 @@ std::vector<Row> list_rows(supervisor::Supervisor& supervisor, const supervisor:
     return rows;
 }
 
-std::string json_of(const std::vector<Row>& rows) {
+std::string json_of(const std::vector<Row>& rows, const UrlOf& url_of) {
     Strings objects;
     for (const Row& row : rows) {
-        objects.push_back(describe(row));
+        objects.push_back(describe(row, url_of));
     }
     return json::array(objects);
 }

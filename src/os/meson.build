@@ -9,11 +9,13 @@ sources += files(
     'parent.cpp',
     'process.cpp',
     'reaper.cpp',
+    'secret.cpp',
     'self.cpp',
     'socket.cpp',
     'spawn.cpp',
     'stream.cpp',
     'survey.cpp',
     'sweep.cpp',
+    'tcp.cpp',
     'tree.cpp',
 )

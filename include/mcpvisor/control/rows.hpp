@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ struct Row {
 /// `catalog` is null outside the daemon. The pointers hold until the loop next runs its tasks.
 std::vector<Row> list_rows(supervisor::Supervisor& supervisor, const supervisor::Catalog* catalog);
 
-std::string json_of(const std::vector<Row>& rows);
+/// Empty for a server that isn't served over HTTP.
+using UrlOf = std::function<std::string(const supervisor::Server&)>;
+
+std::string json_of(const std::vector<Row>& rows, const UrlOf& url_of = {});
 
 }  // namespace mcpvisor::control

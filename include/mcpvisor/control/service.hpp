@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "mcpvisor/control/rows.hpp"
 #include "mcpvisor/os/socket.hpp"
 #include "mcpvisor/supervisor/catalog.hpp"
 
@@ -23,6 +24,14 @@ public:
         supervisor::Catalog& catalog;
         bool is_on_demand;
         std::function<void(Reason)> shut_down;
+    };
+
+    /// The other way in, for `status`.
+    struct Http {
+        std::string url;
+        std::string token_file;
+        bool needs_token;
+        UrlOf url_of;
     };
 
     /// Throws if it can't listen.
@@ -43,6 +52,8 @@ public:
     /// The latest events, as JSON, for a subscriber who comes just after the start.
     const std::deque<std::string>& recent_events() const { return recent_events_; }
     void remove(Connection& connection);
+
+    std::optional<Http> http;
 
 private:
     void on_event(const Event& event) override;

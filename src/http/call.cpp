@@ -1,0 +1,165 @@
+#include "mcpvisor/http/call.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/http/post.hpp"
+#include "mcpvisor/supervisor/supervisor.hpp"
+
+namespace mcpvisor::http {
+namespace {
+
+using mcp::Method;
+
+constexpr routing::Ticket theirs{1};
+constexpr routing::Ticket ours{2};
+/// A list that goes on beyond this is going in circles.
+constexpr std::size_t most_pages = 1000;
+
+}  // namespace
+
+const MirroredArguments* MirrorCache::find(supervisor::Server& server) const {
+    server.catch_up();
+    const auto found = entries_.find(&server);
+    if (found == entries_.end()) {
+        return nullptr;
+    }
+    const Entry& entry = found->second;
+    const auto is_source = [&](const supervisor::Instance& instance) {
+        return instance.id() == entry.instance && !instance.is_retired() &&
+               instance.machine().generation() == entry.generation &&
+               instance.machine().state() == lifecycle::State::ready;
+    };
+    const bool holds = entry.files == server.sources().verdict().seen &&
+                       std::ranges::any_of(server.instances(), is_source);
+    return holds ? &entry.arguments : nullptr;
+}
+
+void MirrorCache::store(const supervisor::Instance& source, MirroredArguments arguments) {
+    auto& server = source.server();
+    std::erase_if(entries_, [&](const auto& entry) {
+        return std::ranges::none_of(server.supervisor().servers(),
+                                    [&](const auto& living) { return &living == entry.first; });
+    });
+    entries_[&server] = {source.id(), source.machine().generation(),
+                         server.sources().verdict().seen, std::move(arguments)};
+}
+
+Call::Call(supervisor::Server& server, MirrorCache& cache, wire::Connection& connection,
+           wire::Request request, os::Callback closed)
+    : Peer(server, supervisor::Session::Span::request, std::move(closed)),
+      mirror_cache_(cache),
+      connection_(&connection),
+      request_(std::move(request)),
+      message_(mcp::scan(request_.body)),
+      take_tools_(server.supervisor().loop(), [this] { take_tools(); }),
+      close_(server.supervisor().loop(), [this] { close(Reason::end_of_input); }) {}
+
+void Call::start() {
+    attend(*connection_, [this] {
+        connection_ = nullptr;
+        close(Reason::disconnected);
+    });
+    if (message_.method == Method::list_tools) {
+        mirror_cache_.forget(server());  // this client may be about to know more than we do
+    }
+    if (message_.method != Method::call_tool) {
+        forward();
+        return;
+    }
+    const auto* known = mirror_cache_.find(server());
+    known != nullptr && !known->check(request_, message_) ? forward() : list_tools({});
+}
+
+void Call::list_tools(std::string_view cursor) {
+    using namespace mcp::meta;
+    const auto meta = json::object({{version, json::member(message_.meta, version)},
+                                    {capabilities, json::member(message_.meta, capabilities)},
+                                    {client, json::member(message_.meta, client)}});
+    // Under the call's own id, so that an answer made in the server's stead can stand for both.
+    offer(mcp::request(message_.id, Method::list_tools,
+                       json::object({{"cursor", cursor}, {"_meta", meta}})),
+          ours);
+}
+
+void Call::take_tools() {
+    if (connection_ == nullptr) {
+        return;
+    }
+    const auto text = std::exchange(page_, {});
+    const auto page = mcp::scan(text);
+    const auto complaint = page.is_error ? json::unquote(json::member(page.body, "message")) : "";
+    if (session().instance() == nullptr) {
+        const std::string_view answer = text;
+        end(status_for(error_in({&answer, 1})), {&answer, 1});
+        return;
+    }
+    if (complaint.starts_with("mcpvisor: ")) {
+        // The server can't be had, and the call would only wait as long again to learn that.
+        end({wire::Status::ok,
+             mcp::failure(message_.id, Method::call_tool, mcp::Era::modern, complaint)});
+        return;
+    }
+    arguments_.learn(page.body);
+    const auto cursor = json::member(page.body, "nextCursor");
+    if (cursor.starts_with('"') && ++pages_ < most_pages) {
+        list_tools(cursor);
+        return;
+    }
+    const auto mismatch = arguments_.check(request_, message_);
+    if (!page.is_error) {
+        mirror_cache_.store(*session().instance(), std::move(arguments_));
+    }
+    mismatch ? end(*mismatch) : forward();
+}
+
+void Call::forward() {
+    message_ = {};
+    offer(std::exchange(request_, {}).body, theirs);
+}
+
+void Call::offer(std::string_view message, routing::Ticket ticket) {
+    if (!session().offer({message}, ticket) && connection_ != nullptr) {
+        end(overloaded());
+    }
+}
+
+void Call::deliver(const routing::Delivery& delivery) {
+    if (connection_ == nullptr) {
+        return;
+    }
+    if (delivery.ticket == ours && delivery.is_final) {
+        page_ = concatenate(delivery.pieces);
+        take_tools_.schedule();
+    } else if (delivery.ticket == theirs && delivery.is_final) {
+        end(status_for(error_in(delivery.pieces)), delivery.pieces);
+    } else if (delivery.ticket == theirs) {
+        connection_->send_event("message", delivery.pieces);
+    }
+}
+
+void Call::end(wire::Status status, Pieces message) {
+    close_.schedule();  // ahead of the connection's next request
+    conclude(*std::exchange(connection_, nullptr), status, message);
+}
+
+void Call::end(const Refusal& refusal) {
+    close_.schedule();
+    refuse(*std::exchange(connection_, nullptr), refusal);
+}
+
+std::size_t Call::queued() const {
+    return connection_ != nullptr ? connection_->queued() : 0;
+}
+
+void Call::release(Ending ending) {
+    if (connection_ != nullptr && !message_.id.empty()) {
+        end(refusal(wire::Status::unavailable,
+                    "the server was stopped before this call was sent to it", message_.id,
+                    mcp::ErrorCode::internal));
+    } else if (connection_ != nullptr) {
+        (std::exchange(connection_, nullptr)->*ending)();
+    }
+}
+
+}  // namespace mcpvisor::http

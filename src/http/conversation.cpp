@@ -1,0 +1,154 @@
+#include "mcpvisor/http/conversation.hpp"
+
+#include <utility>
+
+#include "mcpvisor/supervisor/supervisor.hpp"
+
+namespace mcpvisor::http {
+namespace {
+
+using wire::Status;
+
+/// Enough for what a server says between the handshake and the GET, or while a client reconnects.
+constexpr std::size_t most_unsent = 64 * kib;
+
+}  // namespace
+
+Conversation::Conversation(supervisor::Server& server, const Route& route, std::string id,
+                           os::Callback closed)
+    : Peer(server, supervisor::Session::Span::conversation, std::move(closed)),
+      transport_(route.kind),
+      name_(route.server),
+      id_(std::move(id)),
+      expiry_(server.supervisor().loop(), [this] { close(Reason::expired); }),
+      handshake_failed_(server.supervisor().loop(), [this] { close(Reason::handshake_failed); }) {}
+
+void Conversation::post(wire::Connection& connection, std::string_view body, const Post& post) {
+    if (post.requests > 0 && transport_ == Route::Kind::streamable) {
+        await(connection, body, post);
+    } else if (session().offer({body}, {})) {
+        connection.respond(Status::accepted);
+    } else {
+        refuse(connection, overloaded());
+    }
+    restart_clock();
+}
+
+void Conversation::await(wire::Connection& connection, std::string_view body, const Post& post) {
+    const auto ticket = last_ticket_.advance();
+    replies_.emplace(ticket, Reply{&connection, post.requests, post.is_batch, post.is_handshake});
+    attend(connection, [this, ticket, is_handshake = post.is_handshake] {
+        replies_.erase(ticket);
+        after_loss(is_handshake);  // a client that left before its welcome can't come back
+    });
+    if (post.is_handshake) {
+        connection.add_field("Mcp-Session-Id", id_);
+    }
+    if (!session().offer({body}, ticket) && replies_.erase(ticket) > 0) {
+        refuse(connection, overloaded());
+        if (post.is_handshake) {
+            handshake_failed_.schedule();
+        }
+    } else if (replies_.contains(ticket)) {
+        // The server may be waiting for one of these, from a client that opens no stream.
+        send_unsent(connection, true);
+    }
+}
+
+void Conversation::listen(wire::Connection& connection) {
+    if (stream_ != nullptr) {
+        refuse(connection, refusal(Status::conflict, "this session has a stream open already"));
+        return;
+    }
+    stream_ = &connection;
+    attend(connection, [this] {
+        stream_ = nullptr;
+        after_loss(transport_ == Route::Kind::sse);
+    });
+    connection.open_events();
+    send_unsent(connection, false);
+    restart_clock();
+}
+
+void Conversation::deliver(const routing::Delivery& delivery) {
+    const auto reply = replies_.find(delivery.ticket);
+    if (reply == replies_.end()) {
+        // An answer may go only where its request came from.
+        if (!delivery.pieces.empty() && (!delivery.is_final || transport_ == Route::Kind::sse)) {
+            send_unprompted(delivery.pieces);
+        }
+    } else if (delivery.is_final && --reply->second.awaited == 0) {
+        answer(delivery.ticket, delivery.pieces);
+    } else if (!delivery.pieces.empty()) {
+        reply->second.connection->send_event("message", delivery.pieces);
+    }
+}
+
+void Conversation::answer(routing::Ticket ticket, Pieces message) {
+    const Reply reply = replies_.extract(ticket).mapped();
+    if (reply.is_handshake && error_in(message)) {
+        handshake_failed_.schedule();
+    }
+    if (reply.is_batch) {
+        reply.connection->open_events();  // as JSON, even a single answer would need an array
+    }
+    conclude(*reply.connection, Status::ok, message);
+    restart_clock();
+}
+
+void Conversation::send_unprompted(Pieces message) {
+    if (stream_ != nullptr) {
+        stream_->send_event("message", message);
+        return;
+    }
+    unsent_size_ += unsent_.emplace_back(concatenate(message)).size();
+    while (unsent_size_ > most_unsent && unsent_.size() > 1) {
+        unsent_size_ -= unsent_.front().size();
+        unsent_.pop_front();
+    }
+}
+
+void Conversation::send_unsent(wire::Connection& connection, bool requests_only) {
+    unsent_.remove_if([&](std::string_view message) {
+        const bool goes = !requests_only || mcp::scan(message).is_request();
+        if (goes) {
+            connection.send_event("message", {&message, 1});
+            unsent_size_ -= message.size();
+        }
+        return goes;
+    });
+}
+
+std::size_t Conversation::queued() const {
+    std::size_t total = stream_ != nullptr ? stream_->queued() : 0;
+    for (const auto& [ticket, reply] : replies_) {
+        total += reply.connection->queued();
+    }
+    return total;
+}
+
+void Conversation::after_loss(bool is_fatal) {
+    if (is_fatal) {
+        close(Reason::disconnected);
+    } else {
+        session().drained();  // what was queued has gone with the connection
+        restart_clock();
+    }
+}
+
+void Conversation::restart_clock() {
+    const bool is_idle = session().is_open() && replies_.empty() && stream_ == nullptr;
+    is_idle ? expiry_.set_after(idle_limit()) : expiry_.set(never);
+}
+
+void Conversation::release(Ending ending) {
+    for (const auto& [ticket, reply] : std::exchange(replies_, {})) {
+        (reply.connection->*ending)();
+    }
+    if (stream_ != nullptr) {
+        (std::exchange(stream_, nullptr)->*ending)();
+    }
+    expiry_.set(never);
+}
+
+}  // namespace mcpvisor::http

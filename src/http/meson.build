@@ -1,0 +1,9 @@
+sources += files(
+    'access.cpp',
+    'call.cpp',
+    'conversation.cpp',
+    'front.cpp',
+    'mirror.cpp',
+    'peer.cpp',
+    'post.cpp',
+)

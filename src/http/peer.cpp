@@ -1,0 +1,65 @@
+#include "mcpvisor/http/peer.hpp"
+
+#include <utility>
+
+#include "mcpvisor/http/post.hpp"
+
+namespace mcpvisor::http {
+
+using wire::Status;
+
+void refuse(wire::Connection& connection, const Refusal& refusal) {
+    if (connection.is_streaming()) {
+        const std::string_view body = refusal.body;
+        connection.send_event("message", {&body, 1});
+        connection.end_events();
+        return;
+    }
+    if (refusal.status == Status::unauthorized) {
+        connection.add_field("WWW-Authenticate", "Bearer");
+    } else if (refusal.status == Status::unavailable) {
+        connection.add_field("Retry-After", "1");
+    }
+    connection.respond(refusal.status, wire::json_type, refusal.body);
+}
+
+Peer::Peer(supervisor::Server& server, supervisor::Session::Span span, os::Callback closed)
+    : server_(server),
+      closed_(std::move(closed)),
+      session_(server, *this, server.workspace(), span) {}
+
+Duration Peer::idle_limit() const {
+    return server_.definition().settings.session_idle;
+}
+
+void Peer::attend(wire::Connection& connection, os::Callback lost) {
+    connection.attend({.drained = [this] { session_.drained(); }, .lost = std::move(lost)},
+                      idle_limit());
+}
+
+void Peer::conclude(wire::Connection& connection, Status status, Pieces message) const {
+    if (message.empty() || connection.is_streaming()) {
+        if (!message.empty()) {
+            connection.send_event("message", message);
+        }
+        connection.end_events();
+    } else if (session_.instance() == nullptr && error_in(message) == mcp::ErrorCode::internal) {
+        // The server has all the processes that it may have.
+        refuse(connection, {Status::unavailable, concatenate(message)});
+    } else {
+        connection.respond(status, wire::json_type, message);
+    }
+}
+
+Refusal Peer::overloaded() {
+    return refusal(Status::unavailable,
+                   "the server has yet to take what it was sent before; try again later", {},
+                   mcp::ErrorCode::internal);
+}
+
+void Peer::on_closed(Reason reason) {
+    release(reason == Reason::overflow ? &wire::Connection::close : &wire::Connection::end_events);
+    closed_();
+}
+
+}  // namespace mcpvisor::http

@@ -1,0 +1,5 @@
+sources += files(
+    'connection.cpp',
+    'message.cpp',
+    'parser.cpp',
+)
