@@ -47,6 +47,8 @@ export class Scratch {
     PATH: process.env.PATH ?? "",
     NODE_OPTIONS: preloads.map((url) => `--import=${url}`).join(" "),
   };
+  /** @type {(() => Promise<void>)[]} Each stops something that no client's leaving does. */
+  endings = [];
 
   constructor() {
     fs.mkdirSync(this.env.HOME);
@@ -116,6 +118,7 @@ export function scenario(name, body) {
     t.after(() => scratch.remove());
     try {
       await body(scratch, t);
+      await Promise.all(scratch.endings.map((end) => end()));
       await scratch.nothingIsLeft();
     } catch (error) {
       t.diagnostic(`stderr:\n${fs.readFileSync(scratch.log, "utf8")}`);

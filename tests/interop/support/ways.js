@@ -1,5 +1,10 @@
 // The ways for a client to reach a server. Every test runs once for each row of `ways`.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+
+import { eventually } from "./scratch.js";
 
 /** @import { Scratch } from "./scratch.js" */
 
@@ -20,7 +25,7 @@ import assert from "node:assert/strict";
  *   open
  */
 
-const mcpvisor = process.env.MCPVISOR;
+const mcpvisor = process.env.MCPVISOR ?? "";
 assert(mcpvisor, "set MCPVISOR to the binary's absolute path, or use ./dev test");
 
 /**
@@ -34,6 +39,37 @@ function overStdio(...prefix) {
   };
 }
 
+/**
+ * Starts `run --http`, which lasts until the test's end.
+ * @param {Scratch} scratch
+ * @param {string[]} server
+ */
+export async function serveHttp(scratch, server) {
+  const token = "interop-token";
+  const child = spawn(mcpvisor, ["run", "--http", "0", "--", ...server], {
+    cwd: scratch.project,
+    env: { ...scratch.env, MCPVISOR_TOKEN: token },
+    stdio: ["ignore", "ignore", scratch.stderr],
+  });
+  const exit = once(child, "exit");
+  scratch.endings.push(async () => {
+    child.kill();
+    assert.deepEqual(await exit, [0, null]);
+  });
+  let url = "";
+  await eventually(() => {
+    url = /listening on (\S+)/.exec(fs.readFileSync(scratch.log, "utf8"))?.[1] ?? "";
+    assert(url, "it isn't listening");
+  });
+  return { url: new URL(url), requestInit: { headers: { Authorization: `Bearer ${token}` } } };
+}
+
+/** @type {Way["open"]} */
+async function overHttp(transports, scratch, server) {
+  const { url, requestInit } = await serveHttp(scratch, server);
+  return new transports.http(url, { requestInit });
+}
+
 /** @type {Way} */
 export const direct = { name: "direct", open: overStdio() };
 
@@ -44,4 +80,8 @@ export const connect = {
 };
 
 /** @type {Way[]} */
-export const ways = [{ name: "run", open: overStdio(mcpvisor, "run", "--") }, connect];
+export const ways = [
+  { name: "run", open: overStdio(mcpvisor, "run", "--") },
+  connect,
+  { name: "run --http", open: overHttp },
+];
