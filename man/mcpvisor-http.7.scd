@@ -61,6 +61,9 @@ Servers that other callers bring to the daemon are not offered.
 */sse/*_NAME_
 	The HTTP+SSE transport of 2024-11-05. Under *run*, */sse* is the same.
 
+*/metrics*
+	See *mcpvisor-telemetry*(7).
+
 */healthz*
 	200 while mcpvisor runs.
 

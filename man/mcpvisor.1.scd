@@ -248,7 +248,9 @@ is ended after 10 minutes, or the start timeout if that is longer. A file edited
 while it runs causes another build. inotify doesn't say who wrote a file, so a
 watched file counts as the build's own output only if it sits with the entry
 script, away from the sources, or once three builds in a row have written it.
-Until then it costs an extra build, but no extra restart.
+Until then it costs an extra build, but no extra restart. So a source that is saved
+during each of three builds in a row (ten, if it set them off) needs saving once
+more.
 
 When inotify watches run out, mcpvisor warns and polls. On a network file system
 it doesn't see writes made by another machine.

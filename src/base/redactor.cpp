@@ -186,7 +186,7 @@ void Redactor::learn_url(std::string_view text) {
     const auto credentials = text.substr(start, end - start);
     learn(credentials, start == scheme_end + 3 ? 2 * shortest_unnamed : shortest_named);
     if (contains(credentials, "%")) {
-        learn(percent_decoded(credentials), shortest_named);
+        learn(percent_decode(credentials).value_or(""), shortest_named);
     }
     for (const auto pair : split(text.substr(std::min(text.find('?'), text.size())), "?&# ")) {
         const auto sign = pair.find('=');

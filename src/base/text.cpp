@@ -144,15 +144,18 @@ std::string printable(std::string_view text) {
     return result;
 }
 
-std::string percent_decoded(std::string_view text) {
-    std::string result;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const auto byte = text[at] == '%' ? parse_integer<unsigned char>(text.substr(at + 1, 2), 16)
-                                          : std::nullopt;
-        result += byte ? static_cast<char>(*byte) : text[at];
-        at += byte ? 2 : 0;
+std::optional<std::string> percent_decode(std::string_view text) {
+    std::string decoded;
+    for (auto at = text.find('%'); at != std::string_view::npos; at = text.find('%')) {
+        const auto digits = text.substr(at + 1, 2);
+        const auto byte = parse_integer<unsigned char>(digits, 16);
+        if (!byte || digits.size() != 2) {
+            return std::nullopt;
+        }
+        decoded.append(text.substr(0, at)).push_back(static_cast<char>(*byte));
+        text.remove_prefix(at + 3);
     }
-    return result;
+    return decoded.append(text);
 }
 
 std::string shorten(std::string_view text, std::size_t limit) {

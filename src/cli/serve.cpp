@@ -47,6 +47,7 @@ public:
 
     ~Daemon() { catalog_.close(); }
 
+    void run() { foreground_.run(); }
     supervisor::Catalog& catalog() { return catalog_; }
 
     void serve_http(http::Options options, http::Front::Finder find) {
@@ -136,7 +137,7 @@ ExitStatus serve(const Arguments& arguments) {
                            all->source().config.servers.empty()
                                ? "; no server is configured, name a file with -c"
                                : "")));
-    foreground.run();
+    daemon.run();
     return ExitStatus::done;
 }
 
@@ -154,7 +155,7 @@ ExitStatus run_on_demand(const Strings& argv) {
         config::load({}, {"/", foreground.supervisor().environment()}, os::real_disk());
     foreground.export_spans({}, {config.otlp_file, config.otlp_endpoint});
     Daemon daemon(foreground, control::Runtime(foreground.supervisor().environment()), true);
-    foreground.run();
+    daemon.run();
     return ExitStatus::done;
 }
 

@@ -12,7 +12,7 @@ constexpr std::size_t longest_queue = mib;
 /// So that one caller can't keep the others waiting.
 constexpr int requests_a_turn = 8;
 /// For a caller to say its first word, or to take our last.
-constexpr Duration patience = 10s;
+constexpr Duration longest_silence = 10s;
 
 }  // namespace
 
@@ -38,7 +38,7 @@ Connection::Connection(Service& service, os::Fd socket, pid_t peer)
           }
           close_if_done();
       }) {
-    silence_.set_after(patience);
+    silence_.set_after(longest_silence);
 }
 
 Connection::~Connection() {
@@ -155,7 +155,7 @@ void Connection::close_if_done() {
     if (backlog_.empty() && stream_.queued() == 0) {
         service_.remove(*this);
     } else if (!silence_.is_set()) {
-        silence_.set_after(patience);
+        silence_.set_after(longest_silence);
     }
 }
 

@@ -28,14 +28,7 @@ public:
     }
 
     void attach(const Runtime& runtime, const std::string& params) {
-        const auto work = [attempt = attempt_, runtime, params] {
-            try {
-                attempt->answered = runtime.call_daemon("server/attach", params, in(attach_timeout),
-                                                        &attempt->is_cancelled);
-            } catch (const Error& error) {
-                attempt->error = Error(error.what());
-            }
-        };
+        const auto work = [attempt = attempt_, runtime, params] { attempt->run(runtime, params); };
         loop_.offload(work, [this, attempt = attempt_] {
             if (!attempt->is_cancelled) {
                 begin();
@@ -69,6 +62,15 @@ private:
         std::atomic<bool> is_cancelled = false;
         std::optional<Runtime::Answered> answered;
         std::optional<Error> error;
+
+        void run(const Runtime& runtime, const std::string& params) {
+            try {
+                answered =
+                    runtime.call_daemon("server/attach", params, in(attach_timeout), &is_cancelled);
+            } catch (const Error& failure) {
+                error = Error(failure.what());  // without its status, which would end the client
+            }
+        }
     };
 
     void begin() {

@@ -74,7 +74,7 @@ Refusal refusal(Status status, std::string_view why, std::string_view id, mcp::E
 }
 
 std::string_view Route::methods() const {
-    if (is_probe()) {
+    if (is_probe() || kind == Kind::metrics) {
         return "GET, HEAD";
     }
     return kind == Kind::sse ? "GET, POST" : "GET, POST, DELETE";
@@ -86,8 +86,11 @@ Route route_of(std::string_view target) {
     if (path == "/healthz" || path == "/readyz") {
         return {path == "/healthz" ? health : readiness};
     }
+    if (path == "/metrics") {
+        return {metrics};
+    }
     const auto segments = split(path, "/");
-    const auto name = wire::percent_decode(segments.size() == 2 ? segments[1] : "");
+    const auto name = percent_decode(segments.size() == 2 ? segments[1] : "");
     if (!path.starts_with('/') || segments.empty() || segments.size() > 2 || !name ||
         (segments[0] != "mcp" && segments[0] != "sse")) {
         return {};

@@ -149,6 +149,9 @@ void Front::on_head(Connection& connection, const wire::Request& request) {
         answer_preflight(connection, request, route);
     } else if (route.kind == Route::Kind::readiness && !is_ready()) {
         connection.respond(Status::unavailable, wire::text_type, "not ready\n");
+    } else if (route.kind == Route::Kind::metrics) {
+        connection.respond(Status::ok, "text/plain; version=0.0.4; charset=utf-8",
+                           supervisor_.metrics());
     } else if (route.is_probe()) {
         connection.respond(Status::ok, wire::text_type, "ok\n");
     } else if (const Server* server = find_server(connection, request, route)) {

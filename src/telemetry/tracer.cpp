@@ -22,7 +22,7 @@ std::string attribute(std::string_view key, std::string_view value) {
 Environment read_pairs(std::string_view text) {
     Environment pairs;
     for (const auto& [name, value] : parse_environment(split(text, ","))) {
-        pairs[printable(trim(name))] = printable(percent_decoded(trim(value)));
+        pairs[printable(trim(name))] = printable(percent_decode(trim(value)).value_or(value));
     }
     return pairs;
 }

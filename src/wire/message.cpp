@@ -80,20 +80,6 @@ std::string on_one_line(std::string text) {
     return text;
 }
 
-std::optional<std::string> percent_decode(std::string_view text) {
-    std::string decoded;
-    for (auto at = text.find('%'); at != std::string_view::npos; at = text.find('%')) {
-        const auto digits = text.substr(at + 1, 2);
-        const auto byte = parse_integer<unsigned char>(digits, 16);
-        if (!byte || digits.size() != 2) {
-            return std::nullopt;
-        }
-        decoded.append(text.substr(0, at)).push_back(static_cast<char>(*byte));
-        text.remove_prefix(at + 3);
-    }
-    return decoded.append(text);
-}
-
 std::string percent_encode(std::string_view text) {
     std::string encoded;
     for (const char& letter : text) {

@@ -100,6 +100,14 @@ def test_probes_need_no_token_and_name_no_server(project):
     assert probe("/healthz") == (200, b"ok\n")
 
 
+def test_metrics_are_behind_the_token(project):
+    endpoint = Endpoint.run(project)
+    endpoint.open_session().call("whoami")
+    assert endpoint.send("GET", path="/metrics", Authorization=None).status == 401
+    text = endpoint.send("GET", path="/metrics").response.read().decode()
+    assert 'method="tools/call",outcome="ok"} 1' in text
+
+
 def test_bad_requests_cost_a_session_nothing(project):
     endpoint = Endpoint.run(project, "--max-message", "64KiB")
     session = endpoint.open_session()

@@ -34,7 +34,8 @@ std::string list_some(const Strings& names, std::size_t most);
 /// characters and stray bytes are written as `\xNN`.
 std::string printable(std::string_view text);
 
-std::string percent_decoded(std::string_view text);
+/// Nothing if a `%` lacks its two digits.
+std::optional<std::string> percent_decode(std::string_view text);
 
 /// At most `limit` bytes and an ellipsis, cut between characters.
 std::string shorten(std::string_view text, std::size_t limit);

@@ -22,7 +22,7 @@ Refusal refusal(wire::Status status, std::string_view why, std::string_view id =
                 mcp::ErrorCode code = mcp::ErrorCode::invalid_request, std::string_view data = {});
 
 struct Route {
-    enum class Kind : std::uint8_t { unknown, health, readiness, streamable, sse };
+    enum class Kind : std::uint8_t { unknown, health, readiness, metrics, streamable, sse };
 
     Kind kind = Kind::unknown;
     std::string server{};   ///< empty if the path names none

@@ -51,8 +51,6 @@ struct Request {
 /// With a space for each CR and LF, which in JSON means the same.
 std::string on_one_line(std::string text);
 
-/// Undoes `%XX`. Nothing if an escape is malformed.
-std::optional<std::string> percent_decode(std::string_view text);
 /// As one segment of a path.
 std::string percent_encode(std::string_view text);
 
