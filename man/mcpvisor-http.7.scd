@@ -88,8 +88,9 @@ caused it. All else goes on the session's one GET stream; a second gets 409.
 While there is none, the latest 64 KiB of messages wait for it, and requests
 among them go out with the next call.
 
-Hanging up doesn't cancel a call. Streams can't be resumed, so its answer is
-lost.
+Hanging up doesn't cancel a call, unless its session then expires. Streams can't
+be resumed, so its answer is lost. Closing the sending half of a connection counts
+as hanging up.
 
 ## Stateless requests: 2026-07-28
 

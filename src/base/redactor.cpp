@@ -91,6 +91,16 @@ std::vector<Range> find_secrets(std::string_view text, const Strings& secrets) {
             ranges.push_back(range);
         }
     }
+    // Our own tokens and session ids are known by their shape, since there may be thousands.
+    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+        const auto is_hex = [](char byte) {
+            return (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'f');
+        };
+        end = std::find_if_not(text.begin() + start, text.end(), is_hex) - text.begin();
+        if (end - start == Redactor::own_secret_digits) {
+            ranges.emplace_back(start, end);
+        }
+    }
     return ranges;
 }
 

@@ -14,8 +14,11 @@ ExitStatus serve_http(Foreground& foreground, config::Definition definition,
     auto& supervisor = foreground.supervisor();
     supervisor.move_in();
     const auto control = offer_control(supervisor);
+    Redactor secrets;
+    secrets.learn_inherited(definition.inherited);
     definition.inherited.erase(std::string(http::token_variable));
     auto& server = supervisor.add(std::move(definition), os::working_folder());
+    server.learn_secrets(secrets);
     http::Front front(supervisor, std::move(options), [&](std::string_view name) {
         return name.empty() || name == server.name() ? &server : nullptr;
     });

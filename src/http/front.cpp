@@ -259,8 +259,14 @@ Conversation* Front::open_conversation(Connection& connection, const Route& rout
 
 Conversation* Front::conversation_of(const wire::Request& request, const Route& route) const {
     const auto found = conversations_.find(session_in(request, route));
-    const bool is_here = found != conversations_.end() && found->second->is_at(route);
-    return is_here ? found->second.get() : nullptr;
+    if (found == conversations_.end()) {
+        return nullptr;
+    }
+    // One server may have two paths, as under `run`.
+    Conversation& conversation = *found->second;
+    const bool is_alias = !is_turning_away_ && conversation.transport() == route.kind &&
+                          find_(route.server) == &conversation.server();
+    return conversation.is_at(route) || is_alias ? &conversation : nullptr;
 }
 
 Conversation* Front::find_conversation(Connection& connection, const wire::Request& request,

@@ -112,7 +112,10 @@ Post inspect(const wire::Request& request, Route::Kind transport) {
 }
 
 std::optional<Refusal> check_bodiless(const wire::Request& request) {
-    if (request.field(version_field) == modern_version || !request.field("mcp-session-id")) {
+    const auto version = request.field(version_field);
+    const bool may_be_modern =
+        !request.field("mcp-session-id") && !(version && is_legacy(*version));
+    if (version == modern_version || may_be_modern) {
         return refusal(Status::method_not_allowed,
                        "without a session there is only POST; initialize opens one");
     }

@@ -167,6 +167,7 @@ void Session::close(Reason reason, std::string_view farewell) {
     server.forget(*this, farewell);
     server_ = nullptr;
     instance_ = nullptr;
+    const auto usual = reason == Reason::expired ? Severity::info : Severity::detail;
     const bool has_overflowed = reason == Reason::overflow;
     if (is_one_request() && !has_overflowed) {
         client_.on_closed(reason);
@@ -175,7 +176,7 @@ void Session::close(Reason reason, std::string_view farewell) {
     server.report(
         {.kind = Event::Kind::session_closed,
          .reason = reason,
-         .severity = has_overflowed ? Severity::warning : Severity::detail,
+         .severity = has_overflowed ? Severity::warning : usual,
          .text = fmt::format("session {} closed ({})", id_.value,
                              has_overflowed ? "its client stopped reading" : to_string(reason)),
          .session = id_});

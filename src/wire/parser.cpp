@@ -47,6 +47,12 @@ private:
 
     bool step(std::string_view& input) {
         const bool is_in_head = !is_header_done();
+        // Beast 1.81 aborts on the end of an empty chunked body in pieces. None is shorter than
+        // this.
+        constexpr std::string_view last_chunk = "0\r\n\r\n";
+        if (!is_in_head && chunked() && request.body.empty() && input.size() < last_chunk.size()) {
+            return false;
+        }
         ErrorCode error;
         const auto taken = put(boost::asio::const_buffer(input.data(), input.size()), error);
         input.remove_prefix(taken);

@@ -108,6 +108,19 @@ def test_metrics_are_behind_the_token(project):
     assert 'method="tools/call",outcome="ok"} 1' in text
 
 
+def test_a_server_that_prints_a_session_id_or_the_token_leaks_neither(project):
+    endpoint = Endpoint.run(project)
+    session = endpoint.open_session()
+    session.call("say", stderr=[f"heard {session.id} and {TOKEN}."])
+    endpoint.program.expect_stderr("heard *** and ***.")
+
+
+def test_a_session_under_run_is_at_both_of_its_paths(project):
+    endpoint = Endpoint.run(project, "--name", "a")
+    assert endpoint.open_session().post(call("whoami"), path="/mcp/a").status == 200
+    assert endpoint.send("GET", MCP_Protocol_Version="2025-11-25").status == 400
+
+
 def test_bad_requests_cost_a_session_nothing(project):
     endpoint = Endpoint.run(project, "--max-message", "64KiB")
     session = endpoint.open_session()

@@ -39,6 +39,14 @@ Parsed parse(std::string_view text, std::size_t step, std::size_t longest_body =
     return {Status::request_timeout, {}, {}};
 }
 
+TEST_CASE("an empty chunked body may come in any pieces") {
+    for (std::size_t step = 1; step < 70; ++step) {
+        const auto parsed = parse(
+            "POST / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n", step);
+        CHECK(parsed.status == Status::ok);
+    }
+}
+
 TEST_CASE("a request reads the same however it is cut") {
     for (std::size_t step = 1; step < 140; ++step) {
         const auto [status, request, rest] = parse(

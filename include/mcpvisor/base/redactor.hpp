@@ -13,6 +13,9 @@ class Redactor {
 public:
     static constexpr std::string_view mask = "***";
 
+    /// Of the hexadecimal secrets that mcpvisor makes.
+    static constexpr std::size_t own_secret_digits = 48;
+
     /// A value that the user configured. It is secret unless it is short or plainly harmless.
     void learn_configured(std::string_view name, std::string_view value);
     /// Inherited variables: those named like a secret, and credentials in URLs.
@@ -22,7 +25,7 @@ public:
 
     void learn_all(const Redactor& other);
 
-    /// Masks what was learnt, and the password of any URL.
+    /// Masks what was learnt, the password of any URL, and secrets of our own making.
     std::string redact(std::string_view text) const;
 
     /// Like `redact`, for the start of a longer text: a secret that the cut split is masked too.

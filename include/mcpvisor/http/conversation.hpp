@@ -20,6 +20,7 @@ public:
     Conversation(supervisor::Server& server, const Route& route, std::string id,
                  os::Callback closed);
 
+    Route::Kind transport() const { return transport_; }
     bool is_at(const Route& route) const {
         return route.kind == transport_ && route.server == name_;
     }
