@@ -22,16 +22,14 @@ unit_sources = files(
     'unit/tracker_test.cpp',
 )
 
-# Unoptimised, because doctest's macros take far longer to optimise than to run.
-test(
+# Unoptimised, because doctest's macros take far longer to optimise than to run. ./dev test runs
+# both programs; as Meson tests they would be part of every build.
+executable(
     'unit',
-    executable(
-        'unit',
-        unit_sources,
-        dependencies: [core, doctest],
-        override_options: as_one_unit + ['optimization=0'],
-        build_by_default: false,
-    ),
+    unit_sources,
+    dependencies: [core, doctest],
+    override_options: as_one_unit + ['optimization=0'],
+    build_by_default: false,
 )
 
 sim_sources = files(
@@ -45,14 +43,10 @@ sim_sources = files(
     'sim/world.cpp',
 )
 
-test(
+executable(
     'sim',
-    executable(
-        'sim',
-        sim_sources,
-        dependencies: core,
-        override_options: as_one_unit,
-        build_by_default: false,
-    ),
-    timeout: 600,
+    sim_sources,
+    dependencies: core,
+    override_options: as_one_unit,
+    build_by_default: false,
 )
