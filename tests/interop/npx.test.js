@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 
 import { clients } from "./support/clients.js";
 import { scenario } from "./support/scratch.js";
-import { ways } from "./support/ways.js";
+import { launchingWays } from "./support/ways.js";
 
 /** @import { Kind } from "./support/clients.js" */
 /** @import { Scratch } from "./support/scratch.js" */
@@ -25,7 +25,7 @@ async function connectToStubbornServer(client, way, scratch) {
   return session;
 }
 
-for (const way of ways) {
+for (const way of launchingWays) {
   for (const client of clients.filter(({ eras }) => eras.includes("legacy"))) {
     scenario(`${way.name}, ${client.name}: closing leaves nothing of npx`, async (scratch) => {
       const session = await connectToStubbornServer(client, way, scratch);

@@ -79,9 +79,11 @@ export const connect = {
   open: overStdio(mcpvisor, "connect", "--linger", "100ms", "--"),
 };
 
+/** @type {Way[]} Those in which mcpvisor is the client's child, and ends with it. */
+export const launchingWays = [{ name: "run", open: overStdio(mcpvisor, "run", "--") }, connect];
+
 /** @type {Way[]} */
 export const ways = [
-  { name: "run", open: overStdio(mcpvisor, "run", "--") },
-  connect,
+  ...launchingWays,
   { name: "run --http", open: overHttp },
 ];
