@@ -86,8 +86,11 @@ export class Session {
   }
 
   async close() {
+    assert.deepEqual([...this.complaints], []);
     await this.client.close();
-    assert.deepEqual(this.complaints, []);
+    // Over HTTP, closing aborts the POST of a response whose 202 the client has yet to read.
+    const unexplained = this.complaints.filter((text) => !text.includes("operation was aborted"));
+    assert.deepEqual(unexplained, []);
   }
 }
 
