@@ -76,7 +76,13 @@ export const direct = { name: "direct", open: overStdio() };
 /** @type {Way} */
 export const connect = {
   name: "connect",
-  open: overStdio(mcpvisor, "connect", "--linger", "100ms", "--"),
+  open(transports, scratch, server) {
+    // Or every test would wait for the daemon to find itself idle.
+    scratch.endings.push(async () => {
+      await once(spawn(mcpvisor, ["shutdown"], { env: scratch.env, stdio: "ignore" }), "exit");
+    });
+    return overStdio(mcpvisor, "connect", "--linger", "100ms", "--")(transports, scratch, server);
+  },
 };
 
 /** @type {Way[]} Those in which mcpvisor is the client's child, and ends with it. */
