@@ -44,7 +44,7 @@ def point(link, target):
             ["helper.py", "src/.git/index", "src/a.log", "src/a.db", "src/.a.swp", "src/a~"],
         ),
         (("-w", "src/**/*.{ts,tsx}"), ["src/a.ts", "src/x/y/b.tsx"], ["src/a.js", "a.ts"]),
-        (("-w", "*.toml", "--watch", "../shared"), ["a.toml", "../shared/a"], ["src/a.toml"]),
+        (("-w", "*.toml", "--watch", "../common"), ["a.toml", "../common/a"], ["src/a.toml"]),
         (("-w", "[ab]"), ["a", "b"], ["c", "ab"]),
         (("-w", "with space,comma"), ["with space,comma/é\nx"], ["with space"]),
         (("-w", "node_modules/mine"), ["node_modules/mine/a.js"], ["node_modules/other/a.js"]),
