@@ -50,7 +50,8 @@ private:
         // Beast 1.81 aborts on the end of an empty chunked body in pieces. None is shorter than
         // this.
         constexpr std::string_view last_chunk = "0\r\n\r\n";
-        if (!is_in_head && chunked() && request.body.empty() && input.size() < last_chunk.size()) {
+        if (!is_in_head && chunked() && request.body.empty() && input.starts_with('0') &&
+            input.size() < last_chunk.size()) {
             return false;
         }
         ErrorCode error;

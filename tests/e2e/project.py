@@ -197,7 +197,9 @@ class Project:
             running = [program for program in self.programs if program.popen.poll() is None]
             for program in running:
                 program.process.send(signal.SIGTERM)
-                program.process.send(signal.SIGCONT)
+                # Only if it is stopped: SIGCONT hangs LeakSanitizer's check at exit.
+                if program.process.state == "T":
+                    program.process.send(signal.SIGCONT)
             self.expect_nothing_left()
         finally:
             while left := self.processes():

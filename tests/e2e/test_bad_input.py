@@ -241,6 +241,10 @@ def test_deep_nesting_is_refused_both_ways(project):
 
 
 @pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="sanitizers need spare descriptors")
+@pytest.mark.skipif(
+    "MCPVISOR_SANITIZED" in os.environ,
+    reason="UBSan needs a pipe to check a virtual call, and reports a fault when it gets none",
+)
 def test_a_lack_of_descriptors_is_named_wherever_it_strikes(project):
     for limit in range(14, 64):
         run = project.start(
