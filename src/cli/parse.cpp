@@ -41,11 +41,14 @@ Error unknown_option(const Command& command, std::string_view word) {
 Error unexpected_operand(const Command& command, const std::string& word, const Option* last) {
     const bool follows_value = last != nullptr && !last->placeholder.empty();
     return misuse(command, fmt::format("'{}' was not expected{}", word,
-                                       follows_value ? fmt::format(": {} takes one value at a time", last->flag) : ""));
+                                       follows_value ? fmt::format(": {} takes one value at a time",
+                                                                   last->flag)
+                                                     : ""));
 }
 
 /// `words` begin with the option. Returns how many more of them it takes.
-std::size_t check_value(const Command& command, const Option& option, std::span<const std::string> words) {
+std::size_t check_value(const Command& command, const Option& option,
+                        std::span<const std::string> words) {
     const bool is_joined = contains(words[0], "=");
     if (option.placeholder.empty()) {
         if (is_joined) {
@@ -53,8 +56,10 @@ std::size_t check_value(const Command& command, const Option& option, std::span<
         }
         return 0;
     }
-    if (is_joined ? words[0].find('=') + 1 == words[0].size() : words.size() == 1 || find_option(command, words[1]) != nullptr) {
-        throw misuse(command, fmt::format("{0} needs a value: {0} {1}", option.flag, option.placeholder));
+    if (is_joined ? words[0].find('=') + 1 == words[0].size()
+                  : words.size() == 1 || find_option(command, words[1]) != nullptr) {
+        throw misuse(command,
+                     fmt::format("{0} needs a value: {0} {1}", option.flag, option.placeholder));
     }
     return is_joined ? 0 : 1;
 }

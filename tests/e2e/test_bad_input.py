@@ -240,7 +240,6 @@ def test_deep_nesting_is_refused_both_ways(project):
     assert len(project.starts()) == 1
 
 
-@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="sanitizers need spare descriptors")
 @pytest.mark.skipif(
     "MCPVISOR_SANITIZED" in os.environ,
     reason="UBSan needs a pipe to check a virtual call, and reports a fault when it gets none",
