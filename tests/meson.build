@@ -1,8 +1,15 @@
 doctest = dependency('doctest', include_type: 'system')
 
-# They are one unit, and doctest's implementation has to come first in it.
-unit_sources = files(
+# Apart from the tests' one unit, where the analyser would go astray in doctest's implementation.
+unit_main = static_library(
+    'unit_main',
     'unit/main.cpp',
+    dependencies: doctest,
+    override_options: ['optimization=0'],
+    build_by_default: false,
+)
+
+unit_sources = files(
     'unit/base_test.cpp',
     'unit/glob_test.cpp',
     'unit/http_test.cpp',
@@ -27,6 +34,7 @@ unit_sources = files(
 executable(
     'unit',
     unit_sources,
+    link_whole: unit_main,
     dependencies: [core, doctest],
     override_options: as_one_unit + ['optimization=0'],
     build_by_default: false,

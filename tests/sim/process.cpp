@@ -7,7 +7,7 @@
 
 namespace mcpvisor::sim {
 
-using What = lifecycle::News::What;
+using lifecycle::News;
 
 Process::Process(World& world, Files& files, mcp::Era era, Handlers handlers)
     : world_(world),
@@ -20,14 +20,14 @@ Process::Process(World& world, Files& files, mcp::Era era, Handlers handlers)
     reads_at_ = world.now + world.up_to(world.fault(8) ? 200s : 500ms);
     if (world.fault(15)) {
         is_alive_ = has_helper_ = false;
-        tell(What::spawn_failed);
-        tell(What::tree_gone);
+        tell(News::What::spawn_failed);
+        tell(News::What::tree_gone);
     } else if (!files.runnable()) {
         // It reads nothing first, so broken code never serves.
         inward([this] { exit({.code = 1}); });
     } else if (world.fault(10)) {  // a launcher that leaves its child to serve
         has_told_exit_ = true;
-        tell(What::exited);
+        tell(News::What::exited);
     }
 }
 
@@ -73,7 +73,7 @@ void Process::crash() {
 
 void Process::close_output() {
     if (is_alive_ && !std::exchange(is_output_closed_, true)) {
-        tell(What::output_closed);
+        tell(News::What::output_closed);
     }
 }
 
@@ -118,24 +118,24 @@ void Process::exit(ProcessExit exit) {
         close_output();
     }
     if (!std::exchange(has_told_exit_, true)) {
-        tell(What::exited, exit);
+        tell(News::What::exited, exit);
     }
     if (!holds_output) {
         close_output();
     }
     is_alive_ = false;
     if (!has_helper_) {
-        tell(What::tree_gone);
+        tell(News::What::tree_gone);
     }
 }
 
 void Process::end_helper() {
     if (std::exchange(has_helper_, false) && !is_alive_) {
-        tell(What::tree_gone);
+        tell(News::What::tree_gone);
     }
 }
 
-void Process::tell(What what, ProcessExit exit) {
+void Process::tell(News::What what, ProcessExit exit) {
     outward([this, what, exit] { handlers_.news(what, exit); });
 }
 
