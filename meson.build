@@ -4,7 +4,13 @@ project(
     version: '0.1.0',
     license: 'MIT',
     meson_version: '>= 1.0',
-    default_options: ['cpp_std=c++20', 'warning_level=3', 'optimization=2', 'debug=false'],
+    default_options: [
+        'cpp_std=c++20',
+        'warning_level=3',
+        'optimization=2',
+        'debug=false',
+        'prefer_static=true',
+    ],
 )
 
 add_project_arguments(
@@ -13,6 +19,8 @@ add_project_arguments(
     '-Wno-sign-conversion',
     '-Wnon-virtual-dtor',
     '-Wno-restrict',  # g++ 12 sees an overlap that isn't there in "text" + std::string
+    '-ffunction-sections',
+    '-fdata-sections',
     '-DMCPVISOR_VERSION="@0@"'.format(meson.project_version()),
     language: 'cpp',
 )
@@ -20,18 +28,56 @@ add_project_arguments(
 # System packages come first; subprojects/ stands in for one that is missing. Boost has no wrap.
 boost = dependency('boost', version: '>= 1.81', include_type: 'system')
 cli11 = dependency('CLI11', include_type: 'system')
-fmt = dependency('fmt', version: '>= 9', include_type: 'system')
-libuv = dependency('libuv', version: '>= 1.44', include_type: 'system')
 nlohmann_json = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
-# Its headers alone: Debian has no static library of it.
+# The headers alone of these two: Debian has no static library of either.
+fmt = dependency(
+    'fmt',
+    version: '>= 9',
+    include_type: 'system',
+    static: false,
+).partial_dependency(compile_args: true, includes: true)
 tomlplusplus = dependency(
     'tomlplusplus',
     version: '>= 3.3',
     include_type: 'system',
+    static: false,
 ).partial_dependency(compile_args: true, includes: true)
-xxhash = dependency('libxxhash', version: '>= 0.8', include_type: 'system')
+
+# A static binary starts in half the time and takes half the memory. -Dprefer_static=false, a
+# sanitizer or a missing archive gives one that uses shared libraries.
+is_static = get_option('prefer_static') and get_option('b_sanitize') == 'none'
+if is_static
+    archives = [
+        dependency('libedit', static: true, required: false),
+        dependency('libuv-static', 'libuv', static: true, required: false),
+        dependency('libxxhash', static: true, required: false),
+    ]
+    is_static = meson.get_compiler('cpp').links(
+        '#include <string>\nint main() { return std::stoi("0"); }',
+        args: ['-fPIE', '-static-pie'],
+        dependencies: archives,
+        name: 'a static binary',
+    )
+endif
+summary('static binary', is_static, bool_yn: true)
+
+libedit = dependency('libedit', include_type: 'system', static: is_static)
+libuv = dependency(
+    is_static ? ['libuv-static', 'libuv'] : 'libuv',
+    version: '>= 1.44',
+    include_type: 'system',
+    static: is_static,
+)
+xxhash = dependency('libxxhash', version: '>= 0.8', include_type: 'system', static: is_static)
 
 subdir('src')
-mcpvisor = executable('mcpvisor', 'src/cli/main.cpp', dependencies: core, install: true)
+mcpvisor = executable(
+    'mcpvisor',
+    'src/cli/main.cpp',
+    dependencies: core,
+    pie: true,
+    link_args: ['-Wl,--gc-sections'] + (is_static ? ['-static-pie'] : []),
+    install: true,
+)
 subdir('man')
 subdir('tests')

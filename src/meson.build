@@ -1,5 +1,6 @@
 headers = include_directories('../include')
-libraries = [boost, cli11, fmt, libuv, nlohmann_json, tomlplusplus, xxhash, dependency('threads')]
+threads = dependency('threads')
+libraries = [boost, cli11, fmt, libedit, libuv, nlohmann_json, threads, tomlplusplus, xxhash]
 
 # Each module is compiled as one unit, since reading the standard headers is most of what a file
 # costs. So a name in an unnamed namespace must be unique within its module.

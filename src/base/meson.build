@@ -4,11 +4,13 @@ sources += files(
     'disk.cpp',
     'error.cpp',
     'event.cpp',
+    'formatting.cpp',
     'path.cpp',
     'process_exit.cpp',
     'redactor.cpp',
     'suggest.cpp',
     'text.cpp',
     'trace_context.cpp',
+    'unicode.cpp',
     'units.cpp',
 )

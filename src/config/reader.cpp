@@ -1,12 +1,11 @@
 #include "reader.hpp"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
-#include <cstdint>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/unicode.hpp"
 #include "mcpvisor/base/units.hpp"
 
 namespace mcpvisor::config {
@@ -16,27 +15,13 @@ namespace {
 constexpr std::size_t largest_json = 32 * mib;
 constexpr std::size_t largest_toml = mib;
 
-std::string from_utf16(std::string bytes) {
-    std::string text(2 * bytes.size(), '\0');
-    char* from = bytes.data();
-    char* to = text.data();
-    auto unread = bytes.size();
-    auto room = text.size();
-    if (iconv_t codec = iconv_open("UTF-8", "UTF-16");
-        reinterpret_cast<std::intptr_t>(codec) != -1) {
-        iconv(codec, &from, &unread, &to, &room);
-        iconv_close(codec);
-    }
-    if (unread > 0) {
-        throw Error("its UTF-16 can't be decoded; save it as UTF-8");
-    }
-    text.resize(text.size() - room);
-    return text;
-}
-
 std::string decode(std::string text) {
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-        text = from_utf16(std::move(text));
+        auto narrow = utf16_to_utf8(text);
+        if (!narrow) {
+            throw Error("its UTF-16 can't be decoded; save it as UTF-8");
+        }
+        text = std::move(*narrow);
     }
     if (text.find('\0') != std::string::npos) {
         throw Error("it holds NUL bytes, so it is binary or in a wide encoding; save it as UTF-8");

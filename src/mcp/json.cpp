@@ -7,6 +7,7 @@
 #include <span>
 
 #include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/unicode.hpp"
 
 namespace mcpvisor::json {
 namespace {
@@ -30,26 +31,6 @@ std::string with_path(std::string_view object, std::span<const std::string_view>
         open + 1, fmt::format("{}:{}{}", quote(path.front()), inner, is_empty ? "" : ","));
 }
 
-void append_utf8(std::string& text, char32_t code) {
-    const auto append = [&](char32_t byte) { text += static_cast<char>(byte); };
-    const auto trail = [&](unsigned shift) { append(0x80U | (code >> shift & 0x3FU)); };
-    if (code < 0x80) {
-        append(code);
-        return;
-    }
-    if (code < 0x800) {
-        append(0xC0U | code >> 6U);
-    } else if (code < 0x10000) {
-        append(0xE0U | code >> 12U);
-        trail(6);
-    } else {
-        append(0xF0U | code >> 18U);
-        trail(12);
-        trail(6);
-    }
-    trail(0);
-}
-
 /// The code unit of the `\uXXXX` that opens `text`.
 std::optional<char32_t> code_unit(std::string_view text) {
     if (!text.starts_with("\\u") || text.size() < 6) {
@@ -61,10 +42,9 @@ std::optional<char32_t> code_unit(std::string_view text) {
 /// Decodes the escape that opens `text`, and returns its length.
 std::size_t append_escape(std::string& result, std::string_view text) {
     if (const auto unit = code_unit(text)) {
-        const auto low = code_unit(text.substr(6)).value_or(0);
-        const bool is_pair = (*unit & 0xFC00U) == 0xD800 && (low & 0xFC00U) == 0xDC00;
-        append_utf8(result, is_pair ? 0x10000 + ((*unit & 0x3FFU) << 10U) + (low & 0x3FFU) : *unit);
-        return is_pair ? 12 : 6;
+        const auto pair = join_surrogates(*unit, code_unit(text.substr(6)).value_or(0));
+        append_utf8(result, pair.value_or(*unit));
+        return pair ? 12 : 6;
     }
     constexpr std::string_view letters = "bfnrt";
     constexpr std::string_view controls = "\b\f\n\r\t";

@@ -2,11 +2,16 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
+
+#ifdef __GLIBC__
+#include <nss.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -53,6 +58,15 @@ void restore_file_limit() {
     if (inherited_file_limit.rlim_max != 0) {
         setrlimit(RLIMIT_NOFILE, &inherited_file_limit);
     }
+}
+
+void confine_lookups() {
+#ifdef __GLIBC__
+    if (const bool has_loader = getauxval(AT_BASE) != 0; !has_loader) {
+        __nss_configure_lookup("hosts", "files dns");
+        __nss_configure_lookup("passwd", "files");
+    }
+#endif
 }
 
 void detach(std::string_view name) {

@@ -11,6 +11,7 @@
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/os/fd.hpp"
+#include "mcpvisor/os/self.hpp"
 #include "mcpvisor/telemetry/exporter.hpp"
 
 namespace mcpvisor::telemetry {
@@ -143,6 +144,7 @@ Sink collector_sink(const std::string& url, const Environment& headers, Duration
     for (const auto& [name, value] : headers) {
         head += printable(fmt::format("{}: {}", name, value)) + "\r\n";
     }
+    os::confine_lookups();
     return [=](const std::string& request, const std::atomic<bool>& cancelled) {
         Attempt attempt;
         try {

@@ -5,9 +5,18 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/redactor.hpp"
 #include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/unicode.hpp"
 #include "mcpvisor/base/units.hpp"
 
 using namespace mcpvisor;
+
+TEST_CASE("UTF-16 is decoded in either byte order, and half a pair is refused") {
+    CHECK(utf16_to_utf8("\xFF\xFE\x3D\xD8\x01\xDE\xAC\x20") == "\uFEFF😁€");
+    CHECK(utf16_to_utf8("\xFE\xFF\xD8\x3D\xDE\x01\x20\xAC") == "\uFEFF😁€");
+    for (const char* bad : {"\xFF\xFE\x3D\xD8", "\xFF\xFE\x01\xDE", "\xFF\xFE\x3D\xD8\xAC\x20"}) {
+        CHECK_FALSE(utf16_to_utf8(bad));
+    }
+}
 
 TEST_CASE("durations and sizes carry a unit") {
     CHECK(parse_duration("50ms") == 50ms);

@@ -19,6 +19,10 @@ void prepare_process();
 /// Between fork and exec: puts back the limit that `prepare_process` raised.
 void restore_file_limit();
 
+/// Keeps a static binary to the host and user look-ups that are built into it: the system's
+/// plug-ins need the system's C library. Call it before a look-up, and not from a worker thread.
+void confine_lookups();
+
 /// Goes on in a child, under `name`, while this process exits. Call it before any thread starts.
 void detach(std::string_view name);
 
