@@ -94,6 +94,12 @@ Those marked (daemon) are unknown to a *run*.
 	Result: {name, maxMessage, holdTimeout, drainTimeout}. Errors: 1 if a
 	*single* server has other variables; 2, 3, 4.
 
+*server/attach* {guest, id}
+	With *guest* true, the session is a guest of that process, as *mcpvisor*(1)
+	describes for *call*. A *run* takes only guests; the daemon also takes them by
+	name or command. Open with *initialize*: error -32022 means that the process is
+	in the modern era.
+
 *config/add* {file, workspace, environment, start} (daemon)
 	Register a config file, laid over the user's own, and start its enabled
 	servers unless *start* is false. Edits apply as they are saved. It is
@@ -114,6 +120,11 @@ Those marked (daemon) are unknown to a *run*.
 	*event* notifications come from then on. Result: {}, or with *recent* true,
 	{recent}: the last 32 events.
 
+*traffic/subscribe* {name, workspace, id, payloads}
+	*traffic* notifications come from then on, for the servers that match each of
+	*name*, *workspace* and *id* that is given. Result: {}. Errors: 3, for
+	*payloads*.
+
 *metrics*
 	Result: {text}, in Prometheus's text format; see *mcpvisor-telemetry*(7).
 
@@ -128,6 +139,13 @@ Those marked (daemon) are unknown to a *run*.
 
 *log* {server, line}
 	A new line of a log that is followed.
+
+*traffic* {time, server, id, session, direction, kind, requestId, method, tool, size, latencyMs, outcome, code, payload}
+	One message. *direction* is "to_server" or "to_client", and *kind* is "request",
+	"notification", "response" or "invalid". An answer to a client has its request's
+	*method* and *tool* (or prompt), and *latencyMs*. *outcome* is "ok",
+	"tool_error", "error" with its *code*, or "cancelled" with a *size* of 0.
+	*requestId* and *payload* are strings. What doesn't apply is null.
 
 *dropped* {count}
 	So many notifications were lost because they weren't read in time.

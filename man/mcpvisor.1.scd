@@ -12,6 +12,9 @@ mcpvisor - supervise MCP stdio servers
 *mcpvisor serve* [*-c* _file_]...++
 *mcpvisor status* [_name_]++
 *mcpvisor start*|*stop*|*restart*|*wait*|*logs* _name_++
+*mcpvisor tools* _name_ [_tool_]++
+*mcpvisor call* _name_ _tool_ [_json_ | _key_=_value_...]++
+*mcpvisor trace* [_name_]++
 *mcpvisor events*|*reload*|*shutdown*|*metrics*|*check*|*rpc*
 
 # DESCRIPTION
@@ -27,8 +30,9 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 
 *run* [_options_] *--* _command_...
 	Supervise one server for the client on stdio. It needs no daemon and no
-	config. Stdin may be a pipe, a socket, a terminal or a file. With *--http* it
-	serves HTTP instead; see *mcpvisor-http*(7).
+	config. Stdin may be a pipe, a socket or a file. When stdin and stdout are a
+	terminal it is a console instead; see *TRYING A SERVER*. With *--http* it serves
+	HTTP instead; see *mcpvisor-http*(7).
 
 *connect* [_options_] *--* _command_...++
 *connect* _name_ [*-c* _file_]...
@@ -77,6 +81,22 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 *events* [_name_]
 	Follow every supervisor's events, including supervisors that start later.
 
+*tools* _name_ [_tool_] [*-c* _file_]...
+	List a server's tools, to the last page, or describe one.
+
+*call* _name_ _tool_ [_json_ | _key_=_value_...] [*-c* _file_]...
+	Call a tool, and print its result; progress and log messages go to stderr. It
+	exits 1 if the result has *isError*, or is a JSON-RPC error. *--json* prints the
+	result as the server wrote it, or {"error": ...}. See *TRYING A SERVER*.
+
+*trace* [_name_] [*--payloads*]
+	Follow the messages between clients and servers, a line each: time, server,
+	session, direction (-> is to the server), method, tool, request id and size,
+	and for an answer its latency and outcome. Ids are the client's own; what
+	mcpvisor itself says to a server is not shown. *--payloads* adds up to 256 KiB
+	of each message, with secrets masked. A slow reader loses lines, and is told
+	how many on stderr. *mcpvisor-control*(7) has the fields of *--json*.
+
 *metrics*
 	Print every supervisor's metrics; see *mcpvisor-telemetry*(7).
 
@@ -98,14 +118,14 @@ folder, or else in the only workspace that has it. An id from *status* means one
 process.
 
 *--json*
-	Print JSON; for *logs* and *events*, one object a line.
+	Print JSON; for *logs*, *events* and *trace*, one object a line.
 
 *--no-wait*
 	Give the command, and don't wait for its outcome.
 
 *--timeout* _time_
-	How long to wait for the outcome (150s). A command that a later, opposite
-	one overtakes exits 1.
+	How long to wait for the outcome (150s; for *tools* and *call*, no limit). A
+	command that a later, opposite one overtakes exits 1.
 
 *-c*, *--config* _file_
 	Any client's config file, laid over the user's own; see *mcpvisor*(5).
@@ -192,6 +212,43 @@ sizes carry a unit: 50ms, 2s, 5m, 1h; 512KiB, 64MiB.
 *-q*, *--quiet*; *-v*, *--verbose*
 	Report only trouble, or every change of state. The server's own stderr is
 	copied to ours either way. Also for *serve*.
+
+# TRYING A SERVER
+
+The console greets the server, lists its tools and gives a prompt. After a reload
+it shows which tools were added, changed or removed. Logs print above the prompt.
+
+_tool_ [_json_ | _key_=_value_...]
+	Call it. Quotes and backslashes are as in a shell, and JSON needs none. Tab
+	completes tools, arguments and their choices. Ctrl-C cancels the call.
+
+*:again* or *!!*, *:tools* [_tool_], *:restart*, *:help*, *:quit*
+	The colon may be left out unless a tool has that name. Ctrl-D leaves too, as
+	does Ctrl-C twice on an empty line.
+
+Keys are those of *editline*(7), and _~/.editrc_ is read. The last 1,000 lines
+are kept beside the server's log, but for those that seem to hold a secret.
+
+In the console and for *call*, a value gets the type that the tool's schema has
+for it, so *zip=01234* stays a string. With no schema it is JSON if it can be.
+_key_*:=*_json_ is taken as it is, *a.b=1* reaches into an object, and a repeated
+key fills a list. A value of the wrong type or a misspelt key is refused, with
+status 2; a JSON object is sent unchecked.
+
+*tools* and *call* use any process of that name, a ready one first. If there is
+none, the daemon starts one from the user's config or the *-c* files. Both wait for
+the latest build, or get its failure.
+
+They are guests: the process keeps its clients' handshake and era, and a client
+that was alone is treated as if it still were. They declare no capabilities, and
+neither does the console. A guest's call that asks for sampling or elicitation is
+refused, unless a client has a call in flight too, which then gets the question. A
+guest that comes before any client has spoken greets the process itself. The
+client's first request then has it replaced, and a guest that is still there is
+told to try again.
+
+Text from a server is shown with its control characters escaped. Only *--json*,
+when it doesn't go to a terminal, gives the very bytes.
 
 # STOPPING AND CRASHES
 

@@ -15,6 +15,7 @@ foreach module : [
     'watch',
     'lifecycle',
     'routing',
+    'inspect',
     'os',
     'wire',
     'telemetry',

@@ -12,7 +12,9 @@ unit_main = static_library(
 unit_sources = files(
     'unit/base_test.cpp',
     'unit/glob_test.cpp',
+    'unit/guest_test.cpp',
     'unit/http_test.cpp',
+    'unit/inspect_test.cpp',
     'unit/inference_test.cpp',
     'unit/config_dialect_test.cpp',
     'unit/config_entry_test.cpp',

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "mcpvisor/os/files.hpp"
 #include "mcpvisor/os/self.hpp"
+#include "mcpvisor/supervisor/config_files.hpp"
 
 namespace mcpvisor::cli {
 
@@ -60,6 +62,21 @@ std::vector<Fleet::Row> Fleet::choose(const std::string& target) const {
         chosen.push_back(rows_[index]);
     }
     return chosen;
+}
+
+control::Runtime::Answered call_daemon_about(const control::Runtime& runtime,
+                                             const std::string& name, const Strings& files,
+                                             std::string_view method, std::string_view params,
+                                             Instant deadline) {
+    const config::Context context{os::working_folder(), os::own_environment()};
+    if (!runtime.find_daemon(0s)) {  // don't start one only to hear that the name is wrong
+        supervisor::entry_named(config::load(files, context, os::real_disk()), name);
+    }
+    auto all = json::with(params, {"name"}, json::quote(name));
+    all = json::with(all, {"files"}, control::json_of(files));
+    all = json::with(all, {"workspace"}, json::quote(context.workspace));
+    all = json::with(all, {"environment"}, control::json_of(context.environment));
+    return runtime.call_daemon(method, all, deadline);
 }
 
 Options waiting_options() {

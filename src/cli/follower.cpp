@@ -16,19 +16,28 @@ void Follower::add(control::Caller caller) {
     callers_.emplace(std::move(name), std::move(caller));
 }
 
+bool Follower::take_turn(control::Caller& caller) {
+    constexpr int lines_a_turn = 256;
+    for (int count = 0; count < lines_a_turn; ++count) {
+        const auto line = caller.next_line(control::in(0s));
+        if (!line) {
+            return false;
+        }
+        if (const auto message = mcp::scan(*line); message.method_name == R"("dropped")") {
+            complain(fmt::format("{} lines were dropped, as they weren't read in time",
+                                 json::member(message.body, "count")));
+        } else {
+            take_(message);
+        }
+    }
+    return true;
+}
+
 bool Follower::take_some(int timeout_ms) {
     std::vector<pollfd> watched{{STDOUT_FILENO, 0, 0}};
     for (auto entry = callers_.begin(); entry != callers_.end();) {
         try {
-            while (const auto line = entry->second.next_line(control::in(0s))) {
-                const auto message = mcp::scan(*line);
-                if (message.method_name == R"("dropped")") {
-                    complain(fmt::format("{} lines were dropped, as they weren't read in time",
-                                         json::member(message.body, "count")));
-                } else {
-                    take_(message);
-                }
-            }
+            timeout_ms = take_turn(entry->second) ? 0 : timeout_ms;
             watched.push_back({entry++->second.descriptor(), POLLIN, 0});
         } catch (const control::HungUp&) {
             entry = callers_.erase(entry);
@@ -45,7 +54,8 @@ void Follower::until_all_are_gone() {
     complain(callers_.empty() ? "its supervisor has ended" : "");
 }
 
-void Follower::join_all(const control::Runtime& runtime, const Subscribe& subscribe) {
+void Follower::join_all(const control::Runtime& runtime, const Subscribe& subscribe,
+                        std::string_view notice) {
     constexpr int look_interval_ms = 100;
     bool is_late = false;
     do {
@@ -63,8 +73,8 @@ void Follower::join_all(const control::Runtime& runtime, const Subscribe& subscr
                 callers_.emplace(socket, std::move(*caller));
             }
         }
-        if (!std::exchange(is_late, true) && callers_.empty()) {
-            complain("no mcpvisor is running; waiting for one");
+        if (!std::exchange(is_late, true)) {
+            complain(callers_.empty() ? "no mcpvisor is running; waiting for one" : notice);
         }
     } while (take_some(look_interval_ms));
 }

@@ -12,7 +12,7 @@
 namespace mcpvisor::cli {
 namespace {
 
-telemetry::Console::Style style_for(const Arguments& arguments, const Environment& environment) {
+telemetry::Stderr::Style style_for(const Arguments& arguments, const Environment& environment) {
     if (arguments.has("--quiet") && arguments.has("--verbose")) {
         throw Error("--quiet and --verbose contradict each other; give one", ExitStatus::usage);
     }
@@ -45,17 +45,17 @@ void Foreground::export_spans(const Arguments& arguments,
             [&] { supervisor_.export_spans(configured); });
 }
 
-Foreground::Screen::Screen(Foreground& owner, telemetry::Console::Style style, bool labels_output)
+Foreground::Screen::Screen(Foreground& owner, telemetry::Stderr::Style style, bool labels_output)
     : Observer(owner.supervisor_),
       owner_(owner),
-      console_(owner.loop_, style, owner.supervisor_.dropped_lines),
+      stderr_(owner.loop_, style, owner.supervisor_.dropped_lines),
       labels_output_(labels_output) {}
 
 void Foreground::Screen::on_output(const supervisor::Server& server, std::string_view line) {
     if (labels_output_) {
-        console_.print(fmt::format("{} | {}", printable(server.name()), line));
+        stderr_.print(fmt::format("{} | {}", printable(server.name()), line));
     } else {
-        console_.print(line);
+        stderr_.print(line);
     }
 }
 
@@ -102,7 +102,8 @@ void Foreground::check_done() {
     done_at_ = std::min(done_at_, loop_.now());
     const Duration waited = loop_.now() - done_at_;
     const bool has_spans = supervisor_.tracer() != nullptr && !supervisor_.tracer()->flush();
-    if ((screen_.is_flushed() || waited >= 100ms) && (!has_spans || waited >= 1s)) {
+    if ((screen_.output().is_flushed() || waited >= 100ms) && (!has_spans || waited >= 1s)) {
+        is_done_ = true;
         loop_.stop();
     } else {
         last_look_.set_after(1ms);

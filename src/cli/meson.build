@@ -1,6 +1,7 @@
 sources += files(
     'check.cpp',
     'connect.cpp',
+    'console.cpp',
     'fleet.cpp',
     'follow.cpp',
     'follower.cpp',
@@ -18,4 +19,7 @@ sources += files(
     'standalone.cpp',
     'status.cpp',
     'stdio_client.cpp',
+    'terminal.cpp',
+    'trace.cpp',
+    'visit.cpp',
 )

@@ -6,9 +6,7 @@
 
 #include "mcpvisor/cli/fleet.hpp"
 #include "mcpvisor/cli/server_options.hpp"
-#include "mcpvisor/os/files.hpp"
 #include "mcpvisor/os/self.hpp"
-#include "mcpvisor/supervisor/config_files.hpp"
 
 // start, stop, restart and wait: one method each, sent to every supervisor that has the server.
 namespace mcpvisor::cli {
@@ -76,11 +74,10 @@ ExitStatus operate(std::string_view method, const Arguments& arguments) {
 }
 
 ExitStatus start(const Arguments& arguments) {
-    const config::Context context{os::working_folder(), os::own_environment()};
     const auto& name = arguments.operands.front();
     const auto files = config_files(arguments);
-    auto params = common_params(arguments);
-    const control::Runtime runtime(context.environment);
+    const auto params = common_params(arguments);
+    const control::Runtime runtime(os::own_environment());
     Fleet fleet(runtime);
 
     // Whatever process of that name there is will do, unless a file says which is meant.
@@ -95,15 +92,11 @@ ExitStatus start(const Arguments& arguments) {
     if (files.empty() && !not_running) {
         return operate("server/start", arguments, fleet);
     }
-    params = json::with(params, {"name"}, json::quote(name));
-    params = json::with(params, {"files"}, json_of(files));
-    params = json::with(params, {"environment"}, json_of(context.environment));
     try {
-        if (!runtime.find_daemon(0s)) {  // don't start one only to hear that the name is wrong
-            supervisor::entry_named(config::load(files, context, os::real_disk()), name);
-        }
         const Instant deadline = control::in(timeout_of(arguments) + grace);
-        return show(arguments, {runtime.call_daemon("server/start", params, deadline).result});
+        return show(
+            arguments,
+            {call_daemon_about(runtime, name, files, "server/start", params, deadline).result});
     } catch (const Error& error) {
         if (error.status() == ExitStatus::no_such_server && not_running && !fleet.rows().empty()) {
             throw Error(*not_running);  // it can suggest what does run

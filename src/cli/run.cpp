@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <csignal>
 
 #include "mcpvisor/cli/http_options.hpp"
@@ -50,8 +52,9 @@ ExitStatus run(const Arguments& arguments) {
     const auto http = read_http_options(arguments);
     Foreground foreground(arguments, false);
     foreground.export_spans(arguments);
+    const bool is_on_terminal = isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
     return http ? serve_http(foreground, std::move(definition), *http)
-                : serve_alone(foreground, std::move(definition));
+                : serve_alone(foreground, std::move(definition), {}, is_on_terminal);
 }
 
 }  // namespace
@@ -59,7 +62,7 @@ ExitStatus run(const Arguments& arguments) {
 Command run_command() {
     return {
         .name = "run",
-        .summary = "Supervise one server for the client on stdio",
+        .summary = "Supervise one server for the client on stdio, or try it on a terminal",
         .usages = {"[OPTIONS] -- COMMAND [ARGUMENT]..."},
         .options = server_options() + http_options() + span_options() + verbosity_options(),
         .examples = {{"Reload it whenever dist/ is rebuilt", "mcpvisor run -- node dist/index.js"},

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "mcpvisor/cli/console.hpp"
 #include "mcpvisor/cli/stdio_client.hpp"
 #include "mcpvisor/control/runtime.hpp"
 #include "mcpvisor/os/self.hpp"
@@ -22,13 +23,14 @@ std::unique_ptr<control::Service> offer_control(supervisor::Supervisor& supervis
 }
 
 ExitStatus serve_alone(Foreground& foreground, config::Definition definition,
-                       const Redactor& secrets) {
+                       const Redactor& secrets, bool wants_console) {
     auto& supervisor = foreground.supervisor();
     supervisor.move_in();
     const auto control = offer_control(supervisor);
     auto& server = supervisor.add(std::move(definition), os::working_folder());
     server.learn_secrets(secrets);
-    return StdioClient(foreground, server).serve();
+    return wants_console ? Console(foreground, server).serve()
+                         : StdioClient(foreground, server).serve();
 }
 
 }  // namespace mcpvisor::cli

@@ -30,7 +30,11 @@ Caller::Caller(os::Fd socket, bool is_passive)
 }
 
 void Caller::send(std::string_view method, std::string_view params) {
-    const auto line = request(++last_id_, method, params) + "\n";
+    send_line(request(++last_id_, method, params));
+}
+
+void Caller::send_line(std::string_view text) {
+    const auto line = fmt::format("{}\n", text);
     // A failure shows when the answer is read, along with any reason that the supervisor gave.
     for (std::string_view rest = line; !rest.empty();) {
         const auto count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);

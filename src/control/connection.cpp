@@ -43,7 +43,7 @@ Connection::Connection(Service& service, os::Fd socket, pid_t peer)
 
 Connection::~Connection() {
     stream_.close();
-    if (client_) {
+    if (client_ && service_.daemon()) {
         catalog().note_source(client_->session(), nullptr);
     }
 }
@@ -115,28 +115,42 @@ const Connection::Method& Connection::admit(const mcp::Message& message) const {
                                   " has no method '{}'; hello lists those that it has",
                                   shorten(name, 100)));
     }
-    if ((method->needs & Method::daemon) != 0 && !service_.daemon()) {
-        throw Refusal(no_such_method, name + " is for the daemon, and this is a mcpvisor run");
-    }
-    if ((method->needs & Method::trust) != 0 && !is_trusted_) {
-        throw Refusal(not_permitted,
-                      "the caller is in another mount, network or user namespace, so nothing is "
-                      "launched for it; use mcpvisor run there");
-    }
-    if ((method->needs & Method::trust) != 0 && service_.daemon() && catalog().is_closed()) {
-        throw Refusal(leaving, "the daemon is shutting down; connect again");
-    }
+    require(method->needs, name);
     if (!message.body.empty() && !message.body.starts_with('{')) {
         throw Refusal(invalid_params, "params must be an object");
     }
     return *method;
 }
 
-void Connection::notify(std::string_view method, std::string_view params) {
-    if (stream_.queued() > longest_queue) {
+void Connection::require(unsigned needs, std::string_view what) const {
+    using enum mcp::ErrorCode;
+    if ((needs & Method::daemon) != 0 && !service_.daemon()) {
+        throw Refusal(no_such_method,
+                      fmt::format("{} is for the daemon, and this is a mcpvisor run", what));
+    }
+    if ((needs & Method::trust) != 0 && !is_trusted_) {
+        throw Refusal(not_permitted,
+                      "the caller is in another mount, network or user namespace, so nothing is "
+                      "launched for it; use mcpvisor run there");
+    }
+    if ((needs & Method::trust) != 0 && service_.daemon() && catalog().is_closed()) {
+        throw Refusal(leaving, "the daemon is shutting down; connect again");
+    }
+}
+
+bool Connection::has_room() {
+    // Once one is dropped all are, until the caller has been told, so that it knows where the gap
+    // is.
+    const bool is_full = stream_.queued() > longest_queue || (dropped_ > 0 && !client_);
+    if (is_full) {
         ++dropped_;
         ++service_.supervisor().dropped_lines;
-    } else {
+    }
+    return !is_full;
+}
+
+void Connection::notify(std::string_view method, std::string_view params) {
+    if (has_room()) {
         send(notification(method, params));
     }
 }
@@ -159,21 +173,35 @@ void Connection::close_if_done() {
     }
 }
 
+Row Connection::find_host(const Attaching& attaching) const {
+    require(Method::trust, {});  // the daemon may have begun to leave meanwhile
+    if (attaching.target.empty()) {
+        return {{},
+                attaching.source ? &catalog().claim(attaching.source, attaching.definition.name)
+                                 : &catalog().claim(attaching.definition, attaching.workspace)};
+    }
+    auto row = targets(Fields(json::object({{"id", json::quote(attaching.target)}}))).front();
+    if (row.server == nullptr) {
+        throw Error(row.problem, ExitStatus::usage);
+    }
+    if (row.server->is_retired()) {
+        throw Error(row.listing.name + " is being shut down; try again");
+    }
+    return row;
+}
+
 /// The stream's handlers can't be replaced from within one, so the session begins in a task.
 void Connection::finish_hand_over() {
     const Attaching attaching = *std::exchange(attaching_, {});
-    supervisor::Server* server = nullptr;
+    Row host;
     try {
-        if (catalog().is_closed()) {
-            throw Refusal(leaving, "the daemon is shutting down; connect again");
-        }
-        server = attaching.source ? &catalog().claim(attaching.source, attaching.definition.name)
-                                  : &catalog().claim(attaching.definition, attaching.workspace);
+        host = find_host(attaching);
     } catch (const Error& error) {
         send(error_reply(attaching.id, error));
         take_backlog();
         return;
     }
+    supervisor::Server* const server = host.server;
     const auto& settings = server->definition().settings;
     const auto in_ms = [](Duration duration) {
         return json::quote(
@@ -188,6 +216,8 @@ void Connection::finish_hand_over() {
     next_turn_.set(never);
     wants_events_ = false;
     followed_logs_.clear();
+    tap_.reset();
+    dropped_ = 0;
     operations_.clear();
     wants_asides_ = attaching.wants_asides;
     attached_ = server;
@@ -205,9 +235,17 @@ void Connection::finish_hand_over() {
                                                    attached_ = nullptr;
                                                    say_closing(reason);
                                                },
-                                           .flushed = [this] { service_.remove(*this); }});
+                                           .flushed = [this] { service_.remove(*this); }},
+        attaching.is_guest ? supervisor::Session::Span::visit
+                           : supervisor::Session::Span::conversation);
     client_->session().client_pid = attaching.client_pid;
-    catalog().note_source(client_->session(), attaching.source);
+    if (attaching.is_guest) {
+        client_->session().client_name = "mcpvisor";
+        server->seat_guest(client_->session(), host.instance);
+    }
+    if (attaching.target.empty()) {
+        catalog().note_source(client_->session(), attaching.source);
+    }
     stream_.pause(false);
     client_->receive(std::exchange(backlog_, {}));
     if (has_ended_) {

@@ -11,6 +11,7 @@
 #include "mcpvisor/control/operation.hpp"
 #include "mcpvisor/control/protocol.hpp"
 #include "mcpvisor/control/service.hpp"
+#include "mcpvisor/control/tap.hpp"
 #include "mcpvisor/supervisor/stream_client.hpp"
 
 namespace mcpvisor::control {
@@ -54,6 +55,8 @@ private:
         std::string workspace;
         pid_t client_pid;
         bool wants_asides;
+        bool is_guest;
+        std::string target{};  ///< the id of a row, which a guest may give instead of all that
     };
 
     // connection.cpp
@@ -61,10 +64,14 @@ private:
     void take_backlog();
     void take(const mcp::Message& message);
     const Method& admit(const mcp::Message& message) const;
+    void require(unsigned needs, std::string_view what) const;
     void send(std::string_view line) { stream_.write_line({&line, 1}); }
+    /// Counts a notification as dropped if there isn't.
+    bool has_room();
     void notify(std::string_view method, std::string_view params);
     void on_drained();
     void close_if_done();
+    Row find_host(const Attaching& attaching) const;
     void finish_hand_over();
 
     // methods.cpp
@@ -88,6 +95,7 @@ private:
     Result remove_config(const Call& call);
     Result reload_config(const Call& call);
     Result subscribe(const Call& call);
+    Result trace(const Call& call);
     Result metrics(const Call& call);
     Result shut_down(const Call& call);
 
@@ -106,6 +114,7 @@ private:
 
     bool wants_events_ = false;
     std::set<std::pair<std::string, std::string>> followed_logs_;  ///< names and workspaces
+    std::optional<Tap> tap_;
     std::uint64_t dropped_ = 0;
     std::map<std::uint64_t, std::unique_ptr<Operation>> operations_;
     std::uint64_t last_operation_ = 0;

@@ -8,5 +8,6 @@ sources += files(
     'rows.cpp',
     'runtime.cpp',
     'service.cpp',
+    'tap.cpp',
     'target.cpp',
 )

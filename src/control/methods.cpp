@@ -76,11 +76,12 @@ std::span<const Connection::Method> Connection::methods() {
         Method{"server/restart", &Connection::restart, Method::trust},
         Method{"server/wait", &Connection::wait},
         Method{"server/logs", &Connection::logs},
-        Method{"server/attach", &Connection::attach, launches},
+        Method{"server/attach", &Connection::attach, Method::trust},
         Method{"config/add", &Connection::add_config, launches},
         Method{"config/remove", &Connection::remove_config, Method::daemon},
         Method{"config/reload", &Connection::reload_config, launches},
         Method{"events/subscribe", &Connection::subscribe},
+        Method{"traffic/subscribe", &Connection::trace},
         Method{"metrics", &Connection::metrics},
         Method{"shutdown", &Connection::shut_down, Method::daemon},
     };
@@ -270,8 +271,13 @@ Connection::Result Connection::attach(const Call& call) {
         .source = {},
         .workspace = caller.workspace,
         .client_pid = static_cast<pid_t>(params.number("clientPid").value_or(peer_)),
-        .wants_asides = params.flag("asides").value_or(false)};
-    if (params.text("command")) {
+        .wants_asides = params.flag("asides").value_or(false),
+        .is_guest = params.flag("guest").value_or(false)};
+    const bool names_row = attaching.is_guest && (params.text("id") || !service_.daemon());
+    require(names_row ? Method::nothing : Method::daemon, "server/attach without guest");
+    if (names_row) {
+        attaching.target = targets(params).front().listing.id;
+    } else if (params.text("command")) {
         attaching.definition = definition_of(params, caller);
     } else if (attaching.definition.name.empty()) {
         throw invalid("name or command is needed");
@@ -342,6 +348,23 @@ Connection::Result Connection::subscribe(const Call& call) {
     wants_events_ = true;
     return json::object(
         {{"recent", wants_recent ? json::array({recent.begin(), recent.end()}) : ""}});
+}
+
+Connection::Result Connection::trace(const Call& call) {
+    const Fields& params = call.params;
+    const Tap::Options options{.name = params.text("name"),
+                               .workspace = params.path("workspace"),
+                               .id = params.text("id"),
+                               .shows_payloads = params.flag("payloads").value_or(false)};
+    if (options.shows_payloads && !is_trusted_) {
+        throw Refusal(not_permitted,
+                      "the caller is in another mount, network or user namespace, so it is shown "
+                      "no payloads");
+    }
+    tap_.emplace(
+        service_.supervisor(), options, [this] { return has_room(); },
+        [this](std::string_view record) { notify("traffic", record); });
+    return "{}";
 }
 
 Connection::Result Connection::metrics(const Call& /*call*/) {

@@ -138,6 +138,10 @@ std::string unquote(std::string_view value) {
     return result.append(rest);
 }
 
+std::string text_of(std::string_view value) {
+    return value.starts_with('"') ? unquote(value) : std::string(value);
+}
+
 bool same_scalar(std::string_view a, std::string_view b) {
     if (a == b) {
         return true;

@@ -3,6 +3,7 @@ sources += files(
     'framer.cpp',
     'json.cpp',
     'json_cursor.cpp',
+    'json_layout.cpp',
     'message.cpp',
     'method.cpp',
 )

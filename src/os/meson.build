@@ -4,6 +4,7 @@ sources += files(
     'inotify.cpp',
     'keeper.cpp',
     'kill_policy.cpp',
+    'line_editor.cpp',
     'lock.cpp',
     'loop.cpp',
     'parent.cpp',

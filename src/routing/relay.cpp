@@ -78,7 +78,19 @@ void Relay::perform(Effect effect, Instant now) {
         ready_at_ = ended_at_ = never;
         missed_probes_ = 0;
         followed_stage_ = Router::Stage::unaddressed;
+        if (loan_ == Loan::recalled) {
+            end_loan();
+        }
         router_.launched(is_reload || options_.is_proxy);
+    }
+}
+
+void Relay::end_loan() {
+    loan_ = Loan::none;
+    router_.forget_greeting();
+    evicted_ = router_.guests();
+    for (const SessionId guest : evicted_) {
+        host_.finished(guest, "was started anew for a client that has just come; try again");
     }
 }
 

@@ -42,6 +42,7 @@ void Relay::leave(SessionId session, std::string_view farewell) {
     }
     router_.leave(session, text);
     finishing_.erase(session);
+    evicted_.erase(session);
 }
 
 Instant Relay::finish_sessions(Instant now) {
@@ -125,6 +126,10 @@ bool Relay::cancel_waiting(SessionId session, const mcp::Message& message) {
 void Relay::release_waiting(Instant now) {
     wants_ = {};
     waiting_.sift([&](Request& request) { return dispatch(request, nullptr, now); });
+    if (wants_.loan_back) {
+        loan_ = Loan::recalled;
+        step(lifecycle::Restart{Reason::demanded}, now);
+    }
     if (wants_.any_process && !machine_.is_held_down()) {
         step(lifecycle::Demand{}, now);
     }
@@ -141,6 +146,9 @@ bool Relay::dispatch(Request& request, const mcp::Message* message, Instant now)
         if (request.id.empty()) {
             router_.pass_on(request.session, whole);
             return true;
+        }
+        if (router_.stage() == Router::Stage::unaddressed && router_.is_guest(request.session)) {
+            loan_ = Loan::lent;
         }
         if (router_.prepare_for(whole)) {
             if (mcp::is_call(request.method)) {
@@ -195,10 +203,15 @@ Relay::Ruling Relay::rule_on(const Request& request, Instant now) {
                                             options_.name))};
     }
 
+    if (waits_for_loan(request)) {
+        return {hold};
+    }
+
     const auto& verdict = host_.verdict();
     const Duration lag = request.arrived - router_.last_announcement();
-    const bool is_echo =
-        mcp::list_kind_of(request.method) != nullptr && lag > 0s && lag < echo_time;
+    const bool is_echo = lag > 0s && lag < echo_time &&
+                         mcp::list_kind_of(request.method) != nullptr &&
+                         !router_.is_guest(request.session);
     if (is_serving && (running_ >= request.needs || is_echo)) {
         return {forward};
     }
@@ -215,11 +228,28 @@ Relay::Ruling Relay::rule_on(const Request& request, Instant now) {
     return rule_without_process(request, now);
 }
 
+/// A client never gets a process that a guest has greeted, nor waits for a guest to greet one.
+bool Relay::waits_for_loan(const Request& request) {
+    if (!router_.is_guest(request.session)) {
+        wants_.loan_back |= loan_ == Loan::lent;
+        return loan_ == Loan::lent;
+    }
+    const auto is_clients = [&](const Request& other) {
+        return !other.id.empty() && !router_.is_guest(other.session);
+    };
+    return evicted_.contains(request.session) ||
+           (router_.stage() == Router::Stage::unaddressed && waiting_.has_any(is_clients));
+}
+
 Relay::Ruling Relay::rule_on_obstacle(const Request& request, Instant now) {
     const auto& obstacle = host_.verdict().obstacle;
     const bool has_failed = obstacle.kind == watch::Obstacle::Kind::build_failed;
     const Instant hopeless_at = obstacle.since + (has_failed ? 0s : patience);
-    if (is_serving() && (now < hopeless_at || !mcp::is_call(request.method))) {
+    // A client that can't list its tools gives up on the server. A guest wants the truth.
+    const bool needs_latest =
+        mcp::is_call(request.method) ||
+        (mcp::list_kind_of(request.method) != nullptr && router_.is_guest(request.session));
+    if (is_serving() && (now < hopeless_at || !needs_latest)) {
         return {Ruling::Kind::forward};
     }
     if (now >= hopeless_at) {

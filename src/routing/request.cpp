@@ -4,6 +4,15 @@
 
 namespace mcpvisor::routing {
 
+void Request::note_names(const mcp::Message& message) {
+    // Well past what is shown, so that a secret is masked before it is cut.
+    const auto keep = [](std::string_view value) { return shorten(json::unquote(value), 1024); };
+    method_name = keep(message.method_name);
+    if (message.method == mcp::Method::call_tool || method_name == "prompts/get") {
+        subject = keep(message.name);
+    }
+}
+
 Outcome Outcome::of(const mcp::Message& answer) {
     if (answer.is_error) {
         return {Kind::error, parse_integer<int>(json::member(answer.body, "code")).value_or(0)};

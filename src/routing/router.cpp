@@ -1,5 +1,6 @@
 #include "mcpvisor/routing/router.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -9,6 +10,16 @@ using mcp::Method;
 
 void Router::join(SessionId session, std::string workspace) {
     sessions_.emplace(session, Session{.workspace = std::move(workspace)});
+}
+
+void Router::join_as_guest(SessionId session) {
+    sessions_.emplace(session, Session{.workspace = {}, .is_mute = true});
+    guests_.insert(session);
+}
+
+SessionId Router::only_client() const {
+    const auto is_client = [&](const auto& entry) { return !is_guest(entry.first); };
+    return client_count() == 1 ? std::ranges::find_if(sessions_, is_client)->first : SessionId{};
 }
 
 void Router::mute(SessionId session) {
@@ -38,6 +49,7 @@ void Router::leave(SessionId session, std::string_view farewell) {
     tasks_.abandon(session);
     std::erase_if(elicitations_, [&](const auto& entry) { return entry.second == session; });
     sessions_.erase(session);
+    guests_.erase(session);
 }
 
 bool Router::is_initialized(SessionId session) const {
@@ -70,7 +82,7 @@ void Router::end_unanswered(const Request& request) {
 void Router::conclude(const Request& request, Pieces pieces, Outcome outcome) {
     if (request.session) {
         outlet_.ended(request, outcome);
-        outlet_.to_client(request.session, {pieces, request.ticket, true});
+        outlet_.to_client(request.session, {pieces, request.ticket, true, &request});
     }
 }
 

@@ -51,7 +51,7 @@ void Router::take_answer(Calls::iterator found, const mcp::Message& message, Ins
         take_greeting(request, message);
     }
     learn_from(id, call, message);
-    if (mcp::list_kind_of(request.method) != nullptr) {
+    if (mcp::list_kind_of(request.method) != nullptr && !is_guest(request.session)) {
         note_list(call, message, now);
     }
 
@@ -91,7 +91,7 @@ void Router::take_greeting(const Request& request, const mcp::Message& message) 
         }
         return;
     }
-    if (is_replay && !welcome_.empty() && !sessions_.empty()) {
+    if (is_replay && !welcome_.empty() && client_count() > 0) {
         if (const auto news = compare_handshakes(welcome_, message.body); !news.empty()) {
             outlet_.report(notice(Severity::warning, Reason::protocol,
                                   fmt::format("now has {}, which a client learns of only when it "
@@ -161,7 +161,8 @@ std::string Router::amend(const Request& request, const mcp::Message& message) c
     const auto all = json::elements(json::member(message.body, "tasks"));
     for (const auto task : all) {
         const auto id = json::member(task, "taskId");
-        if (has_task(id) ? !is_foreign_task(request.session, id) : sessions_.size() == 1) {
+        if (has_task(id) ? !is_foreign_task(request.session, id)
+                         : only_client() == request.session) {
             own.emplace_back(task);
         }
     }
@@ -186,6 +187,7 @@ void Router::welcome(const Request& request) {
     session.is_welcomed = true;
     for (const auto& kind : mcp::list_kinds) {
         session.announceable[index_of(kind)] =
+            !is_guest(request.session) &&
             json::find(result, {"capabilities", kind.capability, "listChanged"}) == "true";
     }
     answer(request, mcp::result(request.id, result));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mcpvisor/routing/router.hpp"
+#include "mcpvisor/routing/sharing.hpp"
 
 namespace mcpvisor::routing {
 namespace {
@@ -102,13 +103,7 @@ bool Router::answer_locally(const Request& request, const mcp::Message& message)
         return is_foreign_task(request.session, id);
     };
     switch (request.method) {
-    case Method::initialize:
-        // A second handshake would replace the first client's identity in some servers.
-        if (hello_.empty() || (session.is_welcomed && sessions_.size() == 1)) {
-            return false;
-        }
-        welcome(request);
-        return true;
+    case Method::initialize: return answer_handshake(request, message);
     case Method::subscribe:
         return interests_.is_full(request.session) &&
                refuse(ErrorCode::internal,
@@ -130,6 +125,22 @@ bool Router::answer_locally(const Request& request, const mcp::Message& message)
     }
 }
 
+/// A second handshake would replace the first client's identity in some servers, and a guest's
+/// could take a process out of its clients' era.
+bool Router::answer_handshake(const Request& request, const mcp::Message& message) {
+    if (is_guest(request.session) && hello_.empty() && !modern_meta_.empty()) {
+        answer(request, refuse_era(message));
+        return true;
+    }
+    const bool is_own_again =
+        sessions_.at(request.session).is_welcomed && only_client() == request.session;
+    if (hello_.empty() || is_own_again) {
+        return false;
+    }
+    welcome(request);
+    return true;
+}
+
 /// A modern task outlives the connection that made it, and its id is the proof of ownership.
 bool Router::is_foreign_task(SessionId session, std::string_view id) const {
     const auto* task = tasks_.find(id);
@@ -149,6 +160,9 @@ void Router::pass_on(SessionId session, const mcp::Message& message) {
         cancel(session, message);
     } else if (message.method == Method::initialized) {
         sessions_.at(session).is_initialized = true;
+        if (is_guest(session) && hello_.empty()) {
+            return;
+        }
         hello_confirmed_ = true;
         if (takes_messages() && !std::exchange(is_confirmed_, true)) {
             send(message.text);

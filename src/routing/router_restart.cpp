@@ -32,6 +32,13 @@ void Router::launched(bool is_reload) {
     }
 }
 
+void Router::forget_greeting() {
+    hello_.clear();
+    modern_meta_.clear();
+    welcome_.clear();
+    hello_confirmed_ = false;
+}
+
 void Router::greet() {
     greeting_ = hello_.empty() ? ask_privately(Method::discover, {})
                                : ask_privately(Method::initialize, hello_);

@@ -58,7 +58,7 @@ void Router::drop_from_server(const mcp::Message& message, std::string_view why,
 void Router::take_ask(const mcp::Message& message) {
     const SessionId session = choose_session(message);
     const bool can_ask = sessions_.contains(session) && !sessions_.at(session).is_mute;
-    if (message.method == Method::ping && (!can_ask || sessions_.size() > 1)) {
+    if (message.method == Method::ping && (!can_ask || client_count() > 1)) {
         send(mcp::result(message.id, "{}"));
         return;
     }
@@ -66,7 +66,9 @@ void Router::take_ask(const mcp::Message& message) {
         std::string_view why = "mcpvisor: no client is there to answer";
         if (can_ask) {
             why = "mcpvisor: too many requests await the client";
-        } else if (!session && sessions_.size() > 1) {
+        } else if (is_guest(session)) {
+            why = "mcpvisor: the caller is mcpvisor call, which answers no questions";
+        } else if (!session && client_count() > 1) {
             why =
                 "mcpvisor: can't tell which of the clients sharing this server to ask; give each "
                 "its own process with share: session";
@@ -99,17 +101,25 @@ SessionId Router::choose_session(const mcp::Message& message) const {
             tasks_.find(json::find(message.meta, {mcp::meta::related_task, "taskId"}))) {
         return task->owner;
     }
-    if (sessions_.size() <= 1) {
-        return sessions_.empty() ? SessionId{} : sessions_.begin()->first;
-    }
+    auto clients =
+        sessions_ | std::views::filter([&](const auto& entry) { return !is_guest(entry.first); });
     const auto is_busy = [](const auto& entry) { return entry.second.awaited > 0; };
-    if (std::ranges::count_if(sessions_, is_busy) == 1) {
-        return std::ranges::find_if(sessions_, is_busy)->first;
+    const auto busy_clients = std::ranges::count_if(clients, is_busy);
+    // What a guest's call asks must not pop up in someone's editor.
+    const auto busy = std::ranges::find_if(sessions_, is_busy);
+    if (busy != sessions_.end() && busy_clients == 0 && message.method != Method::list_roots) {
+        return busy->first;
+    }
+    if (client_count() <= 1) {
+        return only_client();
+    }
+    if (busy_clients == 1) {
+        return std::ranges::find_if(clients, is_busy)->first;
     }
     const auto is_neighbour = [&](const auto& entry) {
-        return entry.second.workspace == sessions_.begin()->second.workspace;
+        return entry.second.workspace == clients.begin()->second.workspace;
     };
-    if (message.method != Method::list_roots || !std::ranges::all_of(sessions_, is_neighbour)) {
+    if (message.method != Method::list_roots || !std::ranges::all_of(clients, is_neighbour)) {
         return {};
     }
     // One with a call in flight is sure to have a stream open.
@@ -117,7 +127,7 @@ SessionId Router::choose_session(const mcp::Message& message) const {
         return std::tuple(!entry.second.is_mute, entry.second.is_initialized,
                           entry.second.awaited > 0);
     };
-    return std::ranges::max_element(sessions_, {}, fitness)->first;
+    return std::ranges::max_element(clients, {}, fitness)->first;
 }
 
 /// The request that an unprompted message most likely belongs to: the session's latest.
@@ -160,8 +170,7 @@ void Router::take_notification(const mcp::Message& message, Instant now) {
         return;
     }
 
-    const bool is_alone = sessions_.size() == 1;
-    SessionId owner = is_alone ? sessions_.begin()->first : SessionId{};
+    SessionId owner = only_client();
     switch (message.method) {
     case Method::progress: take_progress(message); return;
     case Method::log: take_log(message); return;
@@ -184,7 +193,8 @@ void Router::take_notification(const mcp::Message& message, Instant now) {
         const bool wants_it = message.method == Method::resource_updated
                                   ? interests_.wants_update(id, uri)
                                   : session.is_initialized;
-        if ((is_alone || wants_it) && (list == nullptr || is_news(session, *list, now))) {
+        if ((id == owner || wants_it) && !is_guest(id) &&
+            (list == nullptr || is_news(session, *list, now))) {
             deliver(id, message.text);
         }
     }
@@ -233,9 +243,13 @@ void Router::take_progress(const mcp::Message& message) {
 }
 
 void Router::take_log(const mcp::Message& message) {
-    if (sessions_.size() == 1) {
-        const SessionId session = sessions_.begin()->first;
-        deliver(session, message.text, ticket_for(session));
+    for (const SessionId guest : guests_) {
+        if (!hello_.empty() && awaits_answer(guest)) {
+            deliver(guest, message.text);
+        }
+    }
+    if (const SessionId only = only_client()) {
+        deliver(only, message.text, ticket_for(only));
     } else if (hello_.empty()) {
         // A modern log line belongs to one request, but doesn't say which.
         const auto wants_logs = [](const auto& entry) { return entry.second.wants_logs; };
@@ -246,7 +260,7 @@ void Router::take_log(const mcp::Message& message) {
     } else {
         const auto level = json::unquote(json::member(message.body, "level"));
         for (const auto& [id, session] : sessions_) {
-            if (session.is_initialized && interests_.wants_log(id, level)) {
+            if (session.is_initialized && !is_guest(id) && interests_.wants_log(id, level)) {
                 deliver(id, message.text, ticket_for(id));
             }
         }

@@ -46,11 +46,15 @@ void Instance::retire(Reason reason, bool urgent) {
 
 void Instance::join(Session& session) {
     sessions_.emplace(session.id(), &session);
-    relay_.join(session.id(), session.workspace());
+    if (session.is_guest()) {
+        relay_.join_as_guest(session.id());
+    } else {
+        relay_.join(session.id(), session.workspace());
+        has_had_client_ = true;
+    }
     if (session.is_one_request()) {
         relay_.mute(session.id());
     }
-    has_had_client_ = true;
     unused_since_ = never;
     regulate();
 }
@@ -121,8 +125,8 @@ void Instance::regulate() {
         // Never while it starts or stops: it would be blamed for the client's delay.
         const bool is_serving =
             machine().state() == lifecycle::State::ready || machine().is_draining();
-        const auto backlog =
-            sessions_.size() == 1 ? sessions_.begin()->second->client_.queued() : 0;
+        const auto only = sessions_.find(relay_.only_client());
+        const auto backlog = only == sessions_.end() ? 0 : only->second->client_.queued();
         upstream_->pause_output(
             backlog >
             (is_serving ? high_water : high_water + server_.definition().settings.max_message));
@@ -157,6 +161,9 @@ std::string Instance::began(routing::Request& request, const mcp::Message& messa
     }
     ++server_.tally().in_flight;
     telemetry::Tracer* const tracer = server_.supervisor().tracer();
+    if (tracer != nullptr || server_.supervisor().is_traced()) {
+        request.note_names(message);
+    }
     return tracer ? tracer->begin(request, message) : std::string();
 }
 

@@ -67,6 +67,15 @@ void Server::redefine(config::Definition definition) {
     review_soon();
 }
 
+void Server::restart(Instance& instance) {
+    if (Watcher* watcher = sources_.watcher()) {
+        watcher->retry();
+    }
+    catch_up();
+    supervisor_.note_stopped(*this, false);
+    instance.command(lifecycle::Restart{});
+}
+
 Instance& Server::add_instance() {
     review_soon();
     return instances_.emplace_back(*this, instances_.empty() ? id_ : supervisor_.next_id());
@@ -94,7 +103,8 @@ std::string Server::seat(Session& session, const mcp::Message& first_request) {
     candidates.reserve(open.size());
     for (const Instance* instance : open) {
         const bool is_reserved = share != config::Share::single && now < instance->reserved_until();
-        candidates.push_back({instance->suit, instance->sessions().size() + (is_reserved ? 1 : 0)});
+        candidates.push_back(
+            {instance->suit, instance->relay().client_count() + (is_reserved ? 1 : 0)});
     }
     const auto& where = session.workspace();
     const bool has_workspace = where != "/" && where != variable(definition_.inherited, "HOME");
@@ -122,6 +132,17 @@ std::string Server::seat(Session& session, const mcp::Message& first_request) {
     instance.suit = instance.suit.value_or(suit);
     session.seat_at(instance);
     return {};
+}
+
+void Server::seat_guest(Session& session, Instance* wanted) {
+    if (wanted == nullptr || wanted->is_retired()) {
+        const auto open = live_instances();
+        wanted = open.empty() ? &add_instance() : open.front();
+    }
+    if (supervisor_.is_stopped(*this)) {
+        wanted->command(lifecycle::Stop{});
+    }
+    session.seat_at(*wanted);
 }
 
 void Server::enrol(Session& session) {
@@ -213,9 +234,16 @@ void Server::review() {
         }
     }
     linger_.set(next);
-    instances_.remove_if([](const Instance& instance) {
+    const auto is_over = [](const Instance& instance) {
         return instance.is_retired() && !instance.machine().has_process();
-    });
+    };
+    for (const Instance& instance : instances_) {
+        while (is_over(instance) && !instance.sessions().empty()) {  // guests don't keep it
+            instance.sessions().begin()->second->close(Reason::unused,
+                                                       "was replaced for a new client; try again");
+        }
+    }
+    instances_.remove_if(is_over);
     if (instances_.empty() && sessions_.empty() && !is_kept_ && !is_retired()) {
         retire(Reason::unused, {});
     }

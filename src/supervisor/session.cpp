@@ -67,6 +67,9 @@ void Session::receive(const mcp::Line& line, routing::Ticket ticket) {
 }
 
 bool Session::offer(const mcp::Line& line, routing::Ticket ticket) {
+    if (is_open() && server_->supervisor().is_traced()) {
+        show_traffic(line);
+    }
     if (is_open() && !is_seat_final_ && !find_seat(line, ticket)) {
         return true;
     }
@@ -81,6 +84,9 @@ bool Session::offer(const mcp::Line& line, routing::Ticket ticket) {
 }
 
 void Session::take(const mcp::Line& line, routing::Ticket ticket, Instant now) {
+    if (server_->supervisor().is_traced()) {
+        show_traffic(line);
+    }
     if (closing_ == Reason::none && (is_seat_final_ || find_seat(line, ticket))) {
         instance_->relay().from_client(id_, line, ticket, now);
     }
@@ -130,12 +136,28 @@ void Session::deliver(const routing::Delivery& delivery) {
         return;
     }
     // A server's only client slows it down instead.
-    const bool is_alone = instance_ != nullptr && instance_->relay().session_count() == 1;
+    const bool is_alone = instance_ != nullptr && instance_->relay().only_client() == id_;
     if (!is_alone && client_.queued() > queue_limit()) {
         close_soon(Reason::overflow);
-    } else {
-        client_.deliver(delivery);
+        return;
     }
+    if (server_->supervisor().is_traced()) {
+        show_traffic(delivery);
+    }
+    client_.deliver(delivery);
+}
+
+void Session::show_traffic(const mcp::Line& line) const {
+    mcp::unpack(line, [&](const mcp::Message& message) {
+        server_->supervisor().tell_traffic(*this, telemetry::Traffic::from_client(message));
+    });
+}
+
+void Session::show_traffic(const routing::Delivery& delivery) const {
+    Supervisor& supervisor = server_->supervisor();
+    const auto text = concatenate(delivery.pieces);
+    supervisor.tell_traffic(*this, telemetry::Traffic::to_client(mcp::scan(text), delivery.answered,
+                                                                 supervisor.loop().now()));
 }
 
 void Session::drained() {

@@ -8,11 +8,11 @@
 namespace mcpvisor::supervisor {
 
 StreamClient::StreamClient(Server& server, std::string workspace, os::Stream& input,
-                           os::Stream& output, Handlers handlers)
+                           os::Stream& output, Handlers handlers, Session::Span span)
     : input_(input),
       output_(output),
       handlers_(std::move(handlers)),
-      session_(server, *this, std::move(workspace)),
+      session_(server, *this, std::move(workspace), span),
       stall_(server.supervisor().loop(), [this] { check_flushed(); }),
       patience_(server.definition().settings.drain_timeout) {
     const os::Stream::Handlers both{

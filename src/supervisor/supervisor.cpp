@@ -35,6 +35,11 @@ Observer::Observer(Supervisor& supervisor) : observed_(supervisor) {
 
 Observer::~Observer() {
     std::erase(observed_.observers_, this);
+    std::erase(observed_.taps_, this);
+}
+
+void Observer::ask_for_traffic() {
+    observed_.taps_.push_back(this);
 }
 
 Supervisor::Supervisor(os::Loop& loop, Environment environment)
@@ -187,6 +192,12 @@ std::string Supervisor::metrics() {
 void Supervisor::tell_output(const Server& server, std::string_view line) {
     for (Observer* observer : observers_) {
         observer->on_output(server, line);
+    }
+}
+
+void Supervisor::tell_traffic(const Session& session, const telemetry::Traffic& traffic) {
+    for (Observer* tap : taps_) {
+        tap->on_traffic(session, traffic);
     }
 }
 

@@ -36,7 +36,8 @@ void remove_old_logs(const std::string& folder) {
     for (const auto& name : os::list_folder(folder)) {
         const auto file = path::join(folder, name);
         struct stat status{};
-        if ((name.ends_with(".log") || name.ends_with(".log.1")) &&
+        if ((name.ends_with(".log") || name.ends_with(".log.1") ||
+             name.ends_with(".log.history")) &&
             lstat(file.c_str(), &status) == 0 &&
             status.st_mtime + seconds_kept < std::time(nullptr)) {
             unlink(file.c_str());

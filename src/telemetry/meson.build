@@ -1,9 +1,10 @@
 sources += files(
-    'console.cpp',
     'exporter.cpp',
     'log.cpp',
     'metrics.cpp',
     'sinks.cpp',
+    'stderr.cpp',
     'tracer.cpp',
+    'traffic.cpp',
     'transcript.cpp',
 )

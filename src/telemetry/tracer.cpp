@@ -102,15 +102,8 @@ TraceContext Tracer::child_of(const std::optional<TraceContext>& parent) {
 }
 
 std::string Tracer::begin(routing::Request& request, const mcp::Message& message) {
-    const auto keep = [](std::string_view value) {
-        return shorten(json::unquote(value), 8 * longest_attribute);
-    };
     request.trace =
         child_of(TraceContext::parse(json::unquote(json::member(message.meta, "traceparent"))));
-    request.method_name = keep(message.method_name);
-    if (message.method == mcp::Method::call_tool || request.method_name == "prompts/get") {
-        request.subject = keep(message.name);
-    }
     if (message.body.starts_with('[')) {
         return {};  // params by position have no place for it
     }
@@ -135,9 +128,7 @@ void Tracer::end(const routing::Request& request, Outcome outcome, Duration took
               .start = now - took,
               .end = now,
               .attributes = {attribute("mcp.method.name", method),
-                             attribute("jsonrpc.request.id",
-                                       tame(request.id.starts_with('"') ? json::unquote(request.id)
-                                                                        : request.id)),
+                             attribute("jsonrpc.request.id", tame(json::text_of(request.id))),
                              attribute("mcp.session.id", std::to_string(request.session.value)),
                              attribute("mcpvisor.server", printable(server))},
               .has_failed = outcome.kind != Outcome::Kind::ok};

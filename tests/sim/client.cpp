@@ -12,14 +12,15 @@ namespace mcpvisor::sim {
 
 using mcp::Method;
 
-Client::Client(World& world, Files& files, Instance& instance, SessionId id)
+Client::Client(World& world, Files& files, Instance& instance, SessionId id, bool is_guest)
     : world_(world),
       files_(files),
       instance_(instance),
       id_(id),
-      name_(fmt::format("client {}", id.value)),
+      name_(fmt::format("{} {}", is_guest ? "guest" : "client", id.value)),
       framer_(world.settings.max_message),
-      has_string_ids_(world.one_in(3)) {
+      has_string_ids_(world.one_in(3)),
+      is_guest_(is_guest) {
     world_.trace(name_, "joins");
     instance_.join(*this);
     is_ready_ = instance_.era() == mcp::Era::modern;
@@ -30,7 +31,7 @@ Client::Client(World& world, Files& files, Instance& instance, SessionId id)
 
 void Client::ask_something() {
     const bool is_modern = instance_.era() == mcp::Era::modern;
-    const unsigned choice = world_.below(10);
+    const unsigned choice = world_.below(is_guest_ ? 5 : 10);
     if (choice < 3) {
         call();
     } else if (choice < 5) {
@@ -71,7 +72,8 @@ void Client::ask(Method method, std::string params) {
         .id = has_string_ids_ ? json::quote(number) : number,
         .arrived = world_.now,
         .needs = files_.is_watched() ? files_.written() : Code{},
-        .is_echo = world_.now - world_.last_announcement < 1s,
+        .is_guests = is_guest_,
+        .is_echo = !is_guest_ && world_.now - world_.last_announcement < 1s,
     });
     open_.insert(index);
     // The first handshake is replayed to later processes, long after its errand has ended.
@@ -190,7 +192,7 @@ void Client::take_answer(std::size_t index, const mcp::Message& message) {
 void Client::take_success(std::size_t index, const mcp::Message& message) {
     switch (world_.errands.at(index).method) {
     case Method::initialize:
-        world_.within(50ms, [this, hears = contains(message.body, "listChanged")] {
+        world_.within(50ms, [this, hears = !is_guest_ && contains(message.body, "listChanged")] {
             if (is_talking_) {
                 is_ready_ = true;
                 hears_changes_ = hears;
@@ -211,7 +213,10 @@ void Client::take_success(std::size_t index, const mcp::Message& message) {
 void Client::take_question(const mcp::Message& message) {
     // Once a call is withdrawn, nothing on stdio shows that a question belongs to it.
     const Errand* cause = world_.errand_of(message);
-    require(cause->session == id_ || !cause->is_open, "routing", "another client's question");
+    require(!is_guest_, "routing", "a question for a guest");
+    // A client with a call in flight is asked though a guest has one too.
+    require(cause->session == id_ || !cause->is_open || (cause->is_guests && !open_.empty()),
+            "routing", "another client's question");
     const auto reply = mcp::result(message.id, message.body);
     world_.at(std::max(stalled_until_, world_.now + world_.up_to(5s)), [this, reply] {
         if (is_talking_) {
@@ -221,6 +226,8 @@ void Client::take_question(const mcp::Message& message) {
 }
 
 void Client::take_notification(const mcp::Message& message, routing::Ticket ticket) {
+    require(!is_guest_ || mcp::list_kind_of(message.method) == nullptr, "routing",
+            "an announcement for a guest");
     if (message.method == Method::progress) {
         const Errand* errand = world_.errand_of(message);
         require(errand->session == id_ && errand->is_open &&

@@ -14,7 +14,7 @@ namespace mcpvisor::sim {
 class Client : Pinned {
 public:
     /// Joins, and opens the conversation.
-    Client(World& world, Files& files, Instance& instance, SessionId id);
+    Client(World& world, Files& files, Instance& instance, SessionId id, bool is_guest);
 
     void ask_something();
     void call();
@@ -33,6 +33,7 @@ public:
     void check_served() const;
 
     SessionId id() const { return id_; }
+    bool is_guest() const { return is_guest_; }
     bool can_ask() const { return is_ready_ && is_talking_; }
     std::size_t listens() const;
 
@@ -51,6 +52,7 @@ private:
     std::string name_;
     mcp::Framer framer_;
     bool has_string_ids_;
+    bool is_guest_;
 
     bool is_ready_ = false;
     bool is_talking_ = true;

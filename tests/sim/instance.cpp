@@ -54,7 +54,7 @@ void Instance::files_changed(const watch::Changes& changes) {
 
 void Instance::join(Client& client) {
     clients_.emplace(client.id(), &client);
-    relay_.join(client.id(), "/p");
+    client.is_guest() ? relay_.join_as_guest(client.id()) : relay_.join(client.id(), "/p");
 }
 
 void Instance::leave(Client& client, std::string_view farewell) {
@@ -81,8 +81,9 @@ void Instance::check() const {
     const bool is_alive = process_ != nullptr && process_->is_tree_alive();
     require(!is_alive || process_->was_killed() || world_.now <= kill_due_, "nothing left",
             "a tree that should go has not been killed in time");
-    require(relay_.session_count() == clients_.size(), "nothing grows",
-            "a session outlived its client");
+    const auto is_client = [](const auto& entry) { return !entry.second->is_guest(); };
+    require(std::cmp_equal(relay_.client_count(), std::ranges::count_if(clients_, is_client)),
+            "nothing grows", "a session outlived its client");
     for (const auto& [id, client] : clients_) {
         client->check();
     }

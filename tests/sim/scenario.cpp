@@ -154,7 +154,8 @@ private:
         Instance& instance = some_instance();
         Client* client = some_client(instance);
         if (client == nullptr || (instance.clients().size() < most_clients && world_.one_in(12))) {
-            clients_.emplace_back(world_, files_, instance, SessionId{clients_.size() + 1});
+            clients_.emplace_back(world_, files_, instance, SessionId{clients_.size() + 1},
+                                  world_.one_in(5));
         } else if (client->can_ask()) {
             client->ask_something();
         }

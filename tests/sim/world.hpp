@@ -41,6 +41,7 @@ struct Errand {
     bool is_cancelled = false;
     bool is_acknowledged = false;
     bool is_with_process = false;
+    bool is_guests = false;
     bool is_echo = false;  ///< it closely followed an announcement
     unsigned runs = 0;
 };

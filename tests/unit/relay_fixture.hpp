@@ -35,6 +35,10 @@ public:
         relay.from_client(SessionId{number}, {line, is_outline}, {}, now);
         settle();
     }
+    void admit_guest(unsigned number) {
+        heard_.try_emplace(number);
+        relay.join_as_guest(SessionId{number});
+    }
     void server(const std::string& members) { server_line(expand(members)); }
     void server_line(const std::string& line, bool is_outline = false) {
         relay.from_server({line, is_outline}, now);

@@ -85,6 +85,9 @@ Command logs_command();
 Command events_command();
 Command reload_command();
 Command shutdown_command();
+Command tools_command();
+Command call_command();
+Command trace_command();
 Command metrics_command();
 Command check_command();
 

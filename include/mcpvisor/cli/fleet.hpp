@@ -40,6 +40,12 @@ private:
     std::vector<Row> rows_;
 };
 
+/// Calls the daemon about a server of the user's config or `files`, as seen from this process.
+control::Runtime::Answered call_daemon_about(const control::Runtime& runtime,
+                                             const std::string& name, const Strings& files,
+                                             std::string_view method, std::string_view params,
+                                             Instant deadline);
+
 /// `--timeout`, or the default for a command that waits for a start.
 Duration timeout_of(const Arguments& arguments);
 Options waiting_options();

@@ -20,10 +20,14 @@ public:
 
     void add(control::Caller caller);
     void until_all_are_gone();
-    /// Subscribes to every supervisor that there is or comes to be.
-    void join_all(const control::Runtime& runtime, const Subscribe& subscribe);
+    /// Subscribes to every supervisor that there is or comes to be. `notice` goes to stderr once
+    /// the first have been joined.
+    void join_all(const control::Runtime& runtime, const Subscribe& subscribe,
+                  std::string_view notice = {});
 
 private:
+    /// Returns true if there may be more, which waits so that a busy supervisor hides no other.
+    bool take_turn(control::Caller& caller);
     /// Returns false once stdout is closed.
     bool take_some(int timeout_ms);
 

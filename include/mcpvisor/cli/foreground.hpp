@@ -6,7 +6,7 @@
 #include "mcpvisor/cli/command.hpp"
 #include "mcpvisor/os/loop.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
-#include "mcpvisor/telemetry/console.hpp"
+#include "mcpvisor/telemetry/stderr.hpp"
 
 namespace mcpvisor::cli {
 
@@ -36,21 +36,28 @@ public:
     bool is_shutting_down() const { return is_shutting_down_; }
     /// While held, the loop goes on though the servers are gone.
     void hold(bool held);
+    /// Until it is done, or the loop is stopped.
     void run();
+    bool is_done() const { return is_done_; }
+
+    /// See `telemetry::Stderr::divert`.
+    void divert_stderr(std::function<void(std::string_view)> take) {
+        screen_.output().divert(std::move(take));
+    }
 
 private:
     class Screen final : supervisor::Observer {
     public:
-        Screen(Foreground& owner, telemetry::Console::Style style, bool labels_output);
-        bool is_flushed() const { return console_.is_flushed(); }
+        Screen(Foreground& owner, telemetry::Stderr::Style style, bool labels_output);
+        telemetry::Stderr& output() { return stderr_; }
 
     private:
-        void on_event(const Event& event) override { console_.show(event); }
+        void on_event(const Event& event) override { stderr_.show(event); }
         void on_output(const supervisor::Server& server, std::string_view line) override;
         void on_change() override { owner_.check_done(); }
 
         Foreground& owner_;
-        telemetry::Console console_;
+        telemetry::Stderr stderr_;
         bool labels_output_;
     };
 
@@ -65,6 +72,7 @@ private:
     Instant done_at_ = never;
     bool is_shutting_down_ = false;
     bool is_held_ = false;
+    bool is_done_ = false;
 };
 
 }  // namespace mcpvisor::cli

@@ -11,8 +11,8 @@ namespace mcpvisor::cli {
 /// had.
 std::unique_ptr<control::Service> offer_control(supervisor::Supervisor& supervisor);
 
-/// Supervises one server in this process, for the client on stdio.
+/// Supervises one server in this process, for the client on stdio or a person at the console.
 ExitStatus serve_alone(Foreground& foreground, config::Definition definition,
-                       const Redactor& secrets = {});
+                       const Redactor& secrets = {}, bool wants_console = false);
 
 }  // namespace mcpvisor::cli

@@ -28,6 +28,8 @@ public:
     std::optional<std::string> try_receive(Instant deadline);
     std::string call(std::string_view method, std::string_view params, Instant deadline);
 
+    /// For a connection that has become an MCP session.
+    void send_line(std::string_view text);
     /// The next line, or nothing if none comes by `deadline`. Throws `HungUp`.
     std::optional<std::string> next_line(Instant deadline);
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -79,6 +80,14 @@ std::string array(const std::vector<std::string>& elements);
 std::string quote(std::string_view text);
 /// The text that a string stands for; empty for any other value.
 std::string unquote(std::string_view value);
+
+/// The same, but any other value stands for itself.
+std::string text_of(std::string_view value);
+
+/// On one line, if it is JSON that any parser would take.
+std::optional<std::string> strict(std::string_view text);
+/// A well-formed value laid out over lines, for a person.
+std::string indent(std::string_view value);
 
 /// Whether two ids or tokens are the same value, however each is spelt: 7 and 7.0, "A" and
 /// "\u0041".

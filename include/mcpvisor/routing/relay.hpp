@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -40,7 +41,8 @@ public:
         /// The last lines that the process wrote to stderr.
         virtual std::string last_words() = 0;
         virtual std::string redact(std::string_view text) const = 0;
-        /// A session that was told to `finish` has had its answers or its time, and should `leave`.
+        /// A session should `leave`: it is a guest sent away, or it was told to `finish` and has
+        /// had its answers or its time.
         virtual void finished(SessionId session, std::string farewell) = 0;
 
     protected:
@@ -59,6 +61,9 @@ public:
     // Sessions
 
     void join(SessionId session, std::string workspace);
+    /// See `Router::join_as_guest`. One that comes before any client has spoken borrows the process
+    /// and greets it; the client's first request then has it replaced, and its guests sent away.
+    void join_as_guest(SessionId session) { router_.join_as_guest(session); }
     void from_client(SessionId session, const mcp::Line& line, Ticket ticket, Instant now);
     /// It can't answer the server's requests.
     void mute(SessionId session) { router_.mute(session); }
@@ -67,7 +72,8 @@ public:
     /// Its open requests are answered with `farewell` if that is given.
     void leave(SessionId session, std::string_view farewell = {});
     bool is_crowded_by(SessionId session) const { return waiting_.is_crowded_by(session); }
-    std::size_t session_count() const { return router_.session_count(); }
+    std::size_t client_count() const { return router_.client_count(); }
+    SessionId only_client() const { return router_.only_client(); }
 
     // The process
 
@@ -106,6 +112,7 @@ private:
     // relay.cpp
     bool may_launch(Instant now) const;
     void perform(lifecycle::Effect effect, Instant now);
+    void end_loan();
     void write_off(Instant now);
     void follow_router(Instant now);
     Instant consider_reload(Instant now);
@@ -120,6 +127,7 @@ private:
     bool cancel_waiting(SessionId session, const mcp::Message& message);
     bool dispatch(Request& request, const mcp::Message* message, Instant now);
     Ruling rule_on(const Request& request, Instant now);
+    bool waits_for_loan(const Request& request);
     Ruling rule_on_obstacle(const Request& request, Instant now);
     Ruling rule_without_process(const Request& request, Instant now);
     bool is_serving() const;
@@ -143,12 +151,16 @@ private:
     bool is_restarting_ = false;
     bool next_may_differ_ = false;  ///< whatever the watcher says
     std::string last_failure_;
+    /// Of the process to a guest, which has greeted it in its own way.
+    enum class Loan : std::uint8_t { none, lent, recalled } loan_ = Loan::none;
+    std::set<SessionId> evicted_;  ///< guests whose handshake went with the loan
 
     /// What the waiting requests want, as of the last look at them.
     struct Wants {
         bool any_process = false;
         bool new_process = false;
         bool this_process = false;
+        bool loan_back = false;
         Instant deadline = never;
     } wants_;
 

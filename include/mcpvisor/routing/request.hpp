@@ -33,10 +33,12 @@ struct Request {
     std::uint8_t failed_starts = 0;
     bool is_retry = false;
 
-    // For its span, if spans are on.
+    // Only while spans or a trace are on.
     TraceContext trace{};
     std::string method_name{};
     std::string subject{};  ///< the tool or prompt
+
+    void note_names(const mcp::Message& message);
 };
 
 /// How a request ended.
@@ -53,9 +55,10 @@ std::string_view to_string(Outcome::Kind kind);
 
 /// One message for a client.
 struct Delivery {
-    Pieces pieces;          ///< none, when a cancelled request ends without an answer
-    Ticket ticket{};        ///< of the request that it belongs to
-    bool is_final = false;  ///< nothing more will come for that request
+    Pieces pieces;                      ///< none, when a cancelled request ends without an answer
+    Ticket ticket{};                    ///< of the request that it belongs to
+    bool is_final = false;              ///< nothing more will come for that request
+    const Request* answered = nullptr;  ///< that request, if it got as far as being one
 };
 
 /// Where routing's output goes. Nothing here may call back into routing.

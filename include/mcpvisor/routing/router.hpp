@@ -51,13 +51,20 @@ public:
     // Sessions
 
     void join(SessionId session, std::string workspace);
+    /// A guest tries the process by hand. For the other sessions, the clients, it is as if it
+    /// weren't there: one that was alone still is.
+    void join_as_guest(SessionId session);
     /// It will send nothing more, so it can't answer the server.
     void mute(SessionId session);
     /// Cancels its requests, first answering them with `farewell` if that is given.
     void leave(SessionId session, std::string_view farewell = {});
     bool is_initialized(SessionId session) const;
     bool awaits_answer(SessionId session) const;
-    std::size_t session_count() const { return sessions_.size(); }
+    const std::set<SessionId>& guests() const { return guests_; }
+    bool is_guest(SessionId session) const { return guests_.contains(session); }
+    std::size_t client_count() const { return sessions_.size() - guests_.size(); }
+    /// None unless there is exactly one.
+    SessionId only_client() const;
 
     // From clients
 
@@ -86,6 +93,8 @@ public:
 
     /// `is_reload`: it may offer other things than the one before.
     void launched(bool is_reload);
+    /// The next process is left for a client to greet.
+    void forget_greeting();
     /// Its stdin is closed, and its goodbyes are not for clients to hear.
     void retire() { is_retired_ = true; }
     /// Returns the requests that it will never answer.
@@ -164,6 +173,7 @@ private:
 
     // router_clients.cpp
     bool answer_locally(const Request& request, const mcp::Message& message);
+    bool answer_handshake(const Request& request, const mcp::Message& message);
     bool has_task(std::string_view id) const { return tasks_.find(id) != nullptr; }
     bool is_foreign_task(SessionId session, std::string_view id) const;
     void cancel(SessionId session, const mcp::Message& message);
@@ -212,6 +222,7 @@ private:
     Outlet& outlet_;
     bool is_watched_;
     std::map<SessionId, Session> sessions_;
+    std::set<SessionId> guests_;  ///< among the sessions
     Calls calls_;
     CallId last_call_;
     std::size_t awaited_ = 0;

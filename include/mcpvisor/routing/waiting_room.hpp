@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <list>
 #include <map>
@@ -30,6 +31,10 @@ public:
         }
     }
 
+    template <typename Test>
+    bool has_any(Test test) const {
+        return std::ranges::any_of(seats_, test);
+    }
     bool empty() const { return seats_.empty(); }
     bool has(SessionId session) const { return weights_.contains(session); }
     /// Not counting notifications.

@@ -40,6 +40,10 @@ public:
     Instance& add_instance();
     /// Finds a process for a session. Returns the answer to its request if there is none.
     std::string seat(Session& session, const mcp::Message& first_request);
+    /// Gives a guest this process or, if that is null or on its way out, any other.
+    void seat_guest(Session& session, Instance* wanted);
+    /// Replaces a process at a person's word, which also lifts a stop and retries a failed build.
+    void restart(Instance& instance);
     /// Restarts its processes under their sessions. Throws, and changes nothing, if it can't.
     void redefine(config::Definition definition);
     /// Closes its sessions and stops its processes. The supervisor destroys it when they are gone.

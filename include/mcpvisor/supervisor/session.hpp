@@ -34,8 +34,11 @@ protected:
 /// of the server's processes it gets.
 class Session : Pinned {
 public:
-    /// A stateless request has no client to be kept apart from others, or to be logged.
-    enum class Span : std::uint8_t { conversation, request };
+    enum class Span : std::uint8_t {
+        conversation,
+        request,  ///< stateless, so with no client to be kept apart from others, or to be logged
+        visit,    ///< a guest's; see `routing::Router::join_as_guest`
+    };
 
     Session(Server& server, Client& client, std::string workspace, Span span = Span::conversation);
     ~Session();
@@ -59,8 +62,11 @@ public:
 
     SessionId id() const { return id_; }
     const std::string& workspace() const { return workspace_; }
+    /// Null once it is closed.
+    Server* server() const { return server_; }
     Instance* instance() const { return instance_; }
     bool is_one_request() const { return span_ == Span::request; }
+    bool is_guest() const { return span_ == Span::visit; }
     bool is_open() const { return server_ != nullptr; }
     /// Who it is, for `status`.
     std::string client_name;
@@ -72,6 +78,8 @@ private:
     void take(const mcp::Line& line, routing::Ticket ticket, Instant now);
     bool find_seat(const mcp::Line& line, routing::Ticket ticket);
     void deliver(const routing::Delivery& delivery);
+    void show_traffic(const mcp::Line& line) const;
+    void show_traffic(const routing::Delivery& delivery) const;
     void close_soon(Reason reason, std::string farewell = {});
     std::size_t queue_limit() const;
 

@@ -21,7 +21,7 @@ public:
     };
 
     StreamClient(Server& server, std::string workspace, os::Stream& input, os::Stream& output,
-                 Handlers handlers);
+                 Handlers handlers, Session::Span span = Session::Span::conversation);
 
     Session& session() { return session_; }
     /// For bytes that were read before the stream was ours.

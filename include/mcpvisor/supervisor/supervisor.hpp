@@ -12,6 +12,7 @@
 #include "mcpvisor/os/tree.hpp"
 #include "mcpvisor/supervisor/server.hpp"
 #include "mcpvisor/telemetry/tracer.hpp"
+#include "mcpvisor/telemetry/traffic.hpp"
 
 namespace mcpvisor::supervisor {
 
@@ -25,9 +26,13 @@ public:
     virtual void on_logged(const Server& /*server*/, std::string_view /*line*/) {}
     /// A server or a process has come or gone, or changed its state.
     virtual void on_change() {}
+    /// A message to or from a client. Called only if it has asked for them.
+    virtual void on_traffic(const Session& /*session*/, const telemetry::Traffic& /*traffic*/) {}
 
 protected:
     explicit Observer(Supervisor& supervisor);
+    /// While nobody has, no message is looked at twice.
+    void ask_for_traffic();
     ~Observer();
 
 private:
@@ -82,6 +87,8 @@ public:
     bool may_launch(const Instance& instance);
     void tell_output(const Server& server, std::string_view line);
     void tell_logged(const Server& server, std::string_view line);
+    bool is_traced() const { return !taps_.empty(); }
+    void tell_traffic(const Session& session, const telemetry::Traffic& traffic);
     void review_soon() { review_.schedule(); }
 
 private:
@@ -95,6 +102,7 @@ private:
     os::Tree::Context tree_context_;
     std::string state_folder_;
     std::vector<Observer*> observers_;
+    std::vector<Observer*> taps_;  ///< those that hear of traffic
     std::set<std::pair<std::string, std::string>> stopped_;
     std::optional<telemetry::Tracer> tracer_;
     SessionId last_session_;

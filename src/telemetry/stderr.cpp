@@ -1,4 +1,4 @@
-#include "mcpvisor/telemetry/console.hpp"
+#include "mcpvisor/telemetry/stderr.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -11,16 +11,16 @@
 
 namespace mcpvisor::telemetry {
 
-Console::Console(os::Loop& loop, Style style, std::uint64_t& all_dropped)
+Stderr::Stderr(os::Loop& loop, Style style, std::uint64_t& all_dropped)
     : style_(style),
       stream_(loop, STDERR_FILENO, {.drained = [this] { admit_drops(); }}),
       all_dropped_(all_dropped) {}
 
-Console::~Console() {
+Stderr::~Stderr() {
     stream_.close();
 }
 
-void Console::show(const Event& event) {
+void Stderr::show(const Event& event) {
     if (event.severity < style_.least) {
         return;
     }
@@ -34,9 +34,11 @@ void Console::show(const Event& event) {
                       name, event.text));
 }
 
-void Console::print(std::string_view line) {
+void Stderr::print(std::string_view line) {
     constexpr std::size_t longest_queue = 2 * mib;
-    if (stream_.queued() > longest_queue) {
+    if (diversion_) {
+        diversion_(line);
+    } else if (stream_.queued() > longest_queue) {
         ++dropped_;
         ++all_dropped_;
     } else {
@@ -44,7 +46,7 @@ void Console::print(std::string_view line) {
     }
 }
 
-void Console::admit_drops() {
+void Stderr::admit_drops() {
     if (dropped_ > 0) {
         print(fmt::format("mcpvisor: dropped {} lines while stderr was not being read",
                           std::exchange(dropped_, 0)));

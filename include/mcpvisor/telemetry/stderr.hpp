@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string_view>
+#include <utility>
 
 #include "mcpvisor/base/event.hpp"
 #include "mcpvisor/os/stream.hpp"
@@ -10,7 +12,7 @@
 namespace mcpvisor::telemetry {
 
 /// Our stderr. When nobody reads it, lines are dropped and counted; it never holds anything up.
-class Console : Pinned {
+class Stderr : Pinned {
 public:
     struct Style {
         Severity least = Severity::info;
@@ -18,14 +20,16 @@ public:
     };
 
     /// Each line that is dropped is counted in `all_dropped` too.
-    Console(os::Loop& loop, Style style, std::uint64_t& all_dropped);
+    Stderr(os::Loop& loop, Style style, std::uint64_t& all_dropped);
     /// Writes what can be written without waiting.
-    ~Console();
+    ~Stderr();
 
     /// One line: the server's name, then the event's text.
     void show(const Event& event);
     /// `line` must be printable.
     void print(std::string_view line);
+    /// Lines go there instead, until it is given an empty function.
+    void divert(std::function<void(std::string_view line)> take) { diversion_ = std::move(take); }
     bool is_flushed() const { return stream_.queued() == 0; }
 
 private:
@@ -33,6 +37,7 @@ private:
 
     Style style_;
     os::Stream stream_;
+    std::function<void(std::string_view)> diversion_;
     std::uint64_t dropped_ = 0;
     std::uint64_t& all_dropped_;
 };

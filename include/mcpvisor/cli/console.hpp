@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "mcpvisor/cli/terminal.hpp"
+#include "mcpvisor/inspect/client.hpp"
+#include "mcpvisor/supervisor/session.hpp"
+
+namespace mcpvisor::cli {
+
+/// `run` on a terminal: a person at a prompt is the server's client.
+class Console final : supervisor::Client, supervisor::Observer, inspect::Client::Channel {
+public:
+    Console(Foreground& foreground, supervisor::Server& server);
+
+    /// Starts the server, and returns when the person has left and the server is gone.
+    ExitStatus serve();
+
+private:
+    void deliver(const routing::Delivery& delivery) override;
+    std::size_t queued() const override { return queued_; }
+    void pause(bool /*paused*/) override {}
+    void on_closed(Reason /*reason*/) override { terminal_.wake(); }
+    void on_change() override { terminal_.wake(); }
+
+    void send(std::string_view line) override { session_.receive({line}); }
+    std::string receive() override;
+    void remark(std::string_view text) override;
+
+    void converse();
+    void keep_up();
+    bool is_list_due();
+    void update_tools();
+    std::string complete(std::string_view before_cursor);
+    void execute(const std::string& line);
+    bool obey(std::string_view command, inspect::Words rest);
+    void call(const Strings& words);
+    void complain(std::string_view text);
+
+    Foreground& foreground_;
+    supervisor::Server& server_;
+    supervisor::Instance& instance_;
+    Terminal terminal_;
+    supervisor::Session session_;
+    inspect::Client client_{*this};
+    std::deque<std::string> inbox_;
+    std::size_t queued_ = 0;
+    std::optional<inspect::Tools> tools_;
+    Generation listed_;  ///< the last process that was asked for them
+    Strings last_call_;
+    ExitStatus status_ = ExitStatus::done;
+};
+
+}  // namespace mcpvisor::cli

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/cli/foreground.hpp"
+#include "mcpvisor/os/line_editor.hpp"
+#include "mcpvisor/os/parent.hpp"
+
+namespace mcpvisor::cli {
+
+/// The console's terminal: its prompt, what is printed above that, and its signals. The console is
+/// straight-line code, and the supervisor's loop runs whenever that waits here.
+class Terminal : Pinned {
+public:
+    /// Ctrl-C was pressed, or the supervisor is shutting down.
+    class Interrupted : public std::exception {};
+
+    struct Handlers {
+        /// Called whenever the loop has paused at the prompt. It may `wait_until`.
+        os::Callback idle;
+        std::function<std::string(std::string_view before_cursor)> complete;
+    };
+
+    Terminal(Foreground& foreground, std::string prompt, std::string history_file,
+             Handlers handlers);
+    ~Terminal();
+
+    os::LineEditor::Reading read();
+    void remember(const std::string& line, bool is_lasting) { editor_.remember(line, is_lasting); }
+
+    /// Runs the loop. Whatever may make the condition true must `wake`. Throws `Interrupted`.
+    void wait_until(const std::function<bool()>& condition);
+    void wake() { foreground_.loop().stop(); }
+
+    /// Whole lines, after any that the supervisor has waiting.
+    void print(std::string_view text);
+    /// The same in colour, given as the parameters of an SGR sequence.
+    void print(std::string_view text, std::string_view colour);
+
+private:
+    bool await_key();
+    void add_waiting(std::string_view line);
+
+    Foreground& foreground_;
+    Handlers handlers_;
+    os::LineEditor editor_;
+    os::Poll keys_;
+    os::ParentWatch parent_;
+    std::list<os::Signal> signals_;
+    std::string waiting_;
+    std::size_t dropped_ = 0;
+    bool has_colour_;
+    bool has_key_ = false;
+    bool is_interrupted_ = false;
+};
+
+}  // namespace mcpvisor::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/inspect/tool.hpp"
+
+// A line typed at the console.
+namespace mcpvisor::inspect {
+
+/// Splits at spaces, with quotes and backslashes as in a shell. A JSON object or array that is a
+/// whole word or a whole value needs none. Throws a usage `Error` for a quote left open.
+Strings split_line(std::string_view line);
+
+struct Completion {
+    std::string addition;  ///< what all the candidates go on with
+    Strings candidates;
+};
+
+/// Completes a command, a tool, an argument's name or one of its choices.
+Completion complete(std::string_view before_cursor, const Tools& tools, const Strings& commands);
+
+}  // namespace mcpvisor::inspect

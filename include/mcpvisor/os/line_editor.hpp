@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mcpvisor/base/pinned.hpp"
+
+struct editline;  // NOLINT(readability-identifier-naming): libedit's name
+struct history;   // NOLINT(readability-identifier-naming): the same
+
+namespace mcpvisor::os {
+
+/// A prompt on the terminal, by libedit. The terminal is in its usual mode except during `read`.
+class LineEditor : Pinned {
+public:
+    struct Handlers {
+        /// Waits until stdin can be read, or returns false to abandon the line. It may `print`.
+        std::function<bool()> await_key;
+        /// Given the text before the cursor, returns what to insert there. It may `print`.
+        std::function<std::string(std::string_view)> complete;
+    };
+
+    struct Reading {
+        enum class Kind : std::uint8_t { line, abandoned, end };
+        Kind kind;
+        std::string text;
+    };
+
+    /// An empty `history_file` means none.
+    LineEditor(std::string prompt, std::string history_file, Handlers handlers);
+    ~LineEditor();
+
+    Reading read();
+    /// Adds to the history, and to its file if `is_lasting`.
+    void remember(const std::string& line, bool is_lasting);
+    /// Whole lines, above the prompt if that is showing.
+    void print(std::string_view text);
+    void resize();
+    /// Stops this process as Ctrl-Z would, with the terminal in its usual mode meanwhile.
+    void suspend();
+
+private:
+    using History = std::unique_ptr<struct history, void (*)(struct history*)>;
+
+    static LineEditor& of(editline* editor);
+    static History make_history();
+    int read_key(wchar_t& key);
+    unsigned char complete();
+    std::string erasure() const;
+    /// Keeps an exception from crossing libedit's frames.
+    template <typename Result, typename Call>
+    Result guard(Result on_failure, Call call) noexcept;
+
+    std::string prompt_;
+    std::string history_file_;
+    Handlers handlers_;
+    History history_ = make_history();
+    std::unique_ptr<editline, void (*)(editline*)> editor_;
+    std::exception_ptr failure_;
+    std::optional<std::string> abandoned_;
+    bool is_reading_ = false;
+};
+
+/// Of the terminal on stdout.
+std::size_t terminal_width();
+
+}  // namespace mcpvisor::os

@@ -1,0 +1,249 @@
+#include "mcpvisor/cli/console.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/inspect/line.hpp"
+#include "mcpvisor/inspect/render.hpp"
+
+namespace mcpvisor::cli {
+namespace {
+
+constexpr std::string_view faint = "2";
+constexpr std::string_view red = "31";
+constexpr std::string_view green = "32";
+
+constexpr std::string_view console_help =
+    R"(TOOL key=value...     Call a tool; Tab completes, and Ctrl-C cancels
+TOOL {"key": "value"} The same, in JSON
+:again, !!            Repeat the last call
+:tools [TOOL]         List the tools, or describe one
+:restart              Restart the server
+:quit, Ctrl-D         Stop it and leave
+)";
+
+std::string history_path(const supervisor::Server& server) {
+    const auto log = server.supervisor().log_path(server.name(), server.workspace());
+    return log.empty() ? "" : log + ".history";
+}
+
+std::string in_columns(const Strings& words, std::size_t width) {
+    constexpr std::size_t most_shown = 200;
+    const auto shown = std::span(words).first(std::min(words.size(), most_shown));
+    const auto cell = std::ranges::max(shown, {}, &std::string::size).size() + 2;
+    const auto across = std::max<std::size_t>(width / cell, 1);
+    std::string text;
+    for (std::size_t at = 0; at < shown.size(); ++at) {
+        const bool ends_row = (at + 1) % across == 0 || at + 1 == shown.size();
+        text += ends_row ? shown[at] + "\n" : fmt::format("{:{}}", shown[at], cell);
+    }
+    return text + (words.size() > most_shown
+                       ? fmt::format("and {} more\n", words.size() - most_shown)
+                       : "");
+}
+
+}  // namespace
+
+Console::Console(Foreground& foreground, supervisor::Server& server)
+    : Observer(foreground.supervisor()),
+      foreground_(foreground),
+      server_(server),
+      instance_(server.add_instance()),
+      terminal_(foreground, shorten(printable(server.name()), 30) + "> ", history_path(server),
+                {.idle = [this] { keep_up(); },
+                 .complete = [this](std::string_view text) { return complete(text); }}),
+      session_(server, *this, server.workspace()) {
+    session_.client_name = "console";
+    session_.seat_at(instance_);
+    server.on_unrunnable = [this](const Error& error) {
+        server_.report(notice(Severity::error, Reason::spawn_failed, error.what()));
+        status_ = error.status();
+        terminal_.wake();
+        return true;
+    };
+}
+
+ExitStatus Console::serve() {
+    instance_.command(lifecycle::Start{});
+    converse();
+    if (status_ == ExitStatus::done) {
+        foreground_.shut_down(Reason::end_of_input, "the console was left", false);
+    }
+    while (status_ == ExitStatus::done && !foreground_.is_done()) {
+        terminal_.print({});
+        foreground_.run();
+    }
+    return status_;
+}
+
+void Console::converse() {
+    using Kind = os::LineEditor::Reading::Kind;
+    const auto goes_on = [&] { return session_.is_open() && status_ == ExitStatus::done; };
+    bool was_warned = false;
+    try {
+        update_tools();
+    } catch (const Terminal::Interrupted&) {
+        return;
+    }
+    while (goes_on()) {
+        const auto [kind, text] = terminal_.read();
+        const bool is_bare_interrupt = kind == Kind::abandoned && text.empty();
+        if (kind == Kind::line) {
+            execute(std::string(trim(text)));
+        } else {
+            terminal_.print(kind == Kind::abandoned && goes_on() ? "^C\n" : "\n");
+        }
+        if (kind == Kind::end ||
+            (std::exchange(was_warned, is_bare_interrupt) && is_bare_interrupt)) {
+            return;
+        }
+        terminal_.print(is_bare_interrupt && goes_on() ? "Ctrl-C again, or Ctrl-D, to leave\n" : "",
+                        faint);
+    }
+}
+
+void Console::deliver(const routing::Delivery& delivery) {
+    if (!delivery.pieces.empty()) {
+        queued_ += inbox_.emplace_back(concatenate(delivery.pieces)).size();
+        terminal_.wake();
+    }
+}
+
+std::string Console::receive() {
+    terminal_.wait_until(
+        [&] { return !inbox_.empty() || !session_.is_open() || status_ != ExitStatus::done; });
+    if (inbox_.empty()) {
+        throw Terminal::Interrupted();
+    }
+    std::string line = std::move(inbox_.front());
+    inbox_.pop_front();
+    queued_ -= line.size();
+    session_.drained();
+    return line;
+}
+
+void Console::remark(std::string_view text) {
+    terminal_.print(server_.redactor().redact(text), faint);
+}
+
+void Console::complain(std::string_view text) {
+    terminal_.print(inspect::render_text(text), red);
+}
+
+void Console::keep_up() {
+    while (!inbox_.empty()) {
+        client_.take(receive());
+    }
+    if (!session_.is_open() || status_ != ExitStatus::done) {
+        throw Terminal::Interrupted();
+    }
+    if (is_list_due()) {
+        update_tools();
+    }
+}
+
+/// Never while an edit is pending: the request would hurry a restart, and a server that writes its
+/// own files as it starts would go round at full speed.
+bool Console::is_list_due() {
+    if (instance_.machine().generation() == listed_ && !client_.is_list_stale()) {
+        return false;
+    }
+    server_.catch_up();
+    const auto& verdict = server_.sources().verdict();
+    return (instance_.machine().state() == lifecycle::State::ready || instance_.is_unaddressed()) &&
+           verdict.is_settled() && !instance_.relay().is_behind(verdict.seen);
+}
+
+void Console::update_tools() {
+    try {
+        listed_ = instance_.machine().generation();
+        const auto before = std::exchange(tools_, client_.list());
+        if (before) {
+            terminal_.print(inspect::compare(*before, *tools_), green);
+        } else {
+            terminal_.print(inspect::summarise(*tools_));
+            terminal_.print(tools_->empty() ? "It has no tools yet. Type :help for help.\n"
+                                            : "Type a call, or :help. Tab completes.\n",
+                            faint);
+        }
+    } catch (const Error& error) {
+        // Of a process that has died, the supervisor has told all that there is.
+        const auto state = instance_.machine().state();
+        const bool is_told =
+            state != lifecycle::State::ready && !server_.sources().verdict().obstacle;
+        complain(is_told ? "" : error.what());
+    }
+}
+
+std::string Console::complete(std::string_view before_cursor) {
+    const auto [addition, candidates] =
+        inspect::complete(before_cursor, tools_.value_or(inspect::Tools{}),
+                          {":again", ":help", ":quit", ":restart", ":tools"});
+    if (addition.empty() && candidates.size() > 1) {
+        terminal_.print(in_columns(candidates, os::terminal_width()));
+    }
+    return addition;
+}
+
+void Console::execute(const std::string& line) {
+    if (line.empty()) {
+        return;
+    }
+    Redactor redactor = server_.redactor();
+    redactor.learn_arguments({line});
+    terminal_.remember(line, redactor.redact(line) == line);
+    try {
+        const auto words = inspect::split_line(line);
+        const std::string_view first = words.front();
+        const auto rest = std::span(words).subspan(1);
+        const bool is_tool = tools_ && inspect::find_tool(*tools_, first) != nullptr;
+        if (is_tool) {
+            call(words);
+        } else if (first.starts_with(':') && !obey(first.substr(1), rest)) {
+            complain(fmt::format("there is no command {}; see :help", first));
+        } else if (!first.starts_with(':') && !obey(first, rest)) {
+            call(words);
+        }
+    } catch (const Terminal::Interrupted&) {
+        terminal_.print(session_.is_open() ? " cancelled\n" : "", faint);
+    } catch (const Error& error) {
+        complain(error.what());
+    }
+}
+
+/// Returns false if there is no such command.
+bool Console::obey(std::string_view command, inspect::Words rest) {
+    if (command == "again" || command == "!!") {
+        last_call_.empty() ? complain("there has been no call yet") : call(Strings(last_call_));
+    } else if (command == "help" || command == "?") {
+        terminal_.print(console_help);
+    } else if (command == "quit" || command == "q" || command == "exit") {
+        session_.close(Reason::end_of_input);
+    } else if (command == "restart") {
+        server_.restart(instance_);
+    } else if (command == "tools") {
+        tools_ = client_.list();
+        terminal_.print(rest.empty()
+                            ? inspect::summarise(*tools_)
+                            : inspect::describe(inspect::tool_named(*tools_, rest.front())));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void Console::call(const Strings& words) {
+    last_call_ = words;
+    const Instant began = foreground_.loop().now();
+    const auto result = client_.call(words.front(), std::span(words).subspan(1));
+    const auto took = format_duration(foreground_.loop().now() - began);
+    const auto text = inspect::render_result(result.json);
+    result.is_error ? terminal_.print(text, red) : terminal_.print(text);
+    complain(result.advice);
+    terminal_.print(fmt::format("{} in {}\n", result.is_error ? "failed" : "ok", took), faint);
+}
+
+}  // namespace mcpvisor::cli

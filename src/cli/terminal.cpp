@@ -1,0 +1,122 @@
+#include "mcpvisor/cli/terminal.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <utility>
+
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/os/self.hpp"
+
+namespace mcpvisor::cli {
+
+Terminal::Terminal(Foreground& foreground, std::string prompt, std::string history_file,
+                   Handlers handlers)
+    : foreground_(foreground),
+      handlers_(std::move(handlers)),
+      editor_(std::move(prompt), std::move(history_file),
+              {.await_key = [this] { return await_key(); }, .complete = handlers_.complete}),
+      keys_(foreground.loop(), STDIN_FILENO,
+            [this](unsigned) {
+                has_key_ = true;
+                keys_.watch(0);
+                wake();
+            }),
+      parent_(foreground.loop(),
+              [this] {
+                  foreground_.shut_down(Reason::parent_died, "the shell has ended", false);
+                  wake();
+              }),
+      has_colour_(os::wants_colour(STDOUT_FILENO, foreground.supervisor().environment())) {
+    const auto on_signal = [&](int number, os::Callback callback) {
+        signals_.emplace_back(foreground.loop(), number, [this, callback = std::move(callback)] {
+            callback();
+            wake();
+        });
+    };
+    for (const int signal : {SIGTERM, SIGHUP, SIGQUIT}) {
+        on_signal(signal, [this, signal] {
+            foreground_.shut_down(Reason::signal, "received " + signal_name(signal), true);
+        });
+    }
+    on_signal(SIGINT, [this] {
+        is_interrupted_ = true;
+        if (foreground_.is_shutting_down()) {
+            foreground_.shut_down(Reason::signal, {}, true);
+        }
+    });
+    on_signal(SIGWINCH, [this] { editor_.resize(); });
+    on_signal(SIGTSTP, [this] { editor_.suspend(); });
+    if (isatty(STDERR_FILENO) != 0) {
+        foreground.divert_stderr([this](std::string_view line) { add_waiting(line); });
+    }
+}
+
+Terminal::~Terminal() {
+    foreground_.divert_stderr({});
+    std::fwrite(waiting_.data(), 1, waiting_.size(), stdout);
+    std::fflush(stdout);
+}
+
+/// The lines of one turn of the loop cost one redrawing of the prompt.
+void Terminal::add_waiting(std::string_view line) {
+    if (waiting_.size() > 2 * mib) {
+        ++dropped_;
+        ++foreground_.supervisor().dropped_lines;
+    } else {
+        waiting_.append(line).append("\n");
+    }
+    wake();
+}
+
+void Terminal::print(std::string_view text) {
+    if (dropped_ > 0) {
+        waiting_ += fmt::format("mcpvisor: dropped {} lines\n", std::exchange(dropped_, 0));
+    }
+    editor_.print(std::exchange(waiting_, {}).append(text));
+}
+
+void Terminal::print(std::string_view text, std::string_view colour) {
+    if (has_colour_ && !text.empty()) {
+        text.remove_suffix(1);
+        print(fmt::format("\x1b[{}m{}\x1b[0m\n", colour, text));
+    } else {
+        print(text);
+    }
+}
+
+void Terminal::wait_until(const std::function<bool()>& condition) {
+    const bool was_shutting_down = foreground_.is_shutting_down();
+    for (print({}); !condition(); print({})) {
+        if (std::exchange(is_interrupted_, false) ||
+            foreground_.is_shutting_down() != was_shutting_down) {
+            throw Interrupted();
+        }
+        foreground_.run();
+    }
+}
+
+os::LineEditor::Reading Terminal::read() {
+    print({});
+    return editor_.read();
+}
+
+bool Terminal::await_key() {
+    has_key_ = false;
+    try {
+        wait_until([&] {
+            handlers_.idle();
+            keys_.watch(has_key_ ? 0 : os::Poll::readable);
+            // Ctrl-C empties the terminal's input, so a key that was there may not be any more.
+            return has_key_ && !is_interrupted_;
+        });
+    } catch (const Interrupted&) {
+        keys_.watch(0);
+        return false;
+    }
+    return true;
+}
+
+}  // namespace mcpvisor::cli

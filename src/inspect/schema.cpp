@@ -1,0 +1,116 @@
+#include "mcpvisor/inspect/schema.hpp"
+
+#include <algorithm>
+
+#include "mcpvisor/mcp/json.hpp"
+
+namespace mcpvisor::inspect {
+namespace {
+
+/// References may go in circles.
+constexpr std::size_t most_parts = 64;
+
+std::string_view follow(std::string_view root, std::string_view reference) {
+    if (!reference.starts_with('#')) {
+        return {};
+    }
+    for (const auto step : split(reference.substr(1), "/")) {
+        const auto index = parse_integer<std::size_t>(step);
+        const auto elements = json::elements(root);
+        root = index && *index < elements.size() ? elements[*index] : json::member(root, step);
+    }
+    return root;
+}
+
+}  // namespace
+
+Schema::Schema(std::string_view root, std::string_view text) : root_(root) {
+    add(text);
+}
+
+void Schema::add(std::string_view text) {
+    if (!text.starts_with('{') || parts_.size() == most_parts) {
+        return;
+    }
+    parts_.push_back(text);
+    add(follow(root_, json::unquote(json::member(text, "$ref"))));
+    for (const std::string_view keyword : {"allOf", "anyOf", "oneOf"}) {
+        for (const auto part : json::elements(json::member(text, keyword))) {
+            add(part);
+        }
+    }
+}
+
+Strings Schema::types() const {
+    Strings types;
+    for (const auto part : parts_) {
+        const auto type = json::member(part, "type");
+        for (const auto one : type.starts_with('"') ? std::vector{type} : json::elements(type)) {
+            if (auto name = json::unquote(one); std::ranges::find(types, name) == types.end()) {
+                types.push_back(std::move(name));
+            }
+        }
+    }
+    return types;
+}
+
+bool Schema::allows(std::string_view type) const {
+    const auto all = types();
+    return std::ranges::find(all, type) != all.end();
+}
+
+std::vector<std::string_view> Schema::choices() const {
+    std::vector<std::string_view> choices;
+    for (const auto part : parts_) {
+        std::ranges::copy(json::elements(json::member(part, "enum")), std::back_inserter(choices));
+        if (const auto only = json::member(part, "const"); !only.empty()) {
+            choices.push_back(only);
+        }
+    }
+    return choices;
+}
+
+std::vector<Schema::Property> Schema::properties() const {
+    Strings required;
+    std::ranges::transform(json::elements(keyword("required")), std::back_inserter(required),
+                           json::unquote);
+    std::vector<Property> properties;
+    for (const auto part : parts_) {
+        json::Cursor cursor(json::member(part, "properties"));
+        cursor.object([&](std::string_view name) {
+            const auto text = cursor.value();
+            const auto known = std::ranges::find(properties, name, &Property::name);
+            if (known != properties.end()) {
+                known->schema.add(text);
+            } else {
+                properties.push_back({std::string(name), Schema(root_, text),
+                                      std::ranges::find(required, name) != required.end()});
+            }
+        });
+    }
+    return properties;
+}
+
+std::optional<Schema> Schema::property(std::string_view name) const {
+    const auto all = properties();
+    if (const auto found = std::ranges::find(all, name, &Property::name); found != all.end()) {
+        return found->schema;
+    }
+    const auto others = keyword("additionalProperties");
+    return others.starts_with('{') ? std::optional(Schema(root_, others)) : std::nullopt;
+}
+
+Schema Schema::items() const {
+    return {root_, keyword("items")};
+}
+
+std::string_view Schema::keyword(std::string_view name) const {
+    for (const auto part : parts_) {
+        if (const auto value = json::member(part, name); !value.empty()) {
+            return value;
+        }
+    }
+    return {};
+}
+
+}  // namespace mcpvisor::inspect

@@ -1,0 +1,193 @@
+"""`run` on a terminal."""
+
+import signal
+import termios
+
+import pytest
+
+from project import MCPVISOR, SERVER
+from terminal import Terminal
+
+PROMPT = "\nweather>"
+FORECAST = {
+    "name": "forecast",
+    "description": "Tomorrow's weather",
+    "inputSchema": {"properties": {"city": {"type": "string"}, "days": {"type": "integer"}}},
+}
+
+
+@pytest.fixture
+def open_terminal(project):
+    opened = []
+
+    def open_one(*argv, **options):
+        opened.append(Terminal(project, *argv, **options))
+        return opened[-1]
+
+    yield open_one
+    for terminal in opened:
+        terminal.close()
+
+
+@pytest.fixture
+def console(project, open_terminal):
+    project.server(extra_tools=[FORECAST, "old"])
+
+    def start(*flags, **options):
+        terminal = open_terminal(MCPVISOR, "run", *flags, "--", *SERVER, **options)
+        terminal.expect_end(PROMPT)
+        return terminal
+
+    return start
+
+
+def enter(terminal, line, answer="ok in"):
+    before = terminal.text.count(answer)
+    terminal.type(line + "\r")
+    terminal.expect(answer, before + 1)
+    terminal.expect_end(PROMPT)
+
+
+def test_it_lists_the_tools_and_makes_a_typed_call(console):
+    terminal = console()
+    assert "forecast [city=<string>] [days=<integer>]\n    Tomorrow's weather" in terminal.text
+    enter(terminal, "forecast city='São Paulo' days=3")
+    assert '"city": "S\\u00e3o Paulo"' in terminal.text and '"days": 3' in terminal.text
+    enter(terminal, 'echo {"a": [1, 2]}')
+    assert '\n{"a": [1, 2]}\n' in terminal.text
+    enter(terminal, "forecast days=many", "days takes an integer")
+    enter(terminal, ":nonsense", "there is no command")
+
+
+def test_tab_completes_tools_and_arguments(console):
+    terminal = console()
+    terminal.type("for\tci\tOslo \t")
+    terminal.expect_end("weather> forecast city=Oslo days=")
+    terminal.type("\x15s\t")
+    terminal.expect_end("say           spawn         stop_reading\nweather> s")
+
+
+def test_history_outlasts_the_console_but_secrets_do_not(project, console):
+    terminal = console()
+    enter(terminal, "echo a=1")
+    enter(terminal, "echo api_key=sk-live-0123456789")
+    terminal.type("\x1b[A")
+    terminal.expect_end("weather> echo api_key=sk-live-0123456789")
+    terminal.type("\x15:quit\r")
+    assert terminal.wait() == 0
+    again = console()
+    again.type("\x1b[A\x1b[A")
+    again.expect_end("weather> echo a=1")
+    assert all(log.stat().st_mode & 0o077 == 0 for log in project.logs())
+
+
+def test_a_save_shows_the_reload_and_the_changed_tools(project, console):
+    terminal = console()
+    enter(terminal, "whoami")
+    terminal.type("half a li")
+    project.server(version="2", extra_tools=[{**FORECAST, "description": "Better"}, "new"])
+    terminal.expect("app.py changed, ready again")
+    terminal.expect_end("days=<integer>]\nadded   new\nremoved old\nweather> half a li")
+    assert "\nchanged forecast" in terminal.text and terminal.text.count("half a li") == 1
+    enter(terminal, "\x15!!")
+    assert '"version": "2"' in terminal.text
+
+
+def test_a_server_that_fails_at_first_is_greeted_once_it_is_mended(project, open_terminal):
+    project.server(complain=["SyntaxError"], exit_at_start=1)
+    terminal = open_terminal(MCPVISOR, "run", "--backoff", "30s", "--", *SERVER)
+    terminal.expect("SyntaxError")
+    terminal.expect_end(PROMPT)
+    project.server(extra_tools=["mended"])
+    terminal.expect("\nmended\n")
+
+
+def test_a_server_of_the_modern_era_alone_is_spoken_to(project, open_terminal):
+    project.server(unknown=["initialize"])
+    terminal = open_terminal(MCPVISOR, "run", "--", *SERVER)
+    terminal.expect_end(PROMPT)
+    enter(terminal, "whoami")
+    assert "2026-07-28" in project.calls("whoami")[0]["params"]["_meta"].values()
+
+
+@pytest.mark.parametrize("length", [5, 31, 32, 100])
+def test_logs_print_above_a_line_that_is_being_typed(project, console, length):
+    terminal = console(columns=40)
+    line = "x" * length
+    terminal.type(line)
+    terminal.expect("x", terminal.text.count("x") + length)
+    project.cli("call", "weather", "say", '{"stderr": ["one", "two\\u001b[2J"]}')
+    terminal.expect("two")
+    terminal.type("y")
+    terminal.expect_end("y")
+    tail = terminal.text.split("Tab completes.\n")[1]
+    assert tail.startswith("one\ntwo\\x1b[2J\n")
+    assert tail.replace("\n", "").endswith(f"[2Jweather> {line}y")
+
+
+def test_ctrl_c_cancels_a_call_then_a_line_then_leaves(project, console):
+    terminal = console()
+    terminal.type(f"wait gate={project.gate()}\r")
+    terminal.until(lambda: project.calls("wait"), "the call")
+    terminal.type("\x03")
+    terminal.expect_end("cancelled" + PROMPT)
+    terminal.until(lambda: project.messages("notifications/cancelled"), "the cancellation")
+    enter(terminal, "whoami")
+    assert len(project.starts()) == 1
+
+    terminal.type("abc")
+    terminal.expect_end("abc")
+    terminal.type("\x03")
+    terminal.expect_end("abc^C" + PROMPT)
+    terminal.type("\x03")
+    terminal.expect_end("to leave" + PROMPT)
+    terminal.type("\x03")
+    assert terminal.wait() == 0
+
+
+def test_restart_and_a_crash_keep_the_console(project, console):
+    terminal = console()
+    terminal.type(":restart\r")
+    terminal.expect("ready again")
+    enter(terminal, "exit say=boom", "failed in")
+    enter(terminal, "whoami")
+    assert len(project.starts()) == 3
+
+
+@pytest.mark.parametrize("way", ["\x04", ":quit\r", "quit\r", signal.SIGTERM, signal.SIGQUIT])
+def test_the_terminal_is_restored_however_it_ends(project, console, way):
+    terminal = console()
+    assert not terminal.modes()[3] & termios.ICANON
+    terminal.type(way) if isinstance(way, str) else terminal.program.process.send(way)
+    assert terminal.wait() == 0
+    assert terminal.modes() == terminal.first_modes
+    project.expect_nothing_left()
+
+
+def test_closing_the_window_ends_the_server(project, console):
+    console().close()
+    project.expect_nothing_left()
+
+
+def test_ctrl_z_gives_the_shell_its_terminal_back(project, open_terminal):
+    terminal = open_terminal("bash", "--norc", "-i", env={"PS1": "$ "})
+    terminal.type(f"{MCPVISOR} run -- {' '.join(SERVER)}\r")
+    terminal.expect_end(PROMPT)
+    terminal.type("who")
+    terminal.expect_end("who")
+    terminal.type("\x1a")
+    terminal.expect("Stopped")
+    terminal.type("fg\r")
+    terminal.expect_end("\nweather> who")
+    enter(terminal, "\t")
+    terminal.type("\x04")
+    terminal.expect_end("\n$")
+    terminal.type("exit\r")
+    assert terminal.wait() == 0
+
+
+def test_a_missing_command_exits_as_in_a_shell(open_terminal):
+    terminal = open_terminal(MCPVISOR, "run", "--", "no-such-program")
+    assert terminal.wait() == 127
+    assert "no-such-program" in terminal.text
+    assert terminal.modes() == terminal.first_modes
