@@ -60,3 +60,32 @@ executable(
     override_options: as_one_unit,
     build_by_default: false,
 )
+
+# Static where the system can, so that the server's launch is near-free, and so that neither program
+# takes a share of the libraries whose memory is being measured.
+bench_link_args = meson.get_compiler('cpp').get_supported_link_arguments('-static')
+
+executable(
+    'bench-server',
+    'bench/native/server.cpp',
+    link_args: bench_link_args,
+    override_options: ['optimization=2'],
+    build_by_default: false,
+)
+
+bench_driver_sources = files(
+    'bench/native/client.cpp',
+    'bench/native/driver.cpp',
+    'bench/native/http_link.cpp',
+    'bench/native/http_response.cpp',
+    'bench/native/pipe_link.cpp',
+    'bench/native/workloads.cpp',
+)
+
+executable(
+    'bench-driver',
+    bench_driver_sources,
+    link_args: bench_link_args,
+    override_options: as_one_unit + ['optimization=2'],
+    build_by_default: false,
+)

@@ -1,18 +1,16 @@
-"""Abandons HTTP sessions in every way, twice over, and shows what mcpvisor is left holding.
-
-Usage: abandon.py MCPVISOR [SESSIONS]
-"""
+"""Abandons HTTP sessions in every way, twice over, and shows what mcpvisor is left holding."""
 
 import http.client
 import json
-import os
 import socket
 import struct
-import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
+from contextlib import suppress
+
+from harness import procfs
+from harness.lab import until
+from harness.report import MEGABYTES, Target, table
 
 WAVE = 2500  # sessions abandoned before waiting for them to expire; a quarter of the limit
 MOST_GROWTH = 1_000_000
@@ -27,53 +25,28 @@ for message in map(json.loads, sys.stdin):
 CALL = {"id": 2, "method": "tools/call", "params": {"name": "forever"}}
 
 
-def until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return value
-
-
 class Subject:
-    def __init__(self, binary, folder):
-        self.binary = binary
-        self.env = {"HOME": folder, "MCPVISOR_RUNTIME_DIR": f"{folder}/run"}
+    def __init__(self, lab):
+        self.lab = lab
         flags = ["--http", "0", "--no-auth", "--session-idle", "1s", "--linger", "5s", "--quiet"]
-        command = [binary, "run", *flags, "--no-watch", "--", sys.executable, "-c", SERVER]
-        self.popen = subprocess.Popen(command, env=self.env, cwd=folder)
-
-    def status(self):
-        return json.loads(subprocess.check_output([self.binary, "status", "--json"], env=self.env))
-
-    def port(self):
-        url = until(lambda: next((each["http"] for each in self.status()["supervisors"]), None))
-        return int(url.rpartition(":")[2])
+        server = ["--no-watch", "--", sys.executable, "-c", SERVER]
+        self.pid = lab.start([lab.programs.mcpvisor, "run", *flags, *server]).pid
+        [(_, self.port)] = until(lambda: procfs.tcp_listeners(self.pid), "its port")
 
     def sessions(self):
-        return sum(server["sessions"] for server in self.status()["servers"])
+        status = json.loads(self.lab.ask("status", "--json"))
+        return sum(server["sessions"] for server in status["servers"])
 
     def holdings(self):
         return {
-            "processes": count_descendants(self.popen.pid),
-            "descriptors": len(os.listdir(f"/proc/{self.popen.pid}/fd")),
-            "sessions": self.sessions(),  # last, since asking takes a descriptor
+            "Processes": len(procfs.tree(self.pid)) - 1,
+            "Descriptors": len(procfs.descriptors(self.pid)),
+            "Sessions": self.sessions(),  # last, since asking takes a descriptor
         }
 
     def holdings_at_rest(self):
         time.sleep(1)  # for it to close the connection of the last `status`
         return self.holdings()
-
-    def memory(self):
-        pages = Path(f"/proc/{self.popen.pid}/statm").read_text().split()[1]
-        return int(pages) * os.sysconf("SC_PAGE_SIZE")
-
-
-def count_descendants(pid):
-    try:
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    except OSError:
-        return 0
-    return sum(1 + count_descendants(child) for child in children)
 
 
 def compose(verb, path, session=None, message=None):
@@ -132,43 +105,32 @@ class Clients:
 
 def abandon(subject, count):
     """Returns the most that was seen held."""
-    clients, peak = Clients(subject.port()), {}
+    clients, peak = Clients(subject.port), {}
     ways = [getattr(clients, name) for name in dir(clients) if name.startswith("leave_")]
     for start in range(0, count, WAVE):
         for number in range(start, min(start + WAVE, count)):
             ways[number % len(ways)]()
         peak = {name: max(held, peak.get(name, 0)) for name, held in subject.holdings().items()}
-        assert until(lambda: subject.sessions() == 0), "sessions did not expire"
+        until(lambda: subject.sessions() == 0, "the sessions to expire", pause=0.1)
     clients.close()
     return peak
 
 
-def measure(subject, count):
-    subject.port()
-    until(lambda: subject.holdings()["processes"] == 2)  # the keeper and the server
-    at_start, memory, is_clean = subject.holdings_at_rest(), [subject.memory()], True
-    print(f"at the start: {at_start}, RSS {memory[0] / 1e6:.2f} MB")
+def measure(lab):
+    subject, count = Subject(lab), 500 if lab.is_quick else 100_000
+    until(lambda: subject.holdings()["Processes"] == 2, "the keeper and the server")
+    at_start, sizes = subject.holdings_at_rest(), [procfs.rss([subject.pid])]
+    rows = [["At the start", *at_start.values(), MEGABYTES(sizes[0]), ""]]
     for round in 1, 2:
-        print(f"round {round}, most held: {abandon(subject, count)}")
-        until(lambda: subject.holdings() == at_start)
+        rows.append([f"Most seen in round {round}", *abandon(subject, count).values(), "", ""])
+        with suppress(TimeoutError):
+            until(lambda: subject.holdings() == at_start, "it to let go", pause=0.1)
         left = subject.holdings_at_rest()
-        is_clean &= left == at_start
-        memory.append(subject.memory())
-        print(f"after {round * count}: {left}, RSS {memory[-1] / 1e6:.2f} MB")
-    growth = memory[2] - memory[1]
-    print(f"the second round added {growth / 1e6:.2f} MB")
-    return is_clean and growth < MOST_GROWTH
-
-
-def main(binary, count=100_000):
-    with tempfile.TemporaryDirectory(prefix="mv-", dir="/tmp") as folder:
-        subject = Subject(os.path.abspath(binary), folder)
-        try:
-            return 0 if measure(subject, int(count)) else 1
-        finally:
-            subject.popen.terminate()
-            subject.popen.wait()
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]) if len(sys.argv) in (2, 3) else __doc__)
+        sizes.append(procfs.rss([subject.pid]))
+        leaks = sum(abs(left[name] - at_start[name]) for name in left)
+        verdict = "left over " + Target("=", 0, str).judge(leaks)
+        rows.append([f"After {round * count:,}", *left.values(), MEGABYTES(sizes[-1]), verdict])
+    growth = sizes[2] - sizes[1]
+    verdict = Target("<", MOST_GROWTH, MEGABYTES).judge(growth)
+    rows.append(["Added by round 2", "", "", "", MEGABYTES(growth), verdict])
+    table(["Abandoned HTTP sessions", *at_start, "mcpvisor's RSS", "Target"], rows)
