@@ -67,7 +67,7 @@ class Setup:
         folders = [lab.workspace(f"server{number}") for number in range(size.servers)]
         self.names = [folder.name for folder in folders]
         self.servers_file = write_config(lab, f"servers{size.servers}", folders)
-        self.tree = lab.workspace(f"tree{size.files}")
+        self.tree = lab.workspace(f"tree{size.files}", lab.folder_in_memory())
         self.tree_file = write_config(lab, self.tree.name, [self.tree])
         plant_tree(self.tree / "src", size.files)
 
@@ -92,16 +92,24 @@ class Setup:
         if problems := self.control.call_from_home("config/add", file=path)["problems"]:
             raise RuntimeError(f"{path}: {problems}")
 
+    def start_servers(self):
+        events = Connection(self.lab)
+        events.call("events/subscribe")
+        self.add_config(self.servers_file)
+        events.await_ready(self.size.servers)
+        events.close()
+
     def open_sessions(self, each):
         for name in self.names * each:
             self.sessions.append(Connection(self.lab))
             self.sessions[-1].open_session(name)
 
     def measure_crowd(self):
-        """A server's figures include its first session, which shows that it is up."""
+        """A server's memory includes its first session, and what a first call sets up."""
         servers, sessions, _ = self.size
         empty = self.memory()
-        start = timed(lambda: (self.add_config(self.servers_file), self.open_sessions(1)))
+        start = timed(self.start_servers)
+        self.open_sessions(1)
         with_servers = self.memory()
         attach = timed(lambda: self.open_sessions(sessions // servers - 1))
         with_sessions = self.memory()

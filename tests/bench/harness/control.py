@@ -39,6 +39,14 @@ class Connection:
         self._send(method="notifications/initialized")
         self.call("tools/call", name="small", arguments={})
 
+    def await_ready(self, count):
+        """After `events/subscribe`: returns when so many processes have become ready."""
+        ready = set()
+        while len(ready) < count:
+            event = json.loads(self._reader.readline())["params"]
+            if event["kind"] == "state" and event["state"] == "ready":
+                ready.add(event["id"])
+
     def close(self):
         self._reader.close()
         self._socket.close()

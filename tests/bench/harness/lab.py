@@ -56,8 +56,7 @@ class Lab(contextlib.ExitStack):
         self.programs = programs
         self.is_quick = is_quick
         self._turns = turns
-        # In /tmp, since a socket's path must be short.
-        self.home = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="mv-", dir="/tmp")))
+        self.home = self._scratch("/tmp")  # whatever TMPDIR is, a socket's path must be short
         self.runtime = self.home / "runtime"
         self.env = {
             "HOME": str(self.home),
@@ -69,9 +68,17 @@ class Lab(contextlib.ExitStack):
     def turns(self, usual):
         return self._turns or (max(1, usual // 10) if self.is_quick else usual)
 
-    def workspace(self, name):
+    def _scratch(self, parent):
+        return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="mv-", dir=parent)))
+
+    def folder_in_memory(self):
+        """Where there is room: some disks take minutes to delete a large tree."""
+        has_room = os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 1e9
+        return self._scratch("/dev/shm" if has_room else "/tmp")
+
+    def workspace(self, name, parent=None):
         """A folder in which SERVER runs, with its sources in src."""
-        folder = self.home / name
+        folder = (parent or self.home) / name
         if not folder.exists():
             (folder / "src").mkdir(parents=True)
             (folder / "src/stamp").write_text("first\n")

@@ -38,7 +38,7 @@ class Target:
 
     def __init__(self, relation, limit, show=TIMES):
         self._holds = lambda value: self._RELATIONS[relation](value, limit)
-        self._text = f"{relation} " + re.sub(r"\.0+\b|(?<=\.\d)0+\b", "", show(limit))
+        self._text = f"{relation} " + re.sub(r"\.0+\b|(\.\d*?)0+\b", r"\1", show(limit))
 
     def judge(self, value):
         _verdicts.append(self._holds(value))
