@@ -19,6 +19,7 @@ class Size(NamedTuple):
 
 
 SIZES = {"tenth": Size(20, 200, 5_000), "full": Size(200, 2_000, 50_000)}
+QUICK_SIZES = {"tenth": Size(5, 50, 1_000), "full": Size(50, 500, 10_000)}
 FILES_A_FOLDER = 25
 LINEAR = Target("≤", 1.5)  # for the cost of each one; what is quadratic would show 10×
 
@@ -145,14 +146,15 @@ class Setup:
 
 
 def measure(lab):
-    setups = {name: Setup(lab, size) for name, size in SIZES.items()}
+    sizes = QUICK_SIZES if lab.is_quick else SIZES
+    setups = {name: Setup(lab, size) for name, size in sizes.items()}
     turns = Turns(setups, lab.turns(3), Setup.take_turn, warm_ups=0)
 
     def medians(key, show):
-        return [show(turns.median(name, key)) for name in SIZES]
+        return [show(turns.median(name, key)) for name in sizes]
 
     def verdict(key, relation, limit, show):
-        return Target(relation, limit, show).judge(max(turns.median(each, key) for each in SIZES))
+        return Target(relation, limit, show).judge(max(turns.median(each, key) for each in sizes))
 
     limits = {"server_memory": 500e3, "session_memory": 32e3}
     rows = []
@@ -170,5 +172,5 @@ def measure(lab):
         ("control_delay", "The same for as long again, with nothing being read", ""),
     ):
         rows.append([title, *medians(key, MILLISECONDS), "", "", target])
-    sizes = ["{:,} servers, {:,} sessions, {:,} files".format(*size) for size in SIZES.values()]
-    table(["Scale", *sizes, "Growth", "Linear", "Target"], rows)
+    heads = ["{:,} servers, {:,} sessions, {:,} files".format(*size) for size in sizes.values()]
+    table(["Scale", *heads, "Growth", "Linear", "Target"], rows)
