@@ -30,15 +30,17 @@ Buffer::~Buffer() {
     std::free(block_);
 }
 
-void Buffer::append(std::string_view bytes) {
-    if (bytes.empty()) {
-        return;
+void Buffer::append(Pieces pieces, std::string_view last) {
+    const auto count = size_of(pieces) + last.size();
+    if (count > capacity_ - end_) {
+        make_room(count);
     }
-    if (bytes.size() > capacity_ - end_) {
-        make_room(bytes.size());
+    char* next = block_ + end_;
+    for (const auto piece : pieces) {
+        next = std::copy_n(piece.data(), piece.size(), next);
     }
-    std::memcpy(block_ + end_, bytes.data(), bytes.size());
-    end_ += bytes.size();
+    std::copy_n(last.data(), last.size(), next);
+    end_ += count;
 }
 
 void Buffer::consume(std::size_t count) {

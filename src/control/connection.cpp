@@ -42,6 +42,7 @@ Connection::Connection(Service& service, os::Fd socket, pid_t peer)
 }
 
 Connection::~Connection() {
+    service_.forget(*this);
     stream_.close();
     if (client_ && service_.daemon()) {
         catalog().note_source(client_->session(), nullptr);
@@ -238,6 +239,8 @@ void Connection::finish_hand_over() {
                                            .flushed = [this] { service_.remove(*this); }},
         attaching.is_guest ? supervisor::Session::Span::visit
                            : supervisor::Session::Span::conversation);
+    server_name_ = server->name();
+    service_.add_attached(*this, server_name_);
     client_->session().client_pid = attaching.client_pid;
     if (attaching.is_guest) {
         client_->session().client_name = "mcpvisor";
@@ -253,12 +256,15 @@ void Connection::finish_hand_over() {
     }
 }
 
-void Connection::hear_event(const Event& event, const std::string& json) {
+void Connection::hear_event(const std::string& json) {
     if (wants_events_) {
         notify("event", json);
     }
-    if (!wants_asides_ || attached_ == nullptr || event.server != attached_->name() ||
-        event.workspace != attached_->workspace() || event.severity == Severity::detail) {
+}
+
+void Connection::hear_aside(const Event& event, const std::string& json) {
+    if (!wants_asides_ || attached_ == nullptr || event.workspace != attached_->workspace() ||
+        event.severity == Severity::detail) {
         return;
     }
     const supervisor::Instance* instance = client_->session().instance();

@@ -25,10 +25,13 @@ public:
     Connection(Service& service, os::Fd socket, pid_t peer);
     ~Connection();
 
-    void hear_event(const Event& event, const std::string& json);
+    void hear_event(const std::string& json);
+    void hear_aside(const Event& event, const std::string& json);
     void hear_output(const supervisor::Server& server, std::string_view line);
     void hear_logged(const supervisor::Server& server, std::string_view line);
 
+    /// Of the server that it has attached to.
+    const std::string& server_name() const { return server_name_; }
     bool is_passive() const { return is_passive_; }
     bool is_tenant() const { return client_ || !registrations_.empty(); }
 
@@ -123,6 +126,7 @@ private:
 
     std::optional<Attaching> attaching_;
     const supervisor::Server* attached_ = nullptr;
+    std::string server_name_;
     bool wants_asides_ = false;
     std::optional<supervisor::StreamClient> client_;
 };

@@ -257,6 +257,7 @@ Connection::Result Connection::logs(const Call& call) {
     const Row& row = chosen.front();  // all of one name in one workspace share a log
     if (follows) {
         followed_logs_.emplace(row.listing.name, row.listing.workspace);
+        service_.add_listener(*this);
     }
     const Strings lines = row.server ? row.server->log().last_lines(count) : Strings{row.problem};
     return json::object({{"lines", json_of(lines)}});
@@ -291,7 +292,7 @@ Connection::Result Connection::attach(const Call& call) {
 }
 
 Connection::Result Connection::add_config(const Call& call) {
-    auto caller = context(call.params);
+    const auto caller = context(call.params);
     const auto files = files_of(call.params, caller.workspace);
     const bool starts = call.params.flag("start").value_or(true);
     if (files.empty()) {
@@ -301,8 +302,8 @@ Connection::Result Connection::add_config(const Call& call) {
         throw Error("too many configs are registered on this connection; remove some");
     }
     // The new one comes first, so that a server that both have never goes unregistered.
-    const auto& added = registrations_.emplace_front(
-        catalog(), catalog().files().open(files, std::move(caller)), starts);
+    const auto& added =
+        registrations_.emplace_front(catalog(), catalog().files().open(files, caller), starts);
     const auto& source = added.source();
     registrations_.remove_if([&](const Catalog::Registration& other) {
         return &other != &added && other.source().files == files &&
@@ -346,6 +347,7 @@ Connection::Result Connection::subscribe(const Call& call) {
     const bool wants_recent = call.params.flag("recent").value_or(false);
     const auto& recent = service_.recent_events();
     wants_events_ = true;
+    service_.add_listener(*this);
     return json::object(
         {{"recent", wants_recent ? json::array({recent.begin(), recent.end()}) : ""}});
 }

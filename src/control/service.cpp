@@ -51,6 +51,21 @@ void Service::accept(os::Fd socket) {
     }
 }
 
+void Service::add_attached(Connection& connection, const std::string& server) {
+    listeners_.erase(&connection);
+    asides_[server].insert(&connection);
+}
+
+void Service::forget(Connection& connection) {
+    listeners_.erase(&connection);
+    if (const auto found = asides_.find(connection.server_name()); found != asides_.end()) {
+        found->second.erase(&connection);
+        if (found->second.empty()) {
+            asides_.erase(found);
+        }
+    }
+}
+
 void Service::remove(Connection& connection) {
     if (auto entry = connections_.extract(&connection)) {
         closed_.push_back(std::move(entry.mapped()));
@@ -68,11 +83,20 @@ bool Service::has_tenants() const {
                                [](const auto& entry) { return entry.first->is_tenant(); });
 }
 
+const std::set<Connection*>& Service::attached_to(const std::string& server) const {
+    static const std::set<Connection*> none;
+    const auto found = asides_.find(server);
+    return found == asides_.end() ? none : found->second;
+}
+
 void Service::on_event(const Event& event) {
     constexpr std::size_t events_kept = 32;
     recent_events_.push_back(json_of(event));
-    for (const auto& [connection, owned] : connections_) {
-        connection->hear_event(event, recent_events_.back());
+    for (Connection* connection : listeners_) {
+        connection->hear_event(recent_events_.back());
+    }
+    for (Connection* connection : attached_to(event.server)) {
+        connection->hear_aside(event, recent_events_.back());
     }
     if (recent_events_.size() > events_kept) {
         recent_events_.pop_front();
@@ -80,13 +104,13 @@ void Service::on_event(const Event& event) {
 }
 
 void Service::on_output(const supervisor::Server& server, std::string_view line) {
-    for (const auto& [connection, owned] : connections_) {
+    for (Connection* connection : attached_to(server.name())) {
         connection->hear_output(server, line);
     }
 }
 
 void Service::on_logged(const supervisor::Server& server, std::string_view line) {
-    for (const auto& [connection, owned] : connections_) {
+    for (Connection* connection : listeners_) {
         connection->hear_logged(server, line);
     }
 }

@@ -63,10 +63,7 @@ std::string failure(std::string_view id, Method method, Era era, std::string_vie
                                     {"resultType", era == Era::modern ? R"("complete")" : ""}}));
 }
 
-Splice& Splice::replace(std::string_view old, std::string_view replacement) {
-    if (old.empty()) {
-        return *this;
-    }
+void Splice::swap_in(std::string_view old, std::string_view replacement) {
     // Even pieces are original text; odd ones are replacements.
     for (std::size_t at = 0; at < count_ && count_ + 2 <= pieces_.size(); at += 2) {
         const auto piece = pieces_[at];
@@ -77,7 +74,7 @@ Splice& Splice::replace(std::string_view old, std::string_view replacement) {
             pieces_[at + 1] = replacement;
             pieces_[at + 2] = {old.end(), piece.end()};
             count_ += 2;
-            return *this;
+            return;
         }
     }
     throw std::logic_error("a value to splice is not in its message");

@@ -61,7 +61,7 @@ std::optional<long double> to_number(std::string_view text) {
 
 }  // namespace
 
-std::string_view member(std::string_view object, std::string_view key) {
+std::string_view detail::search(std::string_view object, std::string_view key) {
     std::string_view found;
     Cursor cursor(object);
     cursor.object([&](std::string_view name) {

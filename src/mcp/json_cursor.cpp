@@ -1,74 +1,59 @@
-#include <bitset>
+#include <array>
 #include <cstring>
 
 #include "mcpvisor/mcp/json.hpp"
 
+// Each `past_…` takes where something begins and returns where it ends, or null if it is malformed.
 namespace mcpvisor::json {
 namespace {
 
-bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
+const char* past_digits(const char* at, const char* end) {
+    const char* const first = at;
+    while (at != end && *at >= '0' && *at <= '9') {
+        ++at;
+    }
+    return at == first ? nullptr : at;
 }
 
-std::string_view after_digits(std::string_view text) {
-    while (!text.empty() && is_digit(text.front())) {
-        text.remove_prefix(1);
+const char* past_number(const char* at, const char* end) {
+    at += *at == '-' ? 1 : 0;
+    at = at != end && *at == '0' ? at + 1 : past_digits(at, end);
+    if (at != nullptr && at != end && *at == '.') {
+        at = past_digits(at + 1, end);
     }
-    return text;
+    if (at != nullptr && at != end && (*at == 'e' || *at == 'E')) {
+        ++at;
+        at = past_digits(at != end && (*at == '+' || *at == '-') ? at + 1 : at, end);
+    }
+    return at;
 }
 
-/// The rest of `text` after the number that opens it, or all of it if there is none.
-std::string_view after_number(std::string_view text) {
-    auto rest = text.substr(text.starts_with('-') ? 1 : 0);
-    if (rest.empty() || !is_digit(rest.front())) {
-        return text;
+const char* past_scalar(const char* at, const char* end) {
+    if (at == end) {
+        return nullptr;
     }
-    rest = rest.front() == '0' ? rest.substr(1) : after_digits(rest);
-    if (rest.size() > 1 && rest[0] == '.' && is_digit(rest[1])) {
-        rest = after_digits(rest.substr(1));
+    if (const char* const after = past_number(at, end)) {
+        return after;
     }
-    if (rest.size() > 1 && (rest[0] == 'e' || rest[0] == 'E')) {
-        const auto exponent = rest.substr(rest[1] == '+' || rest[1] == '-' ? 2 : 1);
-        if (!exponent.empty() && is_digit(exponent.front())) {
-            rest = after_digits(exponent);
+    for (const std::string_view word : {"true", "false", "null", "NaN", "Infinity", "-Infinity"}) {
+        if (std::string_view(at, end).starts_with(word)) {
+            return at + word.size();
         }
     }
-    return rest;
+    return nullptr;
+}
+
+/// A key and its colon.
+const char* past_key(const char* at, const char* end) {
+    at = at != end && *at == '"' ? detail::past_string(at, end) : nullptr;
+    at = at == nullptr ? end : detail::past_space(at, end);
+    return at != end && *at == ':' ? detail::past_space(at + 1, end) : nullptr;
 }
 
 }  // namespace
 
-char Cursor::peek() {
-    for (; ok_ && at_ < text_.size(); ++at_) {
-        const char byte = text_[at_];
-        if (byte != ' ' && byte != '\t' && byte != '\r' && byte != '\n') {
-            return byte;
-        }
-    }
-    return 0;
-}
-
-bool Cursor::take(char wanted) {
-    const bool found = peek() == wanted;
-    at_ += found ? 1 : 0;
-    return found;
-}
-
-bool Cursor::expect(char wanted) {
-    ok_ = take(wanted);
-    return ok_;
-}
-
-std::string_view Cursor::since(std::size_t start) const {
-    return ok_ ? text_.substr(start, at_ - start) : std::string_view{};
-}
-
-void Cursor::skip_string() {
-    if (!expect('"')) {
-        return;
-    }
-    const char* const end = text_.end();
-    const char* from = text_.begin() + at_;
+const char* detail::past_long_string(const char* at, const char* end) {
+    const char* from = at + 1;
     while (const auto* quote = static_cast<const char*>(std::memchr(from, '"', end - from))) {
         const char* backslashes = quote;
         while (backslashes[-1] == '\\') {  // the opening quote stops this
@@ -76,86 +61,58 @@ void Cursor::skip_string() {
         }
         from = quote + 1;
         if ((quote - backslashes) % 2 == 0) {
-            at_ = from - text_.begin();
-            return;
+            return from;
         }
     }
-    ok_ = false;
+    return nullptr;
 }
 
-void Cursor::skip_scalar() {
-    if (peek() == '"') {
-        skip_string();
-        return;
-    }
-    const auto rest = text_.substr(at_);
-    if (const auto length = rest.size() - after_number(rest).size(); length > 0) {
-        at_ += length;
-        return;
-    }
-    for (const std::string_view word : {"true", "false", "null", "NaN", "Infinity", "-Infinity"}) {
-        if (rest.starts_with(word)) {
-            at_ += word.size();
-            return;
-        }
-    }
-    ok_ = false;
-}
-
-void Cursor::skip_key() {
-    skip_string();
-    expect(':');
-}
-
-std::string_view Cursor::key(std::string& unescaped) {
-    peek();
-    const auto start = at_;
-    skip_string();
-    const auto quoted = since(start);
-    if (!expect(':')) {
-        return {};
-    }
-    if (quoted.find('\\') == std::string_view::npos) {
-        return quoted.substr(1, quoted.size() - 2);
-    }
+std::string_view Cursor::escaped_key(std::string& unescaped) {
+    const auto quoted = peek() == '"' ? value() : fail();
     unescaped = unquote(quoted);
     return unescaped;
 }
 
-std::string_view Cursor::value() {
-    const char first = peek();
-    const auto start = at_;
-    if (first != '{' && first != '[') {
-        skip_scalar();
-        return since(start);
-    }
-
-    // No recursion: the peer chooses the depth.
-    std::bitset<max_depth + 1> is_object;
+const char* Cursor::past_value(const char* at) {
+    // No recursion: the peer chooses the depth. `closers[n]` ends what is open at depth n + 1.
+    std::array<char, max_depth> closers;
     std::size_t depth = 0;
-    const auto closer = [&] { return is_object[depth] ? '}' : ']'; };
-    do {
-        if (is_object[depth]) {
-            skip_key();
-        }
-        const char opener = peek();
-        if (opener != '{' && opener != '[') {
-            skip_scalar();
-        } else if (depth == max_depth) {
-            too_deep_ = true;
-            ok_ = false;
-        } else {
-            ++at_;
-            is_object[++depth] = opener == '{';
-            if (peek() != closer()) {
+    while (at != nullptr) {
+        const char first = at == end_ ? '\0' : *at;
+        if (first == '{' || first == '[') {
+            too_deep_ = depth == max_depth;
+            if (too_deep_) {
+                return nullptr;
+            }
+            closers[depth++] = first == '{' ? '}' : ']';
+            at = detail::past_space(at + 1, end_);
+            if (at == end_ || *at != closers[depth - 1]) {
+                at = first == '{' ? past_key(at, end_) : at;
                 continue;
             }
+        } else {
+            at = first == '"' ? detail::past_string(at, end_) : past_scalar(at, end_);
         }
-        while (depth > 0 && !take(',') && expect(closer())) {
-            --depth;
+        at = past_closers(at, {closers.data(), depth}, depth);
+        if (depth == 0) {
+            break;
         }
-    } while (ok_ && depth > 0);
-    return since(start);
+    }
+    return at;
+}
+
+/// From the end of a value to the start of the next, or to the end of the outermost.
+const char* Cursor::past_closers(const char* at, std::string_view closers,
+                                 std::size_t& depth) const {
+    for (; at != nullptr && depth > 0; --depth) {
+        at = detail::past_space(at, end_);
+        if (at != end_ && *at == ',') {
+            at = detail::past_space(at + 1, end_);
+            return closers[depth - 1] == '}' ? past_key(at, end_) : at;
+        }
+        at = at != end_ && *at == closers[depth - 1] ? at + 1 : nullptr;
+    }
+    return at;
 }
 
 }  // namespace mcpvisor::json

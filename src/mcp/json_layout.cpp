@@ -38,7 +38,7 @@ bool is_strict(std::string_view token) {
 std::optional<std::string> strict(std::string_view text) {
     Cursor cursor(text);
     cursor.value();
-    if (!cursor.ok() || !cursor.at_end()) {
+    if (!cursor.at_end()) {
         return std::nullopt;
     }
     std::string line;

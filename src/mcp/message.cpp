@@ -14,7 +14,8 @@ using Fault = Message::Fault;
 using Kind = Message::Kind;
 
 bool is_id(std::string_view value) {
-    return !value.empty() && std::string_view("\"-0123456789").find(value[0]) != std::string::npos;
+    return !value.empty() &&
+           (value[0] == '"' || value[0] == '-' || (value[0] >= '0' && value[0] <= '9'));
 }
 
 void scan_body(json::Cursor& cursor, Message& message) {
@@ -80,8 +81,9 @@ bool scan_envelope(json::Cursor& cursor, Message& message) {
     } else if (has_outcome) {
         message.kind = Kind::response;
     }
-    return json::same_scalar(version, R"("2.0")") && message.kind != Kind::unknown &&
-           (id_is_usable || !message.is_request());
+    constexpr std::string_view wanted = R"("2.0")";
+    return (version == wanted || json::same_scalar(version, wanted)) &&
+           message.kind != Kind::unknown && (id_is_usable || !message.is_request());
 }
 
 }  // namespace
@@ -110,12 +112,36 @@ Message scan(std::string_view text) {
 
     if (cursor.too_deep()) {
         message.fault = Fault::too_deep;
-    } else if (!cursor.ok() || !cursor.at_end()) {
+    } else if (!cursor.at_end()) {
         message.fault = Fault::not_json;
     } else if (!is_rpc) {
         message.fault = Fault::not_rpc;
     }
     return message;
+}
+
+void detail::unpack_unusual(const Line& line, Message message,
+                            const std::function<void(const Message&)>& take) {
+    auto fault = line.is_outline ? Fault::too_long : Fault::none;
+    Outline outline;
+    if (message.fault == Fault::too_deep) {
+        fault = message.fault;
+        outline.add(line.text);
+        message = scan(outline.text());
+    }
+    const auto deliver = [&](Message& one) {
+        one.fault = fault == Fault::none ? one.fault : fault;
+        take(one);
+    };
+    if (message.kind != Kind::batch || message.fault != Fault::none) {
+        deliver(message);
+        return;
+    }
+    for (const auto element : json::elements(message.text)) {
+        Message one = scan(element);
+        one.fault = one.kind == Kind::batch ? Fault::not_rpc : one.fault;
+        deliver(one);
+    }
 }
 
 std::string_view find_glued_answer(std::string_view line) {

@@ -68,41 +68,4 @@ std::string_view name_of(Method method) {
     return found == names.end() ? "other" : found->name;
 }
 
-bool is_repeatable(Method method) {
-    switch (method) {
-    case initialize:
-    case discover:
-    case ping:
-    case list_tools:
-    case list_prompts:
-    case list_resources:
-    case list_templates:
-    case read_resource:
-    case subscribe:
-    case unsubscribe:
-    case set_level: return true;
-    default: return false;
-    }
-}
-
-bool is_stream(Method method) {
-    return method == listen || method == event_stream;
-}
-
-bool is_call(Method method) {
-    return method == call_tool || method == read_resource || method == other;
-}
-
-bool is_task_query(Method method) {
-    return method == get_task || method == task_result || method == cancel_task ||
-           method == update_task;
-}
-
-const ListKind* list_kind_of(Method method) {
-    const auto* found = std::ranges::find_if(list_kinds, [&](const ListKind& kind) {
-        return kind.list == method || kind.announcement == method;
-    });
-    return found == list_kinds.end() ? nullptr : found;
-}
-
 }  // namespace mcpvisor::mcp

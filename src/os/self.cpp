@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -20,6 +21,7 @@
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/os/fd.hpp"
 #include "mcpvisor/os/files.hpp"
 
@@ -48,10 +50,22 @@ void prepare_process() {
     for (const int signal : {SIGPIPE, SIGXFSZ, SIGIO}) {
         std::signal(signal, SIG_IGN);
     }
+#ifdef __GLIBC__
+    // Fresh pages cost a large message more than all its copies do, so the next one gets the same,
+    // until `return_free_memory`.
+    mallopt(M_MMAP_THRESHOLD, 32 * mib);
+    mallopt(M_TRIM_THRESHOLD, 32 * mib);
+#endif
     if (getrlimit(RLIMIT_NOFILE, &inherited_file_limit) == 0) {
         const rlimit raised{inherited_file_limit.rlim_max, inherited_file_limit.rlim_max};
         setrlimit(RLIMIT_NOFILE, &raised);
     }
+}
+
+void return_free_memory() {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 void restore_file_limit() {

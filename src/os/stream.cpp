@@ -15,12 +15,18 @@
 #include <utility>
 
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/os/self.hpp"
 
 namespace mcpvisor::os {
 namespace {
 
 /// Above this, copying a message into the queue costs more than a system call of its own.
 constexpr std::size_t large_write = 16 * kib;
+constexpr std::size_t most_parts = 16;
+constexpr int usual_pipe_size = 64 * kib;
+constexpr int wide_pipe_size = mib;
+/// One large message is often followed by another.
+constexpr Duration bulk_time = 250ms;
 
 mode_t type_of(int fd) {
     struct stat status{};
@@ -115,6 +121,9 @@ std::size_t Stream::read_once() {
     const ssize_t count = kind_ == Kind::socket
                               ? recv(fd_.get(), chunk.data(), chunk.size(), MSG_DONTWAIT)
                               : read(fd_.get(), chunk.data(), chunk.size());
+    if (count == static_cast<ssize_t>(chunk.size())) {
+        widen();
+    }
     if (count > 0) {
         handlers_.data({chunk.data(), static_cast<std::size_t>(count)});
         return count;
@@ -161,13 +170,21 @@ void Stream::queue(Pieces pieces, std::string_view last) {
     if (!fd_ || is_broken_ || is_finishing_) {
         return;
     }
-    std::array<iovec, 16> parts;
-    std::size_t sent = 0;
-    const auto is_large = [](std::string_view piece) { return piece.size() >= large_write; };
-    if (queue_.empty() && pieces.size() < parts.size() && std::ranges::any_of(pieces, is_large)) {
-        *std::ranges::transform(pieces, parts.begin(), part_of).out = part_of(last);
-        sent = write_some({parts.data(), pieces.size() + 1});
+    if (queue_.empty() && size_of(pieces) >= large_write && pieces.size() < most_parts) {
+        write_through(pieces, last);
+    } else {
+        queue_.append(pieces, last);
     }
+    flush_.schedule();
+}
+
+void Stream::write_through(Pieces pieces, std::string_view last) {
+    if (size_of(pieces) > usual_pipe_size) {
+        widen();
+    }
+    std::array<iovec, most_parts> parts;
+    *std::ranges::transform(pieces, parts.begin(), part_of).out = part_of(last);
+    std::size_t sent = write_some({parts.data(), pieces.size() + 1});
     const auto keep_unsent = [&](std::string_view piece) {
         const auto skipped = std::min(sent, piece.size());
         queue_.append(piece.substr(skipped));
@@ -175,7 +192,27 @@ void Stream::queue(Pieces pieces, std::string_view last) {
     };
     std::ranges::for_each(pieces, keep_unsent);
     keep_unsent(last);
-    flush_.schedule();
+}
+
+/// A line is relayed only once it is whole, so a large one can't flow in and out at once. A wider
+/// pipe makes up for that in fewer turns. The kernel rations them, so it is only for the while.
+void Stream::widen() {
+    if (!narrowing_) {
+        narrowing_.emplace(loop_, [this] { narrow(); });
+    }
+    if (!narrowing_->is_set() && kind_ == Kind::pipe &&
+        fcntl(fd_.get(), F_GETPIPE_SZ) == usual_pipe_size) {
+        is_widened_ = fcntl(fd_.get(), F_SETPIPE_SZ, wide_pipe_size) > 0;
+    }
+    narrowing_->set_after(bulk_time);
+}
+
+void Stream::narrow() {
+    // It fails while more than that is unread, and then the pipe stays wide.
+    if (is_widened_ && fd_ && fcntl(fd_.get(), F_SETPIPE_SZ, usual_pipe_size) > 0) {
+        is_widened_ = false;
+    }
+    return_free_memory();
 }
 
 std::size_t Stream::write_some(std::span<iovec> parts) {

@@ -82,11 +82,15 @@ void Relay::take(SessionId session, const mcp::Message& message, Ticket ticket, 
         }
     } else {
         const auto amended = message.is_request() ? host_.began(request, message) : std::string();
-        admit(std::move(request), amended.empty() ? message : mcp::scan(amended), now);
+        if (amended.empty()) {
+            admit(std::move(request), message, now);
+        } else {
+            admit(std::move(request), mcp::scan(amended), now);
+        }
     }
 }
 
-void Relay::admit(Request request, const mcp::Message& message, Instant now) {
+void Relay::admit(Request&& request, const mcp::Message& message, Instant now) {
     if (!dispatch(request, &message, now)) {
         request.text = message.text;
         waiting_.add(std::move(request));
@@ -139,27 +143,9 @@ void Relay::release_waiting(Instant now) {
 /// has been held has no `message`, but its text.
 bool Relay::dispatch(Request& request, const mcp::Message* message, Instant now) {
     Ruling ruling = rule_on(request, now);
-    if (ruling.kind == Ruling::Kind::forward) {
-        std::string text = std::exchange(request.text, {});
-        const auto rescanned = message == nullptr ? mcp::scan(text) : mcp::Message{};
-        const mcp::Message& whole = message == nullptr ? rescanned : *message;
-        if (request.id.empty()) {
-            router_.pass_on(request.session, whole);
-            return true;
-        }
-        if (router_.stage() == Router::Stage::unaddressed && router_.is_guest(request.session)) {
-            loan_ = Loan::lent;
-        }
-        if (router_.prepare_for(whole)) {
-            if (mcp::is_call(request.method)) {
-                streak_.note_call();
-            }
-            last_traffic_ = request.method == Method::ping ? last_traffic_ : now;
-            router_.forward(std::move(request), whole);
-            return true;
-        }
-        request.text = std::move(text);
-        wants_.this_process = true;
+    if (ruling.kind == Ruling::Kind::forward &&
+        (message != nullptr ? forward(request, *message, now) : forward_held(request, now))) {
+        return true;
     }
 
     // Clients take a late or failed ping for the end of the session, which is alive and well.
@@ -179,6 +165,36 @@ bool Relay::dispatch(Request& request, const mcp::Message* message, Instant now)
     }
     wants_.deadline = std::min(wants_.deadline, due);
     return false;
+}
+
+/// Returns false, and leaves the request whole, if the process has yet to be greeted.
+bool Relay::forward(Request& request, const mcp::Message& message, Instant now) {
+    if (request.id.empty()) {
+        router_.pass_on(request.session, message);
+        return true;
+    }
+    if (router_.stage() == Router::Stage::unaddressed && router_.is_guest(request.session)) {
+        loan_ = Loan::lent;
+    }
+    if (!router_.prepare_for(message)) {
+        wants_.this_process = true;
+        return false;
+    }
+    if (mcp::is_call(request.method)) {
+        streak_.note_call();
+    }
+    last_traffic_ = request.method == Method::ping ? last_traffic_ : now;
+    router_.forward(std::move(request), message);
+    return true;
+}
+
+bool Relay::forward_held(Request& request, Instant now) {
+    std::string text = std::exchange(request.text, {});
+    const bool has_gone = forward(request, mcp::scan(text), now);
+    if (!has_gone) {
+        request.text = std::move(text);
+    }
+    return has_gone;
 }
 
 bool Relay::is_serving() const {

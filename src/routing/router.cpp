@@ -114,25 +114,23 @@ CallId Router::read_id(std::string_view text) {
     return CallId{static_cast<double>(whole) == number ? whole : 0};
 }
 
-CallId Router::open(Call call) {
-    if (call.request.session) {
-        Session& session = sessions_.at(call.request.session);
-        const bool is_stream = mcp::is_stream(call.request.method);
+Router::Calls::iterator Router::open(Request&& request) {
+    if (request.session) {
+        Session& session = sessions_.at(request.session);
+        const bool is_stream = mcp::is_stream(request.method);
         ++(is_stream ? session.streams : session.awaited);
         awaited_ += is_stream ? 0 : 1;
-        pings_ += call.request.method == Method::ping ? 1 : 0;
+        pings_ += request.method == Method::ping ? 1 : 0;
     }
-    const CallId id = last_call_.advance();
-    calls_.emplace_hint(calls_.end(), id, std::move(call));
     if (stage_ == Stage::unaddressed) {
         stage_ = Stage::addressed;
     }
-    return id;
+    return calls_.emplace_hint(calls_.end(), last_call_.advance(), std::move(request));
 }
 
-Router::Call Router::close(Calls::iterator call) {
-    Call closed = std::move(call->second);
-    calls_.erase(call);
+/// The call lives as long as what is returned.
+Router::Calls::node_type Router::close(Calls::iterator call) {
+    const Call& closed = call->second;
     if (closed.request.session) {
         Session& session = sessions_.at(closed.request.session);
         const bool is_stream = mcp::is_stream(closed.request.method);
@@ -140,13 +138,14 @@ Router::Call Router::close(Calls::iterator call) {
         awaited_ -= is_stream ? 0 : 1;
         pings_ -= closed.request.method == Method::ping ? 1 : 0;
     }
-    return closed;
+    return calls_.extract(call);
 }
 
 /// Takes a call from its client. Returns whether the server should be told to stop work on it.
 bool Router::withdraw(Calls::iterator found, std::string_view farewell) {
     const CallId id = found->first;
-    Call call = close(found);
+    auto closed = close(found);
+    Call& call = closed.mapped();
     if (farewell.empty() || call.is_acknowledged) {
         end_unanswered(call.request);
     } else {
@@ -157,13 +156,15 @@ bool Router::withdraw(Calls::iterator found, std::string_view farewell) {
     if (id == greeting_) {
         // The start goes on as our own, so that a client that tries again finds it done.
         call.request.session = {};
-        calls_.emplace(id, std::move(call));
+        calls_.insert(std::move(closed));
     }
     return may_be_cancelled && takes_messages();
 }
 
 void Router::send_call(CallId id, const mcp::Message& message) {
-    const auto number = std::to_string(id.value);
+    std::array<char, 20> digits;
+    const std::string_view number(digits.data(),
+                                  std::to_chars(digits.begin(), digits.end(), id.value).ptr);
     send(mcp::Splice(message.text)
              .replace(message.id, number)
              .replace(json::member(message.meta, mcp::meta::progress_token), number)
@@ -171,7 +172,7 @@ void Router::send_call(CallId id, const mcp::Message& message) {
 }
 
 CallId Router::ask_privately(Method method, std::string_view params) {
-    const CallId id = open({.request = {.method = method}});
+    const CallId id = open({.method = method})->first;
     const auto described = hello_.empty() && !modern_meta_.empty()
                                ? json::with(params, {"_meta"}, modern_meta_)
                                : std::string(params);

@@ -45,7 +45,8 @@ void Router::take_answer(Calls::iterator found, const mcp::Message& message, Ins
         end_listen(found, message, now);
         return;
     }
-    const Call call = close(found);
+    const auto closed = close(found);
+    const Call& call = closed.mapped();
     const Request& request = call.request;
     if (request.method == Method::initialize || request.method == Method::discover) {
         take_greeting(request, message);
@@ -59,17 +60,7 @@ void Router::take_answer(Calls::iterator found, const mcp::Message& message, Ins
         welcome(request);
     } else if (request.session) {
         const auto amended = amend(request, message);
-        const auto rescanned = amended.empty() ? mcp::Message{} : mcp::scan(amended);
-        const mcp::Message& reply = amended.empty() ? message : rescanned;
-        mcp::Splice splice(reply.text);
-        splice.replace(reply.id, request.id);
-        if (is_watched_ && is_cacheable(request.method)) {
-            splice.replace(reply.ttl, "0");
-        }
-        if (mcp::is_stream(request.method)) {
-            splice.replace(json::member(reply.meta, mcp::meta::subscription), request.id);
-        }
-        conclude(request, splice.pieces(), Outcome::of(message));
+        amended.empty() ? pass_answer(request, message) : pass_answer(request, mcp::scan(amended));
     }
 
     const bool was_greeting = id == greeting_;
@@ -80,6 +71,18 @@ void Router::take_answer(Calls::iterator found, const mcp::Message& message, Ins
     if (was_greeting && takes_messages()) {
         greeted(now);
     }
+}
+
+void Router::pass_answer(const Request& request, const mcp::Message& reply) {
+    mcp::Splice splice(reply.text);
+    splice.replace(reply.id, request.id);
+    if (is_watched_ && is_cacheable(request.method)) {
+        splice.replace(reply.ttl, "0");
+    }
+    if (mcp::is_stream(request.method)) {
+        splice.replace(json::member(reply.meta, mcp::meta::subscription), request.id);
+    }
+    conclude(request, splice.pieces(), Outcome::of(reply));
 }
 
 void Router::take_greeting(const Request& request, const mcp::Message& message) {
@@ -233,8 +236,8 @@ void Router::tick(Instant now) {
         if (now < current->second.goodbye_due) {
             goodbye_due_ = std::min(goodbye_due_, current->second.goodbye_due);
         } else {
-            const Call call = close(current);
-            answer(call.request, call.goodbye);
+            const auto closed = close(current);
+            answer(closed.mapped().request, closed.mapped().goodbye);
         }
     }
 }

@@ -54,7 +54,7 @@ bool Router::prepare_for(const mcp::Message& message) {
     return !greeting_;
 }
 
-void Router::forward(Request request, const mcp::Message& message) {
+void Router::forward(Request&& request, const mcp::Message& message) {
     if (answer_locally(request, message)) {
         return;
     }
@@ -68,11 +68,14 @@ void Router::forward(Request request, const mcp::Message& message) {
         request.text = message.text;
     }
     const bool opens = stage_ == Stage::unaddressed && method == Method::discover;
-    Call call{.request = std::move(request),
-              .progress_token = std::string(json::member(message.meta, mcp::meta::progress_token)),
-              .subject = subject_of(message),
-              .wants_logs = !json::member(message.meta, mcp::meta::log_level).empty()};
-    const CallId id = open(std::move(call));
+    auto& [id, call] = *open(std::move(request));
+    if (!message.meta.empty()) {
+        call.progress_token = json::member(message.meta, mcp::meta::progress_token);
+        call.wants_logs = !json::member(message.meta, mcp::meta::log_level).empty();
+    }
+    if (method != Method::call_tool) {
+        call.subject = subject_of(message);
+    }
     if (opens || method == Method::initialize) {
         greeting_ = id;
     }

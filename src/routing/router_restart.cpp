@@ -184,7 +184,8 @@ std::vector<Request> Router::write_off(Instant now) {
             current->second.goodbye_due = never;
             continue;
         }
-        Call call = close(current);
+        const auto closed = close(current);
+        Call& call = closed.mapped();
         note_list_lost(call, now);
         if (call.request.session) {
             lost.push_back(std::move(call.request));

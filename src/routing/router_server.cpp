@@ -50,9 +50,9 @@ void Router::drop_from_server(const mcp::Message& message, std::string_view why,
         stage_ = Stage::refused;
         refusal_ = why;
     }
-    const Call call = close(found);
-    fail(call.request, why);
-    note_list_lost(call, now);
+    const auto closed = close(found);
+    fail(closed.mapped().request, why);
+    note_list_lost(closed.mapped(), now);
 }
 
 void Router::take_ask(const mcp::Message& message) {
@@ -219,7 +219,7 @@ void Router::take_cancellation(const mcp::Message& message, Instant now) {
     if (call->second.request.method == Method::listen) {
         end_listen(call, message, now);
     } else {
-        const Request request = close(call).request;
+        const Request request = std::move(close(call).mapped().request);
         conclude(request, mcp::Splice(message.text).replace(target, request.id).pieces(),
                  {Outcome::Kind::cancelled});
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "mcpvisor/config/likeness.hpp"
 #include "mcpvisor/os/files.hpp"
@@ -282,17 +283,27 @@ void Catalog::start_the_kept() {
 }
 
 void Catalog::on_change() {
-    std::set<const Server*> present;
-    for (const Server& server : supervisor_.servers()) {
-        present.insert(&server);
-    }
-    std::erase_if(managed_, [&](const auto& entry) { return !present.contains(entry.first); });
-    for (Registration* registration : registrations_) {
-        std::erase_if(registration->servers_,
-                      [&](const auto& entry) { return !present.contains(entry.second); });
+    if (std::exchange(removals_seen_, supervisor_.removals()) != supervisor_.removals()) {
+        forget_removed();
     }
     files_.tidy();
     start_the_kept();
+}
+
+void Catalog::forget_removed() {
+    std::vector<const Server*> present;
+    for (const Server& server : supervisor_.servers()) {
+        present.push_back(&server);
+    }
+    std::ranges::sort(present);
+    const auto is_removed = [&](const Server* server) {
+        return !std::ranges::binary_search(present, server);
+    };
+    std::erase_if(managed_, [&](const auto& entry) { return is_removed(entry.first); });
+    for (Registration* registration : registrations_) {
+        std::erase_if(registration->servers_,
+                      [&](const auto& entry) { return is_removed(entry.second); });
+    }
 }
 
 }  // namespace mcpvisor::supervisor

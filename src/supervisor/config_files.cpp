@@ -46,6 +46,20 @@ bool have_same_entries(const config::Config& one, const config::Config& other) {
     });
 }
 
+bool would_read_the_same(const Source& source, const Strings& files,
+                         const config::Context& context) {
+    const auto is_unchanged = [&](const std::string& file) {
+        const auto known = source.texts.find(file);
+        return known == source.texts.end()
+                   ? os::real_disk().kind(file) == Disk::Kind::missing
+                   : os::real_disk().read(file, known->second.size() + 1) == known->second;
+    };
+    return source.files == files && source.context.workspace == context.workspace &&
+           source.broken.empty() &&
+           std::ranges::count(source.environments, context.environment) > 0 &&
+           std::ranges::all_of(source.config.sources, is_unchanged);
+}
+
 void insist_on_whole(const config::Config& config) {
     if (!config.broken.empty()) {
         throw Error(join(describe(config.broken), "\n"), ExitStatus::usage);
@@ -104,7 +118,7 @@ std::vector<SourcePtr> ConfigFiles::held() const {
 }
 
 /// The last good text is what is kept, since each caller fills in variables of its own.
-Source ConfigFiles::read(const Strings& files, config::Context context) {
+Source ConfigFiles::read(const Strings& files, const config::Context& context) {
     SteadyDisk disk;
     auto config = config::load(files, context, disk);
     auto broken = config.broken;
@@ -121,10 +135,15 @@ Source ConfigFiles::read(const Strings& files, config::Context context) {
     if (!broken.empty()) {
         config = config::load(files, context, disk);
     }
-    return {files, std::move(context), std::move(config), std::move(broken)};
+    return {files,
+            context,
+            std::move(config),
+            std::move(broken),
+            std::move(disk.contents),
+            {context.environment}};
 }
 
-SourcePtr ConfigFiles::open(const Strings& files, config::Context context) {
+SourcePtr ConfigFiles::open(const Strings& files, const config::Context& context) {
     // An edit that the watcher has yet to tell of must move the running servers first, or the
     // caller would get a second one beside them.
     if (watcher_) {
@@ -133,13 +152,22 @@ SourcePtr ConfigFiles::open(const Strings& files, config::Context context) {
             reread();
         }
     }
-    auto fresh = read(files, std::move(context));
+    for (auto& source : held()) {
+        if (would_read_the_same(*source, files, context)) {
+            return source;
+        }
+    }
+    auto fresh = read(files, context);
     insist_on_whole(fresh.config);
     const auto environment = config::without_window_variables(fresh.context.environment);
     for (auto& source : held()) {
         if (source->files == files && source->context.workspace == fresh.context.workspace &&
             have_same_entries(source->config, fresh.config) &&
             config::without_window_variables(source->context.environment) == environment) {
+            constexpr std::size_t most_environments = 16;
+            if (source->texts == fresh.texts && source->environments.size() < most_environments) {
+                source->environments.push_back(context.environment);
+            }
             return source;
         }
     }
@@ -178,6 +206,8 @@ void ConfigFiles::reread() {
         source->broken = std::move(fresh.broken);
         if (fresh.config.broken.empty()) {
             source->config = std::move(fresh.config);
+            source->texts = std::move(fresh.texts);
+            source->environments = std::move(fresh.environments);
         }
     }
     for (const auto& problem : broken()) {

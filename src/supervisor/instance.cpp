@@ -60,16 +60,17 @@ void Instance::join(Session& session) {
 }
 
 void Instance::leave(Session& session, std::string_view farewell) {
+    const Instant now = loop_.now();
     is_seeing_off_ = true;
     relay_.leave(session.id(), farewell);
     is_seeing_off_ = false;
     sessions_.erase(session.id());
     paused_.erase(&session);
     if (session.is_one_request() && session.is_seat_final_) {  // a mere probe reserves nothing
-        reserved_until_ = loop_.now() + server_.definition().settings.session_idle;
+        reserved_until_ = now + server_.definition().settings.session_idle;
     }
     if (sessions_.empty()) {
-        unused_since_ = loop_.now();
+        unused_since_ = now;
         server_.review_soon();
     }
     settle();
@@ -175,7 +176,7 @@ void Instance::ended(const routing::Request& request, routing::Outcome outcome) 
     if (is_seeing_off_ && outcome.kind == Kind::cancelled) {
         outcome.kind = Kind::connection_closed;
     }
-    const Duration took = loop_.now() - request.arrived;
+    const Duration took = loop_.recently() - request.arrived;
     --server_.tally().in_flight;
     server_.tally().count_request(request, outcome, took);
     if (telemetry::Tracer* const tracer = server_.supervisor().tracer()) {

@@ -109,19 +109,20 @@ bool Supervisor::may_launch(const Instance& instance) {
     }
     if (starting >= most_starting) {
         next_turn_.set(next_turn);
-        is_blocked = true;
+        is_blocked = is_crowded_ = true;
     }
     has_deferred_launch_ |= is_blocked;
     return !is_blocked;
 }
 
 void Supervisor::review() {
-    servers_.remove_if(
+    removals_ += servers_.remove_if(
         [](Server& server) { return server.is_gone() && server.instances().empty(); });
+    is_crowded_ = false;
     if (std::exchange(has_deferred_launch_, false)) {
         for (Server& server : servers_) {
             for (Instance& instance : server.instances()) {
-                if (!instance.machine().has_process()) {
+                if (!is_crowded_ && !instance.machine().has_process()) {
                     instance.settle();
                 }
             }

@@ -41,11 +41,12 @@ std::string label(std::string_view name, std::string_view value) {
 
 void Tally::count_request(const routing::Request& request, routing::Outcome outcome,
                           Duration took) {
-    ++requests_[{request.method, outcome.kind}];
+    Requests& requests = requests_[request.method];
+    ++requests.outcomes.at(static_cast<std::size_t>(outcome.kind));
     const double seconds = std::chrono::duration<double>(took).count();
-    Histogram& histogram = durations_[request.method];
-    ++histogram.buckets.at(std::ranges::lower_bound(bounds, seconds) - bounds.begin());
-    histogram.seconds += seconds;
+    const auto holds_it = [&](double bound) { return seconds <= bound; };
+    ++requests.buckets.at(std::ranges::find_if(bounds, holds_it) - bounds.begin());
+    requests.seconds += seconds;
 }
 
 void Tally::count_event(const Event& event) {
@@ -63,23 +64,25 @@ void Tally::expose(Exposition& exposition, std::string_view labels) const {
         exposition.add(family, fmt::format("{}{}{}", labels, more.empty() ? "" : ",", more),
                        static_cast<double>(value), suffix);
     };
-    for (const auto& [key, count] : requests_) {
-        add({"mcpvisor_requests_total", "counter", "Requests of clients that have ended."},
-            label("method", mcp::name_of(key.first)) + "," +
-                label("outcome", to_string(key.second)),
-            count);
-    }
     constexpr Family duration{"mcpvisor_request_duration_seconds", "histogram",
                               "From a request's arrival to its end."};
-    for (const auto& [method, histogram] : durations_) {
+    for (const auto& [method, requests] : requests_) {
         const auto which = label("method", mcp::name_of(method));
+        for (std::size_t kind = 0; kind < requests.outcomes.size(); ++kind) {
+            if (const auto ended = requests.outcomes.at(kind); ended > 0) {
+                add({"mcpvisor_requests_total", "counter", "Requests of clients that have ended."},
+                    which + "," +
+                        label("outcome", to_string(static_cast<routing::Outcome::Kind>(kind))),
+                    ended);
+            }
+        }
         std::uint64_t count = 0;
-        for (std::size_t index = 0; index < histogram.buckets.size(); ++index) {
-            count += histogram.buckets.at(index);
+        for (std::size_t index = 0; index < requests.buckets.size(); ++index) {
+            count += requests.buckets.at(index);
             const auto bound = index < bounds.size() ? fmt::format("{}", bounds.at(index)) : "+Inf";
             add(duration, which + "," + label("le", bound), count, "_bucket");
         }
-        add(duration, which, histogram.seconds, "_sum");
+        add(duration, which, requests.seconds, "_sum");
         add(duration, which, count, "_count");
     }
     for (const auto& [cause, count] : restarts_) {

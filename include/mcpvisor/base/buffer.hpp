@@ -22,7 +22,8 @@ public:
     Buffer() = default;
     ~Buffer();
 
-    void append(std::string_view bytes);
+    void append(std::string_view bytes) { append(Pieces{}, bytes); }
+    void append(Pieces pieces, std::string_view last);
     void consume(std::size_t count);
     void clear();
 

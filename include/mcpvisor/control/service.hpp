@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,12 @@ public:
     const std::string& socket() const { return socket_; }
     /// The latest events, as JSON, for a subscriber who comes just after the start.
     const std::deque<std::string>& recent_events() const { return recent_events_; }
+    /// Has it hear of every event and log line.
+    void add_listener(Connection& connection) { listeners_.insert(&connection); }
+    /// Has it hear of one server's events and output instead.
+    void add_attached(Connection& connection, const std::string& server);
+    /// Undoes both.
+    void forget(Connection& connection);
     void remove(Connection& connection);
 
     std::optional<Http> http;
@@ -59,12 +66,15 @@ private:
     void on_event(const Event& event) override;
     void on_output(const supervisor::Server& server, std::string_view line) override;
     void on_logged(const supervisor::Server& server, std::string_view line) override;
+    const std::set<Connection*>& attached_to(const std::string& server) const;
     void accept(os::Fd socket);
 
     supervisor::Supervisor& supervisor_;
     std::string socket_;
     std::optional<Daemon> daemon_;
     std::map<Connection*, std::unique_ptr<Connection>> connections_;
+    std::set<Connection*> listeners_;
+    std::map<std::string, std::set<Connection*>> asides_;  ///< by their server's name
     std::vector<std::unique_ptr<Connection>> closed_;
     os::Task bury_;
     std::deque<std::string> recent_events_;

@@ -46,11 +46,18 @@ public:
     explicit Splice(std::string_view text) : pieces_{text} {}
 
     /// Replaces `old`, which is a view of the original text or empty.
-    Splice& replace(std::string_view old, std::string_view replacement);
+    Splice& replace(std::string_view old, std::string_view replacement) {
+        if (!old.empty()) {
+            swap_in(old, replacement);
+        }
+        return *this;
+    }
 
     Pieces pieces() const { return {pieces_.data(), count_}; }
 
 private:
+    void swap_in(std::string_view old, std::string_view replacement);
+
     std::array<std::string_view, 9> pieces_;
     std::size_t count_ = 1;
 };

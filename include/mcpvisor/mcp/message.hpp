@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -44,29 +45,20 @@ struct Message {
 /// Finds the envelope in one pass, and allocates nothing.
 Message scan(std::string_view text);
 
+namespace detail {
+void unpack_unusual(const Line& line, Message message,
+                    const std::function<void(const Message&)>& take);
+}
+
 /// Calls `take(message)` for the message on a line, or for each of a 2025-03-26 batch.
 template <typename Take>
 void unpack(const Line& line, Take take) {
-    auto fault = line.is_outline ? Message::Fault::too_long : Message::Fault::none;
-    Message message = scan(line.text);
-    Outline outline;
-    if (message.fault == Message::Fault::too_deep) {
-        fault = message.fault;
-        outline.add(line.text);
-        message = scan(outline.text());
-    }
-    const auto deliver = [&](Message& one) {
-        one.fault = fault == Message::Fault::none ? one.fault : fault;
-        take(one);
-    };
-    if (message.kind != Message::Kind::batch || message.fault != Message::Fault::none) {
-        deliver(message);
-        return;
-    }
-    for (const auto element : json::elements(message.text)) {
-        Message one = scan(element);
-        one.fault = one.kind == Message::Kind::batch ? Message::Fault::not_rpc : one.fault;
-        deliver(one);
+    const Message message = scan(line.text);
+    if (line.is_outline || message.fault == Message::Fault::too_deep ||
+        message.kind == Message::Kind::batch) {
+        detail::unpack_unusual(line, message, std::ref(take));
+    } else {
+        take(message);
     }
 }
 

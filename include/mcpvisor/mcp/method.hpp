@@ -53,13 +53,41 @@ Method method_named(std::string_view quoted);
 std::string_view name_of(Method method);
 
 /// Whether sending it twice does no harm.
-bool is_repeatable(Method method);
+constexpr bool is_repeatable(Method method) {
+    using enum Method;
+    switch (method) {
+    case initialize:
+    case discover:
+    case ping:
+    case list_tools:
+    case list_prompts:
+    case list_resources:
+    case list_templates:
+    case read_resource:
+    case subscribe:
+    case unsubscribe:
+    case set_level: return true;
+    default: return false;
+    }
+}
+
 /// Whether it stays open until it is cancelled, so that nothing should wait for its answer.
-bool is_stream(Method method);
+constexpr bool is_stream(Method method) {
+    return method == Method::listen || method == Method::event_stream;
+}
+
 /// Whether it does the server's work, rather than ask about the server or set up the session.
-bool is_call(Method method);
+constexpr bool is_call(Method method) {
+    return method == Method::call_tool || method == Method::read_resource ||
+           method == Method::other;
+}
+
 /// Whether it is about a task that an earlier request made.
-bool is_task_query(Method method);
+constexpr bool is_task_query(Method method) {
+    using enum Method;
+    return method == get_task || method == task_result || method == cancel_task ||
+           method == update_task;
+}
 
 /// A list that a server offers and whose changes it can announce.
 struct ListKind {
@@ -81,7 +109,14 @@ inline constexpr std::array list_kinds{
 };
 
 /// The kind that this method lists or announces, or null.
-const ListKind* list_kind_of(Method method);
+constexpr const ListKind* list_kind_of(Method method) {
+    for (const ListKind& kind : list_kinds) {
+        if (kind.list == method || kind.announcement == method) {
+            return &kind;
+        }
+    }
+    return nullptr;
+}
 
 /// Keys of `_meta`.
 namespace meta {

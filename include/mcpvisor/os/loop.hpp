@@ -39,6 +39,8 @@ public:
     /// A clock that stands still while this process does, whether the machine sleeps or we are
     /// stopped, so that nothing has timed out on waking.
     Instant now();
+    /// What `now` last gave, for each of many messages that have come together.
+    Instant recently() const { return last_reading_ - time_lost_; }
 
     /// Runs `work` on another thread, then `done` here.
     void offload(Callback work, Callback done);

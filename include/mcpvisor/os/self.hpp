@@ -23,6 +23,9 @@ void restore_file_limit();
 /// plug-ins need the system's C library. Call it before a look-up, and not from a worker thread.
 void confine_lookups();
 
+/// Gives the kernel what the allocator has kept for reuse.
+void return_free_memory();
+
 /// Goes on in a child, under `name`, while this process exits. Call it before any thread starts.
 void detach(std::string_view name);
 

@@ -67,6 +67,9 @@ private:
     void on_ready(unsigned events);
     std::size_t read_once();
     void queue(Pieces pieces, std::string_view last);
+    void write_through(Pieces pieces, std::string_view last);
+    void widen();
+    void narrow();
     std::size_t write_some(std::span<iovec> parts);
     void write_queue();
     void flush();
@@ -80,7 +83,9 @@ private:
     std::optional<Poll> poll_;
     Task flush_;
     Buffer queue_;
+    std::optional<Timer> narrowing_;
     std::uint64_t written_ = 0;
+    bool is_widened_ = false;
     bool is_paused_ = false;
     bool peer_is_done_ = false;
     bool has_ended_ = false;

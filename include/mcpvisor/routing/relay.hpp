@@ -122,10 +122,12 @@ private:
 
     // relay_requests.cpp
     void take(SessionId session, const mcp::Message& message, Ticket ticket, Instant now);
-    void admit(Request request, const mcp::Message& message, Instant now);
+    void admit(Request&& request, const mcp::Message& message, Instant now);
     void reject(Request& request, const mcp::Message& message);
     bool cancel_waiting(SessionId session, const mcp::Message& message);
     bool dispatch(Request& request, const mcp::Message* message, Instant now);
+    bool forward(Request& request, const mcp::Message& message, Instant now);
+    bool forward_held(Request& request, Instant now);
     Ruling rule_on(const Request& request, Instant now);
     bool waits_for_loan(const Request& request);
     Ruling rule_on_obstacle(const Request& request, Instant now);

@@ -44,6 +44,7 @@ struct Request {
 /// How a request ended.
 struct Outcome {
     enum class Kind : std::uint8_t { ok, tool_error, error, cancelled, connection_closed };
+    static constexpr std::size_t kinds = static_cast<std::size_t>(Kind::connection_closed) + 1;
 
     Kind kind = Kind::ok;
     int code = 0;  ///< of an error

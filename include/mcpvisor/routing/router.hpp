@@ -13,6 +13,7 @@
 
 #include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/base/recycling.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/mcp/message.hpp"
 #include "mcpvisor/routing/interests.hpp"
@@ -70,7 +71,7 @@ public:
 
     /// Whether the process can take this request yet. The first one shows the era to greet it in.
     bool prepare_for(const mcp::Message& message);
-    void forward(Request request, const mcp::Message& message);
+    void forward(Request&& request, const mcp::Message& message);
     /// Whether a notification or response is one that must not wait behind held requests.
     static bool is_urgent(const mcp::Message& message);
     void pass_on(SessionId session, const mcp::Message& message);
@@ -132,6 +133,8 @@ private:
 
     /// A request that the server has been sent.
     struct Call {
+        explicit Call(Request&& sent) : request(std::move(sent)) {}
+
         Request request;
         std::string progress_token{};
         std::string subject{};  ///< the task, resource or log level that it is about
@@ -153,7 +156,7 @@ private:
         std::string progress_token;
     };
 
-    using Calls = std::map<CallId, Call>;
+    using Calls = std::map<CallId, Call, std::less<>, Recycling<std::pair<const CallId, Call>>>;
 
     // router.cpp
     static std::size_t index_of(const mcp::ListKind& kind) {
@@ -165,8 +168,8 @@ private:
     void send(std::string_view text) { send(Pieces{&text, 1}); }
     void deliver(SessionId session, std::string_view text, Ticket ticket = {});
     void conclude(const Request& request, Pieces pieces, Outcome outcome);
-    CallId open(Call call);
-    Call close(Calls::iterator call);
+    Calls::iterator open(Request&& request);
+    Calls::node_type close(Calls::iterator call);
     bool withdraw(Calls::iterator found, std::string_view farewell);
     void send_call(CallId id, const mcp::Message& message);
     CallId ask_privately(mcp::Method method, std::string_view params);
@@ -189,6 +192,7 @@ private:
 
     // router_answers.cpp
     void take_answer(Calls::iterator found, const mcp::Message& message, Instant now);
+    void pass_answer(const Request& request, const mcp::Message& reply);
     void take_greeting(const Request& request, const mcp::Message& message);
     void learn_from(CallId id, const Call& call, const mcp::Message& message);
     std::string amend(const Request& request, const mcp::Message& message) const;

@@ -87,6 +87,7 @@ private:
     void fill(Registration& registration, std::vector<Failure>& failures);
     void note_failure(Failure failure, std::vector<Failure>& failures);
     void start_the_kept();
+    void forget_removed();
 
     Supervisor& supervisor_;
     ConfigFiles files_;
@@ -94,6 +95,7 @@ private:
     std::map<Server*, Managed> managed_;
     std::map<const Session*, SourcePtr> session_sources_;
     std::vector<Failure> failures_;
+    std::uint64_t removals_seen_ = 0;
     bool is_closed_ = false;
     std::map<std::pair<std::string, std::string>, Registration> pins_;  ///< by name and workspace
 };

@@ -20,6 +20,10 @@ struct Source {
     config::Context context;
     config::Config config;  ///< from the last good version of each file
     std::vector<config::Problem> broken{};
+    /// What `config` was made from, and callers' environments that are known to make the same, so
+    /// that a session doesn't cost a parse of every server's entry.
+    std::map<std::string, std::string> texts{};
+    std::vector<Environment> environments{};
 };
 
 using SourcePtr = std::shared_ptr<Source>;
@@ -36,7 +40,7 @@ public:
     ConfigFiles(Supervisor& supervisor, os::Callback on_reread);
 
     /// Reads the files as they are now. Throws if one is broken and never was good.
-    SourcePtr open(const Strings& files, config::Context context);
+    SourcePtr open(const Strings& files, const config::Context& context);
     /// The same, but a caller who names no file also gets those that others have named.
     SourcePtr open_for(const std::string& name, const Strings& files,
                        const config::Context& context);
@@ -48,7 +52,7 @@ public:
 
 private:
     std::vector<SourcePtr> held() const;
-    Source read(const Strings& files, config::Context context);
+    Source read(const Strings& files, const config::Context& context);
     void watch_held();
 
     Supervisor& supervisor_;

@@ -60,6 +60,8 @@ public:
     }
 
     std::list<Server>& servers() { return servers_; }
+    /// Counts the servers that have been destroyed.
+    std::uint64_t removals() const { return removals_; }
     bool is_empty() const;
     void report(Event event);
 
@@ -110,6 +112,8 @@ private:
     os::Task review_;
     os::Timer next_turn_;
     bool has_deferred_launch_ = false;
+    bool is_crowded_ = false;  ///< so that the rest need not ask
+    std::uint64_t removals_ = 0;
     std::list<Server> servers_;
 };
 

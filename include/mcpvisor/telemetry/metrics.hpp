@@ -5,7 +5,6 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "mcpvisor/base/event.hpp"
 #include "mcpvisor/base/text.hpp"
@@ -51,14 +50,14 @@ private:
     static constexpr std::array bounds{0.01, 0.02, 0.05, 0.1, 0.2, 0.5,  1.,
                                        2.,   5.,   10.,  30., 60., 120., 300.};
 
-    struct Histogram {
+    struct Requests {
+        std::array<std::uint64_t, routing::Outcome::kinds> outcomes{};
         std::array<std::uint64_t, bounds.size() + 1> buckets{};
         double seconds = 0;
     };
 
     // Clients choose method names, so only those that we know become labels.
-    std::map<std::pair<mcp::Method, routing::Outcome::Kind>, std::uint64_t> requests_;
-    std::map<mcp::Method, Histogram> durations_;
+    std::map<mcp::Method, Requests> requests_;
     std::map<Reason, std::uint64_t> restarts_;
     std::map<Reason, std::uint64_t> closed_sessions_;
     std::uint64_t sigkills_ = 0;
