@@ -70,13 +70,18 @@ libuv = dependency(
 )
 xxhash = dependency('libxxhash', version: '>= 0.8', include_type: 'system', static: is_static)
 
+# They are read whole at each start. glibc applies them from 2.36.
+compiler = meson.get_compiler('cpp')
+has_relr = compiler.has_header_symbol('elf.h', 'DT_RELR')
+packed_relocations = compiler.get_supported_link_arguments(has_relr ? ['-Wl,-z,pack-relative-relocs'] : [])
+
 subdir('src')
 mcpvisor = executable(
     'mcpvisor',
     'src/cli/main.cpp',
     dependencies: core,
     pie: true,
-    link_args: ['-Wl,--gc-sections'] + (is_static ? ['-static-pie'] : []),
+    link_args: ['-Wl,--gc-sections'] + (is_static ? ['-static-pie'] + packed_relocations : []),
     install: true,
 )
 subdir('man')

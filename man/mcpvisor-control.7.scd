@@ -144,7 +144,7 @@ Those marked (daemon) are unknown to a *run*.
 	One message. *direction* is "to_server" or "to_client", and *kind* is "request",
 	"notification", "response" or "invalid". An answer to a client has its request's
 	*method* and *tool* (or prompt), and *latencyMs*. *outcome* is "ok",
-	"tool_error", "error" with its *code*, or "cancelled" with a *size* of 0.
+	"tool_error", "error" or "server_failed" with any *code*, or "cancelled" with a *size* of 0.
 	*requestId* and *payload* are strings. What doesn't apply is null.
 
 *dropped* {count}

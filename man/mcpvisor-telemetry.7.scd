@@ -12,23 +12,26 @@ _http://_, at _/v1/traces_ if the URL has no path. The daemon also reads
 *otlpFile* and *otlpEndpoint* from the user's config when it starts. The spans of
 a *connect* are the daemon's.
 
-Each request is one span, from its arrival to its answer, its cancellation or its
-client's departure. Its name is the method, with the tool or prompt. It has
+Each request of a client is one span, from its arrival to its answer, its
+cancellation or the end of its session. A server's own requests have none. Its name is the method, with the tool or prompt. It has
 *mcp.method.name*, *jsonrpc.request.id*, *mcpvisor.server* and *mcp.session.id*,
 which is our own ordinal and never an HTTP session id; where they apply, also
 *gen_ai.operation.name*, *gen_ai.tool.name*, *gen_ai.prompt.name*,
 *rpc.response.status_code* and *error.type*. It has no arguments, results or
-error texts.
+error texts. *error.type* is an error's code, or one of the outcomes under
+*METRICS*.
 
 A *traceparent* in a request's *\_meta* is the span's parent, and one that isn't
-sampled makes no span. While spans are on, the server gets ours in its place.
+sampled makes no span. While spans are on, the server gets ours in its place. A
+*traceparent* header over HTTP becomes a link.
 
 Each start, restart and stop of a process is a span too, with *mcpvisor.cause*,
-and a child for each phase: *stopping* and *starting*.
+and a child for each phase: *stopping* and *starting*. So is each build.
 
 Spans leave after a second. At most 2 MiB of them wait for each destination, and
 the rest are dropped and counted. A post is tried up to three times, on status
-429, 502, 503 or 504 only. At exit they get one more second.
+429, 502, 503 or 504 only. At exit they get one more second. A loss is
+reported on stderr.
 
 Without *--otlp-endpoint*, *OTEL_EXPORTER_OTLP_ENDPOINT* names the collector,
 unless *OTEL_SDK_DISABLED* is true or *OTEL_TRACES_EXPORTER* is none. Also read
@@ -46,7 +49,8 @@ takes a client's own text: a *method* that mcpvisor doesn't treat specially is
 "other".
 
 *mcpvisor_requests_total*
-	By *method* and *outcome*: ok, tool_error, error, cancelled or
+	By *method* and *outcome*: ok, tool_error, error, server_failed (mcpvisor
+	answered, since the server crashed, can't start or is stopped), cancelled or
 	connection_closed.
 
 *mcpvisor_request_duration_seconds*
@@ -65,7 +69,7 @@ takes a client's own text: a *method* that mcpvisor doesn't treat specially is
 	The sum of the resident sizes of all its processes.
 
 *mcpvisor_spans_dropped_total*, *mcpvisor_lines_dropped_total*
-	By *supervisor*. The lines are those that a reader of stderr, logs or events
+	By *supervisor*. The lines are those that a reader of stderr, logs, events or a trace
 	was too slow for.
 
 # SEE ALSO

@@ -85,7 +85,8 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 	List a server's tools, to the last page, or describe one.
 
 *call* _name_ _tool_ [_json_ | _key_=_value_...] [*-c* _file_]...
-	Call a tool, and print its result; progress and log messages go to stderr. It
+	Call a tool, and print its result; progress goes to stderr, as do
+	log messages in the legacy era. It
 	exits 1 if the result has *isError*, or is a JSON-RPC error. *--json* prints the
 	result as the server wrote it, or {"error": ...}. See *TRYING A SERVER*.
 
@@ -94,7 +95,8 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 	session, direction (-> is to the server), method, tool, request id and size,
 	and for an answer its latency and outcome. Ids are the client's own; what
 	mcpvisor itself says to a server is not shown. *--payloads* adds up to 256 KiB
-	of each message, with secrets masked. A slow reader loses lines, and is told
+	of each message, with the server's own secrets masked, but not others that a
+	message may hold. A slow reader loses lines, and is told
 	how many on stderr. *mcpvisor-control*(7) has the fields of *--json*.
 
 *metrics*
@@ -219,8 +221,8 @@ The console greets the server, lists its tools and gives a prompt. After a reloa
 it shows which tools were added, changed or removed. Logs print above the prompt.
 
 _tool_ [_json_ | _key_=_value_...]
-	Call it. Quotes and backslashes are as in a shell, and JSON needs none. Tab
-	completes tools, arguments and their choices. Ctrl-C cancels the call.
+	Call it. Quotes and backslashes are as in a shell, and JSON needs none and may
+	go on over lines. Tab completes tools, arguments and their choices. Ctrl-C cancels the call.
 
 *:again* or *!!*, *:tools* [_tool_], *:restart*, *:help*, *:quit*
 	The colon may be left out unless a tool has that name. Ctrl-D leaves too, as

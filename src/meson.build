@@ -6,6 +6,11 @@ libraries = [boost, cli11, fmt, libedit, libuv, nlohmann_json, threads, tomlplus
 # costs. So a name in an unnamed namespace must be unique within its module.
 as_one_unit = ['unity=on', 'unity_size=1000']
 
+# Messages pass through these. The rest are built for size, which is most of what a process costs
+# in memory and in time to start.
+hot_modules = ['base', 'mcp', 'routing', 'os', 'wire', 'telemetry', 'supervisor', 'http']
+for_size = get_option('optimization') == '2' ? ['optimization=s'] : []
+
 # A module uses only those before it.
 modules = []
 foreach module : [
@@ -31,7 +36,7 @@ foreach module : [
         sources,
         include_directories: headers,
         dependencies: libraries,
-        override_options: as_one_unit,
+        override_options: as_one_unit + (module in hot_modules ? [] : for_size),
     )
 endforeach
 

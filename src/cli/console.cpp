@@ -52,10 +52,13 @@ Console::Console(Foreground& foreground, supervisor::Server& server)
       foreground_(foreground),
       server_(server),
       instance_(server.add_instance()),
-      terminal_(foreground, shorten(printable(server.name()), 30) + "> ", history_path(server),
+      terminal_(foreground, history_path(server),
                 {.idle = [this] { keep_up(); },
                  .complete = [this](std::string_view text) { return complete(text); }}),
-      session_(server, *this, server.workspace()) {
+      session_(server, *this, server.workspace()),
+      slow_start_(foreground.loop(), [this] {
+          terminal_.print("Waiting for it to answer; Ctrl-C to leave.\n", faint);
+      }) {
     session_.client_name = "console";
     session_.seat_at(instance_);
     server.on_unrunnable = [this](const Error& error) {
@@ -84,12 +87,16 @@ void Console::converse() {
     const auto goes_on = [&] { return session_.is_open() && status_ == ExitStatus::done; };
     bool was_warned = false;
     try {
-        update_tools();
+        slow_start_.set_after(3s);
+        asked_ = {Generation{1}, 0};
+        update_tools([&] { return client_.list(); });
+        slow_start_.set(never);
     } catch (const Terminal::Interrupted&) {
+        slow_start_.set(never);
         return;
     }
     while (goes_on()) {
-        const auto [kind, text] = terminal_.read();
+        const auto [kind, text] = read_whole();
         const bool is_bare_interrupt = kind == Kind::abandoned && text.empty();
         if (kind == Kind::line) {
             execute(std::string(trim(text)));
@@ -103,6 +110,19 @@ void Console::converse() {
         terminal_.print(is_bare_interrupt && goes_on() ? "Ctrl-C again, or Ctrl-D, to leave\n" : "",
                         faint);
     }
+}
+
+/// JSON that is pasted or typed may go on over several lines.
+os::LineEditor::Reading Console::read_whole() {
+    auto whole = terminal_.read(shorten(printable(server_.name()), 30) + "> ");
+    while (whole.kind == os::LineEditor::Reading::Kind::line &&
+           inspect::is_within_json(whole.text)) {
+        earlier_lines_ = whole.text;
+        const auto more = terminal_.read("... ");
+        earlier_lines_.clear();
+        whole = {more.kind, fmt::format("{} {}", trim(whole.text), trim(more.text))};
+    }
+    return whole;
 }
 
 void Console::deliver(const routing::Delivery& delivery) {
@@ -140,15 +160,22 @@ void Console::keep_up() {
     if (!session_.is_open() || status_ != ExitStatus::done) {
         throw Terminal::Interrupted();
     }
-    if (is_list_due()) {
-        update_tools();
-    }
+    // In the background, so that a slow list doesn't hold up the keys.
+    update_tools([&] {
+        auto tools = client_.finish_list();
+        if (!tools && !client_.is_listing() && is_list_due()) {
+            asked_ = edition();
+            client_.greet();
+            client_.begin_list();
+        }
+        return tools;
+    });
 }
 
 /// Never while an edit is pending: the request would hurry a restart, and a server that writes its
 /// own files as it starts would go round at full speed.
 bool Console::is_list_due() {
-    if (instance_.machine().generation() == listed_ && !client_.is_list_stale()) {
+    if (edition() == listed_) {
         return false;
     }
     server_.catch_up();
@@ -157,10 +184,14 @@ bool Console::is_list_due() {
            verdict.is_settled() && !instance_.relay().is_behind(verdict.seen);
 }
 
-void Console::update_tools() {
+void Console::update_tools(const std::function<std::optional<inspect::Tools>()>& fetch) {
     try {
-        listed_ = instance_.machine().generation();
-        const auto before = std::exchange(tools_, client_.list());
+        auto fetched = fetch();
+        if (!fetched) {
+            return;
+        }
+        listed_ = asked_;
+        const auto before = std::exchange(tools_, std::move(fetched));
         if (before) {
             terminal_.print(inspect::compare(*before, *tools_), green);
         } else {
@@ -170,6 +201,7 @@ void Console::update_tools() {
                             faint);
         }
     } catch (const Error& error) {
+        listed_ = asked_;
         // Of a process that has died, the supervisor has told all that there is.
         const auto state = instance_.machine().state();
         const bool is_told =
@@ -179,6 +211,9 @@ void Console::update_tools() {
 }
 
 std::string Console::complete(std::string_view before_cursor) {
+    if (inspect::is_within_json(fmt::format("{}{}", earlier_lines_, before_cursor))) {
+        return " ";  // it is indentation
+    }
     const auto [addition, candidates] =
         inspect::complete(before_cursor, tools_.value_or(inspect::Tools{}),
                           {":again", ":help", ":quit", ":restart", ":tools"});
@@ -208,7 +243,7 @@ void Console::execute(const std::string& line) {
             call(words);
         }
     } catch (const Terminal::Interrupted&) {
-        terminal_.print(session_.is_open() ? " cancelled\n" : "", faint);
+        terminal_.print(session_.is_open() ? "cancelled\n" : "", faint);
     } catch (const Error& error) {
         complain(error.what());
     }

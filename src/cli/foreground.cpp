@@ -103,7 +103,11 @@ void Foreground::check_done() {
     const Duration waited = loop_.now() - done_at_;
     const bool has_spans = supervisor_.tracer() != nullptr && !supervisor_.tracer()->flush();
     if ((screen_.output().is_flushed() || waited >= 100ms) && (!has_spans || waited >= 1s)) {
-        is_done_ = true;
+        if (!std::exchange(is_done_, true) && has_spans) {
+            supervisor_.report(notice(Severity::warning, Reason::system,
+                                      fmt::format("{} spans were not taken in time, and are lost",
+                                                  supervisor_.tracer()->unsent())));
+        }
         loop_.stop();
     } else {
         last_look_.set_after(1ms);

@@ -12,11 +12,10 @@
 
 namespace mcpvisor::cli {
 
-Terminal::Terminal(Foreground& foreground, std::string prompt, std::string history_file,
-                   Handlers handlers)
+Terminal::Terminal(Foreground& foreground, std::string history_file, Handlers handlers)
     : foreground_(foreground),
       handlers_(std::move(handlers)),
-      editor_(std::move(prompt), std::move(history_file),
+      editor_(std::move(history_file),
               {.await_key = [this] { return await_key(); }, .complete = handlers_.complete}),
       keys_(foreground.loop(), STDIN_FILENO,
             [this](unsigned) {
@@ -98,9 +97,9 @@ void Terminal::wait_until(const std::function<bool()>& condition) {
     }
 }
 
-os::LineEditor::Reading Terminal::read() {
+os::LineEditor::Reading Terminal::read(std::string prompt) {
     print({});
-    return editor_.read();
+    return editor_.read(std::move(prompt));
 }
 
 bool Terminal::await_key() {

@@ -48,7 +48,7 @@ void Tap::on_traffic(const supervisor::Session& session, const telemetry::Traffi
         return tame(text, longest_name, server.redactor());
     };
     const auto& outcome = traffic.outcome;
-    const bool has_code = outcome && outcome->kind == routing::Outcome::Kind::error;
+    const bool has_code = outcome && outcome->code != 0;
     using Milliseconds = std::chrono::duration<double, std::milli>;
     take_(json::object({
         {"time", json::quote(telemetry::format_time(std::chrono::system_clock::now()))},

@@ -56,6 +56,7 @@ Call::Call(supervisor::Server& server, MirrorCache& cache, wire::Connection& con
       close_(server.supervisor().loop(), [this] { close(Reason::end_of_input); }) {}
 
 void Call::start() {
+    note_carrier(request_);
     attend(*connection_, [this] {
         connection_ = nullptr;
         close(Reason::disconnected);

@@ -227,6 +227,7 @@ void Front::post(Connection& connection, wire::Request request, const Route& rou
     } else if (auto* conversation = post.is_handshake && route.kind == Route::Kind::streamable
                                         ? open_conversation(connection, route, server)
                                         : find_conversation(connection, request, route)) {
+        conversation->note_carrier(request);
         conversation->post(connection, request.body, post);
     }
 }

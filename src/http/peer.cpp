@@ -28,6 +28,12 @@ Peer::Peer(supervisor::Server& server, supervisor::Session::Span span, os::Callb
       closed_(std::move(closed)),
       session_(server, *this, server.workspace(), span) {}
 
+void Peer::note_carrier(const wire::Request& request) {
+    const auto header = request.field("traceparent");
+    session_.carrier =
+        (header ? TraceContext::parse(*header) : std::nullopt).value_or(TraceContext{});
+}
+
 Duration Peer::idle_limit() const {
     return server_.definition().settings.session_idle;
 }

@@ -32,6 +32,13 @@ std::string_view type_of(std::string_view value) {
     }
 }
 
+/// +1 and .5 are numbers to a person.
+std::string spelt_for_json(std::string_view text) {
+    std::string number(text.substr(text.starts_with('+') ? 1 : 0));
+    const std::size_t first = number.starts_with('-') ? 1 : 0;
+    return number[first] == '.' ? number.insert(first, "0") : number;
+}
+
 /// Nothing if the text can be no value of the schema's types.
 std::optional<std::string> typed(std::string_view text, const Schema& schema) {
     for (const auto choice : schema.choices()) {
@@ -39,15 +46,14 @@ std::optional<std::string> typed(std::string_view text, const Schema& schema) {
             return std::string(choice);
         }
     }
-    auto literal = json::strict(text);
+    const bool takes_text = schema.types().empty() || schema.allows("string");
+    auto literal = json::strict(takes_text ? text : spelt_for_json(text));
     const auto type = literal ? type_of(*literal) : "string";
-    const bool takes_anything = schema.types().empty();
-    if (type != "string" &&
-        (takes_anything || schema.allows(type) || (type == "integer" && schema.allows("number")))) {
+    if (type != "string" && (schema.types().empty() || schema.allows(type) ||
+                             (type == "integer" && schema.allows("number")))) {
         return literal;
     }
-    return takes_anything || schema.allows("string") ? std::optional(json::quote(text))
-                                                     : std::nullopt;
+    return takes_text ? std::optional(json::quote(text)) : std::nullopt;
 }
 
 std::string with_article(const Strings& types) {
@@ -110,24 +116,29 @@ private:
 
     std::string value(std::string_view earlier, const Schema& schema) const {
         const auto whole = is_raw_ ? json::strict(text_) : typed(text_, schema);
-        if (whole && earlier.empty()) {
-            return *whole;
-        }
         if (is_raw_ && !whole) {
             throw misuse(fmt::format(
                 "{0}:= takes JSON, and '{1}' isn't; for text, write {0}=", key_, text_));
         }
-        if (!earlier.empty() && (whole || !earlier.starts_with('['))) {
+        const bool is_list = !is_raw_ && schema.allows("array");
+        // In a list of lists, [1,2] is an item and [[1,2]] the whole.
+        const bool is_inner = is_list && whole && schema.items().allows("array") &&
+                              !whole->starts_with("[[") && whole != "[]";
+        if (whole && earlier.empty() && !is_inner) {
+            return *whole;
+        }
+        if (!is_list && !earlier.empty()) {
             throw misuse(fmt::format("{} is given twice; give it once", key_));
         }
-        const bool is_list = schema.allows("array");
-        const auto item = is_list ? typed(text_, schema.items()) : std::nullopt;
+        const auto before = earlier.empty() || earlier.starts_with('[') ? json::elements(earlier)
+                                                                        : std::vector{earlier};
+        const Schema wanted = is_list ? schema.items(before.size()) : schema;
+        const auto item = is_list ? typed(text_, wanted) : std::nullopt;
         if (!item) {
             throw misuse(fmt::format("{} takes {}{}, and '{}' isn't one", key_,
-                                     with_article((is_list ? schema.items() : schema).types()),
+                                     with_article(wanted.types()),
                                      is_list ? " each time, or a JSON array" : "", text_));
         }
-        const auto before = json::elements(earlier);
         Strings items(before.begin(), before.end());
         items.push_back(*item);
         return json::array(items);

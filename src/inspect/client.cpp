@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <utility>
 
 #include "mcpvisor/inspect/render.hpp"
 #include "mcpvisor/mcp/compose.hpp"
@@ -69,44 +69,71 @@ void Client::greet() {
 
 Tools Client::list() {
     greet();
-    is_list_stale_ = false;
-    Tools tools;
-    std::set<std::string> cursors;
-    for (std::string cursor; cursors.insert(cursor).second && cursors.size() <= most_pages;) {
-        std::string page;
-        try {
-            page = ask(Method::list_tools, json::object({{"cursor", cursor}}));
-        } catch (const Rejection& refusal) {
-            if (!refusal.has_code("-32601")) {  // that is how a server without tools answers
-                throw;
-            }
+    begin_list();
+    while (true) {
+        if (auto tools = finish_list()) {
+            return std::move(*tools);
         }
-        for (const auto entry : json::elements(json::member(page, "tools"))) {
-            tools.push_back({json::unquote(json::member(entry, "name")), std::string(entry)});
-        }
-        cursor = json::member(page, "nextCursor");
-        if (!cursor.starts_with('"')) {
-            return tools;
-        }
+        take(receive_for(listing_->awaited));
     }
-    throw Error("the server's list of tools never ends; its last page must have no nextCursor");
+}
+
+void Client::begin_list() {
+    if (listing_ && !listing_->awaited.empty()) {
+        channel_.send(mcp::cancellation(listing_->awaited, "asked again"));
+    }
+    listing_ = Listing{send(Method::list_tools, "{}")};
+}
+
+void Client::take_page(Listing& listing, const mcp::Message& page) {
+    listing.awaited.clear();
+    if (page.is_error && json::member(page.body, "code") != "-32601") {  // that means no tools
+        listing.refusal.emplace(page.body);
+    }
+    for (const auto entry : json::elements(json::member(page.body, "tools"))) {
+        listing.tools.push_back({json::unquote(json::member(entry, "name")), std::string(entry)});
+    }
+    if (const auto cursor = json::member(page.body, "nextCursor"); cursor.starts_with('"')) {
+        listing.is_endless =
+            !listing.cursors.emplace(cursor).second || listing.cursors.size() > most_pages;
+        listing.awaited =
+            listing.is_endless ? "" : send(Method::list_tools, json::object({{"cursor", cursor}}));
+    }
+}
+
+std::optional<Tools> Client::finish_list() {
+    if (!listing_ || !listing_->awaited.empty()) {
+        return std::nullopt;
+    }
+    Listing listing = *std::exchange(listing_, std::nullopt);
+    if (listing.refusal) {
+        throw Rejection(*listing.refusal);
+    }
+    if (listing.is_endless) {
+        throw Error("the server's list of tools never ends; its last page must have no nextCursor");
+    }
+    return std::move(listing.tools);
 }
 
 Client::Result Client::call(const std::string& tool, Words words) {
-    const Tools tools = needs_schema(words) ? list() : Tools{};
-    const Tool* const listed = find_tool(tools, tool);
-    const auto arguments = read_arguments(words, listed != nullptr ? listed->input() : Schema{});
-    greet();
+    std::string arguments;
+    Result result;
     try {
-        Result result{call_until_complete(
-            json::object({{"name", json::quote(tool)}, {"arguments", arguments}}))};
+        const Tools tools = needs_schema(words) ? list() : Tools{};
+        const Tool* const listed = find_tool(tools, tool);
+        const auto typed = read_arguments(words, listed != nullptr ? listed->input() : Schema{});
+        greet();
+        arguments = typed;
+        result.json = call_until_complete(
+            json::object({{"name", json::quote(tool)}, {"arguments", arguments}}));
         result.is_error = json::member(result.json, "isError") == "true";
-        result.advice = result.is_error && !is_ours(result.json) ? advise(tool, arguments) : "";
-        return result;
     } catch (const Rejection& refusal) {
-        return {json::object({{"error", refusal.json()}}), true,
-                is_ours(refusal.json()) ? "" : advise(tool, arguments)};
+        result = {json::object({{"error", refusal.json()}}), true};
     }
+    if (result.is_error && !arguments.empty() && !is_ours(result.json)) {
+        result.advice = advise(tool, arguments);
+    }
+    return result;
 }
 
 /// A modern server may answer with its state and have the call made again.
@@ -128,18 +155,16 @@ std::string Client::call_until_complete(std::string params) {
 }
 
 std::string Client::advise(const std::string& tool, std::string_view arguments) {
-    const bool was_stale = is_list_stale_;
     try {
-        auto advice = explain_failure(list(), tool, arguments);
-        is_list_stale_ |= was_stale;
-        return advice;
+        return explain_failure(list(), tool, arguments);
     } catch (const Error&) {
         return {};  // the call's own failure is the news
     }
 }
 
-std::string Client::ask(Method method, std::string params) {
-    const auto id = std::to_string(++last_id_);
+/// Returns the request's id.
+std::string Client::send(Method method, std::string params) {
+    auto id = std::to_string(++last_id_);
     if (era_ == mcp::Era::modern) {
         params = json::with(params, {"_meta"}, modern_meta());
     }
@@ -147,18 +172,25 @@ std::string Client::ask(Method method, std::string params) {
         params = json::with(params, {"_meta", mcp::meta::progress_token}, id);
     }
     channel_.send(mcp::request(id, method, params));
-    return await(id);
+    return id;
 }
 
-std::string Client::await(const std::string& id) {
-    while (true) {
-        std::string line;
-        try {
-            line = channel_.receive();
-        } catch (...) {
-            channel_.send(mcp::cancellation(id, "interrupted"));
-            throw;
+std::string Client::receive_for(const std::string& id) {
+    try {
+        return channel_.receive();
+    } catch (...) {
+        channel_.send(mcp::cancellation(id, "interrupted"));
+        if (listing_ && listing_->awaited == id) {
+            listing_.reset();
         }
+        throw;
+    }
+}
+
+std::string Client::ask(Method method, std::string params) {
+    const auto id = send(method, std::move(params));
+    while (true) {
+        const auto line = receive_for(id);
         const auto message = mcp::scan(line);
         if (message.kind != mcp::Message::Kind::response || message.id != id) {
             take(message);
@@ -171,8 +203,12 @@ std::string Client::await(const std::string& id) {
 }
 
 void Client::take(const mcp::Message& message) {
-    is_list_stale_ |= message.method == Method::tools_changed;
-    if (message.is_request()) {
+    announcements_ += message.method == Method::tools_changed ? 1 : 0;
+    if (message.kind == mcp::Message::Kind::response) {
+        if (listing_ && message.id == listing_->awaited) {
+            take_page(*listing_, message);
+        }
+    } else if (message.is_request()) {
         channel_.send(
             message.method == Method::ping
                 ? mcp::result(message.id, "{}")

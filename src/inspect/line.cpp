@@ -103,6 +103,26 @@ Strings split_line(std::string_view line) {
     return words;
 }
 
+bool is_within_json(std::string_view text) {
+    std::size_t depth = 0;
+    char quote = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char next = text[at];
+        if (next == '\\' && quote != '\'') {
+            ++at;
+        } else if (quote != 0) {
+            quote = next == quote ? '\0' : quote;
+        } else if (next == '"' || next == '\'') {
+            quote = next;
+        } else if (next == '{' || next == '[') {
+            depth += depth > 0 || (at > 0 && contains(" =", text.substr(at - 1, 1))) ? 1 : 0;
+        } else if (depth > 0 && (next == '}' || next == ']')) {
+            --depth;
+        }
+    }
+    return depth > 0;
+}
+
 Completion complete(std::string_view before_cursor, const Tools& tools, const Strings& commands) {
     Strings words;
     try {

@@ -1,6 +1,7 @@
 #include "mcpvisor/inspect/schema.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "mcpvisor/mcp/json.hpp"
 
@@ -10,11 +11,28 @@ namespace {
 /// References may go in circles.
 constexpr std::size_t most_parts = 64;
 
+/// One step of a JSON Pointer in a URI.
+std::string unescape_step(std::string_view escaped) {
+    auto step = percent_decode(escaped).value_or("");
+    for (auto at = step.find('~'); at < step.size() && at + 1 < step.size();
+         at = step.find('~', at + 1)) {
+        step.replace(at, 2, step[at + 1] == '1' ? "/" : "~");
+    }
+    return step;
+}
+
+bool says_nothing(std::string_view schema) {
+    return std::ranges::all_of(
+        std::array{"type", "$ref", "allOf", "anyOf", "oneOf", "enum", "const", "properties"},
+        [&](std::string_view keyword) { return json::member(schema, keyword).empty(); });
+}
+
 std::string_view follow(std::string_view root, std::string_view reference) {
     if (!reference.starts_with('#')) {
         return {};
     }
-    for (const auto step : split(reference.substr(1), "/")) {
+    for (const auto escaped : split(reference.substr(1), "/")) {
+        const auto step = unescape_step(escaped);
         const auto index = parse_integer<std::size_t>(step);
         const auto elements = json::elements(root);
         root = index && *index < elements.size() ? elements[*index] : json::member(root, step);
@@ -36,6 +54,7 @@ void Schema::add(std::string_view text) {
     add(follow(root_, json::unquote(json::member(text, "$ref"))));
     for (const std::string_view keyword : {"allOf", "anyOf", "oneOf"}) {
         for (const auto part : json::elements(json::member(text, keyword))) {
+            takes_anything_ |= keyword != "allOf" && says_nothing(part);
             add(part);
         }
     }
@@ -44,14 +63,15 @@ void Schema::add(std::string_view text) {
 Strings Schema::types() const {
     Strings types;
     for (const auto part : parts_) {
-        const auto type = json::member(part, "type");
+        auto type = json::member(part, "type");
+        type = type.empty() && !json::member(part, "properties").empty() ? R"("object")" : type;
         for (const auto one : type.starts_with('"') ? std::vector{type} : json::elements(type)) {
             if (auto name = json::unquote(one); std::ranges::find(types, name) == types.end()) {
                 types.push_back(std::move(name));
             }
         }
     }
-    return types;
+    return takes_anything_ ? Strings{} : types;
 }
 
 bool Schema::allows(std::string_view type) const {
@@ -96,12 +116,20 @@ std::optional<Schema> Schema::property(std::string_view name) const {
     if (const auto found = std::ranges::find(all, name, &Property::name); found != all.end()) {
         return found->schema;
     }
-    const auto others = keyword("additionalProperties");
+    auto others = keyword("additionalProperties");
+    json::Cursor patterns(keyword("patternProperties"));
+    int count = 0;
+    patterns.object([&](std::string_view /*pattern*/) {
+        const auto schema = patterns.value();
+        others = ++count == 1 && !others.starts_with('{') ? schema : "{}";  // we don't match them
+    });
     return others.starts_with('{') ? std::optional(Schema(root_, others)) : std::nullopt;
 }
 
-Schema Schema::items() const {
-    return {root_, keyword("items")};
+Schema Schema::items(std::size_t index) const {
+    const auto tuple =
+        json::elements(keyword("prefixItems").empty() ? keyword("items") : keyword("prefixItems"));
+    return {root_, index < tuple.size() ? tuple[index] : keyword("items")};
 }
 
 std::string_view Schema::keyword(std::string_view name) const {

@@ -73,9 +73,8 @@ Result LineEditor::guard(Result on_failure, Call call) noexcept {
     }
 }
 
-LineEditor::LineEditor(std::string prompt, std::string history_file, Handlers handlers)
-    : prompt_(std::move(prompt)),
-      history_file_(std::move(history_file)),
+LineEditor::LineEditor(std::string history_file, Handlers handlers)
+    : history_file_(std::move(history_file)),
       handlers_(std::move(handlers)),
       editor_(open_editor(), el_end) {
     editline* const editor = editor_.get();
@@ -100,19 +99,19 @@ LineEditor::LineEditor(std::string prompt, std::string history_file, Handlers ha
         el_set(editor, EL_BIND, key, action, nullptr);
     }
     el_source(editor, nullptr);
+    el_set(editor, EL_PREP_TERM, 1);
     HistEvent event;
     history(history_.get(), &event, H_LOAD, history_file_.c_str());
 }
 
 LineEditor::~LineEditor() = default;
 
-LineEditor::Reading LineEditor::read() {
+LineEditor::Reading LineEditor::read(std::string prompt) {
+    prompt_ = std::move(prompt);
     int length = 0;
     is_reading_ = true;
-    // Before the prompt shows, or the terminal would echo and edit the first keys itself.
-    el_set(editor_.get(), EL_PREP_TERM, 1);
     const char* const line = el_gets(editor_.get(), &length);
-    el_set(editor_.get(), EL_PREP_TERM, 0);
+    el_set(editor_.get(), EL_PREP_TERM, 1);
     is_reading_ = false;
     std::fflush(stdout);
     if (failure_) {
@@ -229,8 +228,8 @@ void LineEditor::suspend() {
     sigaction(SIGTSTP, &usual, &caught);
     std::raise(SIGTSTP);
     sigaction(SIGTSTP, &caught, nullptr);
+    el_set(editor_.get(), EL_PREP_TERM, 1);
     if (is_reading_) {
-        el_set(editor_.get(), EL_PREP_TERM, 1);
         std::fputs("\r", stdout);
         el_set(editor_.get(), EL_REFRESH);
     }

@@ -4,11 +4,11 @@
 
 namespace mcpvisor::routing {
 
-void Request::note_names(const mcp::Message& message) {
+Notes::Notes(const mcp::Message& message) {
     // Well past what is shown, so that a secret is masked before it is cut.
     const auto keep = [](std::string_view value) { return shorten(json::unquote(value), 1024); };
-    method_name = keep(message.method_name);
-    if (message.method == mcp::Method::call_tool || method_name == "prompts/get") {
+    method = keep(message.method_name);
+    if (message.method == mcp::Method::call_tool || method == "prompts/get") {
         subject = keep(message.name);
     }
 }
@@ -25,6 +25,7 @@ std::string_view to_string(Outcome::Kind kind) {
     case Outcome::Kind::ok: return "ok";
     case Outcome::Kind::tool_error: return "tool_error";
     case Outcome::Kind::error: return "error";
+    case Outcome::Kind::server_failed: return "server_failed";
     case Outcome::Kind::cancelled: return "cancelled";
     case Outcome::Kind::connection_closed: return "connection_closed";
     }

@@ -70,7 +70,9 @@ void Router::answer(const Request& request, std::string_view text) {
 
 void Router::fail(const Request& request, std::string_view why) {
     if (request.session && !request.id.empty()) {
-        answer(request, mcp::failure(request.id, request.method, request.era, why));
+        const auto text = mcp::failure(request.id, request.method, request.era, why);
+        conclude(request, std::array{std::string_view(text)},
+                 {Outcome::Kind::server_failed, Outcome::of(mcp::scan(text)).code});
     }
 }
 
@@ -82,7 +84,7 @@ void Router::end_unanswered(const Request& request) {
 void Router::conclude(const Request& request, Pieces pieces, Outcome outcome) {
     if (request.session) {
         outlet_.ended(request, outcome);
-        outlet_.to_client(request.session, {pieces, request.ticket, true, &request});
+        outlet_.to_client(request.session, {pieces, request.ticket, true, &request, outcome});
     }
 }
 

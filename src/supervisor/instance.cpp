@@ -156,21 +156,30 @@ void Instance::report(Event event) {
     server_.report(std::move(event));
 }
 
+/// Our own greetings aren't, of which a guest's may fail just to find the era.
+bool Instance::is_counted(const routing::Request& request) const {
+    const auto found = sessions_.find(request.session);
+    return found != sessions_.end() &&
+           !(request.method == mcp::Method::initialize && found->second->is_guest());
+}
+
 std::string Instance::began(routing::Request& request, const mcp::Message& message) {
-    if (!sessions_.contains(request.session)) {
-        return {};  // our own greeting
+    if (!is_counted(request)) {
+        return {};
     }
     ++server_.tally().in_flight;
     telemetry::Tracer* const tracer = server_.supervisor().tracer();
-    if (tracer != nullptr || server_.supervisor().is_traced()) {
-        request.note_names(message);
+    if (tracer == nullptr && !server_.supervisor().is_traced()) {
+        return {};
     }
-    return tracer ? tracer->begin(request, message) : std::string();
+    request.notes = std::make_unique<routing::Notes>(message);
+    request.notes->link = sessions_.at(request.session)->carrier;
+    return tracer ? tracer->begin(*request.notes, message) : std::string();
 }
 
 void Instance::ended(const routing::Request& request, routing::Outcome outcome) {
     using Kind = routing::Outcome::Kind;
-    if (!sessions_.contains(request.session)) {
+    if (!is_counted(request)) {
         return;
     }
     if (is_seeing_off_ && outcome.kind == Kind::cancelled) {

@@ -156,8 +156,8 @@ void Session::show_traffic(const mcp::Line& line) const {
 void Session::show_traffic(const routing::Delivery& delivery) const {
     Supervisor& supervisor = server_->supervisor();
     const auto text = concatenate(delivery.pieces);
-    supervisor.tell_traffic(*this, telemetry::Traffic::to_client(mcp::scan(text), delivery.answered,
-                                                                 supervisor.loop().now()));
+    supervisor.tell_traffic(
+        *this, telemetry::Traffic::to_client(mcp::scan(text), delivery, supervisor.loop().now()));
 }
 
 void Session::drained() {

@@ -148,6 +148,9 @@ void Sources::build_ended(const std::string& failure) {
         std::exchange(build_is_queued_, false) ? build({}) : on_verdict_({});
         return;
     }
+    if (telemetry::Tracer* const tracer = server_.supervisor().tracer()) {
+        tracer->built(server_.name(), loop.now() - build_began_, !failure.empty());
+    }
     const auto took = format_duration(loop.now() - build_began_);
     if (failure.empty()) {
         server_.report(notice(Severity::detail, Reason::build, "built in " + took));

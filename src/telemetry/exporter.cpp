@@ -32,7 +32,8 @@ Exporter::Exporter(os::Loop& loop, Sink sink, std::string resource,
       resource_(std::move(resource)),
       on_trouble_(std::move(on_trouble)),
       next_(loop, [this] { send_next(); }),
-      retry_(loop, [this] { send(); }) {}
+      retry_(loop, [this] { send(); }),
+      overflowed_(loop, [this] { note_trouble("they are not taken as fast as they come"); }) {}
 
 Exporter::~Exporter() {
     if (batch_) {
@@ -43,6 +44,7 @@ Exporter::~Exporter() {
 void Exporter::add(std::string_view span) {
     if (queue_.size() > longest_span_queue) {
         ++dropped_;
+        overflowed_.schedule();
         return;
     }
     queue_.append(queued_++ == 0 ? "" : ",").append(span);
@@ -56,6 +58,16 @@ void Exporter::add(std::string_view span) {
 bool Exporter::flush() {
     send_next();
     return !batch_;
+}
+
+std::uint64_t Exporter::unsent() const {
+    return queued_ + (batch_ ? batch_->spans : 0);
+}
+
+void Exporter::note_trouble(std::string_view why) {
+    if (!std::exchange(is_failing_, true)) {
+        on_trouble_(fmt::format("dropping spans: {}", why));
+    }
 }
 
 void Exporter::send_next() {
@@ -91,8 +103,10 @@ void Exporter::sent() {
     const bool has_failed = !outcome.failure.empty();
     dropped_ += has_failed ? batch_->spans : 0;
     batch_.reset();
-    if (!std::exchange(is_failing_, has_failed) && has_failed) {
-        on_trouble_("dropping spans: " + outcome.failure);
+    if (has_failed) {
+        note_trouble(outcome.failure);
+    } else if (queue_.size() < full_batch) {
+        is_failing_ = false;
     }
     if (queue_.size() >= full_batch || !next_.is_set()) {
         send_next();

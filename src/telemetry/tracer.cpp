@@ -101,28 +101,29 @@ TraceContext Tracer::child_of(const std::optional<TraceContext>& parent) {
     return context;
 }
 
-std::string Tracer::begin(routing::Request& request, const mcp::Message& message) {
-    request.trace =
+std::string Tracer::begin(routing::Notes& notes, const mcp::Message& message) {
+    notes.trace =
         child_of(TraceContext::parse(json::unquote(json::member(message.meta, "traceparent"))));
     if (message.body.starts_with('[')) {
         return {};  // params by position have no place for it
     }
     return json::with(message.text, {"params", "_meta", "traceparent"},
-                      json::quote(request.trace.traceparent()));
+                      json::quote(notes.trace.traceparent()));
 }
 
 void Tracer::end(const routing::Request& request, Outcome outcome, Duration took,
                  std::string_view server, const Redactor& redactor) {
-    if (request.trace.span == 0 || !request.trace.is_sampled) {
+    if (!request.notes || request.notes->trace.span == 0 || !request.notes->trace.is_sampled) {
         return;
     }
+    const routing::Notes& notes = *request.notes;
     const auto tame = [&](std::string_view text) {
         return shorten(redactor.redact(printable(text)), longest_attribute);
     };
-    const auto method = tame(request.method_name);
-    const auto subject = tame(request.subject);
+    const auto method = notes.method.empty() ? "invalid" : tame(notes.method);
+    const auto subject = tame(notes.subject);
     const Time now = std::chrono::system_clock::now();
-    Span span{.context = request.trace,
+    Span span{.context = notes.trace,
               .name = subject.empty() ? method : method + " " + subject,
               .is_request = true,
               .start = now - took,
@@ -131,7 +132,8 @@ void Tracer::end(const routing::Request& request, Outcome outcome, Duration took
                              attribute("jsonrpc.request.id", tame(json::text_of(request.id))),
                              attribute("mcp.session.id", std::to_string(request.session.value)),
                              attribute("mcpvisor.server", printable(server))},
-              .has_failed = outcome.kind != Outcome::Kind::ok};
+              .has_failed = outcome.kind != Outcome::Kind::ok,
+              .link = notes.link};
     const auto add = [&](std::string_view key, std::string_view value) {
         span.attributes.push_back(attribute(key, value));
     };
@@ -141,8 +143,10 @@ void Tracer::end(const routing::Request& request, Outcome outcome, Duration took
     } else if (!subject.empty()) {
         add("gen_ai.prompt.name", subject);
     }
-    if (outcome.kind == Outcome::Kind::error) {
+    if (outcome.code != 0) {
         add("rpc.response.status_code", std::to_string(outcome.code));
+    }
+    if (outcome.kind == Outcome::Kind::error) {
         add("error.type", std::to_string(outcome.code));
     } else if (span.has_failed) {
         add("error.type", to_string(outcome.kind));
@@ -180,11 +184,29 @@ void Tracer::follow(const Event& event) {
     }
     whole.end = event.time;
     whole.has_failed = event.state == "backoff" || event.state == "failed";
+    if (whole.has_failed) {
+        whole.attributes.push_back(
+            attribute("error.type", to_string(Outcome::Kind::server_failed)));
+    }
     if (event.state == "stopped") {
         whole.name = "stop " + printable(event.server);
     }
     emit(whole);
     restarts_.erase(found);
+}
+
+void Tracer::built(std::string_view server, Duration took, bool has_failed) {
+    const Time now = std::chrono::system_clock::now();
+    Span span{.context = child_of({}),
+              .name = "build " + printable(server),
+              .start = now - took,
+              .end = now,
+              .attributes = {attribute("mcpvisor.server", printable(server))},
+              .has_failed = has_failed};
+    if (has_failed) {
+        span.attributes.push_back(attribute("error.type", "build_failed"));
+    }
+    emit(span);
 }
 
 void Tracer::emit(const Span& span) {
@@ -196,11 +218,14 @@ void Tracer::emit(const Span& span) {
     const auto& context = span.context;
     const auto text = fmt::format(
         R"({{"traceId":"{}","spanId":"{:016x}",{}"name":{},"kind":{},"startTimeUnixNano":"{}",)"
-        R"("endTimeUnixNano":"{}","attributes":{}{}}})",
+        R"("endTimeUnixNano":"{}","attributes":{}{}{}}})",
         context.trace_id(), context.span,
         context.parent == 0 ? "" : fmt::format(R"("parentSpanId":"{:016x}",)", context.parent),
         json::quote(span.name), span.is_request ? server_kind : internal_kind,
         nanoseconds(span.start), nanoseconds(span.end), json::array(span.attributes),
+        span.link.span == 0 ? ""
+                            : fmt::format(R"(,"links":[{{"traceId":"{}","spanId":"{:016x}"}}])",
+                                          span.link.trace_id(), span.link.span),
         span.has_failed ? R"(,"status":{"code":2})" : "");
     for (Exporter& exporter : exporters_) {
         exporter.add(text);
@@ -213,6 +238,14 @@ bool Tracer::flush() {
         is_done &= exporter.flush();
     }
     return is_done;
+}
+
+std::uint64_t Tracer::unsent() const {
+    std::uint64_t total = 0;
+    for (const Exporter& exporter : exporters_) {
+        total += exporter.unsent();
+    }
+    return total;
 }
 
 std::uint64_t Tracer::dropped() const {

@@ -14,12 +14,11 @@ std::string_view kind_of(const mcp::Message& message) {
 }
 
 Traffic traffic_of(const mcp::Message& message) {
-    routing::Request names;
-    names.note_names(message);
+    routing::Notes names(message);
     const bool is_response = message.kind == mcp::Message::Kind::response;
     return {.kind = kind_of(message),
             .id = message.id,
-            .method = std::move(names.method_name),
+            .method = std::move(names.method),
             .subject = std::move(names.subject),
             .text = message.text,
             .outcome = is_response ? std::optional(routing::Outcome::of(message)) : std::nullopt};
@@ -33,21 +32,23 @@ Traffic Traffic::from_client(const mcp::Message& message) {
     return traffic;
 }
 
-Traffic Traffic::to_client(const mcp::Message& message, const routing::Request* answered,
+Traffic Traffic::to_client(const mcp::Message& message, const routing::Delivery& delivery,
                            Instant now) {
     Traffic traffic = traffic_of(message);
+    const routing::Request* const answered = delivery.answered;
     if (answered == nullptr) {
         return traffic;
     }
     traffic.kind = "response";
     traffic.id = answered->id;
-    // One that arrived while nobody was looking has kept no names.
-    traffic.method = answered->method_name.empty() && answered->method != mcp::Method::other
-                         ? mcp::name_of(answered->method)
-                         : answered->method_name;
-    traffic.subject = answered->subject;
+    if (answered->notes) {
+        traffic.method = answered->notes->method;
+        traffic.subject = answered->notes->subject;
+    } else if (answered->method != mcp::Method::other) {  // it came while nobody was looking
+        traffic.method = mcp::name_of(answered->method);
+    }
     traffic.latency = now - answered->arrived;
-    traffic.outcome = traffic.outcome.value_or(routing::Outcome{routing::Outcome::Kind::cancelled});
+    traffic.outcome = delivery.outcome;
     return traffic;
 }
 

@@ -93,6 +93,33 @@ def test_a_save_shows_the_reload_and_the_changed_tools(project, console):
     assert '"version": "2"' in terminal.text
 
 
+def test_keys_work_while_a_list_is_slow(project, console):
+    terminal = console()
+    project.server(extra_tools=["fresh"], list_gate=project.gate())
+    terminal.expect("ready again")
+    terminal.type("abc")
+    terminal.expect_end("weather> abc")
+    terminal.type("\x03")
+    terminal.expect_end("abc^C" + PROMPT)
+    project.open_gate()
+    terminal.expect("added   fresh")
+
+
+def test_a_long_line_typed_during_a_call_stays_whole(project, console):
+    terminal = console()
+    terminal.type(f"wait gate={project.gate()}\r")
+    terminal.until(lambda: project.calls("wait"), "the call")
+    terminal.type(f"length text={'z' * 5000}\r")
+    project.open_gate()
+    terminal.expect("\n5000\n")
+
+
+def test_pasted_json_may_have_lines_and_tabs(console):
+    terminal = console()
+    enter(terminal, 'echo {\r\t"a": [\r\t\t"}"\r\t]\r}')
+    assert '\n{"a": ["}"]}\n' in terminal.text
+
+
 def test_a_server_that_fails_at_first_is_greeted_once_it_is_mended(project, open_terminal):
     project.server(complain=["SyntaxError"], exit_at_start=1)
     terminal = open_terminal(MCPVISOR, "run", "--backoff", "30s", "--", *SERVER)

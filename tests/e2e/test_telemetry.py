@@ -5,6 +5,7 @@ import json
 import signal
 import socket
 import threading
+import urllib.request
 
 import pytest
 from client import value_of
@@ -88,7 +89,7 @@ def test_a_span_ends_on_every_path(project, traced, cli):
     traced.failed_call("exit")
     assert traced.span("no/such")["error.type"] == "-32601"
     assert traced.span("tools/call wait")["error.type"] == "cancelled"
-    assert traced.span("tools/call exit")["error.type"] == "tool_error"
+    assert traced.span("tools/call exit")["error.type"] == "server_failed"
     assert metric(cli, "mcpvisor_requests_in_flight") == 0
 
     traced.begin_call("ask")
@@ -105,6 +106,37 @@ def test_a_restart_is_a_span_with_its_cause_and_phases(project, traced):
     assert restart["mcpvisor.cause"] == "file_changed"
     phases = [s["name"] for s in traced.spans() if s.get("parentSpanId") == restart["spanId"]]
     assert phases == ["stopping", "starting"]
+
+
+def test_a_build_is_a_span(project):
+    path = project.root / "spans"
+    project.write("src/a", "")
+    run = project.run("--name", "a", "--otlp-file", path, "-w", "src", "--build", "false")
+    project.write("src/a", "edited")
+    run.failed_call("whoami")
+    run.finish()
+    spans = {span["name"]: span for span in spans_in(path.read_text().splitlines())}
+    assert spans["build a"]["error.type"] == "build_failed"
+    assert spans["tools/call whoami"]["error.type"] == "server_failed"
+
+
+def test_a_visit_counts_no_error_in_either_era(project, cli, era):
+    project.run(era=era)
+    assert cli("call", "weather", "whoami").returncode == 0
+    assert metric(cli, "mcpvisor_requests_total", 'outcome="error"') == 0
+    assert metric(cli, "mcpvisor_requests_total", 'method="tools/call"') == 1
+
+
+def test_an_http_traceparent_is_a_link(project, daemon):
+    path = project.root / "spans"
+    project.start("--http", "0", "--no-auth", "--otlp-file", path)
+    url = until(lambda: daemon.rows() and daemon.rows()[0]["url"])
+    hello = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "1"}}
+    headers = {"Content-Type": "application/json", "traceparent": f"00-{TRACE}-{PARENT}-01"}
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    opener.open(urllib.request.Request(url, json.dumps(hello).encode(), headers)).close()
+    link = json.dumps({"traceId": TRACE, "spanId": PARENT}, separators=(",", ":"))
+    until(lambda: path.exists() and f'"links":[{link}]' in path.read_text())
 
 
 def test_the_standard_variables_name_a_collector_that_may_be_busy(project, collector):
@@ -134,6 +166,7 @@ def test_a_collector_that_hangs_does_not_hold_the_exit(project):
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
         run = project.run("--otlp-endpoint", url, env={"OTEL_EXPORTER_OTLP_TIMEOUT": 600_000})
         assert run.finish() == 0
+        assert "spans were not taken in time" in run.stderr
 
 
 def test_a_url_that_cannot_be_posted_to_is_refused(cli):

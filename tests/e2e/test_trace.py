@@ -51,7 +51,7 @@ def test_every_way_that_a_request_ends_has_its_outcome(project):
     assert ends == [
         ("no/such", "error", -32601),
         ("tools/call", "cancelled", None),
-        ("tools/call", "tool_error", None),
+        ("tools/call", "server_failed", None),
     ]
 
 

@@ -114,6 +114,8 @@ def test_a_broken_build_is_shown_by_both(project, cli):
     for words in (["tools", "weather"], ["call", "weather", "whoami"]):
         done = cli(*words)
         assert done.returncode == 1 and "TS2304" in done.stdout + done.stderr
+    done = cli("call", "weather", "echo", "a=1", "--json")
+    assert "TS2304" in json.loads(done.stdout)["error"]["message"]
 
 
 def test_a_silent_clients_process_is_lent_and_then_replaced(project, daemon, era):

@@ -14,13 +14,17 @@ using testing::Has;
 
 Tools some_tools() {
     return {{"paint", R"({"name":"paint","description":"Paints.\nTwice.","inputSchema":{
-        "required":["label"], "$defs":{"Colour":{"enum":["red","reed",7]},"Loop":{"$ref":"#/$defs/Loop"}},
+        "required":["label"], "$defs":{"a/b[":{"type":"string"},"Colour":{"enum":["red","reed",7]},"Loop":{"$ref":"#/$defs/Loop"}},
         "properties":{
             "label":{"type":"string"}, "count":{"type":"integer"}, "ratio":{"type":"number"},
             "wet":{"type":"boolean"}, "colour":{"$ref":"#/$defs/Colour"}, "loop":{"$ref":"#/$defs/Loop"},
             "limit":{"anyOf":[{"type":"integer"},{"type":"null"}]}, "note":{"type":["string","null"]},
             "sizes":{"type":"array","items":{"type":"integer"}},
             "tags":{"type":"array","items":{"type":"string"}},
+            "any":{"anyOf":[{},{"type":"null"}]}, "odd":{"$ref":"#/$defs/a~1b%5B"},
+            "either":{"type":["string","array"]}, "pair":{"type":"array","prefixItems":[{"type":"string"},{"type":"integer"}]},
+            "rows":{"type":"array","items":{"type":"array"}}, "bare":{"properties":{}},
+            "map":{"type":"object","patternProperties":{".":{"type":"string"}}},
             "at":{"type":"object","properties":{"x":{"type":"string"}}}}}})"},
             {"pause", R"({"name":"pause","inputSchema":{"additionalProperties":false}})"}};
 }
@@ -57,6 +61,16 @@ TEST_CASE("a value is typed by its schema") {
         {"sizes=1 sizes=2", R"({"sizes":[1,2]})"},
         {"tags=1", R"({"tags":["1"]})"},
         {"at.x=1", R"({"at":{"x":"1"}})"},
+        {"any=5", R"({"any":5})"},
+        {"any=hi", R"({"any":"hi"})"},
+        {"odd=12", R"({"odd":"12"})"},
+        {"either=a either=b", R"({"either":["a","b"]})"},
+        {"pair=1 pair=2", R"({"pair":["1",2]})"},
+        {"rows=[1,2] rows=[3]", R"({"rows":[[1,2],[3]]})"},
+        {"bare.z=1", R"({"bare":{"z":1}})"},
+        {"map.k=1", R"({"map":{"k":"1"}})"},
+        {"ratio=-.5", R"({"ratio":-0.5})"},
+        {"count=+1", R"({"count":1})"},
         {"label:=1", R"({"label":1})"},
         {"unlisted=NaN", R"({"unlisted":"NaN"})"},
         {"{\"a\":\n [1, {}]}", R"({"a":[1,{}]})"},

@@ -32,7 +32,11 @@ private:
     void converse();
     void keep_up();
     bool is_list_due();
-    void update_tools();
+    void update_tools(const std::function<std::optional<inspect::Tools>()>& fetch);
+    os::LineEditor::Reading read_whole();
+    /// The process, and how many changes it had announced.
+    using Edition = std::pair<Generation, std::uint64_t>;
+    Edition edition() const { return {instance_.machine().generation(), client_.announcements()}; }
     std::string complete(std::string_view before_cursor);
     void execute(const std::string& line);
     bool obey(std::string_view command, inspect::Words rest);
@@ -48,7 +52,10 @@ private:
     std::deque<std::string> inbox_;
     std::size_t queued_ = 0;
     std::optional<inspect::Tools> tools_;
-    Generation listed_;  ///< the last process that was asked for them
+    Edition listed_;  ///< of those tools
+    Edition asked_;   ///< of the list under way
+    os::Timer slow_start_;
+    std::string earlier_lines_;  ///< of JSON that goes on
     Strings last_call_;
     ExitStatus status_ = ExitStatus::done;
 };

@@ -23,11 +23,10 @@ public:
         std::function<std::string(std::string_view before_cursor)> complete;
     };
 
-    Terminal(Foreground& foreground, std::string prompt, std::string history_file,
-             Handlers handlers);
+    Terminal(Foreground& foreground, std::string history_file, Handlers handlers);
     ~Terminal();
 
-    os::LineEditor::Reading read();
+    os::LineEditor::Reading read(std::string prompt);
     void remember(const std::string& line, bool is_lasting) { editor_.remember(line, is_lasting); }
 
     /// Runs the loop. Whatever may make the condition true must `wake`. Throws `Interrupted`.

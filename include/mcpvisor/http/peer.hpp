@@ -19,6 +19,8 @@ public:
     /// Valid while the session is open.
     supervisor::Server& server() const { return server_; }
     void close(Reason reason, std::string_view farewell = {}) { session_.close(reason, farewell); }
+    /// Call it before offering a request's body, whose spans then link to its `traceparent`.
+    void note_carrier(const wire::Request& request);
 
 protected:
     using Ending = void (wire::Connection::*)();

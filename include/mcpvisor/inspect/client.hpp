@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -23,7 +25,7 @@ private:
 };
 
 /// The MCP client behind `tools`, `call` and the console. It makes one request at a time, in the
-/// era that the server takes, and declares no capabilities. Its methods throw `Rejection`.
+/// era that the server takes, and declares no capabilities. `greet` and `list` throw `Rejection`.
 class Client {
 public:
     class Channel {
@@ -50,18 +52,33 @@ public:
     void greet();
     /// Every page.
     Tools list();
+    /// The same without waiting: lines given to `take` move it on. It needs a greeting first.
+    void begin_list();
+    /// Its outcome, once. Nothing while it is under way.
+    std::optional<Tools> finish_list();
     /// The server judges the call. The list is fetched only to type the words or explain a failure.
     Result call(const std::string& tool, Words words);
 
     /// For a line that comes between requests.
     void take(std::string_view line) { take(mcp::scan(line)); }
+    bool is_listing() const { return listing_.has_value(); }
     bool is_greeted() const { return era_ != mcp::Era::unknown; }
-    /// Whether the server has announced a change since the last `list` began.
-    bool is_list_stale() const { return is_list_stale_; }
+    /// How often the server has announced that its tools have changed.
+    std::uint64_t announcements() const { return announcements_; }
 
 private:
+    struct Listing {
+        std::string awaited{};  ///< the id of a page; empty once it is over
+        std::set<std::string> cursors{};
+        Tools tools{};
+        std::optional<Rejection> refusal{};
+        bool is_endless = false;
+    };
+
+    std::string send(mcp::Method method, std::string params);
     std::string ask(mcp::Method method, std::string params);
-    std::string await(const std::string& id);
+    std::string receive_for(const std::string& id);
+    void take_page(Listing& listing, const mcp::Message& page);
     void take(const mcp::Message& message);
     std::string call_until_complete(std::string params);
     std::string advise(const std::string& tool, std::string_view arguments);
@@ -69,7 +86,8 @@ private:
     Channel& channel_;
     mcp::Era era_ = mcp::Era::unknown;
     std::uint64_t last_id_ = 0;
-    bool is_list_stale_ = false;
+    std::optional<Listing> listing_;
+    std::uint64_t announcements_ = 0;
 };
 
 }  // namespace mcpvisor::inspect

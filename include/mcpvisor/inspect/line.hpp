@@ -12,6 +12,9 @@ namespace mcpvisor::inspect {
 /// whole word or a whole value needs none. Throws a usage `Error` for a quote left open.
 Strings split_line(std::string_view line);
 
+/// Whether the text ends inside a word or value that is a JSON object or array.
+bool is_within_json(std::string_view text);
+
 struct Completion {
     std::string addition;  ///< what all the candidates go on with
     Strings candidates;

@@ -26,7 +26,7 @@ public:
     std::vector<std::string_view> choices() const;
     std::vector<Property> properties() const;
     std::optional<Schema> property(std::string_view name) const;
-    Schema items() const;
+    Schema items(std::size_t index = 0) const;
     /// The JSON of a keyword, from the first part that has it.
     std::string_view keyword(std::string_view name) const;
 
@@ -36,6 +36,7 @@ private:
 
     std::string_view root_;
     std::vector<std::string_view> parts_;
+    bool takes_anything_ = false;  ///< one of its alternatives does
 };
 
 struct Schema::Property {

@@ -15,7 +15,8 @@ struct history;   // NOLINT(readability-identifier-naming): the same
 
 namespace mcpvisor::os {
 
-/// A prompt on the terminal, by libedit. The terminal is in its usual mode except during `read`.
+/// A prompt on the terminal, by libedit. While it lives the terminal neither echoes nor gathers
+/// lines, which would garble what is typed ahead, and cut it at 4 KiB.
 class LineEditor : Pinned {
 public:
     struct Handlers {
@@ -32,10 +33,10 @@ public:
     };
 
     /// An empty `history_file` means none.
-    LineEditor(std::string prompt, std::string history_file, Handlers handlers);
+    LineEditor(std::string history_file, Handlers handlers);
     ~LineEditor();
 
-    Reading read();
+    Reading read(std::string prompt);
     /// Adds to the history, and to its file if `is_lasting`.
     void remember(const std::string& line, bool is_lasting);
     /// Whole lines, above the prompt if that is showing.

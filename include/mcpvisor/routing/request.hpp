@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "mcpvisor/base/buffer.hpp"
@@ -20,6 +21,16 @@ using CallId = Id<struct CallTag>;
 /// A transport's own name for a request, if it has a stream for each.
 using Ticket = Id<struct TicketTag>;
 
+/// What telemetry keeps of a request, so that it needs no table of its own that could leak.
+struct Notes {
+    explicit Notes(const mcp::Message& message);
+
+    std::string method;
+    std::string subject;  ///< the tool or prompt
+    TraceContext trace;
+    TraceContext link;  ///< of the HTTP request that carried it
+};
+
 /// A client's request, from its arrival to its answer.
 struct Request {
     SessionId session{};  ///< none: it is ours, and no client sees the answer
@@ -32,18 +43,19 @@ struct Request {
     std::string text{};  ///< while it is held, or may have to be sent again
     std::uint8_t failed_starts = 0;
     bool is_retry = false;
-
-    // Only while spans or a trace are on.
-    TraceContext trace{};
-    std::string method_name{};
-    std::string subject{};  ///< the tool or prompt
-
-    void note_names(const mcp::Message& message);
+    std::unique_ptr<Notes> notes{};  ///< only while spans or a trace are on
 };
 
 /// How a request ended.
 struct Outcome {
-    enum class Kind : std::uint8_t { ok, tool_error, error, cancelled, connection_closed };
+    enum class Kind : std::uint8_t {
+        ok,
+        tool_error,
+        error,
+        server_failed,  ///< we answered instead, since it crashed, can't start or is stopped
+        cancelled,
+        connection_closed,
+    };
     static constexpr std::size_t kinds = static_cast<std::size_t>(Kind::connection_closed) + 1;
 
     Kind kind = Kind::ok;
@@ -60,6 +72,7 @@ struct Delivery {
     Ticket ticket{};                    ///< of the request that it belongs to
     bool is_final = false;              ///< nothing more will come for that request
     const Request* answered = nullptr;  ///< that request, if it got as far as being one
+    Outcome outcome{};
 };
 
 /// Where routing's output goes. Nothing here may call back into routing.

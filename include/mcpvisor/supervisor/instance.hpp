@@ -85,6 +85,7 @@ private:
     void on_event(Event event) override { report(std::move(event)); }
     void on_gone() override;
 
+    bool is_counted(const routing::Request& request) const;
     void launch();
     void greet();
     void fail_launch(const Error& error);

@@ -71,6 +71,8 @@ public:
     /// Who it is, for `status`.
     std::string client_name;
     int client_pid = 0;
+    /// The trace of the HTTP request whose body is being offered.
+    TraceContext carrier;
 
 private:
     friend class Instance;

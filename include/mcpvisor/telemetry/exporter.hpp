@@ -40,11 +40,13 @@ public:
     void add(std::string_view span);
     /// Sends what is queued without waiting for more. Returns whether all has been dealt with.
     bool flush();
+    std::uint64_t unsent() const;
     std::uint64_t dropped() const { return dropped_; }
 
 private:
     struct Batch;
 
+    void note_trouble(std::string_view why);
     void send_next();
     void send();
     void sent();
@@ -59,6 +61,7 @@ private:
     std::shared_ptr<Batch> batch_;
     os::Timer next_;
     os::Timer retry_;
+    os::Task overflowed_;
     bool is_failing_ = false;
 };
 

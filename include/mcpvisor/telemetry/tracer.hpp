@@ -32,14 +32,16 @@ public:
     bool is_on() const { return !exporters_.empty(); }
 
     /// Returns the message as the server should get it, with our span as its parent.
-    std::string begin(routing::Request& request, const mcp::Message& message);
+    std::string begin(routing::Notes& notes, const mcp::Message& message);
     void end(const routing::Request& request, routing::Outcome outcome, Duration took,
              std::string_view server, const Redactor& redactor);
     void follow(const Event& event);
+    void built(std::string_view server, Duration took, bool has_failed);
 
     /// Returns whether every span has left or been dropped.
     bool flush();
     std::uint64_t dropped() const;
+    std::uint64_t unsent() const;
 
 private:
     using Time = std::chrono::system_clock::time_point;
@@ -52,6 +54,7 @@ private:
         Time end{};
         Strings attributes{};
         bool has_failed = false;
+        TraceContext link{};
     };
 
     /// From a process's first step down, or its launch, until the next is ready or none is coming.

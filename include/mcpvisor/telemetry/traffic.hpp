@@ -22,7 +22,7 @@ struct Traffic {
 
     static Traffic from_client(const mcp::Message& message);
     /// A request that was cancelled is answered by no message, but still has its line.
-    static Traffic to_client(const mcp::Message& message, const routing::Request* answered,
+    static Traffic to_client(const mcp::Message& message, const routing::Delivery& delivery,
                              Instant now);
 };
 
