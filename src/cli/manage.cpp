@@ -29,13 +29,25 @@ ExitStatus reload(const Arguments& arguments) {
     return problems.empty() ? ExitStatus::done : ExitStatus::usage;
 }
 
+/// A daemon outside our pid namespace has no pid here, but it hangs up only as it ends.
+bool await_hang_up(control::Caller& daemon, Instant deadline) {
+    try {
+        while (daemon.next_line(deadline)) {
+        }
+        return false;
+    } catch (const control::HungUp&) {
+        return true;
+    }
+}
+
 ExitStatus shut_down(const Arguments& arguments) {
     const Instant deadline = control::in(timeout_of(arguments));
     auto daemon = find_daemon();
     const os::Fd process = os::open_pidfd(daemon.pid());
     const auto result = daemon.call("shutdown", "{}", deadline);
-    if (!arguments.has(no_wait_option.flag) && process &&
-        !os::await(process, os::Readiness::readable, deadline)) {
+    if (!arguments.has(no_wait_option.flag) &&
+        !(process ? os::await(process, os::Readiness::readable, deadline)
+                  : await_hang_up(daemon, deadline))) {
         throw Error(
             fmt::format("the daemon (pid {}) is still stopping its servers; raise --timeout",
                         daemon.pid()),

@@ -10,6 +10,7 @@ sources += files(
     'http_options.cpp',
     'manage.cpp',
     'metrics.cpp',
+    'notifier.cpp',
     'operate.cpp',
     'parse.cpp',
     'rpc.cpp',

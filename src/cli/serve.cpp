@@ -3,15 +3,18 @@
 
 #include <algorithm>
 #include <csignal>
+#include <functional>
 
 #include "mcpvisor/cli/foreground.hpp"
 #include "mcpvisor/cli/http_options.hpp"
+#include "mcpvisor/cli/notifier.hpp"
 #include "mcpvisor/cli/server_options.hpp"
 #include "mcpvisor/control/runtime.hpp"
 #include "mcpvisor/control/service.hpp"
 #include "mcpvisor/os/files.hpp"
 #include "mcpvisor/os/kill_policy.hpp"
 #include "mcpvisor/os/lock.hpp"
+#include "mcpvisor/os/procfs.hpp"
 #include "mcpvisor/os/self.hpp"
 
 namespace mcpvisor::cli {
@@ -42,12 +45,20 @@ public:
         for (const int signal : {SIGTERM, SIGINT}) {
             foreground.on_signal(signal, [this, signal] { on_signal(signal); });
         }
-        foreground.on_signal(SIGHUP, [this] { catalog_.files().reread(); });
+        foreground.on_signal(SIGHUP, [this] { reload(); });
+        if (!is_on_demand) {  // which has only inherited a client's NOTIFY_SOCKET
+            notifier_.emplace(foreground.supervisor(), catalog_);
+        }
     }
 
     ~Daemon() { catalog_.close(); }
 
-    void run() { foreground_.run(); }
+    void run() {
+        // Its servers may yet be starting, but a request for one would wait.
+        notify(&Notifier::ready);
+        foreground_.run();
+    }
+
     supervisor::Catalog& catalog() { return catalog_; }
 
     void serve_http(http::Options options, http::Front::Finder find) {
@@ -57,7 +68,20 @@ public:
     }
 
 private:
+    void notify(void (Notifier::*news)()) {
+        if (notifier_) {
+            std::invoke(news, *notifier_);
+        }
+    }
+
+    void reload() {
+        notify(&Notifier::reloading);
+        catalog_.files().reread();
+        notify(&Notifier::ready);
+    }
+
     void end(Reason reason, std::string_view why) {
+        notify(&Notifier::stopping);
         catalog_.close();
         service_.stop_listening();
         if (front_) {
@@ -105,12 +129,14 @@ private:
     supervisor::Catalog catalog_;
     control::Service service_;
     std::optional<http::Front> front_;
+    std::optional<Notifier> notifier_;
     bool is_on_demand_;
     Instant idle_since_ = never;
     os::Timer idle_;
 };
 
 ExitStatus serve(const Arguments& arguments) {
+    os::procfs::require();
     const config::Context context{os::working_folder(), os::own_environment()};
     const auto files = config_files(arguments);
     // Before any running daemon is disturbed.

@@ -9,6 +9,7 @@
 #include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/os/files.hpp"
 #include "mcpvisor/os/process.hpp"
+#include "mcpvisor/os/procfs.hpp"
 #include "mcpvisor/watch/naming.hpp"
 
 namespace mcpvisor::control {
@@ -95,7 +96,7 @@ std::vector<Row> Connection::rows() const {
 /// What a caller doesn't say, we take from its process, so that `rpc` can be a plain pipe.
 std::string Connection::workspace(const Fields& params) const {
     const auto& disk = os::real_disk();
-    return disk.real_path(params.path("workspace").value_or(fmt::format("/proc/{}/cwd", peer_)));
+    return disk.real_path(params.path("workspace").value_or(os::procfs::path(peer_, "cwd")));
 }
 
 config::Context Connection::context(const Fields& params) const {

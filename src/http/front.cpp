@@ -51,6 +51,15 @@ void answer_preflight(Connection& connection, const wire::Request& request, cons
     connection.respond(Status::no_content);
 }
 
+std::string token_folder(const Environment& environment) {
+    try {
+        return os::state_folder(environment);
+    } catch (const Error& error) {
+        throw Error(fmt::format("there is nowhere to keep a token: {}, or give the token in {}",
+                                error.what(), token_variable));
+    }
+}
+
 }  // namespace
 
 Front::Front(supervisor::Supervisor& supervisor, Options options, Finder find)
@@ -64,7 +73,7 @@ Front::Front(supervisor::Supervisor& supervisor, Options options, Finder find)
     if (options.needs_token) {
         access_.token = variable(supervisor.environment(), token_variable);
         if (access_.token->empty()) {
-            const auto folder = os::state_folder(supervisor.environment());
+            const auto folder = token_folder(supervisor.environment());
             access_.token = os::load_secret(folder, "token");
             token_file_ = folder + "/token";
         }

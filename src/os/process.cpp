@@ -9,23 +9,20 @@
 #include <csignal>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/os/files.hpp"
+#include "mcpvisor/os/procfs.hpp"
 
 namespace mcpvisor::os {
 namespace {
 
 constexpr std::string_view nul{"\0", 1};
 
-std::string read_proc(pid_t pid, std::string_view file) {
-    return read_file(fmt::format("/proc/{}/{}", pid, file), 8 * mib).value_or("");
-}
-
 template <typename Words>
 void append_pids(std::vector<pid_t>& pids, const Words& words) {
     for (const auto& word : words) {
-        if (const auto pid = parse_integer<pid_t>(word)) {
-            pids.push_back(*pid);
+        const auto shown = parse_integer<pid_t>(word);
+        if (const pid_t pid = shown ? procfs::own_pid(*shown) : 0; pid > 0) {
+            pids.push_back(pid);
         }
     }
 }
@@ -33,7 +30,7 @@ void append_pids(std::vector<pid_t>& pids, const Words& words) {
 }  // namespace
 
 std::optional<ProcessInfo> inspect_process(pid_t pid) {
-    const auto stat = read_proc(pid, "stat");
+    const auto stat = procfs::read(pid, "stat");
     const auto open = stat.find('(');
     const auto close = stat.rfind(')');  // the name between may hold anything
     if (close == std::string::npos) {
@@ -45,11 +42,15 @@ std::optional<ProcessInfo> inspect_process(pid_t pid) {
                    ? parse_integer<std::uint64_t>(fields[number - 3]).value_or(0)
                    : 0;
     };
+    const auto id = [&](std::size_t number, std::string_view key) {
+        return procfs::is_foreign() ? procfs::own_id(pid, key) : static_cast<pid_t>(field(number));
+    };
     // A process whose first thread has exited shows as a zombie while the others run on.
     const bool is_dead = fields.empty() || (contains("ZX", fields[0]) && field(20) <= 1);
     return ProcessInfo{.pid = pid,
-                       .parent = static_cast<pid_t>(field(4)),
-                       .group = static_cast<pid_t>(field(5)),
+                       .parent = procfs::own_pid(static_cast<pid_t>(field(4))),
+                       .group = id(5, "NSpgid"),
+                       .session = id(6, "NSsid"),
                        .started = field(22),
                        .resident_bytes = field(24) * getpagesize(),
                        .is_dead = is_dead,
@@ -60,9 +61,9 @@ std::vector<pid_t> children_of(pid_t pid) {
     static const bool kernel_lists_them = access("/proc/thread-self/children", R_OK) == 0;
     std::vector<pid_t> children;
     if (kernel_lists_them) {
-        for (const auto& thread : list_folder(fmt::format("/proc/{}/task", pid))) {
+        for (const auto& thread : list_folder(procfs::path(pid, "task"))) {
             append_pids(children,
-                        split(read_proc(pid, fmt::format("task/{}/children", thread)), " "));
+                        split(procfs::read(pid, fmt::format("task/{}/children", thread)), " "));
         }
         return children;
     }
@@ -81,7 +82,7 @@ std::vector<pid_t> all_processes() {
 }
 
 Environment environment_of(pid_t pid) {
-    const auto text = read_proc(pid, "environ");
+    const auto text = procfs::read(pid, "environ");
     return parse_environment(split(text, nul));
 }
 
@@ -92,7 +93,7 @@ std::string variable_of(pid_t pid, std::string_view name) {
 Strings names_of(const ProcessInfo& process) {
     // tmux calls itself "tmux: server".
     Strings names{process.name.substr(0, process.name.find(':'))};
-    const auto command = read_proc(process.pid, "cmdline");
+    const auto command = procfs::read(process.pid, "cmdline");
     const auto words = split(command, nul);
     if (!words.empty()) {
         names.emplace_back(path::name(words[0]));

@@ -56,6 +56,12 @@ void prepare_process() {
     mallopt(M_MMAP_THRESHOLD, 32 * mib);
     mallopt(M_TRIM_THRESHOLD, 32 * mib);
 #endif
+    // Pid 1 gets no signal that it has no handler for, not even one that would end any other.
+    if (getpid() == 1) {
+        for (const int signal : {SIGTERM, SIGINT}) {
+            std::signal(signal, [](int number) { _exit(128 + number); });
+        }
+    }
     if (getrlimit(RLIMIT_NOFILE, &inherited_file_limit) == 0) {
         const rlimit raised{inherited_file_limit.rlim_max, inherited_file_limit.rlim_max};
         setrlimit(RLIMIT_NOFILE, &raised);

@@ -12,6 +12,7 @@
 #include <cstdio>
 
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/os/procfs.hpp"
 
 namespace mcpvisor::os {
 namespace {
@@ -77,7 +78,7 @@ bool shares_our_namespaces(pid_t pid) {
         if (stat(fmt::format("/proc/self/ns/{}", kind).c_str(), &ours) != 0) {
             return errno == ENOENT;  // the kernel has no such namespaces
         }
-        return stat(fmt::format("/proc/{}/ns/{}", pid, kind).c_str(), &theirs) == 0 &&
+        return stat(procfs::path(pid, fmt::format("ns/{}", kind)).c_str(), &theirs) == 0 &&
                theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino;
     });
 }

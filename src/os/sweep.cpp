@@ -128,8 +128,9 @@ std::string new_marker() {
 }
 
 std::string record_path(const std::string& runtime_folder, const std::string& marker) {
-    return runtime_folder.empty() ? ""
-                                  : path::join(runtime_folder, std::string(record_prefix) + marker);
+    return runtime_folder.empty() || getpid() == 1
+               ? ""
+               : path::join(runtime_folder, std::string(record_prefix) + marker);
 }
 
 TreeRecord::TreeRecord(std::string path)

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "mcpvisor/os/self.hpp"
+#include "mcpvisor/os/service_manager.hpp"
 #include "mcpvisor/os/sweep.hpp"
 
 namespace mcpvisor::os {
@@ -46,6 +47,9 @@ Tree::Tree(const Context& context, Command command, KillPolicy policy, Observer&
     errors_.emplace(loop, std::move(errors.read),
                     Stream::Handlers{.data = [this](auto bytes) { observer_.on_errors(bytes); }});
 
+    for (const char* name : service_variables) {
+        command.environment.erase(name);
+    }
     command.environment[std::string(tree_marker)] = marker_;
     command.argv.insert(command.argv.begin(),
                         {std::string(keeper::name), std::to_string(far_end.get()), record_,

@@ -18,6 +18,7 @@ struct ProcessInfo {
     pid_t pid = 0;
     pid_t parent = 0;
     pid_t group = 0;
+    pid_t session = 0;
     std::uint64_t started = 0;  ///< in clock ticks; with the pid, it names a process for good
     std::size_t resident_bytes = 0;
     bool is_dead = false;  ///< a zombie

@@ -16,7 +16,7 @@ namespace mcpvisor::os {
 
 /// A marker that no other tree on this machine has.
 std::string new_marker();
-/// Empty if there is no runtime folder.
+/// Empty if there is no runtime folder, and for pid 1, whose trees the kernel ends with it.
 std::string record_path(const std::string& runtime_folder, const std::string& marker);
 
 /// The keeper's hold on a record. Failing to make one costs only the sweep.
