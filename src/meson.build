@@ -21,6 +21,7 @@ foreach module : [
     'lifecycle',
     'routing',
     'inspect',
+    'doctor',
     'os',
     'wire',
     'telemetry',

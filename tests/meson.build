@@ -11,6 +11,7 @@ unit_main = static_library(
 
 unit_sources = files(
     'unit/base_test.cpp',
+    'unit/doctor_test.cpp',
     'unit/glob_test.cpp',
     'unit/guest_test.cpp',
     'unit/http_test.cpp',

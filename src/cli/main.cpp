@@ -27,7 +27,7 @@ ExitStatus dispatch(Strings words) {
         run_command(),    connect_command(), serve_command(),    rpc_command(),   status_command(),
         start_command(),  stop_command(),    restart_command(),  wait_command(),  logs_command(),
         events_command(), reload_command(),  shutdown_command(), tools_command(), call_command(),
-        trace_command(),  metrics_command(), check_command()};
+        trace_command(),  metrics_command(), check_command(),    doctor_command()};
     if (words.empty()) {
         os::write_all(STDERR_FILENO, help_for_all(commands));
         return ExitStatus::usage;

@@ -65,6 +65,16 @@ Strings Runtime::sockets() const {
     return found;
 }
 
+void Runtime::remove_stale_sockets() const {
+    for (const auto& socket : sockets()) {
+        const bool is_daemons = socket == daemon_socket();
+        const os::Fd lock = is_daemons ? os::try_lock(file("daemon.lock")) : os::Fd();
+        if ((lock || !is_daemons) && !os::connect_to_path(socket) && errno == ECONNREFUSED) {
+            unlink(socket.c_str());
+        }
+    }
+}
+
 std::optional<Caller> Runtime::find(const std::string& socket, bool is_passive) {
     if (os::Fd connected = os::connect_to_path(socket)) {
         return Caller(std::move(connected), is_passive);

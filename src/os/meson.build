@@ -1,4 +1,5 @@
 sources += files(
+    'census.cpp',
     'fd.cpp',
     'files.cpp',
     'inotify.cpp',

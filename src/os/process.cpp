@@ -81,6 +81,12 @@ std::vector<pid_t> all_processes() {
     return pids;
 }
 
+Strings arguments_of(pid_t pid) {
+    const auto text = procfs::read(pid, "cmdline");
+    const auto words = split(text, nul);
+    return {words.begin(), words.end()};
+}
+
 Environment environment_of(pid_t pid) {
     const auto text = procfs::read(pid, "environ");
     return parse_environment(split(text, nul));
@@ -93,8 +99,7 @@ std::string variable_of(pid_t pid, std::string_view name) {
 Strings names_of(const ProcessInfo& process) {
     // tmux calls itself "tmux: server".
     Strings names{process.name.substr(0, process.name.find(':'))};
-    const auto command = procfs::read(process.pid, "cmdline");
-    const auto words = split(command, nul);
+    const auto words = arguments_of(process.pid);
     if (!words.empty()) {
         names.emplace_back(path::name(words[0]));
     }

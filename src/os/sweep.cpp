@@ -25,6 +25,10 @@ constexpr std::string_view record_prefix = "tree-";
 constexpr Duration longest_wait = 3s;
 constexpr Duration poll_interval = 5ms;
 
+std::string record_file(const std::string& runtime_folder, const std::string& marker) {
+    return path::join(runtime_folder, std::string(record_prefix) + marker);
+}
+
 std::string pid_namespace() {
     struct stat status{};
     stat("/proc/self/ns/pid", &status);
@@ -39,6 +43,17 @@ bool has_lost_supervisor(std::string_view marker) {
     }
     const auto supervisor = inspect_process(parse_integer<pid_t>(parts[1]).value_or(0));
     return !supervisor || supervisor->is_dead || std::to_string(supervisor->started) != parts[2];
+}
+
+Strings abandoned_markers(const std::string& runtime_folder) {
+    Strings markers;
+    for (const auto& name : list_folder(runtime_folder)) {
+        auto marker = name.starts_with(record_prefix) ? name.substr(record_prefix.size()) : "";
+        if (has_lost_supervisor(marker)) {
+            markers.push_back(std::move(marker));
+        }
+    }
+    return markers;
 }
 
 std::vector<ProcessInfo> find_leftovers(const std::string& marker, const KillPolicy& policy) {
@@ -128,9 +143,7 @@ std::string new_marker() {
 }
 
 std::string record_path(const std::string& runtime_folder, const std::string& marker) {
-    return runtime_folder.empty() || getpid() == 1
-               ? ""
-               : path::join(runtime_folder, std::string(record_prefix) + marker);
+    return runtime_folder.empty() || getpid() == 1 ? "" : record_file(runtime_folder, marker);
 }
 
 TreeRecord::TreeRecord(std::string path)
@@ -150,14 +163,26 @@ void TreeRecord::remove() const {
 std::vector<Event> sweep(const std::string& runtime_folder) {
     std::vector<Event> events;
     const Instant keepers_due = Clock::now() + longest_wait;
-    for (const auto& name : list_folder(runtime_folder)) {
-        const auto marker =
-            name.starts_with(record_prefix) ? name.substr(record_prefix.size()) : "";
-        if (has_lost_supervisor(marker)) {
-            sweep_tree(path::join(runtime_folder, name), marker, keepers_due, events);
-        }
+    for (const auto& marker : abandoned_markers(runtime_folder)) {
+        sweep_tree(record_file(runtime_folder, marker), marker, keepers_due, events);
     }
     return events;
+}
+
+std::vector<doctor::Leftover> list_leftovers(const std::string& runtime_folder) {
+    std::vector<doctor::Leftover> leftovers;
+    for (const auto& marker : abandoned_markers(runtime_folder)) {
+        const auto path = record_file(runtime_folder, marker);
+        const Fd record(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+        const bool has_keeper = record && flock(record.get(), LOCK_SH | LOCK_NB) != 0;
+        if (const auto content = read_file(path, 64 * kib)) {
+            auto& leftover = leftovers.emplace_back(doctor::Leftover{path, {}, has_keeper});
+            for (const auto& process : find_leftovers(marker, KillPolicy::parse(*content))) {
+                leftover.pids.push_back(process.pid);
+            }
+        }
+    }
+    return leftovers;
 }
 
 }  // namespace mcpvisor::os

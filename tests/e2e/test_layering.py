@@ -6,7 +6,7 @@ import pytest
 
 from project import REPOSITORY
 
-PURE = ["base", "mcp", "config", "watch", "lifecycle", "routing", "inspect"]
+PURE = ["base", "mcp", "config", "watch", "lifecycle", "routing", "inspect", "doctor"]
 LAYERS = [*PURE, "os", "wire", "telemetry", "supervisor", "control http", "cli"]
 RANK = {module: rank for rank, peers in enumerate(LAYERS) for module in peers.split()}
 ROOTS = [REPOSITORY / "src", REPOSITORY / "include/mcpvisor"]

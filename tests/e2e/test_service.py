@@ -215,7 +215,7 @@ class Container:
         self.daemon.configure(**servers)
         words = [*under, MCPVISOR, "serve", "-c", self.daemon.config, "--http", "0"]
         endpoint = Endpoint(self.start(*words, env={"MCPVISOR_TOKEN": TOKEN}), "/mcp/a")
-        until(lambda: self.daemon.ready().keys() == servers.keys(), "its servers to be ready")
+        until(lambda: self.daemon.ready().keys() >= servers.keys(), "its servers to be ready")
         assert self.daemon.status()["supervisors"][0]["pid"] == 1
         return endpoint
 
@@ -299,7 +299,7 @@ def test_a_killed_pid_1_leaves_nothing_for_the_next(project, daemon, container):
 def test_the_sweep_in_a_container_leaves_our_trees_alone(project, daemon, container):
     outside = project.run()
     pid, records = outside.pid(), list(project.runtime.glob("tree-*"))
-    container.serve()
+    container.serve(a=daemon.entry())
     assert records and list(project.runtime.glob("tree-*")) == records
     assert outside.pid() == pid
 

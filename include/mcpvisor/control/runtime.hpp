@@ -18,11 +18,14 @@ public:
     /// Throws if the folder won't do.
     explicit Runtime(Environment environment);
 
+    const std::string& folder() const { return folder_; }
     std::string daemon_socket() const { return file("daemon.sock"); }
     /// For this process, as a `run`. Those of dead ones are removed on the way.
     std::string own_socket() const;
     /// The daemon's first.
     Strings sockets() const;
+    /// Those that nobody listens on.
+    void remove_stale_sockets() const;
 
     /// Nothing if there is no daemon. One that is on its way up or down is waited for.
     std::optional<Caller> find_daemon(Duration patience, bool is_passive = false) const;

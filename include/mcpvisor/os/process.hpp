@@ -28,6 +28,7 @@ struct ProcessInfo {
 std::optional<ProcessInfo> inspect_process(pid_t pid);
 std::vector<pid_t> children_of(pid_t pid);
 std::vector<pid_t> all_processes();
+Strings arguments_of(pid_t pid);
 /// The environment that a process started with; empty if it is hidden.
 Environment environment_of(pid_t pid);
 std::string variable_of(pid_t pid, std::string_view name);

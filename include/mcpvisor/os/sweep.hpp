@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mcpvisor/base/event.hpp"
+#include "mcpvisor/doctor/processes.hpp"
 #include "mcpvisor/os/fd.hpp"
 #include "mcpvisor/os/kill_policy.hpp"
 
@@ -35,5 +36,7 @@ private:
 /// Waits for the keepers of dead supervisors, kills what killed keepers left, and tells of it.
 /// It blocks, for a few seconds at most, and only when there is something to do.
 std::vector<Event> sweep(const std::string& runtime_folder);
+/// What a sweep would find, left as it is.
+std::vector<doctor::Leftover> list_leftovers(const std::string& runtime_folder);
 
 }  // namespace mcpvisor::os

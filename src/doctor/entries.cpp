@@ -1,0 +1,226 @@
+#include "mcpvisor/doctor/entries.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/doctor/installs.hpp"
+#include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/watch/options.hpp"
+#include "mcpvisor/watch/target.hpp"
+
+namespace mcpvisor::doctor {
+namespace {
+
+using config::Definition;
+
+std::string mend_by(const Install& install) {
+    return fmt::format(R"({} has {}: set "PATH" in the entry's env to {}:{})", install.manager,
+                       install.program, path::parent(install.program), search_path({}));
+}
+
+class Examiner {
+public:
+    Examiner(const Subject& subject, const Environment& environment, const Disk& disk)
+        : subject_(subject),
+          definition_(subject.entry.definition),
+          environment_(environment),
+          disk_(disk),
+          site_(disk, definition_) {}
+
+    Finding explain(const Error& obstacle) const {
+        auto finding = restate(Kind::command, Weight::problem, obstacle.what(), "mend its command");
+        const auto installs = find_installs(path::name(definition_.command), environment_, disk_);
+        if (obstacle.status() == ExitStatus::not_found && !installs.empty()) {
+            finding.mend = contains(definition_.command, "/")
+                               ? fmt::format("{} has {}: make that the command",
+                                             installs.front().manager, installs.front().program)
+                               : mend_by(installs.front());
+        }
+        return finding;
+    }
+
+    /// A full path to `npx` is no cure for a bare `PATH`, since that asks `env` for `node`.
+    Findings check_program() const {
+        const auto interpreter = interpreter_of(locate(definition_.command).value_or(""));
+        if (!interpreter.empty() && !site_.is_file(locate(interpreter).value_or(""))) {
+            const auto installs = find_installs(path::name(interpreter), environment_, disk_);
+            return {
+                {Kind::command, Weight::problem,
+                 fmt::format("{} needs {}, which is not found", definition_.command, interpreter),
+                 installs.empty() || contains(interpreter, "/")
+                     ? "install it, or mend the #! line, which must not end in a carriage return"
+                     : mend_by(installs.front())}};
+        }
+        const auto findings = check_desktop_path(definition_.command);
+        return findings.empty() ? check_desktop_path(interpreter) : findings;
+    }
+
+    Findings check_script() const {
+        const auto script = watch::find_target(definition_, site_).entry;
+        if (script.empty() || disk_.kind(script) != Disk::Kind::missing ||
+            !definition_.settings.build.empty()) {
+            return {};
+        }
+        // A client may run it from another folder than the one that we are in.
+        const bool is_certain =
+            subject_.client.empty() || !path::is_within(script, definition_.cwd);
+        return {{Kind::command, is_certain ? Weight::problem : Weight::warning,
+                 fmt::format("its script {} doesn't exist", script),
+                 "build it, or check the path and cwd"}};
+    }
+
+private:
+    std::optional<std::string> locate(const std::string& command) const {
+        return find_program(disk_, command, definition_.cwd, definition_.environment());
+    }
+
+    std::string interpreter_of(const std::string& program) const {
+        const auto head = site_.read(program, 256);
+        if (!head.starts_with("#!")) {
+            return {};
+        }
+        auto words = split(std::string_view(head).substr(2, head.find('\n') - 2), " \t");
+        if (words.size() > 1 && path::name(words[0]) == "env") {
+            words.erase(words.begin(), words.begin() + (words[1] == "-S" ? 2 : 1));
+        }
+        const bool is_plain =
+            !words.empty() && !words[0].starts_with('-') && !contains(words[0], "=");
+        return is_plain ? std::string(words[0]) : "";
+    }
+
+    /// We were started from a shell, so we find what a client that wasn't may not.
+    Findings check_desktop_path(const std::string& command) const {
+        constexpr std::array terminal_clients{"Claude Code", "Gemini CLI", "opencode", "Codex"};
+        if (command.empty() || contains(command, "/") || definition_.env.contains("PATH") ||
+            std::ranges::count(terminal_clients, subject_.client) > 0 ||
+            find_program(disk_, command, definition_.cwd, {})) {
+            return {};
+        }
+        const auto program = disk_.real_path(locate(command).value_or(""));
+        for (const Install& install : find_installs(command, environment_, disk_)) {
+            if (disk_.real_path(install.program) == program) {
+                return {{Kind::command, Weight::warning,
+                         fmt::format("{} is on this shell's PATH, but a client that the desktop or "
+                                     "systemd starts may not find it",
+                                     command),
+                         mend_by(install)}};
+            }
+        }
+        return {};
+    }
+
+    const Subject& subject_;
+    const Definition& definition_;
+    const Environment& environment_;
+    const Disk& disk_;
+    watch::Site site_;
+};
+
+/// Also behind `sudo`, `env` or `sh -c`.
+Findings check_container(const Definition& definition) {
+    const auto line = definition.command + " " + join(definition.args, " ");
+    const auto words = split(line, " \t\n;&|()\"'");
+    const auto engine = std::ranges::find_if(words, [](std::string_view word) {
+        return watch::WordList{"docker docker-compose nerdctl"}.has(path::name(word));
+    });
+    const auto verb = std::ranges::find_if(
+        engine, words.end(), [](std::string_view word) { return word == "run" || word == "exec"; });
+    if (verb == words.end()) {
+        return {};
+    }
+    const auto what = fmt::format("{} {}", path::name(*engine), *verb);
+    const auto has = [&](std::string_view flag, char letter = 0) {
+        return std::any_of(verb, words.end(), [&](std::string_view word) {
+            const bool is_cluster = word.starts_with('-') && !word.starts_with("--");
+            return word.substr(0, word.find('=')) == flag ||
+                   (is_cluster && word.find(letter) != std::string_view::npos);
+        });
+    };
+    const bool is_compose =
+        std::any_of(engine, verb, [](auto word) { return word.ends_with("compose"); });
+    Findings findings;
+    if (!is_compose && !has("--interactive", 'i')) {
+        findings.push_back(
+            {Kind::container, Weight::problem,
+             fmt::format("{} gives the server no stdin, so it hears no request", what),
+             fmt::format("add -i after {}", *verb)});
+    }
+    Strings lacking;
+    for (const char* flag : {"--rm", "--init"}) {
+        if (*verb == "run" && !is_compose && !has(flag)) {
+            lacking.emplace_back(flag);
+        }
+    }
+    findings.push_back(
+        {Kind::container, Weight::warning,
+         fmt::format("what {} starts is outside the process tree, so mcpvisor can't kill it", what),
+         fmt::format("{}see that the server exits when its stdin closes; {} ps shows what stays",
+                     lacking.empty() ? "" : "add " + join(lacking, " and ") + ", and ",
+                     path::name(*engine))});
+    return findings;
+}
+
+}  // namespace
+
+Findings judge_entry(const Subject& subject, const std::optional<Error>& obstacle,
+                     const Environment& environment, const Disk& disk) {
+    const Examiner examiner(subject, environment, disk);
+    Findings findings;
+    if (obstacle) {
+        findings.push_back(examiner.explain(*obstacle));
+    } else {
+        findings = examiner.check_program();
+        append(findings, examiner.check_script());
+    }
+    append(findings, check_container(subject.entry.definition));
+    return attribute(std::move(findings), subject.entry);
+}
+
+std::string why_not_probe(const Subject& subject, const Findings& found,
+                          const std::vector<Socket>& sockets) {
+    const auto& definition = subject.entry.definition;
+    if (!subject.may_run) {
+        return "a project's servers are run only if you name its file with -c";
+    }
+    if (std::ranges::count(found, Weight::problem, &Finding::weight) > 0) {
+        return "its command needs mending first";
+    }
+    const auto is_it = [&](std::string_view row) {
+        return json::unquote(json::member(row, "name")) == definition.name &&
+               json::member(row, "pid") != "null";
+    };
+    const auto runs_it = [&](const Socket& socket) {
+        return std::ranges::any_of(json::elements(json::member(socket.status, "servers")), is_it);
+    };
+    if (definition.settings.share == config::Share::single &&
+        std::ranges::any_of(sockets, runs_it)) {
+        return "it is running, and its share is single";
+    }
+    return {};
+}
+
+Findings judge_probe(const Probe& probe, const config::Entry& entry) {
+    Findings findings;
+    if (probe.outcome != Probe::Outcome::answered) {
+        auto lines = split(probe.failure, "\n");
+        std::erase(lines, "Its last output:");
+        const auto cause = lines.empty() ? "it gave no answer" : lines.front();
+        findings.push_back(restate(Kind::handshake, Weight::problem, cause,
+                                   "mend what it complains of, or check its args and env"));
+        findings.back().output.assign(lines.begin() + (lines.empty() ? 0 : 1), lines.end());
+    }
+    if (!probe.stray.empty()) {
+        findings.push_back({.kind = Kind::stray_output,
+                            .weight = Weight::problem,
+                            .text = "it prints to stdout, where a client expects only JSON-RPC",
+                            .mend = "have it log to stderr; until then, mcpvisor in front of it "
+                                    "sends such lines to the log",
+                            .output = probe.stray});
+    }
+    return attribute(std::move(findings), entry);
+}
+
+}  // namespace mcpvisor::doctor

@@ -1,0 +1,113 @@
+#include "mcpvisor/doctor/recognition.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <span>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/watch/naming.hpp"
+#include "mcpvisor/watch/tool.hpp"
+
+namespace mcpvisor::doctor {
+namespace {
+
+/// npm and others overwrite their arguments with one title.
+Strings words_of(const Process& process) {
+    if (process.argv.size() != 1 || process.argv.front().starts_with('/')) {
+        return process.argv;
+    }
+    const auto words = split(process.argv.front(), " ");
+    return {words.begin(), words.end()};
+}
+
+bool mentions_mcp(std::string_view text) {
+    const auto lower = lowercase(text);
+    return std::ranges::any_of(split(lower, "/@-_.: "), [](std::string_view word) {
+        return watch::WordList{"mcp fastmcp mcpserver modelcontextprotocol"}.has(word);
+    });
+}
+
+/// A script's interpreter comes before it, and a launcher's path may have been resolved.
+bool runs(const Strings& words, const Process& process, const config::Definition& definition) {
+    const auto count = definition.args.size();
+    if (words.size() <= count ||
+        !std::ranges::equal(definition.args, std::span(words).last(count))) {
+        return false;
+    }
+    const auto at = words.size() - count - 1;
+    // The same relative path in another folder is another program.
+    const auto is_relative_script = [](const std::string& word) {
+        return !word.starts_with('/') && watch::language_of(word) != nullptr;
+    };
+    return path::name(words[at]) == path::name(definition.command) &&
+           (at == 0 || (at == 1 && watch::find_tool(words[0]) != nullptr)) &&
+           (process.cwd == definition.cwd ||
+            std::ranges::none_of(definition.args, is_relative_script));
+}
+
+/// Of a package's file, the part that names the package; the project around it says nothing.
+std::string_view installed_part(std::string_view file) {
+    for (const std::string_view folder : {"/node_modules/", "/site-packages/"}) {
+        if (const auto at = file.rfind(folder); at != std::string_view::npos) {
+            return file.substr(at + folder.size());
+        }
+    }
+    return path::name(file);
+}
+
+/// A key that is given by position has no name to go by.
+bool looks_like_key(std::string_view word) {
+    const auto has = [&](int (*is_of_class)(int)) {
+        return std::ranges::any_of(word,
+                                   [&](unsigned char byte) { return is_of_class(byte) != 0; });
+    };
+    const auto is_long = [](std::string_view piece) { return piece.size() >= 20; };
+    return has(std::isdigit) && has(std::isalpha) && std::ranges::any_of(split(word, "-"), is_long);
+}
+
+}  // namespace
+
+std::string recognise(const Process& process, const std::vector<Subject>& subjects,
+                      const Disk& disk) {
+    const auto words = words_of(process);
+    if (words.empty() || path::name(words.front()).starts_with("mcpvisor")) {
+        return {};
+    }
+    for (const Subject& subject : subjects) {
+        if (runs(words, process, subject.entry.definition)) {
+            return subject.entry.definition.name;
+        }
+    }
+    if (!process.cwd.starts_with('/') ||
+        (!mentions_mcp(process.cwd) && std::ranges::none_of(words, mentions_mcp))) {
+        return {};
+    }
+    const config::Definition definition{.name = {},
+                                        .command = words.front(),
+                                        .args = {words.begin() + 1, words.end()},
+                                        .cwd = process.cwd,
+                                        .inherited = process.environment};
+    const auto target = watch::find_target(definition, watch::Site(disk, definition));
+    auto name = watch::infer_name(definition, disk);
+    const bool is_server = mentions_mcp(name) || mentions_mcp(target.package) ||
+                           mentions_mcp(installed_part(target.entry));
+    return is_server ? name : "";
+}
+
+std::string show_command(const Process& process, const std::vector<Subject>& subjects) {
+    const auto line = process.argv.empty() ? process.name : join(process.argv, " ");
+    Redactor redactor;
+    redactor.learn_arguments(process.argv);
+    redactor.learn_inherited(process.environment);
+    for (const Subject& subject : subjects) {
+        redactor.learn_all(subject.entry.redactor);
+    }
+    for (const auto word : split(line, " \t\n/=:,.?&@'\"")) {
+        if (looks_like_key(word)) {
+            redactor.learn_configured({}, word);
+        }
+    }
+    return shorten(printable(redactor.redact(line)), 200);
+}
+
+}  // namespace mcpvisor::doctor

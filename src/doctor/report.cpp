@@ -1,0 +1,138 @@
+#include "mcpvisor/doctor/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/mcp/json.hpp"
+
+namespace mcpvisor::doctor {
+namespace {
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string_view word_for(Weight weight) {
+    return weight == Weight::problem ? "problem" : "warning";
+}
+
+std::string heading_of(const Finding& finding, bool colour) {
+    const auto word = finding.is_fixed ? "fixed" : word_for(finding.weight);
+    const int usual = finding.weight == Weight::problem ? 31 : 33;
+    return colour ? fmt::format("\x1b[{}m{}\x1b[0m", finding.is_fixed ? 32 : usual, word)
+                  : std::string(word);
+}
+
+std::string paragraph_of(const Finding& finding, bool colour) {
+    std::string about = finding.server;
+    // A config's problem names its own place, and a leftover's record is of no interest.
+    if (finding.kind == Kind::config || finding.kind == Kind::leftover) {
+        about.clear();
+    } else if (!finding.file.empty()) {
+        about += (about.empty() ? "" : " in ") + finding.file;
+    }
+    auto text = fmt::format("{}: {}{}{}\n", heading_of(finding, colour), printable(about),
+                            about.empty() ? "" : ": ", printable(finding.text));
+    for (const auto& line : finding.output) {
+        text += fmt::format("  | {}\n", printable(line));
+    }
+    for (const auto& process : finding.processes) {
+        text += fmt::format("  pid {}, {} old, {}: {}\n", process.pid, format_duration(process.age),
+                            format_size(process.memory), printable(process.command));
+    }
+    return text + (finding.is_fixed ? "" : fmt::format("  mend: {}\n", printable(finding.mend)));
+}
+
+/// A path or a command line need not be UTF-8, but JSON must.
+std::string json_text(const std::string& text) {
+    return json::quote(printable(text));
+}
+
+std::string quoted_or_null(const std::string& text) {
+    return text.empty() ? "null" : json_text(text);
+}
+
+std::string quoted_list(Strings texts) {
+    std::ranges::transform(texts, texts.begin(), json_text);
+    return json::array(texts);
+}
+
+std::string object_of(const Finding& finding) {
+    Strings processes;
+    for (const auto& process : finding.processes) {
+        processes.push_back(json::object({{"pid", std::to_string(process.pid)},
+                                          {"ageMs", std::to_string(process.age / 1ms)},
+                                          {"memoryBytes", std::to_string(process.memory)},
+                                          {"command", json::quote(process.command)}}));
+    }
+    return json::object({{"kind", json::quote(to_string(finding.kind))},
+                         {"severity", json::quote(word_for(finding.weight))},
+                         {"text", json_text(finding.text)},
+                         {"mend", json_text(finding.mend)},
+                         {"server", quoted_or_null(finding.server)},
+                         {"file", quoted_or_null(finding.file)},
+                         {"output", quoted_list(finding.output)},
+                         {"processes", json::array(processes)},
+                         {"savingBytes", std::to_string(finding.saving)},
+                         {"fixed", finding.is_fixed ? "true" : "false"}});
+}
+
+Findings gravest_first(Findings findings) {
+    std::ranges::stable_sort(findings, {}, &Finding::weight);
+    return findings;
+}
+
+}  // namespace
+
+std::size_t Report::count(Weight weight) const {
+    return std::ranges::count_if(findings, [&](const Finding& finding) {
+        return finding.weight == weight && !finding.is_fixed;
+    });
+}
+
+std::string Report::text(bool colour) const {
+    std::string lines;
+    for (const auto& file : files) {
+        lines += fmt::format("examined {}\n", printable(file));
+    }
+    for (const Trial& trial : trials) {
+        const auto about = printable(fmt::format("{} in {}", trial.server, trial.file));
+        if (trial.answer) {
+            lines +=
+                fmt::format("probed {}: answered in {}\n", about, format_duration(*trial.answer));
+        } else if (!trial.skipped.empty()) {
+            lines += fmt::format("skipped {}: {}\n", about, trial.skipped);
+        }
+    }
+    lines += lines.empty() ? "" : "\n";
+    for (const Finding& finding : gravest_first(findings)) {
+        lines += paragraph_of(finding, colour) + "\n";
+    }
+    return lines + fmt::format("{} in {}: {}, {}\n", counted(servers, "server"),
+                               counted(files.size(), "file"),
+                               counted(count(Weight::problem), "problem"),
+                               counted(count(Weight::warning), "warning"));
+}
+
+std::string Report::json() const {
+    Strings probes;
+    for (const Trial& trial : trials) {
+        probes.push_back(json::object(
+            {{"server", json_text(trial.server)},
+             {"file", json_text(trial.file)},
+             {"skipped", quoted_or_null(trial.skipped)},
+             {"answerMs", trial.answer ? std::to_string(*trial.answer / 1ms) : "null"}}));
+    }
+    Strings objects;
+    std::ranges::transform(gravest_first(findings), std::back_inserter(objects), object_of);
+    return json::object({{"problems", std::to_string(count(Weight::problem))},
+                         {"warnings", std::to_string(count(Weight::warning))},
+                         {"files", quoted_list(files)},
+                         {"probes", json::array(probes)},
+                         {"findings", json::array(objects)}}) +
+           "\n";
+}
+
+}  // namespace mcpvisor::doctor
