@@ -57,12 +57,12 @@ _config_
 	mcpvisor doesn't, such as an input that it prompts for.
 
 _command_
-	The program, its #! interpreter, its script or its folder is missing, or the
-	program isn't executable. The mend says where a version manager or installer
-	has it: nvm, fnm, Volta, nodenv, mise, asdf, pyenv, rbenv, SDKMAN, conda,
-	pnpm, Bun, Deno, Cargo, Go, .NET, Nix, Homebrew or _~/.local/bin_. It is a
-	warning if only such a folder puts it on your *PATH*, which an editor started
-	from the desktop may not have.
+	The program isn't executable, or something is missing: the program, its #!
+	interpreter, its script, its folder, or the mcpvisor in front of it. The mend
+	says where a version manager or installer has it: nvm, fnm, Volta, nodenv,
+	mise, asdf, pyenv, rbenv, SDKMAN, conda, pnpm, Bun, Deno, Cargo, Go, .NET,
+	Nix, Homebrew or _~/.local/bin_. It is a warning if only such a folder puts
+	it on your *PATH*, which an editor started from the desktop may not have.
 
 _container_
 	*docker* or *nerdctl* runs the server outside the process tree, where
@@ -88,7 +88,7 @@ _outdated_
 	has been replaced. A warning for a *run*, and if this binary is the older.
 
 _unresponsive_
-	A supervisor doesn't answer within 4 s.
+	A supervisor refuses to answer, or doesn't within 4 s.
 
 _failing_
 	A supervised server is in _backoff_ or _failed_.
@@ -121,7 +121,8 @@ with *-c*. Finding a project's file is no consent to run it.
 A server gets the environment of a named server (see *mcpvisor*(5)), which may
 be less than its client gives it. It has 30 s for each answer, unless its entry
 changes *startTimeout*; a first *npx* download can take longer. No tool is
-called, no *build* is run and no log is written.
+called, no *build* is run and no log is written. A container stays if its server
+ignores the end of its input.
 
 Servers are probed side by side, and one that several files define alike is run
 once. One whose command has a problem is skipped, as is one with *share: single*

@@ -41,6 +41,8 @@ std::vector<doctor::Socket> sound_sockets(const control::Runtime& runtime) {
             socket.status = caller.try_receive(deadline).value_or("");
         } catch (const control::HungUp&) {
             continue;  // it was just leaving
+        } catch (const Error& error) {
+            socket.refusal = error.what();
         }
         socket.state = socket.status.empty() ? silent : answering;
         socket.pid = caller.pid();

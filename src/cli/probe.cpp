@@ -111,8 +111,9 @@ private:
 
     void take_error(const std::string& text) {
         const auto words = shorten(server_->redactor().redact(printable(text)), kib);
-        if (const auto ours = fmt::format("mcpvisor: {} ", server_->name());
-            text.starts_with(ours)) {
+        const auto ours =
+            server_->redactor().redact(fmt::format("mcpvisor: {} ", printable(server_->name())));
+        if (text.starts_with(ours)) {
             conclude(Outcome::failed, "it " + text.substr(ours.size()));
         } else if (is_greeted_) {
             conclude(Outcome::failed, "it fails tools/list\n" + words);

@@ -62,7 +62,7 @@ public:
           context_(reader_.context()),
           expander_(expander) {}
 
-    Definition define() {
+    Definition define(std::string& wrapper) {
         const auto command = entry_.first_of(command_keys);
         if (!command) {
             throw lacks_command(entry_);
@@ -77,7 +77,9 @@ public:
         const auto cwd_field = entry_.first_of(cwd_keys);
         const auto cwd = cwd_field ? place(cwd_field) : context_.workspace;
         auto words = read_command(command, entry_.first_of(args_keys), expander_, reader_);
+        const auto written = words;
         const auto options = unwrap(words, command, cwd, reader_);
+        wrapper = words == written ? "" : written.front();
 
         Definition definition{.name = entry_.name(),
                               .command = words.front(),
@@ -212,7 +214,7 @@ std::optional<Entry> read_entry(const Field& field, const Surroundings& surround
                          surroundings.switches.is_off(field.name());
         Expander expander(surroundings.dialect, surroundings.reader, entry.redactor,
                           entry.disabled);
-        entry.definition = Definer(field, surroundings, expander).define();
+        entry.definition = Definer(field, surroundings, expander).define(entry.wrapper);
         learn_secrets(entry.redactor, entry.definition);
     } catch (const Fault& fault) {
         entry.problem = fault.problem();

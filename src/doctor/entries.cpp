@@ -58,6 +58,17 @@ public:
         return findings.empty() ? check_desktop_path(interpreter) : findings;
     }
 
+    /// An adopted entry breaks when mcpvisor moves.
+    Findings check_wrapper() const {
+        const auto& wrapper = subject_.entry.wrapper;
+        if (wrapper.empty() || site_.is_file(locate(wrapper).value_or(""))) {
+            return check_desktop_path(wrapper);
+        }
+        return {{Kind::command, contains(wrapper, "/") ? Weight::problem : Weight::warning,
+                 fmt::format("it is run through {}, which is not found", wrapper),
+                 "install mcpvisor there, or make its full path the entry's command"}};
+    }
+
     Findings check_script() const {
         const auto script = watch::find_target(definition_, site_).entry;
         if (script.empty() || disk_.kind(script) != Disk::Kind::missing ||
@@ -175,6 +186,7 @@ Findings judge_entry(const Subject& subject, const std::optional<Error>& obstacl
         findings = examiner.check_program();
         append(findings, examiner.check_script());
     }
+    append(findings, examiner.check_wrapper());
     append(findings, check_container(subject.entry.definition));
     return attribute(std::move(findings), subject.entry);
 }

@@ -108,6 +108,10 @@ Findings judge_socket(const Socket& socket, std::string_view own_version) {
                  .mend = "mcpvisor doctor --fix removes it",
                  .file = socket.path}};
     }
+    if (!socket.refusal.empty()) {
+        return {restate(Kind::unresponsive, Weight::problem,
+                        who + " refuses to answer: " + socket.refusal, "restart it")};
+    }
     if (socket.state == Socket::State::silent) {
         return {{.kind = Kind::unresponsive,
                  .weight = Weight::problem,

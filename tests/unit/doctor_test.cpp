@@ -108,6 +108,13 @@ TEST_CASE_FIXTURE(Patient, "doctor misses a script unless a build makes it") {
               .empty());
 }
 
+TEST_CASE_FIXTURE(Patient, "doctor misses the mcpvisor of an adopted entry") {
+    const std::string adopted = R"({"command": "/opt/mcpvisor", "args": ["run", "--", "x"]})";
+    CHECK(examine(adopted).at(0).text == "it is run through /opt/mcpvisor, which is not found");
+    disk.add_program("/opt/mcpvisor");
+    CHECK(examine(adopted).empty());
+}
+
 TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
     const auto judge = [&](const std::string& line) {
         return examine(R"({"command": "sh", "args": ["-c", ")" + line + R"("]})");

@@ -41,6 +41,7 @@ struct Entry {
     std::optional<Problem> problem{};
     /// Knows the definition's secrets, and those that a variable or file put into it unnamed.
     Redactor redactor{};
+    std::string wrapper{};  ///< the mcpvisor that the entry puts in front of its command, if any
 };
 
 struct Config {

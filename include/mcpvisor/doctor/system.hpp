@@ -32,6 +32,7 @@ struct Socket {
     int pid = 0;
     std::string status{};  ///< its answer to `status`
     Program program = Program::current;
+    std::string refusal{};  ///< the error that it gave instead
 };
 
 Findings judge_socket(const Socket& socket, std::string_view own_version);
