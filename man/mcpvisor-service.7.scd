@@ -65,7 +65,7 @@ For a unit of your own, such as one for the whole machine:
 Type=notify
 User=mcp
 ExecStart=/usr/bin/mcpvisor serve -c /etc/mcpvisor.json --http 8931
-ExecReload=/bin/kill -HUP $MAINPID
+ExecReload=kill -HUP $MAINPID
 KillMode=mixed
 Restart=on-failure
 RuntimeDirectory=mcpvisor

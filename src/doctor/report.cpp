@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/mcp/json.hpp"
@@ -79,9 +80,13 @@ std::string object_of(const Finding& finding) {
                          {"fixed", finding.is_fixed ? "true" : "false"}});
 }
 
-Findings gravest_first(Findings findings) {
-    std::ranges::stable_sort(findings, {}, &Finding::weight);
-    return findings;
+Findings gravest_first(const Findings& findings) {
+    Findings sorted;
+    for (const Weight weight : {Weight::problem, Weight::warning}) {
+        std::ranges::copy_if(findings, std::back_inserter(sorted),
+                             [&](const Finding& finding) { return finding.weight == weight; });
+    }
+    return sorted;
 }
 
 }  // namespace

@@ -32,12 +32,12 @@ void take_config(Sources& sources, const config::Config& config, const config::L
         note_problem(sources, problem, Weight::warning);
     }
     for (const auto& [name, entry] : config.servers) {
-        if (entry.disabled || (found && entry.file != found->file)) {
+        if (entry.disabled || (found != nullptr && entry.file != found->file)) {
             continue;
         }
         if (!entry.problem) {
-            sources.subjects.push_back(
-                {entry, found ? found->client : "", !found || found->scope == config::Scope::user});
+            sources.subjects.push_back({entry, found ? found->client : "",
+                                        found == nullptr || found->scope == config::Scope::user});
         } else if (!found) {
             note_problem(sources, *entry.problem, Weight::problem, name);
         } else if (!refers_to_daemon(*entry.problem)) {
