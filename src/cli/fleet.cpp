@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mcpvisor/os/files.hpp"
+#include "mcpvisor/os/process.hpp"
 #include "mcpvisor/os/self.hpp"
 #include "mcpvisor/supervisor/config_files.hpp"
 
@@ -27,7 +28,10 @@ Fleet::Fleet(const control::Runtime& runtime, bool is_passive) {
     const Instant deadline = control::in(4s);
     for (auto& caller : callers) {
         try {
-            const auto status = caller.receive(deadline);
+            // A console under Ctrl-Z must not slow every command.
+            const auto process = os::inspect_process(caller.pid());
+            const auto status =
+                caller.receive(process && process->is_stopped ? control::in(100ms) : deadline);
             for (const auto row : json::elements(json::member(status, "servers"))) {
                 const auto field = [&](std::string_view key) {
                     return json::unquote(json::member(row, key));

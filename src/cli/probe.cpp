@@ -53,10 +53,7 @@ public:
 private:
     void deliver(const routing::Delivery& delivery) override {
         if (delivery.is_final) {
-            answer_.clear();
-            for (const auto piece : delivery.pieces) {
-                answer_ += piece;
-            }
+            answer_ = concatenate(delivery.pieces);
             answered_.schedule();
         }
     }
@@ -73,12 +70,9 @@ private:
     }
 
     std::string request(mcp::Method method) const {
-        const auto meta = json::object(
-            {{mcp::meta::version, R"("2026-07-28")"},
-             {mcp::meta::capabilities, "{}"},
-             {mcp::meta::client, R"({"name":"mcpvisor","version":")" MCPVISOR_VERSION R"("})"}});
-        return mcp::request(is_greeted_ ? "1" : "0", method,
-                            json::object({{"_meta", era_ == mcp::Era::modern ? meta : ""}}));
+        return mcp::request(
+            is_greeted_ ? "1" : "0", method,
+            json::object({{"_meta", era_ == mcp::Era::modern ? mcp::own_meta() : ""}}));
     }
 
     void send(const std::string& line) { session_.receive(mcp::Line{line}); }

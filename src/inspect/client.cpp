@@ -28,13 +28,6 @@ bool is_ours(std::string_view answer) {
     return contains(answer, fmt::format(R"(":"{})", own_signature));
 }
 
-std::string modern_meta() {
-    const auto hello = mcp::own_hello();
-    return json::object({{mcp::meta::version, R"("2026-07-28")"},
-                         {mcp::meta::capabilities, "{}"},
-                         {mcp::meta::client, json::find(hello, {"params", "clientInfo"})}});
-}
-
 }  // namespace
 
 Rejection::Rejection(std::string_view error) : Error(words_of(error)), json_(error) {}
@@ -56,7 +49,7 @@ void Client::greet() {
             throw;
         }
         try {
-            ask(Method::discover, json::object({{"_meta", modern_meta()}}));
+            ask(Method::discover, json::object({{"_meta", mcp::own_meta()}}));
         } catch (const Rejection&) {
             // A modern server need not be discoverable; any other has said what is wrong.
             if (!refusal.has_code("-32022")) {
@@ -166,7 +159,7 @@ std::string Client::advise(const std::string& tool, std::string_view arguments) 
 std::string Client::send(Method method, std::string params) {
     auto id = std::to_string(++last_id_);
     if (era_ == mcp::Era::modern) {
-        params = json::with(params, {"_meta"}, modern_meta());
+        params = json::with(params, {"_meta"}, mcp::own_meta());
     }
     if (method == Method::call_tool) {
         params = json::with(params, {"_meta", mcp::meta::progress_token}, id);

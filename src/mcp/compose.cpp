@@ -10,6 +10,8 @@ namespace mcpvisor::mcp {
 namespace {
 
 constexpr std::string_view rpc_version = R"("2.0")";
+constexpr std::string_view own_identity =
+    R"({"name":"mcpvisor","version":")" MCPVISOR_VERSION R"("})";
 
 }  // namespace
 
@@ -43,8 +45,15 @@ std::string cancellation(std::string_view id, std::string_view reason) {
 
 std::string own_hello() {
     return request("0", Method::initialize,
-                   R"({"protocolVersion":"2025-11-25","capabilities":{},)"
-                   R"("clientInfo":{"name":"mcpvisor","version":")" MCPVISOR_VERSION R"("}})");
+                   json::object({{"protocolVersion", R"("2025-11-25")"},
+                                 {"capabilities", "{}"},
+                                 {"clientInfo", own_identity}}));
+}
+
+std::string own_meta() {
+    return json::object({{meta::version, R"("2026-07-28")"},
+                         {meta::capabilities, "{}"},
+                         {meta::client, own_identity}});
 }
 
 std::string rejection(const Message& message, std::size_t max_message) {

@@ -54,6 +54,7 @@ std::optional<ProcessInfo> inspect_process(pid_t pid) {
                        .started = field(22),
                        .resident_bytes = field(24) * getpagesize(),
                        .is_dead = is_dead,
+                       .is_stopped = !fields.empty() && fields[0] == "T",
                        .name = stat.substr(open + 1, close - open - 1)};
 }
 

@@ -32,6 +32,8 @@ std::string cancellation(std::string_view id, std::string_view reason);
 
 /// The `initialize` request with which we greet a server ourselves.
 std::string own_hello();
+/// The `_meta` of our own requests in the modern era.
+std::string own_meta();
 
 /// The answer to a client's faulty message.
 std::string rejection(const Message& message, std::size_t max_message);

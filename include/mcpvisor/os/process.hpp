@@ -22,6 +22,7 @@ struct ProcessInfo {
     std::uint64_t started = 0;  ///< in clock ticks; with the pid, it names a process for good
     std::size_t resident_bytes = 0;
     bool is_dead = false;  ///< a zombie
+    bool is_stopped = false;
     std::string name{};
 };
 
