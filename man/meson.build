@@ -6,7 +6,7 @@ foreach page : scdoc.found() ? pages : []
     custom_target(
         input: page + '.scd',
         output: page,
-        command: scdoc,
+        command: [find_program('render'), scdoc],
         feed: true,
         capture: true,
         install: true,
