@@ -11,21 +11,20 @@
 
 namespace mcpvisor::cli {
 
-Fleet::Fleet(const control::Runtime& runtime, bool is_passive) {
+Fleet::Fleet(const control::Runtime& runtime, bool is_passive, Duration patience) {
     std::vector<control::Caller> callers;
     const auto ask = [&](std::optional<control::Caller> caller) {
         if (caller) {
             callers.emplace_back(std::move(*caller)).send("status");
         }
     };
-    ask(runtime.find_daemon(500ms, is_passive));  // not one that is draining
+    ask(runtime.find_daemon(patience / 8, is_passive));  // not one that is draining
     for (const auto& socket : runtime.sockets()) {
         ask(socket == runtime.daemon_socket() ? std::nullopt
                                               : control::Runtime::find(socket, is_passive));
     }
 
-    // A supervisor that has just started may be waiting for the keepers of a dead one.
-    const Instant deadline = control::in(4s);
+    const Instant deadline = control::in(patience);
     for (auto& caller : callers) {
         try {
             // A console under Ctrl-Z must not slow every command.

@@ -41,6 +41,9 @@ ExitStatus dispatch(Strings words) {
     if (words[0] == "--version") {
         return show("mcpvisor " MCPVISOR_VERSION "\n");
     }
+    if (words[0] == "__complete") {
+        return show(complete(commands, {words.begin() + 1, words.end()}));
+    }
     const auto* command = std::ranges::find(commands, words[0], &Command::name);
     if (command == commands.end()) {
         Strings names;

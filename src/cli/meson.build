@@ -1,5 +1,6 @@
 sources += files(
     'check.cpp',
+    'complete.cpp',
     'connect.cpp',
     'console.cpp',
     'doctor.cpp',
@@ -25,4 +26,5 @@ sources += files(
     'terminal.cpp',
     'trace.cpp',
     'visit.cpp',
+    'typed_line.cpp',
 )

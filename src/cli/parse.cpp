@@ -17,15 +17,6 @@ Error misuse(const Command& command, std::string_view problem) {
                  ExitStatus::usage);
 }
 
-/// By `--flag`, `--flag=VALUE` or `-f`.
-const Option* find_option(const Command& command, std::string_view word) {
-    const auto found = std::ranges::find_if(command.options, [&](const Option& option) {
-        return word.substr(0, word.find('=')) == option.flag ||
-               (option.letter != 0 && word == std::string{'-', option.letter});
-    });
-    return found == command.options.end() ? nullptr : &*found;
-}
-
 Error unknown_option(const Command& command, std::string_view word) {
     Strings flags;
     for (const Option& option : command.options) {
@@ -152,6 +143,14 @@ std::optional<Arguments> read_words(const Command& command, const Strings& words
 }
 
 }  // namespace
+
+const Option* find_option(const Command& command, std::string_view word) {
+    const auto found = std::ranges::find_if(command.options, [&](const Option& option) {
+        return word.substr(0, word.find('=')) == option.flag ||
+               (option.letter != 0 && word == std::string{'-', option.letter});
+    });
+    return found == command.options.end() ? nullptr : &*found;
+}
 
 std::optional<Arguments> parse(const Command& command, const Strings& words) {
     try {

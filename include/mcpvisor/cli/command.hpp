@@ -46,11 +46,19 @@ struct Command {
     ExitStatus (*run)(const Arguments&) = nullptr;
 };
 
+/// By `--flag`, `--flag=VALUE` or `-f`.
+const Option* find_option(const Command& command, std::string_view word);
+
 /// Returns nothing if help was asked for. Throws an `Error` for bad usage.
 std::optional<Arguments> parse(const Command& command, const Strings& words);
 
 std::string help_for(const Command& command);
 std::string help_for_all(std::span<const Command> commands);
+
+/// The hidden `__complete LINE [END]`, behind the shells' completions. Its first line is "files",
+/// "programs" or "words"; each further one is a word, a tab and a description. Bash replaces only
+/// the END of the line and quotes nothing, so with END each is what to type in its place.
+std::string complete(std::span<const Command> commands, const Strings& words);
 
 /// Runs `read`, and puts the flag in front of any complaint about its value.
 template <typename Read>

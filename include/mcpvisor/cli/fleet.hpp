@@ -28,7 +28,9 @@ public:
         std::size_t member;
     };
 
-    explicit Fleet(const control::Runtime& runtime, bool is_passive = false);
+    /// The usual patience covers a new supervisor's wait for the keepers of a dead one.
+    explicit Fleet(const control::Runtime& runtime, bool is_passive = false,
+                   Duration patience = 4s);
 
     std::vector<Member>& members() { return members_; }
     const std::vector<Row>& rows() const { return rows_; }

@@ -1,0 +1,212 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/cli/fleet.hpp"
+#include "mcpvisor/cli/server_options.hpp"
+#include "mcpvisor/cli/typed_line.hpp"
+#include "mcpvisor/config/load.hpp"
+#include "mcpvisor/os/files.hpp"
+#include "mcpvisor/os/self.hpp"
+
+namespace mcpvisor::cli {
+namespace {
+
+using Candidates = std::map<std::string, std::string>;  ///< each word, and what it is
+
+struct Offer {
+    std::string_view kind = "words";  ///< or "files" or "programs", which the shell finds itself
+    Candidates words{};
+};
+
+/// What the finished words of a command have said. Unlike `parse`, it takes anything.
+struct Progress {
+    const Option* awaiting_value = nullptr;
+    std::size_t operands = 0;
+    std::optional<std::size_t> words_after_dashes;
+    Strings config_files;
+};
+
+Progress progress_of(const Command& command, std::span<const std::string> words) {
+    Progress progress;
+    const auto take_value = [&](const Option* option, const std::string& value) {
+        if (option != nullptr && option->flag == config_option.flag) {
+            progress.config_files.push_back(value);
+        }
+    };
+    for (const auto& word : words) {
+        if (progress.words_after_dashes) {
+            ++*progress.words_after_dashes;
+        } else if (progress.awaiting_value != nullptr) {
+            take_value(std::exchange(progress.awaiting_value, nullptr), word);
+        } else if (word == "--") {
+            progress.words_after_dashes = 0;
+        } else if (!word.starts_with('-')) {
+            ++progress.operands;
+        } else if (word.starts_with("--") && contains(word, "=")) {
+            take_value(find_option(command, word), word.substr(word.find('=') + 1));
+        } else if (const auto* option = find_option(command, word)) {
+            progress.awaiting_value = option->placeholder.empty() ? nullptr : option;
+        } else if (word.size() > 2) {
+            take_value(find_option(command, word.substr(0, 2)), word.substr(2));
+        }
+    }
+    return progress;
+}
+
+/// What the usages call an operand, such as NAME; empty if the command takes no more.
+std::string_view operand_name(const Command& command, std::size_t index) {
+    for (const auto usage : command.usages) {
+        std::vector<std::string_view> names;
+        const auto words = split(usage, " [].");
+        for (std::size_t at = 0; at < words.size() && words[at] != "--"; ++at) {
+            if (const auto* option = find_option(command, words[at])) {
+                at += option->placeholder.empty() ? 0 : 1;
+            } else if (words[at] != "OPTIONS") {
+                names.push_back(words[at]);
+            }
+        }
+        if (!names.empty() && index < command.operands.second) {
+            return names[std::min(index, names.size() - 1)];
+        }
+    }
+    return {};
+}
+
+Candidates server_names(Strings config_files) {
+    const auto environment = os::own_environment();
+    const auto folder = os::working_folder();
+    for (auto& file : config_files) {
+        if (file.starts_with("~/")) {
+            file.replace(0, 1, variable(environment, "HOME"));
+        }
+        file = path::resolve(folder, file);
+    }
+    Candidates names;
+    const auto configured = config::load(config_files, {folder, environment}, os::real_disk());
+    for (const auto& [name, entry] : configured.servers) {
+        names[name] = entry.disabled ? "disabled" : "configured";
+    }
+    try {
+        const Fleet fleet(control::Runtime(environment), true, 300ms);
+        for (const auto& row : fleet.rows()) {
+            names[row.listing.name] = json::unquote(json::member(row.json, "state"));
+        }
+    } catch (const Error& error) {
+        complain(error.what());  // the configured ones are still worth having
+    }
+    // No shell can be handed these as one line of plain text.
+    std::erase_if(names, [](const auto& candidate) {
+        return printable(candidate.first) != candidate.first || contains(candidate.first, "\t");
+    });
+    return names;
+}
+
+Offer offer_value(std::string_view placeholder, const Progress& progress) {
+    if (placeholder == "NAME") {
+        return {.words = server_names(progress.config_files)};
+    }
+    if (placeholder == "FILE" || placeholder == "PATH" || placeholder == "GLOB") {
+        return {"files"};
+    }
+    if (placeholder == "PROGRAM" || placeholder == "COMMAND") {
+        return {"programs"};
+    }
+    Offer offer;
+    if (contains(placeholder, "|") && lowercase(placeholder) == placeholder) {
+        for (const auto choice : split(placeholder, "|")) {
+            offer.words.emplace(choice, "");
+        }
+    }
+    return offer;
+}
+
+Offer offer_flags(const Command& command) {
+    Offer offer{.words = {{"--help", "Show this help"}}};
+    for (const Option& option : command.options) {
+        offer.words.emplace(option.flag, option.help);
+    }
+    if (command.takes_command) {
+        offer.words.emplace("--", "The server's command follows");
+    }
+    return offer;
+}
+
+Offer offer_joined_value(const Option& option, const Progress& progress) {
+    const Offer values = offer_value(option.placeholder, progress);
+    Offer offer{values.kind};
+    for (const auto& [value, meaning] : values.words) {
+        offer.words.emplace(fmt::format("{}={}", option.flag, value), meaning);
+    }
+    return offer;
+}
+
+Offer offer_within(const Command& command, const Progress& progress, std::string_view current) {
+    if (const auto after = progress.words_after_dashes) {
+        return command.takes_command
+                   ? Offer{*after == 0 ? "programs" : "files"}
+                   : offer_value(operand_name(command, progress.operands + *after), progress);
+    }
+    if (progress.awaiting_value != nullptr) {
+        return offer_value(progress.awaiting_value->placeholder, progress);
+    }
+    if (const auto* option = find_option(command, current);
+        option != nullptr && contains(current, "=")) {
+        return offer_joined_value(*option, progress);
+    }
+    const auto operand = operand_name(command, progress.operands);
+    if (current.starts_with('-') || operand.empty()) {
+        return offer_flags(command);
+    }
+    auto offer = offer_value(operand, progress);
+    // Before `--`, such a name would be taken for an option.
+    std::erase_if(offer.words, [](const auto& word) { return word.first.starts_with('-'); });
+    return offer;
+}
+
+Offer offer_for(std::span<const Command> commands, const TypedLine& line) {
+    const Strings& words = line.finished;  // the first is our own name
+    if (words.size() <= 1 && line.current.starts_with('-')) {
+        return {.words = {{"--help", "Show the help"}, {"--version", "Show the version"}}};
+    }
+    if (words.size() <= 1 || (words.size() == 2 && words[1] == "help")) {
+        Offer offer;
+        for (const Command& command : commands) {
+            offer.words.emplace(command.name, command.summary);
+        }
+        return offer;
+    }
+    const auto command = std::ranges::find(commands, words[1], &Command::name);
+    if (command == commands.end()) {
+        return {};
+    }
+    return offer_within(*command, progress_of(*command, std::span(words).subspan(2)), line.current);
+}
+
+}  // namespace
+
+std::string complete(std::span<const Command> commands, const Strings& words) {
+    if (words.empty() || words.size() > 2 || !words.front().ends_with(words.back())) {
+        throw Error("usage: mcpvisor __complete LINE [END-OF-LINE]", ExitStatus::usage);
+    }
+    const TypedLine line(words.front());
+    const TypedLine kept(words.front().substr(0, words.front().size() - words.back().size()));
+    const Offer offer = offer_for(commands, line);
+    auto text = fmt::format("{}\n", offer.kind);
+    for (const auto& [word, meaning] : offer.words) {
+        if (!word.starts_with(line.current)) {
+            continue;
+        }
+        if (words.size() == 1) {
+            text += fmt::format("{}\t{}\n", word, printable(meaning));
+        } else if (word.starts_with(kept.current)) {
+            const auto spelling = kept.spelling_of(word.substr(kept.current.size()));
+            text += spelling ? *spelling + "\n" : "";
+        }
+    }
+    return text;
+}
+
+}  // namespace mcpvisor::cli
