@@ -85,4 +85,5 @@ mcpvisor = executable(
     install: true,
 )
 subdir('man')
+subdir('src/packaging')
 subdir('tests')

@@ -9,7 +9,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("client", "daemon", "project")
+pytest.register_assert_rewrite("client", "daemon", "installed", "project")
 
 from client import LEGACY, MODERN  # noqa: E402
 from daemon import Daemon  # noqa: E402
