@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Part of ./dev: the linters.
+
+# with_sources EXTENSIONS COMMAND...: runs COMMAND on the project's files of those kinds.
+with_sources() {
+    find include src tests -name node_modules -prune -o -type f \
+        -regextype egrep -regex ".*\.($1)" -print0 | xargs --null "${@:2}"
+}
+
+strict_build() {
+    configure build -Dwerror=true -Dprefer_static=true && ninja -C build -k 0 all tests/unit tests/sim
+}
+
+# tidy SOURCE OBJECT: skips a unit that has passed since ninja last saw a reason to compile it.
+tidy() {
+    local source=build/$1 object=build/$2 findings
+    [[ ! $object.tidy -nt $object || ! $object.tidy -nt .clang-tidy ]] || return 0
+    # Only under this name does the analyser look into the files that a unit includes.
+    if [[ $source == *-unity*.cpp ]]; then
+        cp "$source" "${source%/*}/UnifiedSource.cpp"
+        source=${source%/*}/UnifiedSource.cpp
+    fi
+    # The flags are g++'s. At its default depth the analyser doubles the time that lint takes.
+    local flags=(-Wno-error -Wno-unknown-warning-option
+        -Xclang -analyzer-config -Xclang max-nodes=20000)
+    if findings=$(clang-tidy-19 -p build --quiet --config-file .clang-tidy \
+        "${flags[@]/#/--extra-arg=}" "$source" 2>&1); then
+        touch "$object.tidy"
+    else
+        echo "$findings"
+        return 1
+    fi
+}
+
+tidy_all() {
+    export -f tidy
+    # shellcheck disable=SC2016  # $@ is the inner shell's.
+    awk '$3 == "cpp_COMPILER" && $2 !~ /^subprojects/ { sub(/:$/, "", $2); print $4, $2 }' \
+        build/build.ninja | xargs -n 2 -P "$(nproc)" bash -c 'tidy "$@"' tidy
+}
+
+# Those of the project's files that name a shell on their first line.
+lint_shell() {
+    local scripts
+    mapfile -t scripts < <(find dev .ci man src tests -name node_modules -prune -o -type f -exec \
+        awk '/^#(!.*[ \/]| shellcheck shell=)(ba)?sh$/ { print FILENAME } { nextfile }' {} +)
+    shellcheck --external-sources "${scripts[@]}"
+}
+
+lint_manual() {
+    local page roff
+    for page in man/*.scd; do
+        roff=$(man/render scdoc <"$page") && mandoc -Tlint <<<"$roff" && continue
+        echo "in $page"
+        return 1
+    done
+}
+
+# check NAME COMMAND...: notes a failure and goes on, so that one run shows everything.
+check() {
+    say "$1"
+    "${@:2}" || failed+=("$1")
+}

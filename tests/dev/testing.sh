@@ -1,0 +1,91 @@
+# shellcheck shell=bash
+# Part of ./dev: running the suites.
+
+# Debian's modules are for this interpreter, which may not be the first on PATH.
+readonly python=/usr/bin/python3
+readonly interop=tests/interop
+
+# Each suite is given a build folder, and the JUnit report to write.
+
+suite_unit() {
+    # doctest writes to one place at a time, so a failure is run again to be shown.
+    "$1/tests/unit" --reporters=junit --out="$2" || { "$1/tests/unit" && false; }
+}
+
+# One test, however many seeds. The sanitized build is many times slower.
+suite_sim() {
+    local seeds=3000
+    [[ $1 == build ]] || seeds=200
+    "$1/tests/sim" --seeds $seeds && echo '<testcase name="simulation"/>' >"$2"
+}
+
+suite_e2e() {
+    MCPVISOR=$PWD/$1/mcpvisor $python -m pytest --quiet -n 4 --junitxml="$2" tests/e2e
+}
+
+suite_clone() {
+    MCPVISOR=$PWD/$1/mcpvisor $python -m pytest --quiet --junitxml="$2" tests/e2e/from_clone.py
+}
+
+suite_interop() {
+    MCPVISOR=$PWD/$1/mcpvisor node --test --test-concurrency=3 \
+        --test-reporter=spec --test-reporter-destination=stdout \
+        --test-reporter=junit --test-reporter-destination="$2" $interop/*.test.js
+}
+
+# choose_suites [SUITE]...: sets `suites` and `targets`, and installs what they need.
+choose_suites() {
+    (($#)) || set -- unit sim e2e interop
+    suites=("$@")
+    targets=(all)
+    want_build_tools
+    local suite
+    for suite; do
+        case $suite in
+        unit | sim) targets+=("tests/$suite") ;;
+        e2e) packages+=(python3-{pytest,pytest-xdist,jsonschema} zsh fish mandoc) ;;
+        clone) packages+=(python3-pytest git) ;;
+        interop) want_node ;;
+        *) bad_usage ;;
+        esac
+    done
+    install_packages
+    [[ $* != *interop* ]] || install_node_modules $interop
+}
+
+# run_suites FOLDER: runs them all, even after a failure, and sets `outcomes` for tests/tally.py.
+run_suites() {
+    ninja -C "$1" "${targets[@]}"
+    outcomes=()
+    local suite report status
+    for suite in "${suites[@]}"; do
+        say "Running the $suite tests"
+        report=$1/$suite.xml
+        rm -f "$report"
+        status=0
+        "suite_$suite" "$1" "$report" || status=$?
+        outcomes+=("$report" "$status")
+    done
+}
+
+conform_to_mcp() {
+    local node=$PWD/build/node22 PATH=$PATH
+    if ! at_least v22 "$(node --version 2>/dev/null)"; then
+        install_conda "$node" nodejs=22
+        PATH=$node/bin:$PATH
+    fi
+    install_node_modules tests/conformance
+    tests/conformance/run build/mcpvisor
+}
+
+# Under Debian's Python, which has the pidfd calls that conda-forge's lacks; so protobuf can't use
+# its compiled part.
+conform_to_telemetry() {
+    local tools=$PWD/build/telemetry-tools modules
+    install_conda "$tools" opentelemetry-proto
+    command -v promtool >/dev/null || [[ -x $tools/usr/bin/promtool ]] || unpack_promtool "$tools"
+    modules=$("$tools/bin/python" -c 'import site; print(site.getsitepackages()[0])')
+    PATH=$PATH:$tools/usr/bin PYTHONPATH=tests/e2e:$modules MCPVISOR=$PWD/build/mcpvisor \
+        PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION=python \
+        $python -m pytest --quiet tests/conformance/exports.py
+}
