@@ -21,6 +21,25 @@ struct Offer {
     Candidates words{};
 };
 
+/// What the usages call an operand, such as NAME; empty if the command takes no more.
+std::string_view operand_name(const Command& command, std::size_t index) {
+    for (const auto usage : command.usages) {
+        std::vector<std::string_view> names;
+        const auto words = split(usage, " [].");
+        for (std::size_t at = 0; at < words.size() && words[at] != "--"; ++at) {
+            if (const auto* option = find_option(command, words[at])) {
+                at += option->placeholder.empty() ? 0 : 1;
+            } else if (words[at] != "OPTIONS") {
+                names.push_back(words[at]);
+            }
+        }
+        if (!names.empty() && index < command.operands.second) {
+            return names[std::min(index, names.size() - 1)];
+        }
+    }
+    return {};
+}
+
 /// What the finished words of a command have said. Unlike `parse`, it takes anything.
 struct Progress {
     const Option* awaiting_value = nullptr;
@@ -44,7 +63,9 @@ Progress progress_of(const Command& command, std::span<const std::string> words)
         } else if (word == "--") {
             progress.words_after_dashes = 0;
         } else if (!word.starts_with('-')) {
-            ++progress.operands;
+            if (operand_name(command, progress.operands++) == "FILE") {
+                progress.config_files.push_back(word);
+            }
         } else if (word.starts_with("--") && contains(word, "=")) {
             take_value(find_option(command, word), word.substr(word.find('=') + 1));
         } else if (const auto* option = find_option(command, word)) {
@@ -54,25 +75,6 @@ Progress progress_of(const Command& command, std::span<const std::string> words)
         }
     }
     return progress;
-}
-
-/// What the usages call an operand, such as NAME; empty if the command takes no more.
-std::string_view operand_name(const Command& command, std::size_t index) {
-    for (const auto usage : command.usages) {
-        std::vector<std::string_view> names;
-        const auto words = split(usage, " [].");
-        for (std::size_t at = 0; at < words.size() && words[at] != "--"; ++at) {
-            if (const auto* option = find_option(command, words[at])) {
-                at += option->placeholder.empty() ? 0 : 1;
-            } else if (words[at] != "OPTIONS") {
-                names.push_back(words[at]);
-            }
-        }
-        if (!names.empty() && index < command.operands.second) {
-            return names[std::min(index, names.size() - 1)];
-        }
-    }
-    return {};
 }
 
 Candidates server_names(Strings config_files) {
