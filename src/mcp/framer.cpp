@@ -20,7 +20,7 @@ void Outline::add(std::string_view bytes) {
             string_cut_ = false;
             string_start_ = text_.size();
         } else if (byte == '{' || byte == '[') {
-            kept_depth_ = text_.empty() && byte == '[' ? 2 : kept_depth_;
+            kept_depth_ = depth_ == 0 && byte == '[' ? 2 : kept_depth_;
             ++depth_;
         } else if ((byte == '}' || byte == ']') && depth_ > 0) {
             wanted = --depth_ <= kept_depth_;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/units.hpp"
 
@@ -18,10 +16,12 @@ bool is_id(std::string_view value) {
            (value[0] == '"' || value[0] == '-' || (value[0] >= '0' && value[0] <= '9'));
 }
 
-void scan_body(json::Cursor& cursor, Message& message) {
+/// Takes the next value for the body, in place of any earlier one, and returns it.
+std::string_view scan_body(json::Cursor& cursor, Message& message) {
+    message.meta = message.name = message.uri = message.task = message.task_id = message.ttl = {};
+    message.is_tool_error = false;
     if (cursor.peek() != '{') {
-        message.body = cursor.value();
-        return;
+        return message.body = cursor.value();
     }
     message.body = cursor.object([&](std::string_view key) {
         const auto value = cursor.value();
@@ -41,12 +41,17 @@ void scan_body(json::Cursor& cursor, Message& message) {
             message.is_tool_error = value == "true";
         }
     });
+    return message.body;
 }
 
 /// Fills in the fields and the kind, and returns whether they make a JSON-RPC message.
 bool scan_envelope(json::Cursor& cursor, Message& message) {
     std::string_view version;
-    bool has_outcome = false;
+    std::string_view params;
+    std::string_view result;
+    std::string_view error;
+    bool has_result = false;
+    bool has_error = false;
     cursor.object([&](std::string_view key) {
         if (key == "jsonrpc") {
             version = cursor.value();
@@ -54,32 +59,41 @@ bool scan_envelope(json::Cursor& cursor, Message& message) {
             message.id = cursor.value();
         } else if (key == "method") {
             message.method_name = cursor.value();
-        } else if (cursor.peek() == 'n') {  // some encoders write the absent fields as null
-            const auto null = cursor.value();
-            if (key == "result" && !std::exchange(has_outcome, true)) {
-                message.body = null;
-            }
-        } else if (key == "params" || key == "result" || key == "error") {
-            has_outcome |= key != "params";
-            message.is_error = key == "error";
-            scan_body(cursor, message);
+        } else if (key == "params") {
+            params = scan_body(cursor, message);
+        } else if (key == "result") {
+            has_result = true;
+            result = scan_body(cursor, message);
+        } else if (key == "error") {
+            has_error = cursor.peek() != 'n';  // some encoders write the absent fields as null
+            error = scan_body(cursor, message);
         } else {
             cursor.value();
         }
     });
+
+    // Of several bodies, the last need not be the one that the receiver reads.
+    const bool has_method = message.method_name.starts_with('"');
+    const auto outcome = has_error ? error : result;
+    const auto argument = params == "null" ? std::string_view{} : params;
+    if (const auto body = has_method ? argument : outcome; body.data() != message.body.data()) {
+        json::Cursor again(body);
+        scan_body(again, message);
+    }
 
     const bool has_id = !message.id.empty();
     const bool id_is_usable = is_id(message.id);
     if (!id_is_usable) {
         message.id = {};
     }
-    if (message.method_name.starts_with('"')) {
+    if (has_method) {
         message.method = method_named(message.method_name);
         // An id of null makes no request, but some encoders write it in notifications.
         const bool is_notice = !has_id || (!id_is_usable && message.method >= Method::initialized);
         message.kind = is_notice ? Kind::notification : Kind::request;
-    } else if (has_outcome) {
+    } else if (has_result || has_error) {
         message.kind = Kind::response;
+        message.is_error = has_error;
     }
     constexpr std::string_view wanted = R"("2.0")";
     return (version == wanted || json::same_scalar(version, wanted)) &&
