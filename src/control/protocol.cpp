@@ -162,6 +162,9 @@ std::optional<Environment> Fields::environment(std::string_view key) const {
     Environment environment;
     json::Cursor cursor(value);
     cursor.object([&](std::string_view name) {
+        if (name.find_first_of(std::string_view("=\0", 2)) != std::string_view::npos) {
+            throw wrong(key, "an object whose names have no = or NUL");
+        }
         environment[std::string(name)] = text_of(key, cursor.value());
     });
     if (!cursor.ok()) {
