@@ -9,7 +9,18 @@ unit_main = static_library(
     build_by_default: false,
 )
 
+# What fuzz/run builds with libFuzzer. The unit tests call the same targets.
+fuzz_targets = static_library(
+    'fuzz_targets',
+    files('fuzz/config.cpp', 'fuzz/control.cpp', 'fuzz/entry.cpp', 'fuzz/http.cpp', 'fuzz/scanner.cpp'),
+    cpp_args: '-DFUZZ_TARGET=check_scanner',
+    dependencies: core,
+    override_options: as_one_unit + ['optimization=0'],
+    build_by_default: false,
+)
+
 unit_sources = files(
+    'unit/fuzz_test.cpp',
     'unit/base_test.cpp',
     'unit/doctor_test.cpp',
     'unit/glob_test.cpp',
@@ -37,6 +48,8 @@ unit_sources = files(
 executable(
     'unit',
     unit_sources,
+    cpp_args: '-DMCPVISOR_FUZZ_SEEDS="@0@"'.format(meson.current_source_dir() / 'fuzz/seeds'),
+    link_with: fuzz_targets,
     link_whole: unit_main,
     dependencies: [core, doctest],
     override_options: as_one_unit + ['optimization=0'],
