@@ -1,0 +1,303 @@
+mcpvisor(7)
+
+# NAME
+
+mcpvisor - its six promises, and where each one ends
+
+# DESCRIPTION
+
+Each promise is followed by its limits, and by what tests it. Times and sizes are
+the defaults; a name in bold beside one is its key in *mcpvisor*(5).
+
+# 1. NOTHING IS LEFT BEHIND
+
+A server's whole process tree, with whatever has called *setsid*(2), is dead
+before its successor starts. It dies when its client or mcpvisor does, even by
+SIGKILL.
+
+[[ *Killed*
+:[ *The tree is ended by*
+:[ *When*
+|  The server
+:  its keeper
+:  before the next start
+|  The client of *run*
+:  mcpvisor, which then exits
+:  SIGKILL within 2 s + 3 s
+|  The last client of a daemon's server
+:  the daemon
+:  after *linger*, 30 s
+|  *run* or the daemon
+:  the keeper
+:  SIGTERM at once, SIGKILL after 1 s
+|  The keeper
+:  mcpvisor
+:  SIGKILL at once
+|  Both at once
+:  the next mcpvisor
+:  when it starts
+
+The 2 s and 3 s are *eofTimeout* and *stopTimeout*. After a bare end of input,
+requests already read first get up to *drainTimeout*, 10 s. A server that *serve*
+or *start* keeps running doesn't depend on any client.
+
+## Limits
+
+- When the keeper and its supervisor are both killed, the kernel kills the
+  launched process, and everything else in the tree runs on until a *run* or a
+  daemon starts with the same runtime folder, in the same pid namespace. That one
+  finds processes by their *MCPVISOR_TREE* variable, and takes their descendants
+  too. It misses for good a process that has both cleared its environment and
+  lost its marked parent, and it finds nothing if the runtime folder was emptied.
+- A new supervisor waits 3 s for the keepers of dead ones, and 3 s for each tree
+  that it has to kill. Then it warns and starts anyway.
+- A container that *docker run* starts is outside the tree. So is anything else
+  that a server asks another daemon to start.
+- tmux, screen, ssh-agent, gpg-agent, mcpvisor's daemon and each program in
+  *spare* are left alone, with all beneath them, once they have left the server's
+  process group. They are known by name. With *kill* set to *group*, so is
+  everything that has left it.
+- A process can't be ended while it is stuck in the kernel, or if it has become
+  another user's, as under *sudo*. After 5 s of SIGKILL the server shows as
+  *failed*, and has no successor until the tree is gone.
+
+## Tested by
+
+End-to-end tests of each row above, with children that escape, ignore SIGTERM,
+clear their environment or fork as they are killed. The soak test adopts every
+orphan, and counts survivors after each round. A tree that outlives SIGKILL is
+only simulated.
+
+# 2. THE CALL AFTER A BUILD RUNS THAT BUILD
+
+A call is served by a process that started after every watched write that had
+finished when the call arrived, or it is told why not.
+
+## Limits
+
+- Only watched files count, and only a change of their content. A file over
+  512 MiB, or one that can't be read, is judged by its size and time. *WATCHING*
+  in *mcpvisor*(1) says what is watched by default.
+- While the program or its entry script is missing or open for writing, a build
+  is under way, and the old process serves. After 10 s of that, calls get an
+  error that names the file. No other sign of a build is known: one that writes
+  many files may be served halfway, and again when it is done.
+- While *build* fails, calls get its output.
+- In both of those cases the old process still answers what is no call, such as a
+  list. It also answers a list that comes within 1 s of our own announcement, a
+  ping, and questions about a task that it began.
+- A request waits up to *holdTimeout*, 50 s, for the new process, and then gets an
+  error. So does one that has seen three starts fail.
+- A folder that can't be watched, as when inotify runs out, is polled: every
+  second, and before each request. The promise holds, at the cost of a scan. But
+  with *build*, an edit made there before the first scan has ended is not built.
+- inotify reports neither writes by another machine on a network file system, nor
+  stores through *mmap*(2) until the file is closed.
+- inotify doesn't say who wrote a file. With *build*, a source that is saved
+  during each of three builds in a row (ten, if it set them off) passes for the
+  build's output, and needs saving again.
+- A file that changes and changes back within one *debounce*, 50 ms, is no change,
+  though a process that was launching may have read it in between.
+
+## Tested by
+
+The simulation, which edits files in every state and overflows the watch. The
+soak test, which saves in place, saves by renaming, and deletes and remakes the
+watched folder, and compares each answer's version with the last finished write.
+
+# 3. A RESTART COSTS THE CLIENT NOTHING
+
+Its session stays. Every request that it has not cancelled gets exactly one
+answer, and no tool call runs twice.
+
+## Limits
+
+- The answer may be a failure. A call that is lost in a crash gets the exit status
+  and the last of stderr; it may have run in full, in part or not at all. A list,
+  a read, and the like are sent once more.
+- A reload that a request is waiting for gives calls in flight *drainTimeout*,
+  10 s, as does a stop. Those cut short are told so.
+- mcpvisor sets no deadline on a call that a living server has taken.
+- A new process gets the handshake, the log level, subscriptions and listens. All
+  else that the old one held is lost, its tasks included. A capability that the
+  server gains reaches a client only when it reconnects.
+- A session ends with its own *run* or *connect*. That of a *connect* outlives
+  the daemon, but an HTTP session doesn't.
+- A session that stops reading from a shared server is closed; see promise 5.
+- On a shared process, a server's own request goes to the only session with a
+  request in flight. If it is about a call that was just cancelled, that may be
+  the wrong session. Set *share* to *session* where this matters.
+
+## Tested by
+
+The simulation, with late, doubled, split and junk replies, and clients of both
+eras that cancel, stall and vanish. The soak test, which numbers each call, and
+matches what clients read with what servers wrote down. The official clients,
+through rebuilds.
+
+# 4. ONE OF EACH
+
+There is one daemon, one watcher for each server, and one start at a time,
+whatever races.
+
+## Limits
+
+- The daemon is one for each runtime folder, which by default means each user.
+  File locks in that folder decide it, so the folder must not be emptied while a
+  daemon runs.
+- Each *run* is a supervisor of its own, so two of the same command are two
+  servers. So is a *connect* that can't have a daemon, and warns that it is
+  unshared.
+- One server has a process for each kind of client that can't share; see
+  *SHARING* in *mcpvisor*(1). Each of those is replaced one start at a time. A
+  server that owns a port or a lock needs *share* set to *single*.
+- A daemon's memory dies with it: a server that was stopped with *stop* starts
+  again under the next one.
+- A kept server that mcpvisor greeted by itself is restarted for its first client,
+  if that one's handshake differs.
+
+## Tested by
+
+End-to-end tests that race clients, daemons and commands. In the soak test each
+server takes a lock that its children inherit, and reports finding it taken. The
+simulation checks every launch.
+
+# 5. NOTHING GROWS
+
+Every queue, table, log and session has a bound or an expiry.
+
+[[ *What*
+:[ *Bound*
+:[ *Past it*
+|  A message
+:  *maxMessage*, 64 MiB; 10,000 levels
+:  its request gets an error
+|  A session's messages awaiting a start
+:  8 MiB, counting 2 KiB more for each
+:  the client is not read
+|  Bytes that a process has yet to read
+:  1 MiB
+:  its clients are not read
+|  Bytes that an only client has yet to read
+:  1 MiB
+:  the server is not read
+|  The same, on a shared process
+:  *maxMessage*, at least 16 MiB
+:  the session is closed
+|  A session's requests in flight
+:  65,536
+:  an error
+|  A session's listens
+:  4,096
+:  an error
+|  A session's subscriptions
+:  16,384
+:  an error
+|  A process's requests to clients
+:  4,096
+:  an error
+|  A process's tasks
+:  4,096
+:  the oldest is forgotten, finished ones first
+|  A process's elicitations by URL
+:  1,024
+:  one is forgotten
+|  A server's processes
+:  64
+:  an error
+|  Changed paths awaiting a scan
+:  10,000
+:  everything is scanned
+|  Our stderr, unread
+:  2 MiB
+:  lines are dropped and counted
+|  A line of a server's stderr
+:  16 KiB
+:  it is cut
+|  A server's log
+:  64 KiB in memory; two files of 2 MiB
+:  the oldest goes
+|  Messages for an HTTP session with no stream
+:  64 KiB
+:  the oldest goes
+|  Commands waiting on a control connection
+:  1,024
+:  an error
+|  Configs registered by one
+:  256
+:  an error
+
+A queue may pass its bound by the messages of one read. While a server starts or
+stops, its only client's queue may hold *maxMessage* more.
+
+The other bounds are with their subjects: *LIMITS* and *EXPIRY* in
+*mcpvisor-http*(7), the queue of spans in *mcpvisor-telemetry*(7), lines and
+queues in *mcpvisor-control*(7), and the size of files in *mcpvisor*(5).
+
+## Limits
+
+- The bounds are for each session, process or server; there is none on their sum.
+  The daemon takes as many *connect* sessions as it has descriptors for.
+- Memory follows the number of watched files, and inotify watches the number of
+  watched folders.
+- The file of *--otlp-file* is never rotated.
+- What the server itself uses is not limited.
+
+## Tested by
+
+The soak test, in which the descriptors and watches of a long-lived *run* and
+daemon may not rise at all, nor their RSS by more than 192 KiB. A benchmark that
+abandons 200,000 HTTP sessions. End-to-end tests with clients and servers that
+flood or stop reading.
+
+# 6. IT COSTS WHAT A PIPE COSTS
+
+Payload bytes pass through unchanged. mcpvisor finds a message's envelope without
+building a tree of it, and is no stricter than the programs at its ends: it
+passes lone surrogates, stray bytes in strings, and *NaN*.
+
+## Limits
+
+- Request ids and progress tokens are rewritten, also where a cancellation or a
+  notification names one.
+- A batch is split, and blank lines and a byte order mark are dropped. A line from
+  the server that isn't JSON-RPC goes to the log instead.
+- For a watched server, *listChanged* is advertised and *ttlMs* is 0.
+- While spans are on, a request's *traceparent* is ours.
+- In a server-sent event, a CR or LF between JSON's tokens becomes a space.
+- A message is forwarded only once it is whole, so it is held in memory.
+- *connect* is two relays, with a socket between them.
+
+The measured costs are in _tests/bench/README.md_ in the source.
+
+## Tested by
+
+Fuzzing, in which any cutting of a stream gives the same lines, the scanner
+agrees with nlohmann/json on valid JSON, and a splice leaves every other byte
+alone. End-to-end tests that compare the bytes at both ends.
+
+# THE TESTS
+
+These run in the source tree.
+
+*./dev test*
+	Unit tests, 3,000 seeds of the simulation, and end-to-end tests of the real
+	binary, also with the official MCP clients and servers. The simulation runs
+	the real lifecycle, routing and change tracking against a fake system and
+	clock, and checks promises 1 to 5 at every step.
+
+*./dev soak*
+	A million seeds of the simulation. Then 2,000 rounds on the real kernel, under
+	traffic, of rebuilds, crashes, and SIGKILL for servers, clients, keepers and
+	supervisors: with *run* and *connect*, in both eras. It leaves out HTTP and
+	*build*.
+
+*./dev fuzz*
+	Ten minutes of libFuzzer, under ASan and UBSan, for each of the scanner, the
+	config reader, the control protocol's fields, and HTTP. The unit tests check
+	the same rules on a few thousand fixed inputs.
+
+# SEE ALSO
+
+*mcpvisor*(1), *mcpvisor*(5), *mcpvisor-control*(7), *mcpvisor-http*(7),
+*mcpvisor-telemetry*(7)
