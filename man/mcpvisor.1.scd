@@ -15,7 +15,9 @@ mcpvisor - supervise MCP stdio servers
 *mcpvisor tools* _name_ [_tool_]++
 *mcpvisor call* _name_ _tool_ [_json_ | _key_=_value_...]++
 *mcpvisor trace* [_name_]++
-*mcpvisor events*|*reload*|*shutdown*|*metrics*|*check*|*rpc*
+*mcpvisor events*|*reload*|*shutdown*|*metrics*|*check*|*rpc*++
+*mcpvisor adopt* [_file_]++
+*mcpvisor doctor*
 
 # DESCRIPTION
 
@@ -113,6 +115,13 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 *check* [*-c* _file_]... [*--reveal*]
 	Validate config files and show their servers, with secrets masked unless
 	*--reveal* is given. It judges the files, not whether the programs exist.
+
+*adopt* [_file_]
+	Put mcpvisor in front of a client's servers, or take it out again; see
+	*mcpvisor-adopt*(1).
+
+*doctor*
+	Find what is wrong, and say the mend; see *mcpvisor-doctor*(1).
 
 The control commands reach the daemon and every *run* of this user. A _name_
 means all the processes of that name in the nearest workspace around the current
@@ -403,4 +412,6 @@ tree, as is anything else that a server asks another daemon to start.
 
 # SEE ALSO
 
-*mcpvisor*(5), *mcpvisor-control*(7), *mcpvisor-http*(7), *mcpvisor-telemetry*(7)
+*mcpvisor-adopt*(1), *mcpvisor-doctor*(1), *mcpvisor*(5), *mcpvisor*(7),
+*mcpvisor-control*(7), *mcpvisor-http*(7), *mcpvisor-service*(7),
+*mcpvisor-telemetry*(7)

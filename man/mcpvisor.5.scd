@@ -94,7 +94,8 @@ and no command, or if a Zed extension provides it.
 
 An entry that runs *mcpvisor run* or *mcpvisor connect* with _OPTIONS_ *--*
 _COMMAND_ is read as _COMMAND_, with the options as its settings. Any other
-entry that would launch mcpvisor on itself is an error.
+entry that would launch mcpvisor on itself is an error. *mcpvisor-adopt*(1) writes
+such entries.
 
 # SETTINGS
 
@@ -347,4 +348,4 @@ last good config.
 
 # SEE ALSO
 
-*mcpvisor*(1), *mcpvisor-control*(7)
+*mcpvisor*(1), *mcpvisor-adopt*(1), *mcpvisor-control*(7)

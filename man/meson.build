@@ -1,7 +1,15 @@
 scdoc = find_program('scdoc', native: true, required: false)
-pages = ['mcpvisor.1', 'mcpvisor.5', 'mcpvisor-control.7', 'mcpvisor-http.7', 'mcpvisor-telemetry.7']
-pages += ['mcpvisor-doctor.1', 'mcpvisor-service.7']
-pages = ['mcpvisor.1', 'mcpvisor.5', 'mcpvisor.7', 'mcpvisor-control.7', 'mcpvisor-http.7', 'mcpvisor-telemetry.7']
+pages = [
+    'mcpvisor.1',
+    'mcpvisor-adopt.1',
+    'mcpvisor-doctor.1',
+    'mcpvisor.5',
+    'mcpvisor.7',
+    'mcpvisor-control.7',
+    'mcpvisor-http.7',
+    'mcpvisor-service.7',
+    'mcpvisor-telemetry.7',
+]
 
 foreach page : scdoc.found() ? pages : []
     custom_target(

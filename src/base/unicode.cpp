@@ -53,4 +53,31 @@ std::optional<std::string> utf16_to_utf8(std::string_view bytes) {
     return text;
 }
 
+std::string utf8_to_utf16(std::string_view text, std::endian order) {
+    std::string bytes;
+    const auto append = [&](char32_t unit) {
+        const auto high = static_cast<char>(unit >> 8U);
+        const auto low = static_cast<char>(unit);
+        bytes += order == std::endian::big ? std::string{high, low} : std::string{low, high};
+    };
+    for (std::size_t at = 0; at < text.size();) {
+        const auto lead = static_cast<unsigned char>(text[at++]);
+        const int length = std::countl_one(lead);
+        char32_t code = lead & (0x7FU >> static_cast<unsigned>(length));
+        int read = 1;
+        for (; read < length && at < text.size() && (text[at] & 0xC0) == 0x80; ++read) {
+            code = code << 6U | (static_cast<unsigned char>(text[at++]) & 0x3FU);
+        }
+        if (length == 1 || read < length || code > 0x10FFFF) {
+            append(0xFFFD);
+        } else if (code < 0x10000) {
+            append(code);
+        } else {
+            append(0xD800 + ((code - 0x10000) >> 10U));
+            append(0xDC00 + (code & 0x3FFU));
+        }
+    }
+    return bytes;
+}
+
 }  // namespace mcpvisor

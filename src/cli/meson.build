@@ -1,4 +1,6 @@
 sources += files(
+    'adopt.cpp',
+    'adopt_list.cpp',
     'check.cpp',
     'complete.cpp',
     'connect.cpp',
@@ -25,6 +27,6 @@ sources += files(
     'stdio_client.cpp',
     'terminal.cpp',
     'trace.cpp',
-    'visit.cpp',
     'typed_line.cpp',
+    'visit.cpp',
 )

@@ -27,6 +27,10 @@ bool is_whole_line(std::string_view command) {
            (blank != std::string::npos && !is_path);
 }
 
+Fault names_no_program(const Field& command) {
+    return Fault(command.problem("it is empty; name the program to run"));
+}
+
 Fault needs_shell(const Field& command) {
     return Fault(command.problem(
         R"(it needs a shell; give "sh" as the command, and ["-c", "THE LINE"] as args)"));
@@ -74,22 +78,35 @@ Strings split_line(std::string_view line, const Field& command) {
 
 }  // namespace
 
-Strings read_command(const Field& command, const Field& args, Expander& expander, Reader& reader) {
+WrittenCommand written_command(const Field& command, const Field& args) {
     auto fields = command.one_or_more();
-    const auto program = fields.empty() ? "" : trim(fields.front().text());
+    if (fields.empty()) {
+        throw names_no_program(command);
+    }
+    const auto program = trim(fields.front().text());
     std::ranges::move(args.items(), std::back_inserter(fields));
 
     auto words = fields.size() == 1 && is_whole_line(program) ? split_line(program, command)
                                                               : Strings{std::string(program)};
+    for (const auto& argument : std::span(fields).subspan(1)) {
+        words.push_back(argument.text());
+    }
+    return {std::move(fields), std::move(words)};
+}
+
+Strings read_command(const Field& command, const Field& args, Expander& expander, Reader& reader) {
+    const auto written = written_command(command, args);
+    auto words = written.words;
+    words.resize(written.words_in_first());
     for (auto& word : words) {
         word = expander.word(word, command);
     }
     if (words.front().empty()) {
-        throw Fault(command.problem("it is empty; name the program to run"));
+        throw names_no_program(command);
     }
     refuse_windows_path(words.front(), command);
 
-    for (const auto& argument : std::span(fields).subspan(1)) {
+    for (const auto& argument : std::span(written.fields).subspan(1)) {
         words.push_back(expander.word(argument.text(), argument));
         // It may be mere data, or meant for a Windows program under WSL.
         if (is_windows_path(words.back())) {

@@ -35,7 +35,7 @@ constexpr std::array dialects{
     Dialect{"Gemini CLI", "/.gemini/settings.json /gemini-cli/settings.json", "mcpServers", stays,
             Traits{shell_braces, bare_dollar, empty_in_env, gemini_switches}},
     Dialect{"Zed", "/.zed/settings.json /zed/settings.json", "context_servers", stays,
-            Traits{extensions}},
+            Traits{extensions, needs_args}},
     Dialect{"Codex", "/.codex/config.toml", "mcp_servers", stays},
     Dialect{"opencode", "/opencode.json /opencode.jsonc", "mcp.servers mcp", empties,
             Traits{bare_braces}},
@@ -97,15 +97,17 @@ Field servers_of(const Field& root, const Dialect& dialect, Reader& reader) {
     return servers;
 }
 
+std::vector<Field> projects_of(const Field& root, const Dialect& dialect) {
+    return dialect.has(projects) ? root["projects"].members() : std::vector<Field>{};
+}
+
 std::optional<Field> project_of(const Field& root, const Dialect& dialect, const Reader& reader) {
     const auto& workspace = reader.context().workspace;
-    if (dialect.has(projects)) {
-        const auto real = reader.disk().real_path(workspace);
-        for (const auto& project : root["projects"].members()) {
-            const auto folder = path::resolve("/", project.name());
-            if (folder == workspace || folder == real) {
-                return project;
-            }
+    const auto real = reader.disk().real_path(workspace);
+    for (const auto& project : projects_of(root, dialect)) {
+        const auto folder = path::resolve("/", project.name());
+        if (folder == workspace || folder == real) {
+            return project;
         }
     }
     return std::nullopt;

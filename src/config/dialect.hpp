@@ -26,6 +26,7 @@ enum class Trait : std::uint8_t {
     empty_in_env,  ///< within `env`, an unset variable is empty
     appends_path,  ///< PATH in `env` goes after the inherited one
     extensions,    ///< an entry of only `settings` is an extension's
+    needs_args,    ///< an entry without `args` is refused
     projects,      ///< `projects` has a section for each workspace
     gemini_switches,
     claude_switches,
@@ -66,6 +67,9 @@ const Dialect& dialect_of(const Field& root);
 
 /// Where the dialect keeps its servers, or else where another does; vacant if neither is there.
 Field servers_of(const Field& root, const Dialect& dialect, Reader& reader);
+
+/// The parts of the file that are each for one workspace, and are named by its path.
+std::vector<Field> projects_of(const Field& root, const Dialect& dialect);
 
 /// The part of the file that is for this workspace alone.
 std::optional<Field> project_of(const Field& root, const Dialect& dialect, const Reader& reader);

@@ -15,6 +15,8 @@
 namespace mcpvisor::config {
 namespace {
 
+constexpr std::size_t most_servers = 1000;
+
 // Cline may nest the launch in `transport`, and Zed once nested it in `command`.
 constexpr std::string_view command_keys = "transport.command command.path command";
 constexpr std::string_view args_keys = "transport.args command.args args";
@@ -28,28 +30,6 @@ Strings known_keys() {
     names.insert(names.end(), {"command", "args", "env", "environment", "envFile", "env_vars",
                                "cwd", "disabled", "enabled", "watchPaths"});
     return names;
-}
-
-bool is_launched_elsewhere(const Field& entry, const Dialect& dialect) {
-    constexpr std::array remote_types{"http", "sse", "streamablehttp", "ws", "websocket", "remote"};
-    const auto type_field = entry.first_of(type_keys);
-    auto type = type_field.is(Node::Kind::string) ? lowercase(type_field.text()) : "";
-    std::erase_if(type, [](char letter) { return letter == '-' || letter == '_'; });
-    if (std::ranges::find(remote_types, type) != remote_types.end()) {
-        return true;
-    }
-    const bool is_extension = dialect.has(Trait::extensions) && entry.first_of("settings source");
-    const bool has_url = type != "stdio" && entry.first_of(url_keys);
-    return !entry.first_of(command_keys) && (has_url || is_extension);
-}
-
-Fault lacks_command(const Field& entry) {
-    for (const auto& member : entry.members()) {
-        if (member.name() != "command" && closest(member.name(), {"command"})) {
-            return Fault(member.problem("the entry has no command; did you mean command?"));
-        }
-    }
-    return Fault(entry.problem("it has no command; add one, or a url if the server is remote"));
 }
 
 /// Turns one entry into a definition, or throws a `Fault`.
@@ -68,10 +48,10 @@ public:
             throw lacks_command(entry_);
         }
         warn_of_slips(entry_, known_keys(), reader_);
-        if (const auto sandbox = entry_["sandboxEnabled"]; sandbox.flag(false)) {
-            throw Fault(
-                sandbox.problem("mcpvisor would run it without its sandbox; leave it to the "
-                                "editor, or remove this"));
+        if (is_sandboxed(entry_)) {
+            throw Fault(entry_["sandboxEnabled"].problem(
+                "mcpvisor would run it without its sandbox; leave it to the "
+                "editor, or remove this"));
         }
 
         const auto cwd_field = entry_.first_of(cwd_keys);
@@ -198,6 +178,55 @@ void learn_secrets(Redactor& redactor, const Definition& definition) {
 
 }  // namespace
 
+std::vector<Field> entries_in(const Field& section) {
+    auto entries = section.members();
+    std::erase_if(entries, [](const Field& entry) {
+        return is_remark(entry.name()) && !entry.is(Node::Kind::table);
+    });
+    if (entries.size() > most_servers) {
+        throw Fault(
+            section.problem(fmt::format("it has over {} servers; split the file", most_servers)));
+    }
+    return entries;
+}
+
+LaunchFields::LaunchFields(const Field& entry)
+    : command(entry.first_of(command_keys)),
+      args(entry.first_of(args_keys)),
+      args_beside(entry["args"]) {
+    for (const auto& nest : {entry["transport"], entry["command"]}) {
+        if (command && (command == nest["command"] || command == nest["path"])) {
+            args_beside = nest["args"];
+        }
+    }
+}
+
+bool is_sandboxed(const Field& entry) {
+    return entry["sandboxEnabled"].flag(false);
+}
+
+bool is_launched_elsewhere(const Field& entry, const Dialect& dialect) {
+    constexpr std::array remote_types{"http", "sse", "streamablehttp", "ws", "websocket", "remote"};
+    const auto type_field = entry.first_of(type_keys);
+    auto type = type_field.is(Node::Kind::string) ? lowercase(type_field.text()) : "";
+    std::erase_if(type, [](char letter) { return letter == '-' || letter == '_'; });
+    if (std::ranges::find(remote_types, type) != remote_types.end()) {
+        return true;
+    }
+    const bool is_extension = dialect.has(Trait::extensions) && entry.first_of("settings source");
+    const bool has_url = type != "stdio" && entry.first_of(url_keys);
+    return !entry.first_of(command_keys) && (has_url || is_extension);
+}
+
+Fault lacks_command(const Field& entry) {
+    for (const auto& member : entry.members()) {
+        if (member.name() != "command" && closest(member.name(), {"command"})) {
+            return Fault(member.problem("the entry has no command; did you mean command?"));
+        }
+    }
+    return Fault(entry.problem("it has no command; add one, or a url if the server is remote"));
+}
+
 std::optional<Entry> read_entry(const Field& field, const Surroundings& surroundings) {
     Entry entry{.definition = {.name = field.name(), .command = {}}, .file = field.file()};
     try {
@@ -213,7 +242,7 @@ std::optional<Entry> read_entry(const Field& field, const Surroundings& surround
         entry.disabled = field["disabled"].flag(false) || !field["enabled"].flag(true) ||
                          surroundings.switches.is_off(field.name());
         Expander expander(surroundings.dialect, surroundings.reader, entry.redactor,
-                          entry.disabled);
+                          entry.disabled || surroundings.is_lenient);
         entry.definition = Definer(field, surroundings, expander).define(entry.wrapper);
         learn_secrets(entry.redactor, entry.definition);
     } catch (const Fault& fault) {

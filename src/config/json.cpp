@@ -14,26 +14,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Kind = Node::Kind;
 
-/// The length of the comment or no-break space, as web pages indent with, that opens `text`.
-std::size_t filler_length(std::string_view text) {
-    if (text.starts_with("//")) {
-        return std::min(text.find('\n'), text.size());
-    }
-    if (text.starts_with("/*")) {
-        const auto end = text.find("*/", 2);
-        return end == std::string::npos ? std::string::npos : end + 2;
-    }
-    return text.starts_with("\u00A0") ? 2 : 0;
-}
-
-std::size_t closing_quote(std::string_view text, std::size_t opening) {
-    auto at = opening + 1;
-    while (at < text.size() && text[at] != '"') {
-        at += text[at] == '\\' ? 2 : 1;
-    }
-    return at;
-}
-
 /// Overwrites comments and trailing commas with spaces, so that every line keeps its number.
 void make_strict(std::string& text) {
     std::size_t last_token = std::string::npos;
@@ -105,18 +85,18 @@ public:
         return std::move(root_);
     }
 
-    bool null() override { return add({}); }
-    bool boolean(bool value) override { return add({Kind::boolean, value ? "true" : "false"}); }
+    bool null() override { return scalar(Kind::null, ""); }
+    bool boolean(bool value) override { return scalar(Kind::boolean, value ? "true" : "false"); }
     bool number_integer(number_integer_t negative) override {
-        return add({Kind::number, negative == 0 ? "-0" : std::to_string(negative)});
+        return scalar(Kind::number, negative == 0 ? "-0" : std::to_string(negative));
     }
     bool number_unsigned(number_unsigned_t value) override {
-        return add({Kind::number, std::to_string(value)});
+        return scalar(Kind::number, std::to_string(value));
     }
     bool number_float(number_float_t, const string_t& spelling) override {
-        return add({Kind::number, spelling});
+        return scalar(Kind::number, spelling);
     }
-    bool string(string_t& value) override { return add({Kind::string, std::move(value)}); }
+    bool string(string_t& value) override { return scalar(Kind::string, std::move(value)); }
     bool binary(binary_t&) override { return false; }
     bool start_object(std::size_t) override { return open(Kind::table); }
     bool start_array(std::size_t) override { return open(Kind::list); }
@@ -126,6 +106,7 @@ public:
     bool key(string_t& name) override {
         open_.back().next_name = std::move(name);
         open_.back().next_line = line();
+        take_token();
         return true;
     }
 
@@ -150,6 +131,19 @@ private:
         return line_;
     }
 
+    /// Where the token of the present event stands, which the parser doesn't tell.
+    Span take_token() {
+        const auto begin = text_.find_first_not_of(" \t\n,:", taken_);
+        if (text_[begin] == '"') {
+            taken_ = closing_quote(text_, begin) + 1;
+        } else if (contains("[]{}", text_.substr(begin, 1))) {
+            taken_ = begin + 1;
+        } else {
+            taken_ = std::min(text_.find_first_of(" \t\n,]}", begin), text_.size());
+        }
+        return {begin, taken_};
+    }
+
     Problem problem(std::size_t at_line, std::string text) const {
         Strings names;
         for (const auto& container : open_) {
@@ -160,17 +154,22 @@ private:
         return {file_, at_line, join(names, "."), std::move(text)};
     }
 
+    bool scalar(Kind kind, std::string text) {
+        return add({.kind = kind, .text = std::move(text), .span = take_token()});
+    }
+
     bool open(Kind kind) {
         if (open_.size() == most_depth) {
             throw Fault({file_, line(), {}, std::string(too_deep)});
         }
-        open_.push_back({{.kind = kind, .line = line()}});
+        open_.push_back({{.kind = kind, .line = line(), .span = take_token()}});
         return true;
     }
 
     bool close() {
         auto node = std::move(open_.back().node);
         open_.pop_back();
+        node.span.end = take_token().end;
         return add(std::move(node));
     }
 
@@ -215,6 +214,7 @@ private:
     std::vector<Container> open_;
     Node root_;
     std::size_t values_ = 0;
+    std::size_t taken_ = 0;
     std::size_t counted_ = 0;
     std::size_t line_ = 1;
 };
@@ -241,6 +241,25 @@ Json to_json(const Node& node) {
 }
 
 }  // namespace
+
+std::size_t filler_length(std::string_view text) {
+    if (text.starts_with("//")) {
+        return std::min(text.find('\n'), text.size());
+    }
+    if (text.starts_with("/*")) {
+        const auto end = text.find("*/", 2);
+        return end == std::string::npos ? std::string::npos : end + 2;
+    }
+    return text.starts_with("\u00A0") ? 2 : 0;
+}
+
+std::size_t closing_quote(std::string_view text, std::size_t opening) {
+    auto at = opening + 1;
+    while (at < text.size() && text[at] != text[opening]) {
+        at += text[at] == '\\' ? 2 : 1;
+    }
+    return at;
+}
 
 Node parse_json(std::string text, const std::string& file, std::vector<Problem>& warnings) {
     // An editor leaves a file empty for a moment as it saves, which must not stop every server.

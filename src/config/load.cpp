@@ -15,21 +15,11 @@
 namespace mcpvisor::config {
 namespace {
 
-constexpr std::size_t most_servers = 1000;
-
 /// The entries in the order that they take effect: a workspace's own come last.
 std::vector<Field> entries_of(const Field& root, const Dialect& dialect, Reader& reader) {
-    const auto section = servers_of(root, dialect, reader);
-    auto entries = section.members();
+    auto entries = entries_in(servers_of(root, dialect, reader));
     if (const auto project = project_of(root, dialect, reader)) {
-        std::ranges::move((*project)["mcpServers"].members(), std::back_inserter(entries));
-    }
-    std::erase_if(entries, [](const Field& entry) {
-        return is_remark(entry.name()) && !entry.is(Node::Kind::table);
-    });
-    if (entries.size() > most_servers) {
-        throw Fault(
-            section.problem(fmt::format("it has over {} servers; split the file", most_servers)));
+        std::ranges::move(entries_in((*project)["mcpServers"]), std::back_inserter(entries));
     }
     return entries;
 }
@@ -125,7 +115,7 @@ private:
             if (const auto document = reader_.document(file)) {
                 lay(Field(*document));
             } else if (is_named) {
-                throw Fault({file, 0, {}, "it does not exist; create it or mend the path"});
+                throw missing_file(file);
             }
         } catch (const Fault& fault) {
             if (std::ranges::find(config_.broken, fault.problem()) == config_.broken.end()) {

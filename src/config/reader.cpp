@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/unicode.hpp"
 #include "mcpvisor/base/units.hpp"
 
 namespace mcpvisor::config {
@@ -15,31 +14,13 @@ namespace {
 constexpr std::size_t largest_json = 32 * mib;
 constexpr std::size_t largest_toml = mib;
 
-std::string decode(std::string text) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-        auto narrow = utf16_to_utf8(text);
-        if (!narrow) {
-            throw Error("its UTF-16 can't be decoded; save it as UTF-8");
-        }
-        text = std::move(*narrow);
-    }
-    if (text.find('\0') != std::string::npos) {
-        throw Error("it holds NUL bytes, so it is binary or in a wide encoding; save it as UTF-8");
-    }
-    constexpr std::string_view mark = "\uFEFF";
-    std::string plain;
-    plain.reserve(text.size());
-    for (auto at = text.starts_with(mark) ? mark.size() : 0; at < text.size(); ++at) {
-        if (text[at] != '\r' || text[at + 1] != '\n') {
-            plain += text[at] == '\r' ? '\n' : text[at];
-        }
-    }
-    return plain;
-}
-
 }  // namespace
 
-std::optional<std::string> Reader::text(const std::string& file, std::size_t limit) {
+bool is_toml(std::string_view file) {
+    return contains(lowercase(path::name(file)), ".toml");
+}
+
+std::optional<Source> Reader::source(const std::string& file, std::size_t limit) {
     if (std::ranges::find(config_.sources, file) == config_.sources.end()) {
         config_.sources.push_back(file);
     }
@@ -53,27 +34,39 @@ std::optional<std::string> Reader::text(const std::string& file, std::size_t lim
         if (bytes && bytes->size() > limit) {
             throw Error(fmt::format("it is over {}; name a smaller file", format_size(limit)));
         }
-        return bytes ? std::optional(decode(std::move(*bytes))) : std::nullopt;
+        return bytes ? std::optional(Source(std::move(*bytes))) : std::nullopt;
     } catch (const std::runtime_error& error) {
         throw Fault({file, 0, {}, error.what()});
     }
 }
 
+std::optional<Source> Reader::source(const std::string& file) {
+    return source(file, is_toml(file) ? largest_toml : largest_json);
+}
+
+std::optional<std::string> Reader::text(const std::string& file, std::size_t limit) {
+    const auto content = source(file, limit);
+    return content ? std::optional(content->text()) : std::nullopt;
+}
+
 std::optional<Document> Reader::document(const std::string& file) {
-    const bool is_toml = contains(lowercase(path::name(file)), ".toml");
-    auto content = text(file, is_toml ? largest_toml : largest_json);
-    if (!content) {
-        return std::nullopt;
-    }
-    if (trim(*content).starts_with("```")) {
+    const auto content = source(file);
+    return content ? std::optional(parse(file, content->text())) : std::nullopt;
+}
+
+Document Reader::parse(const std::string& file, const std::string& text) {
+    if (trim(text).starts_with("```")) {
         throw Fault({file, 1, {}, "it is wrapped in a Markdown fence; remove the ``` lines"});
     }
-    auto root = is_toml ? parse_toml(*content, file)
-                        : parse_json(std::move(*content), file, config_.warnings);
+    auto root = is_toml(file) ? parse_toml(text, file) : parse_json(text, file, config_.warnings);
     if (root.kind != Node::Kind::table) {
         throw Fault({file, root.line, {}, R"(it is no object; write {"mcpServers": {...}})"});
     }
-    return Document{file, std::move(root)};
+    return {file, std::move(root)};
+}
+
+Fault missing_file(const std::string& file) {
+    return Fault({file, 0, {}, "it does not exist; create it or mend the path"});
 }
 
 void Reader::warn(Problem problem) {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <vector>
 
 #include "toml_library.hpp"
 #include "tree.hpp"
@@ -10,30 +10,30 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// The text by lines, with one byte for each character, since that is how columns are counted.
-Strings index_by_column(std::string_view text) {
-    Strings lines(1);
-    for (const char byte : text) {
-        if (byte == '\n') {
-            lines.emplace_back();
-        } else if ((static_cast<unsigned char>(byte) & 0xC0U) != 0x80U) {
-            lines.back() += byte;
-        }
-    }
-    return lines;
-}
-
 class Converter {
 public:
-    Converter(std::string_view text, const std::string& file)
-        : lines_(index_by_column(text)), file_(file) {}
+    Converter(std::string_view text, const std::string& file) : text_(text), file_(file) {
+        for (std::size_t at = 0; at < text.size(); ++at) {
+            if ((static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80U) {
+                characters_.push_back(at);
+            }
+            if (text[at] == '\n') {
+                lines_.push_back(characters_.size());
+            }
+        }
+    }
 
     /// The parser bounds nested values, but recurses once for each dot of a key.
     void refuse_endless_keys() const {
-        constexpr std::ptrdiff_t most_dots = 500;
-        for (std::size_t at = 0; at < lines_.size(); ++at) {
-            if (std::ranges::count(lines_[at], '.') > most_dots) {
-                throw Fault({file_, at + 1, {}, "the line has too many dots; break it up"});
+        constexpr std::size_t most_dots = 500;
+        std::size_t line = 1;
+        std::size_t dots = 0;
+        for (const char letter : text_) {
+            if (letter == '\n') {
+                ++line;
+                dots = 0;
+            } else if (letter == '.' && ++dots > most_dots) {
+                throw Fault({file_, line, {}, "the line has too many dots; break it up"});
             }
         }
     }
@@ -51,26 +51,37 @@ public:
             }
         } else if (const auto* list = source.as_array()) {
             node.kind = Kind::list;
+            node.span = span_of(source);
             for (const auto& item : *list) {
                 node.children.push_back(convert(item, depth + 1));
             }
         } else if (const auto* string = source.as_string()) {
             node.kind = Kind::string;
             node.text = string->get();
+            node.span = span_of(source);
         } else {
             node.kind = source.is_boolean() ? Kind::boolean : Kind::number;
-            node.text = spelling_at(source.source().begin);
+            const auto begin = offset_of(source.source().begin);
+            node.text = trim(text_.substr(begin, text_.find_first_of(",]}#\n", begin) - begin));
+            node.span = {begin, begin + node.text.size()};
         }
         return node;
     }
 
 private:
-    std::string_view spelling_at(toml::source_position start) const {
-        const auto rest = std::string_view(lines_.at(start.line - 1)).substr(start.column - 1);
-        return trim(rest.substr(0, rest.find_first_of(",]}#")));
+    /// The parser counts columns in characters.
+    std::size_t offset_of(toml::source_position position) const {
+        const auto character = lines_.at(position.line - 1) + position.column - 1;
+        return character < characters_.size() ? characters_[character] : text_.size();
     }
 
-    Strings lines_;
+    Span span_of(const toml::node& node) const {
+        return {offset_of(node.source().begin), offset_of(node.source().end)};
+    }
+
+    std::string_view text_;
+    std::vector<std::size_t> characters_;  ///< the offset of each
+    std::vector<std::size_t> lines_{0};    ///< the first character of each
     const std::string& file_;
 };
 

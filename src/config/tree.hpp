@@ -33,6 +33,14 @@ private:
     Problem problem_;
 };
 
+/// Offsets into the text that was parsed.
+struct Span {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+
+    std::size_t size() const { return end - begin; }
+};
+
 struct Node {
     enum class Kind : std::uint8_t { null, boolean, number, string, list, table };
 
@@ -41,6 +49,7 @@ struct Node {
     std::vector<Node> children{};
     std::string name{};  ///< in its table
     std::size_t line = 0;
+    Span span{};  ///< of the value, with its quotes or brackets; empty for a TOML table
 };
 
 struct Document {
@@ -53,6 +62,12 @@ Node parse_json(std::string text, const std::string& file, std::vector<Problem>&
 Node parse_toml(const std::string& text, const std::string& file);
 /// Its numbers must be whole.
 std::string write_json(const Node& node);
+
+/// The length of the JSON comment or no-break space, as web pages indent with, that opens `text`.
+/// `npos` for a comment that is never closed.
+std::size_t filler_length(std::string_view text);
+/// At or past the end if there is none.
+std::size_t closing_quote(std::string_view text, std::size_t opening);
 
 /// Whether a key is one of those that stand in for comments where a client allows none.
 bool is_remark(std::string_view name);
@@ -69,6 +84,8 @@ public:
     bool is(Node::Kind kind) const { return node_->kind == kind; }
     const std::string& name() const { return node_->name; }
     const std::string& file() const { return *file_; }
+    /// Empty if it is vacant.
+    Span span() const { return node_->span; }
 
     /// Vacant unless this is a table that has the member.
     Field operator[](std::string_view name) const;
@@ -77,6 +94,8 @@ public:
 
     /// Any scalar, as it was spelt.
     const std::string& text() const;
+    /// The same unchecked: empty for anything else, and it may hold a NUL.
+    const std::string& raw_text() const { return node_->text; }
     bool flag(bool if_vacant) const;
 
     // A vacant field has no children.

@@ -10,13 +10,12 @@
 namespace mcpvisor::config {
 namespace {
 
-constexpr std::string_view our_name = "mcpvisor";
-
 /// Programs that run their arguments on this machine, unlike ssh and docker.
 constexpr std::string_view launchers = "env sh bash dash zsh fish nice nohup setsid stdbuf timeout";
 
 /// Options of the wrapping process, which say nothing about the server.
 constexpr std::string_view own_options = "--name --otlp-file --otlp-endpoint";
+constexpr std::string_view own_switches = "--quiet -q --verbose -v";
 
 bool is_among(std::string_view word, std::string_view list) {
     const auto words = split(list, " ");
@@ -29,14 +28,14 @@ bool is_mcpvisor(const std::string& program, const std::string& cwd, const Reade
            (file && path::name(reader.disk().real_path(*file)) == our_name);
 }
 
-bool reaches_daemon_by_launcher(const Strings& words) {
+bool is_called_by_launcher(const Strings& words, std::string_view verbs) {
     if (!is_among(path::name(words.front()), launchers)) {
         return false;
     }
     const auto line = join(words, " ");
     const auto pieces = split(line, " \t\n;&|()\"'");
-    const auto is_call = [](std::string_view program, std::string_view verb) {
-        return path::name(program) == our_name && is_among(verb, "connect serve rpc");
+    const auto is_call = [&](std::string_view program, std::string_view verb) {
+        return path::name(program) == our_name && is_among(verb, verbs);
     };
     return std::ranges::adjacent_find(pieces, is_call) != pieces.end();
 }
@@ -65,6 +64,9 @@ Choices read_options(std::span<const std::string> options, const Field& command)
     Choices choices;
     for (auto next = options.begin(); next != options.end();) {
         auto [flag, value] = split_option(*next++);
+        if (is_among(flag, own_switches)) {
+            continue;
+        }
         if (flag == "--no-watch") {
             choices["watch"].clear();
             continue;
@@ -91,6 +93,13 @@ Choices read_options(std::span<const std::string> options, const Field& command)
     return choices;
 }
 
+/// The length of the prefix that opens `words`, whose first is mcpvisor; 0 if there is none.
+std::size_t one_prefix(std::span<const std::string> words) {
+    const auto dashes = std::ranges::find(words, "--");
+    const bool has_command = words.end() - dashes > 1 && !dashes[1].empty();
+    return has_command && is_among(words[1], "run connect") ? dashes + 1 - words.begin() : 0;
+}
+
 Fault launches_itself(const Field& command) {
     return Fault(command.problem(
         "it would launch mcpvisor on itself; give the server's own command, here or after "
@@ -99,18 +108,31 @@ Fault launches_itself(const Field& command) {
 
 }  // namespace
 
+std::size_t prefix_length(const Strings& words, const std::string& cwd, const Reader& reader) {
+    std::size_t length = 0;
+    for (std::size_t more = 1; more > 0 && is_mcpvisor(words[length], cwd, reader);
+         length += more) {
+        more = one_prefix(std::span(words).subspan(length));
+    }
+    return length;
+}
+
+bool runs_mcpvisor(const Strings& words, const std::string& cwd, const Reader& reader) {
+    return is_mcpvisor(words.front(), cwd, reader) ||
+           is_called_by_launcher(words, "run connect serve rpc");
+}
+
 Choices unwrap(Strings& words, const Field& command, const std::string& cwd, const Reader& reader) {
     Choices choices;
     while (is_mcpvisor(words.front(), cwd, reader)) {
-        const auto dashes = std::ranges::find(words, "--");
-        const bool has_command = words.end() - dashes > 1 && !dashes[1].empty();
-        if (!has_command || !is_among(words[1], "run connect")) {
+        const auto end = words.begin() + static_cast<std::ptrdiff_t>(one_prefix(words));
+        if (end == words.begin()) {
             throw launches_itself(command);
         }
-        choices = laid_over(read_options({words.begin() + 2, dashes}, command), choices);
-        words.erase(words.begin(), dashes + 1);
+        choices = laid_over(read_options({words.begin() + 2, end - 1}, command), choices);
+        words.erase(words.begin(), end);
     }
-    if (reaches_daemon_by_launcher(words)) {
+    if (is_called_by_launcher(words, "connect serve rpc")) {
         throw launches_itself(command);
     }
     return choices;

@@ -1,7 +1,9 @@
 sources += files(
+    'backups.cpp',
     'census.cpp',
     'fd.cpp',
     'files.cpp',
+    'git.cpp',
     'inotify.cpp',
     'keeper.cpp',
     'kill_policy.cpp',
@@ -12,6 +14,7 @@ sources += files(
     'process.cpp',
     'procfs.cpp',
     'reaper.cpp',
+    'rewrite.cpp',
     'secret.cpp',
     'self.cpp',
     'service_manager.cpp',

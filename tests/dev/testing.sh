@@ -43,7 +43,7 @@ choose_suites() {
     for suite; do
         case $suite in
         unit | sim) targets+=("tests/$suite") ;;
-        e2e) packages+=(python3-{pytest,pytest-xdist,jsonschema} zsh fish mandoc) ;;
+        e2e) packages+=(python3-{pytest,pytest-xdist,jsonschema,pyte} zsh fish mandoc git) ;;
         clone) packages+=(python3-pytest git) ;;
         interop) want_node ;;
         *) bad_usage ;;

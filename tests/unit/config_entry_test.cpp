@@ -76,6 +76,7 @@ TEST_CASE_FIXTURE(ConfigFixture, "a wrapped entry is the server inside it") {
     CHECK(define(R"("command": "/opt/mcpvisor", "watch": "old", "args": ["connect", "--name", "n",
         "-w", "a", "-wb", "--watch=c", "--share", "single", "--", "x", "--", "y"])") == plain);
     CHECK(define(R"("command": "mcpvisor run --no-watch -- x")").settings.watch == Strings{});
+    CHECK(define(R"("command": "mcpvisor run -q --verbose -- x")").command == "x");
     CHECK(define(R"("command": "ssh box mcpvisor connect a")").command == "ssh");
 }
 

@@ -44,7 +44,8 @@ TEST_CASE_FIXTURE(ConfigFixture, "a file means the same however it was saved") {
     const std::string rest = R"({"a": {"command": "é🦉"}}})";
     for (const auto& bytes :
          {utf16(wide, false), utf16(wide, true), "\uFEFF{\"mcpServers\":\r\n" + rest,
-          "{\"mcpServers\": // old Mac\r" + rest, "{\u00A0\"mcpServers\":" + rest}) {
+          "\uFEFF\uFEFF{\"mcpServers\":" + rest, "{\"mcpServers\": // old Mac\r" + rest,
+          "{\u00A0\"mcpServers\":" + rest}) {
         read("my.json", bytes);
         CHECK(server("a").command == "é🦉");
     }

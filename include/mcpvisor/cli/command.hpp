@@ -98,6 +98,7 @@ Command call_command();
 Command trace_command();
 Command metrics_command();
 Command check_command();
+Command adopt_command();
 Command doctor_command();
 
 /// The daemon that a caller starts on demand. Its argv is its name and its lock's descriptor.

@@ -1,0 +1,188 @@
+mcpvisor-adopt(1)
+
+# NAME
+
+mcpvisor-adopt - put mcpvisor in front of the servers in a client's config
+
+# SYNOPSIS
+
+*mcpvisor adopt* [*--json*]
+
+*mcpvisor adopt* [_options_] _file_
+
+*mcpvisor adopt --undo* [_options_] _file_
+
+# DESCRIPTION
+
+With no _file_, lists the configs that clients keep for this user and this
+folder, and how each of their servers is launched.
+
+With a _file_, puts a prefix before the command of each stdio server in it:
+
+```
+-"command": "node",
+-"args": ["dist/index.js"]
++"command": "mcpvisor",
++"args": ["run", "--name", "notes", "--", "node", "dist/index.js"]
+```
+
+The client goes on reading its own file, filling its own variables and asking
+whether to trust them. *adopt* shows the diff and what each server would have
+watched, then asks. Doing it twice is the same as once. Afterwards, options of
+*mcpvisor run*, such as *--watch*, may be added before the *--*.
+
+The file may be in any dialect of *mcpvisor*(5), and *-c* reads it the same before
+and after. In _.claude.json_ the servers of every project are adopted. Servers that
+are switched off are adopted too, and stay off.
+
+# OPTIONS
+
+*--only* _name_
+	Changes this server and no other, but for those that *--share* or *--unshare*
+	names. Repeatable. A name means every entry that has it.
+
+*--share* _name_
+	Uses *connect* instead of *run* for this server, so that clients share its
+	process. Repeatable. A later *adopt* leaves it shared.
+
+*--unshare* _name_
+	Goes back to *run* for this server. Repeatable.
+
+*--undo*
+	Removes the prefix. See *UNDOING*.
+
+*-y*, *--yes*
+	Doesn't ask. It is needed when stdin is not a terminal.
+
+*-n*, *--dry-run*
+	Shows the change, and writes nothing.
+
+*--json*
+	Prints the list as _{"configs": [...]}_. Each config has *client*, *scope*
+	(user or project), *file*, *servers*, and *problem* if it is broken. Each server
+	has *name* and *state* (direct, run, connect, left or faulty), and where they
+	apply *project* and *reason*.
+
+*-h*, *--help*
+	Shows the options.
+
+# THE PREFIX
+
+The prefix is _program_ *run*|*connect* *--name* _name_ *--*, and is all that marks an
+entry as adopted. In the name, *$*, *{* and control characters become *\_*, so that
+no client expands it. One that starts with *-* or *~* is given as *--name=*_name_. A
+whole command line in *command* is split into its words.
+
+In a project's file, _program_ is plain *mcpvisor*. There is a warning if that is not
+on *PATH*, and if git tracks the file, since teammates would need mcpvisor too.
+
+In any other file it is an absolute path, because an editor started from a
+desktop has a bare *PATH*. A link on *PATH* is preferred to the binary that it leads
+to. After mcpvisor has moved, run *adopt* again to mend the path.
+
+These entries are left alone, and named with the reason:
+
+- remote servers, and those of an editor's extension;
+- those with *sandboxEnabled*;
+- those that run mcpvisor in another way, as *mcpvisor connect* _name_ does;
+- those whose command can't be made out, or is for Windows.
+
+What is shown as watched assumes that a server without *cwd* runs in its project's
+folder or, for a user's file, in the current one. The client decides that, and
+it still acts on its own *dev.watch* or *watchPaths*.
+
+The diff is for reading, not for *patch*(1). Very long lines are cut, and secrets
+are masked: values of *env* and of headers, credentials in URLs, any value or
+argument named like a key, token or password, and whatever a comment quotes.
+
+# WRITING
+
+Only the bytes of the command and its arguments change. Comments, order, layout,
+line ends and encoding stay, as do the file's mode, owner, extended attributes
+and symbolic links. Of two equal JSON keys the last, which is the one that
+counts, is edited. The result is read back before it is written.
+
+The new file is written beside the old and renamed over it. Just before that,
+the old is compared with what was shown, and is left if it has changed. Clients
+take no lock, so one that holds its config in memory can still write the old
+entries back later: close it first.
+
+A file is refused if it is read-only, if it has other hard links, or if its owner
+can't be kept or its backup made. *--dry-run* still shows the edit to make by hand.
+
+# UNDOING
+
+*--undo* removes each prefix, with any options in it, and keeps all other edits.
+If there were none, the file is byte for byte what it was.
+
+It needs no backup. Without one, a command line that was split stays split, and
+an *args* that was empty is left out, except for Zed, which requires it.
+
+A prefix that the backups show to have been written by hand stays, unless
+*--only* names its server.
+
+# FILES
+
+_~/.local/state/mcpvisor/backups/PATH/N.bak_
+	A plain copy of the file as it was before each change, with mode 0600. _PATH_
+	is the file's absolute path with links resolved, and _N_ counts up from 1. The
+	first copy and the latest nine are kept. They are under *$XDG_STATE_HOME* if
+	that is set, and a _.gitignore_ keeps them out of git. They hold the file's
+	secrets, and may be deleted at any time.
+
+The list looks for these. _CONFIG_ is *$XDG_CONFIG_HOME*, else _~/.config_, and _STORE_
+is _CONFIG/Code/User/globalStorage_.
+
+*Claude Desktop*
+	_CONFIG/Claude/claude_desktop_config.json_
+
+*Claude Code*
+	_.claude.json_ in *$CLAUDE_CONFIG_DIR* or the home folder; _.mcp.json_
+
+*Cursor*
+	_~/.cursor/mcp.json_; _.cursor/mcp.json_
+
+*VS Code*
+	_User/mcp.json_ in _CONFIG/Code_ and _CONFIG/Code - Insiders_; _.vscode/mcp.json_
+
+*Roo Code*
+	_STORE/rooveterinaryinc.roo-cline/settings/mcp_settings.json_; _.roo/mcp.json_
+
+*Cline*
+	*$CLINE_MCP_SETTINGS_PATH*, else _cline_mcp_settings.json_ in
+	_~/.cline/data/settings_; the same name in
+	_STORE/saoudrizwan.claude-dev/settings_; _~/.cline/mcp.json_; _.cline/mcp.json_
+
+*Windsurf*
+	_~/.codeium/windsurf/mcp_config.json_
+
+*Gemini CLI*
+	_~/.gemini/settings.json_; _.gemini/settings.json_
+
+*Zed*
+	_CONFIG/zed/settings.json_; _.zed/settings.json_
+
+*opencode*
+	_opencode.json_ or _opencode.jsonc_, in _CONFIG/opencode_ or the current folder
+
+*Codex*
+	_config.toml_ in *$CODEX_HOME*, else in _~/.codex_; _.codex/config.toml_
+
+# EXIT STATUS
+
+*0*
+	The file was changed, or there was nothing to change.
+
+*1*
+	The answer was no, or the file could not be replaced. It is as it was.
+
+*2*
+	Bad usage, no terminal to ask on, a broken file, a named server that can't be
+	adopted, or a faulty entry where no other could be adopted.
+
+*4*
+	The file has no server of a name that was given.
+
+# SEE ALSO
+
+*mcpvisor*(1), *mcpvisor*(5)

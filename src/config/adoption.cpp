@@ -1,0 +1,299 @@
+#include "mcpvisor/config/adoption.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "diff.hpp"
+#include "history.hpp"
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/suggest.hpp"
+#include "prefix.hpp"
+#include "wrapper.hpp"
+
+namespace mcpvisor::config {
+namespace {
+
+bool lists(const Strings& names, const std::string& name) {
+    return std::ranges::find(names, name) != names.end();
+}
+
+bool has_option(const Launch& launch, std::string_view flag) {
+    return std::ranges::any_of(
+        std::span(launch.written.words).first(launch.prefix),
+        [&](const std::string& word) { return word.substr(0, word.find('=')) == flag; });
+}
+
+/// Whether `-c` makes the same server of both. Options come and go with a prefix.
+bool load_alike(const Launch& a, const Launch& b) {
+    if (!a.as_loaded || !b.as_loaded) {
+        return !a.as_loaded;
+    }
+    auto definition = *b.as_loaded;
+    definition.settings = a.as_loaded->settings;
+    return definition == *a.as_loaded;
+}
+
+class Planner {
+public:
+    Planner(const AdoptionRequest& request, const Context& context, const Disk& disk)
+        : request_(request),
+          context_(context),
+          disk_(disk),
+          file_(request.file, read_source(request.file, disk), context, disk),
+          text_(file_.source().text()),
+          editor_(text_, is_toml(request.file)),
+          history_(request.file, request.undo ? request.backups : Strings{}, context, disk),
+          is_projects_(project_folder(request.file, context.environment, disk).has_value()) {}
+
+    Adoption plan() {
+        check_names();
+        for (const Launch& launch : file_.launches()) {
+            if (is_asked_for(launch)) {
+                request_.undo ? release(launch) : adopt(launch);
+            }
+        }
+        const auto& splices = editor_.splices();
+        std::optional<ClientFile> result;
+        try {
+            result.emplace(request_.file, file_.source().with(splices), context_, disk_);
+        } catch (const Error&) {
+            throw misread("the file");
+        }
+        Adoption adoption{.before = file_.source().bytes(),
+                          .after = result->source().bytes(),
+                          .warnings = describe(file_.warnings())};
+        for (const Launch& launch : file_.launches()) {
+            const Launch& outcome = verified(launch, *result);
+            if (is_asked_for(launch)) {
+                adoption.entries.push_back(report(launch, outcome));
+                warn_of(outcome, adoption.warnings);
+            }
+        }
+        if (!splices.empty()) {
+            adoption.diff = masked_diff(file_, *result, splices);
+        }
+        return adoption;
+    }
+
+private:
+    bool is_asked_for(const Launch& launch) const {
+        const auto& name = launch.entry.name;
+        return request_.only.empty() || lists(request_.only, name) || lists(request_.share, name) ||
+               lists(request_.unshare, name);
+    }
+
+    static bool can_adopt(const Launch& launch) {
+        return launch.entry.standing == Standing::direct || launch.entry.is_adopted();
+    }
+
+    void check_names() const {
+        Strings known;
+        Strings adoptable;
+        for (const Launch& launch : file_.launches()) {
+            known.push_back(launch.entry.name);
+            if (request_.undo || can_adopt(launch)) {
+                adoptable.push_back(launch.entry.name);
+            }
+        }
+        for (const auto* names : {&request_.only, &request_.share, &request_.unshare}) {
+            for (const auto& name : *names) {
+                if (!lists(known, name)) {
+                    throw unknown_name(name, known);
+                }
+                if (!lists(adoptable, name)) {
+                    const auto& launch =
+                        file_.launches()[std::ranges::find(known, name) - known.begin()];
+                    throw Error(fmt::format("{} can't be adopted: {}", name, launch.entry.reason),
+                                ExitStatus::usage);
+                }
+            }
+        }
+    }
+
+    Error unknown_name(const std::string& name, const Strings& known) const {
+        auto mend = "it has " + (known.empty() ? "none" : list_some(known, 10));
+        if (const auto meant = closest(name, known)) {
+            mend = fmt::format("did you mean '{}'?", *meant);
+        }
+        return Error(fmt::format("{} has no server '{}'; {}", request_.file, name, mend),
+                     ExitStatus::no_such_server);
+    }
+
+    void adopt(const Launch& launch) {
+        if (!can_adopt(launch)) {
+            return;
+        }
+        const auto& entry = launch.entry;
+        const bool is_shared =
+            lists(request_.share, entry.name) ||
+            (entry.standing == Standing::connect && !lists(request_.unshare, entry.name));
+        if (is_shared && entry.standing == Standing::run &&
+            (has_option(launch, "--otlp-file") || has_option(launch, "--otlp-endpoint"))) {
+            throw Error(fmt::format("{} can't be shared with its --otlp options; move them to "
+                                    "mcpvisor/servers.json",
+                                    entry.name),
+                        ExitStatus::usage);
+        }
+        wanted_[&launch] =
+            put_prefix(launch, program_for(launch), is_shared ? "connect" : "run", text_, editor_);
+    }
+
+    /// One that is relative or has variables was chosen by hand.
+    bool is_outdated(const std::string& program) const {
+        if (!program.starts_with('/') || program.find_first_of("${") != std::string::npos) {
+            return program == our_name && !is_projects_;
+        }
+        return is_projects_ ? disk_.kind(program) == Disk::Kind::missing
+                            : disk_.real_path(program) != disk_.real_path(request_.program);
+    }
+
+    /// A teammate's mcpvisor is elsewhere, while an editor started from a desktop has a bare PATH.
+    std::string program_for(const Launch& launch) const {
+        if (launch.prefix > 0 && !is_outdated(launch.written.words.front())) {
+            return launch.written.words.front();
+        }
+        if (is_projects_) {
+            return std::string(our_name);
+        }
+        if (path::name(request_.program) != our_name) {
+            throw Error(
+                fmt::format("{} would not be known for mcpvisor in a config; rename it, or "
+                            "put a link named mcpvisor on PATH",
+                            request_.program));
+        }
+        return request_.program;
+    }
+
+    void release(const Launch& launch) {
+        if (launch.prefix == 0) {
+            return;
+        }
+        if (const Launch* original = history_.handwritten(launch);
+            original != nullptr && request_.only.empty()) {
+            reasons_[&launch] =
+                "its prefix was written by hand; name it with --only to remove that";
+            // All that adopt can have done to it is to change its program or its verb.
+            const auto& words = original->written.words;
+            if (std::ranges::equal(std::span(words).subspan(2),
+                                   std::span(launch.written.words).subspan(2))) {
+                wanted_[&launch] = put_prefix(launch, words[0], words[1], text_, editor_);
+            }
+            return;
+        }
+        const bool needs_args = dialect_of(file_.root()).has(Trait::needs_args);
+        const auto former =
+            history_.spelling(launch).value_or(Spelling{.no_args = needs_args ? "[]" : ""});
+        try {
+            wanted_[&launch] = remove_prefix(launch, former, text_, editor_);
+        } catch (const Error& error) {
+            reasons_[&launch] = error.what();
+        }
+    }
+
+    /// The entry as it reads after the edit, which must be just as was meant.
+    const Launch& verified(const Launch& launch, const ClientFile& result) const {
+        const Launch* outcome = result.counterpart(launch);
+        const auto wanted = wanted_.find(&launch);
+        const auto& words = wanted == wanted_.end() ? launch.written.words : wanted->second;
+        if (outcome == nullptr || outcome->written.words != words ||
+            outcome->server_words() != launch.server_words() || !load_alike(launch, *outcome)) {
+            throw misread(launch.entry.title());
+        }
+        return *outcome;
+    }
+
+    Error misread(std::string_view what) const {
+        return Error(
+            fmt::format("{} is unchanged, since {} would not read as it should after the "
+                        "edit; edit that by hand, and name the others with --only",
+                        request_.file, what));
+    }
+
+    ClientEntry report(const Launch& launch, const Launch& outcome) const {
+        auto entry = outcome.entry;
+        if (const auto reason = reasons_.find(&launch); reason != reasons_.end()) {
+            entry.reason = reason->second;
+        }
+        return entry;
+    }
+
+    void warn_of(const Launch& outcome, Strings& warnings) const {
+        const auto& entry = outcome.entry;
+        if (request_.undo || !entry.is_adopted()) {
+            return;
+        }
+        for (const Key& key : keys()) {
+            if (const auto field = outcome.field[key.name];
+                field && !key.flag.empty() && !has_option(outcome, key.flag)) {
+                const auto text = fmt::format(
+                    "the client won't pass it on; put {} before the -- in its arguments", key.flag);
+                warnings.push_back(field.problem(text).describe());
+            }
+        }
+        const auto& definition = entry.definition;
+        if (outcome.written.words.front() == our_name &&
+            !find_program(disk_, std::string(our_name), definition.cwd, definition.environment())) {
+            const auto whose = definition.env.contains("PATH")
+                                   ? fmt::format("the PATH of {}", printable(entry.title()))
+                                   : "PATH";
+            const auto text =
+                fmt::format("mcpvisor is not on {}, so the client may not find it; add {}", whose,
+                            printable(path::parent(request_.program)));
+            if (!lists(warnings, text)) {
+                warnings.push_back(text);
+            }
+        }
+    }
+
+    const AdoptionRequest& request_;
+    const Context& context_;
+    const Disk& disk_;
+    ClientFile file_;
+    std::string_view text_;
+    Editor editor_;
+    History history_;
+    bool is_projects_;
+    std::map<const Launch*, Strings> wanted_;
+    std::map<const Launch*, std::string> reasons_;  ///< why a prefix stays
+};
+
+}  // namespace
+
+std::string_view name_of(Standing standing) {
+    switch (standing) {
+    case Standing::direct: return "direct";
+    case Standing::run: return "run";
+    case Standing::connect: return "connect";
+    case Standing::left: return "left";
+    case Standing::faulty: return "faulty";
+    }
+    return {};
+}
+
+std::string ClientEntry::title() const {
+    return project.empty() ? name : fmt::format("{} (in {})", name, project);
+}
+
+std::vector<ClientEntry> client_entries(const std::string& file, const Context& context,
+                                        const Disk& disk) {
+    const ClientFile content(file, read_source(file, disk), context, disk);
+    std::vector<ClientEntry> entries;
+    for (const Launch& launch : content.launches()) {
+        entries.push_back(launch.entry);
+    }
+    return entries;
+}
+
+Adoption plan_adoption(const AdoptionRequest& request, const Context& context, const Disk& disk) {
+    if (!request.undo &&
+        disk.real_path(request.file) == disk.real_path(user_config_path(context.environment))) {
+        throw Error(fmt::format("{} is mcpvisor's own config; name a client's", request.file),
+                    ExitStatus::usage);
+    }
+    return Planner(request, context, disk).plan();
+}
+
+}  // namespace mcpvisor::config

@@ -1,0 +1,184 @@
+#include "diff.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "masking.hpp"
+
+namespace mcpvisor::config {
+namespace {
+
+constexpr std::size_t context_lines = 2;
+constexpr std::size_t widest_context = 160;
+constexpr std::size_t widest_change = 2000;
+
+using Lines = std::vector<std::string_view>;
+
+/// Lines, counted from 0, that stand in place of others.
+struct Change {
+    Span before;
+    Span after;
+};
+
+/// Unlike `split`, it keeps the empty ones.
+Lines lines_of(std::string_view text) {
+    Lines lines;
+    for (auto end = text.find('\n'); end != std::string::npos; end = text.find('\n')) {
+        lines.push_back(text.substr(0, end));
+        text.remove_prefix(end + 1);
+    }
+    lines.push_back(text);
+    return lines;
+}
+
+std::size_t newlines_in(std::string_view text) {
+    return std::ranges::count(text, '\n');
+}
+
+/// The lines that the splices touch.
+std::vector<Change> changes_of(std::string_view text, const Splices& splices) {
+    std::vector<Change> changes;
+    std::size_t at = 0;
+    std::size_t old_line = 0;
+    std::size_t new_line = 0;
+    for (const auto& [span, added] : splices) {
+        const auto passed = newlines_in(text.substr(at, span.begin - at));
+        old_line += passed;
+        new_line += passed;
+        if (changes.empty() || passed > 1) {
+            changes.push_back({{.begin = old_line}, {.begin = new_line}});
+        }
+        old_line += newlines_in(text.substr(span.begin, span.size()));
+        new_line += newlines_in(added);
+        changes.back().before.end = old_line + 1;
+        changes.back().after.end = new_line + 1;
+        at = span.end;
+    }
+    return changes;
+}
+
+/// The lines as one text, in the form in which a redactor finds `"name": "value"` and flags.
+std::string as_script(const Strings& hunk) {
+    std::string script;
+    for (const std::string_view line : hunk) {
+        for (std::size_t at = 1; at < line.size(); ++at) {
+            const auto next = line.substr(at + 1, 1);
+            if (line[at] == '=' && contains(" \"'", next)) {
+                script += " : ";
+            } else if (line[at] == '{') {
+                script += "{ _ ";  // or the first key of a table named "auth" would be a secret
+            } else {
+                script += line[at] == '[' || line[at] == ']' ? ' ' : line[at];
+            }
+        }
+        script += '\n';
+    }
+    return script;
+}
+
+class Differ {
+public:
+    Differ(std::string_view before, std::string_view after, const Redactor& secrets)
+        : before_(lines_of(before)), after_(lines_of(after)), secrets_(secrets) {}
+
+    Strings diff(std::vector<Change> changes) {
+        std::ranges::for_each(changes, [this](Change& change) { narrow(change); });
+        for (auto first = changes.begin(); first != changes.end();) {
+            auto last = std::adjacent_find(first, changes.end(), [](const auto& a, const auto& b) {
+                return b.before.begin - a.before.end > 2 * context_lines;
+            });
+            last += last == changes.end() ? 0 : 1;
+            add_hunk({first, last});
+            first = last;
+        }
+        return std::move(diff_);
+    }
+
+private:
+    void narrow(Change& change) const {
+        auto& [before, after] = change;
+        const auto has_both = [&] { return change.before.size() > 0 && change.after.size() > 0; };
+        while (has_both() && before_[before.begin] == after_[after.begin]) {
+            ++before.begin;
+            ++after.begin;
+        }
+        while (has_both() && before_[before.end - 1] == after_[after.end - 1]) {
+            --before.end;
+            --after.end;
+        }
+    }
+
+    void add_hunk(std::span<const Change> changes) {
+        const Change& first = changes.front();
+        const Change& last = changes.back();
+        const auto line_count = before_.size() - (before_.back().empty() ? 1 : 0);
+        const auto above = std::min(context_lines, first.before.begin);
+        const auto below =
+            std::min(context_lines, line_count - std::min(line_count, last.before.end));
+        const Span before{first.before.begin - above, last.before.end + below};
+        const Span after{first.after.begin - above, last.after.end + below};
+
+        Strings hunk;
+        auto at = before.begin;
+        for (const Change& change : changes) {
+            add_lines(hunk, ' ', before_, {at, change.before.begin}, 0);
+            const auto skipped = far_start(change);
+            add_lines(hunk, '-', before_, change.before, skipped);
+            add_lines(hunk, '+', after_, change.after, skipped);
+            at = change.before.end;
+        }
+        add_lines(hunk, ' ', before_, {at, before.end}, 0);
+
+        diff_.push_back(fmt::format("@@ -{},{} +{},{} @@", before.begin + 1, before.size(),
+                                    after.begin + 1, after.size()));
+        mask_the_rest(hunk);
+    }
+
+    /// How much of a change's first line to leave out, as in a file that is all one line.
+    std::size_t far_start(const Change& change) const {
+        if (change.before.size() == 0 || change.after.size() == 0) {
+            return 0;
+        }
+        const auto line = before_[change.before.begin];
+        const std::size_t same =
+            std::ranges::mismatch(line, after_[change.after.begin]).in1 - line.begin();
+        return same < 2 * widest_context ? 0 : line.rfind('{', same) + 1;
+    }
+
+    static void add_lines(Strings& hunk, char sign, const Lines& lines, Span span,
+                          std::size_t skipped) {
+        for (auto at = span.begin; at < span.end; ++at, skipped = 0) {
+            hunk.push_back(fmt::format(
+                "{}{}{}", sign, skipped > 0 ? "…" : "",
+                shorten(lines[at].substr(skipped), sign == ' ' ? widest_context : widest_change)));
+        }
+    }
+
+    /// Comments, and keys that a later one overrides, are in no tree, but may hold secrets too.
+    void mask_the_rest(const Strings& hunk) {
+        auto secrets = secrets_;
+        secrets.learn_arguments({as_script(hunk)});
+        for (const auto& line : hunk) {
+            diff_.push_back(line.front() + printable(secrets.redact(line.substr(1))));
+        }
+    }
+
+    Lines before_;
+    Lines after_;
+    const Redactor& secrets_;
+    Strings diff_;
+};
+
+}  // namespace
+
+Strings masked_diff(const ClientFile& before, const ClientFile& after, const Splices& splices) {
+    auto secrets = secrets_in(before.root());
+    secrets.learn_all(secrets_in(after.root()));
+    const auto old_text = masked_text(before.source().text(), before.root(), secrets);
+    const auto new_text = masked_text(after.source().text(), after.root(), secrets);
+    return Differ(old_text, new_text, secrets).diff(changes_of(before.source().text(), splices));
+}
+
+}  // namespace mcpvisor::config

@@ -1,0 +1,280 @@
+"""`mcpvisor adopt`: the edit, the asking, the write, and the way back."""
+
+import json
+import os
+import pty
+import shutil
+import stat
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from project import MCPVISOR, PYTHON
+
+ORIGINAL = """// Ours.
+{
+  "mcpServers": {
+    "forecast": {
+      "command": "%s", // the system's
+      "args": ["app.py"],
+      "env": { "API_KEY": "hunter2hunter2" },
+    },
+    "bare": { "command": "./app.py" },
+    "hosted": { "url": "https://a.invalid/mcp" },
+  },
+}
+""" % (
+    PYTHON,
+)
+
+
+@pytest.fixture
+def config(project):
+    return project.write(".cursor/mcp.json", ORIGINAL)
+
+
+@pytest.fixture
+def adopt(project):
+    def run(file, *flags, **options):
+        done = project.cli("adopt", "--yes", *flags, file, **options)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    return run
+
+
+def backups(project):
+    return sorted((project.home / ".local/state/mcpvisor/backups").rglob("*.bak"))
+
+
+def install(project, folder):
+    """Another mcpvisor, as an installer would leave it."""
+    (project.root / folder).mkdir()
+    return shutil.copy(MCPVISOR, project.root / folder / "mcpvisor")
+
+
+def users_config(project, **servers):
+    return project.write(project.home / ".cursor/mcp.json", json.dumps({"mcpServers": servers}))
+
+
+def launch(project, file, name, **options):
+    """Does what the file's client would."""
+    entry = json.loads(file.read_text())["mcpServers"][name]
+    client = project.launch(entry["command"], *entry["args"], **options)
+    client.greet()
+    return client
+
+
+class Terminal:
+    """An `adopt` that has asked, and waits."""
+
+    def __init__(self, project, file):
+        self.keyboard, line = pty.openpty()
+        self.program = project.launch(MCPVISOR, "adopt", file, stdin=line)
+        os.close(line)
+        self.program.is_reading = False
+        self.program.expect_stderr("[y/N]")
+
+    def answer(self, keys):
+        os.write(self.keyboard, keys)
+        status = self.program.wait()
+        os.close(self.keyboard)
+        return status
+
+
+def test_an_adopted_entry_answers_under_its_name_and_reloads(project, daemon, adopt):
+    name = "example.invalid/my weather"
+    file = users_config(project, **{name: {"command": PYTHON, "args": ["app.py"]}})
+    assert "watching **/*.py" in adopt(file).stdout
+    client = launch(project, file, name, env={"PATH": "/nowhere"})
+    assert daemon.row(name)["pid"] == client.pid()
+    project.server(version="new")
+    assert client.version() == "new"
+
+
+def test_only_a_shared_entry_has_one_process(project, daemon, adopt):
+    file = users_config(project, a={"command": "./app.py"}, b={"command": "./app.py"})
+    adopt(file, "--share", "a")
+    assert launch(project, file, "a").pid() == launch(project, file, "a").pid()
+    assert launch(project, file, "b").pid() != launch(project, file, "b").pid()
+
+
+def test_a_moved_binary_is_followed_even_to_a_path_with_spaces(project, adopt):
+    file = users_config(project, a={"command": "./app.py"})
+    original = file.read_text()
+    adopt(file)
+    moved = install(project, "My Tools")
+    adopt(file, executable=moved)
+    assert json.loads(file.read_text())["mcpServers"]["a"]["command"] == str(moved)
+    assert launch(project, file, "a").finish() == 0
+    adopt(file, "--undo")
+    assert file.read_text() == original
+
+
+def test_a_link_on_path_is_preferred_to_its_target(project, adopt):
+    link = project.root / "mcpvisor"
+    link.symlink_to(MCPVISOR)
+    file = users_config(project, a={"command": "x"})
+    adopt(file, env={"PATH": project.root})
+    assert json.loads(file.read_text())["mcpServers"]["a"]["command"] == str(link)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "mark, codec", [("", "utf-8"), *(("\ufeff", c) for c in ("utf-8", "utf-16-le", "utf-16-be"))]
+)
+def test_a_round_trip_however_the_file_was_saved(cli, config, adopt, newline, mark, codec):
+    text = ORIGINAL.replace('{ "command": "./app.py" }', '{\n"command": "./🦉"\n}')
+    original = (mark + text.replace("\n", newline)).encode(codec)
+    config.write_bytes(original)
+    servers = cli("check", "-c", config, "--json", "--reveal").stdout
+    adopt(config)
+    adopted = config.read_bytes()
+    assert f'"mcpvisor",{newline}"args": ["run", "--name", "bare", "--", "./🦉"]' in adopted.decode(
+        codec
+    )
+    assert cli("check", "-c", config, "--json", "--reveal").stdout == servers
+    assert "Nothing to change" in adopt(config).stdout
+    assert config.read_bytes() == adopted
+    adopt(config, "--undo")
+    assert config.read_bytes() == original
+
+
+def test_an_undo_keeps_later_edits_and_needs_no_backup(project, config, adopt):
+    adopt(config)
+    config.write_text(config.read_text().replace("// Ours.", "// Edited."))
+    shutil.rmtree(project.home / ".local")
+    adopt(config, "--undo")
+    assert config.read_text() == ORIGINAL.replace("// Ours.", "// Edited.")
+
+
+def test_a_dry_run_shows_all_but_secrets_and_writes_nothing(project, cli, config):
+    done = cli("adopt", "--dry-run", config)
+    assert done.returncode == 0
+    assert '+      "command": "mcpvisor", // the system\'s' in done.stdout
+    assert '"API_KEY": "***"' in done.stdout and "hunter2" not in done.stdout + done.stderr
+    assert "hosted    left alone: it is remote" in done.stdout
+    assert config.read_text() == ORIGINAL and not list(project.home.iterdir())
+
+
+def test_only_the_named_entries_change(config, adopt):
+    adopt(config, "--only", "bare")
+    assert config.read_text().count('"mcpvisor"') == 1
+    adopt(config)
+    adopt(config, "--undo", "--only", "bare")
+    assert '"bare": { "command": "./app.py" }' in config.read_text()
+    assert config.read_text().count('"mcpvisor"') == 1
+
+
+@pytest.mark.parametrize(
+    "words, status, clue",
+    [
+        ("FILE", 2, "give --yes"),
+        ("FILE -y --only forcast", 4, "did you mean 'forecast'?"),
+        ("FILE -y --share zebra", 4, "it has forecast, bare, hosted"),
+        ("FILE -y --share hosted", 2, "it is remote"),
+        ("FILE -y --share bare --unshare bare", 2, "both name bare"),
+        ("FILE -y --undo --share bare", 2, "--undo goes with neither"),
+        ("FILE --json", 2, "--json goes without a FILE"),
+        ("--undo", 2, "--undo goes with a FILE"),
+        ("missing.json -y", 2, "does not exist"),
+        ("app.py -y", 2, "app.py:1"),
+        (".cursor -y", 2, "not a regular file"),
+    ],
+)
+def test_a_refusal_changes_nothing(project, cli, config, words, status, clue):
+    done = cli("adopt", *words.replace("FILE", str(config)).split())
+    assert (done.returncode, clue in done.stderr) == (status, True), done.stderr
+    assert config.read_text() == ORIGINAL and not backups(project)
+
+
+@pytest.mark.parametrize("keys, status", [(b"y\n", 0), (b"n\n", 1), (b"\n", 1), (b"\x04", 1)])
+def test_it_asks_on_a_terminal(project, config, keys, status):
+    assert Terminal(project, config).answer(keys) == status
+    assert (config.read_text() != ORIGINAL) == (status == 0)
+
+
+@pytest.mark.parametrize("is_renamed", [False, True])
+def test_a_file_that_changes_while_it_asks_is_left(project, config, is_renamed):
+    terminal = Terminal(project, config)
+    edited = ORIGINAL.replace("Ours", "Mine")
+    project.write("draft" if is_renamed else config, edited).rename(config)
+    assert terminal.answer(b"y\n") == 1
+    assert "changed meanwhile" in terminal.program.stderr
+    assert config.read_text() == edited and list(config.parent.iterdir()) == [config]
+
+
+def test_a_link_the_mode_and_the_owner_survive(project, adopt):
+    target = project.write("dotfiles/cursor.json", ORIGINAL, 0o640)
+    if os.geteuid() == 0:
+        os.chown(target, 1234, 4321)
+    link = project / ".mcp.json"
+    link.symlink_to("dotfiles/cursor.json")
+    before = target.stat()
+    adopt(link)
+    after = target.stat()
+    assert link.is_symlink() and '"mcpvisor"' in target.read_text()
+    assert after.st_ino != before.st_ino, "it was written in place"
+    for field in ("st_mode", "st_uid", "st_gid"):
+        assert getattr(after, field) == getattr(before, field)
+
+
+def test_extended_attributes_survive(config, adopt):
+    try:
+        os.setxattr(config, "user.origin", b"mine")
+    except OSError:
+        pytest.skip("this file system has none")
+    adopt(config)
+    assert os.getxattr(config, "user.origin") == b"mine"
+
+
+@pytest.mark.parametrize("clue", ["read-only", "hard links", "backup"])
+def test_a_file_that_cannot_be_replaced_safely_is_left(project, cli, config, clue):
+    {
+        "read-only": lambda: config.chmod(0o444),
+        "hard links": lambda: os.link(config, project / "twin"),
+        "backup": (project.home / ".local").touch,
+    }[clue]()
+    done = cli("adopt", "--yes", config)
+    assert done.returncode == 1 and clue in done.stderr
+    assert config.read_text() == ORIGINAL
+
+
+def test_backups_are_private_and_few_and_the_first_stays(project, config, adopt):
+    for turn in range(12):
+        adopt(config, *["--undo"] * (turn % 2))
+    folder = Path(f"{project.home}/.local/state/mcpvisor/backups{config}")
+    assert {path.name for path in backups(project)} == {f"{n}.bak" for n in (1, *range(4, 13))}
+    assert (folder / "1.bak").read_text() == ORIGINAL
+    assert {stat.S_IMODE(path.stat().st_mode) for path in backups(project)} == {0o600}
+    assert list(config.parent.iterdir()) == [config]
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="it needs git")
+def test_git_is_warned_of_and_gets_no_backup(project, config, adopt):
+    def git(*words):
+        return subprocess.check_output(["git", *words], cwd=project.root, env=project.env)
+
+    git("init", "-q")
+    assert "git tracks" not in adopt(config, "--only", "bare").stderr
+    git("add", ".")
+    assert "git tracks" in adopt(config).stderr
+    assert backups(project) and b".bak" not in git("ls-files")
+
+
+def test_a_bare_name_that_is_not_on_path_is_warned_of(project, config, adopt):
+    assert "not on PATH" in adopt(config, env={"PATH": "/nowhere"}).stderr
+    assert adopt(config, env={"PATH": Path(MCPVISOR).parent}).stderr == ""
+
+
+def test_without_a_file_it_lists_them(project, cli, config, adopt):
+    adopt(config, "--only", "bare", "--share", "bare")
+    broken = project.write(project.home / ".codex/config.toml", "[")
+    codex, cursor = json.loads(cli("adopt", "--json").stdout)["configs"]
+    assert (codex["client"], codex["scope"], codex["file"]) == ("Codex", "user", str(broken))
+    assert "config.toml:1" in codex["problem"]
+    assert (cursor["scope"], cursor["file"]) == ("project", str(config))
+    states = {server["name"]: server["state"] for server in cursor["servers"]}
+    assert states == {"forecast": "direct", "bare": "connect", "hosted": "left"}
+    assert f"{config} (Cursor, project)\n  forecast  not supervised" in cli("adopt").stdout

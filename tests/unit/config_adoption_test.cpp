@@ -1,0 +1,334 @@
+#include <doctest/doctest.h>
+
+#include <array>
+
+#include "config_fixture.hpp"
+#include "mcpvisor/config/adoption.hpp"
+
+using namespace mcpvisor;
+using namespace mcpvisor::testing;
+
+namespace {
+
+struct AdoptionFixture : ConfigFixture {
+    config::AdoptionRequest request{.file = "/src/shop/.mcp.json", .program = "/bin/mcpvisor"};
+    config::Adoption adoption;
+
+    AdoptionFixture() { disk.add_program("/bin/mcpvisor"); }
+
+    const std::string& content() { return disk.files.at(request.file); }
+
+    /// Does as the command does, backup and all.
+    const std::string& apply(bool undo) {
+        request.undo = undo;
+        adoption = config::plan_adoption(request, context, disk);
+        const auto backup = "/backups/" + std::to_string(disk.files.size());
+        request.backups.insert(request.backups.begin(), write(backup, adoption.before));
+        return disk.files[request.file] = adoption.after;
+    }
+
+    const std::string& adopt(std::string_view text) {
+        request.backups.clear();
+        write(request.file, text);
+        return apply(false);
+    }
+
+    const std::string& undo() { return apply(true); }
+
+    void edit(std::string_view from, std::string_view to) {
+        auto& text = disk.files.at(request.file);
+        REQUIRE(contains(text, from));
+        text.replace(text.find(from), from.size(), to);
+    }
+
+    /// In `adopted`, @ stands for the prefix's arguments.
+    void check_round_trip(const std::string& original, std::string adopted) {
+        CAPTURE(original);
+        if (const auto at = adopted.find('@'); at != std::string::npos) {
+            adopted.replace(at, 1, R"("run", "--name", "a", "--")");
+        }
+        CHECK(adopt(original) == adopted);
+        CHECK(apply(false) == adopted);
+        CHECK(undo() == original);
+        CHECK(undo() == original);
+    }
+
+    std::string diff() const { return join(adoption.diff, "\n"); }
+
+    static std::string with_entry(const std::string& members) {
+        return R"({"mcpServers": {"a": {)" + members + "}}}";
+    }
+};
+
+using Rewording = std::pair<const char*, const char*>;
+
+}  // namespace
+
+TEST_CASE_FIXTURE(AdoptionFixture, "every shape of JSON entry is adopted, and comes back exactly") {
+    const std::array<Rewording, 18> shapes{{
+        {R"("command": "x")", R"("command": "mcpvisor", "args": [@, "x"])"},
+        {R"("command": "x",)", R"("command": "mcpvisor", "args": [@, "x"],)"},
+        {R"("command": "x", "args": [])", R"("command": "mcpvisor", "args": [@, "x"])"},
+        {R"("args": null, "command": "x")", R"("args": [@, "x"], "command": "mcpvisor")"},
+        {R"("command": "x", "args": {})", R"("command": "mcpvisor", "args": [@, "x"])"},
+        {R"("command": "x", "args": [/* "y" */])",
+         R"("command": "mcpvisor", "args": [@, "x"/* "y" */])"},
+        {R"("command":"\u0078","args":[3.10,"--",])",
+         R"("command":"mcpvisor","args":[@, "\u0078", 3.10,"--",])"},
+        {R"("command": " x ", "args": ["y"])", R"("command": "mcpvisor", "args": [@, "x", "y"])"},
+        {R"("command": "/a b/x")", R"("command": "mcpvisor", "args": [@, "/a b/x"])"},
+        {R"("command": "x 'y z' ${V}")",
+         R"("command": "mcpvisor", "args": [@, "x", "y z", "${V}"])"},
+        {R"("command": ["x", "y"])", R"("command": ["mcpvisor", @, "x", "y"])"},
+        {R"("command": ["x  y"])", R"("command": ["mcpvisor", @, "x", "y"])"},
+        {R"("command": ["x"], "args": ["y"])", R"("command": ["mcpvisor", @, "x"], "args": ["y"])"},
+        {R"("command": {"path": "x"})", R"("command": {"path": "mcpvisor", "args": [@, "x"]})"},
+        {R"("transport": {"command": "x"})",
+         R"("transport": {"command": "mcpvisor", "args": [@, "x"]})"},
+        {R"("command": "old", "command": "x")",
+         R"("command": "old", "command": "mcpvisor", "args": [@, "x"])"},
+        {"\n\t\"command\": \"x\"\n", "\n\t\"command\": \"mcpvisor\",\n\t\"args\": [@, \"x\"]\n"},
+        {"\n\"command\": \"x\" // why\n",
+         "\n\"command\": \"mcpvisor\", \"args\": [@, \"x\"] // why\n"},
+    }};
+    for (const auto& [original, adopted] : shapes) {
+        check_round_trip(with_entry(original), with_entry(adopted));
+    }
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "every shape of TOML entry is adopted, and comes back exactly") {
+    request.file = "/src/shop/.codex/config.toml";
+    const std::array<Rewording, 8> shapes{{
+        {"[mcp_servers.a]\ncommand = 'x'",
+         "[mcp_servers.a]\ncommand = \"mcpvisor\"\nargs = [@, 'x']"},
+        {"[mcp_servers.a]\r\n  command='x' # why\r\n",
+         "[mcp_servers.a]\r\n  command=\"mcpvisor\" # why\r\n  args = [@, 'x']\r\n"},
+        {"mcp_servers.a.command = 'x'\n",
+         "mcp_servers.a.command = \"mcpvisor\"\nmcp_servers.a.args = [@, 'x']\n"},
+        {"mcp_servers.a = { '{,' = 1, 'command' = 'x' }",
+         "mcp_servers.a = { '{,' = 1, 'command' = \"mcpvisor\", args = [@, 'x'] }"},
+        {"mcp_servers.a = { cwd = 'é🦉', command = 'x' }",
+         "mcp_servers.a = { cwd = 'é🦉', command = \"mcpvisor\", args = [@, 'x'] }"},
+        {"mcp_servers = { a.command = 'x' }",
+         "mcp_servers = { a.command = \"mcpvisor\", a.args = [@, 'x'] }"},
+        {"[mcp_servers.a]\ncommand = '''\nx'''\nargs = [1, 'y']",
+         "[mcp_servers.a]\ncommand = \"mcpvisor\"\nargs = [@, '''\nx''', 1, 'y']"},
+        {"[mcp_servers.a]\nargs = [ # all\n # one\n 'y',\n]\ncommand = 'x'\n",
+         "[mcp_servers.a]\nargs = [ # all\n \"run\",\n \"--name\",\n \"a\",\n \"--\",\n 'x',\n"
+         " # one\n 'y',\n]\ncommand = \"mcpvisor\"\n"},
+    }};
+    for (const auto& [original, adopted] : shapes) {
+        check_round_trip(original, adopted);
+    }
+    CHECK(contains(adopt("mcp_servers.'a, b'.command = 'x'"), "\nmcp_servers.'a, b'.args = ["));
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "an undo keeps later edits") {
+    adopt(with_entry(R"("command": "x")"));
+    SUBCASE("to the server's words") {
+        edit(R"("x"])", R"("z", "y"])");
+        CHECK(undo() == with_entry(R"("command": "z", "args": ["y"])"));
+    }
+    SUBCASE("to comments among ours") {
+        edit(R"("--", )", R"("--" /* , */, )");
+        CHECK(undo() == with_entry(R"("command": "x", "args": [ /* , */])"));
+    }
+    SUBCASE("between command and args") {
+        edit(R"("args")", R"("cwd": "/", "args")");
+        CHECK(undo() == with_entry(R"("command": "x", "cwd": "/", "args": [])"));
+    }
+    SUBCASE("but not options of ours, whether or not we know them") {
+        edit(R"("--", )", R"("--watch", "src", "--newer", "--", )");
+        CHECK(undo() == with_entry(R"("command": "x")"));
+    }
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "an undo without a backup gives the same server") {
+    const auto undo_alone = [&](const std::string& text) {
+        request.backups = {"/gone", write("/broken", "{")};
+        write(request.file, text);
+        return undo();
+    };
+    const auto adopted = with_entry(R"("command": "mcpvisor", "args": ["run", "--", "x"])");
+    CHECK(undo_alone(adopted) == with_entry(R"("command": "x")"));
+    CHECK(undo_alone(with_entry(R"("command": "mcpvisor connect -- mcpvisor run -- x y")")) ==
+          with_entry(R"("command": "x", "args": ["y"])"));
+    request.file = "/src/shop/.zed/settings.json";
+    CHECK(undo_alone(adopted) == with_entry(R"("command": "x", "args": [])"));
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "an edit that would be misread is refused") {
+    write(request.file, with_entry(R"("command": "mcpvisor", "args": ["run", "--", "my server"])"));
+    CHECK_THROWS_WITH(undo(), doctest::Contains("a would not read as it should"));
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "a prefix written by hand outlasts an undo unless it is named") {
+    request.file = "/home/ann/.cursor/mcp.json";
+    const auto original = with_entry(R"("command": "mcpvisor", "args": ["run", "-q", "--", "x"])");
+    CHECK(adopt(original) ==
+          with_entry(R"("command": "/bin/mcpvisor", "args": ["run", "-q", "--", "x"])"));
+    CHECK(undo() == original);
+    request.only = {"a"};
+    CHECK(undo() == with_entry(R"("command": "x")"));
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "sharing lasts until it is taken back") {
+    const auto unshared = adopt(with_entry(R"("command": "x")"));
+    request.share = {"a"};
+    const auto shared = apply(false);
+    CHECK(contains(shared, R"(["connect", "--name")"));
+    request.share.clear();
+    CHECK(apply(false) == shared);
+    request.unshare = {"a"};
+    CHECK(apply(false) == unshared);
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "the program is bare in a project's file, and else a path") {
+    const auto program_in = [&](const std::string& file, const std::string& command) {
+        request.file = file;
+        const auto text =
+            adopt(with_entry(R"("command": [")" + command + R"(", "run", "--", "x"])"));
+        return std::string(split(text, "\"").at(7));
+    };
+    disk.add_program("/old/mcpvisor");
+    disk.links["/home/ann/.gemini"] = "/dots/.gemini";
+    CHECK(program_in("/other/.cursor/mcp.json", "x") == "mcpvisor");
+    CHECK(program_in("/home/ann/.mcp.json", "x") == "mcpvisor");
+    CHECK(program_in("/home/ann/.cursor/mcp.json", "x") == "/bin/mcpvisor");
+    CHECK(program_in("/home/ann/.config/opencode/opencode.json", "x") == "/bin/mcpvisor");
+    CHECK(program_in("/dots/.gemini/settings.json", "x") == "/bin/mcpvisor");
+    CHECK(program_in("/src/shop/unknown.json", "x") == "/bin/mcpvisor");
+
+    CHECK(program_in("/home/ann/.claude.json", "/old/mcpvisor") == "/bin/mcpvisor");
+    CHECK(program_in("/home/ann/.claude.json", "${HOME}/mcpvisor") == "${HOME}/mcpvisor");
+    CHECK(program_in("/src/shop/.mcp.json", "/old/mcpvisor") == "/old/mcpvisor");
+    CHECK(program_in("/src/shop/.mcp.json", "/gone/mcpvisor") == "mcpvisor");
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture,
+                  "entries that we can't stand in front of are left, and say why") {
+    const std::array refusals{
+        Refusal{R"("url": "https://a.invalid")", "remote"},
+        Refusal{R"("command": "x", "sandboxEnabled": true)", "sandbox"},
+        Refusal{R"("command": "mcpvisor", "args": ["connect", "b"])", "runs mcpvisor"},
+        Refusal{R"("command": "sh", "args": ["-c", "mcpvisor run -- x"])", "runs mcpvisor"},
+        Refusal{R"("command": "x | y")", "needs a shell"},
+        Refusal{R"("command": "C:\\x.exe")", "Windows"},
+        Refusal{R"("command": "x", "args": "y")", "give a list"},
+        Refusal{R"("transport": {"command": "x"}, "args": ["y"])", "not beside"},
+        Refusal{R"("command": [])", "empty"},
+        Refusal{"", "no command"},
+    };
+    for (const auto& [members, words] : refusals) {
+        const auto original = with_entry(members);
+        CAPTURE(original);
+        CHECK(adopt(original) == original);
+        CHECK(contains(adoption.entries.at(0).reason, words));
+    }
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "what only the client can fill in is no obstacle") {
+    request.file = "/src/shop/.vscode/mcp.json";
+    CHECK(contains(adopt(with_entry(R"("command": "${input:x}", "envFile": "missing")")),
+                   R"("--", "${input:x}"])"));
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "a setting that only -c would read is warned of") {
+    adopt(with_entry(R"("command": "x", "linger": "5s")"));
+    REQUIRE(adoption.warnings.size() == 1);
+    CHECK(contains(adoption.warnings[0], "a.linger: the client won't pass it on; put --linger"));
+    edit(R"("--", )", R"("--linger=5s", "--", )");
+    apply(false);
+    CHECK(adoption.warnings.empty());
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "a name is passed so that nothing takes it for more") {
+    adopt(R"({"mcpServers": {"--": {"command": "x"}, "${A}\n\"": {"command": "x"}}})");
+    CHECK(contains(content(), R"(["run", "--name=--", "--", "x"])"));
+    CHECK(contains(content(), R"(["run", "--name", "__A}_\"", "--", "x"])"));
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "the entries of every project are adopted") {
+    request.file = "/home/ann/.claude.json";
+    request.only = {"a"};
+    adopt(R"({"projects": {"/p": {"mcpServers": {"a": {"command": "x"}, "b": {"command": "y"}}},
+        "/q": {}, "/r": {"mcpServers": {"a": {"command": "z"}}}}})");
+    REQUIRE(adoption.entries.size() == 2);
+    CHECK(adoption.entries[1].title() == "a (in /r)");
+    CHECK(adoption.entries[1].definition.cwd == "/r");
+    CHECK(adoption.entries[1].is_adopted());
+    CHECK(contains(content(), R"("b": {"command": "y"})"));
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "the diff has the changed lines, numbered, in their context") {
+    adopt(
+        "{\"mcpServers\": {\n\"auth\": {\n\"command\": \"x\"\n},\n\n\n\n\n\"b\": {\n"
+        "\"command\": \"y\",\n\"args\": [\"z\"]\n}}}\n");
+    CHECK(diff() == R"(@@ -1,5 +1,6 @@
+ {"mcpServers": {
+ "auth": {
+-"command": "x"
++"command": "mcpvisor",
++"args": ["run", "--name", "auth", "--", "x"]
+ },
+)" + std::string(" \n") +
+                        R"(@@ -8,5 +9,5 @@
+)" + " \n" + R"( "b": {
+-"command": "y",
+-"args": ["z"]
++"command": "mcpvisor",
++"args": ["run", "--name", "b", "--", "y", "z"]
+ }}})");
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "the diff shows no secret, wherever it is") {
+    const std::array surroundings{
+        R"("env": {"DB": "hunter2hunter2"},)",
+        R"("env": {"DB": "hunter2\/\u0041hunter2"},)",
+        R"("headers": {"X-Mine": "hunter2hunter2"},)",
+        R"("oauth": {"accessToken": "hunter2"},)",
+        R"("url": "https://ann:hunter2@a.invalid/?api_key=hunter2x",)",
+        R"("args": ["--token", "hunter2"],)",
+        R"("args": ["--token", "hunter2"], "args": [],)",
+        R"(// "API_KEY": "hunter2",)",
+        R"(// API_KEY = 'hunter2')",
+        R"(// API_KEY = hunter2)",
+        R"("a//b": 1, /* "DB": "hunter2" */)",
+        R"(// "--token=hunter2")",
+        R"(// "https://a.invalid/?api_key=hunter2")",
+        "// \"--password\",\n// \"hunter2\"",
+    };
+    for (const std::string line : surroundings) {
+        adopt(with_entry("\n" + line + "\n\"command\": \"x\""));
+        CAPTURE(diff());
+        CHECK(contains(diff(), "***"));
+        CHECK_FALSE(contains(diff(), "hunter2"));
+    }
+    adopt(with_entry(R"("command": "x --token 'hunter2 hunter2'")"));
+    CHECK_FALSE(contains(diff(), "hunter2"));
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "the diff of a file of one line is cut down to the change") {
+    const std::string history(50'000, 'h');
+    adopt(R"({"a":")" + history + R"(","mcpServers":{"a":{"command":"x"}},"z":")" + history +
+          "\"}");
+    CHECK(contains(diff(), R"(+…"command":"mcpvisor")"));
+    CHECK(diff().size() < 5000);
+}
+
+TEST_CASE("the clients' locations follow their variables, and none comes twice") {
+    const auto files = [](const std::string& workspace, const Environment& environment) {
+        Strings found;
+        for (const auto& location : config::client_locations(workspace, environment)) {
+            found.push_back(location.file);
+        }
+        return found;
+    };
+    const auto moved =
+        files("/h", {{"HOME", "/h/"}, {"XDG_CONFIG_HOME", "/x"}, {"CODEX_HOME", "/c"}});
+    for (const auto* file : {"/h/.cursor/mcp.json", "/x/zed/settings.json", "/c/config.toml"}) {
+        CHECK(std::ranges::count(moved, file) == 1);
+    }
+    CHECK(std::ranges::all_of(files("/w", {}),
+                              [](const auto& file) { return file.starts_with("/w/"); }));
+}
