@@ -15,6 +15,7 @@
 namespace mcpvisor::os {
 namespace {
 
+constexpr std::uint64_t exiting_flag = 0x4;  // the kernel's PF_EXITING
 constexpr std::string_view nul{"\0", 1};
 
 template <typename Words>
@@ -54,6 +55,7 @@ std::optional<ProcessInfo> inspect_process(pid_t pid) {
                        .started = field(22),
                        .resident_bytes = field(24) * getpagesize(),
                        .is_dead = is_dead,
+                       .is_exiting = is_dead || (field(9) & exiting_flag) != 0,
                        .is_stopped = !fields.empty() && fields[0] == "T",
                        .name = stat.substr(open + 1, close - open - 1)};
 }

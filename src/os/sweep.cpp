@@ -42,7 +42,7 @@ bool has_lost_supervisor(std::string_view marker) {
         return false;
     }
     const auto supervisor = inspect_process(parse_integer<pid_t>(parts[1]).value_or(0));
-    return !supervisor || supervisor->is_dead || std::to_string(supervisor->started) != parts[2];
+    return !supervisor || supervisor->is_exiting || std::to_string(supervisor->started) != parts[2];
 }
 
 Strings abandoned_markers(const std::string& runtime_folder) {

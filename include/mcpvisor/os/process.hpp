@@ -21,7 +21,8 @@ struct ProcessInfo {
     pid_t session = 0;
     std::uint64_t started = 0;  ///< in clock ticks; with the pid, it names a process for good
     std::size_t resident_bytes = 0;
-    bool is_dead = false;  ///< a zombie
+    bool is_dead = false;     ///< a zombie
+    bool is_exiting = false;  ///< its first thread is; the others may take a while yet
     bool is_stopped = false;
     std::string name{};
 };
