@@ -27,7 +27,6 @@ add_project_arguments(
 
 # System packages come first; subprojects/ stands in for one that is missing. Boost has no wrap.
 boost = dependency('boost', version: '>= 1.81', include_type: 'system')
-cli11 = dependency('CLI11', include_type: 'system')
 nlohmann_json = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
 # The headers alone of these two: Debian has no static library of either.
 fmt = dependency(
@@ -79,7 +78,9 @@ subdir('src')
 mcpvisor = executable(
     'mcpvisor',
     'src/cli/main.cpp',
-    dependencies: core,
+    include_directories: headers,
+    link_whole: modules,  # in their order
+    dependencies: libraries,
     pie: true,
     link_args: ['-Wl,--gc-sections'] + (is_static ? ['-static-pie'] + packed_relocations : []),
     install: true,

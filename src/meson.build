@@ -1,18 +1,21 @@
 headers = include_directories('../include')
 threads = dependency('threads')
-libraries = [boost, cli11, fmt, libedit, libuv, nlohmann_json, threads, tomlplusplus, xxhash]
+libraries = [boost, fmt, libedit, libuv, nlohmann_json, threads, tomlplusplus, xxhash]
 
 # Each module is compiled as one unit, since reading the standard headers is most of what a file
 # costs. So a name in an unnamed namespace must be unique within its module.
 as_one_unit = ['unity=on', 'unity_size=1000']
 
-# Messages pass through these. The rest are built for size, which is most of what a process costs
-# in memory and in time to start.
-hot_modules = ['base', 'mcp', 'routing', 'os', 'wire', 'telemetry', 'supervisor', 'http']
+# Most of what a process costs in memory is its code, which the kernel maps 64 KiB at a time. So
+# only the modules that every message passes through are built for speed, and those that `run`
+# hardly touches are linked side by side.
+hot_modules = ['base', 'mcp', 'routing', 'os', 'supervisor']
+cold_modules = ['config', 'inspect', 'doctor', 'wire', 'http']
 for_size = get_option('optimization') == '2' ? ['optimization=s'] : []
 
 # A module uses only those before it.
 modules = []
+cold = []
 foreach module : [
     'base',
     'mcp',
@@ -32,13 +35,19 @@ foreach module : [
 ]
     sources = []
     subdir(module)
-    modules += static_library(
+    library = static_library(
         module,
         sources,
         include_directories: headers,
         dependencies: libraries,
         override_options: as_one_unit + (module in hot_modules ? [] : for_size),
     )
+    if module in cold_modules
+        cold += library
+    else
+        modules += library
+    endif
 endforeach
+modules += cold
 
 core = declare_dependency(link_with: modules, include_directories: headers, dependencies: libraries)

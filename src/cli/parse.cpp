@@ -1,10 +1,11 @@
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <fmt/core.h>
+#include <getopt.h>
 
 #include <algorithm>
+#include <optional>
+#include <vector>
 
+#include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/redactor.hpp"
 #include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/cli/command.hpp"
@@ -37,56 +38,87 @@ Error unexpected_operand(const Command& command, const std::string& word, const 
                                                      : ""));
 }
 
-/// `words` begin with the option. Returns how many more of them it takes.
-std::size_t check_value(const Command& command, const Option& option,
-                        std::span<const std::string> words) {
-    const bool is_joined = contains(words[0], "=");
-    if (option.placeholder.empty()) {
-        if (is_joined) {
-            throw misuse(command, fmt::format("{} takes no value", option.flag));
-        }
-        return 0;
-    }
-    if (is_joined ? words[0].find('=') + 1 == words[0].size()
-                  : words.size() == 1 || find_option(command, words[1]) != nullptr) {
-        throw misuse(command,
-                     fmt::format("{0} needs a value: {0} {1}", option.flag, option.placeholder));
-    }
-    return is_joined ? 0 : 1;
-}
+/// getopt_long over a command's options. It is given only the words before `--`.
+class OptionReader : Pinned {
+public:
+    struct Item {
+        const Option* option = nullptr;  ///< null for an operand
+        std::string value{};
+    };
 
-/// Catches the slips that CLI11 would misread, or would report in terms of its own. `words` end
-/// at `--`, if there is one.
-void check_words(const Command& command, std::span<const std::string> words, bool has_dashes) {
-    const Option* last = nullptr;
-    std::size_t operands = 0;
-    for (std::size_t at = 0; at < words.size(); ++at) {
-        const std::string& word = words[at];
-        if (!word.starts_with('-')) {
-            if (++operands <= command.operands.second) {
-                continue;
+    OptionReader(const Command& command, std::span<const std::string> words)
+        : command_(command), words_(words.begin(), words.end()) {
+        words_.insert(words_.begin(), std::string(command.name));
+        for (auto& word : words_) {
+            argv_.push_back(word.data());
+        }
+        for (const Option& option : command.options) {
+            const bool takes_value = !option.placeholder.empty();
+            if (option.letter != 0) {
+                letters_.append(1, option.letter).append(takes_value ? ":" : "");
             }
-            // Whatever follows is the server's, even if it looks like an option of ours.
-            if (command.takes_command && !has_dashes) {
-                throw Error(fmt::format("put -- before the server's command: mcpvisor {} -- {} …",
-                                        command.name, operands == 1 ? word : "COMMAND"),
-                            ExitStatus::usage);
-            }
-            throw unexpected_operand(command, word, last);
+            // A flag is a literal, so it ends in a NUL.
+            table_.push_back({option.flag.data() + 2, takes_value ? required_argument : no_argument,
+                              nullptr, first_long + static_cast<int>(table_.size())});
         }
-        if (word == "--help" || word == "-h") {
-            return;
-        }
-        last = find_option(command, word);
-        if (last != nullptr) {
-            at += check_value(command, *last, words.subspan(at));
-        } else if (word.starts_with("--")) {
-            throw unknown_option(command, word);
-        } else if (word.size() > 2) {
-            return;  // letters run together, as in -qw PATH, are CLI11's to take apart
-        }
+        table_.push_back({"help", no_argument, nullptr, 'h'});
+        table_.push_back({});
+        optind = 0;
+        opterr = 0;
     }
-}
+
+    /// Nothing at the end, or once `wants_help`.
+    std::optional<Item> next() {
+        const auto at = static_cast<std::size_t>(std::max(optind, 1));
+        const std::string word = at < words_.size() ? words_[at] : "";
+        // getopt would take any start of a flag, which a later flag could make ambiguous.
+        if (word.starts_with("--") && word != "--help" && find_option(command_, word) == nullptr) {
+            throw unknown_option(command_, word);
+        }
+        const int code = getopt_long(static_cast<int>(argv_.size()), argv_.data(), letters_.c_str(),
+                                     table_.data(), nullptr);
+        wants_help_ = code == 'h';
+        if (code == -1 || wants_help_) {
+            return std::nullopt;
+        }
+        if (code == operand) {
+            return Item{nullptr, optarg};
+        }
+        const Option* const option = option_of(code == '?' || code == ':' ? optopt : code);
+        if (option == nullptr) {
+            throw unknown_option(command_, word);
+        }
+        if (code == '?') {
+            throw misuse(command_, fmt::format("{} takes no value", option->flag));
+        }
+        const bool is_apart = optarg == argv_[optind - 1];
+        if (!option->placeholder.empty() &&
+            (code == ':' || (is_apart ? find_option(command_, optarg) != nullptr : *optarg == 0))) {
+            throw misuse(command_, fmt::format("{0} needs a value: {0} {1}", option->flag,
+                                               option->placeholder));
+        }
+        return Item{option, option->placeholder.empty() ? "" : optarg};
+    }
+
+    bool wants_help() const { return wants_help_; }
+
+private:
+    static constexpr int operand = 1;
+    static constexpr int first_long = 256;
+
+    const Option* option_of(int code) const {
+        return code >= first_long
+                   ? &command_.options.at(code - first_long)
+                   : find_option(command_, std::string{'-', static_cast<char>(code)});
+    }
+
+    const Command& command_;
+    Strings words_;
+    std::vector<char*> argv_;
+    std::string letters_ = "-:h";  ///< operands in their order, and no messages
+    std::vector<option> table_;
+    bool wants_help_ = false;
+};
 
 void check_operands(const Command& command, const Strings& operands) {
     const auto [fewest, most] = command.operands;
@@ -100,39 +132,28 @@ void check_operands(const Command& command, const Strings& operands) {
 }
 
 std::optional<Arguments> read_words(const Command& command, const Strings& words) {
-    CLI::App app;
-    app.allow_extras();
-    for (const Option& option : command.options) {
-        const auto names = option.letter == 0 ? std::string(option.flag)
-                                              : fmt::format("-{},{}", option.letter, option.flag);
-        if (option.placeholder.empty()) {
-            app.add_flag(names)->disable_flag_override();
-        } else {
-            app.add_option(names)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-        }
-    }
-
     Arguments arguments;
     const auto dashes = std::ranges::find(words, "--");
-    check_words(command, {words.begin(), dashes}, dashes != words.end());
-    try {
-        app.parse(Strings(std::make_reverse_iterator(dashes), words.rend()));
-    } catch (const CLI::CallForHelp&) {
-        return std::nullopt;
-    } catch (const CLI::ParseError& error) {
-        throw misuse(command, error.what());
-    }
-    for (const Option& option : command.options) {
-        if (const auto* given = app.get_option(std::string(option.flag)); given->count() > 0) {
-            arguments.options[option.flag] = given->results();
+    OptionReader reader(command, {words.begin(), dashes});
+    const Option* last = nullptr;
+    while (auto item = reader.next()) {
+        if (item->option != nullptr) {
+            last = item->option;
+            arguments.options[last->flag].push_back(std::move(item->value));
+        } else if (arguments.operands.size() < command.operands.second) {
+            arguments.operands.push_back(std::move(item->value));
+        } else if (command.takes_command && dashes == words.end()) {
+            // Whatever follows is the server's, even if it looks like an option of ours.
+            throw Error(
+                fmt::format("put -- before the server's command: mcpvisor {} -- {} …", command.name,
+                            arguments.operands.empty() ? item->value : "COMMAND"),
+                ExitStatus::usage);
+        } else {
+            throw unexpected_operand(command, item->value, last);
         }
     }
-    arguments.operands = app.remaining();
-    const auto& operands = arguments.operands;
-    const auto unknown =
-        std::ranges::find_if(operands, [](const auto& word) { return word.starts_with('-'); });
-    if (unknown != operands.end() && (unknown == operands.begin() || !command.takes_command)) {
-        throw unknown_option(command, *unknown);
+    if (reader.wants_help()) {
+        return std::nullopt;
     }
     if (dashes != words.end()) {
         auto& rest = command.takes_command ? arguments.command.emplace() : arguments.operands;

@@ -1,10 +1,10 @@
 #include <array>
 #include <cstring>
+#include <span>
 
 #include "mcpvisor/mcp/json.hpp"
 
-// Each `past_…` takes where something begins and returns where it ends, or null if it is malformed.
-namespace mcpvisor::json {
+namespace mcpvisor::json::detail {
 namespace {
 
 const char* past_digits(const char* at, const char* end) {
@@ -28,6 +28,66 @@ const char* past_number(const char* at, const char* end) {
     return at;
 }
 
+bool is_at(const char* at, const char* end, char wanted) {
+    return at != end && *at == wanted;
+}
+
+/// The mark and any white space around it.
+const char* past_mark(const char* at, const char* end, char mark) {
+    if (!is_at(at, end, mark)) [[unlikely]] {
+        at = past_space(at, end);
+    }
+    return is_at(at, end, mark) ? past_space(at + 1, end) : nullptr;
+}
+
+/// A key and its colon.
+const char* past_key(const char* at, const char* end) {
+    at = is_at(at, end, '"') ? past_string(at, end) : nullptr;
+    return at == nullptr ? nullptr : past_mark(at, end, ':');
+}
+
+/// What is open at a place in the text. It is no recursion, since the peer chooses the depth.
+class Nesting {
+public:
+    explicit Nesting(std::span<char, max_depth> room) : closers_(room) {}
+
+    bool is_full() const { return depth_ == max_depth; }
+    bool is_empty() const { return depth_ == 0; }
+
+    /// From an opening bracket to the first value inside, or if there is none, as `close` does.
+    const char* open(const char* at, const char* end) {
+        const char closer = *at == '{' ? '}' : ']';
+        closers_[depth_++] = closer;
+        at = past_space(at + 1, end);
+        if (is_at(at, end, closer)) {
+            return close(at, end);
+        }
+        return closer == '}' ? past_key(at, end) : at;
+    }
+
+    /// From the end of a value to the start of the next, or to the end of the outermost.
+    const char* close(const char* at, const char* end) {
+        for (; depth_ > 0; --depth_, ++at) {
+            at = past_space(at, end);
+            const char closer = closers_[depth_ - 1];
+            if (is_at(at, end, ',')) {
+                at = past_space(at + 1, end);
+                return closer == '}' ? past_key(at, end) : at;
+            }
+            if (!is_at(at, end, closer)) {
+                return nullptr;
+            }
+        }
+        return at;
+    }
+
+private:
+    std::span<char, max_depth> closers_;
+    std::size_t depth_ = 0;
+};
+
+}  // namespace
+
 const char* past_scalar(const char* at, const char* end) {
     if (at == end) {
         return nullptr;
@@ -43,16 +103,7 @@ const char* past_scalar(const char* at, const char* end) {
     return nullptr;
 }
 
-/// A key and its colon.
-const char* past_key(const char* at, const char* end) {
-    at = at != end && *at == '"' ? detail::past_string(at, end) : nullptr;
-    at = at == nullptr ? end : detail::past_space(at, end);
-    return at != end && *at == ':' ? detail::past_space(at + 1, end) : nullptr;
-}
-
-}  // namespace
-
-const char* detail::past_long_string(const char* at, const char* end) {
+const char* past_long_string(const char* at, const char* end) {
     const char* from = at + 1;
     while (const auto* quote = static_cast<const char*>(std::memchr(from, '"', end - from))) {
         const char* backslashes = quote;
@@ -67,52 +118,31 @@ const char* detail::past_long_string(const char* at, const char* end) {
     return nullptr;
 }
 
-std::string_view Cursor::escaped_key(std::string& unescaped) {
-    const auto quoted = peek() == '"' ? value() : fail();
+[[gnu::flatten]] Nested past_nested(const char* at, const char* end) {
+    std::array<char, max_depth> room;
+    Nesting nesting(room);
+    do {
+        if (is_at(at, end, '"')) {
+            at = past_string(at, end);
+        } else if (!is_at(at, end, '{') && !is_at(at, end, '[')) {
+            at = past_scalar(at, end);
+        } else if (nesting.is_full()) {
+            return {nullptr, true};
+        } else {
+            at = nesting.open(at, end);
+            continue;
+        }
+        at = at == nullptr ? nullptr : nesting.close(at, end);
+    } while (at != nullptr && !nesting.is_empty());
+    return {at, false};
+}
+
+std::string_view key_text(std::string_view quoted, std::string& unescaped) {
+    if (quoted.find('\\') == std::string_view::npos) {
+        return quoted.substr(1, quoted.size() - 2);
+    }
     unescaped = unquote(quoted);
     return unescaped;
 }
 
-const char* Cursor::past_value(const char* at) {
-    // No recursion: the peer chooses the depth. `closers[n]` ends what is open at depth n + 1.
-    std::array<char, max_depth> closers;
-    std::size_t depth = 0;
-    while (at != nullptr) {
-        const char first = at == end_ ? '\0' : *at;
-        if (first == '{' || first == '[') {
-            too_deep_ = depth == max_depth;
-            if (too_deep_) {
-                return nullptr;
-            }
-            closers[depth++] = first == '{' ? '}' : ']';
-            at = detail::past_space(at + 1, end_);
-            if (at == end_ || *at != closers[depth - 1]) {
-                at = first == '{' ? past_key(at, end_) : at;
-                continue;
-            }
-        } else {
-            at = first == '"' ? detail::past_string(at, end_) : past_scalar(at, end_);
-        }
-        at = past_closers(at, {closers.data(), depth}, depth);
-        if (depth == 0) {
-            break;
-        }
-    }
-    return at;
-}
-
-/// From the end of a value to the start of the next, or to the end of the outermost.
-const char* Cursor::past_closers(const char* at, std::string_view closers,
-                                 std::size_t& depth) const {
-    for (; at != nullptr && depth > 0; --depth) {
-        at = detail::past_space(at, end_);
-        if (at != end_ && *at == ',') {
-            at = detail::past_space(at + 1, end_);
-            return closers[depth - 1] == '}' ? past_key(at, end_) : at;
-        }
-        at = at != end_ && *at == closers[depth - 1] ? at + 1 : nullptr;
-    }
-    return at;
-}
-
-}  // namespace mcpvisor::json
+}  // namespace mcpvisor::json::detail

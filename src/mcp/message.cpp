@@ -110,7 +110,7 @@ Era Message::era() const {
     return describes_itself || method == Method::discover ? Era::modern : Era::legacy;
 }
 
-Message scan(std::string_view text) {
+[[gnu::flatten]] Message scan(std::string_view text) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     Message message;
     message.text = text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);

@@ -58,6 +58,9 @@ Method look_up(std::string_view name) {
 }  // namespace
 
 Method method_named(std::string_view quoted) {
+    if (quoted == R"("tools/call")") {
+        return call_tool;
+    }
     const Method method = look_up(quoted.substr(1, quoted.size() - 2));
     // Some encoders write "tools\/call".
     return method == other && contains(quoted, "\\") ? look_up(json::unquote(quoted)) : method;

@@ -52,7 +52,7 @@ def expect_release(prefix):
     binary = prefix / "bin/mcpvisor"
     assert is_static(binary) and ".symtab" not in shell_out("readelf", "--sections", binary)
     licences = " ".join(os.listdir(prefix / "share/doc/mcpvisor/licences"))
-    for name in "glibc LGPL gcc boost libuv libedit fmt nlohmann toml xxhash cli11".split():
+    for name in "glibc LGPL gcc boost libuv libedit fmt nlohmann toml xxhash".split():
         assert name in licences
 
 

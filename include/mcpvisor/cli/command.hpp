@@ -24,7 +24,7 @@ using Options = std::vector<Option>;
 
 /// What was typed after a command's name.
 struct Arguments {
-    std::map<std::string_view, Strings> options;  ///< by flag; a switch has no values
+    std::map<std::string_view, Strings> options;  ///< by flag; a switch's values are empty
     Strings operands;
     std::optional<Strings> command;  ///< what follows `--`
 

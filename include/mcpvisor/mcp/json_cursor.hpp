@@ -2,10 +2,12 @@
 
 #include <bit>
 #include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 // The scanner under all our JSON. What every message needs is here, to be inlined.
 namespace mcpvisor::json {
@@ -15,33 +17,30 @@ inline constexpr std::size_t max_depth = 10'000;
 
 namespace detail {
 
+// Each `past_…` takes where something begins and returns where it ends, or null if it is malformed.
+
 inline const char* past_space(const char* at, const char* end) {
-    while (at != end && static_cast<unsigned char>(*at) <= ' ' &&
-           (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n')) {
+    while (at != end && *at <= ' ' && (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n'))
+        [[unlikely]] {
         ++at;
     }
     return at;
 }
 
-/// The first quote or backslash in the next 64 bytes or so, or null. It looks at eight at a time,
-/// since most strings end sooner than a call to `memchr` pays.
-inline const char* find_string_mark(const char* at, const char* end) {
-    constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
-    constexpr bool is_lowest_first = std::endian::native == std::endian::little;
-    for (int words = 0; is_lowest_first && end - at >= 8; at += 8) {
-        std::uint64_t word = 0;
-        std::memcpy(&word, at, sizeof word);
-        // The lowest byte that the xor has made 0 is the lowest to get its top bit from the borrow.
-        const auto marks =
-            (((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones)) & ~word & ones << 7U;
-        if (marks != 0) {
-            return at + std::countr_zero(marks) / 8;
-        }
-        if (++words == 8) {
-            return nullptr;
-        }
+/// The first quote or backslash in the next 16 bytes, or null. Most strings end there, sooner than
+/// a call to `memchr` pays.
+inline const char* find_near_mark(const char* at, const char* end) {
+    constexpr std::ptrdiff_t reach = 16;
+#ifdef __SSE2__
+    if (end - at >= reach) [[likely]] {
+        const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(at));
+        const auto marks = static_cast<unsigned>(
+            _mm_movemask_epi8(_mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                           _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')))));
+        return marks == 0 ? nullptr : at + std::countr_zero(marks);
     }
-    for (; at != end; ++at) {
+#endif
+    for (const char* const last = end - at > reach ? at + reach : end; at != last; ++at) {
         if (*at == '"' || *at == '\\') {
             return at;
         }
@@ -49,24 +48,47 @@ inline const char* find_string_mark(const char* at, const char* end) {
     return nullptr;
 }
 
-/// From an opening quote to just after the closing one; null if there is none.
 const char* past_long_string(const char* at, const char* end);
 
 inline const char* past_string(const char* at, const char* end) {
-    const char* const mark = find_string_mark(at + 1, end);
+    const char* const mark = find_near_mark(at + 1, end);
     return mark != nullptr && *mark == '"' ? mark + 1 : past_long_string(at, end);
 }
 
+/// A number or a word.
+const char* past_scalar(const char* at, const char* end);
+
+struct Nested {
+    const char* after;
+    bool is_too_deep;
+};
+/// An object or an array.
+Nested past_nested(const char* at, const char* end);
+
+/// The text of a key, in `unescaped` if it needs that.
+std::string_view key_text(std::string_view quoted, std::string& unescaped);
+
 }  // namespace detail
 
-/// Steps through JSON text. After the first fault, every step does nothing.
+/// Steps through JSON text. After the first fault, every step does nothing. All of it is inline, so
+/// that a cursor can live in registers.
 class Cursor {
 public:
     explicit Cursor(std::string_view text) : at_(text.data()), end_(at_ + text.size()) {}
 
     /// Passes over one value of any kind, and returns it.
     std::string_view value() {
-        const char* const after = peek() == '"' ? detail::past_string(at_, end_) : past_value(at_);
+        const char first = peek();
+        const char* after = nullptr;
+        if (first == '"') {
+            after = detail::past_string(at_, end_);
+        } else if (first == '{' || first == '[') {
+            const auto nested = detail::past_nested(at_, end_);
+            after = nested.after;
+            too_deep_ = nested.is_too_deep;
+        } else {
+            after = detail::past_scalar(at_, end_);
+        }
         if (after == nullptr) {
             return fail();
         }
@@ -95,11 +117,14 @@ public:
 
     /// The next byte that isn't white space; 0 at the end.
     char peek() {
+        if (at_ != end_ && *at_ > ' ') [[likely]] {
+            return *at_;
+        }
         at_ = detail::past_space(at_, end_);
         return at_ == end_ ? '\0' : *at_;
     }
     bool take(char wanted) {
-        const bool found = (at_ != end_ && *at_ == wanted) || peek() == wanted;
+        const bool found = peek() == wanted;
         at_ += found ? 1 : 0;
         return found;
     }
@@ -114,23 +139,25 @@ private:
         return {};
     }
     bool expect(char wanted) {
-        if (!take(wanted)) {
+        const bool found = take(wanted);
+        if (!found) {
             fail();
         }
-        return ok_;
+        return found;
     }
     std::string_view key(std::string& unescaped) {
-        const char* const mark = peek() == '"' ? detail::find_string_mark(at_ + 1, end_) : nullptr;
-        if (mark == nullptr || *mark != '"') {
-            return escaped_key(unescaped);
+        if (peek() != '"') {
+            return fail();
         }
-        const std::string_view name(at_ + 1, mark);
-        at_ = mark + 1;
-        return name;
+        const char* const start = at_;
+        if (const char* const mark = detail::find_near_mark(start + 1, end_);
+            mark != nullptr && *mark == '"') [[likely]] {
+            at_ = mark + 1;
+            return {start + 1, mark};
+        }
+        at_ = detail::past_long_string(start, end_);
+        return at_ == nullptr ? fail() : detail::key_text({start, at_}, unescaped);
     }
-    std::string_view escaped_key(std::string& unescaped);
-    const char* past_value(const char* at);
-    const char* past_closers(const char* at, std::string_view closers, std::size_t& depth) const;
 
     const char* at_;
     const char* end_;
