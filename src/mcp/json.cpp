@@ -54,6 +54,10 @@ std::size_t append_escape(std::string& result, std::string_view text) {
 }
 
 std::optional<long double> to_number(std::string_view text) {
+    // Given "inf" or "nan", libstdc++ 12 reads on to a NUL, past the end of the text.
+    if (text.find_first_not_of("0123456789+-.eE") != std::string_view::npos) {
+        return std::nullopt;
+    }
     long double number = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
     return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
