@@ -105,7 +105,7 @@ void check_spellings(const Project& project, const Config& config) {
         if (is_quoted && byte == '\\') {
             respelt.text += plain[++at];
         }
-        is_quoted ^= byte == '"';
+        is_quoted = is_quoted != (byte == '"');
         last = trim(plain.substr(at, 1)).empty() ? last : byte;
     }
     require(have_same_servers(respelt.load(), config),

@@ -45,10 +45,11 @@ bool is_text(const Json& value) {
 }
 
 bool is_environment(const Json& value) {
-    const auto items = value.items();
-    return value.is_object() && std::all_of(items.begin(), items.end(), [](const auto& item) {
-               return is_text(item.value()) && is_text(item.key()) && !contains(item.key(), "=");
-           });
+    const auto is_variable = [](const auto& member) {
+        return is_text(member.second) && is_text(member.first) && !contains(member.first, "=");
+    };
+    return value.is_object() &&
+           std::ranges::all_of(value.get_ref<const Json::object_t&>(), is_variable);
 }
 
 void check_field(const Fields& fields, const std::string& key, const Json& value) {

@@ -31,7 +31,7 @@ Framed frame(const std::vector<std::string_view>& reads, std::size_t limit) {
 
 void check_framing(std::string_view input) {
     Dice dice(input);
-    const auto limit = 1 + dice.below(2 * input.size() + 1);
+    const auto limit = 1 + dice.below((2 * input.size()) + 1);
     const auto lines = frame({input}, limit);
     require(lines == frame(dice.cut(input), limit), "any chunking gives the same lines");
 
