@@ -50,7 +50,7 @@ takes a client's own text: a *method* that mcpvisor doesn't treat specially is
 
 *mcpvisor_requests_total*
 	By *method* and *outcome*: ok, tool_error, error, server_failed (mcpvisor
-	answered, since the server crashed, can't start or is stopped), cancelled or
+	answered in its place, as after a crash, a failed build or a timeout), cancelled or
 	connection_closed.
 
 *mcpvisor_request_duration_seconds*

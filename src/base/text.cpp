@@ -90,6 +90,10 @@ bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 
+bool includes(const Strings& list, std::string_view item) {
+    return std::ranges::find(list, item) != list.end();
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
     std::vector<std::string_view> pieces;
     while (!text.empty()) {
@@ -119,6 +123,16 @@ std::string list_some(const Strings& names, std::size_t most) {
     }
     const Strings first(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(most));
     return fmt::format("{} and {} more", join(first, ", "), names.size() - most);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string paint(std::string_view text, Colour colour) {
+    return colour == Colour::none
+               ? std::string(text)
+               : fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text);
 }
 
 std::string printable(std::string_view text) {

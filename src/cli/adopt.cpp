@@ -30,7 +30,7 @@ void check_adopt_usage(const Arguments& arguments) {
         refuse("--undo goes with neither --share nor --unshare");
     }
     for (const auto& name : arguments.all("--share")) {
-        if (std::ranges::count(arguments.all("--unshare"), name) > 0) {
+        if (includes(arguments.all("--unshare"), name)) {
             refuse(fmt::format("--share and --unshare both name {}", name));
         }
     }
@@ -48,8 +48,8 @@ void show_diff(const std::string& file, const Strings& diff, bool colour) {
     std::string text = fmt::format("--- {0}\n+++ {0}\n", printable(file));
     for (const auto& line : diff) {
         const bool is_painted = colour && (line.starts_with('-') || line.starts_with('+'));
-        text += is_painted ? fmt::format("\x1b[{}m{}\x1b[0m\n", line[0] == '-' ? 31 : 32, line)
-                           : line + '\n';
+        text +=
+            (is_painted ? paint(line, line[0] == '-' ? Colour::red : Colour::green) : line) + '\n';
     }
     print(text + '\n');
 }

@@ -41,23 +41,19 @@ std::vector<FoundConfig> find_configs(const config::Context& context) {
     return configs;
 }
 
-std::string quote_if_any(const std::string& text) {
-    return text.empty() ? "" : json::quote(text);
-}
-
 std::string config_as_json(const FoundConfig& found) {
     Strings servers;
     for (const auto& entry : found.entries) {
         servers.push_back(json::object({{"name", json::quote(entry.name)},
-                                        {"project", quote_if_any(entry.project)},
+                                        {"project", json::quote_if_any(printable(entry.project))},
                                         {"state", json::quote(name_of(entry.standing))},
-                                        {"reason", quote_if_any(entry.reason)}}));
+                                        {"reason", json::quote_if_any(printable(entry.reason))}}));
     }
     return json::object({{"client", json::quote(found.location.client)},
                          {"scope", json::quote(found.scope())},
-                         {"file", json::quote(found.location.file)},
+                         {"file", json::quote(printable(found.location.file))},
                          {"servers", json::array(servers)},
-                         {"problem", quote_if_any(found.problem)}});
+                         {"problem", json::quote_if_any(printable(found.problem))}});
 }
 
 std::string config_as_text(const FoundConfig& found) {

@@ -12,10 +12,6 @@
 namespace mcpvisor::cli {
 namespace {
 
-constexpr std::string_view faint = "2";
-constexpr std::string_view red = "31";
-constexpr std::string_view green = "32";
-
 constexpr std::string_view console_help =
     R"(TOOL key=value...     Call a tool; Tab completes, and Ctrl-C cancels
 TOOL {"key": "value"} The same, in JSON
@@ -57,7 +53,7 @@ Console::Console(Foreground& foreground, supervisor::Server& server)
                  .complete = [this](std::string_view text) { return complete(text); }}),
       session_(server, *this, server.workspace()),
       slow_start_(foreground.loop(), [this] {
-          terminal_.print("Waiting for it to answer; Ctrl-C to leave.\n", faint);
+          terminal_.print("Waiting for it to answer; Ctrl-C to leave.\n", Colour::faint);
       }) {
     session_.client_name = "console";
     session_.seat_at(instance_);
@@ -108,7 +104,7 @@ void Console::converse() {
             return;
         }
         terminal_.print(is_bare_interrupt && goes_on() ? "Ctrl-C again, or Ctrl-D, to leave\n" : "",
-                        faint);
+                        Colour::faint);
     }
 }
 
@@ -146,11 +142,11 @@ std::string Console::receive() {
 }
 
 void Console::remark(std::string_view text) {
-    terminal_.print(server_.redactor().redact(text), faint);
+    terminal_.print(server_.redactor().redact(text), Colour::faint);
 }
 
 void Console::complain(std::string_view text) {
-    terminal_.print(inspect::render_text(text), red);
+    terminal_.print(inspect::render_text(text), Colour::red);
 }
 
 void Console::keep_up() {
@@ -193,12 +189,12 @@ void Console::update_tools(const std::function<std::optional<inspect::Tools>()>&
         listed_ = asked_;
         const auto before = std::exchange(tools_, std::move(fetched));
         if (before) {
-            terminal_.print(inspect::compare(*before, *tools_), green);
+            terminal_.print(inspect::compare(*before, *tools_), Colour::green);
         } else {
             terminal_.print(inspect::summarise(*tools_));
             terminal_.print(tools_->empty() ? "It has no tools yet. Type :help for help.\n"
                                             : "Type a call, or :help. Tab completes.\n",
-                            faint);
+                            Colour::faint);
         }
     } catch (const Error& error) {
         listed_ = asked_;
@@ -243,7 +239,7 @@ void Console::execute(const std::string& line) {
             call(words);
         }
     } catch (const Terminal::Interrupted&) {
-        terminal_.print(session_.is_open() ? "cancelled\n" : "", faint);
+        terminal_.print(session_.is_open() ? "cancelled\n" : "", Colour::faint);
     } catch (const Error& error) {
         complain(error.what());
     }
@@ -276,9 +272,10 @@ void Console::call(const Strings& words) {
     const auto result = client_.call(words.front(), std::span(words).subspan(1));
     const auto took = format_duration(foreground_.loop().now() - began);
     const auto text = inspect::render_result(result.json);
-    result.is_error ? terminal_.print(text, red) : terminal_.print(text);
+    terminal_.print(text, result.is_error ? Colour::red : Colour::none);
     complain(result.advice);
-    terminal_.print(fmt::format("{} in {}\n", result.is_error ? "failed" : "ok", took), faint);
+    terminal_.print(fmt::format("{} in {}\n", result.is_error ? "failed" : "ok", took),
+                    Colour::faint);
 }
 
 }  // namespace mcpvisor::cli

@@ -104,9 +104,10 @@ void Foreground::check_done() {
     const bool has_spans = supervisor_.tracer() != nullptr && !supervisor_.tracer()->flush();
     if ((screen_.output().is_flushed() || waited >= 100ms) && (!has_spans || waited >= 1s)) {
         if (!std::exchange(is_done_, true) && has_spans) {
-            supervisor_.report(notice(Severity::warning, Reason::system,
-                                      fmt::format("{} spans were not taken in time, and are lost",
-                                                  supervisor_.tracer()->unsent())));
+            supervisor_.report(
+                notice(Severity::warning, Reason::system,
+                       fmt::format("lost {}, not taken in time",
+                                   counted(supervisor_.tracer()->unsent(), "span"))));
         }
         loop_.stop();
     } else {

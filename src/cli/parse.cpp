@@ -159,7 +159,7 @@ std::optional<Arguments> read_words(const Command& command, const Strings& words
         auto& rest = command.takes_command ? arguments.command.emplace() : arguments.operands;
         rest.insert(rest.end(), dashes + 1, words.end());
     }
-    check_operands(command, operands);
+    check_operands(command, arguments.operands);
     return arguments;
 }
 

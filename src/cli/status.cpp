@@ -19,14 +19,14 @@ std::size_t width_of(std::string_view text) {
     return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
 }
 
-std::string_view colour_of(std::string_view state) {
+Colour colour_of(std::string_view state) {
     if (state == "ready") {
-        return "32";
+        return Colour::green;
     }
     if (state == "failed" || state == "backoff") {
-        return "31";
+        return Colour::red;
     }
-    return state == "stopped" ? "2" : "33";
+    return state == "stopped" ? Colour::faint : Colour::yellow;
 }
 
 std::string lay_out(const std::vector<Strings>& table, bool colour) {
@@ -42,7 +42,7 @@ std::string lay_out(const std::vector<Strings>& table, bool colour) {
         for (std::size_t column = 0; column < row.size(); ++column) {
             const auto& cell = row[column];
             const bool is_painted = colour && column == state_column && &row != &table.front();
-            line += is_painted ? fmt::format("\x1b[{}m{}\x1b[0m", colour_of(cell), cell) : cell;
+            line += is_painted ? paint(cell, colour_of(cell)) : cell;
             line.append(widths[column] - width_of(cell) + 2, ' ');
         }
         text.append(trim(line)).append("\n");

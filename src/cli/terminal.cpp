@@ -70,20 +70,16 @@ void Terminal::add_waiting(std::string_view line) {
     wake();
 }
 
-void Terminal::print(std::string_view text) {
+void Terminal::print(std::string_view text, Colour colour) {
     if (dropped_ > 0) {
-        waiting_ += fmt::format("mcpvisor: dropped {} lines\n", std::exchange(dropped_, 0));
+        waiting_ +=
+            fmt::format("mcpvisor: dropped {}\n", counted(std::exchange(dropped_, 0), "line"));
     }
-    editor_.print(std::exchange(waiting_, {}).append(text));
-}
-
-void Terminal::print(std::string_view text, std::string_view colour) {
-    if (has_colour_ && !text.empty()) {
-        text.remove_suffix(1);
-        print(fmt::format("\x1b[{}m{}\x1b[0m\n", colour, text));
-    } else {
-        print(text);
+    if (!text.empty()) {
+        waiting_ +=
+            paint(text.substr(0, text.size() - 1), has_colour_ ? colour : Colour::none) + "\n";
     }
+    editor_.print(std::exchange(waiting_, {}));
 }
 
 void Terminal::wait_until(const std::function<bool()>& condition) {

@@ -16,10 +16,6 @@
 namespace mcpvisor::config {
 namespace {
 
-bool lists(const Strings& names, const std::string& name) {
-    return std::ranges::find(names, name) != names.end();
-}
-
 bool has_option(const Launch& launch, std::string_view flag) {
     return std::ranges::any_of(
         std::span(launch.written.words).first(launch.prefix),
@@ -81,8 +77,8 @@ public:
 private:
     bool is_asked_for(const Launch& launch) const {
         const auto& name = launch.entry.name;
-        return request_.only.empty() || lists(request_.only, name) || lists(request_.share, name) ||
-               lists(request_.unshare, name);
+        return request_.only.empty() || includes(request_.only, name) ||
+               includes(request_.share, name) || includes(request_.unshare, name);
     }
 
     static bool can_adopt(const Launch& launch) {
@@ -100,10 +96,10 @@ private:
         }
         for (const auto* names : {&request_.only, &request_.share, &request_.unshare}) {
             for (const auto& name : *names) {
-                if (!lists(known, name)) {
+                if (!includes(known, name)) {
                     throw unknown_name(name, known);
                 }
-                if (!lists(adoptable, name)) {
+                if (!includes(adoptable, name)) {
                     const auto& launch =
                         file_.launches()[std::ranges::find(known, name) - known.begin()];
                     throw Error(fmt::format("{} can't be adopted: {}", name, launch.entry.reason),
@@ -128,8 +124,8 @@ private:
         }
         const auto& entry = launch.entry;
         const bool is_shared =
-            lists(request_.share, entry.name) ||
-            (entry.standing == Standing::connect && !lists(request_.unshare, entry.name));
+            includes(request_.share, entry.name) ||
+            (entry.standing == Standing::connect && !includes(request_.unshare, entry.name));
         if (is_shared && entry.standing == Standing::run &&
             (has_option(launch, "--otlp-file") || has_option(launch, "--otlp-endpoint"))) {
             throw Error(fmt::format("{} can't be shared with its --otlp options; move them to "
@@ -242,7 +238,7 @@ private:
             const auto text =
                 fmt::format("mcpvisor is not on {}, so the client may not find it; add {}", whose,
                             printable(path::parent(request_.program)));
-            if (!lists(warnings, text)) {
+            if (!includes(warnings, text)) {
                 warnings.push_back(text);
             }
         }

@@ -161,7 +161,7 @@ private:
         auto secrets = secrets_;
         secrets.learn_arguments({as_script(hunk)});
         for (const auto& line : hunk) {
-            diff_.push_back(line.front() + printable(secrets.redact(line.substr(1))));
+            diff_.push_back(line.front() + secrets.show(line.substr(1)));
         }
     }
 

@@ -30,7 +30,7 @@ Environment deliberate_variables(const Definition& definition) {
     for (const auto& [name, value] : definition.inherited) {
         Redactor redactor;
         redactor.learn_inherited({{name, value}});
-        if (std::ranges::count(passed, name) > 0 ||
+        if (includes(passed, name) ||
             (!base.contains(name) && (!passed.empty() || redactor.redact(value) != value))) {
             chosen.emplace(name, value);
         }

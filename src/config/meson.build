@@ -13,6 +13,7 @@ sources += files(
     'launches.cpp',
     'likeness.cpp',
     'load.cpp',
+    'locations.cpp',
     'masking.cpp',
     'prefix.cpp',
     'reader.cpp',

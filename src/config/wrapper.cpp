@@ -101,9 +101,9 @@ std::size_t one_prefix(std::span<const std::string> words) {
 }
 
 Fault launches_itself(const Field& command) {
-    return Fault(command.problem(
-        "it would launch mcpvisor on itself; give the server's own command, here or after "
-        "`mcpvisor connect --`"));
+    return Fault(
+        command.problem(std::string(launches_mcpvisor) +
+                        "; give the server's own command, here or after `mcpvisor connect --`"));
 }
 
 }  // namespace

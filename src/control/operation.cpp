@@ -172,8 +172,7 @@ bool Operation::is_ready(const Target& target, supervisor::Instance& instance) c
         machine.state() == State::failed ||
         (verb_ != Verb::await_ready && is_new && machine.state() == State::backoff);
     if (has_failed) {
-        constexpr std::string_view signature = "mcpvisor: ";
-        throw Error(instance.relay().last_failure().substr(signature.size()));
+        throw Error(instance.relay().last_failure().substr(mcp::signature.size()));
     }
     // We don't speak for a client that has yet to, so a launch is all that a command can wait for.
     const bool is_as_far_as_it_goes =

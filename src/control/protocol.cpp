@@ -24,10 +24,6 @@ std::string text_of(std::string_view key, std::string_view value) {
     return text;
 }
 
-std::string or_null(std::string_view text) {
-    return text.empty() ? "null" : json::quote(text);
-}
-
 std::string unless_zero(std::uint64_t number) {
     return number == 0 ? "" : std::to_string(number);
 }
@@ -82,17 +78,16 @@ std::string json_of(const Environment& environment) {
 
 std::string json_of(const Event& event) {
     constexpr std::array severities{"detail", "info", "warning", "error"};
-    const auto if_any = [](std::string_view text) { return text.empty() ? "" : json::quote(text); };
     return json::object(
         {{"time", json::quote(telemetry::format_time(event.time))},
          {"kind", json::quote(to_string(event.kind))},
-         {"server", or_null(event.server)},
+         {"server", json::quote_or_null(event.server)},
          {"reason", json::quote(to_string(event.reason))},
          {"severity", json::quote(severities.at(static_cast<std::size_t>(event.severity)))},
          {"text", json::quote(event.text)},
-         {"state", if_any(event.state)},
-         {"id", if_any(event.id)},
-         {"workspace", if_any(event.workspace)},
+         {"state", json::quote_if_any(event.state)},
+         {"id", json::quote_if_any(event.id)},
+         {"workspace", json::quote_if_any(event.workspace)},
          {"pid", unless_zero(event.pid)},
          {"generation", unless_zero(event.generation.value)},
          {"session", unless_zero(event.session.value)}});

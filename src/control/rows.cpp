@@ -93,9 +93,6 @@ std::string last_stop_of(const Instance& instance) {
 }
 
 std::string describe(const Row& row, const UrlOf& url_of) {
-    const auto or_null = [](const std::string& text) {
-        return text.empty() ? "null" : json::quote(text);
-    };
     const Instance* instance = row.instance;
     const auto sessions = row.server ? sessions_of(row) : std::vector<const Session*>{};
     const Instant now = row.server ? row.server->supervisor().loop().now() : Instant{};
@@ -123,11 +120,12 @@ std::string describe(const Row& row, const UrlOf& url_of) {
         {"nextTryMs", state == State::backoff ? milliseconds(std::max<Duration>(
                                                     instance->machine().next_launch() - now, 0s))
                                               : "null"},
-        {"problem", or_null(problem)},
-        {"notShared", or_null(instance ? why_not_shared(row) : "")},
+        {"problem", json::quote_or_null(problem)},
+        {"notShared", json::quote_or_null(instance ? why_not_shared(row) : "")},
         {"watching",
-         or_null(watcher ? row.server->redactor().redact(watcher->selection().describe()) : "")},
-        {"url", or_null(row.server && url_of ? url_of(*row.server) : "")},
+         json::quote_or_null(
+             watcher ? row.server->redactor().redact(watcher->selection().describe()) : "")},
+        {"url", json::quote_or_null(row.server && url_of ? url_of(*row.server) : "")},
         {"clients", clients_of(sessions)},
     });
 }

@@ -13,6 +13,7 @@
 #include "mcpvisor/os/files.hpp"
 #include "mcpvisor/os/kill_policy.hpp"
 #include "mcpvisor/os/lock.hpp"
+#include "mcpvisor/os/procfs.hpp"
 #include "mcpvisor/os/self.hpp"
 #include "mcpvisor/os/socket.hpp"
 #include "mcpvisor/os/spawn.hpp"
@@ -44,9 +45,10 @@ std::string Runtime::file(std::string_view name) const {
 std::string Runtime::own_socket() const {
     for (const auto& socket : sockets()) {
         const auto name = path::stem(socket);
-        const auto pid = name.substr(std::min(run_prefix.size(), name.size()));
+        const auto pid =
+            parse_integer<pid_t>(name.substr(std::min(run_prefix.size(), name.size())));
         if (name.starts_with(run_prefix) &&
-            access(fmt::format("/proc/{}", pid).c_str(), F_OK) != 0) {
+            access(os::procfs::path(pid.value_or(0), "stat").c_str(), F_OK) != 0) {
             find(socket, true);
         }
     }

@@ -53,15 +53,15 @@ void Service::accept(os::Fd socket) {
 
 void Service::add_attached(Connection& connection, const std::string& server) {
     listeners_.erase(&connection);
-    asides_[server].insert(&connection);
+    attached_[server].insert(&connection);
 }
 
 void Service::forget(Connection& connection) {
     listeners_.erase(&connection);
-    if (const auto found = asides_.find(connection.server_name()); found != asides_.end()) {
+    if (const auto found = attached_.find(connection.server_name()); found != attached_.end()) {
         found->second.erase(&connection);
         if (found->second.empty()) {
-            asides_.erase(found);
+            attached_.erase(found);
         }
     }
 }
@@ -85,8 +85,8 @@ bool Service::has_tenants() const {
 
 const std::set<Connection*>& Service::attached_to(const std::string& server) const {
     static const std::set<Connection*> none;
-    const auto found = asides_.find(server);
-    return found == asides_.end() ? none : found->second;
+    const auto found = attached_.find(server);
+    return found == attached_.end() ? none : found->second;
 }
 
 void Service::on_event(const Event& event) {

@@ -18,9 +18,8 @@ std::string tame(std::string_view text, std::size_t limit, const Redactor& redac
     if (text.empty()) {
         return "null";
     }
-    return json::quote(printable(text.size() > limit
-                                     ? redactor.redact_head(text.substr(0, limit)) + "…"
-                                     : redactor.redact(text)));
+    return json::quote(redactor.show(
+        text.size() > limit ? redactor.redact_head(text.substr(0, limit)) + "…" : text));
 }
 
 }  // namespace

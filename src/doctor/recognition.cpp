@@ -107,7 +107,7 @@ std::string show_command(const Process& process, const std::vector<Subject>& sub
             redactor.learn_configured({}, word);
         }
     }
-    return shorten(printable(redactor.redact(line)), 200);
+    return shorten(redactor.show(line), 200);
 }
 
 }  // namespace mcpvisor::doctor

@@ -11,19 +11,14 @@
 namespace mcpvisor::doctor {
 namespace {
 
-std::string counted(std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string_view word_for(Weight weight) {
     return weight == Weight::problem ? "problem" : "warning";
 }
 
 std::string heading_of(const Finding& finding, bool colour) {
     const auto word = finding.is_fixed ? "fixed" : word_for(finding.weight);
-    const int usual = finding.weight == Weight::problem ? 31 : 33;
-    return colour ? fmt::format("\x1b[{}m{}\x1b[0m", finding.is_fixed ? 32 : usual, word)
-                  : std::string(word);
+    const auto usual = finding.weight == Weight::problem ? Colour::red : Colour::yellow;
+    return colour ? paint(word, finding.is_fixed ? Colour::green : usual) : std::string(word);
 }
 
 std::string paragraph_of(const Finding& finding, bool colour) {
@@ -51,10 +46,6 @@ std::string json_text(const std::string& text) {
     return json::quote(printable(text));
 }
 
-std::string quoted_or_null(const std::string& text) {
-    return text.empty() ? "null" : json_text(text);
-}
-
 std::string quoted_list(Strings texts) {
     std::ranges::transform(texts, texts.begin(), json_text);
     return json::array(texts);
@@ -72,8 +63,8 @@ std::string object_of(const Finding& finding) {
                          {"severity", json::quote(word_for(finding.weight))},
                          {"text", json_text(finding.text)},
                          {"mend", json_text(finding.mend)},
-                         {"server", quoted_or_null(finding.server)},
-                         {"file", quoted_or_null(finding.file)},
+                         {"server", json::quote_or_null(printable(finding.server))},
+                         {"file", json::quote_or_null(printable(finding.file))},
                          {"output", quoted_list(finding.output)},
                          {"processes", json::array(processes)},
                          {"savingBytes", std::to_string(finding.saving)},
@@ -127,7 +118,7 @@ std::string Report::json() const {
         probes.push_back(json::object(
             {{"server", json_text(trial.server)},
              {"file", json_text(trial.file)},
-             {"skipped", quoted_or_null(trial.skipped)},
+             {"skipped", json::quote_or_null(printable(trial.skipped))},
              {"answerMs", trial.answer ? std::to_string(*trial.answer / 1ms) : "null"}}));
     }
     Strings objects;

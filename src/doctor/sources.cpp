@@ -20,7 +20,7 @@ void note_problem(Sources& sources, const config::Problem& problem, Weight weigh
 
 /// `mcpvisor connect NAME` is no server's definition, but is at home in a client's file.
 bool refers_to_daemon(const config::Problem& problem) {
-    return contains(problem.text, "launch mcpvisor on itself");
+    return problem.text.starts_with(config::launches_mcpvisor);
 }
 
 /// Every config includes the user's, so of one that was `found` only that file's entries count.

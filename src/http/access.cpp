@@ -30,10 +30,6 @@ std::optional<Authority> parse_authority(std::string_view text) {
     return is_valid ? std::optional(authority) : std::nullopt;
 }
 
-bool has(const Strings& list, std::string_view wanted) {
-    return std::ranges::find(list, wanted) != list.end();
-}
-
 /// Its time depends on the guess's length alone, not on how much of the guess is right.
 bool matches_secret(std::string_view guess, std::string_view secret) {
     volatile std::size_t difference = guess.size() ^ secret.size();
@@ -116,7 +112,7 @@ bool Access::allows_host(std::string_view authority) const {
     const auto parsed = parse_authority(text);
     return parsed && (os::is_loopback(parsed->host) ||
                       (os::is_ip_address(parsed->host) && !os::is_loopback(address.host)) ||
-                      has(hosts, parsed->host) || has(hosts, text));
+                      includes(hosts, parsed->host) || includes(hosts, text));
 }
 
 /// A page from another port of this machine is as foreign as any other.
@@ -126,7 +122,7 @@ bool Access::allows_origin(std::string_view origin) const {
     const auto own = text.starts_with(scheme)
                          ? parse_authority(std::string_view(text).substr(scheme.size()))
                          : std::nullopt;
-    return has(origins, text) ||
+    return includes(origins, text) ||
            (own && own->port.value_or(80) == address.port &&
             (own->host == "localhost" || own->host == "127.0.0.1" || own->host == address.host));
 }

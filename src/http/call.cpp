@@ -95,7 +95,7 @@ void Call::take_tools() {
         end(status_for(error_in({&answer, 1})), {&answer, 1});
         return;
     }
-    if (complaint.starts_with("mcpvisor: ")) {
+    if (complaint.starts_with(mcp::signature)) {
         // The server can't be had, and the call would only wait as long again to learn that.
         end({wire::Status::ok,
              mcp::failure(message_.id, Method::call_tool, mcp::Era::modern, complaint)});

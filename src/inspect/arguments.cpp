@@ -34,7 +34,8 @@ std::string_view type_of(std::string_view value) {
 
 /// +1 and .5 are numbers to a person.
 std::string spelt_for_json(std::string_view text) {
-    std::string number(text.substr(text.starts_with('+') ? 1 : 0));
+    const bool has_plus = text.starts_with('+') && text.find_first_of("0123456789.") == 1;
+    std::string number(text.substr(has_plus ? 1 : 0));
     const std::size_t first = number.starts_with('-') ? 1 : 0;
     return number[first] == '.' ? number.insert(first, "0") : number;
 }
@@ -121,13 +122,14 @@ private:
                 "{0}:= takes JSON, and '{1}' isn't; for text, write {0}=", key_, text_));
         }
         const bool is_list = !is_raw_ && schema.allows("array");
+        const bool is_array = is_list && whole && whole->starts_with('[');
         // In a list of lists, [1,2] is an item and [[1,2]] the whole.
-        const bool is_inner = is_list && whole && schema.items().allows("array") &&
+        const bool is_inner = is_array && schema.items().allows("array") &&
                               !whole->starts_with("[[") && whole != "[]";
         if (whole && earlier.empty() && !is_inner) {
             return *whole;
         }
-        if (!is_list && !earlier.empty()) {
+        if (!earlier.empty() && (!is_list || (is_array && !is_inner))) {
             throw misuse(fmt::format("{} is given twice; give it once", key_));
         }
         const auto before = earlier.empty() || earlier.starts_with('[') ? json::elements(earlier)

@@ -14,18 +14,16 @@ using mcp::Method;
 
 constexpr std::size_t most_pages = 10'000;
 constexpr int most_rounds = 10;
-/// It opens the failures that a supervisor answers in a server's stead.
-constexpr std::string_view own_signature = "mcpvisor: ";
 
 std::string words_of(std::string_view error) {
     const auto text = json::unquote(json::member(error, "message"));
-    return text.starts_with(own_signature) ? text.substr(own_signature.size())
-                                           : fmt::format("the server answered with error {}: {}",
-                                                         json::member(error, "code"), text);
+    return text.starts_with(mcp::signature) ? text.substr(mcp::signature.size())
+                                            : fmt::format("the server answered with error {}: {}",
+                                                          json::member(error, "code"), text);
 }
 
 bool is_ours(std::string_view answer) {
-    return contains(answer, fmt::format(R"(":"{})", own_signature));
+    return contains(answer, fmt::format(R"(":"{})", mcp::signature));
 }
 
 }  // namespace

@@ -51,10 +51,12 @@ void Schema::add(std::string_view text) {
         return;
     }
     parts_.push_back(text);
+    const bool has_type =
+        !json::member(text, "type").empty() || !json::member(text, "properties").empty();
     add(follow(root_, json::unquote(json::member(text, "$ref"))));
     for (const std::string_view keyword : {"allOf", "anyOf", "oneOf"}) {
         for (const auto part : json::elements(json::member(text, keyword))) {
-            takes_anything_ |= keyword != "allOf" && says_nothing(part);
+            takes_anything_ |= keyword != "allOf" && !has_type && says_nothing(part);
             add(part);
         }
     }
@@ -66,7 +68,7 @@ Strings Schema::types() const {
         auto type = json::member(part, "type");
         type = type.empty() && !json::member(part, "properties").empty() ? R"("object")" : type;
         for (const auto one : type.starts_with('"') ? std::vector{type} : json::elements(type)) {
-            if (auto name = json::unquote(one); std::ranges::find(types, name) == types.end()) {
+            if (auto name = json::unquote(one); !includes(types, name)) {
                 types.push_back(std::move(name));
             }
         }
@@ -75,8 +77,7 @@ Strings Schema::types() const {
 }
 
 bool Schema::allows(std::string_view type) const {
-    const auto all = types();
-    return std::ranges::find(all, type) != all.end();
+    return includes(types(), type);
 }
 
 std::vector<std::string_view> Schema::choices() const {
@@ -103,8 +104,8 @@ std::vector<Schema::Property> Schema::properties() const {
             if (known != properties.end()) {
                 known->schema.add(text);
             } else {
-                properties.push_back({std::string(name), Schema(root_, text),
-                                      std::ranges::find(required, name) != required.end()});
+                properties.push_back(
+                    {std::string(name), Schema(root_, text), includes(required, name)});
             }
         });
     }

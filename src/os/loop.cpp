@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "mcpvisor/os/fd.hpp"
+#include "mcpvisor/os/self.hpp"
 
 namespace mcpvisor::os {
 
@@ -87,12 +88,14 @@ Loop::Loop()
         *this, [this](unsigned) { before_sleep(); },
         [&](Handle& handle) { return uv_prepare_init(raw(), &handle.prepare); });
     uv_prepare_start(&prepare_->prepare, [](uv_prepare_t* prepare) { fire(prepare->data); });
+    trim_ = std::make_unique<Timer>(*this, return_free_memory);
 }
 
 Loop::~Loop() {
     while (!graveyard_.empty()) {
         std::exchange(graveyard_, {}).clear();
     }
+    trim_.reset();
     prepare_.reset();
     // Frees the closed handles and waits for offloaded work. A pending stop uses up one run.
     while (uv_run(raw(), UV_RUN_DEFAULT) != 0) {
@@ -121,6 +124,12 @@ Instant Loop::now() {
     }
     last_reading_ = reading;
     return reading - time_lost_;
+}
+
+void Loop::trim_soon() {
+    if (trim_) {
+        trim_->set_after(bulk_time);
+    }
 }
 
 void Loop::before_sleep() {

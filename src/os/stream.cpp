@@ -15,7 +15,6 @@
 #include <utility>
 
 #include "mcpvisor/base/units.hpp"
-#include "mcpvisor/os/self.hpp"
 
 namespace mcpvisor::os {
 namespace {
@@ -25,8 +24,6 @@ constexpr std::size_t large_write = 16 * kib;
 constexpr std::size_t most_parts = 16;
 constexpr int usual_pipe_size = 64 * kib;
 constexpr int wide_pipe_size = mib;
-/// One large message is often followed by another.
-constexpr Duration bulk_time = 250ms;
 
 mode_t type_of(int fd) {
     struct stat status{};
@@ -197,22 +194,24 @@ void Stream::write_through(Pieces pieces, std::string_view last) {
 /// A line is relayed only once it is whole, so a large one can't flow in and out at once. A wider
 /// pipe makes up for that in fewer turns. The kernel rations them, so it is only for the while.
 void Stream::widen() {
-    if (!narrowing_) {
-        narrowing_.emplace(loop_, [this] { narrow(); });
-    }
-    if (!narrowing_->is_set() && kind_ == Kind::pipe &&
-        fcntl(fd_.get(), F_GETPIPE_SZ) == usual_pipe_size) {
+    loop_.trim_soon();
+    if (!is_widened_ && kind_ == Kind::pipe && fcntl(fd_.get(), F_GETPIPE_SZ) == usual_pipe_size) {
         is_widened_ = fcntl(fd_.get(), F_SETPIPE_SZ, wide_pipe_size) > 0;
     }
-    narrowing_->set_after(bulk_time);
+    if (is_widened_ && !narrowing_) {
+        narrowing_.emplace(loop_, [this] { narrow(); });
+    }
+    if (is_widened_) {
+        narrowing_->set_after(narrowing_delay_ = Loop::bulk_time);
+    }
 }
 
 void Stream::narrow() {
-    // It fails while more than that is unread, and then the pipe stays wide.
-    if (is_widened_ && fd_ && fcntl(fd_.get(), F_SETPIPE_SZ, usual_pipe_size) > 0) {
-        is_widened_ = false;
+    // It fails while more than that is unread.
+    is_widened_ = fd_ && fcntl(fd_.get(), F_SETPIPE_SZ, usual_pipe_size) < 0;
+    if (is_widened_) {
+        narrowing_->set_after(narrowing_delay_ *= 2);
     }
-    return_free_memory();
 }
 
 std::size_t Stream::write_some(std::span<iovec> parts) {
@@ -247,6 +246,9 @@ void Stream::write_queue() {
 }
 
 void Stream::flush() {
+    if (queue_.size() > usual_pipe_size) {
+        loop_.trim_soon();
+    }
     write_queue();
     if (!fd_) {
         return;

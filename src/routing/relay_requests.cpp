@@ -289,7 +289,7 @@ Relay::Ruling Relay::rule_without_process(const Request& request, Instant now) {
 }
 
 std::string Relay::explain(std::string_view what, std::string_view last_words) const {
-    auto text = fmt::format("mcpvisor: {} {}", options_.name, what);
+    auto text = fmt::format("{}{} {}", mcp::signature, options_.name, what);
     if (!last_words.empty()) {
         text += fmt::format("\nIts last output:\n{}", last_words);
     }

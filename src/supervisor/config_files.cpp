@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/os/files.hpp"
 
@@ -50,9 +51,12 @@ bool would_read_the_same(const Source& source, const Strings& files,
                          const config::Context& context) {
     const auto is_unchanged = [&](const std::string& file) {
         const auto known = source.texts.find(file);
-        return known == source.texts.end()
-                   ? os::real_disk().kind(file) == Disk::Kind::missing
-                   : os::real_disk().read(file, known->second.size() + 1) == known->second;
+        const auto kind = os::real_disk().kind(file);
+        if (known == source.texts.end() || kind != Disk::Kind::file) {
+            return known == source.texts.end() && kind == Disk::Kind::missing;
+        }
+        const auto text = os::read_file(file, 64 * mib);
+        return text && digest_of(*text) == known->second;
     };
     return source.files == files && source.context.workspace == context.workspace &&
            source.broken.empty() &&
@@ -87,7 +91,7 @@ const config::Entry& entry_named(const config::Config& config, const std::string
                         : fmt::format("{} is disabled; enable it in {}", name, entry.file),
                     ExitStatus::usage);
     }
-    if (std::ranges::count(config.skipped, name) > 0) {
+    if (includes(config.skipped, name)) {
         throw Error(name + " is not a stdio server, so there is no process to supervise",
                     ExitStatus::usage);
     }
@@ -135,11 +139,16 @@ Source ConfigFiles::read(const Strings& files, const config::Context& context) {
     if (!broken.empty()) {
         config = config::load(files, context, disk);
     }
+    supervisor_.loop().trim_soon();
+    std::map<std::string, Digest> texts;
+    for (const auto& [file, text] : disk.contents) {
+        texts.emplace(file, digest_of(text));
+    }
     return {files,
             context,
             std::move(config),
             std::move(broken),
-            std::move(disk.contents),
+            std::move(texts),
             {context.environment}};
 }
 
@@ -211,7 +220,7 @@ void ConfigFiles::reread() {
         }
     }
     for (const auto& problem : broken()) {
-        if (std::ranges::count(already_told, problem) == 0) {
+        if (!includes(already_told, problem)) {
             supervisor_.report(notice(Severity::warning, Reason::config,
                                       problem + "; keeping the last good config"));
         }

@@ -156,7 +156,7 @@ void Instance::report(Event event) {
     server_.report(std::move(event));
 }
 
-/// Our own greetings aren't, of which a guest's may fail just to find the era.
+/// Our own handshakes are no client's traffic. A guest's may even fail, just to find the era.
 bool Instance::is_counted(const routing::Request& request) const {
     const auto found = sessions_.find(request.session);
     return found != sessions_.end() &&

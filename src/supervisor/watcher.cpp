@@ -107,7 +107,7 @@ void Watcher::on_file_event(const os::FileEvent& event) {
         }
         if (event.kind != Kind::written) {
             open_entries_.erase(path);
-        } else if (std::ranges::count(plan_->options.entries, path) > 0) {
+        } else if (includes(plan_->options.entries, path)) {
             open_entries_.insert(path);
         }
         hint(path);
@@ -157,6 +157,7 @@ void Watcher::scan(Strings paths) {
 
 void Watcher::finish_scan(Job& job) {
     job_.reset();
+    loop_.trim_soon();
     snapshot_ = std::move(job.snapshot);
     constexpr std::size_t most_modules = 256;
     for (auto& file : job.edited_modules) {

@@ -25,13 +25,10 @@ void Stderr::show(const Event& event) {
         return;
     }
     const auto name = event.server.empty() ? "mcpvisor" : printable(event.server);
-    if (!style_.colour) {
-        print(fmt::format("{}: {}", name, event.text));
-        return;
-    }
-    constexpr std::array colours{"2", "1;36", "1;33", "1;31"};
-    print(fmt::format("\x1b[{}m{}:\x1b[0m {}", colours.at(static_cast<std::size_t>(event.severity)),
-                      name, event.text));
+    constexpr std::array colours{Colour::faint, Colour::cyan, Colour::yellow, Colour::red};
+    const auto colour =
+        style_.colour ? colours.at(static_cast<std::size_t>(event.severity)) : Colour::none;
+    print(fmt::format("{} {}", paint(name + ":", colour), event.text));
 }
 
 void Stderr::print(std::string_view line) {

@@ -244,7 +244,7 @@ Changes Tracker::list_changes() const {
     Changes changes;
     for (const auto& [file, difference] : differences_) {
         changes.push_back({std::string(path::relative(file, options_.cwd)), difference.when,
-                           std::ranges::count(options_.entries, file) > 0});
+                           includes(options_.entries, file)});
     }
     return changes;
 }

@@ -166,7 +166,7 @@ def test_a_collector_that_hangs_does_not_hold_the_exit(project):
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
         run = project.run("--otlp-endpoint", url, env={"OTEL_EXPORTER_OTLP_TIMEOUT": 600_000})
         assert run.finish() == 0
-        assert "spans were not taken in time" in run.stderr
+        assert "not taken in time" in run.stderr
 
 
 def test_a_url_that_cannot_be_posted_to_is_refused(cli):

@@ -23,7 +23,8 @@ Tools some_tools() {
             "tags":{"type":"array","items":{"type":"string"}},
             "any":{"anyOf":[{},{"type":"null"}]}, "odd":{"$ref":"#/$defs/a~1b%5B"},
             "either":{"type":["string","array"]}, "pair":{"type":"array","prefixItems":[{"type":"string"},{"type":"integer"}]},
-            "rows":{"type":"array","items":{"type":"array"}}, "bare":{"properties":{}},
+            "day":{"type":"string","anyOf":[{"format":"date"},{"pattern":"."}]},
+            "rows":{"type":["array","null"],"items":{"type":"array"}}, "bare":{"properties":{}},
             "map":{"type":"object","patternProperties":{".":{"type":"string"}}},
             "at":{"type":"object","properties":{"x":{"type":"string"}}}}}})"},
             {"pause", R"({"name":"pause","inputSchema":{"additionalProperties":false}})"}};
@@ -61,6 +62,8 @@ TEST_CASE("a value is typed by its schema") {
         {"sizes=1 sizes=2", R"({"sizes":[1,2]})"},
         {"tags=1", R"({"tags":["1"]})"},
         {"at.x=1", R"({"at":{"x":"1"}})"},
+        {"day=5", R"({"day":"5"})"},
+        {"rows=null", R"({"rows":null})"},
         {"any=5", R"({"any":5})"},
         {"any=hi", R"({"any":"hi"})"},
         {"odd=12", R"({"odd":"12"})"},
@@ -85,6 +88,8 @@ TEST_CASE("a slip in the arguments is named") {
     CHECK(typed_line("wet=yes") == Has{"wet takes a boolean"});
     CHECK(typed_line("sizes=x") == Has{"sizes takes an integer each time"});
     CHECK(typed_line("count=1 count=2") == Has{"twice"});
+    CHECK(typed_line(R"(tags=["a"] tags=["b"])") == Has{"twice"});
+    CHECK(typed_line("wet=+true") == Has{"takes a boolean"});
     CHECK(typed_line("lable=x") == Has{"did you mean 'label'"});
     CHECK(typed_line("x=1", 1) == Has{"takes none"});
     CHECK(typed_line("label:=x") == Has{"takes JSON"});

@@ -28,6 +28,9 @@ public:
     /// Masks what was learnt, the password of any URL, and secrets of our own making.
     std::string redact(std::string_view text) const;
 
+    /// Masked and `printable`, which can join the halves of a secret by dropping a colour code.
+    std::string show(std::string_view text) const { return redact(printable(redact(text))); }
+
     /// Like `redact`, for the start of a longer text: a secret that the cut split is masked too.
     std::string redact_head(std::string_view text) const;
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -22,6 +23,7 @@ std::string_view variable(const Environment& environment, std::string_view name)
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
+bool includes(const Strings& list, std::string_view item);
 
 /// The pieces between any of the `separators`, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
@@ -29,6 +31,20 @@ std::string join(const Strings& pieces, std::string_view separator);
 
 /// The first few names, then how many more there are.
 std::string list_some(const Strings& names, std::size_t most);
+
+/// "1 line", "2 lines".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// As the parameter of an SGR sequence.
+enum class Colour : std::uint8_t {
+    none = 0,
+    faint = 2,
+    red = 31,
+    green = 32,
+    yellow = 33,
+    cyan = 36
+};
+std::string paint(std::string_view text, Colour colour);
 
 /// One line of valid UTF-8 that can't steer a terminal. Colour codes are dropped; other control
 /// characters and stray bytes are written as `\xNN`.

@@ -34,9 +34,7 @@ public:
     void wake() { foreground_.loop().stop(); }
 
     /// Whole lines, after any that the supervisor has waiting.
-    void print(std::string_view text);
-    /// The same in colour, given as the parameters of an SGR sequence.
-    void print(std::string_view text, std::string_view colour);
+    void print(std::string_view text, Colour colour = Colour::none);
 
 private:
     bool await_key();

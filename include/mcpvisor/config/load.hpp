@@ -19,6 +19,9 @@ struct Context {
     Environment environment;  ///< the caller's: it finds the user's config and fills variables
 };
 
+/// It opens the problem of an entry that is `mcpvisor connect NAME`, or the like.
+inline constexpr std::string_view launches_mcpvisor = "it would launch mcpvisor on itself";
+
 /// Something wrong in a file. Its text gives the cause and the mend, and holds no secret.
 struct Problem {
     std::string file;

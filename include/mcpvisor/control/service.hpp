@@ -74,7 +74,7 @@ private:
     std::optional<Daemon> daemon_;
     std::map<Connection*, std::unique_ptr<Connection>> connections_;
     std::set<Connection*> listeners_;
-    std::map<std::string, std::set<Connection*>> asides_;  ///< by their server's name
+    std::map<std::string, std::set<Connection*>> attached_;  ///< by their server's name
     std::vector<std::unique_ptr<Connection>> closed_;
     os::Task bury_;
     std::deque<std::string> recent_events_;

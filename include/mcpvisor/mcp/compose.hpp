@@ -23,6 +23,9 @@ enum class ErrorCode : std::int16_t {
     unsupported_version = -32022,
 };
 
+/// It opens the text of each failure that we answer in a server's stead.
+inline constexpr std::string_view signature = "mcpvisor: ";
+
 std::string request(std::string_view id, Method method, std::string_view params);
 std::string notification(Method method, std::string_view params = {});
 std::string result(std::string_view id, std::string_view value);

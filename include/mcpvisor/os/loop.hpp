@@ -18,6 +18,7 @@ namespace mcpvisor::os {
 using Callback = std::function<void()>;
 
 class Task;
+class Timer;
 
 namespace detail {
 struct Handle;
@@ -47,6 +48,11 @@ public:
     /// Destroys an object once the callbacks that may be using it have returned.
     void dispose(std::shared_ptr<void> object) { graveyard_.push_back(std::move(object)); }
 
+    /// One large message is often followed by another, within this time.
+    static constexpr Duration bulk_time = 250ms;
+    /// Much memory is in use for a while. What is free of it goes back to the kernel afterwards.
+    void trim_soon();
+
     uv_loop_s* raw() { return raw_.get(); }
 
     /// Keeps an exception from crossing libuv's frames.
@@ -74,6 +80,7 @@ private:
     Instant last_reading_;
     std::multiset<Instant> dues_;  ///< of the timers that are set
     Duration time_lost_{};
+    std::unique_ptr<Timer> trim_;
 };
 
 /// Runs once before the loop next sleeps, however often it was scheduled.

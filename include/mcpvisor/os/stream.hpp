@@ -84,6 +84,7 @@ private:
     Task flush_;
     Buffer queue_;
     std::optional<Timer> narrowing_;
+    Duration narrowing_delay_{};
     std::uint64_t written_ = 0;
     bool is_widened_ = false;
     bool is_paused_ = false;

@@ -52,7 +52,7 @@ struct Outcome {
         ok,
         tool_error,
         error,
-        server_failed,  ///< we answered instead, since it crashed, can't start or is stopped
+        server_failed,  ///< we answered in the server's place
         cancelled,
         connection_closed,
     };

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/config/load.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
 #include "mcpvisor/supervisor/watcher.hpp"
@@ -22,7 +23,7 @@ struct Source {
     std::vector<config::Problem> broken{};
     /// What `config` was made from, and callers' environments that are known to make the same, so
     /// that a session doesn't cost a parse of every server's entry.
-    std::map<std::string, std::string> texts{};
+    std::map<std::string, Digest> texts{};
     std::vector<Environment> environments{};
 };
 
