@@ -19,6 +19,7 @@ add_project_arguments(
     '-Wno-sign-conversion',
     '-Wnon-virtual-dtor',
     '-Wno-restrict',  # g++ 12 sees an overlap that isn't there in "text" + std::string
+    '-fno-semantic-interposition',  # or g++ inlines nothing that has external linkage
     '-ffunction-sections',
     '-fdata-sections',
     '-DMCPVISOR_VERSION="@0@"'.format(meson.project_version()),

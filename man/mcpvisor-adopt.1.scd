@@ -74,7 +74,9 @@ no client expands it. One that starts with *-* or *~* is given as *--name=*_name
 whole command line in *command* is split into its words.
 
 In a project's file, _program_ is plain *mcpvisor*. There is a warning if that is not
-on *PATH*, and if git tracks the file, since teammates would need mcpvisor too.
+on *PATH*, and if git tracks the file, since teammates would need mcpvisor too. A
+file in no known place counts as a project's if git tracks it. An entry whose own
+*PATH* lacks mcpvisor gets the absolute path, as it couldn't start otherwise.
 
 In any other file it is an absolute path, because an editor started from a
 desktop has a bare *PATH*. A link on *PATH* is preferred to the binary that it leads
@@ -85,15 +87,17 @@ These entries are left alone, and named with the reason:
 - remote servers, and those of an editor's extension;
 - those with *sandboxEnabled*;
 - those that run mcpvisor in another way, as *mcpvisor connect* _name_ does;
-- those whose command can't be made out, or is for Windows.
+- those whose command can't be made out, or is a Windows path.
 
 What is shown as watched assumes that a server without *cwd* runs in its project's
 folder or, for a user's file, in the current one. The client decides that, and
-it still acts on its own *dev.watch* or *watchPaths*.
+it still acts on its own *dev.watch* or *watchPaths*. VS Code's *dev.debug* works
+only without the prefix, and gets a warning.
 
 The diff is for reading, not for *patch*(1). Very long lines are cut, and secrets
-are masked: values of *env* and of headers, credentials in URLs, any value or
-argument named like a key, token or password, and whatever a comment quotes.
+are masked: values of *env* and of headers unless short or plainly harmless,
+credentials in URLs, any word that is named or shaped like a key, token or
+password, and whatever a comment quotes.
 
 # WRITING
 

@@ -342,7 +342,9 @@ our stderr isn't read, lines are dropped and counted.
 
 Secrets are masked in logs, status and errors, even when the server prints them:
 the values of *env*, variables and arguments named like a key, token, secret or
-password, and credentials in URLs. Short or plainly harmless values may stay.
+password, and credentials in URLs. Short or plainly harmless values may stay. To
+*run*, a client's *env* is inherited like any variable, so it is masked only if it
+is named so, or shaped like a key.
 
 # SHARING
 

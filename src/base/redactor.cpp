@@ -20,15 +20,15 @@ using Range = std::pair<std::size_t, std::size_t>;
 
 bool is_secret_name(std::string_view name) {
     constexpr std::array parts{"token",      "secret", "password",      "passwd", "passphrase",
-                               "credential", "apikey", "authorization", "cookie"};
-    constexpr std::array words{"keys", "pass", "pat", "auth", "dsn", "bearer", "sig", "signature"};
+                               "credential", "apikey", "authorization", "cookie", "webhook"};
+    constexpr std::array words{"keys", "pass", "pw",     "pwd", "pat",
+                               "auth", "dsn",  "bearer", "sig", "signature"};
     const auto lower = lowercase(name);
     const auto is_secret_word = [&](std::string_view word) {
         return word.ends_with("key") || std::ranges::find(words, word) != words.end();
     };
-    // PWD alone is the shell's folder; MYSQL_PWD is a password.
     return std::ranges::any_of(parts, [&](const char* part) { return contains(lower, part); }) ||
-           std::ranges::any_of(split(lower, "_-. "), is_secret_word) || lower.ends_with("_pwd");
+           std::ranges::any_of(split(lower, "_-. "), is_secret_word);
 }
 
 bool is_switch(std::string_view value) {
@@ -45,12 +45,30 @@ bool is_harmless(std::string_view value) {
     return is_path || std::ranges::find(settings, lowercase(value)) != settings.end();
 }
 
+/// A long run of letters and digits, or a UUID.
+bool looks_like_key(std::string_view word) {
+    const auto is_random = [](std::string_view run) {
+        const auto digits =
+            std::ranges::count_if(run, [](unsigned char byte) { return std::isdigit(byte) != 0; });
+        return run.size() >= 16 && digits > 0 && std::cmp_less(digits, run.size());
+    };
+    const bool is_uuid = word.size() == 36 && std::ranges::count(word, '-') == 4 &&
+                         word.find_first_not_of("0123456789abcdefABCDEF-") == npos;
+    return is_uuid || std::ranges::any_of(split(word, "-_"), is_random);
+}
+
 /// Where the credentials are in the URL whose "://" stands at `scheme_end`: the password, or the
 /// whole user part if it has none, since that is how tokens are passed.
 Range credentials_at(std::string_view text, std::size_t scheme_end) {
     const auto start = scheme_end + 3;
     const auto rest = text.substr(start);
-    const auto at = rest.substr(0, rest.find_first_of("/ \t\n\"")).rfind('@');
+    const auto authority = rest.substr(0, rest.find_first_of("/ \t\n\""));
+    // After a colon that no port follows, a slash is part of a password.
+    const auto port = authority.substr(std::min(authority.find(':'), authority.size()));
+    const bool has_slash = !contains(authority, "@") && !authority.starts_with('[') &&
+                           port.find_first_not_of(":0123456789") != npos;
+    const auto at =
+        (has_slash ? rest.substr(0, rest.find_first_of(" \t\n\"")) : authority).rfind('@');
     if (at == npos) {
         return {start, start};
     }
@@ -138,6 +156,10 @@ void Redactor::learn_arguments(const Strings& arguments) {
         if (previous.starts_with('-') && !contains(previous, "=") && !word.starts_with("--")) {
             learn_named(previous, word);
         }
+        if (const auto sign = word.find('=');
+            sign != npos && (previous == "-e" || previous == "--env")) {
+            learn_configured(word.substr(0, sign), word.substr(sign + 1));
+        }
         // Repeated, for the likes of --env=TOKEN=X and --header=Authorization: X.
         for (auto rest = word; rest.find_first_of("=:") != npos;) {
             const auto sign = rest.find_first_of("=:");
@@ -168,6 +190,14 @@ void Redactor::learn_arguments(const Strings& arguments) {
     }
 }
 
+void Redactor::learn_keys_in(std::string_view text) {
+    for (const auto word : split(text, " \t\n/=:;,.?&@#'\"{}[]()")) {
+        if (looks_like_key(word)) {
+            learn(word, shortest_unnamed);
+        }
+    }
+}
+
 void Redactor::learn_all(const Redactor& other) {
     secrets_.insert(secrets_.end(), other.secrets_.begin(), other.secrets_.end());
 }
@@ -177,6 +207,9 @@ void Redactor::learn_named(std::string_view name, std::string_view value) {
     const auto lower = lowercase(name);
     const auto names_a = [&](std::string_view place) { return lower.ends_with(place); };
     const bool is_place = std::ranges::any_of(std::array{"file", "path", "dir", "sock"}, names_a);
+    if (name == "PWD" && value.starts_with('/')) {
+        return;  // the shell's folder
+    }
     if (!is_secret_name(name) || is_switch(value) || (is_place && is_harmless(value))) {
         return;
     }

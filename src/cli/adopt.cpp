@@ -64,8 +64,7 @@ void show_plan(const config::AdoptionRequest& request, const config::Adoption& a
     for (const auto& warning : adoption.warnings) {
         complain("warning: " + warning);
     }
-    if (changes && !request.undo &&
-        os::is_tracked_by_git(os::real_disk().real_path(request.file), environment)) {
+    if (changes && !request.undo && request.is_tracked) {
         complain(
             fmt::format("warning: git tracks {}; once this is committed, teammates need "
                         "mcpvisor too",
@@ -108,13 +107,15 @@ ExitStatus adopt(const Arguments& arguments) {
     }
     const auto file = path::resolve(context.workspace, arguments.operands.front());
     const os::Backups backups(os::state_folder(context.environment), file);
-    const config::AdoptionRequest request{.file = file,
-                                          .program = own_path(context),
-                                          .only = arguments.all("--only"),
-                                          .share = arguments.all("--share"),
-                                          .unshare = arguments.all("--unshare"),
-                                          .undo = arguments.has("--undo"),
-                                          .backups = backups.list()};
+    const config::AdoptionRequest request{
+        .file = file,
+        .program = own_path(context),
+        .only = arguments.all("--only"),
+        .share = arguments.all("--share"),
+        .unshare = arguments.all("--unshare"),
+        .undo = arguments.has("--undo"),
+        .is_tracked = os::is_tracked_by_git(os::real_disk().real_path(file), context.environment),
+        .backups = backups.list()};
     const auto adoption = config::plan_adoption(request, context, os::real_disk());
     show_plan(request, adoption, context.environment);
     if (adoption.after == adoption.before) {

@@ -160,7 +160,7 @@ private:
         for (const auto* subject : subjects) {
             const auto& entry = subject->entry;
             const auto& result = results[place_of(entry)];
-            add(doctor::judge_probe(result, entry));
+            add(doctor::judge_probe(result, entry, environment_));
             auto& trial = report_.trials.emplace_back(
                 doctor::Report::Trial{entry.definition.name, entry.file});
             if (result.outcome == doctor::Probe::Outcome::answered) {

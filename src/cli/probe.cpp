@@ -87,9 +87,15 @@ private:
             take_error(json::unquote(json::member(message.body, "message")));
             return;
         }
-        if (std::exchange(is_greeted_, true)) {
-            conclude(Outcome::answered);
-            return;
+        const bool is_list = std::exchange(is_greeted_, true);
+        if (is_list || era_ == mcp::Era::legacy) {
+            auto fault = is_list ? doctor::fault_in_tools(message.body)
+                                 : doctor::fault_in_welcome(message.body);
+            if (is_list || !fault.empty()) {
+                const auto outcome = fault.empty() ? Outcome::answered : Outcome::failed;
+                conclude(outcome, std::move(fault));
+                return;
+            }
         }
         result_.took = loop_.now() - session_.instance()->machine().launched_at();
         if (era_ == mcp::Era::legacy) {

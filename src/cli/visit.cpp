@@ -38,6 +38,10 @@ std::optional<Fleet::Row> find_live(const Fleet& fleet, const std::string& name,
     }
 }
 
+Error with_hint(const Error& error) {
+    return Error(fmt::format("{}, or name its config file with -c", error.what()), error.status());
+}
+
 /// To any process of that name, or else to one that the daemon starts from a config.
 control::Caller attach(const Arguments& arguments) {
     const auto& name = arguments.operands.front();
@@ -56,7 +60,7 @@ control::Caller attach(const Arguments& arguments) {
             .caller;
     } catch (const Error& error) {
         throw error.status() == ExitStatus::no_such_server && files.empty()
-            ? not_running.value_or(error)
+            ? with_hint(not_running.value_or(error))
             : error;
     }
 }

@@ -32,6 +32,18 @@ bool load_alike(const Launch& a, const Launch& b) {
     return definition == *a.as_loaded;
 }
 
+/// A file in no place that we know is a project's if git tracks it.
+bool is_projects(const AdoptionRequest& request, const Context& context, const Disk& disk) {
+    const auto is_users = [&](const Location& location) {
+        return location.scope == Scope::user &&
+               disk.real_path(location.file) == disk.real_path(request.file);
+    };
+    return project_folder(request.file, context.environment, disk) ||
+           (request.is_tracked &&
+            std::ranges::none_of(client_locations(context.workspace, context.environment),
+                                 is_users));
+}
+
 class Planner {
 public:
     Planner(const AdoptionRequest& request, const Context& context, const Disk& disk)
@@ -42,7 +54,7 @@ public:
           text_(file_.source().text()),
           editor_(text_, is_toml(request.file)),
           history_(request.file, request.undo ? request.backups : Strings{}, context, disk),
-          is_projects_(project_folder(request.file, context.environment, disk).has_value()) {}
+          is_projects_(is_projects(request, context, disk)) {}
 
     Adoption plan() {
         check_names();
@@ -137,6 +149,19 @@ private:
             put_prefix(launch, program_for(launch), is_shared ? "connect" : "run", text_, editor_);
     }
 
+    bool finds_us(const Definition& definition) const {
+        return find_program(disk_, std::string(our_name), definition.cwd, definition.environment())
+            .has_value();
+    }
+
+    /// Whether the entry has a PATH of its own, on which the bare name would not launch.
+    bool hides_us(const Launch& launch) const {
+        const auto& definition = launch.entry.definition;
+        return definition.env.contains("PATH") &&
+               !contains(definition.environment().at("PATH"), "${") &&
+               !dialect_of(file_.root()).has(Trait::appends_path) && !finds_us(definition);
+    }
+
     /// One that is relative or has variables was chosen by hand.
     bool is_outdated(const std::string& program) const {
         if (!program.starts_with('/') || program.find_first_of("${") != std::string::npos) {
@@ -151,7 +176,7 @@ private:
         if (launch.prefix > 0 && !is_outdated(launch.written.words.front())) {
             return launch.written.words.front();
         }
-        if (is_projects_) {
+        if (is_projects_ && !hides_us(launch)) {
             return std::string(our_name);
         }
         if (path::name(request_.program) != our_name) {
@@ -230,8 +255,23 @@ private:
             }
         }
         const auto& definition = entry.definition;
-        if (outcome.written.words.front() == our_name &&
-            !find_program(disk_, std::string(our_name), definition.cwd, definition.environment())) {
+        const auto warn = [&](const Field& field, const std::string& text) {
+            if (field) {
+                warnings.push_back(field.problem(text).describe());
+            }
+        };
+        warn(outcome.field["dev"]["debug"],
+             "the editor can debug only a command that it launches itself; for that, undo this one "
+             "with --only");
+        warn(outcome.field.first_of("env environment")["OTEL_EXPORTER_OTLP_ENDPOINT"],
+             "mcpvisor will send its own spans there too");
+        if (contains(definition.command, " ") &&
+            disk_.kind(path::resolve(definition.cwd, definition.command)) == Disk::Kind::missing) {
+            warn(outcome.fields.command,
+                 "its program has a space and doesn't exist; if it is several words, list them "
+                 "apart");
+        }
+        if (outcome.written.words.front() == our_name && !finds_us(definition)) {
             const auto whose = definition.env.contains("PATH")
                                    ? fmt::format("the PATH of {}", printable(entry.title()))
                                    : "PATH";

@@ -160,6 +160,7 @@ private:
     void mask_the_rest(const Strings& hunk) {
         auto secrets = secrets_;
         secrets.learn_arguments({as_script(hunk)});
+        secrets.learn_keys_in(join(hunk, "\n"));
         for (const auto& line : hunk) {
             diff_.push_back(line.front() + secrets.show(line.substr(1)));
         }

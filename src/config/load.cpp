@@ -95,8 +95,10 @@ std::optional<std::string> otlp_endpoint_of(const Field& field, Expander& expand
 
 class Loader {
 public:
-    Loader(const Context& context, const Disk& disk)
-        : reader_(context, disk, config_), users_file_(user_config_path(context.environment)) {}
+    Loader(const Context& context, const Disk& disk, bool is_lenient)
+        : reader_(context, disk, config_),
+          users_file_(user_config_path(context.environment)),
+          is_lenient_(is_lenient) {}
 
     Config load(const Strings& files) {
         if (!users_file_.empty()) {
@@ -147,7 +149,8 @@ private:
         }
 
         for (const auto& field : entries) {
-            if (auto entry = read_entry(field, {dialect, defaults, switches, reader_})) {
+            if (auto entry =
+                    read_entry(field, {dialect, defaults, switches, reader_, is_lenient_})) {
                 config_.servers.insert_or_assign(field.name(), std::move(*entry));
                 skipped_.erase(field.name());
             } else {
@@ -160,6 +163,7 @@ private:
     Config config_;
     Reader reader_;
     std::string users_file_;
+    bool is_lenient_;
     Choices users_defaults_;
     std::set<std::string> skipped_;
 };
@@ -181,8 +185,8 @@ std::vector<Problem> Config::problems() const {
     return all;
 }
 
-Config load(const Strings& files, const Context& context, const Disk& disk) {
-    return Loader(context, disk).load(files);
+Config load(const Strings& files, const Context& context, const Disk& disk, bool is_lenient) {
+    return Loader(context, disk, is_lenient).load(files);
 }
 
 Strings describe(const std::vector<Problem>& problems) {

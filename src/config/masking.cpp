@@ -29,7 +29,10 @@ void learn_beneath(const Field& parent, Redactor& secrets) {
     for (const auto& child : children_of(parent)) {
         if (!is_scalar(child)) {
             learn_beneath(child, secrets);
-        } else if (holds_variables) {
+            continue;
+        }
+        secrets.learn_keys_in(child.raw_text());
+        if (holds_variables) {
             secrets.learn_configured(child.name(), child.raw_text());
         } else if (name == "args" || name == "command" || child.name() == "command") {
             words.push_back(child.raw_text());

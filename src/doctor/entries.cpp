@@ -6,20 +6,15 @@
 #include <array>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/doctor/containers.hpp"
 #include "mcpvisor/doctor/installs.hpp"
 #include "mcpvisor/mcp/json.hpp"
-#include "mcpvisor/watch/options.hpp"
 #include "mcpvisor/watch/target.hpp"
 
 namespace mcpvisor::doctor {
 namespace {
 
 using config::Definition;
-
-std::string mend_by(const Install& install) {
-    return fmt::format(R"({} has {}: set "PATH" in the entry's env to {}:{})", install.manager,
-                       install.program, path::parent(install.program), search_path({}));
-}
 
 class Examiner {
 public:
@@ -64,14 +59,16 @@ public:
         if (wrapper.empty() || site_.is_file(locate(wrapper).value_or(""))) {
             return check_desktop_path(wrapper);
         }
-        return {{Kind::command, contains(wrapper, "/") ? Weight::problem : Weight::warning,
+        return {{Kind::command,
+                 contains(wrapper, "/") || definition_.env.contains("PATH") ? Weight::problem
+                                                                            : Weight::warning,
                  fmt::format("it is run through {}, which is not found", wrapper),
                  "install mcpvisor there, or make its full path the entry's command"}};
     }
 
     Findings check_script() const {
         const auto script = watch::find_target(definition_, site_).entry;
-        if (script.empty() || disk_.kind(script) != Disk::Kind::missing ||
+        if (script.empty() || contains(script, "${") || disk_.kind(script) != Disk::Kind::missing ||
             !definition_.settings.build.empty()) {
             return {};
         }
@@ -84,6 +81,18 @@ public:
     }
 
 private:
+    std::string mend_by(const Install& install) const {
+        // The new PATH must also have the mcpvisor that an adopted entry starts with.
+        const auto& wrapper = subject_.entry.wrapper;
+        const auto ours =
+            wrapper.empty() || contains(wrapper, "/") || find_program(disk_, wrapper, "/", {})
+                ? std::nullopt
+                : find_program(disk_, wrapper, "/", environment_);
+        return fmt::format(R"({} has {}: set "PATH" in the entry's env to {}:{}{})",
+                           install.manager, install.program, path::parent(install.program),
+                           search_path({}), ours ? fmt::format(":{}", path::parent(*ours)) : "");
+    }
+
     std::optional<std::string> locate(const std::string& command) const {
         return find_program(disk_, command, definition_.cwd, definition_.environment());
     }
@@ -130,50 +139,6 @@ private:
     watch::Site site_;
 };
 
-/// Also behind `sudo`, `env` or `sh -c`.
-Findings check_container(const Definition& definition) {
-    const auto line = definition.command + " " + join(definition.args, " ");
-    const auto words = split(line, " \t\n;&|()\"'");
-    const auto engine = std::ranges::find_if(words, [](std::string_view word) {
-        return watch::WordList{"docker docker-compose nerdctl"}.has(path::name(word));
-    });
-    const auto verb = std::ranges::find_if(
-        engine, words.end(), [](std::string_view word) { return word == "run" || word == "exec"; });
-    if (verb == words.end()) {
-        return {};
-    }
-    const auto what = fmt::format("{} {}", path::name(*engine), *verb);
-    const auto has = [&](std::string_view flag, char letter = 0) {
-        return std::any_of(verb, words.end(), [&](std::string_view word) {
-            const bool is_cluster = word.starts_with('-') && !word.starts_with("--");
-            return word.substr(0, word.find('=')) == flag ||
-                   (is_cluster && word.find(letter) != std::string_view::npos);
-        });
-    };
-    const bool is_compose =
-        std::any_of(engine, verb, [](auto word) { return word.ends_with("compose"); });
-    Findings findings;
-    if (!is_compose && !has("--interactive", 'i')) {
-        findings.push_back(
-            {Kind::container, Weight::problem,
-             fmt::format("{} gives the server no stdin, so it hears no request", what),
-             fmt::format("add -i after {}", *verb)});
-    }
-    Strings lacking;
-    for (const char* flag : {"--rm", "--init"}) {
-        if (*verb == "run" && !is_compose && !has(flag)) {
-            lacking.emplace_back(flag);
-        }
-    }
-    findings.push_back(
-        {Kind::container, Weight::warning,
-         fmt::format("what {} starts is outside the process tree, so mcpvisor can't kill it", what),
-         fmt::format("{}see that the server exits when its stdin closes; {} ps shows what stays",
-                     lacking.empty() ? "" : "add " + join(lacking, " and ") + ", and ",
-                     path::name(*engine))});
-    return findings;
-}
-
 }  // namespace
 
 Findings judge_entry(const Subject& subject, const std::optional<Error>& obstacle,
@@ -187,15 +152,15 @@ Findings judge_entry(const Subject& subject, const std::optional<Error>& obstacl
         append(findings, examiner.check_script());
     }
     append(findings, examiner.check_wrapper());
-    append(findings, check_container(subject.entry.definition));
+    append(findings, judge_container(subject.entry.definition));
     return attribute(std::move(findings), subject.entry);
 }
 
 std::string why_not_probe(const Subject& subject, const Findings& found,
                           const std::vector<Socket>& sockets) {
     const auto& definition = subject.entry.definition;
-    if (!subject.may_run) {
-        return "a project's servers are run only if you name its file with -c";
+    if (!subject.bar.empty()) {
+        return std::string(subject.bar);
     }
     if (std::ranges::count(found, Weight::problem, &Finding::weight) > 0) {
         return "its command needs mending first";
@@ -214,7 +179,33 @@ std::string why_not_probe(const Subject& subject, const Findings& found,
     return {};
 }
 
-Findings judge_probe(const Probe& probe, const config::Entry& entry) {
+std::string fault_in_welcome(std::string_view result) {
+    const auto version = json::unquote(json::member(result, "protocolVersion"));
+    if (version.size() != std::string_view("2025-11-25").size() || !version.starts_with("20")) {
+        return "its answer to initialize has no protocolVersion such as 2025-11-25";
+    }
+    for (const std::string_view key : {"capabilities", "serverInfo"}) {
+        if (!json::member(result, key).starts_with('{')) {
+            return fmt::format("its answer to initialize has no {} object", key);
+        }
+    }
+    return {};
+}
+
+std::string fault_in_tools(std::string_view result) {
+    const auto tools = json::member(result, "tools");
+    for (const auto tool : json::elements(tools)) {
+        const auto name = json::member(tool, "name");
+        if (!name.starts_with('"') || !json::member(tool, "inputSchema").starts_with('{')) {
+            return fmt::format("its tool {} needs both a name and an inputSchema",
+                               shorten(name.empty() ? tool : name, 60));
+        }
+    }
+    return tools.starts_with('[') ? "" : "its answer to tools/list has no tools array";
+}
+
+Findings judge_probe(const Probe& probe, const config::Entry& entry,
+                     const Environment& environment) {
     Findings findings;
     if (probe.outcome != Probe::Outcome::answered) {
         auto lines = split(probe.failure, "\n");
@@ -223,6 +214,15 @@ Findings judge_probe(const Probe& probe, const config::Entry& entry) {
         findings.push_back(restate(Kind::handshake, Weight::problem, cause,
                                    "mend what it complains of, or check its args and env"));
         findings.back().output.assign(lines.begin() + (lines.empty() ? 0 : 1), lines.end());
+        const auto given = entry.definition.environment();
+        for (const auto word : split(probe.failure, " \t\n:;,.'\"`$(){}[]")) {
+            if (word.size() > 3 && environment.contains(word) && !given.contains(word)) {
+                findings.back().mend = fmt::format(
+                    "it names {}, which this shell has but the probe and the daemon don't pass on; "
+                    "put that in its env or passEnv",
+                    word);
+            }
+        }
     }
     if (!probe.stray.empty()) {
         findings.push_back({.kind = Kind::stray_output,

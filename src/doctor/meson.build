@@ -1,4 +1,5 @@
 sources += files(
+    'containers.cpp',
     'entries.cpp',
     'finding.cpp',
     'installs.cpp',

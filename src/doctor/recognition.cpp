@@ -1,7 +1,6 @@
 #include "mcpvisor/doctor/recognition.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <span>
 
 #include "mcpvisor/base/path.hpp"
@@ -55,16 +54,6 @@ std::string_view installed_part(std::string_view file) {
     return path::name(file);
 }
 
-/// A key that is given by position has no name to go by.
-bool looks_like_key(std::string_view word) {
-    const auto has = [&](int (*is_of_class)(int)) {
-        return std::ranges::any_of(word,
-                                   [&](unsigned char byte) { return is_of_class(byte) != 0; });
-    };
-    const auto is_long = [](std::string_view piece) { return piece.size() >= 20; };
-    return has(std::isdigit) && has(std::isalpha) && std::ranges::any_of(split(word, "-"), is_long);
-}
-
 }  // namespace
 
 std::string recognise(const Process& process, const std::vector<Subject>& subjects,
@@ -89,7 +78,10 @@ std::string recognise(const Process& process, const std::vector<Subject>& subjec
                                         .inherited = process.environment};
     const auto target = watch::find_target(definition, watch::Site(disk, definition));
     auto name = watch::infer_name(definition, disk);
-    const bool is_server = mentions_mcp(name) || mentions_mcp(target.package) ||
+    // A project's name is also that of its build scripts, which have no client on their stdin.
+    const bool is_piped =
+        process.input.starts_with("pipe:") || process.input.starts_with("socket:");
+    const bool is_server = (mentions_mcp(name) && is_piped) || mentions_mcp(target.package) ||
                            mentions_mcp(installed_part(target.entry));
     return is_server ? name : "";
 }
@@ -102,11 +94,7 @@ std::string show_command(const Process& process, const std::vector<Subject>& sub
     for (const Subject& subject : subjects) {
         redactor.learn_all(subject.entry.redactor);
     }
-    for (const auto word : split(line, " \t\n/=:,.?&@'\"")) {
-        if (looks_like_key(word)) {
-            redactor.learn_configured({}, word);
-        }
-    }
+    redactor.learn_keys_in(line);
     return shorten(redactor.show(line), 200);
 }
 

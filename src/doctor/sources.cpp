@@ -23,8 +23,22 @@ bool refers_to_daemon(const config::Problem& problem) {
     return problem.text.starts_with(config::launches_mcpvisor);
 }
 
+/// Its own client may know what we don't, such as an input that it prompts for.
+void take_unfilled(Sources& sources, const config::Entry& entry, const config::Entry& lenient,
+                   const config::Location& found) {
+    const bool is_readable = !lenient.problem && !contains(lenient.definition.command, "${");
+    if (is_readable) {
+        sources.subjects.push_back(
+            {lenient, found.client, "only its client can fill in its variables"});
+    }
+    if (entry.problem && !(is_readable && contains(entry.problem->text, "${input:"))) {
+        note_problem(sources, *entry.problem, Weight::warning, entry.definition.name);
+    }
+}
+
 /// Every config includes the user's, so of one that was `found` only that file's entries count.
-void take_config(Sources& sources, const config::Config& config, const config::Location* found) {
+void take_config(Sources& sources, const config::Config& config, const config::Location* found,
+                 const config::Config& lenient = {}) {
     for (const auto& problem : config.broken) {
         note_problem(sources, problem, Weight::problem);
     }
@@ -35,14 +49,17 @@ void take_config(Sources& sources, const config::Config& config, const config::L
         if (entry.disabled || (found != nullptr && entry.file != found->file)) {
             continue;
         }
+        const auto unfilled = lenient.servers.find(name);
         if (!entry.problem) {
-            sources.subjects.push_back({entry, found ? found->client : "",
-                                        found == nullptr || found->scope == config::Scope::user});
+            const bool may_run = found == nullptr || found->scope == config::Scope::user;
+            sources.subjects.push_back(
+                {entry, found ? found->client : "",
+                 may_run ? "" : "a project's servers are run only if you name its file with -c"});
         } else if (!found) {
             note_problem(sources, *entry.problem, Weight::problem, name);
         } else if (!refers_to_daemon(*entry.problem)) {
-            // Its own client may know what we don't, such as an input that it prompts for.
-            note_problem(sources, *entry.problem, Weight::warning, name);
+            take_unfilled(sources, entry,
+                          unfilled == lenient.servers.end() ? entry : unfilled->second, *found);
         }
     }
 }
@@ -65,7 +82,8 @@ Sources read_sources(const Strings& named, const config::Context& context, const
     for (const auto& location : config::client_locations(context.workspace, context.environment)) {
         if (exists(location.file)) {
             sources.files.push_back(location.file);
-            take_config(sources, config::load({location.file}, context, disk), &location);
+            take_config(sources, config::load({location.file}, context, disk), &location,
+                        config::load({location.file}, context, disk, true));
         }
     }
     return sources;

@@ -78,7 +78,8 @@ void Splice::swap_in(std::string_view old, std::string_view replacement) {
         const auto piece = pieces_[at];
         if (std::less_equal{}(piece.begin(), old.begin()) &&
             std::less_equal{}(old.end(), piece.end())) {
-            std::shift_right(pieces_.begin() + at, pieces_.begin() + count_ + 2, 2);
+            std::copy_backward(pieces_.begin() + at + 1, pieces_.begin() + count_,
+                               pieces_.begin() + count_ + 2);
             pieces_[at] = {piece.begin(), old.begin()};
             pieces_[at + 1] = replacement;
             pieces_[at + 2] = {old.end(), piece.end()};

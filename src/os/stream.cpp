@@ -172,6 +172,10 @@ void Stream::queue(Pieces pieces, std::string_view last) {
     } else {
         queue_.append(pieces, last);
     }
+    // The peer can start on the head of a burst while we see to the rest.
+    if (queue_.size() >= PIPE_BUF && !std::exchange(has_sent_head_, true)) {
+        write_queue();
+    }
     flush_.schedule();
 }
 
@@ -246,6 +250,7 @@ void Stream::write_queue() {
 }
 
 void Stream::flush() {
+    has_sent_head_ = false;
     if (queue_.size() > usual_pipe_size) {
         loop_.trim_soon();
     }

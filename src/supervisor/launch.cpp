@@ -54,6 +54,10 @@ os::KillPolicy kill_policy_for(const config::Definition& definition) {
 Redactor redactor_for(const config::Definition& definition) {
     Redactor redactor;
     redactor.learn_inherited(definition.inherited);
+    // Under `run`, what a client's entry configures is inherited too.
+    for (const auto& [name, value] : definition.inherited) {
+        redactor.learn_keys_in(value.starts_with('/') ? "" : value);
+    }
     for (const auto& [name, value] : definition.env) {
         redactor.learn_configured(name, value);
     }

@@ -278,3 +278,47 @@ def test_without_a_file_it_lists_them(project, cli, config, adopt):
     states = {server["name"]: server["state"] for server in cursor["servers"]}
     assert states == {"forecast": "direct", "bare": "connect", "hosted": "left"}
     assert f"{config} (Cursor, project)\n  forecast  not supervised" in cli("adopt").stdout
+
+
+def test_an_entry_whose_own_path_lacks_mcpvisor_still_launches(project, adopt):
+    entry = {"command": PYTHON, "args": ["app.py"], "env": {"PATH": "/nowhere"}}
+    text = json.dumps({"mcpServers": {"a": entry}})
+    file = project.write(".mcp.json", text)
+    adopt(file)
+    assert os.path.samefile(json.loads(file.read_text())["mcpServers"]["a"]["command"], MCPVISOR)
+    assert "Nothing to change" in adopt(file).stdout
+    adopt(file, "--undo")
+    assert file.read_text() == text
+
+
+def test_a_tracked_file_in_an_unknown_place_is_a_projects(project, adopt):
+    file = project.write("tools/mcp.json", ORIGINAL)
+    for words in (["init", "--quiet"], ["add", "."]):
+        subprocess.run(["git", *words], cwd=project.folder, env=project.environment(), check=True)
+    assert "teammates" in adopt(file).stderr
+    assert '"command": "mcpvisor"' in file.read_text()
+
+
+def test_the_diff_hides_secrets_that_have_no_name(project, adopt):
+    key = "51HqLyjWDarjtT1zdp7dc"
+    entry = {
+        "command": "npx",
+        "args": [
+            *(f"sk_live_{key}a", "-t", f"ghp_{key}b", f"https://a.invalid/s/{key}c/mcp"),
+            *("-e", "HOOK=hidden-value", "Server=db;Pwd=hidden1", "postgresql://me:hid/den@db"),
+        ],
+        "env": {"DB_PW": "hidden2", "DB": f"/{key}d/x"},
+    }
+    text = json.dumps({"mcpServers": {"a": entry}}).replace("}}}", f"}}}}}} // was sk-{key}e")
+    done = adopt(project.write(".cursor/mcp.json", text))
+    assert "+++" in done.stdout and "postgresql://me:" in done.stdout
+    assert key not in done.stdout + done.stderr and "hid" not in done.stdout + done.stderr
+
+
+def test_what_a_prefix_changes_for_the_client_is_warned_of(project, adopt):
+    servers = {
+        "a": {"command": "node", "dev": {"debug": {"type": "node"}}},
+        "b": {"command": "npx -y", "args": ["b"]},
+    }
+    done = adopt(project.write(".vscode/mcp.json", json.dumps({"servers": servers})))
+    assert "servers.a.dev.debug" in done.stderr and "list them apart" in done.stderr

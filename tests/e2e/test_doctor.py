@@ -296,3 +296,32 @@ def test_an_orphan_that_we_did_not_start_is_listed_and_left(project, daemon, doc
     assert (finding["kind"], finding["server"], finding["fixed"]) == ("orphan", "a", False)
     assert server.alive and not project.journal("term")
     server.send(signal.SIGKILL)
+
+
+def test_an_entry_with_an_input_is_examined_but_not_run(project, daemon, doctor):
+    secret = {"env": {"T": "${input:t}"}}
+    servers = {"good": daemon.entry(**secret), "bad": {"command": "no-such-program", **secret}}
+    project.write(project.home / ".config/Code/User/mcp.json", json.dumps({"servers": servers}))
+    report = doctor("--probe")
+    assert [(f["kind"], f["server"]) for f in report.own()] == [("command", "bad")]
+    assert not project.starts()
+
+
+@pytest.mark.parametrize(
+    "old, new, clue",
+    [
+        ('"protocolVersion": version', '"protocolVersion": "1.0"', "protocolVersion"),
+        ('"serverInfo": identity}', '"info": identity}', "serverInfo"),
+        ('"inputSchema"', '"input_schema"', "inputSchema"),
+    ],
+)
+def test_a_probe_fails_what_a_client_would_refuse(project, daemon, doctor, old, new, clue):
+    project.write("app.py", project.source().replace(old, new))
+    daemon.configure(a=daemon.entry())
+    assert clue in doctor("--probe", "-c", daemon.config).only("handshake")["text"]
+
+
+def test_a_probe_names_a_variable_that_was_not_passed_on(daemon, doctor):
+    daemon.configure(a=daemon.entry({"complain": ["MY_REGION is not set"], "exit_at_start": 1}))
+    report = doctor("--probe", "-c", daemon.config, env={"MY_REGION": "north"})
+    assert "MY_REGION" in report.only("handshake")["mend"]

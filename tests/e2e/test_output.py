@@ -180,3 +180,9 @@ def test_half_a_secret_is_not_shown_while_the_rest_is_on_its_way(project):
 def test_a_complaint_about_the_command_line_shows_no_secret(cli, words):
     done = cli("run", *(word.format(SECRETS[0]) for word in words))
     assert done.returncode != 0 and SECRETS[0] not in done.stderr
+
+
+def test_an_inherited_value_that_is_shaped_like_a_key_is_masked(project):
+    url = "https://a.invalid/T0123/B0456abcdEFGH7890ijkl"
+    project.server(complain=[f"posting to {url}"])
+    assert "posting to https://a.invalid/T0123/***" in project.session(env={"TARGET": url})

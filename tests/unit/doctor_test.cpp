@@ -54,10 +54,10 @@ TEST_CASE_FIXTURE(Patient, "doctor may run only the user's files and those that 
         {"/home/u/app/.mcp.json", one}};
     const auto found = read().subjects;
     REQUIRE(found.size() == 3);
-    CHECK((found[0].may_run && found[1].may_run && !found[2].may_run));
+    CHECK((found[0].bar.empty() && found[1].bar.empty() && !found[2].bar.empty()));
     const auto named = read({"/home/u/app/.mcp.json"});
     CHECK(named.files.size() == 2);
-    CHECK((named.subjects.at(0).may_run && named.subjects.at(1).may_run));
+    CHECK((named.subjects.at(0).bar.empty() && named.subjects.at(1).bar.empty()));
 }
 
 TEST_CASE_FIXTURE(Patient, "doctor doesn't blame a client for what only we can't read") {
@@ -126,6 +126,10 @@ TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
     CHECK(judge("docker run --init x").at(0).mend == "add -i after run");
     CHECK(judge("docker compose run x").size() == 1);
     CHECK(judge("npm run docker").empty());
+    CHECK(judge("docker mcp gateway run").empty());
+    CHECK(judge("docker --context a run -e A -i x").size() == 1);
+    CHECK(judge("docker run --rm x -stdio").at(0).mend == "add -i after run");
+    CHECK(judge("podman run x").at(0).mend == "add -i after run");
 }
 
 TEST_CASE_FIXTURE(Patient, "doctor recognises servers, and not what only mentions one") {

@@ -23,6 +23,8 @@ public:
     /// `--token X`, `--token=X`, `TOKEN=X`, `Authorization: Bearer X`, and credentials in URLs.
     void learn_arguments(const Strings& arguments);
 
+    /// Words that have the shape of a key, for where no name tells.
+    void learn_keys_in(std::string_view text);
     void learn_all(const Redactor& other);
 
     /// Masks what was learnt, the password of any URL, and secrets of our own making.

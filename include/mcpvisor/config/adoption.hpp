@@ -46,6 +46,7 @@ struct AdoptionRequest {
     Strings share{};
     Strings unshare{};
     bool undo = false;
+    bool is_tracked = false;  ///< by git
     /// Earlier copies of the file, newest first, which tell an undo how things were spelt.
     Strings backups{};
 };

@@ -65,7 +65,9 @@ struct Config {
 
 /// Reads the user's config and lays the clean `files` over it in order, a whole entry at a time.
 /// Bad input is reported in the result, never thrown.
-Config load(const Strings& files, const Context& context, const Disk& disk);
+/// If `is_lenient`, a variable that can't be filled stays as it is written.
+Config load(const Strings& files, const Context& context, const Disk& disk,
+            bool is_lenient = false);
 
 /// Empty if the environment names neither a config folder nor a home.
 std::string user_config_path(const Environment& environment);

@@ -31,6 +31,12 @@ struct Probe {
     Duration took{};        ///< until the greeting was answered
 };
 
-Findings judge_probe(const Probe& probe, const config::Entry& entry);
+// What a strict client would refuse a result for; empty if nothing.
+std::string fault_in_welcome(std::string_view result);
+std::string fault_in_tools(std::string_view result);
+
+/// `environment` is the user's.
+Findings judge_probe(const Probe& probe, const config::Entry& entry,
+                     const Environment& environment);
 
 }  // namespace mcpvisor::doctor

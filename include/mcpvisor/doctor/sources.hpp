@@ -13,8 +13,8 @@ namespace mcpvisor::doctor {
 struct Subject {
     config::Entry entry;
     std::string_view client{};  ///< empty unless its file was found in a client's place
-    /// False in a project's file that was only found, which is no consent to run it.
-    bool may_run = true;
+    /// Why it may not be run, if so. Finding a project's file is no consent to that.
+    std::string_view bar{};
 };
 
 struct Sources {

@@ -86,6 +86,7 @@ private:
     std::optional<Timer> narrowing_;
     Duration narrowing_delay_{};
     std::uint64_t written_ = 0;
+    bool has_sent_head_ = false;  ///< in this turn of the loop
     bool is_widened_ = false;
     bool is_paused_ = false;
     bool peer_is_done_ = false;
