@@ -70,20 +70,25 @@ libuv = dependency(
 )
 xxhash = dependency('libxxhash', version: '>= 0.8', include_type: 'system', static: is_static)
 
-# They are read whole at each start. glibc applies them from 2.36.
 compiler = meson.get_compiler('cpp')
+layout = meson.project_source_root() / 'src/packaging/rare.ld'
+# Relocations are read whole at each start. glibc takes them packed from 2.36.
 has_relr = compiler.has_header_symbol('elf.h', 'DT_RELR')
-packed_relocations = compiler.get_supported_link_arguments(has_relr ? ['-Wl,-z,pack-relative-relocs'] : [])
+static_link_args = ['-static-pie'] + compiler.get_supported_link_arguments(
+    has_relr ? ['-Wl,-z,pack-relative-relocs'] : [],
+)
+if compiler.get_linker_id() == 'ld.bfd'
+    static_link_args += '-Wl,-T,' + layout
+endif
 
 subdir('src')
 mcpvisor = executable(
     'mcpvisor',
     'src/cli/main.cpp',
-    include_directories: headers,
-    link_whole: modules,  # in their order
-    dependencies: libraries,
+    dependencies: core,
     pie: true,
-    link_args: ['-Wl,--gc-sections'] + (is_static ? ['-static-pie'] + packed_relocations : []),
+    link_args: ['-Wl,--gc-sections'] + (is_static ? static_link_args : []),
+    link_depends: layout,
     install: true,
 )
 subdir('man')

@@ -54,7 +54,8 @@ guess. Secrets are masked in both.
 _config_
 	A file or an entry can't be read, or has a doubtful key. A bad entry in a
 	file that was only found is a warning, since its client may know what
-	mcpvisor doesn't, such as an input that it prompts for.
+	mcpvisor doesn't. One that needs an input from its client is examined, but not
+	probed. Of _.claude.json_, only the user's and this project's entries count.
 
 _command_
 	The program isn't executable, or something is missing: the program, its #!
@@ -66,11 +67,11 @@ _command_
 
 _container_
 	*docker* or *nerdctl* runs the server outside the process tree, where
-	mcpvisor can't kill it. A problem if *-i* is missing too.
+	mcpvisor can't kill it. A problem if *-i* is missing, also for *podman*.
 
 _handshake_
 	A probed server exits, stays silent, refuses the handshake in both eras, or
-	fails _tools/list_. Its last lines are shown.
+	fails _tools/list_; or its answers lack what a client needs. Its last lines are shown.
 
 _stdout_
 	A probed server prints something other than JSON-RPC on stdout.

@@ -240,7 +240,7 @@ queues in *mcpvisor-control*(7), and the size of files in *mcpvisor*(5).
   The daemon takes as many *connect* sessions as it has descriptors for.
 - Memory follows the number of watched files, and inotify watches the number of
   watched folders.
-- A pipe, the client's too, is widened to 1 MiB while a large message passes.
+- A pipe, the client's too, is widened to 256 KiB while a large message passes.
 - The file of *--otlp-file* is never rotated.
 - What the server itself uses is not limited.
 

@@ -6,16 +6,13 @@ libraries = [boost, fmt, libedit, libuv, nlohmann_json, threads, tomlplusplus, x
 # costs. So a name in an unnamed namespace must be unique within its module.
 as_one_unit = ['unity=on', 'unity_size=1000']
 
-# Most of what a process costs in memory is its code, which the kernel maps 64 KiB at a time. So
-# only the modules that every message passes through are built for speed, and those that `run`
-# hardly touches are linked side by side.
+# Only the modules that every message passes through are built for speed, since the size of the
+# rest is what they cost in memory.
 hot_modules = ['base', 'mcp', 'routing', 'os', 'supervisor']
-cold_modules = ['config', 'inspect', 'doctor', 'wire', 'http']
 for_size = get_option('optimization') == '2' ? ['optimization=s'] : []
 
 # A module uses only those before it.
 modules = []
-cold = []
 foreach module : [
     'base',
     'mcp',
@@ -35,19 +32,13 @@ foreach module : [
 ]
     sources = []
     subdir(module)
-    library = static_library(
+    modules += static_library(
         module,
         sources,
         include_directories: headers,
         dependencies: libraries,
         override_options: as_one_unit + (module in hot_modules ? [] : for_size),
     )
-    if module in cold_modules
-        cold += library
-    else
-        modules += library
-    endif
 endforeach
-modules += cold
 
 core = declare_dependency(link_with: modules, include_directories: headers, dependencies: libraries)

@@ -23,7 +23,8 @@ namespace {
 constexpr std::size_t large_write = 16 * kib;
 constexpr std::size_t most_parts = 16;
 constexpr int usual_pipe_size = 64 * kib;
-constexpr int wide_pipe_size = mib;
+/// Wider still is slower, since each end holds the pipe's lock for all that it copies.
+constexpr int wide_pipe_size = 256 * kib;
 
 mode_t type_of(int fd) {
     struct stat status{};

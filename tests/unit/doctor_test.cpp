@@ -64,9 +64,10 @@ TEST_CASE_FIXTURE(Patient, "doctor doesn't blame a client for what only we can't
     disk.files["/home/u/app/.vscode/mcp.json"] = R"({"servers": {
         "shared": {"command": "mcpvisor", "args": ["connect", "shared"]},
         "asks": {"command": "x", "env": {"KEY": "${input:key}"}}}})";
-    const auto findings = read().findings;
-    REQUIRE(findings.size() == 1);
-    CHECK((findings[0].server == "asks" && findings[0].weight == Weight::warning));
+    const auto sources = read();
+    CHECK(sources.findings.empty());
+    REQUIRE(sources.subjects.size() == 1);
+    CHECK(contains(sources.subjects[0].bar, "only its client"));
     CHECK(read({"/home/u/app/.vscode/mcp.json"}).findings.at(0).weight == Weight::problem);
 }
 

@@ -1,0 +1,20 @@
+/* Most of what a process costs in memory is its code, which the kernel maps 64 KiB at a time. This
+   puts side by side what a supervisor seldom runs. A pattern that is stale costs only pages. */
+SECTIONS {
+    .text.rare : {
+        *(.text.startup .text.startup.*)
+        *libconfig.a:*(.text .text.*) *libdoctor.a:*(.text .text.*) *libinspect.a:*(.text .text.*)
+        *libhttp.a:*(.text .text.*) *libwire.a:*(.text .text.*)
+        *(.text._ZN8nlohmann* .text._ZNK8nlohmann* .text.unlikely .text.unlikely.*)
+        *libedit.a:*(.text) *libtinfo.a:*(.text) *libtermcap.a:*(.text) *libbsd.a:*(.text)
+        *libstdc++.a:*locale*(.text .text.*) *libstdc++.a:*facets*(.text .text.*)
+        *libstdc++.a:*stream*(.text .text.*) *libstdc++.a:*codecvt*(.text .text.*)
+        *libstdc++.a:*_members*(.text .text.*) *libstdc++.a:*demangle*(.text .text.*)
+        *libstdc++.a:cow-*(.text .text.*) *libstdc++.a:ios*(.text .text.*)
+        *libc.a:regex.o(.text) *libc.a:*printf*(.text) *libc.a:*scanf*(.text)
+        *libc.a:*ftime*(.text) *libc.a:strto[df]*(.text) *libc.a:strtold*(.text)
+        *libc.a:gconv*(.text) *libc.a:*locale*(.text) *libc.a:*nss*(.text) *libc.a:files-*(.text)
+        *libc.a:res*(.text) *libc.a:ns_*(.text) *libc.a:dns-*(.text) *libc.a:getaddrinfo.o(.text)
+        *libc.a:dl-open.o(.text) *libc.a:dl-close.o(.text)
+    }
+} INSERT AFTER .text;
