@@ -13,16 +13,21 @@
 
 // Version 1 of Boost.Process needs no compiled library. It moved in Boost 1.86.
 #define BOOST_PROCESS_USE_STD_FS
+// A fork would stall the loop for longer the larger the supervisor is. Boost goes by POSIX, which
+// has dropped vfork, but Linux hasn't.
+#define BOOST_POSIX_HAS_VFORK 1
 #include <boost/version.hpp>
 #if BOOST_VERSION >= 108600
 #include <boost/process/v1/child.hpp>
 #include <boost/process/v1/error.hpp>
 #include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/posix.hpp>
 namespace process = boost::process::v1;
 #else
 #include <boost/process/child.hpp>
 #include <boost/process/error.hpp>
 #include <boost/process/extend.hpp>
+#include <boost/process/posix.hpp>
 namespace process = boost::process;
 #endif
 
@@ -40,7 +45,7 @@ std::vector<char*> pointers_to(Strings& strings) {
     return pointers;
 }
 
-/// Runs between fork and exec, where nothing may allocate.
+/// Runs between vfork and exec, in the parent's memory, so it may change nothing there.
 bool prepare_child(const Command& command, const Inheritance& inheritance, pid_t parent) {
     for (int signal = 1; signal < NSIG; ++signal) {
         std::signal(signal, SIG_DFL);
@@ -104,10 +109,12 @@ Spawned spawn(const Command& command, const Inheritance& inheritance) {
     pthread_sigmask(SIG_SETMASK, &all, &before);
     std::error_code error;
     process::child child(process::extend::on_setup = describe,
-                         process::extend::on_exec_setup = prepare, error);
-    // When it can't make its own pipe, Boost reports no error and gives -1 as the pid.
+                         process::extend::on_exec_setup = prepare, process::posix::use_vfork,
+                         error);
+    // Boost has ways to fail that report no error and give -1 as the pid, which `kill` reads as
+    // all.
     if (!error && child.id() <= 0) {
-        error.assign(errno == 0 ? EMFILE : errno, std::system_category());
+        error.assign(errno == 0 ? EAGAIN : errno, std::system_category());
     }
     child.detach();
     pthread_sigmask(SIG_SETMASK, &before, nullptr);

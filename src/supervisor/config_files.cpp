@@ -47,8 +47,7 @@ bool have_same_entries(const config::Config& one, const config::Config& other) {
     });
 }
 
-bool would_read_the_same(const Source& source, const Strings& files,
-                         const config::Context& context) {
+bool has_same_texts(const Source& source) {
     const auto is_unchanged = [&](const std::string& file) {
         const auto known = source.texts.find(file);
         const auto kind = os::real_disk().kind(file);
@@ -58,10 +57,14 @@ bool would_read_the_same(const Source& source, const Strings& files,
         const auto text = os::read_file(file, 64 * mib);
         return text && digest_of(*text) == known->second;
     };
+    return source.broken.empty() && std::ranges::all_of(source.config.sources, is_unchanged);
+}
+
+bool would_read_the_same(const Source& source, const Strings& files,
+                         const config::Context& context) {
     return source.files == files && source.context.workspace == context.workspace &&
-           source.broken.empty() &&
            std::ranges::count(source.environments, context.environment) > 0 &&
-           std::ranges::all_of(source.config.sources, is_unchanged);
+           has_same_texts(source);
 }
 
 void insist_on_whole(const config::Config& config) {
@@ -109,7 +112,7 @@ const config::Entry& entry_named(const config::Config& config, const std::string
 ConfigFiles::ConfigFiles(Supervisor& supervisor, os::Callback on_reread)
     : supervisor_(supervisor),
       on_reread_(std::move(on_reread)),
-      reread_(supervisor.loop(), [this] { reread(); }) {}
+      reread_(supervisor.loop(), [this] { reread_changed(); }) {}
 
 std::vector<SourcePtr> ConfigFiles::held() const {
     std::vector<SourcePtr> sources;
@@ -158,7 +161,7 @@ SourcePtr ConfigFiles::open(const Strings& files, const config::Context& context
     if (watcher_) {
         watcher_->catch_up();
         if (!watcher_->verdict().is_settled()) {
-            reread();
+            reread_changed();
         }
     }
     for (auto& source : held()) {
@@ -208,9 +211,17 @@ SourcePtr ConfigFiles::open_for(const std::string& name, const Strings& files,
                : open(found->second->files, {found->first, context.environment});
 }
 
-void ConfigFiles::reread() {
+void ConfigFiles::reread_changed() {
+    auto sources = held();
+    std::erase_if(sources, [](const SourcePtr& source) { return has_same_texts(*source); });
+    if (!sources.empty()) {
+        reread(sources);
+    }
+}
+
+void ConfigFiles::reread(const std::vector<SourcePtr>& sources) {
     const auto already_told = broken();
-    for (const auto& source : held()) {
+    for (const auto& source : sources) {
         auto fresh = read(source->files, source->context);
         source->broken = std::move(fresh.broken);
         if (fresh.config.broken.empty()) {

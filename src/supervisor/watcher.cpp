@@ -26,6 +26,9 @@ struct Watcher::Job {
     watch::Tracker::Scan result{};
     Strings edited_modules{};
     Watcher* owner = nullptr;
+    /// A first scan takes in a whole tree, so all that can be is done here and not on the loop.
+    bool is_first = false;
+    std::map<os::WatchId, std::set<Watch>> first_uses{};
 
     void run() {
         result.findings = snapshot.scan(paths, plan->selection, survey);
@@ -33,6 +36,12 @@ struct Watcher::Job {
             if (before && before != after && file.ends_with(".py")) {
                 os::remove_cached_bytecode(file, plan->bytecode_prefix);
                 edited_modules.push_back(file);
+            }
+        }
+        if (is_first) {
+            result.findings = std::vector<watch::Finding>();  // there is nothing to differ from
+            for (const Watch& watch : survey.watches) {
+                first_uses[watch.id].insert(watch);
             }
         }
         for (const auto& entry : plan->options.entries) {
@@ -146,6 +155,7 @@ void Watcher::scan(Strings paths) {
     job_->snapshot = std::move(snapshot_);
     job_->open_entries = open_entries_;
     job_->owner = this;
+    job_->is_first = !std::exchange(has_scanned_, true);
     recording_.emplace(inotify_);
     loop_.offload([job = job_] { job->run(); },
                   [job = job_] {
@@ -167,7 +177,7 @@ void Watcher::finish_scan(Job& job) {
     }
     inotify_.catch_up();
 
-    const auto fresh = adopt_watches(job);
+    const auto fresh = job.is_first ? adopt_first_watches(job) : adopt_watches(job);
     const watch::Epoch seen = verdict().seen;
     for (const auto& event : recording_->events) {
         if (fresh.contains(event.watch)) {
@@ -188,8 +198,20 @@ void Watcher::finish_scan(Job& job) {
     timer_.set(tracker_.deadline());
 }
 
+std::set<os::WatchId> Watcher::adopt_first_watches(Job& job) {
+    watches_ = std::move(job.survey.watches);
+    uses_ = std::move(job.first_uses);
+    std::set<os::WatchId> fresh;
+    for (const auto& [id, uses] : uses_) {
+        inotify_.subscribe(id, *this);
+        fresh.insert(fresh.end(), id);
+    }
+    return fresh;
+}
+
 /// Takes over the scan's watches, drops those that it didn't renew, and returns the new ones.
 std::set<os::WatchId> Watcher::adopt_watches(Job& job) {
+    std::set<os::WatchId> fresh;
     const auto& renewed = job.survey.watches;
     std::set<Watch> outdated;
     const auto review = [&](const std::string& prefix, const auto& was_surveyed) {
@@ -203,7 +225,6 @@ std::set<os::WatchId> Watcher::adopt_watches(Job& job) {
     for (const auto& scanned : job.paths) {
         review(scanned, [&](const Watch& old) { return path::is_within(old.path, scanned); });
     }
-    std::set<os::WatchId> fresh;
     for (const Watch& watch : renewed) {
         if (watches_.contains(watch)) {
             continue;

@@ -309,7 +309,7 @@ def test_the_diff_hides_secrets_that_have_no_name(project, adopt):
         ],
         "env": {"DB_PW": "hidden2", "DB": f"/{key}d/x"},
     }
-    text = json.dumps({"mcpServers": {"a": entry}}).replace("}}}", f"}}}}}} // was sk-{key}e")
+    text = json.dumps({"mcpServers": {"a": entry}}) + f" // was sk-{key}e"
     done = adopt(project.write(".cursor/mcp.json", text))
     assert "+++" in done.stdout and "postgresql://me:" in done.stdout
     assert key not in done.stdout + done.stderr and "hid" not in done.stdout + done.stderr

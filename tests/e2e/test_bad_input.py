@@ -33,7 +33,7 @@ def shell(script):
         (["run", "--watch", "--quiet", "--", "cat"], "--watch"),
         (["run", "--watch=", "--quiet", "--", "cat"], "--watch"),
         (["run", "--quiet=no", "--", "cat"], "--quiet"),
-        (["run", "--wat", "src", "--", "cat"], "--watch"),
+        (["run", "--wat", "src", "--", "cat"], "no option --wat"),
         (["run", "-qx", "--", "cat"], "-qx"),
         (["run", "-qw", "--", "cat"], "--watch"),
         (["run", "++", "--", "cat"], "++"),

@@ -12,7 +12,7 @@ RANK = {module: rank for rank, peers in enumerate(LAYERS) for module in peers.sp
 ROOTS = [REPOSITORY / "src", REPOSITORY / "include/mcpvisor"]
 MODULES = sorted({path.parent.name for root in ROOTS for path in root.glob("*/*.[ch]pp")})
 
-PURE_LIBRARIES = ("fmt/", "nlohmann/", "toml++/", "xxhash.h", "fnmatch.h")
+PURE_LIBRARIES = ("fmt/", "nlohmann/", "toml++/", "xxhash.h", "fnmatch.h", "emmintrin.h")
 STANDARD_IO = {"cstdio", "csignal", "filesystem", "fstream", "future", "iostream", "thread"}
 
 

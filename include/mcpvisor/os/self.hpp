@@ -16,7 +16,7 @@ inline constexpr const char* own_program = "/proc/self/exe";
 /// Undoes what a careless parent can hand down: closed standard streams, blocked signals, a low
 /// limit on open files. Call it first.
 void prepare_process();
-/// Between fork and exec: puts back the limit that `prepare_process` raised.
+/// Between vfork and exec: puts back the limit that `prepare_process` raised.
 void restore_file_limit();
 
 /// Keeps a static binary to the host and user look-ups that are built into it: the system's

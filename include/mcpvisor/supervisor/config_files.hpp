@@ -37,7 +37,7 @@ const config::Entry& entry_named(const config::Config& config, const std::string
 /// The daemon's config files. Each source is watched and kept up to date while anyone holds it.
 class ConfigFiles : Pinned {
 public:
-    /// `on_reread` is called after every source has been read again.
+    /// `on_reread` is called after sources have been read again.
     ConfigFiles(Supervisor& supervisor, os::Callback on_reread);
 
     /// Reads the files as they are now. Throws if one is broken and never was good.
@@ -46,7 +46,7 @@ public:
     SourcePtr open_for(const std::string& name, const Strings& files,
                        const config::Context& context);
 
-    void reread();
+    void reread() { reread(held()); }
     /// Stops watching what nobody holds any more.
     void tidy();
     Strings broken() const;
@@ -54,6 +54,8 @@ public:
 private:
     std::vector<SourcePtr> held() const;
     Source read(const Strings& files, const config::Context& context);
+    void reread(const std::vector<SourcePtr>& sources);
+    void reread_changed();
     void watch_held();
 
     Supervisor& supervisor_;

@@ -60,6 +60,7 @@ private:
     bool matters(const std::string& path, const os::FileEvent& event) const;
     void hint(const std::string& path);
     void finish_scan(Job& job);
+    std::set<os::WatchId> adopt_first_watches(Job& job);
     std::set<os::WatchId> adopt_watches(Job& job);
     void warn_of_polling(const os::Survey& survey);
 
@@ -77,6 +78,7 @@ private:
     std::map<os::WatchId, std::set<Watch>> uses_;
     std::set<std::string> edited_modules_;  ///< since the last launch
     std::set<std::string> open_entries_;    ///< written to, and not yet closed
+    bool has_scanned_ = false;
     bool has_warned_ = false;
 };
 
