@@ -103,7 +103,7 @@ finished when the call arrived, or it is told why not.
 
 The simulation, which edits files in every state and overflows the watch. The
 soak test, which saves in place, saves by renaming, and deletes and remakes the
-watched folder, and compares each answer's version with the last finished write.
+watched folder, and compares the version in answers with the last finished write.
 
 # 3. A RESTART COSTS THE CLIENT NOTHING
 
@@ -247,7 +247,9 @@ queues in *mcpvisor-control*(7), and the size of files in *mcpvisor*(5).
 ## Tested by
 
 The soak test, in which the descriptors and watches of a long-lived *run* and
-daemon may not rise at all, nor their RSS by more than 192 KiB. A benchmark that
+daemon may not rise at all, nor their anonymous memory by more than 192 KiB; it
+compares the least of the last quarter with that of the second. The simulation checks
+that sessions, listens and timers end, but not the sizes above. A benchmark that
 abandons 200,000 HTTP sessions. End-to-end tests with clients and servers that
 flood or stop reading.
 
@@ -267,6 +269,7 @@ passes lone surrogates, stray bytes in strings, and *NaN*.
 - While spans are on, a request's *traceparent* is ours.
 - In a server-sent event, a CR or LF between JSON's tokens becomes a space.
 - A message is forwarded only once it is whole, so it is held in memory.
+- The first start waits until every watched file has been read once.
 - *connect* is two relays, with a socket between them.
 
 The measured costs are in _tests/bench/README.md_ in the source.
@@ -285,7 +288,8 @@ These run in the source tree.
 	Unit tests, 3,000 seeds of the simulation, and end-to-end tests of the real
 	binary, also with the official MCP clients and servers. The simulation runs
 	the real lifecycle, routing and change tracking against a fake system and
-	clock, and checks promises 1 to 5 at every step.
+	clock, and checks promises 1 to 4 at every step, and what promise 5 says of
+	expiry.
 
 *./dev soak*
 	A million seeds of the simulation. Then 2,000 rounds on the real kernel, under

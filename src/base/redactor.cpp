@@ -20,15 +20,16 @@ using Range = std::pair<std::size_t, std::size_t>;
 
 bool is_secret_name(std::string_view name) {
     constexpr std::array parts{"token",      "secret", "password",      "passwd", "passphrase",
-                               "credential", "apikey", "authorization", "cookie", "webhook"};
-    constexpr std::array words{"keys", "pass", "pw",     "pwd", "pat",
-                               "auth", "dsn",  "bearer", "sig", "signature"};
+                               "credential", "apikey", "authorization", "cookie"};
+    constexpr std::array words{"keys", "pass", "pat", "auth", "dsn", "bearer", "sig", "signature"};
     const auto lower = lowercase(name);
     const auto is_secret_word = [&](std::string_view word) {
         return word.ends_with("key") || std::ranges::find(words, word) != words.end();
     };
     return std::ranges::any_of(parts, [&](const char* part) { return contains(lower, part); }) ||
-           std::ranges::any_of(split(lower, "_-. "), is_secret_word);
+           std::ranges::any_of(split(lower, "_-. "), is_secret_word) || lower == "pwd" ||
+           lower.ends_with("_pwd") || lower.ends_with("_pw") || lower.ends_with("webhook") ||
+           lower.ends_with("webhook_url");
 }
 
 bool is_switch(std::string_view value) {
@@ -57,18 +58,23 @@ bool looks_like_key(std::string_view word) {
     return is_uuid || std::ranges::any_of(split(word, "-_"), is_random);
 }
 
+/// The password in a URL's `user:password@`, where it has a slash that should have been escaped.
+std::string_view password_with_slash(std::string_view after_scheme) {
+    const auto user = after_scheme.substr(0, after_scheme.find('@'));
+    const auto colon = user.find(':');
+    const auto password = colon == npos ? "" : user.substr(colon + 1);
+    const bool is_port = password.find_first_not_of("0123456789") == password.find('/');
+    const bool fits = user.size() < after_scheme.size() && colon < user.find('/') && !is_port &&
+                      user.find_first_of(" ,[") == npos;
+    return fits ? password : std::string_view{};
+}
+
 /// Where the credentials are in the URL whose "://" stands at `scheme_end`: the password, or the
 /// whole user part if it has none, since that is how tokens are passed.
 Range credentials_at(std::string_view text, std::size_t scheme_end) {
     const auto start = scheme_end + 3;
     const auto rest = text.substr(start);
-    const auto authority = rest.substr(0, rest.find_first_of("/ \t\n\""));
-    // After a colon that no port follows, a slash is part of a password.
-    const auto port = authority.substr(std::min(authority.find(':'), authority.size()));
-    const bool has_slash = !contains(authority, "@") && !authority.starts_with('[') &&
-                           port.find_first_not_of(":0123456789") != npos;
-    const auto at =
-        (has_slash ? rest.substr(0, rest.find_first_of(" \t\n\"")) : authority).rfind('@');
+    const auto at = rest.substr(0, rest.find_first_of("/ \t\n\"")).rfind('@');
     if (at == npos) {
         return {start, start};
     }
@@ -150,27 +156,31 @@ void Redactor::learn_inherited(const Environment& environment) {
     }
 }
 
+void Redactor::learn_word(std::string_view previous, std::string_view word) {
+    if (previous.starts_with('-') && !contains(previous, "=") && !word.starts_with("--")) {
+        learn_named(previous, word);
+    }
+    // A container's variable, and not the script of node -e.
+    const auto name_end = word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    if ((previous == "-e" || previous == "--env") && name_end != npos && word[name_end] == '=') {
+        learn_configured(word.substr(0, name_end), word.substr(name_end + 1));
+    }
+    // Repeated, for the likes of --env=TOKEN=X and --header=Authorization: X.
+    for (auto rest = word; rest.find_first_of("=:") != npos;) {
+        const auto sign = rest.find_first_of("=:");
+        const auto name = rest.substr(0, sign);
+        rest = trim(rest.substr(sign + 1));
+        if (!contains(name, " ") && !contains(name, "/")) {
+            learn_named(name, rest);
+        }
+    }
+    learn_url(word);
+}
+
 void Redactor::learn_arguments(const Strings& arguments) {
     std::string_view previous;
     const auto take = [&](std::string_view word) {
-        if (previous.starts_with('-') && !contains(previous, "=") && !word.starts_with("--")) {
-            learn_named(previous, word);
-        }
-        if (const auto sign = word.find('=');
-            sign != npos && (previous == "-e" || previous == "--env")) {
-            learn_configured(word.substr(0, sign), word.substr(sign + 1));
-        }
-        // Repeated, for the likes of --env=TOKEN=X and --header=Authorization: X.
-        for (auto rest = word; rest.find_first_of("=:") != npos;) {
-            const auto sign = rest.find_first_of("=:");
-            const auto name = rest.substr(0, sign);
-            rest = trim(rest.substr(sign + 1));
-            if (!contains(name, " ") && !contains(name, "/")) {
-                learn_named(name, rest);
-            }
-        }
-        learn_url(word);
-        previous = word;
+        learn_word(std::exchange(previous, word), word);
     };
     for (const auto& argument : arguments) {
         take(argument);
@@ -228,6 +238,7 @@ void Redactor::learn_url(std::string_view text) {
     const auto [start, end] = credentials_at(text, scheme_end);
     const auto credentials = text.substr(start, end - start);
     learn(credentials, start == scheme_end + 3 ? 2 * shortest_unnamed : shortest_named);
+    learn(password_with_slash(text.substr(scheme_end + 3)), shortest_named);
     if (contains(credentials, "%")) {
         learn(percent_decode(credentials).value_or(""), shortest_named);
     }

@@ -231,13 +231,11 @@ void Console::execute(const std::string& line) {
         const std::string_view first = words.front();
         const auto rest = std::span(words).subspan(1);
         const bool is_tool = tools_ && inspect::find_tool(*tools_, first) != nullptr;
-        if (is_tool) {
-            call(words);
-        } else if (first.starts_with(':') && !obey(first.substr(1), rest)) {
-            complain(fmt::format("there is no command {}; see :help", first));
-        } else if (!first.starts_with(':') && !obey(first, rest)) {
-            call(words);
+        const bool has_colon = !is_tool && first.starts_with(':');
+        if (!is_tool && obey(first.substr(has_colon ? 1 : 0), rest)) {
+            return;
         }
+        has_colon ? complain(fmt::format("there is no command {}; see :help", first)) : call(words);
     } catch (const Terminal::Interrupted&) {
         terminal_.print(session_.is_open() ? "cancelled\n" : "", Colour::faint);
     } catch (const Error& error) {

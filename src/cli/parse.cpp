@@ -2,6 +2,7 @@
 #include <getopt.h>
 
 #include <algorithm>
+#include <cctype>
 #include <optional>
 #include <vector>
 
@@ -86,7 +87,9 @@ public:
         }
         const Option* const option = option_of(code == '?' || code == ':' ? optopt : code);
         if (option == nullptr) {
-            throw unknown_option(command_, word);
+            const bool is_letter = std::isalnum(static_cast<unsigned char>(optopt)) != 0;
+            throw unknown_option(command_,
+                                 is_letter ? std::string{'-', static_cast<char>(optopt)} : word);
         }
         if (code == '?') {
             throw misuse(command_, fmt::format("{} takes no value", option->flag));

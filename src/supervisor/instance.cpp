@@ -160,7 +160,7 @@ void Instance::report(Event event) {
 bool Instance::is_counted(const routing::Request& request) const {
     const auto found = sessions_.find(request.session);
     return found != sessions_.end() &&
-           !(request.method == mcp::Method::initialize && found->second->is_guest());
+           (request.method != mcp::Method::initialize || !found->second->is_guest());
 }
 
 std::string Instance::began(routing::Request& request, const mcp::Message& message) {

@@ -34,7 +34,7 @@ def shell(script):
         (["run", "--watch=", "--quiet", "--", "cat"], "--watch"),
         (["run", "--quiet=no", "--", "cat"], "--quiet"),
         (["run", "--wat", "src", "--", "cat"], "no option --wat"),
-        (["run", "-qx", "--", "cat"], "-qx"),
+        (["run", "-qx", "--", "cat"], "no option -x"),
         (["run", "-qw", "--", "cat"], "--watch"),
         (["run", "++", "--", "cat"], "++"),
         (["run", "-w", "a", "--no-watch", "--", "cat"], "--no-watch"),

@@ -186,3 +186,11 @@ def test_an_inherited_value_that_is_shaped_like_a_key_is_masked(project):
     url = "https://a.invalid/T0123/B0456abcdEFGH7890ijkl"
     project.server(complain=[f"posting to {url}"])
     assert "posting to https://a.invalid/T0123/***" in project.session(env={"TARGET": url})
+
+
+def test_what_only_resembles_a_secret_stays(project):
+    lines = ["http://a:undefined/users/bob@example.com", "localhost chromium", "undefinedName.port"]
+    project.server(complain=lines)
+    env = {"WEBHOOK_HOST": "localhost", "PW_BROWSER": "chromium"}
+    command = [PYTHON, "app.py", "-e", "const port = undefinedName.port"]
+    assert "\n".join(lines) in project.session(env=env, command=command)

@@ -81,7 +81,7 @@ void Instance::check() const {
     const bool is_alive = process_ != nullptr && process_->is_tree_alive();
     require(!is_alive || process_->was_killed() || world_.now <= kill_due_, "nothing left",
             "a tree that should go has not been killed in time");
-    const auto is_client = [](const auto& entry) { return !entry.second->is_guest(); };
+    const auto is_client = [](const auto& session) { return !session.second->is_guest(); };
     require(std::cmp_equal(relay_.client_count(), std::ranges::count_if(clients_, is_client)),
             "nothing grows", "a session outlived its client");
     for (const auto& [id, client] : clients_) {

@@ -39,6 +39,7 @@ public:
 private:
     void learn(std::string_view secret, std::size_t shortest);
     void learn_named(std::string_view name, std::string_view value);
+    void learn_word(std::string_view previous, std::string_view word);
     void learn_url(std::string_view text);
 
     Strings secrets_;
