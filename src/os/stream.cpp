@@ -189,8 +189,15 @@ void Stream::write_through(Pieces pieces, std::string_view last) {
     std::size_t sent = write_some({parts.data(), pieces.size() + 1});
     const auto keep_unsent = [&](std::string_view piece) {
         const auto skipped = std::min(sent, piece.size());
-        queue_.append(piece.substr(skipped));
         sent -= skipped;
+        // In slices, so that the peer is kept reading while we copy.
+        for (piece.remove_prefix(skipped); piece.size() > wide_pipe_size;
+             piece.remove_prefix(wide_pipe_size)) {
+            queue_.append(piece.substr(0, wide_pipe_size));
+            is_blocked_ = false;
+            write_queue();
+        }
+        queue_.append(piece);
     };
     std::ranges::for_each(pieces, keep_unsent);
     keep_unsent(last);
@@ -227,7 +234,8 @@ std::size_t Stream::write_some(std::span<iovec> parts) {
         message.msg_iovlen = parts.size();
         count = sendmsg(fd_.get(), &message, MSG_DONTWAIT | MSG_NOSIGNAL);
     } else if (kind_ != Kind::blocking) {
-        count = writev(fd_.get(), parts.data(), static_cast<int>(parts.size()));
+        count = parts.size() == 1 ? ::write(fd_.get(), parts[0].iov_base, parts[0].iov_len)
+                                  : writev(fd_.get(), parts.data(), static_cast<int>(parts.size()));
     } else if (pollfd ready{fd_.get(), POLLOUT, 0}; poll(&ready, 1, 0) == 1) {
         // A pipe that is ready has room for this much.
         count = ::write(fd_.get(), parts[0].iov_base,

@@ -18,6 +18,9 @@ void Router::join_as_guest(SessionId session) {
 }
 
 SessionId Router::only_client() const {
+    if (guests_.empty()) {
+        return sessions_.size() == 1 ? sessions_.begin()->first : SessionId{};
+    }
     const auto is_client = [&](const auto& entry) { return !is_guest(entry.first); };
     return client_count() == 1 ? std::ranges::find_if(sessions_, is_client)->first : SessionId{};
 }

@@ -78,7 +78,12 @@ void Router::review_lists(Instant now) {
     for (const auto& kind : mcp::list_kinds) {
         const auto index = index_of(kind);
         const bool is_offered = !json::find(welcome_, {"capabilities", kind.capability}).empty();
-        if ((is_reload_ || is_watched_) && is_offered && listed_[index]) {
+        const bool may_differ = is_reload_ || is_watched_;
+        if (may_differ && mixed_[index]) {
+            mixed_.reset(index);
+            announce(kind, now);
+        }
+        if (may_differ && is_offered && listed_[index]) {
             calls_.at(ask_privately(kind.list, {})).expected = listed_[index];
             continue;
         }
@@ -100,8 +105,12 @@ void Router::note_list(const Call& call, const mcp::Message& message, Instant no
                           !json::member(message.body, "nextCursor").starts_with('"') &&
                           !json::find(call.request.text, {"params", "cursor"}).starts_with('"');
     auto& listed = listed_[index_of(kind)];
-    listed =
-        is_whole ? std::optional(digest_of(json::member(message.body, kind.member))) : std::nullopt;
+    const auto before = std::exchange(
+        listed, is_whole ? std::optional(digest_of(json::member(message.body, kind.member)))
+                         : std::nullopt);
+    if (!call.expected && before && before != listed && client_count() > 1) {
+        mixed_.set(index_of(kind));
+    }
     ever_listed_.set(index_of(kind));
     if (call.expected && call.expected != listed) {
         announce(kind, now);

@@ -314,5 +314,18 @@ TEST_CASE_FIXTURE(Listening, "modern: we keep a listen ourselves for a server th
     CHECK(heard() == Has{tools_changed, tag});
 }
 
+TEST_CASE_FIXTURE(Bench, "a reload announces a list of which clients hold different versions") {
+    shake_hands(2);
+    client("'id':1,'method':'tools/list'", 1);
+    reply("{'tools':[1]}");
+    client("'id':1,'method':'tools/list'", 2);
+    reply("{'tools':[2]}");
+    forget();
+    reload();
+    greet();
+    reply("{'tools':[2]}");
+    CHECK(heard(1) == "'method':'notifications/tools/list_changed'");
+}
+
 }  // namespace
 }  // namespace mcpvisor::testing

@@ -246,6 +246,7 @@ private:
     std::string welcome_;  ///< the result of the latest handshake or discovery
     std::array<std::optional<Digest>, mcp::list_kinds.size()> listed_;
     Lists ever_listed_;
+    Lists mixed_;    ///< clients may hold different versions of these
     Lists dynamic_;  ///< the process itself has changed these
     Instant last_announcement_{};
 
