@@ -111,14 +111,28 @@ void Stream::on_ready(unsigned events) {
     update_interest();
 }
 
+ssize_t Stream::read_some(std::span<char> room) {
+    if (kind_ == Kind::socket) {
+        return recv(fd_.get(), room.data(), room.size(), MSG_DONTWAIT);
+    }
+    if (std::array<int, 2> ends{};
+        is_widened_ && !siding_.read && pipe2(ends.data(), O_CLOEXEC) == 0) {
+        siding_ = {Fd(ends[0]), Fd(ends[1])};
+    }
+    // Moving the pages aside first lets the writer have the pipe's lock while we copy them.
+    const ssize_t moved = siding_.read ? splice(fd_.get(), nullptr, siding_.write.get(), nullptr,
+                                                room.size(), SPLICE_F_NONBLOCK)
+                                       : 0;
+    return moved > 0 ? read(siding_.read.get(), room.data(), moved)
+                     : read(fd_.get(), room.data(), room.size());
+}
+
 std::size_t Stream::read_once() {
     if (!fd_ || has_ended_) {
         return 0;
     }
     std::array<char, 64 * kib> chunk;  // on the stack, since a handler may drain another stream
-    const ssize_t count = kind_ == Kind::socket
-                              ? recv(fd_.get(), chunk.data(), chunk.size(), MSG_DONTWAIT)
-                              : read(fd_.get(), chunk.data(), chunk.size());
+    const ssize_t count = read_some(chunk);
     if (count == static_cast<ssize_t>(chunk.size())) {
         widen();
     }
@@ -219,6 +233,7 @@ void Stream::widen() {
 }
 
 void Stream::narrow() {
+    siding_ = {};
     // It fails while more than that is unread.
     is_widened_ = fd_ && fcntl(fd_.get(), F_SETPIPE_SZ, usual_pipe_size) < 0;
     if (is_widened_) {
@@ -300,6 +315,7 @@ void Stream::finish_writing() {
 void Stream::close() {
     write_queue();
     poll_.reset();
+    siding_ = {};
     fd_ = {};
     queue_.clear();
 }

@@ -1,6 +1,8 @@
 """Bytes pass through unchanged; only ids are ours."""
 
+import fcntl
 import json
+import os
 
 import pytest
 
@@ -228,3 +230,16 @@ def test_a_crash_is_answered_after_all_that_the_server_had_sent(project):
     run.is_reading = True
     assert failure_of(run.answer(crash)) and value_of(run.answer(flood)) is None
     assert len(run.received("notifications/message")) == 10
+
+
+def test_pipes_are_as_they_were_once_a_large_message_has_passed(project):
+    run = project.run()
+    run.pid()
+    descriptors = f"/proc/{run.popen.pid}/fd"
+    before = len(os.listdir(descriptors)), fcntl.fcntl(run.reader, fcntl.F_GETPIPE_SZ)
+    text = "".join(f"{number} " for number in range(500_000))
+    assert run.call("echo", text=text) == {"text": text}
+    run.until(
+        lambda: (len(os.listdir(descriptors)), fcntl.fcntl(run.reader, fcntl.F_GETPIPE_SZ))
+        == before
+    )

@@ -65,6 +65,7 @@ private:
 
     void start();
     void on_ready(unsigned events);
+    ssize_t read_some(std::span<char> room);
     std::size_t read_once();
     void queue(Pieces pieces, std::string_view last);
     void write_through(Pieces pieces, std::string_view last);
@@ -83,6 +84,7 @@ private:
     std::optional<Poll> poll_;
     Task flush_;
     Buffer queue_;
+    Pipe siding_;  ///< while it is widened; empty between reads
     std::optional<Timer> narrowing_;
     Duration narrowing_delay_{};
     std::uint64_t written_ = 0;
