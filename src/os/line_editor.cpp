@@ -181,7 +181,7 @@ std::string LineEditor::erasure() const {
     const auto width = terminal_width();
     std::size_t row = 0;
     std::size_t column = 0;
-    for (const wchar_t character : widen(prompt_).append(line.buffer, line.cursor)) {
+    for (const wchar_t character : widen(prompt_) + std::wstring(line.buffer, line.cursor)) {
         const int known = wcwidth(character);
         const std::size_t cells = known < 0 ? 2 : known;  // a control shows as ^X
         if (character == L'\n' || column + cells > width) {

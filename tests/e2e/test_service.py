@@ -233,6 +233,8 @@ class Container:
 
 @pytest.fixture(params=[["--mount-proc"], []], ids=["own /proc", "foreign /proc"])
 def container(daemon, request):
+    if not request.param and "MCPVISOR_SANITIZED" in os.environ:
+        pytest.skip("LeakSanitizer needs a /proc of its own")
     made = Container(daemon, request.param)
     yield made
     if made.init:
@@ -347,7 +349,7 @@ def test_without_a_home_it_needs_only_to_be_given_the_token(project, daemon, cli
 
 
 def test_a_missing_proc_is_named(project):
-    if "ASAN_OPTIONS" in project.env:
+    if "MCPVISOR_SANITIZED" in os.environ:
         pytest.skip("the sanitizers need /proc themselves")
     hidden = [*unshare("--mount"), "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh"]
     program = project.launch(*hidden, MCPVISOR, "serve")
