@@ -5,6 +5,7 @@ import resource
 from contextlib import ExitStack
 
 import pytest
+from client import IDENTITY
 from waiting import until
 from web import TOKEN, Endpoint, call, hello, notification, read_response
 
@@ -28,7 +29,8 @@ def test_strangers_are_refused(project, endpoint):
     for origin in "http://other.invalid", "null", "http://localhost:1":
         refused = endpoint.post(hello(), Origin=origin)
         assert (refused.status, refused.header("Access-Control-Allow-Origin")) == (403, None)
-    assert not project.messages()
+    # mcpvisor's own greeting may have come by now.
+    assert all(m["params"]["clientInfo"] != IDENTITY for m in project.messages("initialize"))
 
 
 def test_origins_and_hosts_can_be_allowed(project):
