@@ -54,9 +54,9 @@ void check_launchable(const config::Definition& definition) {
 }
 
 void check_outcome(const Project& project, const Config& config) {
-    require(config.broken.empty() || (config.servers.empty() && config.skipped.empty()),
-            "a broken file gives nothing");
     for (const auto& [name, entry] : config.servers) {
+        require(std::ranges::count(config.broken, entry.file, &config::Problem::file) == 0,
+                "a broken file gives nothing");
         require(entry.definition.name == name && std::ranges::count(config.skipped, name) == 0,
                 "each server is listed once, under its name");
         if (!entry.problem) {
