@@ -118,6 +118,8 @@ answer, and no tool call runs twice.
 - A reload that a request is waiting for gives calls in flight *drainTimeout*,
   10 s, as does a stop. Those cut short are told so.
 - mcpvisor sets no deadline on a call that a living server has taken.
+- Deadlines don't run while mcpvisor is stopped or frozen. On a machine so busy
+  that it keeps being half a second late, they can take twice as long.
 - A new process gets the handshake, the log level, subscriptions and listens. All
   else that the old one held is lost, its tasks included. A capability that the
   server gains reaches a client only when it reconnects.

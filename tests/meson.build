@@ -35,6 +35,7 @@ unit_sources = files(
     'unit/inspect_test.cpp',
     'unit/lifecycle_test.cpp',
     'unit/mcp_test.cpp',
+    'unit/own_clock_test.cpp',
     'unit/relay_test.cpp',
     'unit/router_test.cpp',
     'unit/selection_test.cpp',

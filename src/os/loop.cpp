@@ -41,9 +41,6 @@ static_assert(int{Poll::readable} == UV_READABLE && int{Poll::writable} == UV_WR
 // So we ask for one that pipes and Unix sockets never have.
 static_assert(int{Poll::hung_up} == UV_PRIORITIZED);
 
-/// Waking later than this after a timer was due means that we weren't running at all.
-constexpr Duration longest_stall = 500ms;
-
 std::atomic<bool> was_stopped = false;
 std::atomic<Instant> last_continued{};
 
@@ -51,7 +48,7 @@ std::atomic<Instant> last_continued{};
 /// SIGCONTs is a throttle, under which time must go on.
 void note_continued(int /*signal*/) {
     const Instant reading = std::chrono::steady_clock::now();
-    if (reading - longest_stall > last_continued.exchange(reading)) {
+    if (reading - OwnClock::longest_stall > last_continued.exchange(reading)) {
         was_stopped = true;
     }
 }
@@ -80,8 +77,7 @@ void fire(void* data, unsigned events = 0) {
 
 }  // namespace
 
-Loop::Loop()
-    : raw_(std::make_unique<uv_loop_t>()), last_reading_(std::chrono::steady_clock::now()) {
+Loop::Loop() : raw_(std::make_unique<uv_loop_t>()), clock_(std::chrono::steady_clock::now()) {
     check(uv_loop_init(raw()), "set up the event loop");
     std::signal(SIGCONT, note_continued);
     prepare_ = make_handle(
@@ -116,14 +112,8 @@ void Loop::stop() {
 
 Instant Loop::now() {
     const Instant reading = std::chrono::steady_clock::now();
-    const Instant stall_began = reading - longest_stall;
-    const bool has_overslept =
-        stall_began > last_reading_ && !dues_.empty() && stall_began - time_lost_ > *dues_.begin();
-    if (was_stopped.exchange(false) || has_overslept) {
-        time_lost_ += reading - last_reading_;
-    }
-    last_reading_ = reading;
-    return reading - time_lost_;
+    return clock_.read(reading, dues_.empty() ? never : *dues_.begin(),
+                       was_stopped.exchange(false));
 }
 
 void Loop::trim_soon() {

@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "mcpvisor/base/own_clock.hpp"
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/time.hpp"
 
@@ -37,11 +38,10 @@ public:
     void run();
     void stop();
 
-    /// A clock that stands still while this process does, whether the machine sleeps or we are
-    /// stopped, so that nothing has timed out on waking.
+    /// By an `OwnClock`, which stands still while this process does.
     Instant now();
     /// What `now` last gave, for each of many messages that have come together.
-    Instant recently() const { return last_reading_ - time_lost_; }
+    Instant recently() const { return clock_.last(); }
 
     /// Runs `work` on another thread, then `done` here.
     void offload(Callback work, Callback done);
@@ -77,9 +77,8 @@ private:
     std::vector<Task*> tasks_;
     std::vector<std::shared_ptr<void>> graveyard_;
     std::exception_ptr failure_;
-    Instant last_reading_;
+    OwnClock clock_;
     std::multiset<Instant> dues_;  ///< of the timers that are set
-    Duration time_lost_{};
     std::unique_ptr<Timer> trim_;
 };
 
