@@ -18,6 +18,7 @@ sources += files(
     'secret.cpp',
     'self.cpp',
     'service_manager.cpp',
+    'siding.cpp',
     'socket.cpp',
     'spawn.cpp',
     'stream.cpp',

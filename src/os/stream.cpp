@@ -14,14 +14,14 @@
 #include <climits>
 #include <utility>
 
-#include "mcpvisor/base/units.hpp"
-
 namespace mcpvisor::os {
 namespace {
 
 /// Above this, copying a message into the queue costs more than a system call of its own.
 constexpr std::size_t large_write = 16 * kib;
 constexpr std::size_t most_parts = 16;
+constexpr std::size_t smallest_read = kib;
+constexpr Duration fair_turn = 2ms;
 constexpr int usual_pipe_size = 64 * kib;
 /// Wider still is slower, since each end holds the pipe's lock for all that it copies.
 constexpr int wide_pipe_size = 256 * kib;
@@ -115,29 +115,20 @@ ssize_t Stream::read_some(std::span<char> room) {
     if (kind_ == Kind::socket) {
         return recv(fd_.get(), room.data(), room.size(), MSG_DONTWAIT);
     }
-    if (std::array<int, 2> ends{};
-        is_widened_ && !siding_.read && pipe2(ends.data(), O_CLOEXEC) == 0) {
-        siding_ = {Fd(ends[0]), Fd(ends[1])};
-    }
-    // Moving the pages aside first lets the writer have the pipe's lock while we copy them.
-    const ssize_t moved = siding_.read ? splice(fd_.get(), nullptr, siding_.write.get(), nullptr,
-                                                room.size(), SPLICE_F_NONBLOCK)
-                                       : 0;
-    return moved > 0 ? read(siding_.read.get(), room.data(), moved)
-                     : read(fd_.get(), room.data(), room.size());
+    return siding_ ? siding_->read(fd_.get(), room) : read(fd_.get(), room.data(), room.size());
 }
 
 std::size_t Stream::read_once() {
     if (!fd_ || has_ended_) {
         return 0;
     }
-    std::array<char, 64 * kib> chunk;  // on the stack, since a handler may drain another stream
-    const ssize_t count = read_some(chunk);
+    std::array<char, largest_read> chunk;  // on the stack, since a handler may drain another stream
+    const ssize_t count = read_some({chunk.data(), read_size_});
     if (count == static_cast<ssize_t>(chunk.size())) {
         widen();
     }
     if (count > 0) {
-        handlers_.data({chunk.data(), static_cast<std::size_t>(count)});
+        hand_over({chunk.data(), static_cast<std::size_t>(count)});
         return count;
     }
     if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
@@ -148,6 +139,20 @@ std::size_t Stream::read_once() {
         }
     }
     return 0;
+}
+
+/// What costs much to take in, such as a flood of short lines for the log, is read in smaller
+/// bites, so that other streams and timers get their turn.
+void Stream::hand_over(std::string_view bytes) {
+    if (bytes.size() < smallest_read) {
+        handlers_.data(bytes);
+        return;
+    }
+    const Instant began = std::chrono::steady_clock::now();
+    handlers_.data(bytes);
+    const Duration took = std::max<Duration>(std::chrono::steady_clock::now() - began, 1ns);
+    read_size_ =
+        std::clamp<std::size_t>(bytes.size() * fair_turn / took, smallest_read, largest_read);
 }
 
 void Stream::drain() {
@@ -187,8 +192,10 @@ void Stream::queue(Pieces pieces, std::string_view last) {
     } else {
         queue_.append(pieces, last);
     }
-    // The peer can start on the head of a burst while we see to the rest.
-    if (queue_.size() >= PIPE_BUF && !std::exchange(has_sent_head_, true)) {
+    // The peer can start on the head of a burst while we see to the rest, and on a lone message
+    // while we tidy up. Which it is can only be guessed from the turn before.
+    ++writes_this_turn_;
+    if ((expects_one_ || queue_.size() >= PIPE_BUF) && !std::exchange(has_sent_head_, true)) {
         write_queue();
     }
     flush_.schedule();
@@ -224,6 +231,9 @@ void Stream::widen() {
     if (!is_widened_ && kind_ == Kind::pipe && fcntl(fd_.get(), F_GETPIPE_SZ) == usual_pipe_size) {
         is_widened_ = fcntl(fd_.get(), F_SETPIPE_SZ, wide_pipe_size) > 0;
     }
+    if (is_widened_ && !siding_) {
+        siding_ = Siding::open();
+    }
     if (is_widened_ && !narrowing_) {
         narrowing_.emplace(loop_, [this] { narrow(); });
     }
@@ -233,7 +243,7 @@ void Stream::widen() {
 }
 
 void Stream::narrow() {
-    siding_ = {};
+    siding_.reset();
     // It fails while more than that is unread.
     is_widened_ = fd_ && fcntl(fd_.get(), F_SETPIPE_SZ, usual_pipe_size) < 0;
     if (is_widened_) {
@@ -248,6 +258,8 @@ std::size_t Stream::write_some(std::span<iovec> parts) {
         message.msg_iov = parts.data();
         message.msg_iovlen = parts.size();
         count = sendmsg(fd_.get(), &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+    } else if (siding_) {
+        count = siding_->write(fd_.get(), parts);
     } else if (kind_ != Kind::blocking) {
         count = parts.size() == 1 ? ::write(fd_.get(), parts[0].iov_base, parts[0].iov_len)
                                   : writev(fd_.get(), parts.data(), static_cast<int>(parts.size()));
@@ -275,6 +287,7 @@ void Stream::write_queue() {
 
 void Stream::flush() {
     has_sent_head_ = false;
+    expects_one_ = std::exchange(writes_this_turn_, 0) == 1;
     if (queue_.size() > usual_pipe_size) {
         loop_.trim_soon();
     }
@@ -315,7 +328,7 @@ void Stream::finish_writing() {
 void Stream::close() {
     write_queue();
     poll_.reset();
-    siding_ = {};
+    siding_.reset();
     fd_ = {};
     queue_.clear();
 }

@@ -11,8 +11,10 @@
 #include <string_view>
 
 #include "mcpvisor/base/buffer.hpp"
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/os/fd.hpp"
 #include "mcpvisor/os/loop.hpp"
+#include "mcpvisor/os/siding.hpp"
 
 namespace mcpvisor::os {
 
@@ -63,10 +65,13 @@ public:
 private:
     enum class Kind : std::uint8_t { pipe, socket, file, blocking };
 
+    static constexpr std::size_t largest_read = 64 * kib;
+
     void start();
     void on_ready(unsigned events);
     ssize_t read_some(std::span<char> room);
     std::size_t read_once();
+    void hand_over(std::string_view bytes);
     void queue(Pieces pieces, std::string_view last);
     void write_through(Pieces pieces, std::string_view last);
     void widen();
@@ -84,10 +89,13 @@ private:
     std::optional<Poll> poll_;
     Task flush_;
     Buffer queue_;
-    Pipe siding_;  ///< while it is widened; empty between reads
+    std::optional<Siding> siding_;  ///< while it is widened
     std::optional<Timer> narrowing_;
     Duration narrowing_delay_{};
+    std::size_t read_size_ = largest_read;
     std::uint64_t written_ = 0;
+    std::size_t writes_this_turn_ = 0;
+    bool expects_one_ = false;
     bool has_sent_head_ = false;  ///< in this turn of the loop
     bool is_widened_ = false;
     bool is_paused_ = false;
