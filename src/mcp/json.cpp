@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <span>
@@ -113,19 +114,33 @@ std::string array(const std::vector<std::string>& elements) {
 }
 
 std::string quote(std::string_view text) {
-    std::string result = "\"";
-    for (const char byte : text) {
-        if (byte == '"' || byte == '\\') {
-            result += {'\\', byte};
-        } else if (byte == '\n') {
+    std::string result;
+    result.reserve(text.size() + 2);
+    append_quoted(result, text);
+    return result;
+}
+
+void append_quoted(std::string& result, std::string_view text) {
+    const auto needs_escape = [](unsigned char byte) {
+        return byte < ' ' || byte == '"' || byte == '\\';
+    };
+    result += '"';
+    while (true) {
+        const std::size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
+        result += text.substr(0, plain);
+        if (plain == text.size()) {
+            break;
+        }
+        if (const char byte = text[plain]; byte == '\n') {
             result += "\\n";
-        } else if (static_cast<unsigned char>(byte) < ' ') {
+        } else if (byte < ' ') {
             result += fmt::format("\\u{:04x}", static_cast<int>(byte));
         } else {
-            result += byte;
+            result += {'\\', byte};
         }
+        text.remove_prefix(plain + 1);
     }
-    return result + '"';
+    result += '"';
 }
 
 std::string unquote(std::string_view value) {

@@ -18,8 +18,11 @@ bool is_id(std::string_view value) {
 
 /// Takes the next value for the body, in place of any earlier one, and returns it.
 std::string_view scan_body(json::Cursor& cursor, Message& message) {
-    message.meta = message.name = message.uri = message.task = message.task_id = message.ttl = {};
-    message.is_tool_error = false;
+    if (!message.body.empty()) [[unlikely]] {
+        message.meta = message.name = message.uri = message.task = message.task_id = {};
+        message.ttl = {};
+        message.is_tool_error = false;
+    }
     if (cursor.peek() != '{') {
         return message.body = cursor.value();
     }
@@ -101,6 +104,9 @@ bool scan_envelope(json::Cursor& cursor, Message& message) {
 }
 
 }  // namespace
+
+// Not in the class, where g++ would clear it with a `rep stos` that costs a tenth of a scan.
+Message::Message() = default;
 
 Era Message::era() const {
     if (method == Method::initialize) {

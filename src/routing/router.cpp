@@ -86,8 +86,8 @@ void Router::end_unanswered(const Request& request) {
 /// Every request ends here, once.
 void Router::conclude(const Request& request, Pieces pieces, Outcome outcome) {
     if (request.session) {
-        outlet_.ended(request, outcome);
         outlet_.to_client(request.session, {pieces, request.ticket, true, &request, outcome});
+        outlet_.ended(request, outcome);
     }
 }
 
@@ -117,6 +117,11 @@ CallId Router::read_id(std::string_view text) {
         error == std::errc{} && end == text.end() && number >= 1 && number < 0x1p53;
     const auto whole = in_range ? static_cast<std::uint64_t>(number) : 0;
     return CallId{static_cast<double>(whole) == number ? whole : 0};
+}
+
+Router::Calls::iterator Router::find_call(CallId id) {
+    const bool is_oldest = !calls_.empty() && calls_.begin()->first == id;  // as most answers are
+    return is_oldest ? calls_.begin() : calls_.find(id);
 }
 
 Router::Calls::iterator Router::open(Request&& request) {

@@ -23,7 +23,7 @@ bool Router::from_server(const mcp::Message& message, Instant now) {
     }
     if (message.kind == Kind::response) {
         // An answer that nobody awaits is late for a cancelled request, or a duplicate.
-        if (const auto found = calls_.find(read_id(message.id)); found != calls_.end()) {
+        if (const auto found = find_call(read_id(message.id)); found != calls_.end()) {
             take_answer(found, message, now);
         }
         return !message.id.empty();

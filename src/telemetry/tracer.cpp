@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/units.hpp"
 
 namespace mcpvisor::telemetry {
 namespace {
@@ -13,9 +14,12 @@ using routing::Outcome;
 
 constexpr std::size_t longest_attribute = 128;
 
-std::string attribute(std::string_view key, std::string_view value) {
-    return fmt::format(R"({{"key":{},"value":{{"stringValue":{}}}}})", json::quote(key),
-                       json::quote(value));
+void add_attribute(std::string& list, std::string_view key, std::string_view value) {
+    list += list.empty() ? R"({"key":)" : R"(,{"key":)";
+    json::append_quoted(list, key);
+    list += R"(,"value":{"stringValue":)";
+    json::append_quoted(list, value);
+    list += "}}";
 }
 
 /// `a=1,b=2`, percent-encoded, as the OTEL_* variables have lists.
@@ -33,11 +37,11 @@ std::string describe_resource(const Environment& environment) {
         pairs["service.name"] = printable(name);
     }
     pairs.emplace("service.name", "mcpvisor");
-    Strings attributes;
+    std::string attributes;
     for (const auto& [key, value] : pairs) {
-        attributes.push_back(attribute(key, value));
+        add_attribute(attributes, key, value);
     }
-    return json::object({{"attributes", json::array(attributes)}});
+    return json::object({{"attributes", "[" + attributes + "]"}});
 }
 
 /// The variable for traces, or else the one for all signals.
@@ -128,15 +132,16 @@ void Tracer::end(const routing::Request& request, Outcome outcome, Duration took
               .is_request = true,
               .start = now - took,
               .end = now,
-              .attributes = {attribute("mcp.method.name", method),
-                             attribute("jsonrpc.request.id", tame(json::text_of(request.id))),
-                             attribute("mcp.session.id", std::to_string(request.session.value)),
-                             attribute("mcpvisor.server", printable(server))},
               .has_failed = outcome.kind != Outcome::Kind::ok,
               .link = notes.link};
     const auto add = [&](std::string_view key, std::string_view value) {
-        span.attributes.push_back(attribute(key, value));
+        add_attribute(span.attributes, key, value);
     };
+    span.attributes.reserve(kib);
+    add("mcp.method.name", method);
+    add("jsonrpc.request.id", tame(json::text_of(request.id)));
+    add("mcp.session.id", std::to_string(request.session.value));
+    add("mcpvisor.server", printable(server));
     if (request.method == mcp::Method::call_tool) {
         add("gen_ai.operation.name", "execute_tool");
         add("gen_ai.tool.name", subject);
@@ -168,9 +173,9 @@ void Tracer::follow(const Event& event) {
         Span whole{
             .context = child_of({}),
             .name = fmt::format("{} {}", is_first ? "start" : "restart", printable(event.server)),
-            .start = event.time,
-            .attributes = {attribute("mcpvisor.server", printable(event.server)),
-                           attribute("mcpvisor.cause", to_string(event.reason))}};
+            .start = event.time};
+        add_attribute(whole.attributes, "mcpvisor.server", printable(event.server));
+        add_attribute(whole.attributes, "mcpvisor.cause", to_string(event.reason));
         found = restarts_.emplace(event.id, Restart{std::move(whole), {}}).first;
     } else {
         return;
@@ -185,8 +190,7 @@ void Tracer::follow(const Event& event) {
     whole.end = event.time;
     whole.has_failed = event.state == "backoff" || event.state == "failed";
     if (whole.has_failed) {
-        whole.attributes.push_back(
-            attribute("error.type", to_string(Outcome::Kind::server_failed)));
+        add_attribute(whole.attributes, "error.type", to_string(Outcome::Kind::server_failed));
     }
     if (event.state == "stopped") {
         whole.name = "stop " + printable(event.server);
@@ -201,10 +205,10 @@ void Tracer::built(std::string_view server, Duration took, bool has_failed) {
               .name = "build " + printable(server),
               .start = now - took,
               .end = now,
-              .attributes = {attribute("mcpvisor.server", printable(server))},
               .has_failed = has_failed};
+    add_attribute(span.attributes, "mcpvisor.server", printable(server));
     if (has_failed) {
-        span.attributes.push_back(attribute("error.type", "build_failed"));
+        add_attribute(span.attributes, "error.type", "build_failed");
     }
     emit(span);
 }
@@ -218,11 +222,11 @@ void Tracer::emit(const Span& span) {
     const auto& context = span.context;
     const auto text = fmt::format(
         R"({{"traceId":"{}","spanId":"{:016x}",{}"name":{},"kind":{},"startTimeUnixNano":"{}",)"
-        R"("endTimeUnixNano":"{}","attributes":{}{}{}}})",
+        R"("endTimeUnixNano":"{}","attributes":[{}]{}{}}})",
         context.trace_id(), context.span,
         context.parent == 0 ? "" : fmt::format(R"("parentSpanId":"{:016x}",)", context.parent),
         json::quote(span.name), span.is_request ? server_kind : internal_kind,
-        nanoseconds(span.start), nanoseconds(span.end), json::array(span.attributes),
+        nanoseconds(span.start), nanoseconds(span.end), span.attributes,
         span.link.span == 0 ? ""
                             : fmt::format(R"(,"links":[{{"traceId":"{}","spanId":"{:016x}"}}])",
                                           span.link.trace_id(), span.link.span),

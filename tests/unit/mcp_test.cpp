@@ -92,8 +92,9 @@ TEST_CASE("an edit leaves all other bytes alone") {
     const std::string_view text = "one two three";
     Splice splice(text);
     splice.replace(text.substr(8), "3").replace({}, "none").replace(text.substr(0, 3), "1");
-    CHECK(joined(splice.replace(text.substr(4, 3), "2")) == "1 2 3");
-    CHECK_THROWS_AS(splice.replace(std::string("one"), "1"), std::logic_error);
+    CHECK(joined(splice) == "1 two 3");
+    CHECK_THROWS_AS(splice.replace(text.substr(4, 3), "2"), std::logic_error);
+    CHECK_THROWS_AS(Splice(text).replace(std::string("one"), "1"), std::logic_error);
 }
 
 TEST_CASE("a line past the limit leaves its envelope, and the next line is whole") {

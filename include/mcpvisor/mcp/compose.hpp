@@ -45,7 +45,7 @@ std::string rejection(const Message& message, std::size_t max_message);
 /// most clients hide errors from it.
 std::string failure(std::string_view id, Method method, Era era, std::string_view text);
 
-/// A message with a few values swapped, as pieces to write. It copies and owns nothing.
+/// A message with up to two values swapped, as pieces to write. It copies and owns nothing.
 class Splice {
 public:
     explicit Splice(std::string_view text) : pieces_{text} {}
@@ -63,7 +63,7 @@ public:
 private:
     void swap_in(std::string_view old, std::string_view replacement);
 
-    std::array<std::string_view, 9> pieces_;
+    std::array<std::string_view, 5> pieces_;
     std::size_t count_ = 1;
 };
 

@@ -36,6 +36,7 @@ std::string object(std::initializer_list<std::pair<std::string_view, std::string
 
 std::string array(const std::vector<std::string>& elements);
 std::string quote(std::string_view text);
+void append_quoted(std::string& result, std::string_view text);
 // For text that may be empty: as null, or as nothing, which `object` leaves out.
 inline std::string quote_or_null(std::string_view text) {
     return text.empty() ? "null" : quote(text);

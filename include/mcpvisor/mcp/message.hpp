@@ -17,6 +17,8 @@ struct Message {
     enum class Kind : std::uint8_t { unknown, request, notification, response, batch };
     enum class Fault : std::uint8_t { none, not_json, not_rpc, too_long, too_deep };
 
+    Message();
+
     /// With a fault, `kind` and `id` are the best guess, so that someone can be told.
     Kind kind = Kind::unknown;
     Fault fault = Fault::none;

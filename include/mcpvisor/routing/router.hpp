@@ -168,6 +168,7 @@ private:
     void send(std::string_view text) { send(Pieces{&text, 1}); }
     void deliver(SessionId session, std::string_view text, Ticket ticket = {});
     void conclude(const Request& request, Pieces pieces, Outcome outcome);
+    Calls::iterator find_call(CallId id);
     Calls::iterator open(Request&& request);
     Calls::node_type close(Calls::iterator call);
     bool withdraw(Calls::iterator found, std::string_view farewell);

@@ -52,7 +52,7 @@ private:
         bool is_request = false;
         Time start{};
         Time end{};
-        Strings attributes{};
+        std::string attributes{};  ///< as JSON, without the brackets
         bool has_failed = false;
         TraceContext link{};
     };
