@@ -111,8 +111,10 @@ void Console::converse() {
 /// JSON that is pasted or typed may go on over several lines.
 os::LineEditor::Reading Console::read_whole() {
     auto whole = terminal_.read(shorten(printable(server_.name()), 30) + "> ");
+    std::string_view hint = "A bracket is open; close it, or press Ctrl-C.\n";
     while (whole.kind == os::LineEditor::Reading::Kind::line &&
            inspect::is_within_json(whole.text)) {
+        terminal_.print(std::exchange(hint, {}), Colour::faint);
         earlier_lines_ = whole.text;
         const auto more = terminal_.read("... ");
         earlier_lines_.clear();
@@ -223,9 +225,7 @@ void Console::execute(const std::string& line) {
     if (line.empty()) {
         return;
     }
-    Redactor redactor = server_.redactor();
-    redactor.learn_arguments({line});
-    terminal_.remember(line, redactor.redact(line) == line);
+    terminal_.remember(line, !inspect::holds_secret(line, server_.redactor()));
     try {
         const auto words = inspect::split_line(line);
         const std::string_view first = words.front();
@@ -246,7 +246,7 @@ void Console::execute(const std::string& line) {
 /// Returns false if there is no such command.
 bool Console::obey(std::string_view command, inspect::Words rest) {
     if (command == "again" || command == "!!") {
-        last_call_.empty() ? complain("there has been no call yet") : call(Strings(last_call_));
+        repeat_call(rest);
     } else if (command == "help" || command == "?") {
         terminal_.print(console_help);
     } else if (command == "quit" || command == "q" || command == "exit") {
@@ -264,7 +264,18 @@ bool Console::obey(std::string_view command, inspect::Words rest) {
     return true;
 }
 
+void Console::repeat_call(inspect::Words rest) {
+    if (last_call_.empty()) {
+        complain("there has been no call yet");
+    } else if (!rest.empty()) {
+        complain("it repeats the last call as it was; to change that call, press Up");
+    } else {
+        call(Strings(last_call_));
+    }
+}
+
 void Console::call(const Strings& words) {
+    inspect::needs_schema(std::span(words).subspan(1));  // a slip is no call to repeat
     last_call_ = words;
     const Instant began = foreground_.loop().now();
     const auto result = client_.call(words.front(), std::span(words).subspan(1));

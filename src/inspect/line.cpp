@@ -123,6 +123,23 @@ bool is_within_json(std::string_view text) {
     return depth > 0;
 }
 
+bool holds_secret(std::string_view line, Redactor known) {
+    Strings words;
+    try {
+        words = split_line(line);
+    } catch (const Error&) {
+        return true;  // there is no telling what the open quote holds
+    }
+    for (auto& word : words) {
+        if (const auto sign = word.find(":="); sign < word.find('=')) {
+            word.erase(sign, 1);
+        }
+    }
+    words.emplace_back(line);
+    known.learn_arguments(words);
+    return std::ranges::any_of(words, [&](const auto& word) { return known.redact(word) != word; });
+}
+
 Completion complete(std::string_view before_cursor, const Tools& tools, const Strings& commands) {
     Strings words;
     try {

@@ -59,6 +59,16 @@ def test_it_lists_the_tools_and_makes_a_typed_call(console):
     enter(terminal, ":nonsense", "there is no command")
 
 
+def test_only_the_last_real_call_is_repeated_and_only_as_it_was(project, console):
+    terminal = console()
+    enter(terminal, "echo a=1")
+    enter(terminal, "echo oops", "key=value")
+    enter(terminal, "!! a=5", "as it was")
+    enter(terminal, "!!")
+    first, second = project.calls("echo")
+    assert first["params"]["arguments"] == second["params"]["arguments"]
+
+
 def test_tab_completes_tools_and_arguments(console):
     terminal = console()
     terminal.type("for\tci\tOslo \t")

@@ -176,5 +176,14 @@ TEST_CASE_FIXTURE(Scripted,
     CHECK(sent == Has{"notifications/cancelled", R"("requestId":4)"});
 }
 
+TEST_CASE("a secret in a typed line is found however it is quoted") {
+    for (const char* line :
+         {"t password=hunter2", R"(t password="correct horse")", "t api_key='abcdef'",
+          R"(t token:="abcdef")", R"(t {"token": "abcdef"})", "t password='open"}) {
+        CHECK_MESSAGE(holds_secret(line, {}), line);
+    }
+    CHECK_FALSE(holds_secret(R"(forecast city='São Paulo' days:=3 {"a": 1})", {}));
+}
+
 }  // namespace
 }  // namespace mcpvisor::inspect

@@ -40,6 +40,7 @@ private:
     std::string complete(std::string_view before_cursor);
     void execute(const std::string& line);
     bool obey(std::string_view command, inspect::Words rest);
+    void repeat_call(inspect::Words rest);
     void call(const Strings& words);
     void complain(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "mcpvisor/base/redactor.hpp"
 #include "mcpvisor/inspect/tool.hpp"
 
 // A line typed at the console.
@@ -14,6 +15,9 @@ Strings split_line(std::string_view line);
 
 /// Whether the text ends inside a word or value that is a JSON object or array.
 bool is_within_json(std::string_view text);
+
+/// Whether it holds one of those secrets, or a value that is named like one.
+bool holds_secret(std::string_view line, Redactor known);
 
 struct Completion {
     std::string addition;  ///< what all the candidates go on with
