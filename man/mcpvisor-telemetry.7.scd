@@ -12,17 +12,24 @@ _http://_, at _/v1/traces_ if the URL has no path. The daemon also reads
 *otlpFile* and *otlpEndpoint* from the user's config when it starts. The spans of
 a *connect* are the daemon's.
 
-Each request of a client is one span, from its arrival to its answer, its
-cancellation or the end of its session. A server's own requests have none. Its name is the method, with the tool or prompt. It has
-*mcp.method.name*, *jsonrpc.request.id*, *mcpvisor.server* and *mcp.session.id*,
-which is our own ordinal and never an HTTP session id; where they apply, also
+Each request is one span, from its arrival to its answer, its cancellation or the
+end of its session. Its kind is SERVER, or CLIENT for one that the server puts to
+a client. Its name is the method, with the tool or prompt. It has
+*mcp.method.name*, *jsonrpc.request.id*, *mcpvisor.server*, *network.transport*
+(pipe, unix or tcp) and *mcp.session.id*, which is our own ordinal and never an
+HTTP session id. Where they apply it also has *mcp.protocol.version*,
 *gen_ai.operation.name*, *gen_ai.tool.name*, *gen_ai.prompt.name*,
-*rpc.response.status_code* and *error.type*. It has no arguments, results or
-error texts. *error.type* is an error's code, or one of the outcomes under
-*METRICS*.
+*mcp.resource.uri* without its query, *rpc.response.status_code* and
+*error.type*, which is an error's code or one of the outcomes under *METRICS*.
+It has no arguments, results or error texts.
+
+Over HTTP in the 2026-07-28 era, mcpvisor checks a call's headers against the
+server's tools. If it must list them first, that *tools/list* is traced and counted
+as the client's, under the call's id, and takes any wait for a start.
 
 A *traceparent* in a request's *\_meta* is the span's parent, and one that isn't
-sampled makes no span. While spans are on, the server gets ours in its place. A
+sampled makes no span. While spans are on, a client's request carries ours to the
+server. A
 *traceparent* header over HTTP becomes a link.
 
 Each start, restart and stop of a process is a span too, with *mcpvisor.cause*,

@@ -87,16 +87,16 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 	List a server's tools, to the last page, or describe one.
 
 *call* _name_ _tool_ [_json_ | _key_=_value_...] [*-c* _file_]...
-	Call a tool, and print its result; progress goes to stderr, as do
-	log messages in the legacy era. It
-	exits 1 if the result has *isError*, or is a JSON-RPC error. *--json* prints the
+	Call a tool, and print its result; progress goes to stderr, as do log
+	messages in the legacy era, with the server's secrets masked. It exits
+	1 if the result has *isError*, or is a JSON-RPC error. *--json* prints the
 	result as the server wrote it, or {"error": ...}. See *TRYING A SERVER*.
 
 *trace* [_name_] [*--payloads*]
 	Follow the messages between clients and servers, a line each: time, server,
 	session, direction (-> is to the server), method, tool, request id and size,
 	and for an answer its latency and outcome. Ids are the client's own; what
-	mcpvisor itself says to a server is not shown. *--payloads* adds up to 256 KiB
+	mcpvisor says to greet or probe a server is not shown. *--payloads* adds up to 256 KiB
 	of each message, with the server's own secrets masked, but not others that a
 	message may hold. A slow reader loses lines, and is told
 	how many on stderr. *mcpvisor-control*(7) has the fields of *--json*.

@@ -241,6 +241,7 @@ void Connection::finish_hand_over() {
                            : supervisor::Session::Span::conversation);
     server_name_ = server->name();
     service_.add_attached(*this, server_name_);
+    client_->session().transport = "unix";
     client_->session().client_pid = attaching.client_pid;
     if (attaching.is_guest) {
         client_->session().client_name = "mcpvisor";

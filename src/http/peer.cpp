@@ -26,7 +26,9 @@ void refuse(wire::Connection& connection, const Refusal& refusal) {
 Peer::Peer(supervisor::Server& server, supervisor::Session::Span span, os::Callback closed)
     : server_(server),
       closed_(std::move(closed)),
-      session_(server, *this, server.workspace(), span) {}
+      session_(server, *this, server.workspace(), span) {
+    session_.transport = "tcp";
+}
 
 void Peer::note_carrier(const wire::Request& request) {
     const auto header = request.field("traceparent");

@@ -30,17 +30,18 @@ void Relay::finish(SessionId session, Instant now) {
     finishing_.emplace(session, now + settings_.drain_timeout);
 }
 
-void Relay::leave(SessionId session, std::string_view farewell) {
-    const auto text = farewell.empty() ? std::string() : explain(farewell);
+void Relay::leave(SessionId session, Farewell farewell) {
+    const auto text = farewell.text.empty() ? std::string() : explain(farewell.text);
+    farewell.text = text;
     if (waiting_.has(session)) {
         waiting_.sift([&](const Request& request) {
             if (request.session == session && !request.id.empty()) {
-                text.empty() ? router_.end_unanswered(request) : router_.fail(request, text);
+                router_.dismiss(request, farewell);
             }
             return request.session == session;
         });
     }
-    router_.leave(session, text);
+    router_.leave(session, farewell);
     finishing_.erase(session);
     evicted_.erase(session);
 }
@@ -120,7 +121,7 @@ bool Relay::cancel_waiting(SessionId session, const mcp::Message& message) {
                                json::same_scalar(request.id, target);
         if (is_target) {
             found = true;
-            router_.end_unanswered(request);
+            router_.dismiss(request, {.outcome = Outcome::Kind::cancelled});
         }
         return is_target;
     });

@@ -1,5 +1,7 @@
 #include "mcpvisor/routing/request.hpp"
 
+#include <algorithm>
+
 #include "mcpvisor/base/text.hpp"
 
 namespace mcpvisor::routing {
@@ -10,7 +12,11 @@ Notes::Notes(const mcp::Message& message) {
     method = keep(message.method_name);
     if (message.method == mcp::Method::call_tool || method == "prompts/get") {
         subject = keep(message.name);
+    } else if (method.starts_with("resources/")) {
+        uri = keep(message.uri);
+        uri.resize(std::min(uri.find_first_of("?#"), uri.size()));
     }
+    version = keep(json::member(message.meta, mcp::meta::version));
 }
 
 Outcome Outcome::of(const mcp::Message& answer) {

@@ -30,7 +30,7 @@ void Router::mute(SessionId session) {
     refuse_asks(session, "the client has closed its input");
 }
 
-void Router::leave(SessionId session, std::string_view farewell) {
+void Router::leave(SessionId session, Farewell farewell) {
     constexpr std::string_view why = "the client has left";
     std::set<std::string> uris;
     for (auto found = calls_.begin(); found != calls_.end();) {
@@ -73,14 +73,22 @@ void Router::answer(const Request& request, std::string_view text) {
 
 void Router::fail(const Request& request, std::string_view why) {
     if (request.session && !request.id.empty()) {
-        const auto text = mcp::failure(request.id, request.method, request.era, why);
-        conclude(request, std::array{std::string_view(text)},
-                 {Outcome::Kind::server_failed, Outcome::of(mcp::scan(text)).code});
+        answer_with_failure(request, why, Outcome::Kind::server_failed);
     }
 }
 
-void Router::end_unanswered(const Request& request) {
-    conclude(request, {}, {Outcome::Kind::cancelled});
+void Router::dismiss(const Request& request, Farewell farewell) {
+    if (farewell.text.empty()) {
+        conclude(request, {}, {farewell.outcome});
+    } else {
+        answer_with_failure(request, farewell.text, farewell.outcome);
+    }
+}
+
+void Router::answer_with_failure(const Request& request, std::string_view why, Outcome::Kind kind) {
+    const auto text = mcp::failure(request.id, request.method, request.era, why);
+    conclude(request, std::array{std::string_view(text)},
+             {kind, Outcome::of(mcp::scan(text)).code});
 }
 
 /// Every request ends here, once.
@@ -152,15 +160,11 @@ Router::Calls::node_type Router::close(Calls::iterator call) {
 }
 
 /// Takes a call from its client. Returns whether the server should be told to stop work on it.
-bool Router::withdraw(Calls::iterator found, std::string_view farewell) {
+bool Router::withdraw(Calls::iterator found, Farewell farewell) {
     const CallId id = found->first;
     auto closed = close(found);
     Call& call = closed.mapped();
-    if (farewell.empty() || call.is_acknowledged) {
-        end_unanswered(call.request);
-    } else {
-        fail(call.request, farewell);
-    }
+    dismiss(call.request, call.is_acknowledged ? Farewell{.outcome = farewell.outcome} : farewell);
     // A cancellation would fix the era of a process that has seen nothing but discoveries.
     const bool may_be_cancelled = call.request.method != Method::discover;
     if (id == greeting_) {

@@ -106,6 +106,7 @@ void Router::take_greeting(const Request& request, const mcp::Message& message) 
         return;
     }
     welcome_ = message.body;
+    agreed_version_ = json::unquote(json::member(welcome_, "protocolVersion"));
     if (is_replay) {
         return;
     }

@@ -173,7 +173,7 @@ void Router::pass_on(SessionId session, const mcp::Message& message) {
     } else if (message.method == Method::progress) {
         const auto token = json::member(message.body, mcp::meta::progress_token);
         const auto is_about = [&](const auto& entry) {
-            return entry.second.session == session && !token.empty() &&
+            return entry.second.request.session == session && !token.empty() &&
                    json::same_scalar(entry.second.progress_token, token);
         };
         if (std::ranges::any_of(asks_, is_about)) {
@@ -195,7 +195,7 @@ void Router::cancel(SessionId session, const mcp::Message& message) {
     }
     const CallId id = found->first;
     const auto uri = found->second.request.method == Method::subscribe ? found->second.subject : "";
-    if (withdraw(found, {})) {
+    if (withdraw(found, {.outcome = Outcome::Kind::cancelled})) {
         send(mcp::Splice(message.text).replace(target, std::to_string(id.value)).pieces());
     }
     if (!uri.empty()) {
@@ -205,8 +205,10 @@ void Router::cancel(SessionId session, const mcp::Message& message) {
 
 void Router::respond(SessionId session, const mcp::Message& message) {
     const auto found = asks_.find(read_id(message.id));
-    if (found != asks_.end() && found->second.session == session) {
-        send(mcp::Splice(message.text).replace(message.id, found->second.id).pieces());
+    if (found != asks_.end() && found->second.request.session == session) {
+        const Request& ask = found->second.request;
+        send(mcp::Splice(message.text).replace(message.id, ask.id).pieces());
+        outlet_.ask_ended(ask, Outcome::of(message));
         asks_.erase(found);
     }
 }
@@ -217,11 +219,12 @@ void Router::drop_response(SessionId session, std::string_view id, std::string_v
 
 void Router::refuse_asks(SessionId session, std::string_view why) {
     std::erase_if(asks_, [&](const auto& entry) {
-        if (entry.second.session == session) {
-            send(
-                mcp::error(entry.second.id, ErrorCode::internal, fmt::format("mcpvisor: {}", why)));
+        const Request& ask = entry.second.request;
+        if (ask.session == session) {
+            send(mcp::error(ask.id, ErrorCode::internal, fmt::format("mcpvisor: {}", why)));
+            outlet_.ask_ended(ask, {Outcome::Kind::connection_closed});
         }
-        return entry.second.session == session;
+        return ask.session == session;
     });
 }
 

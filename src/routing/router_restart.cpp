@@ -182,8 +182,10 @@ std::vector<Request> Router::write_off(Instant now) {
     goodbye_due_ = never;
     tasks_.finish_all();
     for (const auto& [id, ask] : std::exchange(asks_, {})) {
-        deliver(ask.session, mcp::cancellation(std::to_string(id.value), "the server has stopped"),
-                ticket_for(ask.session));
+        const SessionId session = ask.request.session;
+        deliver(session, mcp::cancellation(std::to_string(id.value), "the server has stopped"),
+                ticket_for(session));
+        outlet_.ask_ended(ask.request, {Outcome::Kind::cancelled});
     }
 
     std::vector<Request> lost;

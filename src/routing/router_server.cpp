@@ -29,7 +29,7 @@ bool Router::from_server(const mcp::Message& message, Instant now) {
         return !message.id.empty();
     }
     if (message.kind == Kind::request) {
-        take_ask(message);
+        take_ask(message, now);
     } else {
         take_notification(message, now);
     }
@@ -55,7 +55,7 @@ void Router::drop_from_server(const mcp::Message& message, std::string_view why,
     note_list_lost(closed.mapped(), now);
 }
 
-void Router::take_ask(const mcp::Message& message) {
+void Router::take_ask(const mcp::Message& message, Instant now) {
     const SessionId session = choose_session(message);
     const bool can_ask = sessions_.contains(session) && !sessions_.at(session).is_mute;
     if (message.method == Method::ping && (!can_ask || client_count() > 1)) {
@@ -87,7 +87,12 @@ void Router::take_ask(const mcp::Message& message) {
         note_elicitation(session, message.body);
     }
     const CallId id = last_ask_.advance();
-    asks_.emplace(id, Ask{session, std::string(message.id),
+    Request ask{.session = session,
+                .id = std::string(message.id),
+                .method = message.method,
+                .arrived = now};
+    outlet_.ask_began(ask, message);
+    asks_.emplace(id, Ask{std::move(ask),
                           std::string(json::member(message.meta, mcp::meta::progress_token))});
     outlet_.to_client(
         session, {mcp::Splice(message.text).replace(message.id, std::to_string(id.value)).pieces(),
@@ -202,11 +207,13 @@ void Router::take_notification(const mcp::Message& message, Instant now) {
 
 void Router::take_cancellation(const mcp::Message& message, Instant now) {
     const auto target = json::member(message.body, "requestId");
-    const auto ask = std::ranges::find_if(
-        asks_, [&](const auto& entry) { return json::same_scalar(entry.second.id, target); });
+    const auto ask = std::ranges::find_if(asks_, [&](const auto& entry) {
+        return json::same_scalar(entry.second.request.id, target);
+    });
     if (ask != asks_.end()) {
-        const SessionId session = ask->second.session;
+        const SessionId session = ask->second.request.session;
         const auto number = std::to_string(ask->first.value);
+        outlet_.ask_ended(ask->second.request, {Outcome::Kind::cancelled});
         asks_.erase(ask);
         outlet_.to_client(session, {mcp::Splice(message.text).replace(target, number).pieces(),
                                     ticket_for(session)});

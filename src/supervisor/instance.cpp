@@ -59,11 +59,9 @@ void Instance::join(Session& session) {
     regulate();
 }
 
-void Instance::leave(Session& session, std::string_view farewell) {
+void Instance::leave(Session& session, routing::Farewell farewell) {
     const Instant now = loop_.now();
-    is_seeing_off_ = true;
     relay_.leave(session.id(), farewell);
-    is_seeing_off_ = false;
     sessions_.erase(session.id());
     paused_.erase(&session);
     if (session.is_one_request() && session.is_seat_final_) {  // a mere probe reserves nothing
@@ -178,19 +176,35 @@ std::string Instance::began(routing::Request& request, const mcp::Message& messa
 }
 
 void Instance::ended(const routing::Request& request, routing::Outcome outcome) {
-    using Kind = routing::Outcome::Kind;
     if (!is_counted(request)) {
         return;
-    }
-    if (is_seeing_off_ && outcome.kind == Kind::cancelled) {
-        outcome.kind = Kind::connection_closed;
     }
     const Duration took = loop_.recently() - request.arrived;
     --server_.tally().in_flight;
     server_.tally().count_request(request, outcome, took);
     if (telemetry::Tracer* const tracer = server_.supervisor().tracer()) {
-        tracer->end(request, outcome, took, server_.name(), server_.redactor());
+        tracer->end(request, outcome, took, setting_of(request));
     }
+}
+
+void Instance::ask_began(routing::Request& ask, const mcp::Message& message) {
+    if (telemetry::Tracer* const tracer = server_.supervisor().tracer()) {
+        ask.notes = std::make_unique<routing::Notes>(message);
+        tracer->begin_ask(*ask.notes, message);
+    }
+}
+
+void Instance::ask_ended(const routing::Request& ask, routing::Outcome outcome) {
+    if (telemetry::Tracer* const tracer = server_.supervisor().tracer()) {
+        tracer->end(ask, outcome, loop_.recently() - ask.arrived, setting_of(ask));
+    }
+}
+
+telemetry::Tracer::Setting Instance::setting_of(const routing::Request& request) const {
+    return {.server = server_.name(),
+            .redactor = server_.redactor(),
+            .transport = sessions_.at(request.session)->transport,
+            .agreed_version = relay_.agreed_version()};
 }
 
 void Instance::perform(Effect effect, Generation /*generation*/) {

@@ -149,7 +149,7 @@ void Server::enrol(Session& session) {
     sessions_.insert(&session);
 }
 
-void Server::forget(Session& session, std::string_view farewell) {
+void Server::forget(Session& session, routing::Farewell farewell) {
     if (session.instance() != nullptr) {
         session.instance()->leave(session, farewell);
     }

@@ -115,7 +115,8 @@ bool Session::find_seat(const mcp::Line& line, routing::Ticket ticket) {
             client_name = shorten(printable(json::unquote(json::member(who, "name"))), 64);
             if (instance_ != nullptr) {
                 std::exchange(instance_, nullptr)
-                    ->leave(*this, "was asked for a handshake instead");
+                    ->leave(*this, {"was asked for a handshake instead",
+                                    routing::Outcome::Kind::cancelled});
             }
             if (const auto refusal = server_->seat(*this, message); !refusal.empty()) {
                 answer(refusal);
@@ -144,6 +145,20 @@ void Session::deliver(const routing::Delivery& delivery) {
     if (server_->supervisor().is_traced()) {
         show_traffic(delivery);
     }
+    is_guest() && !delivery.is_final ? deliver_masked(delivery) : client_.deliver(delivery);
+}
+
+/// A guest prints log messages and progress on its stderr, which is often somebody's log.
+void Session::deliver_masked(routing::Delivery delivery) {
+    auto text = concatenate(delivery.pieces);
+    for (const std::string_view key : {"data", "message"}) {
+        const auto words = json::text_of(json::find(text, {"params", key}));
+        if (const auto masked = server_->redactor().redact(words); masked != words) {
+            text = json::with(text, {"params", key}, json::quote(masked));
+        }
+    }
+    const std::string_view whole = text;
+    delivery.pieces = {&whole, 1};
     client_.deliver(delivery);
 }
 
@@ -186,7 +201,9 @@ void Session::close(Reason reason, std::string_view farewell) {
         return;
     }
     Server& server = *server_;
-    server.forget(*this, farewell);
+    const bool is_clients_doing = farewell.empty() || reason == Reason::requested;
+    using enum routing::Outcome::Kind;
+    server.forget(*this, {farewell, is_clients_doing ? connection_closed : server_failed});
     server_ = nullptr;
     instance_ = nullptr;
     const auto usual = reason == Reason::expired ? Severity::info : Severity::detail;

@@ -65,6 +65,10 @@ std::string endpoint_from(const Environment& environment) {
     return url;
 }
 
+std::optional<TraceContext> parent_of(const mcp::Message& message) {
+    return TraceContext::parse(json::unquote(json::member(message.meta, "traceparent")));
+}
+
 }  // namespace
 
 Tracer::Tracer(os::Loop& loop, const Destinations& destinations, const Environment& environment,
@@ -106,8 +110,7 @@ TraceContext Tracer::child_of(const std::optional<TraceContext>& parent) {
 }
 
 std::string Tracer::begin(routing::Notes& notes, const mcp::Message& message) {
-    notes.trace =
-        child_of(TraceContext::parse(json::unquote(json::member(message.meta, "traceparent"))));
+    notes.trace = child_of(parent_of(message));
     if (message.body.starts_with('[')) {
         return {};  // params by position have no place for it
     }
@@ -115,21 +118,26 @@ std::string Tracer::begin(routing::Notes& notes, const mcp::Message& message) {
                       json::quote(notes.trace.traceparent()));
 }
 
+void Tracer::begin_ask(routing::Notes& notes, const mcp::Message& message) {
+    notes.trace = child_of(parent_of(message));
+    notes.is_ask = true;
+}
+
 void Tracer::end(const routing::Request& request, Outcome outcome, Duration took,
-                 std::string_view server, const Redactor& redactor) {
+                 const Setting& setting) {
     if (!request.notes || request.notes->trace.span == 0 || !request.notes->trace.is_sampled) {
         return;
     }
     const routing::Notes& notes = *request.notes;
     const auto tame = [&](std::string_view text) {
-        return shorten(redactor.redact(printable(text)), longest_attribute);
+        return shorten(setting.redactor.redact(printable(text)), longest_attribute);
     };
     const auto method = notes.method.empty() ? "invalid" : tame(notes.method);
     const auto subject = tame(notes.subject);
     const Time now = std::chrono::system_clock::now();
     Span span{.context = notes.trace,
               .name = subject.empty() ? method : method + " " + subject,
-              .is_request = true,
+              .kind = notes.is_ask ? Kind::client : Kind::server,
               .start = now - took,
               .end = now,
               .has_failed = outcome.kind != Outcome::Kind::ok,
@@ -141,7 +149,15 @@ void Tracer::end(const routing::Request& request, Outcome outcome, Duration took
     add("mcp.method.name", method);
     add("jsonrpc.request.id", tame(json::text_of(request.id)));
     add("mcp.session.id", std::to_string(request.session.value));
-    add("mcpvisor.server", printable(server));
+    add("mcpvisor.server", printable(setting.server));
+    add("network.transport", setting.transport);
+    if (const auto version = notes.version.empty() ? setting.agreed_version : notes.version;
+        !version.empty()) {
+        add("mcp.protocol.version", tame(version));
+    }
+    if (!notes.uri.empty()) {
+        add("mcp.resource.uri", tame(notes.uri));
+    }
     if (request.method == mcp::Method::call_tool) {
         add("gen_ai.operation.name", "execute_tool");
         add("gen_ai.tool.name", subject);
@@ -214,8 +230,6 @@ void Tracer::built(std::string_view server, Duration took, bool has_failed) {
 }
 
 void Tracer::emit(const Span& span) {
-    constexpr int internal_kind = 1;
-    constexpr int server_kind = 2;
     const auto nanoseconds = [](Time time) {
         return std::chrono::nanoseconds(time.time_since_epoch()).count();
     };
@@ -225,8 +239,8 @@ void Tracer::emit(const Span& span) {
         R"("endTimeUnixNano":"{}","attributes":[{}]{}{}}})",
         context.trace_id(), context.span,
         context.parent == 0 ? "" : fmt::format(R"("parentSpanId":"{:016x}",)", context.parent),
-        json::quote(span.name), span.is_request ? server_kind : internal_kind,
-        nanoseconds(span.start), nanoseconds(span.end), span.attributes,
+        json::quote(span.name), static_cast<int>(span.kind), nanoseconds(span.start),
+        nanoseconds(span.end), span.attributes,
         span.link.span == 0 ? ""
                             : fmt::format(R"(,"links":[{{"traceId":"{}","spanId":"{:016x}"}}])",
                                           span.link.trace_id(), span.link.span),

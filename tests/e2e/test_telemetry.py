@@ -10,6 +10,7 @@ import urllib.request
 import pytest
 from client import value_of
 from waiting import until
+from web import Endpoint, call
 
 TRACE, PARENT = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
 
@@ -97,6 +98,47 @@ def test_a_span_ends_on_every_path(project, traced, cli):
     traced.close_output()
     assert traced.wait() == 0
     assert traced.span("tools/call ask")["error.type"] == "connection_closed"
+    assert traced.span("roots/list")["error.type"] == "connection_closed"
+
+
+def test_a_request_of_the_servers_is_a_span_that_ends_on_every_path(traced):
+    def ask(method):
+        meta = {"traceparent": f"00-{TRACE}-{PARENT}-01"}
+        traced.begin_call("ask", method=method, params={"_meta": meta})
+        return traced.expect(method)["id"]
+
+    traced.send(id=ask("answered"), result={})
+    traced.send(id=ask("refused"), error={"code": -1, "message": "no"})
+    ask("withdrawn")
+    withdrawal = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2}}
+    traced.call("say", stdout=[json.dumps(withdrawal)])
+    assert traced.span("withdrawn")["error.type"] == "cancelled"
+    ask("lost")
+    traced.failed_call("exit")
+    span = traced.span("answered")
+    assert (span["kind"], span["parentSpanId"]) == (3, PARENT) and "status" not in span
+    assert traced.span("refused")["error.type"] == "-1"
+    assert traced.span("lost")["error.type"] == "cancelled"
+
+
+def test_a_span_names_its_protocol_transport_and_resource(project, era):
+    path = project.root / "spans"
+    run = project.run("--otlp-file", path, era=era)
+    run.request("resources/read", {"uri": "db://me:hunter22@host/table?q=private"})
+    run.finish()
+    [span] = [s for s in spans_in(path.read_text().splitlines()) if s["name"] == "resources/read"]
+    assert span["mcp.protocol.version"] == era and span["network.transport"] == "pipe"
+    assert span["mcp.resource.uri"] == "db://me:***@host/table"
+
+
+def test_a_client_that_ends_its_http_session_is_no_failure_of_the_server(project, cli):
+    session = Endpoint.run(project).open_session()
+    waiting = session.post(call("wait", gate=project.gate()))
+    until(lambda: project.calls("wait"))
+    assert session.send("DELETE").status == 204
+    assert waiting.answer()["result"]["isError"]
+    assert metric(cli, "mcpvisor_requests_total", '"connection_closed"') == 1
+    assert metric(cli, "mcpvisor_requests_total", '"server_failed"') == 0
 
 
 def test_a_restart_is_a_span_with_its_cause_and_phases(project, traced):

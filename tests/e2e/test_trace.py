@@ -55,6 +55,16 @@ def test_every_way_that_a_request_ends_has_its_outcome(project):
     ]
 
 
+def test_a_client_that_goes_is_not_said_to_have_cancelled(project):
+    project.run().pid()
+    trace = Trace(project, "--json")
+    visit = project.launch(MCPVISOR, "call", "weather", "wait", '{"gate": "none"}')
+    until(lambda: project.calls("wait"))
+    visit.process.send(signal.SIGKILL)
+    ends = until(lambda: [r for r in trace.records() if r["tool"] == "wait" and r["outcome"]])
+    assert ends[0]["outcome"] == "connection_closed"
+
+
 def test_payloads_are_masked_escaped_and_bounded(project):
     editor = project.run(env={"API_TOKEN": "sk-live-0123456789"})
     editor.pid()

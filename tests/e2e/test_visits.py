@@ -97,6 +97,14 @@ def test_progress_goes_to_stderr(project, cli, era):
     assert not editor.received("notifications/progress")
 
 
+def test_a_log_message_reaches_stderr_without_the_servers_secrets(project, cli):
+    project.run(env={"API_KEY": "sekret-12345"})
+    params = {"level": "info", "data": {"key": "sekret-12345"}}
+    line = json.dumps({"jsonrpc": "2.0", "method": "notifications/message", "params": params})
+    done = cli("call", "weather", "say", json.dumps({"stdout": [line]}))
+    assert done.stderr == '[info] {"key": "***"}\n'
+
+
 def test_each_call_after_an_edit_runs_that_edit(project, cli, era):
     editor = project.run(era=era)
     editor.tools()

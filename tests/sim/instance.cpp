@@ -58,7 +58,7 @@ void Instance::join(Client& client) {
 }
 
 void Instance::leave(Client& client, std::string_view farewell) {
-    relay_.leave(client.id(), farewell);
+    relay_.leave(client.id(), {farewell});
     clients_.erase(client.id());
     settle();
 }

@@ -74,7 +74,7 @@ public:
         news(What::tree_gone);
     }
     void leave(unsigned number, std::string_view farewell = {}) {
-        relay.leave(SessionId{number}, farewell);
+        relay.leave(SessionId{number}, {farewell});
         settle();
     }
     void settle() { deadline = relay.settle(now); }

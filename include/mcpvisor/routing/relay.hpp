@@ -69,10 +69,10 @@ public:
     void mute(SessionId session) { router_.mute(session); }
     /// It has sent its last message, but may still read answers, for up to `drainTimeout`.
     void finish(SessionId session, Instant now);
-    /// Its open requests are answered with `farewell` if that is given.
-    void leave(SessionId session, std::string_view farewell = {});
+    void leave(SessionId session, Farewell farewell = {});
     bool is_crowded_by(SessionId session) const { return waiting_.is_crowded_by(session); }
     std::size_t client_count() const { return router_.client_count(); }
+    const std::string& agreed_version() const { return router_.agreed_version(); }
     SessionId only_client() const { return router_.only_client(); }
 
     // The process

@@ -27,11 +27,14 @@ struct Notes {
 
     std::string method;
     std::string subject;  ///< the tool or prompt
+    std::string uri;      ///< of the resource, without its query
+    std::string version;  ///< of the protocol, if the request names it
     TraceContext trace;
-    TraceContext link;  ///< of the HTTP request that carried it
+    TraceContext link;    ///< of the HTTP request that carried it
+    bool is_ask = false;  ///< the server made it
 };
 
-/// A client's request, from its arrival to its answer.
+/// A client's request, or one that the server puts to a client, from its arrival to its answer.
 struct Request {
     SessionId session{};  ///< none: it is ours, and no client sees the answer
     Ticket ticket{};
@@ -66,6 +69,12 @@ struct Outcome {
 
 std::string_view to_string(Outcome::Kind kind);
 
+/// How a request ends that will get no answer from the server.
+struct Farewell {
+    std::string_view text{};  ///< what to answer it with, if anything
+    Outcome::Kind outcome = Outcome::Kind::connection_closed;
+};
+
 /// One message for a client.
 struct Delivery {
     Pieces pieces;                      ///< none, when a cancelled request ends without an answer
@@ -85,6 +94,9 @@ public:
     virtual std::string began(Request& /*request*/, const mcp::Message& /*message*/) { return {}; }
     /// Called once for each that `began`.
     virtual void ended(const Request& /*request*/, Outcome /*outcome*/) {}
+    /// The same two for a request of the server's that goes to a client.
+    virtual void ask_began(Request& /*ask*/, const mcp::Message& /*message*/) {}
+    virtual void ask_ended(const Request& /*ask*/, Outcome /*outcome*/) {}
 
 protected:
     ~Outlet() = default;

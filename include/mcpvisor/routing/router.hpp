@@ -57,8 +57,8 @@ public:
     void join_as_guest(SessionId session);
     /// It will send nothing more, so it can't answer the server.
     void mute(SessionId session);
-    /// Cancels its requests, first answering them with `farewell` if that is given.
-    void leave(SessionId session, std::string_view farewell = {});
+    /// Ends its requests, and cancels them at the server.
+    void leave(SessionId session, Farewell farewell = {});
     bool is_initialized(SessionId session) const;
     bool awaits_answer(SessionId session) const;
     const std::set<SessionId>& guests() const { return guests_; }
@@ -80,8 +80,7 @@ public:
     /// Answers a request in the server's stead.
     void answer(const Request& request, std::string_view text);
     void fail(const Request& request, std::string_view why);
-    /// Ends a request that the client has cancelled.
-    void end_unanswered(const Request& request);
+    void dismiss(const Request& request, Farewell farewell);
 
     // From the server
 
@@ -106,6 +105,8 @@ public:
 
     Stage stage() const { return stage_; }
     bool takes_messages() const;
+    /// The protocol version of the latest handshake, if there was one.
+    const std::string& agreed_version() const { return agreed_version_; }
     const std::string& refusal() const { return refusal_; }
     bool is_busy() const { return awaited_ > 0 || tasks_.any_running(); }
     /// Busy with more than pings, which some clients send for as long as they are open.
@@ -151,8 +152,7 @@ private:
 
     /// A request of the server's that a client has been sent.
     struct Ask {
-        SessionId session;
-        std::string id;
+        Request request;
         std::string progress_token;
     };
 
@@ -167,11 +167,12 @@ private:
     void send(Pieces pieces);
     void send(std::string_view text) { send(Pieces{&text, 1}); }
     void deliver(SessionId session, std::string_view text, Ticket ticket = {});
+    void answer_with_failure(const Request& request, std::string_view why, Outcome::Kind kind);
     void conclude(const Request& request, Pieces pieces, Outcome outcome);
     Calls::iterator find_call(CallId id);
     Calls::iterator open(Request&& request);
     Calls::node_type close(Calls::iterator call);
-    bool withdraw(Calls::iterator found, std::string_view farewell);
+    bool withdraw(Calls::iterator found, Farewell farewell);
     void send_call(CallId id, const mcp::Message& message);
     CallId ask_privately(mcp::Method method, std::string_view params);
 
@@ -202,7 +203,7 @@ private:
     void end_listen(Calls::iterator found, const mcp::Message& message, Instant now);
 
     // router_server.cpp
-    void take_ask(const mcp::Message& message);
+    void take_ask(const mcp::Message& message, Instant now);
     SessionId choose_session(const mcp::Message& message) const;
     Ticket ticket_for(SessionId session) const;
     void take_notification(const mcp::Message& message, Instant now);
@@ -244,6 +245,7 @@ private:
     Interests interests_;
 
     // What clients were told.
+    std::string agreed_version_;
     std::string welcome_;  ///< the result of the latest handshake or discovery
     std::array<std::optional<Digest>, mcp::list_kinds.size()> listed_;
     Lists ever_listed_;

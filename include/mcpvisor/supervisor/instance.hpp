@@ -11,6 +11,7 @@
 #include "mcpvisor/os/upstream.hpp"
 #include "mcpvisor/routing/relay.hpp"
 #include "mcpvisor/routing/sharing.hpp"
+#include "mcpvisor/telemetry/tracer.hpp"
 #include "mcpvisor/telemetry/transcript.hpp"
 
 namespace mcpvisor::supervisor {
@@ -29,7 +30,7 @@ public:
     void retire(Reason reason, bool urgent = false);
 
     void join(Session& session);
-    void leave(Session& session, std::string_view farewell);
+    void leave(Session& session, routing::Farewell farewell);
 
     /// After any input to the relay.
     void settle();
@@ -65,6 +66,8 @@ private:
     void report(Event event) override;
     std::string began(routing::Request& request, const mcp::Message& message) override;
     void ended(const routing::Request& request, routing::Outcome outcome) override;
+    void ask_began(routing::Request& ask, const mcp::Message& message) override;
+    void ask_ended(const routing::Request& ask, routing::Outcome outcome) override;
     void perform(lifecycle::Effect effect, Generation generation) override;
     bool may_launch() override;
     const watch::Verdict& verdict() const override;
@@ -86,6 +89,7 @@ private:
     void on_gone() override;
 
     bool is_counted(const routing::Request& request) const;
+    telemetry::Tracer::Setting setting_of(const routing::Request& request) const;
     void launch();
     void greet();
     void fail_launch(const Error& error);
@@ -110,7 +114,6 @@ private:
     bool has_had_client_ = false;
     bool is_retired_ = false;
     bool is_abandoned_ = false;
-    bool is_seeing_off_ = false;  ///< a session is leaving
 };
 
 }  // namespace mcpvisor::supervisor

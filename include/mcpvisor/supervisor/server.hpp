@@ -83,7 +83,7 @@ public:
     // For its sessions, instances and sources.
 
     void enrol(Session& session);
-    void forget(Session& session, std::string_view farewell = {});
+    void forget(Session& session, routing::Farewell farewell = {});
     void catch_up();
     std::unique_ptr<os::Upstream> launch(os::Upstream::Observer& observer);
     void note_started();

@@ -71,6 +71,8 @@ public:
     /// Who it is, for `status`.
     std::string client_name;
     int client_pid = 0;
+    /// What carries it, in OpenTelemetry's words.
+    std::string_view transport = "pipe";
     /// The trace of the HTTP request whose body is being offered.
     TraceContext carrier;
 
@@ -80,6 +82,7 @@ private:
     void take(const mcp::Line& line, routing::Ticket ticket, Instant now);
     bool find_seat(const mcp::Line& line, routing::Ticket ticket);
     void deliver(const routing::Delivery& delivery);
+    void deliver_masked(routing::Delivery delivery);
     void show_traffic(const mcp::Line& line) const;
     void show_traffic(const routing::Delivery& delivery) const;
     void close_soon(Reason reason, std::string farewell = {});

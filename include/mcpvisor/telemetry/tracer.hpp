@@ -25,6 +25,14 @@ public:
         std::optional<std::string> endpoint;
     };
 
+    /// Where a request took place.
+    struct Setting {
+        std::string_view server;
+        const Redactor& redactor;
+        std::string_view transport;
+        std::string_view agreed_version;
+    };
+
     /// The standard OTEL_* variables add to `destinations`. Throws if a given one is malformed.
     Tracer(os::Loop& loop, const Destinations& destinations, const Environment& environment,
            const std::function<void(std::string)>& on_trouble);
@@ -33,8 +41,10 @@ public:
 
     /// Returns the message as the server should get it, with our span as its parent.
     std::string begin(routing::Notes& notes, const mcp::Message& message);
+    /// For a request of the server's, which goes on as it is.
+    void begin_ask(routing::Notes& notes, const mcp::Message& message);
     void end(const routing::Request& request, routing::Outcome outcome, Duration took,
-             std::string_view server, const Redactor& redactor);
+             const Setting& setting);
     void follow(const Event& event);
     void built(std::string_view server, Duration took, bool has_failed);
 
@@ -46,10 +56,13 @@ public:
 private:
     using Time = std::chrono::system_clock::time_point;
 
+    /// With OTLP's numbers.
+    enum class Kind : std::uint8_t { internal = 1, server = 2, client = 3 };
+
     struct Span {
         TraceContext context;
         std::string name;
-        bool is_request = false;
+        Kind kind = Kind::internal;
         Time start{};
         Time end{};
         std::string attributes{};  ///< as JSON, without the brackets
