@@ -61,11 +61,9 @@ private:
     void pause(bool /*paused*/) override {}
     void on_closed(Reason /*reason*/) override {}
 
-    void on_output(const supervisor::Server& server, std::string_view line) override {
-        constexpr std::string_view label = "[stdout] ";
-        if (&server == server_ && line.starts_with(label) &&
-            result_.stray.size() < most_stray_lines) {
-            result_.stray.push_back(shorten(line.substr(label.size()), 200));
+    void on_stray(const supervisor::Server& server, std::string_view line) override {
+        if (&server == server_ && result_.stray.size() < most_stray_lines) {
+            result_.stray.push_back(shorten(server.redactor().show(trim(line)), 200));
         }
     }
 

@@ -255,6 +255,7 @@ void Instance::hurry_verdict() {
 
 void Instance::log_stray(std::string_view line) {
     transcript_.add_line("[stdout] ", line);
+    server_.supervisor().tell_stray(server_, line);
 }
 
 std::string Instance::redact(std::string_view text) const {

@@ -202,6 +202,12 @@ void Supervisor::tell_traffic(const Session& session, const telemetry::Traffic& 
     }
 }
 
+void Supervisor::tell_stray(const Server& server, std::string_view line) {
+    for (Observer* observer : observers_) {
+        observer->on_stray(server, line);
+    }
+}
+
 void Supervisor::tell_logged(const Server& server, std::string_view line) {
     for (Observer* observer : observers_) {
         observer->on_logged(server, line);

@@ -106,7 +106,7 @@ def test_a_probe_tells_each_fault_apart_and_leaves_nothing(project, daemon, doct
     daemon.configure(
         good=daemon.entry(brood, eofTimeout="0s", stopTimeout="100ms"),
         modern=daemon.entry({"unknown": ["initialize"]}),
-        chatty=daemon.entry({"banner": ["Listening \x1b]0;x\x07"], "complain": ["fine here"]}),
+        chatty=daemon.entry({"banner": ["Listening \x1b]0;x\x07"], "complain": ["[stdout] fine"]}),
         crashes=daemon.entry({"exit_at_start": 3, "complain": ["bad key"]}),
         refuses=daemon.entry({"unknown": ["initialize", "server/discover"]}),
         listless=daemon.entry({"exit_on": "tools/list"}),

@@ -22,6 +22,8 @@ public:
     virtual void on_event(const Event& /*event*/) {}
     /// A line that a server or its build printed.
     virtual void on_output(const Server& /*server*/, std::string_view /*line*/) {}
+    /// One of those, as yet unmasked, that was on a server's stdout and is no JSON-RPC.
+    virtual void on_stray(const Server& /*server*/, std::string_view /*line*/) {}
     /// A line as it went into a server's log.
     virtual void on_logged(const Server& /*server*/, std::string_view /*line*/) {}
     /// A server or a process has come or gone, or changed its state.
@@ -88,6 +90,7 @@ public:
     std::string next_id();
     bool may_launch(const Instance& instance);
     void tell_output(const Server& server, std::string_view line);
+    void tell_stray(const Server& server, std::string_view line);
     void tell_logged(const Server& server, std::string_view line);
     bool is_traced() const { return !taps_.empty(); }
     void tell_traffic(const Session& session, const telemetry::Traffic& traffic);
