@@ -67,7 +67,8 @@ _command_
 
 _container_
 	*docker* or *nerdctl* runs the server outside the process tree, where
-	mcpvisor can't kill it. A problem if *-i* is missing, also for *podman*.
+	mcpvisor can't kill it. A problem if *-i* is missing or *-t* is given, also for
+	*podman*.
 
 _handshake_
 	A probed server exits, stays silent, refuses the handshake in both eras, or

@@ -120,7 +120,7 @@ TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
     const auto judge = [&](const std::string& line) {
         return examine(R"({"command": "sh", "args": ["-c", ")" + line + R"("]})");
     };
-    CHECK(judge("sudo /usr/bin/docker container run -it x")
+    CHECK(judge("sudo /usr/bin/docker container run -i x")
               .at(0)
               .mend.starts_with("add --rm and --init"));
     CHECK(judge("docker run --interactive --rm --init x").at(0).mend.starts_with("see"));
@@ -131,6 +131,20 @@ TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
     CHECK(judge("docker --context a run -e A -i x").size() == 1);
     CHECK(judge("docker run --rm x -stdio").at(0).mend == "add -i after run");
     CHECK(judge("podman run x").at(0).mend == "add -i after run");
+
+    for (const std::string flags :
+         {"-p8080:80 -i", "--no-healthcheck -i", "--newer -i", "-ie A", "-e A=t -i",
+          "--memory-swap -1 -i", "-v/tmp:/t -i", "-it=false", "-e 'A=b c' -v $(pwd):/d -i"}) {
+        CAPTURE(flags);
+        CHECK(judge("docker run " + flags + " x -t").size() == 1);
+    }
+    for (const std::string flags : {"-v/home/u/dir:/d", "--no-healthcheck", "-i=false", "-w /i"}) {
+        CAPTURE(flags);
+        CHECK(judge("docker run " + flags + " x -i").at(0).mend == "add -i after run");
+    }
+    for (const std::string line : {"run -it x", "exec -i --tty x y", "run -ti x"}) {
+        CHECK(judge("docker " + line).at(0).mend.starts_with("remove -t"));
+    }
 }
 
 TEST_CASE_FIXTURE(Patient, "doctor recognises servers, and not what only mentions one") {
