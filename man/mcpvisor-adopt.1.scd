@@ -96,8 +96,9 @@ only without the prefix, and gets a warning.
 
 The diff is for reading, not for *patch*(1). Very long lines are cut, and secrets
 are masked: values of *env* and of headers unless short or plainly harmless,
-credentials in URLs, any word that is named or shaped like a key, token or
-password, and whatever a comment quotes.
+credentials in URLs or after *-u*, any word that is named or shaped like a key,
+token or password, whatever a comment quotes, and the value of a JSON key that a
+later one overrides.
 
 # WRITING
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdint>
 #include <utility>
 
 namespace mcpvisor {
@@ -46,7 +47,31 @@ bool is_harmless(std::string_view value) {
     return is_path || std::ranges::find(settings, lowercase(value)) != settings.end();
 }
 
-/// A long run of letters and digits, or a UUID.
+/// Base64url, whose - and _ cut it into runs too short to tell. It is known by its issuer's prefix,
+/// or by changing between small letters, capitals and digits more often than any name does.
+bool is_scrambled(std::string_view word) {
+    constexpr std::array issuers{"AIza", "glpat-", "github_pat_", "ghp_", "gho_", "ghs_",  "ghu_",
+                                 "hf_",  "npm_",   "pypi-",       "sk-",  "sk_",  "xoxb-", "xoxp-"};
+    const auto is_small = [](unsigned char byte) { return std::islower(byte) != 0; };
+    const auto is_capital = [](unsigned char byte) { return std::isupper(byte) != 0; };
+    const auto is_digit = [](unsigned char byte) { return std::isdigit(byte) != 0; };
+    if (word.size() < 20 || std::ranges::none_of(word, is_small) ||
+        std::ranges::none_of(word, is_capital)) {
+        return false;
+    }
+    std::size_t changes = 0;
+    for (const auto run : split(word, "-_")) {
+        for (std::size_t at = 1; at < run.size(); ++at) {
+            const bool is_hump = is_small(run[at - 1]) && is_capital(run[at]);
+            changes += is_hump || is_digit(run[at - 1]) != is_digit(run[at]) ? 1 : 0;
+        }
+    }
+    return (3 * changes >= word.size() && std::ranges::any_of(word, is_digit)) ||
+           std::ranges::any_of(issuers,
+                               [&](const char* issuer) { return word.starts_with(issuer); });
+}
+
+/// A long run of letters and digits, a UUID, or the like.
 bool looks_like_key(std::string_view word) {
     const auto is_random = [](std::string_view run) {
         const auto digits =
@@ -55,7 +80,30 @@ bool looks_like_key(std::string_view word) {
     };
     const bool is_uuid = word.size() == 36 && std::ranges::count(word, '-') == 4 &&
                          word.find_first_not_of("0123456789abcdefABCDEF-") == npos;
-    return is_uuid || std::ranges::any_of(split(word, "-_"), is_random);
+    return is_uuid || is_scrambled(word) || std::ranges::any_of(split(word, "-_"), is_random);
+}
+
+/// The password in curl's `-u USER:PASSWORD`, as against a container's user and group, or an
+/// address.
+std::string_view password_of_user(std::string_view previous, std::string_view word) {
+    if (word.starts_with("--") && contains(word, "=")) {
+        previous = word.substr(0, word.find('='));
+        word.remove_prefix(previous.size() + 1);
+    } else if (word.starts_with("-u")) {
+        previous = "-u";
+        word.remove_prefix(previous.size());
+    }
+    const auto colon = word.find(':');
+    if (colon == npos ||
+        (previous != "-u" && !(previous.starts_with("--") && previous.ends_with("-user")))) {
+        return {};
+    }
+    const auto user = word.substr(0, colon);
+    const auto password = word.substr(colon + 1);
+    const bool is_other = password == user || password.starts_with("//") ||
+                          password.starts_with('$') || parse_integer<unsigned>(user) ||
+                          parse_integer<std::uint16_t>(password);
+    return is_other ? std::string_view{} : password;
 }
 
 /// The password in a URL's `user:password@`, where it has a slash that should have been escaped.
@@ -103,7 +151,7 @@ std::string backslashed(std::string_view text) {
     return result;
 }
 
-std::vector<Range> find_secrets(std::string_view text, const Strings& secrets) {
+std::vector<Range> find_secrets(std::string_view text, const std::set<std::string>& secrets) {
     std::vector<Range> ranges;
     for (const auto& secret : secrets) {
         for (auto at = text.find(secret); at != npos; at = text.find(secret, at + secret.size())) {
@@ -160,6 +208,7 @@ void Redactor::learn_word(std::string_view previous, std::string_view word) {
     if (previous.starts_with('-') && !contains(previous, "=") && !word.starts_with("--")) {
         learn_named(previous, word);
     }
+    learn(password_of_user(previous, word), shortest_named);
     // A container's variable, and not the script of node -e.
     const auto name_end = word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
     if ((previous == "-e" || previous == "--env") && name_end != npos && word[name_end] == '=') {
@@ -209,7 +258,7 @@ void Redactor::learn_keys_in(std::string_view text) {
 }
 
 void Redactor::learn_all(const Redactor& other) {
-    secrets_.insert(secrets_.end(), other.secrets_.begin(), other.secrets_.end());
+    secrets_.insert(other.secrets_.begin(), other.secrets_.end());
 }
 
 void Redactor::learn_named(std::string_view name, std::string_view value) {
@@ -257,11 +306,7 @@ void Redactor::learn(std::string_view secret, std::size_t shortest) {
         if (line.size() < shortest) {
             continue;
         }
-        for (auto& form : std::array{std::string(line), percent_encoded(line), backslashed(line)}) {
-            if (std::ranges::find(secrets_, form) == secrets_.end()) {
-                secrets_.push_back(form);
-            }
-        }
+        secrets_.insert({std::string(line), percent_encoded(line), backslashed(line)});
     }
 }
 

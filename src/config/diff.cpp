@@ -59,29 +59,13 @@ std::vector<Change> changes_of(std::string_view text, const Splices& splices) {
     return changes;
 }
 
-/// The lines as one text, in the form in which a redactor finds `"name": "value"` and flags.
-std::string as_script(const Strings& hunk) {
-    std::string script;
-    for (const std::string_view line : hunk) {
-        for (std::size_t at = 1; at < line.size(); ++at) {
-            const auto next = line.substr(at + 1, 1);
-            if (line[at] == '=' && contains(" \"'", next)) {
-                script += " : ";
-            } else if (line[at] == '{') {
-                script += "{ _ ";  // or the first key of a table named "auth" would be a secret
-            } else {
-                script += line[at] == '[' || line[at] == ']' ? ' ' : line[at];
-            }
-        }
-        script += '\n';
-    }
-    return script;
-}
-
 class Differ {
 public:
-    Differ(std::string_view before, std::string_view after, const Redactor& secrets)
-        : before_(lines_of(before)), after_(lines_of(after)), secrets_(secrets) {}
+    Differ(Masker& before, Masker& after)
+        : before_(lines_of(before.text())),
+          after_(lines_of(after.text())),
+          old_(before),
+          new_(after) {}
 
     Strings diff(std::vector<Change> changes) {
         std::ranges::for_each(changes, [this](Change& change) { narrow(change); });
@@ -120,20 +104,17 @@ private:
         const Span before{first.before.begin - above, last.before.end + below};
         const Span after{first.after.begin - above, last.after.end + below};
 
-        Strings hunk;
-        auto at = before.begin;
-        for (const Change& change : changes) {
-            add_lines(hunk, ' ', before_, {at, change.before.begin}, 0);
-            const auto skipped = far_start(change);
-            add_lines(hunk, '-', before_, change.before, skipped);
-            add_lines(hunk, '+', after_, change.after, skipped);
-            at = change.before.end;
-        }
-        add_lines(hunk, ' ', before_, {at, before.end}, 0);
-
         diff_.push_back(fmt::format("@@ -{},{} +{},{} @@", before.begin + 1, before.size(),
                                     after.begin + 1, after.size()));
-        mask_the_rest(hunk);
+        auto at = before.begin;
+        for (const Change& change : changes) {
+            add_lines(' ', {at, change.before.begin}, 0);
+            const auto skipped = far_start(change);
+            add_lines('-', change.before, skipped);
+            add_lines('+', change.after, skipped);
+            at = change.before.end;
+        }
+        add_lines(' ', {at, before.end}, 0);
     }
 
     /// How much of a change's first line to leave out, as in a file that is all one line.
@@ -147,39 +128,34 @@ private:
         return same < 2 * widest_context ? 0 : line.rfind('{', same) + 1;
     }
 
-    static void add_lines(Strings& hunk, char sign, const Lines& lines, Span span,
-                          std::size_t skipped) {
+    void add_lines(char sign, Span span, std::size_t skipped) {
+        const auto width = sign == ' ' ? widest_context : widest_change;
         for (auto at = span.begin; at < span.end; ++at, skipped = 0) {
-            hunk.push_back(fmt::format(
-                "{}{}{}", sign, skipped > 0 ? "…" : "",
-                shorten(lines[at].substr(skipped), sign == ' ' ? widest_context : widest_change)));
-        }
-    }
-
-    /// Comments, and keys that a later one overrides, are in no tree, but may hold secrets too.
-    void mask_the_rest(const Strings& hunk) {
-        auto secrets = secrets_;
-        secrets.learn_arguments({as_script(hunk)});
-        secrets.learn_keys_in(join(hunk, "\n"));
-        for (const auto& line : hunk) {
-            diff_.push_back(line.front() + secrets.show(line.substr(1)));
+            const auto line = (sign == '+' ? after_ : before_)[at].substr(skipped);
+            // The room to spare is for what masking takes away.
+            auto shown = (sign == '+' ? new_ : old_).show(line.substr(0, 2 * width));
+            shown += line.size() > 2 * width ? "…" : "";
+            diff_.push_back(
+                fmt::format("{}{}{}", sign, skipped > 0 ? "…" : "", shorten(shown, width)));
         }
     }
 
     Lines before_;
     Lines after_;
-    const Redactor& secrets_;
+    Masker& old_;
+    Masker& new_;
     Strings diff_;
 };
 
 }  // namespace
 
 Strings masked_diff(const ClientFile& before, const ClientFile& after, const Splices& splices) {
-    auto secrets = secrets_in(before.root());
-    secrets.learn_all(secrets_in(after.root()));
-    const auto old_text = masked_text(before.source().text(), before.root(), secrets);
-    const auto new_text = masked_text(after.source().text(), after.root(), secrets);
-    return Differ(old_text, new_text, secrets).diff(changes_of(before.source().text(), splices));
+    Redactor secrets;
+    learn_secrets_in(before.root(), secrets);
+    learn_secrets_in(after.root(), secrets);
+    Masker old_text(before.source().text(), before.root(), secrets);
+    Masker new_text(after.source().text(), after.root(), secrets);
+    return Differ(old_text, new_text).diff(changes_of(before.source().text(), splices));
 }
 
 }  // namespace mcpvisor::config

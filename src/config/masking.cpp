@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "editor.hpp"
 #include "mcpvisor/mcp/json.hpp"
+#include "reader.hpp"
 
 namespace mcpvisor::config {
 namespace {
+
+/// Anything longer is left out unexamined.
+constexpr std::size_t longest_shown_piece = 4000;
 
 bool is_scalar(const Field& field) {
     return field.is(Node::Kind::string) || field.is(Node::Kind::number);
@@ -21,17 +25,39 @@ std::vector<Field> children_of(const Field& field) {
     return field.is(Node::Kind::table) ? field.members() : std::vector<Field>{};
 }
 
-void learn_beneath(const Field& parent, Redactor& secrets) {
+/// An entry that is commented out still has its secrets, with nothing to tell which they are.
+std::string with_quotes_masked(std::string_view line) {
+    const auto first = line.find_first_of("\"'");
+    const auto last = line.find_last_of("\"'");
+    return first == last ? std::string(line)
+                         : fmt::format("{}{}{}", line.substr(0, first + 1), Redactor::mask,
+                                       line.substr(last));
+}
+
+/// As in `password: X` or `TOKEN = X`, where nothing tells the value's end but the line's.
+void learn_from_comment(std::string_view line, Redactor& secrets) {
+    secrets.learn_arguments({std::string(line)});
+    for (auto sign = line.find_first_of(":="); sign != std::string::npos;
+         sign = line.find_first_of(":=", sign + 1)) {
+        if (const auto words = split(line.substr(0, sign), " \t/#*\"'"); !words.empty()) {
+            secrets.learn_inherited(
+                {{std::string(words.back()), std::string(trim(line.substr(sign + 1)))}});
+        }
+    }
+}
+
+}  // namespace
+
+void learn_secrets_in(const Field& parent, Redactor& secrets) {
     const auto name = lowercase(parent.name());
     const bool holds_variables =
         name == "env" || name == "environment" || name.ends_with("headers");
     Strings words;
     for (const auto& child : children_of(parent)) {
         if (!is_scalar(child)) {
-            learn_beneath(child, secrets);
+            learn_secrets_in(child, secrets);
             continue;
         }
-        secrets.learn_keys_in(child.raw_text());
         if (holds_variables) {
             secrets.learn_configured(child.name(), child.raw_text());
         } else if (name == "args" || name == "command" || child.name() == "command") {
@@ -44,71 +70,94 @@ void learn_beneath(const Field& parent, Redactor& secrets) {
     secrets.learn_arguments(words);
 }
 
-void collect_scalars(const Field& field, std::vector<Field>& scalars) {
+Masker::Masker(std::string_view text, const Field& root, Redactor& secrets)
+    : text_(text), secrets_(secrets) {
+    add_values(root);
+    auto values = std::exchange(pieces_, {});
+    std::ranges::sort(values, {}, [](const Piece& piece) { return piece.span.begin; });
+    const bool is_json = !is_toml(root.file());
+    std::size_t done = 0;
+    for (const Piece& value : values) {
+        add_gap({done, value.span.begin}, is_json);
+        pieces_.push_back(value);
+        done = value.span.end;
+    }
+    add_gap({done, text.size()}, is_json);
+}
+
+void Masker::add_values(const Field& field) {
     if (is_scalar(field)) {
-        scalars.push_back(field);
+        pieces_.push_back({Piece::Kind::value, field.span(), field.raw_text()});
     }
     for (const auto& child : children_of(field)) {
-        collect_scalars(child, scalars);
+        add_values(child);
     }
 }
 
-/// An entry that is commented out still has its secrets, with nothing to tell which they are.
-std::string with_quotes_masked(std::string_view comment) {
-    std::string result;
-    while (!comment.empty()) {
-        const auto line = comment.substr(0, std::min(comment.find('\n'), comment.size() - 1) + 1);
-        const auto first = line.find_first_of("\"'");
-        const auto last = line.find_last_of("\"'");
-        result += first == last ? std::string(line)
-                                : fmt::format("{}{}{}", line.substr(0, first + 1), Redactor::mask,
-                                              line.substr(last));
-        comment.remove_prefix(line.size());
-    }
-    return result;
-}
-
-/// `gap` lies between two values, so it has only keys, punctuation and comments.
-std::string with_comments_masked(std::string_view gap) {
-    std::string result;
-    while (!gap.empty()) {
-        auto length = gap.starts_with('#') ? gap.find('\n') : filler_length(gap);
+void Masker::add_gap(Span gap, bool is_json) {
+    const auto add = [&](Piece::Kind kind, std::string_view part) {
+        const std::size_t begin = part.data() - text_.data();
+        pieces_.push_back({kind, {begin, begin + part.size()}, part});
+    };
+    for (auto rest = text_.substr(gap.begin, gap.size()); !rest.empty();) {
+        auto length = rest.starts_with('#') ? rest.find('\n') : filler_length(rest);
         if (length > 0) {
-            result += with_quotes_masked(gap.substr(0, length));
+            auto comment = rest.substr(0, length);
+            comment.remove_suffix(comment.starts_with("/*") ? 2 : 0);
+            for (const auto line : split(comment, "\n")) {
+                add(Piece::Kind::comment_line, line);
+            }
         } else {
-            length = gap.starts_with('"') || gap.starts_with('\'') ? closing_quote(gap, 0) + 1 : 1;
-            result += gap.substr(0, length);
+            const bool is_quoted = rest.starts_with('"') || rest.starts_with('\'');
+            length = is_quoted ? closing_quote(rest, 0) + 1 : rest.find_first_not_of("0123456789");
+            const auto next = rest.find_first_not_of(" \t\n", length);
+            if (is_json && length > 0 && (next == std::string::npos || rest[next] != ':')) {
+                add(Piece::Kind::overridden, rest.substr(0, length));
+            }
         }
-        gap.remove_prefix(std::min(length, gap.size()));
+        rest.remove_prefix(std::clamp<std::size_t>(length, 1, rest.size()));
     }
-    return result;
 }
 
-}  // namespace
-
-Redactor secrets_in(const Field& root) {
-    Redactor secrets;
-    learn_beneath(root, secrets);
-    return secrets;
+std::string Masker::masked(const Piece& piece) {
+    if (piece.kind == Piece::Kind::overridden) {
+        return json::quote(Redactor::mask);
+    }
+    if (piece.content.size() > longest_shown_piece) {
+        return "…";
+    }
+    secrets_.learn_keys_in(piece.content);
+    if (piece.kind == Piece::Kind::value) {
+        const auto value = secrets_.redact(piece.content);
+        return value == piece.content
+                   ? std::string(text_.substr(piece.span.begin, piece.span.size()))
+                   : json::quote(value);
+    }
+    auto line = with_quotes_masked(piece.content);
+    learn_from_comment(piece.content, secrets_);
+    learn_from_comment(line, secrets_);
+    return secrets_.redact(line);
 }
 
-std::string masked_text(std::string_view text, const Field& root, const Redactor& secrets) {
-    std::vector<Field> scalars;
-    collect_scalars(root, scalars);
-    std::ranges::sort(scalars, {}, [](const Field& field) { return field.span().begin; });
+std::string Masker::show(std::string_view part) {
+    const std::size_t begin = part.data() - text_.data();
+    const auto end = begin + part.size();
     std::string result;
-    std::size_t done = 0;
-    for (const auto& field : scalars) {
-        result += with_comments_masked(text.substr(done, field.span().begin - done));
-        const auto spelling = spelling_of(field, text);
-        if (const auto masked = secrets.redact(field.raw_text()); masked == field.raw_text()) {
-            result += spelling;
-        } else {
-            result.append(json::quote(masked)).append(std::ranges::count(spelling, '\n'), '\n');
+    auto done = begin;
+    for (auto piece = std::ranges::upper_bound(pieces_, begin, {},
+                                               [](const Piece& one) { return one.span.end; });
+         piece != pieces_.end() && piece->span.begin < end; ++piece) {
+        const Span span = piece->span;
+        if (const auto shown = masked(*piece); shown != text_.substr(span.begin, span.size())) {
+            result += span.begin < begin
+                          ? std::string(Redactor::mask)
+                          : std::string(text_.substr(done, span.begin - done)) + shown;
+            done = std::min(span.end, end);
         }
-        done = field.span().end;
     }
-    return result + with_comments_masked(text.substr(done));
+    result += text_.substr(done, end - done);
+    secrets_.learn_keys_in(result);  // in the names of members
+    return secrets_.show(result);
 }
 
 }  // namespace mcpvisor::config

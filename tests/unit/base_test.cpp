@@ -103,6 +103,31 @@ TEST_CASE("arguments give their secrets away in many shapes") {
         "*** *** *** *** *** *** *** 8080");
 }
 
+TEST_CASE("keys are known by their shape, and names are not taken for them") {
+    const auto masked = [](std::string_view text) {
+        Redactor redactor;
+        redactor.learn_keys_in(text);
+        return redactor.redact(text);
+    };
+    for (const auto* key : {"glpat-x7Kq_9fLm2Zp-R4tYw8B", "glpat-xKqafLm_ZpRtYwBab-cd",
+                            "AIzaSyD4x_9fLm2ZpR4tY-w8Bq1Nc7Vh3_Ks6Ej", "x7Kq_9fLm2Zp-R4tYw8B"}) {
+        CHECK(masked(key) == "***");
+    }
+    for (const auto* name : {"@modelcontextprotocol/server-sequential-thinking@2025.7.1",
+                             "Qwen2-VL-72B-Instruct-GPTQ-Int4", "sk-learn-mcp-server-v2",
+                             "/home/ann/MyProject_2024-Q3_Report/x86_64-linux-gnu"}) {
+        CHECK(masked(name) == name);
+    }
+}
+
+TEST_CASE("a user's password is a secret, and a container's group is not") {
+    Redactor redactor;
+    redactor.learn_arguments({"-u", "ann:one-1111", "-uann:two-2222", "--proxy-user=ann:three-33",
+                              "-u", "1000:1000", "--user", "node:node", "-u", "http://host"});
+    CHECK(redactor.redact("one-1111 two-2222 three-33 1000 node //host") ==
+          "*** *** *** 1000 node //host");
+}
+
 TEST_CASE("a URL's password is masked even if it was never learnt") {
     CHECK(Redactor{}.redact("at redis://me:pw@host/0 and http://host/a@b") ==
           "at redis://me:***@host/0 and http://host/a@b");

@@ -294,6 +294,13 @@ TEST_CASE_FIXTURE(AdoptionFixture, "the diff shows no secret, wherever it is") {
         R"(// "API_KEY": "hunter2",)",
         R"(// API_KEY = 'hunter2')",
         R"(// API_KEY = hunter2)",
+        R"(// password: hunter2hunter)",
+        R"(/* the API key: it's hunter2 */)",
+        R"(//"password": hunter2)",
+        R"(// Authorization: Bearer hunter2)",
+        R"("env": {"DB": "hunter2"}, "env": {},)",
+        R"("args": ["-u", "admin:hunter2"],)",
+        R"("args": ["glpat-hunter2_9fLm2Zp-R4tYw8B"],)",
         R"("a//b": 1, /* "DB": "hunter2" */)",
         R"(// "--token=hunter2")",
         R"(// "https://a.invalid/?api_key=hunter2")",
@@ -307,6 +314,22 @@ TEST_CASE_FIXTURE(AdoptionFixture, "the diff shows no secret, wherever it is") {
     }
     adopt(with_entry(R"("command": "x --token 'hunter2 hunter2'")"));
     CHECK_FALSE(contains(diff(), "hunter2"));
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "the diff masks a secret and nothing beside it") {
+    adopt(
+        R"({"auth":{"kind":"oauth"},"mcpServers":{"a":{"command":"x","args":["--password","hunter2","--token","hunter3"]},"key":{"command":"node"}}})");
+    CHECK(
+        adoption.diff.at(1) ==
+        R"(-{"auth":{"kind":"oauth"},"mcpServers":{"a":{"command":"x","args":["--password","***","--token","***"]},"key":{"command":"node"}}})");
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "the diff shows no part of a secret that a line's end cuts") {
+    for (const std::size_t padding : {100, 140, 150, 280, 300}) {
+        adopt(with_entry("\n\"env\": {\"A\": \"" + std::string(padding, 'a') +
+                         "\", \"B\": \"hunter2hunter2hunter2hunter2\"},\n\"command\": \"x\""));
+        CHECK_FALSE(contains(diff(), "hun"));
+    }
 }
 
 TEST_CASE_FIXTURE(AdoptionFixture, "the diff of a file of one line is cut down to the change") {

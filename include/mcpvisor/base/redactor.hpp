@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -42,7 +43,7 @@ private:
     void learn_word(std::string_view previous, std::string_view word);
     void learn_url(std::string_view text);
 
-    Strings secrets_;
+    std::set<std::string> secrets_;
 };
 
 }  // namespace mcpvisor
