@@ -7,7 +7,7 @@
 #include "mcpvisor/cli/fleet.hpp"
 #include "mcpvisor/cli/server_options.hpp"
 #include "mcpvisor/cli/typed_line.hpp"
-#include "mcpvisor/config/load.hpp"
+#include "mcpvisor/config/adoption.hpp"
 #include "mcpvisor/os/files.hpp"
 #include "mcpvisor/os/self.hpp"
 
@@ -46,10 +46,12 @@ struct Progress {
     std::size_t operands = 0;
     std::optional<std::size_t> words_after_dashes;
     Strings config_files;
+    bool edits_file = false;  ///< so that a name is one of that file's entries
 };
 
 Progress progress_of(const Command& command, std::span<const std::string> words) {
     Progress progress;
+    progress.edits_file = command.name == "adopt";
     const auto take_value = [&](const Option* option, const std::string& value) {
         if (option != nullptr && option->flag == config_option.flag) {
             progress.config_files.push_back(value);
@@ -77,28 +79,47 @@ Progress progress_of(const Command& command, std::span<const std::string> words)
     return progress;
 }
 
-Candidates server_names(Strings config_files) {
-    const auto environment = os::own_environment();
-    const auto folder = os::working_folder();
-    for (auto& file : config_files) {
-        if (file.starts_with("~/")) {
-            file.replace(0, 1, variable(environment, "HOME"));
-        }
-        file = path::resolve(folder, file);
-    }
+Candidates entry_names(const Strings& files, const config::Context& context) {
     Candidates names;
-    const auto configured = config::load(config_files, {folder, environment}, os::real_disk());
+    try {
+        for (const auto& file : files) {
+            for (const auto& entry : config::client_entries(file, context, os::real_disk())) {
+                names[entry.name] = name_of(entry.standing);
+            }
+        }
+    } catch (const Error& error) {
+        complain(error.what());
+    }
+    return names;
+}
+
+Candidates server_names(const Strings& files, const config::Context& context) {
+    Candidates names;
+    const auto configured = config::load(files, context, os::real_disk());
     for (const auto& [name, entry] : configured.servers) {
         names[name] = entry.disabled ? "disabled" : "configured";
     }
     try {
-        const Fleet fleet(control::Runtime(environment), true, 300ms);
+        const Fleet fleet(control::Runtime(context.environment), true, 300ms);
         for (const auto& row : fleet.rows()) {
             names[row.listing.name] = json::unquote(json::member(row.json, "state"));
         }
     } catch (const Error& error) {
         complain(error.what());  // the configured ones are still worth having
     }
+    return names;
+}
+
+Candidates names_for(const Progress& progress) {
+    const config::Context context{os::working_folder(), os::own_environment()};
+    auto files = progress.config_files;
+    for (auto& file : files) {
+        if (file.starts_with("~/")) {
+            file.replace(0, 1, variable(context.environment, "HOME"));
+        }
+        file = path::resolve(context.workspace, file);
+    }
+    auto names = progress.edits_file ? entry_names(files, context) : server_names(files, context);
     // No shell can be handed these as one line of plain text.
     std::erase_if(names, [](const auto& candidate) {
         return printable(candidate.first) != candidate.first || contains(candidate.first, "\t");
@@ -108,7 +129,7 @@ Candidates server_names(Strings config_files) {
 
 Offer offer_value(std::string_view placeholder, const Progress& progress) {
     if (placeholder == "NAME") {
-        return {.words = server_names(progress.config_files)};
+        return {.words = names_for(progress)};
     }
     if (placeholder == "FILE" || placeholder == "PATH" || placeholder == "GLOB") {
         return {"files"};

@@ -150,6 +150,15 @@ def test_names_that_a_line_cannot_hold_are_left_out(project, cli):
     assert offers(cli, "start -c c.json -- ") == {"plain", "-dash"}
 
 
+def test_adopt_is_offered_the_entries_of_its_file_alone(project, cli):
+    configure(project, project.home / ".config/mcpvisor/servers.json", "users")
+    elsewhere = {"/elsewhere": {"mcpServers": {"far": {"command": "true"}}}}
+    project.write(".claude.json", json.dumps({"projects": elsewhere}))
+    assert offers(cli, "adopt .claude.json --only ") == {"far"}
+    assert offers(cli, "adopt .claude.json --share=") == {"--share=far"}
+    assert offers(cli, "adopt missing.json --only ") == set()
+
+
 def test_it_starts_nothing_and_survives_what_is_broken(project, cli):
     project.write("broken.json", "{")
     configure(project, "good.json", "good")
