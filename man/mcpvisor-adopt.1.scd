@@ -168,7 +168,8 @@ is _CONFIG/Code/User/globalStorage_.
 	_CONFIG/zed/settings.json_; _.zed/settings.json_
 
 *opencode*
-	_opencode.json_ or _opencode.jsonc_, in _CONFIG/opencode_ or the current folder
+	_opencode.json_ or _opencode.jsonc_, in _CONFIG/opencode_, the current folder, or one
+	above that in the same git repository
 
 *Codex*
 	_config.toml_ in *$CODEX_HOME*, else in _~/.codex_; _.codex/config.toml_

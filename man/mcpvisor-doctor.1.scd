@@ -34,7 +34,8 @@ guess. Secrets are masked in both.
 
 *-c*, *--config* _FILE_
 	Examine this file, laid over the user's config, and look for no others.
-	Repeatable.
+	A project's file, such as _shop/.mcp.json_, has its project's folder for a
+	workspace, as it does for its client. Repeatable.
 
 *--probe*
 	Also start each server, greet it, ask for its tools and stop it with its
@@ -54,8 +55,12 @@ guess. Secrets are masked in both.
 _config_
 	A file or an entry can't be read, or has a doubtful key. A bad entry in a
 	file that was only found is a warning, since its client may know what
-	mcpvisor doesn't. One that needs an input from its client is examined, but not
-	probed. Of _.claude.json_, only the user's and this project's entries count.
+	mcpvisor doesn't. So is an unset variable in a client's file that is named. Of
+	_.claude.json_, only the user's and this project's entries count.
+
+	In a client's file, found or named, an entry may need an input from its editor,
+	have *sandboxEnabled*, or be *mcpvisor connect* _name_. Its probe is skipped. In
+	mcpvisor's own config each of these is a problem.
 
 _command_
 	The program isn't executable, or something is missing: the program, its #!

@@ -26,10 +26,7 @@ struct FoundConfig {
 
 std::vector<FoundConfig> find_configs(const config::Context& context) {
     std::vector<FoundConfig> configs;
-    for (const auto& location : config::client_locations(context.workspace, context.environment)) {
-        if (os::real_disk().kind(location.file) == Disk::Kind::missing) {
-            continue;
-        }
+    for (const auto& location : config::find_client_files(context, os::real_disk())) {
         configs.push_back({location});
         try {
             configs.back().entries =

@@ -67,7 +67,10 @@ public:
         : environment_(os::own_environment()),
           sources_(doctor::read_sources(config_files(arguments),
                                         {os::working_folder(), environment_}, os::real_disk())),
-          report_{sources_.files, sources_.subjects.size(), {}, sources_.findings} {}
+          report_{sources_.files,
+                  sources_.subjects.size() + sources_.opaque.size(),
+                  {},
+                  sources_.findings} {}
 
     const doctor::Report& report() const { return report_; }
 
@@ -114,7 +117,14 @@ public:
                 fit.push_back(&subject);
             }
         }
-        probe_all(fit);
+        if (probes) {
+            for (const auto& subject : sources_.opaque) {
+                const auto& entry = subject.entry;
+                report_.trials.push_back(
+                    {entry.definition.name, entry.file, std::string(subject.bar)});
+            }
+            probe_all(fit);
+        }
     }
 
 private:

@@ -50,8 +50,7 @@ public:
         warn_of_slips(entry_, known_keys(), reader_);
         if (is_sandboxed(entry_)) {
             throw Fault(entry_["sandboxEnabled"].problem(
-                "mcpvisor would run it without its sandbox; leave it to the "
-                "editor, or remove this"));
+                std::string(lacks_sandbox) + "; leave it to the editor, or remove this"));
         }
 
         const auto cwd_field = entry_.first_of(cwd_keys);
@@ -228,7 +227,9 @@ Fault lacks_command(const Field& entry) {
 }
 
 std::optional<Entry> read_entry(const Field& field, const Surroundings& surroundings) {
-    Entry entry{.definition = {.name = field.name(), .command = {}}, .file = field.file()};
+    Entry entry{.definition = {.name = field.name(), .command = {}},
+                .file = field.file(),
+                .client = surroundings.dialect.is_ours() ? "" : surroundings.dialect.client};
     try {
         if (is_launched_elsewhere(field, surroundings.dialect)) {
             return std::nullopt;

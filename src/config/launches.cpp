@@ -67,27 +67,6 @@ Strings Launch::server_words() const {
     return {written.words.begin() + static_cast<std::ptrdiff_t>(prefix), written.words.end()};
 }
 
-std::optional<std::string> project_folder(const std::string& file, const Environment& environment,
-                                          const Disk& disk) {
-    const std::string parent(path::parent(file));
-    std::string grandparent(path::parent(parent));
-    const auto real = disk.real_path(file);
-    for (const auto& folder : {parent, grandparent}) {
-        for (const auto& location : client_locations(folder, environment)) {
-            if (location.scope == Scope::user && disk.real_path(location.file) == real) {
-                return std::nullopt;
-            }
-            if (location.file == file) {
-                return folder;
-            }
-        }
-    }
-    if (file.ends_with("/.vscode/settings.json")) {
-        return grandparent;
-    }
-    return file.ends_with(".code-workspace") ? std::optional(parent) : std::nullopt;
-}
-
 ClientFile::ClientFile(const std::string& file, Source source, const Context& context,
                        const Disk& disk)
     : source_(std::move(source)) {

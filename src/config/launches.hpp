@@ -23,10 +23,6 @@ struct Launch {
     Strings server_words() const;
 };
 
-/// The folder whose project the file belongs to; nothing for one of the user's, or an unknown one.
-std::optional<std::string> project_folder(const std::string& file, const Environment& environment,
-                                          const Disk& disk);
-
 /// One version of a client's file, with every entry in it. Throws a `Fault` if it is broken.
 class ClientFile : Pinned {
 public:

@@ -198,15 +198,4 @@ Strings describe(const std::vector<Problem>& problems) {
     return lines;
 }
 
-std::string user_config_path(const Environment& environment) {
-    // The XDG specification has a relative path ignored.
-    if (const auto folder = variable(environment, "XDG_CONFIG_HOME"); folder.starts_with('/')) {
-        return path::resolve("/", path::join(folder, "mcpvisor/servers.json"));
-    }
-    if (const auto home = variable(environment, "HOME"); home.starts_with('/')) {
-        return path::resolve("/", path::join(home, ".config/mcpvisor/servers.json"));
-    }
-    return {};
-}
-
 }  // namespace mcpvisor::config

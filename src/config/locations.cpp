@@ -5,18 +5,45 @@
 #include "mcpvisor/base/path.hpp"
 
 namespace mcpvisor::config {
+namespace {
+
+/// The XDG specification has a relative path ignored.
+std::string place(const Environment& environment, std::string_view name,
+                  const std::string& usual = {}) {
+    const auto value = variable(environment, name);
+    return value.starts_with('/') ? path::resolve("/", value) : usual;
+}
+
+std::string beneath(const std::string& folder, std::string_view name) {
+    return folder.empty() ? folder : path::resolve(folder, name);
+}
+
+std::string config_home(const Environment& environment) {
+    return place(environment, "XDG_CONFIG_HOME", beneath(place(environment, "HOME"), ".config"));
+}
+
+/// The parents of `folder` up to the root of its git repository; none if it is in no repository.
+Strings parents_in_repository(std::string folder, const Disk& disk) {
+    Strings parents;
+    while (disk.kind(path::join(folder, ".git")) == Disk::Kind::missing) {
+        if (folder == "/") {
+            return {};
+        }
+        folder = parents.emplace_back(path::parent(folder));
+    }
+    return parents;
+}
+
+}  // namespace
+
+std::string user_config_path(const Environment& environment) {
+    return beneath(config_home(environment), "mcpvisor/servers.json");
+}
 
 std::vector<Location> client_locations(const std::string& workspace,
                                        const Environment& environment) {
-    const auto place = [&](std::string_view name, const std::string& usual) {
-        const auto value = variable(environment, name);
-        return value.starts_with('/') ? path::resolve("/", value) : usual;
-    };
-    const auto beneath = [](const std::string& folder, std::string_view name) {
-        return folder.empty() ? folder : path::resolve(folder, name);
-    };
-    const auto home = place("HOME", "");
-    const auto apps = place("XDG_CONFIG_HOME", beneath(home, ".config"));
+    const auto home = place(environment, "HOME");
+    const auto apps = config_home(environment);
     const auto store = beneath(apps, "Code/User/globalStorage");
 
     std::vector<Location> locations;
@@ -27,12 +54,12 @@ std::vector<Location> client_locations(const std::string& workspace,
         }
     };
     add("Claude Desktop", beneath(apps, "Claude/claude_desktop_config.json"));
-    add("Claude Code", beneath(place("CLAUDE_CONFIG_DIR", home), ".claude.json"));
+    add("Claude Code", beneath(place(environment, "CLAUDE_CONFIG_DIR", home), ".claude.json"));
     add("Cursor", beneath(home, ".cursor/mcp.json"));
     add("VS Code", beneath(apps, "Code/User/mcp.json"));
     add("VS Code", beneath(apps, "Code - Insiders/User/mcp.json"));
     add("Roo Code", beneath(store, "rooveterinaryinc.roo-cline/settings/mcp_settings.json"));
-    add("Cline", place("CLINE_MCP_SETTINGS_PATH",
+    add("Cline", place(environment, "CLINE_MCP_SETTINGS_PATH",
                        beneath(home, ".cline/data/settings/cline_mcp_settings.json")));
     add("Cline", beneath(home, ".cline/mcp.json"));
     add("Cline", beneath(store, "saoudrizwan.claude-dev/settings/cline_mcp_settings.json"));
@@ -41,7 +68,7 @@ std::vector<Location> client_locations(const std::string& workspace,
     add("Zed", beneath(apps, "zed/settings.json"));
     add("opencode", beneath(apps, "opencode/opencode.json"));
     add("opencode", beneath(apps, "opencode/opencode.jsonc"));
-    add("Codex", beneath(place("CODEX_HOME", beneath(home, ".codex")), "config.toml"));
+    add("Codex", beneath(place(environment, "CODEX_HOME", beneath(home, ".codex")), "config.toml"));
 
     scope = Scope::project;
     add("Claude Code", beneath(workspace, ".mcp.json"));
@@ -55,6 +82,42 @@ std::vector<Location> client_locations(const std::string& workspace,
     add("opencode", beneath(workspace, "opencode.jsonc"));
     add("Codex", beneath(workspace, ".codex/config.toml"));
     return locations;
+}
+
+std::vector<Location> find_client_files(const Context& context, const Disk& disk) {
+    auto locations = client_locations(context.workspace, context.environment);
+    for (const auto& folder : parents_in_repository(context.workspace, disk)) {
+        for (const auto& location : client_locations(folder, context.environment)) {
+            if (location.client == "opencode" && location.scope == Scope::project) {
+                locations.push_back(location);
+            }
+        }
+    }
+    std::erase_if(locations, [&](const Location& location) {
+        return disk.kind(location.file) == Disk::Kind::missing;
+    });
+    return locations;
+}
+
+std::optional<std::string> project_folder(const std::string& file, const Environment& environment,
+                                          const Disk& disk) {
+    const std::string parent(path::parent(file));
+    std::string grandparent(path::parent(parent));
+    const auto real = disk.real_path(file);
+    for (const auto& folder : {parent, grandparent}) {
+        for (const auto& location : client_locations(folder, environment)) {
+            if (location.scope == Scope::user && disk.real_path(location.file) == real) {
+                return std::nullopt;
+            }
+            if (location.file == file) {
+                return folder;
+            }
+        }
+    }
+    if (file.ends_with("/.vscode/settings.json")) {
+        return grandparent;
+    }
+    return file.ends_with(".code-workspace") ? std::optional(parent) : std::nullopt;
 }
 
 }  // namespace mcpvisor::config

@@ -147,9 +147,8 @@ std::optional<std::string> Expander::resolve(const Reference& reference, const F
         return unset == Unset::empties ? std::optional<std::string>("") : std::nullopt;
     }
     if (body.starts_with("input:") && dialect_.unset != Unset::stays) {
-        return give_up(field, fmt::format("${{{}}} is asked for and kept by the editor, where no "
-                                          "other program can read it; use a variable or envFile",
-                                          shorten(body, longest_shown_name)));
+        return give_up(field, fmt::format("${{{}}} is an answer that {}; use a variable or envFile",
+                                          shorten(body, longest_shown_name), only_editor_knows));
     }
     if (auto value = editor_value(body, field)) {
         return value;
@@ -192,7 +191,7 @@ std::optional<std::string> Expander::editor_value(std::string_view name, const F
         return "/";
     }
     if (needs_editor(name)) {
-        return give_up(field, fmt::format("only the editor knows ${{{}}}; write its value instead",
+        return give_up(field, fmt::format("{} ${{{}}}; write its value instead", only_editor_knows,
                                           shorten(name, longest_shown_name)));
     }
     return std::nullopt;

@@ -72,9 +72,8 @@ public:
             !definition_.settings.build.empty()) {
             return {};
         }
-        // A client may run it from another folder than the one that we are in.
         const bool is_certain =
-            subject_.client.empty() || !path::is_within(script, definition_.cwd);
+            subject_.is_cwd_certain || !path::is_within(script, definition_.cwd);
         return {{Kind::command, is_certain ? Weight::problem : Weight::warning,
                  fmt::format("its script {} doesn't exist", script),
                  "build it, or check the path and cwd"}};
@@ -115,7 +114,7 @@ private:
     Findings check_desktop_path(const std::string& command) const {
         constexpr std::array terminal_clients{"Claude Code", "Gemini CLI", "opencode", "Codex"};
         if (command.empty() || contains(command, "/") || definition_.env.contains("PATH") ||
-            std::ranges::count(terminal_clients, subject_.client) > 0 ||
+            std::ranges::count(terminal_clients, subject_.entry.client) > 0 ||
             find_program(disk_, command, definition_.cwd, {})) {
             return {};
         }

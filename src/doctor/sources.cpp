@@ -18,48 +18,60 @@ void note_problem(Sources& sources, const config::Problem& problem, Weight weigh
     }
 }
 
-/// `mcpvisor connect NAME` is no server's definition, but is at home in a client's file.
-bool refers_to_daemon(const config::Problem& problem) {
-    return problem.text.starts_with(config::launches_mcpvisor);
+constexpr std::string_view unfilled = "only its client can fill in its variables";
+
+/// An entry that mcpvisor couldn't run may be at home in a client's file. `lenient` is the same
+/// entry with its variables left in. `weight` is that of a fault which they don't explain.
+void take_clients(Sources& sources, const config::Problem& problem, const config::Entry& lenient,
+                  Weight weight) {
+    const auto& name = lenient.definition.name;
+    if (!lenient.problem) {
+        (contains(lenient.definition.command, "${") ? sources.opaque : sources.subjects)
+            .push_back({lenient, unfilled, false});
+        if (!contains(problem.text, config::only_editor_knows)) {
+            note_problem(sources, problem, Weight::warning, name);
+        }
+    } else if (lenient.problem->text.starts_with(config::launches_mcpvisor)) {
+        sources.opaque.push_back({lenient, "it runs mcpvisor in a way of its own"});
+    } else if (lenient.problem->text.starts_with(config::lacks_sandbox)) {
+        sources.opaque.push_back({lenient, "only its editor can run it in its sandbox"});
+    } else {
+        note_problem(sources, *lenient.problem, weight, name);
+    }
 }
 
-/// Its own client may know what we don't, such as an input that it prompts for.
-void take_unfilled(Sources& sources, const config::Entry& entry, const config::Entry& lenient,
-                   const config::Location& found) {
-    const bool is_readable = !lenient.problem && !contains(lenient.definition.command, "${");
-    if (is_readable) {
-        sources.subjects.push_back(
-            {lenient, found.client, "only its client can fill in its variables"});
-    }
-    if (entry.problem && !(is_readable && contains(entry.problem->text, "${input:"))) {
-        note_problem(sources, *entry.problem, Weight::warning, entry.definition.name);
-    }
-}
-
-/// Every config includes the user's, so of one that was `found` only that file's entries count.
-void take_config(Sources& sources, const config::Config& config, const config::Location* found,
-                 const config::Config& lenient = {}) {
+/// Takes the entries of `file` that count once all `layers` are laid over the user's config.
+void take_file(Sources& sources, const std::string& file, const Strings& layers,
+               const config::Location* found, config::Context context, const Disk& disk) {
+    sources.files.push_back(file);
+    const auto project =
+        found == nullptr ? config::project_folder(file, context.environment, disk) : std::nullopt;
+    context.workspace = project.value_or(context.workspace);
+    const auto config = config::load(layers, context, disk);
+    auto lenient = config::load(layers, context, disk, true);
     for (const auto& problem : config.broken) {
         note_problem(sources, problem, Weight::problem);
     }
     for (const auto& problem : config.warnings) {
         note_problem(sources, problem, Weight::warning);
     }
+    const std::string_view bar =
+        found != nullptr && found->scope == config::Scope::project
+            ? "a project's servers are run only if you name its file with -c"
+            : "";
     for (const auto& [name, entry] : config.servers) {
-        if (entry.disabled || (found != nullptr && entry.file != found->file)) {
+        if (entry.disabled || entry.file != file) {
             continue;
         }
-        const auto unfilled = lenient.servers.find(name);
+        const bool is_ours = found == nullptr && entry.client.empty();
         if (!entry.problem) {
-            const bool may_run = found == nullptr || found->scope == config::Scope::user;
-            sources.subjects.push_back(
-                {entry, found ? found->client : "",
-                 may_run ? "" : "a project's servers are run only if you name its file with -c"});
-        } else if (!found) {
+            sources.subjects.push_back({entry, bar, is_ours || project});
+        } else if (is_ours) {
             note_problem(sources, *entry.problem, Weight::problem, name);
-        } else if (!refers_to_daemon(*entry.problem)) {
-            take_unfilled(sources, entry,
-                          unfilled == lenient.servers.end() ? entry : unfilled->second, *found);
+        } else {
+            take_clients(sources, *entry.problem,
+                         lenient.servers.try_emplace(name, entry).first->second,
+                         found == nullptr ? Weight::problem : Weight::warning);
         }
     }
 }
@@ -67,23 +79,19 @@ void take_config(Sources& sources, const config::Config& config, const config::L
 }  // namespace
 
 Sources read_sources(const Strings& named, const config::Context& context, const Disk& disk) {
-    const auto exists = [&](const std::string& file) {
-        return !file.empty() && disk.kind(file) != Disk::Kind::missing;
-    };
     Sources sources;
-    if (const auto users = config::user_config_path(context.environment); exists(users)) {
-        sources.files.push_back(users);
+    if (const auto users = config::user_config_path(context.environment);
+        !users.empty() && disk.kind(users) != Disk::Kind::missing) {
+        take_file(sources, users, named, nullptr, context, disk);
     }
-    sources.files.insert(sources.files.end(), named.begin(), named.end());
-    take_config(sources, config::load(named, context, disk), nullptr);
-    if (!named.empty()) {
-        return sources;
+    for (const auto& file : named) {
+        if (!includes(sources.files, file)) {
+            take_file(sources, file, named, nullptr, context, disk);
+        }
     }
-    for (const auto& location : config::client_locations(context.workspace, context.environment)) {
-        if (exists(location.file)) {
-            sources.files.push_back(location.file);
-            take_config(sources, config::load({location.file}, context, disk), &location,
-                        config::load({location.file}, context, disk, true));
+    if (named.empty()) {
+        for (const auto& location : config::find_client_files(context, disk)) {
+            take_file(sources, location.file, {location.file}, &location, context, disk);
         }
     }
     return sources;

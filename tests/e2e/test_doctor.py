@@ -325,3 +325,27 @@ def test_a_probe_names_a_variable_that_was_not_passed_on(daemon, doctor):
     daemon.configure(a=daemon.entry({"complain": ["MY_REGION is not set"], "exit_at_start": 1}))
     report = doctor("--probe", "-c", daemon.config, env={"MY_REGION": "north"})
     assert "MY_REGION" in report.only("handshake")["mend"]
+
+
+def test_what_only_a_client_can_run_is_a_skipped_probe(project, daemon, doctor):
+    servers = {
+        "shared": {"command": "mcpvisor", "args": ["connect", "mem"]},
+        "asks": daemon.entry(env={"K": "${input:k}"}),
+        "boxed": daemon.entry(sandboxEnabled=True),
+    }
+    file = project.write(".vscode/mcp.json", json.dumps({"servers": servers}))
+    report = doctor("--probe", "-c", file)
+    assert not report.own() and not project.starts()
+    assert {probe["server"] for probe in report.json["probes"] if probe["skipped"]} == set(servers)
+    strict = doctor("-c", write_config(project, "own.json", **servers))
+    assert [finding["severity"] for finding in strict.own()] == ["problem"] * 3
+
+
+def test_a_named_projects_file_is_read_from_its_folder(project, doctor):
+    script = project.server("q/s2.py")
+    write_config(project, "q/.mcp.json", a={"command": PYTHON, "args": ["s2.py"]})
+    report = doctor("--probe", "-c", "q/.mcp.json")
+    assert not report.own() and report.json["probes"][0]["answerMs"] is not None
+    script.unlink()
+    finding = doctor("-c", "q/.mcp.json").only("command")
+    assert finding["severity"] == "problem" and str(script) in finding["text"]

@@ -356,3 +356,16 @@ TEST_CASE("the clients' locations follow their variables, and none comes twice")
     CHECK(std::ranges::all_of(files("/w", {}),
                               [](const auto& file) { return file.starts_with("/w/"); }));
 }
+
+TEST_CASE_FIXTURE(ConfigFixture, "opencode's file is looked for up to the root of a repository") {
+    context.workspace = "/src/shop/web/app";
+    for (const auto* file :
+         {"/src/opencode.json", "/src/shop/opencode.jsonc", "/src/shop/.mcp.json"}) {
+        write(file, "{}");
+    }
+    CHECK(config::find_client_files(context, disk).empty());
+    write("/src/shop/.git", "gitdir: elsewhere");
+    const auto found = config::find_client_files(context, disk);
+    REQUIRE(found.size() == 1);
+    CHECK(found[0].file == "/src/shop/opencode.jsonc");
+}

@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "fake_disk.hpp"
 #include "mcpvisor/doctor/entries.hpp"
 #include "mcpvisor/doctor/recognition.hpp"
@@ -61,14 +63,22 @@ TEST_CASE_FIXTURE(Patient, "doctor may run only the user's files and those that 
 }
 
 TEST_CASE_FIXTURE(Patient, "doctor doesn't blame a client for what only we can't read") {
-    disk.files["/home/u/app/.vscode/mcp.json"] = R"({"servers": {
+    const std::string file = "/home/u/app/.vscode/mcp.json";
+    disk.files[file] = R"({"servers": {
         "shared": {"command": "mcpvisor", "args": ["connect", "shared"]},
+        "boxed": {"command": "x", "sandboxEnabled": true},
+        "chosen": {"command": "${input:program}"},
+        "set": {"command": "x", "args": ["${config:a.b}", "${command:c}"]},
         "asks": {"command": "x", "env": {"KEY": "${input:key}"}}}})";
-    const auto sources = read();
-    CHECK(sources.findings.empty());
-    REQUIRE(sources.subjects.size() == 1);
-    CHECK(contains(sources.subjects[0].bar, "only its client"));
-    CHECK(read({"/home/u/app/.vscode/mcp.json"}).findings.at(0).weight == Weight::problem);
+    for (const auto& sources : {read(), read({file})}) {
+        CHECK(sources.findings.empty());
+        CHECK(sources.opaque.size() == 3);
+        REQUIRE(sources.subjects.size() == 2);
+        CHECK(contains(sources.subjects[0].bar, "only its client"));
+    }
+    disk.files["/home/u/.config/mcpvisor/servers.json"] = disk.files[file];
+    const auto findings = read().findings;
+    CHECK(std::ranges::count(findings, Weight::problem, &Finding::weight) == 5);
 }
 
 TEST_CASE_FIXTURE(Patient, "doctor names the newest install of a missing command") {

@@ -21,6 +21,10 @@ struct Context {
 
 /// It opens the problem of an entry that is `mcpvisor connect NAME`, or the like.
 inline constexpr std::string_view launches_mcpvisor = "it would launch mcpvisor on itself";
+/// It opens that of one with `sandboxEnabled`.
+inline constexpr std::string_view lacks_sandbox = "mcpvisor would run it without its sandbox";
+/// It is part of that of one with `${input:ID}`, or the like.
+inline constexpr std::string_view only_editor_knows = "only the editor knows";
 
 /// Something wrong in a file. Its text gives the cause and the mend, and holds no secret.
 struct Problem {
@@ -45,6 +49,7 @@ struct Entry {
     /// Knows the definition's secrets, and those that a variable or file put into it unnamed.
     Redactor redactor{};
     std::string wrapper{};  ///< the mcpvisor that the entry puts in front of its command, if any
+    std::string_view client{};  ///< whose dialect its file is in; empty for our own
 };
 
 struct Config {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/config/load.hpp"
 
 namespace mcpvisor::config {
 
@@ -22,5 +23,12 @@ struct Location {
 /// in the home folder one that could be either is the user's.
 std::vector<Location> client_locations(const std::string& workspace,
                                        const Environment& environment);
+
+/// Those that exist, with the ones that a client looks for further up in a git repository.
+std::vector<Location> find_client_files(const Context& context, const Disk& disk);
+
+/// The folder whose project the file belongs to; nothing for one of the user's, or an unknown one.
+std::optional<std::string> project_folder(const std::string& file, const Environment& environment,
+                                          const Disk& disk);
 
 }  // namespace mcpvisor::config

@@ -12,19 +12,20 @@ namespace mcpvisor::doctor {
 /// An enabled entry that could be read.
 struct Subject {
     config::Entry entry;
-    std::string_view client{};  ///< empty unless its file was found in a client's place
     /// Why it may not be run, if so. Finding a project's file is no consent to that.
     std::string_view bar{};
+    bool is_cwd_certain = true;  ///< a client may run it from another folder than ours
 };
 
 struct Sources {
     Strings files;
     std::vector<Subject> subjects;
+    std::vector<Subject> opaque;  ///< fine for their client, but with no definition to examine
     Findings findings;
 };
 
 /// Reads the user's config with the `named` files laid over it or, if none is named, beside each
-/// client's file that exists.
+/// client's file that exists. A project's file that is named is read from that project's folder.
 Sources read_sources(const Strings& named, const config::Context& context, const Disk& disk);
 
 /// Names the entry in each finding, and masks its secrets.
