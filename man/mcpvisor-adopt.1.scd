@@ -46,7 +46,8 @@ are switched off are adopted too, and stay off.
 	process. Repeatable. A later *adopt* leaves it shared.
 
 *--unshare* _name_
-	Goes back to *run* for this server. Repeatable.
+	Goes back to *run* for this server. Repeatable. Without *--share*, no server
+	changes but those that are named.
 
 *--undo*
 	Removes the prefix. See *UNDOING*.
@@ -71,12 +72,14 @@ are switched off are adopted too, and stay off.
 The prefix is _program_ *run*|*connect* *--name* _name_ *--*, and is all that marks an
 entry as adopted. In the name, *$*, *{* and control characters become *\_*, so that
 no client expands it. One that starts with *-* or *~* is given as *--name=*_name_. A
-whole command line in *command* is split into its words.
+whole command line in *command* is split into its words. There is a warning if
+*--name* is not the entry's name, as after a rename.
 
 In a project's file, _program_ is plain *mcpvisor*. There is a warning if that is not
 on *PATH*, and if git tracks the file, since teammates would need mcpvisor too. A
 file in no known place counts as a project's if git tracks it. An entry whose own
-*PATH* lacks mcpvisor gets the absolute path, as it couldn't start otherwise.
+*PATH* lacks mcpvisor gets the absolute path, as it couldn't start otherwise; if it
+gets such a *PATH* later, run *adopt* again.
 
 In any other file it is an absolute path, because an editor started from a
 desktop has a bare *PATH*. A link on *PATH* is preferred to the binary that it leads
@@ -117,14 +120,18 @@ can't be kept or its backup made. *--dry-run* still shows the edit to make by ha
 
 # UNDOING
 
-*--undo* removes each prefix, with any options in it, and keeps all other edits.
-If there were none, the file is byte for byte what it was.
+*--undo* removes each prefix that *adopt* put there, and keeps all other edits. If
+there were none, the file is byte for byte what it was. Options that have been
+added to such a prefix go with it, and a warning lists them.
 
-It needs no backup. Without one, a command line that was split stays split, and
-an *args* that was empty is left out, except for Zed, which requires it.
+Any other prefix stays, unless *--only* names its server: one that was there before
+*adopt*, one that has been added since, and one that has lost its *--name*. If *adopt*
+changed its program or its verb, that is changed back.
 
-A prefix that the backups show to have been written by hand stays, unless
-*--only* names its server.
+It needs no backup. Without one, as in a teammate's clone, or when all is undone
+already, it removes a prefix that is exactly in the form of *THE PREFIX*, with the
+entry's own name and no other option. A command line that was split then stays
+split, and an *args* that was empty is left out, except for Zed, which requires it.
 
 # FILES
 
@@ -134,6 +141,11 @@ _~/.local/state/mcpvisor/backups/PATH/N.bak_
 	first copy and the latest nine are kept. They are under *$XDG_STATE_HOME* if
 	that is set, and a _.gitignore_ keeps them out of git. They hold the file's
 	secrets, and may be deleted at any time.
+
+_left_ and _unadopted_, in the same folder
+	The file as *adopt* last left it, and the same without any edit that *adopt* has
+	made. *--undo* goes by these two. They are also written when *adopt* finds a
+	prefix and has nothing to change.
 
 The list looks for these. _CONFIG_ is *$XDG_CONFIG_HOME*, else _~/.config_, and _STORE_
 is _CONFIG/Code/User/globalStorage_.

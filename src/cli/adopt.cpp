@@ -98,6 +98,15 @@ ExitStatus leave_unchanged(const config::AdoptionRequest& request,
     return has_failed ? ExitStatus::usage : ExitStatus::done;
 }
 
+/// The file is as it should be by now, so a failure is only worth a warning.
+void remember(const config::Adoption& adoption, const os::Backups& backups) {
+    try {
+        backups.remember(adoption.unadopted, adoption.after);
+    } catch (const Error& error) {
+        complain(fmt::format("warning: {}; --undo will do as if it had no backup", error.what()));
+    }
+}
+
 ExitStatus adopt(const Arguments& arguments) {
     check_adopt_usage(arguments);
     const config::Context context{os::working_folder(), os::own_environment()};
@@ -115,10 +124,16 @@ ExitStatus adopt(const Arguments& arguments) {
         .unshare = arguments.all("--unshare"),
         .undo = arguments.has("--undo"),
         .is_tracked = os::is_tracked_by_git(os::real_disk().real_path(file), context.environment),
-        .backups = backups.list()};
+        .unadopted = backups.unadopted(),
+        .left = backups.left()};
     const auto adoption = config::plan_adoption(request, context, os::real_disk());
     show_plan(request, adoption, context.environment);
     if (adoption.after == adoption.before) {
+        // Or an undo would take a prefix that was already there for one of ours.
+        if (!request.undo && !arguments.has("--dry-run") &&
+            std::ranges::any_of(adoption.entries, &config::ClientEntry::is_adopted)) {
+            remember(adoption, backups);
+        }
         return leave_unchanged(request, adoption.entries);
     }
     if (arguments.has("--dry-run")) {
@@ -132,6 +147,7 @@ ExitStatus adopt(const Arguments& arguments) {
     }
     const auto backup = backups.add(adoption.before);
     rewrite.commit(adoption.after);
+    remember(adoption, backups);
     print(fmt::format("Changed {}; restart its client, or its servers.\nThe old file is at {}\n",
                       printable(file), printable(backup)));
     return ExitStatus::done;

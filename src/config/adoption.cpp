@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <span>
 
 #include "diff.hpp"
 #include "history.hpp"
@@ -15,12 +14,6 @@
 
 namespace mcpvisor::config {
 namespace {
-
-bool has_option(const Launch& launch, std::string_view flag) {
-    return std::ranges::any_of(
-        std::span(launch.written.words).first(launch.prefix),
-        [&](const std::string& word) { return word.substr(0, word.find('=')) == flag; });
-}
 
 /// Whether `-c` makes the same server of both. Options come and go with a prefix.
 bool load_alike(const Launch& a, const Launch& b) {
@@ -53,8 +46,9 @@ public:
           file_(request.file, read_source(request.file, disk), context, disk),
           text_(file_.source().text()),
           editor_(text_, is_toml(request.file)),
-          history_(request.file, request.undo ? request.backups : Strings{}, context, disk),
-          is_projects_(is_projects(request, context, disk)) {}
+          history_(file_, request, context, disk),
+          is_projects_(is_projects(request, context, disk)),
+          warnings_(describe(file_.warnings())) {}
 
     Adoption plan() {
         check_names();
@@ -72,7 +66,8 @@ public:
         }
         Adoption adoption{.before = file_.source().bytes(),
                           .after = result->source().bytes(),
-                          .warnings = describe(file_.warnings())};
+                          .unadopted = history_.unadopted(),
+                          .warnings = std::move(warnings_)};
         for (const Launch& launch : file_.launches()) {
             const Launch& outcome = verified(launch, *result);
             if (is_asked_for(launch)) {
@@ -89,7 +84,8 @@ public:
 private:
     bool is_asked_for(const Launch& launch) const {
         const auto& name = launch.entry.name;
-        return request_.only.empty() || includes(request_.only, name) ||
+        const bool only_unshares = request_.share.empty() && !request_.unshare.empty();
+        return (request_.only.empty() && !only_unshares) || includes(request_.only, name) ||
                includes(request_.share, name) || includes(request_.unshare, name);
     }
 
@@ -163,9 +159,10 @@ private:
     }
 
     /// One that is relative or has variables was chosen by hand.
-    bool is_outdated(const std::string& program) const {
+    bool is_outdated(const Launch& launch) const {
+        const auto& program = launch.written.words.front();
         if (!program.starts_with('/') || program.find_first_of("${") != std::string::npos) {
-            return program == our_name && !is_projects_;
+            return program == our_name && (!is_projects_ || hides_us(launch));
         }
         return is_projects_ ? disk_.kind(program) == Disk::Kind::missing
                             : disk_.real_path(program) != disk_.real_path(request_.program);
@@ -173,7 +170,7 @@ private:
 
     /// A teammate's mcpvisor is elsewhere, while an editor started from a desktop has a bare PATH.
     std::string program_for(const Launch& launch) const {
-        if (launch.prefix > 0 && !is_outdated(launch.written.words.front())) {
+        if (launch.prefix > 0 && !is_outdated(launch)) {
             return launch.written.words.front();
         }
         if (is_projects_ && !hides_us(launch)) {
@@ -192,25 +189,29 @@ private:
         if (launch.prefix == 0) {
             return;
         }
-        if (const Launch* original = history_.handwritten(launch);
-            original != nullptr && request_.only.empty()) {
-            reasons_[&launch] =
-                "its prefix was written by hand; name it with --only to remove that";
-            // All that adopt can have done to it is to change its program or its verb.
-            const auto& words = original->written.words;
-            if (std::ranges::equal(std::span(words).subspan(2),
-                                   std::span(launch.written.words).subspan(2))) {
-                wanted_[&launch] = put_prefix(launch, words[0], words[1], text_, editor_);
-            }
-            return;
-        }
-        const bool needs_args = dialect_of(file_.root()).has(Trait::needs_args);
-        const auto former =
-            history_.spelling(launch).value_or(Spelling{.no_args = needs_args ? "[]" : ""});
         try {
-            wanted_[&launch] = remove_prefix(launch, former, text_, editor_);
+            if (history_.is_ours(launch) || !request_.only.empty()) {
+                wanted_[&launch] = history_.remove(launch, editor_);
+                warn_of_dropped(launch);
+                return;
+            }
+            wanted_[&launch] = history_.restore(launch, editor_);
+            if (wanted_[&launch] == launch.written.words) {
+                reasons_[&launch] =
+                    "adopt is not known to have put its prefix there; --only removes that too";
+            }
         } catch (const Error& error) {
             reasons_[&launch] = error.what();
+        }
+    }
+
+    void warn_of_dropped(const Launch& launch) {
+        if (const auto options = join(added_options(launch), " "); !options.empty()) {
+            auto secrets = launch.entry.redactor;
+            secrets.learn_keys_in(options);
+            warnings_.push_back(fmt::format("{} loses these options with its prefix: {}",
+                                            printable(launch.entry.title()),
+                                            secrets.show(options)));
         }
     }
 
@@ -260,6 +261,10 @@ private:
                 warnings.push_back(field.problem(text).describe());
             }
         };
+        if (has_option(outcome, "--name") && !is_named(outcome, entry.name)) {
+            warn(outcome.field,
+                 "its prefix gives it another name; if it was renamed or copied, change --name");
+        }
         warn(outcome.field["dev"]["debug"],
              "the editor can debug only a command that it launches itself; for that, undo this one "
              "with --only");
@@ -292,6 +297,7 @@ private:
     Editor editor_;
     History history_;
     bool is_projects_;
+    Strings warnings_;
     std::map<const Launch*, Strings> wanted_;
     std::map<const Launch*, std::string> reasons_;  ///< why a prefix stays
 };

@@ -1,41 +1,80 @@
 #include "history.hpp"
 
+#include <algorithm>
+
 namespace mcpvisor::config {
 
-History::History(const std::string& file, const Strings& backups, const Context& context,
-                 const Disk& disk) {
-    for (const auto& backup : backups) {
+History::History(const ClientFile& file, const AdoptionRequest& request, const Context& context,
+                 const Disk& disk)
+    : file_(file), is_undoing_(request.undo) {
+    try {
+        unadopted_.emplace(request.file, read_source(request.unadopted, disk), context, disk);
+        left_.emplace(request.file, read_source(request.left, disk), context, disk);
+    } catch (const Error&) {
+        unadopted_.reset();
+    }
+}
+
+History::Past History::past_of(const Launch& launch) const {
+    if (!unadopted_ || !left_) {
+        return {};
+    }
+    const auto was_renamed = [&](const Launch& earlier) {
+        return earlier.entry.project == launch.entry.project &&
+               is_named(launch, earlier.entry.name) && file_.counterpart(earlier) == nullptr;
+    };
+    const Launch* left = left_->counterpart(launch);
+    if (left == nullptr) {
+        const auto found = std::ranges::find_if(left_->launches(), was_renamed);
+        left = found == left_->launches().end() ? nullptr : &*found;
+    }
+    const Launch* unadopted = left == nullptr ? nullptr : unadopted_->counterpart(*left);
+    return unadopted == nullptr ? Past{} : Past{unadopted, left};
+}
+
+bool History::is_ours(const Launch& launch) const {
+    if (const auto [unadopted, left] = past_of(launch); left != nullptr && left->prefix > 0) {
+        // One that has lost its name was written anew.
+        return unadopted->prefix == 0 && (has_option(launch, "--name") || has_plain_prefix(launch));
+    }
+    // It has come since. Unless there is an adopt of our own to undo, its form must tell.
+    const bool is_adopted =
+        unadopted_ && left_ && unadopted_->source().bytes() != left_->source().bytes();
+    return is_undoing_ && !is_adopted && has_plain_prefix(launch);
+}
+
+Strings History::remove(const Launch& launch, Editor& editor) const {
+    Spelling former{.no_args = dialect_of(file_.root()).has(Trait::needs_args) ? "[]" : ""};
+    if (const Launch* earlier = past_of(launch).unadopted;
+        unadopted_ && earlier != nullptr && earlier->entry.standing == Standing::direct) {
+        former = spelling_of(*earlier, unadopted_->source().text());
+        if (earlier->written.words != launch.server_words()) {
+            former = {.no_args = former.no_args};
+        }
+    }
+    return remove_prefix(launch, former, file_.source().text(), editor);
+}
+
+Strings History::restore(const Launch& launch, Editor& editor) const {
+    const auto [found, left] = past_of(launch);
+    if (!unadopted_ || left == nullptr || left->prefix == 0 || found->prefix == 0) {
+        return launch.written.words;
+    }
+    return restore_prefix(launch, left->written.words, *found, unadopted_->source().text(), editor);
+}
+
+std::string History::unadopted() const {
+    Editor editor(file_.source().text(), is_toml(file_.root().file()));
+    for (const Launch& launch : file_.launches()) {
         try {
-            versions_.emplace_back(file, read_source(backup, disk), context, disk);
-        } catch (const Error&) {
-            continue;
-        }
-    }
-}
-
-std::optional<Spelling> History::spelling(const Launch& launch) const {
-    for (const ClientFile& version : versions_) {
-        const Launch* earlier = version.counterpart(launch);
-        if (earlier != nullptr && earlier->entry.standing == Standing::direct) {
-            const auto former = spelling_of(*earlier, version.source().text());
-            const bool is_edited = earlier->written.words != launch.server_words();
-            return is_edited ? Spelling{.no_args = former.no_args} : former;
-        }
-    }
-    return std::nullopt;
-}
-
-const Launch* History::handwritten(const Launch& launch) const {
-    const Launch* oldest = nullptr;
-    for (const ClientFile& version : versions_) {
-        if (const Launch* earlier = version.counterpart(launch)) {
-            if (earlier->prefix == 0 || has_plain_prefix(*earlier)) {
-                return nullptr;
+            if (launch.prefix > 0) {
+                is_ours(launch) ? remove(launch, editor) : restore(launch, editor);
             }
-            oldest = earlier;
+        } catch (const Error&) {
+            continue;  // so laid out, it counts as written by hand
         }
     }
-    return oldest;
+    return file_.source().with(editor.splices()).bytes();
 }
 
 }  // namespace mcpvisor::config

@@ -82,6 +82,26 @@ void drop_args(const Launch& launch, std::size_t count, const std::string& no_ar
     }
 }
 
+/// Makes one field, spelt `first`, of all those up to `last`.
+void collapse(const Launch& launch, std::size_t last, const std::string& first,
+              const std::string& no_args, Editor& editor) {
+    const auto& fields = launch.written.fields;
+    const auto in_command = launch.fields.command.one_or_more().size();
+    if (last < in_command) {
+        editor.drop_first(launch.fields.command, last);
+        editor.replace(fields[last], first);
+    } else if (in_command == 1) {
+        editor.replace(fields.front(), first);
+        drop_args(launch, last, no_args, editor);
+    } else {
+        throw Error("its prefix is split between command and args; remove it by hand");
+    }
+}
+
+std::span<const std::string> options_of(const Launch& launch) {
+    return std::span(launch.written.words).subspan(2, launch.prefix - 3);
+}
+
 }  // namespace
 
 Strings put_prefix(const Launch& launch, const std::string& program, std::string_view verb,
@@ -114,9 +134,28 @@ Strings put_prefix(const Launch& launch, const std::string& program, std::string
     return words;
 }
 
+bool has_option(const Launch& launch, std::string_view flag) {
+    return std::ranges::any_of(options_of(launch), [&](const std::string& word) {
+        return word.substr(0, word.find('=')) == flag;
+    });
+}
+
+bool is_named(const Launch& launch, const std::string& name) {
+    const auto options = options_of(launch);
+    return !std::ranges::search(options, name_option(name)).empty() ||
+           std::ranges::count(options, "--name=" + name) > 0;
+}
+
+Strings added_options(const Launch& launch) {
+    const auto all = options_of(launch);
+    Strings options(all.begin(), all.end());
+    const auto ours = std::ranges::search(options, name_option(launch.entry.name));
+    options.erase(ours.begin(), ours.end());
+    return options;
+}
+
 bool has_plain_prefix(const Launch& launch) {
-    return std::ranges::equal(std::span(launch.written.words).subspan(2, launch.prefix - 3),
-                              name_option(launch.entry.name));
+    return std::ranges::equal(options_of(launch), name_option(launch.entry.name));
 }
 
 Spelling spelling_of(const Launch& launch, std::string_view text) {
@@ -135,19 +174,32 @@ Strings remove_prefix(const Launch& launch, const Spelling& former, std::string_
         replace_first(launch, spell_all(words), editor);
         return words;
     }
-    // The fields up to `last` become one.
     const auto last = launch.prefix + former.words - 1;
     const auto first =
         former.first.empty() ? std::string(spelling_of(fields[last], text)) : former.first;
-    const auto in_command = launch.fields.command.one_or_more().size();
-    if (last < in_command) {
-        editor.drop_first(launch.fields.command, last);
-        editor.replace(fields[last], first);
-    } else if (in_command == 1) {
-        editor.replace(fields.front(), first);
-        drop_args(launch, last, former.no_args, editor);
-    } else {
-        throw Error("its prefix is split between command and args; remove it by hand");
+    collapse(launch, last, first, former.no_args, editor);
+    return words;
+}
+
+Strings restore_prefix(const Launch& launch, const Strings& mended, const Launch& found,
+                       std::string_view found_text, Editor& editor) {
+    auto words = launch.written.words;
+    const auto former = spelling_of(found, found_text);
+    if (launch.written.words_in_first() > 1) {
+        return words;  // a mended line would have been split
+    }
+    if (former.words > 1 && words == mended && former.words == words.size()) {
+        collapse(launch, former.words - 1, former.first, former.no_args, editor);
+        return found.written.words;
+    }
+    for (const std::size_t at : {0, 1}) {
+        if (words[at] == mended[at] && words[at] != found.written.words[at]) {
+            words[at] = found.written.words[at];
+            editor.replace(launch.written.fields[at],
+                           former.words > 1
+                               ? spell(words[at])
+                               : std::string(spelling_of(found.written.fields[at], found_text)));
+        }
     }
     return words;
 }

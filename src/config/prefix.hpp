@@ -13,7 +13,13 @@ namespace mcpvisor::config {
 Strings put_prefix(const Launch& launch, const std::string& program, std::string_view verb,
                    std::string_view text, Editor& editor);
 
-/// Whether the prefix is as `put_prefix` writes it, with no option added.
+// Of a launch that has a prefix.
+bool has_option(const Launch& launch, std::string_view flag);
+/// Whether its `--name` is the one that `put_prefix` gives an entry of this name.
+bool is_named(const Launch& launch, const std::string& name);
+/// Its options, but for the `--name` that `put_prefix` would write.
+Strings added_options(const Launch& launch);
+/// Whether the prefix is just as `put_prefix` writes it.
 bool has_plain_prefix(const Launch& launch);
 
 /// What a prefix hides of an entry's spelling.
@@ -29,5 +35,10 @@ Spelling spelling_of(const Launch& launch, std::string_view text);
 /// Throws an `Error` if the prefix is laid out so that it can't be taken off.
 Strings remove_prefix(const Launch& launch, const Spelling& former, std::string_view text,
                       Editor& editor);
+
+/// Takes back what `put_prefix` mended in `found`, of `found_text`, to give it the words `mended`.
+/// What has been edited since stays.
+Strings restore_prefix(const Launch& launch, const Strings& mended, const Launch& found,
+                       std::string_view found_text, Editor& editor);
 
 }  // namespace mcpvisor::config

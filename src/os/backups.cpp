@@ -61,17 +61,28 @@ std::string Backups::add(std::string_view content) const {
     }
     const auto number = earlier.empty() ? 1 : backup_number(earlier.front()) + 1;
     auto file = path::join(folder_, fmt::format("{}.bak", number));
+    write(file, content);
+    // The oldest stays: it is the file as it was before we first touched it.
+    for (auto at = most_backups - 2; at + 1 < earlier.size(); ++at) {
+        unlink(earlier[at].c_str());
+    }
+    return file;
+}
+
+void Backups::remember(std::string_view without_us, std::string_view as_left) const {
+    unlink(left().c_str());
+    unlink(unadopted().c_str());
+    write(unadopted(), without_us);
+    write(left(), as_left);
+}
+
+void Backups::write(const std::string& file, std::string_view content) const {
     // The copies hold secrets, and some people keep their whole home in git.
     if (!make_folders(folder_) ||
         (!write_new(path::join(root_, ".gitignore"), "*\n") && errno != EEXIST) ||
         !write_new(file, content)) {
         throw_errno("write the backup " + file);
     }
-    // The oldest stays: it is the file as it was before we first touched it.
-    for (auto at = most_backups - 2; at + 1 < earlier.size(); ++at) {
-        unlink(earlier[at].c_str());
-    }
-    return file;
 }
 
 }  // namespace mcpvisor::os

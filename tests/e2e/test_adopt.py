@@ -6,6 +6,7 @@ import pty
 import shutil
 import stat
 import subprocess
+import uuid
 from pathlib import Path
 
 import pytest
@@ -147,6 +148,33 @@ def test_an_undo_keeps_later_edits_and_needs_no_backup(project, config, adopt):
     shutil.rmtree(project.home / ".local")
     adopt(config, "--undo")
     assert config.read_text() == ORIGINAL.replace("// Ours.", "// Edited.")
+
+
+def test_an_undo_leaves_a_prefix_that_adopt_only_found(project, adopt):
+    entry = {"command": "mcpvisor", "args": ["run", "--name", "a", "--", "x"]}
+    text = json.dumps({"mcpServers": {"a": entry}})
+    file = project.write(".mcp.json", text)
+    assert "Nothing to change" in adopt(file).stdout
+    assert "left alone" in adopt(file, "--undo").stdout
+    assert file.read_text() == text
+
+
+def test_an_undo_remembers_longer_than_backups_are_kept(project, adopt):
+    file = users_config(project, **{f"s{n}": {"command": "node a.js"} for n in range(12)})
+    original = file.read_text()
+    for n in range(12):
+        adopt(file, "--only", f"s{n}")
+    adopt(file, "--undo")
+    assert file.read_text() == original
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_file_full_of_ids_is_adopted(project, adopt, indent):
+    ids = [str(uuid.uuid4()) for _ in range(20_000)]
+    content = {"mcpServers": {"a": {"command": "x"}}, "seen": ids, "keys": ids[:10_000]}
+    file = project.write(project.home / ".claude.json", json.dumps(content, indent=indent))
+    shown = adopt(file).stdout
+    assert '"--name"' in shown and ids[0] not in shown
 
 
 def test_a_dry_run_shows_all_but_secrets_and_writes_nothing(project, cli, config):

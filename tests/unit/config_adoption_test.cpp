@@ -12,7 +12,10 @@ using namespace mcpvisor::testing;
 namespace {
 
 struct AdoptionFixture : ConfigFixture {
-    config::AdoptionRequest request{.file = "/src/shop/.mcp.json", .program = "/bin/mcpvisor"};
+    config::AdoptionRequest request{.file = "/src/shop/.mcp.json",
+                                    .program = "/bin/mcpvisor",
+                                    .unadopted = "/backups/unadopted",
+                                    .left = "/backups/left"};
     config::Adoption adoption;
 
     AdoptionFixture() { disk.add_program("/bin/mcpvisor"); }
@@ -23,13 +26,15 @@ struct AdoptionFixture : ConfigFixture {
     const std::string& apply(bool undo) {
         request.undo = undo;
         adoption = config::plan_adoption(request, context, disk);
-        const auto backup = "/backups/" + std::to_string(disk.files.size());
-        request.backups.insert(request.backups.begin(), write(backup, adoption.before));
+        if (!undo || adoption.after != adoption.before) {
+            write(request.unadopted, adoption.unadopted);
+            write(request.left, adoption.after);
+        }
         return disk.files[request.file] = adoption.after;
     }
 
     const std::string& adopt(std::string_view text) {
-        request.backups.clear();
+        disk.files.erase(request.left);
         write(request.file, text);
         return apply(false);
     }
@@ -58,6 +63,11 @@ struct AdoptionFixture : ConfigFixture {
 
     static std::string with_entry(const std::string& members) {
         return R"({"mcpServers": {"a": {)" + members + "}}}";
+    }
+
+    /// Entry b has these members, and entry c is direct.
+    static std::string beside_direct(const std::string& members) {
+        return R"({"mcpServers": {"b": {)" + members + R"(}, "c": {"command": "y"}}})";
     }
 };
 
@@ -140,18 +150,90 @@ TEST_CASE_FIXTURE(AdoptionFixture, "an undo keeps later edits") {
     }
     SUBCASE("but not options of ours, whether or not we know them") {
         edit(R"("--", )", R"("--watch", "src", "--newer", "--", )");
+        SUBCASE("even if it was adopted again") {
+            apply(false);
+        }
         CHECK(undo() == with_entry(R"("command": "x")"));
+        CHECK(adoption.warnings ==
+              Strings{"a loses these options with its prefix: --watch src --newer"});
     }
+    SUBCASE("to its name, which a second adopt warns of") {
+        edit(R"("a": {)", R"("b": {)");
+        SUBCASE("adopted again") {
+            apply(false);
+            CHECK(contains(adoption.warnings.at(0),
+                           "mcpServers.b: its prefix gives it another name"));
+        }
+        CHECK(undo() == R"({"mcpServers": {"b": {"command": "x"}}})");
+    }
+    SUBCASE("that add an entry with a prefix") {
+        for (const std::string options :
+             {R"("-w", "src")", R"("--name", "b")", R"("--name", "a")"}) {
+            const auto added =
+                R"("b": {"command": ["mcpvisor", "run", )" + options + R"(, "--", "y"]}, "a": {)";
+            adopt(with_entry(R"("command": "x")"));
+            edit(R"("a": {)", added);
+            CHECK(undo() == R"({"mcpServers": {)" + added + R"("command": "x"}}})");
+        }
+    }
+    SUBCASE("that put another prefix in place of ours") {
+        edit(R"("--name", "a")", R"("-w", "src")");
+        const auto edited = content();
+        CHECK(undo() == edited);
+    }
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture,
+                  "a prefix that adopt found comes back exactly, whatever went before") {
+    const std::array prefixes{
+        R"("command": "mcpvisor", "args": ["run", "-w", "src", "--build", "make", "--", "x"])",
+        R"("command": "mcpvisor", "args": ["run", "--name", "b", "-w", "src", "--", "x"])",
+        R"("command": "mcpvisor", "args": ["run", "--name", "b", "--", "x"])",
+        R"("command": " \u006dcpvisor", "args": ["\u0072un", "--", "x"])",
+        R"("command": "/gone/mcpvisor", "args": ["connect", "--", "x"])",
+        R"("command": "mcpvisor run -w src -- node 'x y.js'")",
+        R"("command": "mcpvisor run -- x", "args": [])",
+        R"("command": ["mcpvisor run -- x"])",
+    };
+    for (const auto* file : {"/src/shop/.mcp.json", "/home/ann/.cursor/mcp.json"}) {
+        request.file = file;
+        for (const std::string prefix : prefixes) {
+            for (const auto& shared : {Strings{}, Strings{"b"}}) {
+                adopt(beside_direct(R"("command": "x")"));
+                undo();
+                const auto original = beside_direct(prefix);
+                CAPTURE(original);
+                write(file, original);
+                request.share = shared;
+                CHECK(apply(false) != original);
+                request.share.clear();
+                CHECK(undo() == original);
+                CHECK(undo() == original);
+            }
+        }
+    }
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "an adopted file that comes back after an undo can be undone") {
+    const auto original = with_entry(R"("command": "x y")");
+    const auto adopted = adopt(original);
+    undo();
+    write(request.file, adopted);
+    CHECK(undo() == original);
 }
 
 TEST_CASE_FIXTURE(AdoptionFixture, "an undo without a backup gives the same server") {
     const auto undo_alone = [&](const std::string& text) {
-        request.backups = {"/gone", write("/broken", "{")};
+        write(request.left, "{");
         write(request.file, text);
         return undo();
     };
-    const auto adopted = with_entry(R"("command": "mcpvisor", "args": ["run", "--", "x"])");
+    const auto adopted =
+        with_entry(R"("command": "mcpvisor", "args": ["run", "--name", "a", "--", "x"])");
     CHECK(undo_alone(adopted) == with_entry(R"("command": "x")"));
+    const auto by_hand = with_entry(R"("command": "mcpvisor run --name a -w src -- x")");
+    CHECK(undo_alone(by_hand) == by_hand);
+    request.only = {"a"};
     CHECK(undo_alone(with_entry(R"("command": "mcpvisor connect -- mcpvisor run -- x y")")) ==
           with_entry(R"("command": "x", "args": ["y"])"));
     request.file = "/src/shop/.zed/settings.json";
@@ -160,6 +242,7 @@ TEST_CASE_FIXTURE(AdoptionFixture, "an undo without a backup gives the same serv
 
 TEST_CASE_FIXTURE(AdoptionFixture, "an edit that would be misread is refused") {
     write(request.file, with_entry(R"("command": "mcpvisor", "args": ["run", "--", "my server"])"));
+    request.only = {"a"};
     CHECK_THROWS_WITH(undo(), doctest::Contains("a would not read as it should"));
 }
 
@@ -169,6 +252,9 @@ TEST_CASE_FIXTURE(AdoptionFixture, "a prefix written by hand outlasts an undo un
     CHECK(adopt(original) ==
           with_entry(R"("command": "/bin/mcpvisor", "args": ["run", "-q", "--", "x"])"));
     CHECK(undo() == original);
+    CHECK(adoption.entries.at(0).reason.empty());
+    CHECK(undo() == original);
+    CHECK(contains(adoption.entries.at(0).reason, "--only"));
     request.only = {"a"};
     CHECK(undo() == with_entry(R"("command": "x")"));
 }
@@ -182,6 +268,19 @@ TEST_CASE_FIXTURE(AdoptionFixture, "sharing lasts until it is taken back") {
     CHECK(apply(false) == shared);
     request.unshare = {"a"};
     CHECK(apply(false) == unshared);
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "unsharing a server adopts no other") {
+    request.unshare = {"b"};
+    CHECK(adopt(beside_direct(R"("command": "mcpvisor connect -- x")")) ==
+          beside_direct(R"("command": "mcpvisor", "args": ["run", "--", "x"])"));
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "an entry that gets a PATH without mcpvisor is mended") {
+    adopt(with_entry(R"("command": "x", "env": {})"));
+    edit("{}", R"({"PATH": "/opt"})");
+    CHECK(contains(apply(false), R"("command": "/bin/mcpvisor")"));
+    CHECK(undo() == with_entry(R"("command": "x", "env": {"PATH": "/opt"})"));
 }
 
 TEST_CASE_FIXTURE(AdoptionFixture, "the program is bare in a project's file, and else a path") {

@@ -47,13 +47,15 @@ struct AdoptionRequest {
     Strings unshare{};
     bool undo = false;
     bool is_tracked = false;  ///< by git
-    /// Earlier copies of the file, newest first, which tell an undo how things were spelt.
-    Strings backups{};
+    /// Where the last `Adoption`'s `unadopted` and `after` are kept. They need not exist.
+    std::string unadopted{};
+    std::string left{};
 };
 
 struct Adoption {
     std::string before;  ///< the file's bytes
     std::string after;
+    std::string unadopted;               ///< without this or any earlier edit of ours
     Strings diff{};                      ///< unified, fit for a terminal, without secrets
     std::vector<ClientEntry> entries{};  ///< those asked for, as they stand afterwards
     Strings warnings{};
