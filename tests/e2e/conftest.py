@@ -6,6 +6,7 @@ A test waits for a condition, never for a time. It fails if any process outlives
 """
 
 import os
+import signal
 
 import pytest
 
@@ -19,6 +20,10 @@ from project import MCPVISOR, Project  # noqa: E402
 def pytest_configure(config):
     if not os.access(MCPVISOR, os.X_OK):
         raise pytest.UsageError(f"there is no binary at {MCPVISOR}; build it, or set MCPVISOR")
+    # A shell ignores these in a background job, and all that the tests start would inherit that.
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture
