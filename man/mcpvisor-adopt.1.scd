@@ -144,8 +144,7 @@ _~/.local/state/mcpvisor/backups/PATH/N.bak_
 
 _left_ and _unadopted_, in the same folder
 	The file as *adopt* last left it, and the same without any edit that *adopt* has
-	made. *--undo* goes by these two. They are also written when *adopt* finds a
-	prefix and has nothing to change.
+	made. *--undo* goes by these two.
 
 The list looks for these. _CONFIG_ is *$XDG_CONFIG_HOME*, else _~/.config_, and _STORE_
 is _CONFIG/Code/User/globalStorage_.

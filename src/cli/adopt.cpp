@@ -129,11 +129,6 @@ ExitStatus adopt(const Arguments& arguments) {
     const auto adoption = config::plan_adoption(request, context, os::real_disk());
     show_plan(request, adoption, context.environment);
     if (adoption.after == adoption.before) {
-        // Or an undo would take a prefix that was already there for one of ours.
-        if (!request.undo && !arguments.has("--dry-run") &&
-            std::ranges::any_of(adoption.entries, &config::ClientEntry::is_adopted)) {
-            remember(adoption, backups);
-        }
         return leave_unchanged(request, adoption.entries);
     }
     if (arguments.has("--dry-run")) {

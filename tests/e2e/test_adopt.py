@@ -150,13 +150,12 @@ def test_an_undo_keeps_later_edits_and_needs_no_backup(project, config, adopt):
     assert config.read_text() == ORIGINAL.replace("// Ours.", "// Edited.")
 
 
-def test_an_undo_leaves_a_prefix_that_adopt_only_found(project, adopt):
+def test_a_teammate_can_undo_a_prefix_that_came_with_the_file(project, adopt):
     entry = {"command": "mcpvisor", "args": ["run", "--name", "a", "--", "x"]}
-    text = json.dumps({"mcpServers": {"a": entry}})
-    file = project.write(".mcp.json", text)
+    file = project.write(".mcp.json", json.dumps({"mcpServers": {"a": entry}}))
     assert "Nothing to change" in adopt(file).stdout
-    assert "left alone" in adopt(file, "--undo").stdout
-    assert file.read_text() == text
+    adopt(file, "--undo")
+    assert json.loads(file.read_text()) == {"mcpServers": {"a": {"command": "x"}}}
 
 
 def test_an_undo_remembers_longer_than_backups_are_kept(project, adopt):
