@@ -77,13 +77,21 @@ executable(
     build_by_default: false,
 )
 
-# Static where the system can, so that the server's launch is near-free, and so that neither program
+# Static where the system can, so that the server's launch is near-free, and so that no program
 # takes a share of the libraries whose memory is being measured.
 bench_link_args = meson.get_compiler('cpp').get_supported_link_arguments('-static')
 
 executable(
     'bench-server',
     'bench/native/server.cpp',
+    link_args: bench_link_args,
+    override_options: ['optimization=2'],
+    build_by_default: false,
+)
+
+executable(
+    'bench-relay',
+    'bench/native/relay.cpp',
     link_args: bench_link_args,
     override_options: ['optimization=2'],
     build_by_default: false,

@@ -37,7 +37,7 @@ def parse_options():
     options.programs = Programs.inside(options.build.resolve())
     for program in options.programs:
         if not program.is_file():
-            targets = "mcpvisor tests/bench-driver tests/bench-server"
+            targets = "mcpvisor tests/bench-{driver,relay,server}"
             parser.error(f"{program} is missing; run: ninja -C {options.build} {targets}")
     return options
 

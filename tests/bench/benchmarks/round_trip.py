@@ -1,13 +1,14 @@
 """One small call at a time."""
 
-from harness.contenders import Turns, line_up
+from harness.contenders import ALL, Turns, line_up
 from harness.report import MICROSECONDS, Target, compare
 
 CALLS_A_TURN = 500
 
 
 def measure(lab):
-    turns = Turns(line_up(lab), lab.turns(100), lambda each: each.order("ping", CALLS_A_TURN))
+    contenders = line_up(lab, (*ALL, "epoll"))
+    turns = Turns(contenders, lab.turns(100), lambda each: each.order("ping", CALLS_A_TURN))
     targets = {"run": Target("≤", 1.1), "connect": Target("≤", 2.2)}
     compare("Round trip, median", turns, "median", MICROSECONDS, targets)
     compare("Round trip, p99", turns, "p99", MICROSECONDS, {"run": Target("≤", 1.5)})

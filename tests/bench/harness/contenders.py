@@ -13,6 +13,8 @@ ALL = ("direct", "socat", "run", "connect")
 def command_of(lab, name, *options):
     if name == "direct":
         return SERVER
+    if name == "epoll":
+        return [lab.programs.relay, *SERVER]
     if name == "socat":
         return [find_program("socat"), "-b", "65536", "STDIO", f"EXEC:{' '.join(SERVER)},pipes"]
     return [lab.programs.mcpvisor, name, "--watch", "src", *options, "--", *SERVER]

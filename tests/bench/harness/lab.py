@@ -15,11 +15,12 @@ SERVER = ["./server", "src/stamp"]  # in a workspace
 class Programs(NamedTuple):
     mcpvisor: Path
     driver: Path
+    relay: Path
     server: Path
 
     @classmethod
     def inside(cls, build):
-        return cls(build / "mcpvisor", build / "tests/bench-driver", build / "tests/bench-server")
+        return cls(build / "mcpvisor", *(build / f"tests/bench-{name}" for name in cls._fields[1:]))
 
 
 def until(condition, what, seconds=30, pause=0.01):
