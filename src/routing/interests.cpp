@@ -29,8 +29,8 @@ void Interests::unsubscribe(SessionId session, const std::string& uri) {
     }
 }
 
-bool Interests::is_full(SessionId session) const {
-    return uris_.contains(session) && uris_.at(session).size() >= most_subscriptions;
+std::size_t Interests::subscription_count(SessionId session) const {
+    return uris_.contains(session) ? uris_.at(session).size() : 0;
 }
 
 bool Interests::wants_update(SessionId session, std::string_view uri) const {

@@ -29,7 +29,8 @@ Relay::Relay(Options options, const config::Settings& settings, Host& host)
       settings_(settings),
       host_(host),
       machine_(settings),
-      router_(host, options_.is_watched),
+      router_(host, options_.is_watched, options_.bounds),
+      waiting_(options_.bounds.held_bytes),
       streak_(settings),
       narrator_(machine_, settings, host, options_.is_proxy) {}
 

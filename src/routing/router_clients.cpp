@@ -12,9 +12,6 @@ namespace {
 using mcp::ErrorCode;
 using mcp::Method;
 
-constexpr std::size_t most_in_flight = 65'536;
-constexpr std::size_t most_streams = 4096;
-
 std::string subject_of(const mcp::Message& message) {
     switch (message.method) {
     case Method::subscribe: return json::unquote(message.uri);
@@ -97,8 +94,8 @@ bool Router::answer_locally(const Request& request, const mcp::Message& message)
         answer(request, mcp::error(request.id, code, why));
         return true;
     };
-    if (session.awaited >= most_in_flight ||
-        (session.streams >= most_streams && mcp::is_stream(request.method))) {
+    if (session.awaited >= bounds_.in_flight ||
+        (session.streams >= bounds_.streams && mcp::is_stream(request.method))) {
         return refuse(ErrorCode::internal,
                       "mcpvisor: too many requests are open; wait for answers, or cancel some");
     }
@@ -108,7 +105,7 @@ bool Router::answer_locally(const Request& request, const mcp::Message& message)
     switch (request.method) {
     case Method::initialize: return answer_handshake(request, message);
     case Method::subscribe:
-        return interests_.is_full(request.session) &&
+        return interests_.subscription_count(request.session) >= bounds_.subscriptions &&
                refuse(ErrorCode::internal,
                       "mcpvisor: too many subscriptions; unsubscribe from some");
     case Method::unsubscribe:

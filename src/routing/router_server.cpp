@@ -12,7 +12,6 @@ using mcp::ErrorCode;
 using mcp::Method;
 using Kind = mcp::Message::Kind;
 
-constexpr std::size_t most_asks = 4096;
 constexpr std::size_t most_elicitations = 1024;
 
 }  // namespace
@@ -62,7 +61,7 @@ void Router::take_ask(const mcp::Message& message, Instant now) {
         send(mcp::result(message.id, "{}"));
         return;
     }
-    if (!can_ask || asks_.size() >= most_asks) {
+    if (!can_ask || asks_.size() >= bounds_.asks) {
         std::string_view why = "mcpvisor: no client is there to answer";
         if (can_ask) {
             why = "mcpvisor: too many requests await the client";

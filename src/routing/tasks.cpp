@@ -8,8 +8,7 @@
 namespace mcpvisor::routing {
 
 void Tasks::add(std::string_view id, Task task) {
-    constexpr std::size_t most_tasks = 4096;
-    if (tasks_.size() >= most_tasks) {
+    if (tasks_.size() >= most_) {
         const auto oldest = std::ranges::min_element(tasks_, {}, [](const auto& entry) {
             return std::pair(entry.second.is_running, entry.second.call);
         });

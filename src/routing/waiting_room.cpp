@@ -24,7 +24,7 @@ bool WaitingRoom::has_request(SessionId session) const {
 
 bool WaitingRoom::is_crowded_by(SessionId session) const {
     const auto found = weights_.find(session);
-    return found != weights_.end() && found->second > 8 * mib;
+    return found != weights_.end() && found->second > most_weight_;
 }
 
 /// The surcharge bounds their number as well as their size.

@@ -17,7 +17,6 @@ constexpr Duration straggler_wait = 1s;
 /// What a process gets to start from one build before the next build begins.
 constexpr Duration time_to_launch = 1s;
 constexpr Duration poll_interval = 1s;
-constexpr std::size_t most_dirty = 10'000;
 
 }  // namespace
 
@@ -61,7 +60,7 @@ void Tracker::note_dirty(const std::string& path, Instant due, Instant now) {
     if (dirty_.empty() || !hurried_) {
         scan_due_ = due;
     }
-    dirty_.try_emplace(dirty_.size() < most_dirty ? path : "/", now);
+    dirty_.try_emplace(dirty_.size() < options_.most_dirty ? path : "/", now);
     verdict_.seen.advance();
 }
 

@@ -16,11 +16,9 @@ namespace mcpvisor::routing {
 /// is asked for the union, and a fresh process is asked for it again.
 class Interests {
 public:
-    static constexpr std::size_t most_subscriptions = 16'384;
-
     void subscribe(SessionId session, std::string uri);
     void unsubscribe(SessionId session, const std::string& uri);
-    bool is_full(SessionId session) const;
+    std::size_t subscription_count(SessionId session) const;
     bool has_subscriber(const std::string& uri) const { return subscribers_.contains(uri); }
     /// An update may be of a part of the resource that was subscribed to.
     bool wants_update(SessionId session, std::string_view uri) const;

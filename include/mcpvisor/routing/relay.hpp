@@ -54,6 +54,7 @@ public:
         bool is_watched = false;
         /// What stands behind it is another supervisor, so any new connection may bring new code.
         bool is_proxy = false;
+        Bounds bounds{};
     };
 
     Relay(Options options, const config::Settings& settings, Host& host);
@@ -74,6 +75,7 @@ public:
     std::size_t client_count() const { return router_.client_count(); }
     const std::string& agreed_version() const { return router_.agreed_version(); }
     SessionId only_client() const { return router_.only_client(); }
+    std::size_t open_calls() const { return router_.open_calls(); }
 
     // The process
 

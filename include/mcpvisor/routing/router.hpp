@@ -16,6 +16,7 @@
 #include "mcpvisor/base/recycling.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/mcp/message.hpp"
+#include "mcpvisor/routing/bounds.hpp"
 #include "mcpvisor/routing/interests.hpp"
 #include "mcpvisor/routing/request.hpp"
 #include "mcpvisor/routing/tasks.hpp"
@@ -45,7 +46,8 @@ public:
     };
 
     /// `is_watched`: its lists may change whatever the server says, and clients must be told so.
-    Router(Outlet& outlet, bool is_watched) : outlet_(outlet), is_watched_(is_watched) {}
+    Router(Outlet& outlet, bool is_watched, const Bounds& bounds)
+        : outlet_(outlet), is_watched_(is_watched), bounds_(bounds), tasks_(bounds.tasks) {}
 
     void set_watched(bool is_watched) { is_watched_ = is_watched; }
 
@@ -112,6 +114,8 @@ public:
     /// Busy with more than pings, which some clients send for as long as they are open.
     bool is_working() const { return awaited_ > pings_ || tasks_.any_running(); }
     bool has_calls() const { return awaited_ > 0; }
+    /// Those of clients, and our own.
+    std::size_t open_calls() const { return calls_.size(); }
     Instant last_announcement() const { return last_announcement_; }
 
     Instant deadline() const { return goodbye_due_; }
@@ -227,6 +231,7 @@ private:
 
     Outlet& outlet_;
     bool is_watched_;
+    Bounds bounds_;
     std::map<SessionId, Session> sessions_;
     std::set<SessionId> guests_;  ///< among the sessions
     Calls calls_;

@@ -20,6 +20,8 @@ public:
         bool is_running = true;
     };
 
+    explicit Tasks(std::size_t most) : most_(most) {}
+
     /// `id` is a JSON string, as throughout. The oldest task makes room when the table is full.
     void add(std::string_view id, Task task);
     /// Takes in a report with a `status` member.
@@ -37,6 +39,7 @@ public:
 private:
     void finish(Task& task);
 
+    std::size_t most_;
     std::map<std::string, Task> tasks_;
     std::size_t running_ = 0;
 };

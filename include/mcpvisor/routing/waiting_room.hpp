@@ -12,6 +12,8 @@ namespace mcpvisor::routing {
 /// Messages held for a process that can take them, in order of arrival.
 class WaitingRoom {
 public:
+    explicit WaitingRoom(std::size_t most_weight) : most_weight_(most_weight) {}
+
     void add(Request request);
     /// For requests that have been sent once already, and so came before all that wait.
     void add_in_front(Request request);
@@ -46,6 +48,7 @@ private:
     static std::size_t weight_of(const Request& request);
     void lighten(SessionId session, std::size_t weight);
 
+    std::size_t most_weight_;
     std::list<Request> seats_;
     std::map<SessionId, std::size_t> weights_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -38,7 +39,8 @@ public:
         Strings entries;
         Duration debounce;
         bool builds = false;
-        Epoch after{};  ///< the last of the tracker that this one replaces
+        Epoch after{};                    ///< the last of the tracker that this one replaces
+        std::size_t most_dirty = 10'000;  ///< with more paths to scan, everything is
     };
 
     struct Scan {
