@@ -137,6 +137,7 @@ Router::Calls::iterator Router::open(Request&& request) {
         Session& session = sessions_.at(request.session);
         const bool is_stream = mcp::is_stream(request.method);
         ++(is_stream ? session.streams : session.awaited);
+        session.subscribing += request.method == Method::subscribe ? 1 : 0;
         awaited_ += is_stream ? 0 : 1;
         pings_ += request.method == Method::ping ? 1 : 0;
     }
@@ -153,6 +154,7 @@ Router::Calls::node_type Router::close(Calls::iterator call) {
         Session& session = sessions_.at(closed.request.session);
         const bool is_stream = mcp::is_stream(closed.request.method);
         --(is_stream ? session.streams : session.awaited);
+        session.subscribing -= closed.request.method == Method::subscribe ? 1 : 0;
         awaited_ -= is_stream ? 0 : 1;
         pings_ -= closed.request.method == Method::ping ? 1 : 0;
     }
@@ -192,6 +194,11 @@ CallId Router::ask_privately(Method method, std::string_view params) {
                                : std::string(params);
     send(mcp::request(std::to_string(id.value), method, described));
     return id;
+}
+
+/// Keeps no record: nothing hangs on the answer, and a server may never give one.
+void Router::tell_privately(Method method, std::string_view params) {
+    calls_.erase(ask_privately(method, params));
 }
 
 void Router::probe() {

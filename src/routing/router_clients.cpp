@@ -105,7 +105,8 @@ bool Router::answer_locally(const Request& request, const mcp::Message& message)
     switch (request.method) {
     case Method::initialize: return answer_handshake(request, message);
     case Method::subscribe:
-        return interests_.subscription_count(request.session) >= bounds_.subscriptions &&
+        return interests_.subscription_count(request.session) + session.subscribing >=
+                   bounds_.subscriptions &&
                refuse(ErrorCode::internal,
                       "mcpvisor: too many subscriptions; unsubscribe from some");
     case Method::unsubscribe:

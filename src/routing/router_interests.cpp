@@ -33,7 +33,7 @@ bool Router::unsubscribe(SessionId session, const std::string& uri) {
 void Router::release(std::set<std::string> uris) {
     if (takes_messages() && !uris.empty()) {
         for (const auto& uri : unwanted(std::move(uris))) {
-            ask_privately(Method::unsubscribe, json::object({{"uri", json::quote(uri)}}));
+            tell_privately(Method::unsubscribe, json::object({{"uri", json::quote(uri)}}));
         }
     }
 }
@@ -46,8 +46,8 @@ void Router::forget_interests(SessionId session, std::set<std::string> unanswere
     unanswered.insert(accepted.begin(), accepted.end());
     release(std::move(unanswered));
     if (const auto level = interests_.level(); level && level != old_level && takes_messages()) {
-        ask_privately(Method::set_level,
-                      json::object({{"level", json::quote(level_for_all({}, *level))}}));
+        tell_privately(Method::set_level,
+                       json::object({{"level", json::quote(level_for_all({}, *level))}}));
     }
 }
 

@@ -131,6 +131,7 @@ void Tracker::record(const std::vector<Finding>& findings) {
 }
 
 void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
+    scanning_.clear();
     const bool entry_is_away = !scan.entry_problem.empty();
     if (options_.builds) {
         // A failed build may have spoilt its output, so undoing the edit takes a build too.

@@ -36,6 +36,35 @@ TEST_CASE_FIXTURE(Bench, "a later client gets the stored handshake, and broadcas
     CHECK(sent() == "'id':1,'method':'initialize' | 'method':'notifications/initialized'");
 }
 
+TEST_CASE_FIXTURE(Shared, "subscriptions count towards their bound before they are answered") {
+    const auto subscribe_to = [&](std::size_t number) {
+        const auto text = std::to_string(number);
+        client("'id':" + text + ",'method':'resources/subscribe','params':{'uri':'" + text + "'}");
+    };
+    for (std::size_t number = 0; number < 16'384; ++number) {
+        subscribe_to(number);
+    }
+    CHECK(heard().empty());
+    subscribe_to(20'000);
+    CHECK(heard() == Has{"'id':20000", "too many subscriptions"});
+    server("'id':" + last_id + ",'error':{}");
+    forget();
+    subscribe_to(20'001);
+    CHECK(sent() == Has{"'uri':'20001'"});
+}
+
+TEST_CASE_FIXTURE(Shared, "what is undone for a client that has left awaits no answer") {
+    for (const auto& [line, number] :
+         {std::pair(subscribe, 1U), {set_level("debug"), 1U}, {set_level("error"), 2U}}) {
+        client(line, number);
+        reply();
+    }
+    forget();
+    leave(1);
+    CHECK(sent() == Has{"resources/unsubscribe", "'level':'error'"});
+    CHECK(relay.open_calls() == 0);
+}
+
 TEST_CASE_FIXTURE(Bench, "a start goes on when its client gives up, so that a retry succeeds") {
     client("'id':0,'method':'initialize'", 1);
     leave(1);

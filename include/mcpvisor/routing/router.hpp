@@ -132,8 +132,9 @@ private:
         bool is_mute = false;
         std::size_t awaited = 0;
         std::size_t streams = 0;
-        Lists announceable{};  ///< it was told that these may change
-        Lists told{};          ///< that these have changed, and it hasn't looked since
+        std::size_t subscribing = 0;  ///< among those awaited
+        Lists announceable{};         ///< it was told that these may change
+        Lists told{};                 ///< that these have changed, and it hasn't looked since
     };
 
     /// A request that the server has been sent.
@@ -179,6 +180,7 @@ private:
     bool withdraw(Calls::iterator found, Farewell farewell);
     void send_call(CallId id, const mcp::Message& message);
     CallId ask_privately(mcp::Method method, std::string_view params);
+    void tell_privately(mcp::Method method, std::string_view params);
 
     // router_clients.cpp
     bool answer_locally(const Request& request, const mcp::Message& message);
