@@ -61,11 +61,13 @@ executable(
 sim_sources = files(
     'sim/client.cpp',
     'sim/files.cpp',
+    'sim/heap.cpp',
     'sim/instance.cpp',
     'sim/main.cpp',
     'sim/process.cpp',
     'sim/scenario.cpp',
     'sim/server.cpp',
+    'sim/tasks.cpp',
     'sim/world.cpp',
 )
 

@@ -12,6 +12,8 @@ namespace mcpvisor::sim {
 
 using mcp::Method;
 
+constexpr std::string_view listen_for_tools = R"({"notifications":{"toolsListChanged":true}})";
+
 Client::Client(World& world, Files& files, Instance& instance, SessionId id, bool is_guest)
     : world_(world),
       files_(files),
@@ -42,7 +44,7 @@ void Client::ask_something() {
     } else if (choice == 6 || setting_) {
         ask(is_modern ? Method::discover : Method::ping);
     } else if (is_modern) {
-        ask(Method::listen, R"({"notifications":{"toolsListChanged":true}})");
+        ask(Method::listen, std::string(listen_for_tools));
     } else if (choice == 7) {
         setting_ = world_.errands.size();
         wish_ = world_.one_in(2) ? "debug" : "error";
@@ -50,9 +52,25 @@ void Client::ask_something() {
         ask(Method::set_level, json::object({{"level", json::quote(wish_)}}));
     } else {
         setting_ = world_.errands.size();
-        wish_ = "file:///a";
-        ask(subscriptions_.erase(wish_) > 0 ? Method::unsubscribe : Method::subscribe,
-            json::object({{"uri", json::quote(wish_)}}));
+        ask(subscriptions_.erase("file:///a") > 0 ? Method::unsubscribe : Method::subscribe,
+            R"({"uri":"file:///a"})");
+    }
+}
+
+bool Client::can_ask() const {
+    return is_ready_ && is_talking_ && !instance_.relay().is_crowded_by(id_);
+}
+
+void Client::flood() {
+    const bool calls = is_guest_ || world_.one_in(2);
+    for (unsigned left = world_.flood_size(); left > 0 && can_ask(); --left) {
+        if (calls) {
+            call();
+        } else if (instance_.era() == mcp::Era::modern) {
+            ask(Method::listen, std::string(listen_for_tools));
+        } else {
+            ask(Method::subscribe, fmt::format(R"({{"uri":"file:///{}"}})", world_.errands.size()));
+        }
     }
 }
 
@@ -72,6 +90,7 @@ void Client::ask(Method method, std::string params) {
         .id = has_string_ids_ ? json::quote(number) : number,
         .arrived = world_.now,
         .needs = files_.is_watched() ? files_.written() : Code{},
+        .uri = method == Method::subscribe ? json::unquote(json::member(params, "uri")) : "",
         .is_guests = is_guest_,
         .is_echo = !is_guest_ && world_.now - world_.last_announcement < 1s,
     });
@@ -92,6 +111,9 @@ void Client::ask(Method method, std::string params) {
 void Client::send(std::string line, routing::Ticket ticket) {
     world_.trace(name_, ">", line);
     line += world_.one_in(8) ? "\r\n" : "\n";
+    if (ticket) {
+        world_.errands.at(ticket.value - 1).size = line.size() - 1;
+    }
     files_.look();
     const std::string_view whole = line;
     const auto cut = world_.below(line.size());
@@ -128,6 +150,7 @@ void Client::finish() {
     if (std::exchange(is_talking_, false)) {
         world_.trace(name_, "closes its input");
         finish_due_ = world_.now + world_.settings.drain_timeout;
+        questions_.clear();
         instance_.relay().finish(id_, world_.now);
         instance_.settle();
     }
@@ -186,11 +209,29 @@ void Client::take_answer(std::size_t index, const mcp::Message& message) {
         take_success(index, message);
     } else if (errand.method == Method::initialize) {
         world_.within(1s, [this] { leave(); });
+    } else if (contains(message.body, "too many")) {
+        take_refusal(errand, message);
+    }
+}
+
+void Client::take_refusal(const Errand& errand, const mcp::Message& message) const {
+    const Load load = this->load();
+    const auto& bounds = world_.bounds;
+    if (contains(message.body, "subscriptions")) {
+        // It doesn't know what has come of an unsubscribe that failed.
+        const auto unsure = subscriptions_.contains("file:///a") ? 0 : 1;
+        require(subscriptions_.size() + load.subscribing + unsure >= bounds.subscriptions, "bounds",
+                "a subscription was refused with room to spare");
+    } else {
+        require(load.in_flight == bounds.in_flight ||
+                    (errand.method == Method::listen && load.listens == bounds.streams),
+                "bounds", "a request was refused with room to spare");
     }
 }
 
 void Client::take_success(std::size_t index, const mcp::Message& message) {
-    switch (world_.errands.at(index).method) {
+    const Errand& errand = world_.errands.at(index);
+    switch (errand.method) {
     case Method::initialize:
         world_.within(50ms, [this, hears = !is_guest_ && contains(message.body, "listChanged")] {
             if (is_talking_) {
@@ -200,11 +241,16 @@ void Client::take_success(std::size_t index, const mcp::Message& message) {
             }
         });
         break;
-    case Method::call_tool: last_call_succeeded_ |= index == last_call_; break;
+    case Method::call_tool:
+        last_call_succeeded_ |= index == last_call_;
+        if (!message.task.empty()) {
+            instance_.tasks().add(json::member(message.task, "taskId"), errand);
+        }
+        break;
     case Method::list_tools:
         tools_ = listing_ == index ? json::member(message.body, "tools") : "";
         break;
-    case Method::subscribe: subscriptions_.insert(wish_); break;
+    case Method::subscribe: subscriptions_.insert(errand.uri); break;
     case Method::set_level: wants_debug_ = wish_ == "debug"; break;
     default: break;
     }
@@ -217,8 +263,11 @@ void Client::take_question(const mcp::Message& message) {
     // A client with a call in flight is asked though a guest has one too.
     require(cause->session == id_ || !cause->is_open || (cause->is_guests && !open_.empty()),
             "routing", "another client's question");
-    const auto reply = mcp::result(message.id, message.body);
-    world_.at(std::max(stalled_until_, world_.now + world_.up_to(5s)), [this, reply] {
+    const std::string id(message.id);
+    questions_.insert(id);
+    const auto reply = mcp::result(id, message.body);
+    world_.at(std::max(stalled_until_, world_.now + world_.up_to(5s)), [this, id, reply] {
+        questions_.erase(id);
         if (is_talking_) {
             send(reply);
         }
@@ -229,10 +278,14 @@ void Client::take_notification(const mcp::Message& message, routing::Ticket tick
     require(!is_guest_ || mcp::list_kind_of(message.method) == nullptr, "routing",
             "an announcement for a guest");
     if (message.method == Method::progress) {
-        const Errand* errand = world_.errand_of(message);
-        require(errand->session == id_ && errand->is_open &&
-                    json::member(message.body, "progressToken") == errand->id,
+        Errand* errand = world_.errand_of(message);
+        require(errand->session == id_ && json::member(message.body, "progressToken") == errand->id,
                 "routing", "progress of another request");
+        require(errand->is_open || instance_.tasks().has(*errand), "bounds",
+                "progress of a request that has ended, or a task that should be forgotten");
+        ++errand->progress_heard;
+    } else if (message.method == Method::cancelled) {
+        questions_.erase(std::string(json::member(message.body, "requestId")));
     } else if (message.method == Method::tools_changed) {
         world_.last_announcement = world_.now;
         tools_.clear();
@@ -271,6 +324,42 @@ void Client::check() const {
             const Instant due = errand.arrived + world_.settings.hold_timeout;
             require(instance_.deadline() <= due, "deadline", "a request is held with no deadline");
         }
+    }
+    if (world_.has_floods) {
+        check_bounds();
+    }
+}
+
+Client::Load Client::load() const {
+    Load load;
+    for (const auto index : open_) {
+        const Errand& errand = world_.errands.at(index);
+        const auto weight = errand.size + (2 * kib);
+        if (errand.is_with_process || errand.is_acknowledged) {
+            ++(errand.method == Method::listen ? load.listens : load.in_flight);
+            load.subscribing += errand.method == Method::subscribe ? 1 : 0;
+            load.maybe_held += errand.is_acknowledged || instance_.is_process_heeded() ? 0 : weight;
+        } else {
+            load.maybe_held += weight;
+            // No record shows whether a handshake has gone.
+            load.surely_held += errand.method == Method::initialize ? 0 : weight;
+        }
+    }
+    return load;
+}
+
+void Client::check_bounds() const {
+    const Load load = this->load();
+    const auto& bounds = world_.bounds;
+    require(load.in_flight <= bounds.in_flight, "bounds", "too many requests are in flight");
+    require(load.listens <= bounds.streams, "bounds", "too many listens");
+    require(subscriptions_.size() <= bounds.subscriptions, "bounds", "too many subscriptions");
+    if (instance_.relay().is_crowded_by(id_)) {
+        require(load.maybe_held > bounds.held_bytes, "bounds",
+                "a client is not read, with room to spare");
+    } else {
+        require(load.surely_held <= bounds.held_bytes, "bounds",
+                "a client is read though too much of it is held");
     }
 }
 

@@ -18,6 +18,7 @@ public:
 
     void ask_something();
     void call();
+    void flood();
     void cancel();
     void babble();
     void stall();
@@ -34,14 +35,28 @@ public:
 
     SessionId id() const { return id_; }
     bool is_guest() const { return is_guest_; }
-    bool can_ask() const { return is_ready_ && is_talking_; }
+    /// One that crowds the waiting room is not read.
+    bool can_ask() const;
+    std::size_t open_questions() const { return questions_.size(); }
     std::size_t listens() const;
 
 private:
+    /// What its open requests take up, by the world's records.
+    struct Load {
+        std::size_t in_flight = 0;
+        std::size_t listens = 0;
+        std::size_t subscribing = 0;
+        std::size_t surely_held = 0;  ///< in bytes, as is the next
+        std::size_t maybe_held = 0;
+    };
+
+    Load load() const;
+    void check_bounds() const;
     void ask(mcp::Method method, std::string params = "{}");
     void send(std::string line, routing::Ticket ticket = {});
     void take_answer(std::size_t index, const mcp::Message& message);
     void take_success(std::size_t index, const mcp::Message& message);
+    void take_refusal(const Errand& errand, const mcp::Message& message) const;
     void take_question(const mcp::Message& message);
     void take_notification(const mcp::Message& message, routing::Ticket ticket);
 
@@ -61,6 +76,7 @@ private:
     Instant finish_due_ = never;
     unsigned next_id_ = 0;
     std::set<std::size_t> open_;
+    std::set<std::string> questions_;  ///< that it has yet to answer
     unsigned junk_unanswered_ = 0;
     bool last_call_succeeded_ = false;
     std::size_t last_call_ = 0;

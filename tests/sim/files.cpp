@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "heap.hpp"
 #include "mcpvisor/base/path.hpp"
 
 namespace mcpvisor::sim {
@@ -69,6 +70,14 @@ void Files::overflow() {
     world_.within(20ms, [this] { catch_up(); });
 }
 
+/// Files that come and go, and then an edit that must not be lost among them.
+void Files::flood() {
+    for (unsigned left = world_.flood_size(); left > 0; --left) {
+        notify("/p/scratch/" + std::to_string(++serial_));
+    }
+    edit();
+}
+
 void Files::mend() {
     for (const unsigned part : {0U, 1U}) {
         if (broken_.contains(written_.at(part))) {
@@ -132,7 +141,8 @@ void Files::watch_anew() {
     is_scanning_ = is_building_ = false;
     if (builds_ || !world_.one_in(5)) {
         tracker_.emplace(
-            watch::Tracker::Options{"/p", {entry}, world_.settings.debounce, builds_, seen},
+            watch::Tracker::Options{
+                "/p", {entry}, world_.settings.debounce, builds_, seen, world_.most_dirty},
             static_cast<Host&>(*this));
         tracker_->tick(world_.now);
     }
@@ -175,6 +185,10 @@ void Files::tick() {
     tracker_->tick(world_.now);
 }
 
+std::size_t Files::dismantle() {
+    return blocks_held_by(tracker_);
+}
+
 void Files::for_tracker(Duration longest, std::function<void()> action) {
     world_.within(longest, [this, tracker = trackers_, action = std::move(action)] {
         if (tracker == trackers_) {
@@ -185,6 +199,9 @@ void Files::for_tracker(Duration longest, std::function<void()> action) {
 
 void Files::scan(Strings paths) {
     require(!std::exchange(is_scanning_, true), "one of each", "two scans at once");
+    const auto is_hinted = [](const std::string& path) { return path != "/" && path != "/p"; };
+    require(std::cmp_less_equal(std::ranges::count_if(paths, is_hinted), world_.most_dirty),
+            "bounds", "too many paths awaited a scan");
     for_tracker(100ms, [this, paths = std::move(paths)] {
         for_tracker(100ms, [this, result = read(paths)] {
             is_scanning_ = false;

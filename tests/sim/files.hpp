@@ -24,6 +24,7 @@ public:
     void rebuild_from_clean();
     void write_data();
     void overflow();
+    void flood();
     void mend();
 
     // What the supervisor does.
@@ -37,6 +38,9 @@ public:
     const watch::Verdict& verdict() const { return tracker_ ? tracker_->verdict() : unwatched_; }
     bool is_watched() const { return tracker_.has_value(); }
     bool is_polled() const { return is_polled_; }
+
+    /// Destroys the tracker, and returns how many blocks of memory it held.
+    std::size_t dismantle();
 
     // The records.
     /// What a process launched now would run, unless it would fail to.

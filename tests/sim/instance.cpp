@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "client.hpp"
+#include "heap.hpp"
 
 namespace mcpvisor::sim {
 namespace {
@@ -28,7 +29,11 @@ Instance::Instance(World& world, Files& files, mcp::Era era)
       files_(files),
       era_(era),
       name_(era == mcp::Era::modern ? "modern" : "legacy"),
-      relay_({name_, files.is_watched()}, world.settings, *this),
+      relay_(std::make_unique<routing::Relay>(
+          routing::Relay::Options{
+              .name = name_, .is_watched = files.is_watched(), .bounds = world.bounds},
+          world.settings, static_cast<Host&>(*this))),
+      tasks_(world.bounds.tasks),
       framer_(world.settings.max_message) {}
 
 void Instance::command(const lifecycle::Input& input) {
@@ -36,30 +41,31 @@ void Instance::command(const lifecycle::Input& input) {
     if (!std::holds_alternative<lifecycle::Start>(input)) {
         note_doom();
     }
-    relay_.step(input, world_.now);
+    relay_->step(input, world_.now);
     settle();
 }
 
 void Instance::reconfigure() {
-    relay_.reconfigure(files_.is_watched());
-    if (!relay_.machine().is_held_down() && !relay_.machine().is_asleep()) {
+    relay_->reconfigure(files_.is_watched());
+    if (!relay_->machine().is_held_down() && !relay_->machine().is_asleep()) {
         command(lifecycle::Restart{Reason::config_changed});
     }
 }
 
 void Instance::files_changed(const watch::Changes& changes) {
-    relay_.files_changed(changes, world_.now);
+    relay_->files_changed(changes, world_.now);
     settle();
 }
 
 void Instance::join(Client& client) {
     clients_.emplace(client.id(), &client);
-    client.is_guest() ? relay_.join_as_guest(client.id()) : relay_.join(client.id(), "/p");
+    client.is_guest() ? relay_->join_as_guest(client.id()) : relay_->join(client.id(), "/p");
 }
 
 void Instance::leave(Client& client, std::string_view farewell) {
-    relay_.leave(client.id(), {farewell});
+    relay_->leave(client.id(), {farewell});
     clients_.erase(client.id());
+    tasks_.abandon(client.id());
     settle();
 }
 
@@ -69,24 +75,37 @@ void Instance::crowd() {
 }
 
 void Instance::settle() {
-    deadline_ = relay_.settle(world_.now);
+    deadline_ = relay_->settle(world_.now);
     require(deadline_ > world_.now, "settles", "a deadline that has already passed");
 }
 
 void Instance::check() const {
-    const auto& machine = relay_.machine();
+    const auto& machine = relay_->machine();
     const bool is_passing = machine.state() == State::stopping ||
-                            machine.state() == State::backoff || relay_.is_greeting();
+                            machine.state() == State::backoff || relay_->is_greeting();
     require(!is_passing || deadline_ != never, "deadline", "a passing state has no deadline");
     const bool is_alive = process_ != nullptr && process_->is_tree_alive();
     require(!is_alive || process_->was_killed() || world_.now <= kill_due_, "nothing left",
             "a tree that should go has not been killed in time");
     const auto is_client = [](const auto& session) { return !session.second->is_guest(); };
-    require(std::cmp_equal(relay_.client_count(), std::ranges::count_if(clients_, is_client)),
+    require(std::cmp_equal(relay_->client_count(), std::ranges::count_if(clients_, is_client)),
             "nothing grows", "a session outlived its client");
     for (const auto& [id, client] : clients_) {
         client->check();
     }
+    require(open_questions() <= world_.bounds.asks, "bounds", "too many questions await clients");
+}
+
+std::size_t Instance::open_questions() const {
+    std::size_t count = 0;
+    for (const auto& [id, client] : clients_) {
+        count += client->open_questions();
+    }
+    return count;
+}
+
+std::size_t Instance::dismantle() {
+    return blocks_held_by(relay_);
 }
 
 void Instance::note_doom() {
@@ -99,6 +118,8 @@ void Instance::to_server(Pieces pieces) {
     const auto line = joined(pieces);
     world_.trace(name_, "server <", line);
     require(process_ != nullptr, "protocol", "a write with no process");
+    require(!contains(line, "too many") || open_questions() == world_.bounds.asks, "bounds",
+            "a question was refused with room to spare");
     process_->write(line);
 }
 
@@ -135,6 +156,7 @@ void Instance::launch(Generation generation) {
     require(!files_.is_building(), "fresh code", "a launch in the middle of a build");
     require(may_launch(), "one of each", "a launch out of turn");
     kill_due_ = never;
+    tasks_.finish_all();
     process_ = &processes_.emplace_back(
         world_, files_, era_,
         Process::Handlers{[this](std::string_view bytes) { take_output(bytes); },
@@ -146,9 +168,25 @@ void Instance::launch(Generation generation) {
 void Instance::take_output(std::string_view bytes) {
     while (const auto line = framer_.next(bytes)) {
         world_.trace(name_, "server >", line->text);
-        relay_.from_server(*line, world_.now);
+        take_line(*line);
     }
     settle();
+}
+
+/// A task's progress reaches its owner for as long as the task is remembered.
+void Instance::take_line(const mcp::Line& line) {
+    const auto message = world_.has_floods ? mcp::scan(line.text) : mcp::Message{};
+    const Errand* errand =
+        message.method == mcp::Method::progress ? world_.errand_of(message) : nullptr;
+    const bool is_due = errand != nullptr && tasks_.has(*errand) && is_process_heeded() &&
+                        clients_.contains(errand->session);
+    const unsigned heard = is_due ? errand->progress_heard : 0;
+    relay_->from_server(line, world_.now);
+    require(!is_due || errand->progress_heard > heard, "bounds",
+            "a task was forgotten with room to spare");
+    if (message.method == mcp::Method::task_status) {
+        tasks_.finish(message.task_id);
+    }
 }
 
 void Instance::take_news(const lifecycle::News& news) {
@@ -164,9 +202,9 @@ void Instance::take_news(const lifecycle::News& news) {
         }
     }
     if (news.what == What::spawn_failed) {
-        relay_.spawn_failed(news.generation, "no such program", world_.now);
+        relay_->spawn_failed(news.generation, "no such program", world_.now);
     } else {
-        relay_.step(news, world_.now);
+        relay_->step(news, world_.now);
     }
     settle();
 }

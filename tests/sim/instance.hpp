@@ -2,11 +2,13 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "mcpvisor/routing/relay.hpp"
 #include "process.hpp"
+#include "tasks.hpp"
 
 namespace mcpvisor::sim {
 
@@ -28,12 +30,18 @@ public:
     void settle();
     /// What must hold between any two steps.
     void check() const;
+    /// Destroys the relay, and returns how many blocks of memory it held.
+    std::size_t dismantle();
 
     mcp::Era era() const { return era_; }
-    routing::Relay& relay() { return relay_; }
+    routing::Relay& relay() { return *relay_; }
+    const routing::Relay& relay() const { return *relay_; }
+    Tasks& tasks() { return tasks_; }
     Instant deadline() const { return deadline_; }
     /// The latest launch, until the supervisor has heard that its tree is gone.
     Process* process() const { return process_; }
+    /// Whether what the process was sent is still its to answer.
+    bool is_process_heeded() const { return process_ != nullptr && process_->is_serving(); }
     std::size_t launches() const { return processes_.size(); }
     const std::map<SessionId, Client*>& clients() const { return clients_; }
 
@@ -52,6 +60,8 @@ private:
 
     void launch(Generation generation);
     void take_output(std::string_view bytes);
+    void take_line(const mcp::Line& line);
+    std::size_t open_questions() const;
     void take_news(const lifecycle::News& news);
     void note_doom();
 
@@ -59,7 +69,8 @@ private:
     Files& files_;
     mcp::Era era_;
     std::string name_;
-    routing::Relay relay_;
+    std::unique_ptr<routing::Relay> relay_;
+    Tasks tasks_;
     mcp::Framer framer_;
     std::map<SessionId, Client*> clients_;
     std::deque<Process> processes_;

@@ -12,9 +12,13 @@ namespace {
 
 constexpr unsigned storm_length = 80;
 constexpr unsigned most_clients = 4;
+constexpr unsigned flood_odds = 12;
 constexpr unsigned most_steps = 100'000;
 /// Outlasts the longest freeze and the longest start, one after the other.
 constexpr Duration recovery_time = 6min;
+/// What is kept at rest, such as the handshake, the last failure, and the names of a few files.
+constexpr std::size_t most_relay_blocks = 16;
+constexpr std::size_t most_tracker_blocks = 10;
 
 class Scenario : Pinned {
 public:
@@ -25,6 +29,9 @@ public:
               }
           }) {
         choose_settings();
+        if (world_.one_in(flood_odds)) {
+            allow_floods();
+        }
         files_.watch_anew();
         const unsigned eras = world_.below(4);
         if (eras != 0) {
@@ -44,6 +51,7 @@ public:
               &Scenario::trouble_process, &Scenario::give_command}) {
             troubles.insert(troubles.end(), world_.below(3), trouble);
         }
+        troubles.insert(troubles.end(), world_.has_floods ? 2 : 0, &Scenario::flood);
         if (files_.is_polled()) {
             run_for(100ms);  // until the first scan, an edit is like one made before we began
         }
@@ -78,7 +86,7 @@ public:
         }
     }
 
-    void shut_down() {
+    void part() {
         for (Client* client : present()) {
             client->leave();
         }
@@ -89,7 +97,14 @@ public:
         const auto before = launches();
         run_for(1min);
         require(launches() == before, "settles", "a launch with nothing to cause it");
+    }
 
+    /// A shutdown would hide what is kept for as long as a process lives, so some floods end
+    /// without.
+    void end() { world_.has_floods&& world_.one_in(2) ? check_memory() : shut_down(); }
+
+private:
+    void shut_down() {
         world_.trace("world", "shuts down");
         for (Instance& instance : instances_) {
             instance.command(lifecycle::Stop{Reason::shutdown});
@@ -105,7 +120,29 @@ public:
                 "the files were never judged");
     }
 
-private:
+    void check_memory() {
+        for (Instance& instance : instances_) {
+            require(instance.relay().open_calls() <= 1, "nothing grows",
+                    "requests other than a health probe were left open");
+            const auto blocks = instance.dismantle() - instance.tasks().size();
+            require(blocks <= most_relay_blocks, "nothing grows", "the relay has kept memory");
+        }
+        const auto blocks = files_.dismantle();
+        require(blocks <= most_tracker_blocks, "nothing grows", "the tracker has kept memory");
+    }
+
+    void allow_floods() {
+        const auto few = [&] { return 2 + std::size_t{world_.below(12)}; };
+        world_.has_floods = true;
+        world_.bounds = {.held_bytes = few() * 4 * kib,
+                         .in_flight = few(),
+                         .streams = few(),
+                         .subscriptions = few(),
+                         .asks = few(),
+                         .tasks = few()};
+        world_.most_dirty = few();
+    }
+
     void choose_settings() {
         auto& settings = world_.settings;
         settings.max_message = 2 * kib;
@@ -150,14 +187,45 @@ private:
         return count;
     }
 
+    Client& add_client(Instance& instance) {
+        return clients_.emplace_back(world_, files_, instance, SessionId{clients_.size() + 1},
+                                     world_.one_in(5));
+    }
+
     void talk() {
         Instance& instance = some_instance();
         Client* client = some_client(instance);
         if (client == nullptr || (instance.clients().size() < most_clients && world_.one_in(12))) {
-            clients_.emplace_back(world_, files_, instance, SessionId{clients_.size() + 1},
-                                  world_.one_in(5));
+            add_client(instance);
         } else if (client->can_ask()) {
             client->ask_something();
+        }
+    }
+
+    void flood() {
+        Instance& instance = some_instance();
+        const unsigned choice = world_.below(8);
+        if (choice == 0) {
+            files_.flood();
+        } else if (choice == 1) {
+            send_visitors(instance);
+        } else if (choice < 4 && instance.process() != nullptr) {
+            instance.process()->report_on_tasks();
+        } else if (Client* client = some_client(instance)) {
+            client->flood();
+        }
+    }
+
+    /// So many that a scrap left behind by each adds up.
+    void send_visitors(Instance& instance) {
+        for (unsigned left = world_.flood_size(); left > 0; --left) {
+            Client& visitor = add_client(instance);
+            run_for(world_.up_to(1s));
+            if (visitor.can_ask()) {
+                visitor.ask_something();
+            }
+            run_for(world_.up_to(1s));
+            visitor.leave();
         }
     }
 
@@ -268,7 +336,8 @@ void play(std::uint64_t seed, bool traces) {
     Scenario scenario(seed, traces);
     scenario.storm();
     scenario.calm();
-    scenario.shut_down();
+    scenario.part();
+    scenario.end();
 }
 
 }  // namespace mcpvisor::sim

@@ -25,7 +25,8 @@ Server::Server(World& world, Files& files, mcp::Era era, Code code,
       era_(era),
       code_(code),
       say_(std::move(say)),
-      writes_data_(world.fault(6)) {}
+      writes_data_(world.fault(6)),
+      ignores_unsubscribes_(world.has_floods && world.one_in(2)) {}
 
 void Server::admit(const mcp::Message& message) {
     require(message.fault == mcp::Message::Fault::none, "protocol", "the server was sent junk");
@@ -109,7 +110,12 @@ void Server::take_request(const mcp::Message& message) {
         result = json::with(result, {"tools"}, fmt::format("[{}]", code_[0]));
         break;
     case Method::subscribe: subscriptions_.insert(json::unquote(message.uri)); break;
-    case Method::unsubscribe: subscriptions_.erase(json::unquote(message.uri)); break;
+    case Method::unsubscribe:
+        subscriptions_.erase(json::unquote(message.uri));
+        if (ignores_unsubscribes_ && world_.errand_of(message) == nullptr) {
+            return;
+        }
+        break;
     case Method::set_level: level_ = json::unquote(json::member(message.body, "level")); break;
     default: break;
     }
@@ -126,12 +132,46 @@ void Server::take_call(const mcp::Message& message) {
                                json::object({{"progressToken", token}, {"n", errand}})));
     }
     if (era_ == mcp::Era::legacy && world_.one_in(3)) {
-        const auto id = std::to_string(next_ask_++);
-        asks_.emplace(id, errand);
-        say_(mcp::request(id, Method::elicit, json::object({{"n", errand}})));
+        const bool floods = world_.has_floods && world_.fault(6);
+        for (unsigned left = floods ? world_.flood_size() : 1; left > 0; --left) {
+            ask(errand);
+        }
+    }
+    if (world_.has_floods && world_.fault(3)) {
+        begin_task(message);
+        return;
     }
     const auto padding = std::string(world_.fault(20) ? world_.settings.max_message : 0, 'x');
     answer(std::string(message.id), json::object({{"n", errand}, {"text", json::quote(padding)}}));
+}
+
+void Server::ask(std::string_view errand) {
+    const auto id = std::to_string(next_ask_++);
+    asks_.emplace(id, errand);
+    say_(mcp::request(id, Method::elicit,
+                      json::object({{"n", errand}, {"elicitationId", json::quote(id)}})));
+}
+
+/// A task is named after its call's id, which shows its age.
+void Server::begin_task(const mcp::Message& message) {
+    const auto errand = json::member(message.body, "n");
+    const auto state = [&](std::string_view status) {
+        return json::object({{"taskId", json::quote(message.id)}, {"status", json::quote(status)}});
+    };
+    say_(mcp::result(message.id, json::object({{"n", errand}, {"task", state("working")}})));
+    world_.within(20s, [this, done = mcp::notification(Method::task_status, state("completed"))] {
+        say_(done);
+    });
+    task_reports_.push_back(mcp::notification(
+        Method::progress,
+        json::object({{"progressToken", json::member(message.meta, mcp::meta::progress_token)},
+                      {"n", errand}})));
+}
+
+void Server::report_on_tasks() {
+    for (const auto& report : task_reports_) {
+        say_(report);
+    }
 }
 
 void Server::take_response(const mcp::Message& message) {

@@ -22,6 +22,7 @@ public:
     /// Acts on it, once it has been read.
     void take(const mcp::Message& message);
     void say_goodbye();
+    void report_on_tasks();
 
     const Code& code() const { return code_; }
     const std::set<std::string>& subscriptions() const { return subscriptions_; }
@@ -34,6 +35,8 @@ private:
     void admit_errand(Errand& errand);
     void take_request(const mcp::Message& message);
     void take_call(const mcp::Message& message);
+    void ask(std::string_view errand);
+    void begin_task(const mcp::Message& message);
     void take_response(const mcp::Message& message);
     void answer(const std::string& id, const std::string& result);
 
@@ -43,6 +46,7 @@ private:
     Code code_;
     std::function<void(std::string)> say_;
     bool writes_data_;
+    bool ignores_unsubscribes_;  ///< it obeys those that no client awaits, but in silence
 
     bool is_addressed_ = false;
     bool is_welcoming_ = false;
@@ -53,6 +57,7 @@ private:
     std::set<std::string> listens_;
     std::map<std::string, std::string> asks_;  ///< the errand behind each
     unsigned next_ask_ = 0;
+    Strings task_reports_;
 };
 
 }  // namespace mcpvisor::sim

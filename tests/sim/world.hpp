@@ -14,6 +14,8 @@
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/config/settings.hpp"
 #include "mcpvisor/mcp/message.hpp"
+#include "mcpvisor/routing/bounds.hpp"
+#include "mcpvisor/watch/tracker.hpp"
 
 // The real relay, lifecycle, router and tracker in a made-up world. One seed decides all that
 // happens there, and every check rests on that world's own records.
@@ -22,6 +24,8 @@
 //   files      the disk, inotify and the build
 //   server     what an MCP server says, and what it may be told
 //   process    its pipes, signals and ways to die
+//   tasks      which of the servers' tasks must be remembered
+//   heap       what an object holds on to
 //   instance   the supervisor's part: joins a relay to its processes
 //   client     what a client says, and what it may be told
 //   scenario   a storm of faults, then a calm in which all must settle
@@ -37,6 +41,8 @@ struct Errand {
     std::string id;
     Instant arrived;
     Code needs;
+    std::size_t size = 0;  ///< of its line, without the LF
+    std::string uri{};     ///< that it subscribes to
     bool is_open = true;
     bool is_cancelled = false;
     bool is_acknowledged = false;
@@ -44,6 +50,7 @@ struct Errand {
     bool is_guests = false;
     bool is_echo = false;  ///< it closely followed an announcement
     unsigned runs = 0;
+    unsigned progress_heard = 0;
 };
 
 class Violation : public std::runtime_error {
@@ -65,6 +72,8 @@ public:
     unsigned below(std::size_t bound);
     bool one_in(unsigned odds) { return below(odds) == 0; }
     bool fault(unsigned odds) { return is_stormy && one_in(odds); }
+    /// Often enough to pass one of the low bounds.
+    unsigned flood_size() { return 1 + below(24); }
     /// As likely to be of one order of magnitude as of another, since races happen at all of them.
     Duration up_to(Duration longest);
 
@@ -83,6 +92,10 @@ public:
     Instant now = dawn;
     bool is_stormy = true;
     config::Settings settings;
+    /// Clients, servers and the disk may flood, and the bounds are low enough for them to reach.
+    bool has_floods = false;
+    routing::Bounds bounds;
+    std::size_t most_dirty = watch::Tracker::Options{}.most_dirty;
     std::deque<Errand> errands;
     Instant last_announcement{};
 
