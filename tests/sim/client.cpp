@@ -61,9 +61,9 @@ bool Client::can_ask() const {
     return is_ready_ && is_talking_ && !instance_.relay().is_crowded_by(id_);
 }
 
-void Client::flood() {
+void Client::flood(unsigned count) {
     const bool calls = is_guest_ || world_.one_in(2);
-    for (unsigned left = world_.flood_size(); left > 0 && can_ask(); --left) {
+    for (unsigned left = count; left > 0 && can_ask(); --left) {
         if (calls) {
             call();
         } else if (instance_.era() == mcp::Era::modern) {

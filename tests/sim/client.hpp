@@ -18,7 +18,7 @@ public:
 
     void ask_something();
     void call();
-    void flood();
+    void flood(unsigned count);
     void cancel();
     void babble();
     void stall();

@@ -13,9 +13,14 @@ std::size_t mcpvisor::sim::blocks_freed() {
     return freed_so_far;
 }
 
-// Never inlined, or g++ takes the pair for a mismatch of new and free.
+// A sanitizer's own forms must not be paired with ours, so each that shares a `delete` is here.
+// Never inlined, or g++ sees a mismatch of `new` and `free`.
+[[gnu::noinline]] void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+    return std::malloc(size == 0 ? 1 : size);
+}
+
 [[gnu::noinline]] void* operator new(std::size_t size) {
-    void* block = std::malloc(size == 0 ? 1 : size);
+    void* block = operator new(size, std::nothrow);
     if (block == nullptr) {
         throw std::bad_alloc();
     }

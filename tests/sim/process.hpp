@@ -31,7 +31,6 @@ public:
     void close_output();
     void freeze();
     void babble();
-    void report_on_tasks() { server_.report_on_tasks(); }
 
     bool is_tree_alive() const { return is_alive_ || has_helper_; }
     bool is_serving() const { return is_alive_ && !is_input_closed_; }

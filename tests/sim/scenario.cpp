@@ -99,9 +99,14 @@ public:
         require(launches() == before, "settles", "a launch with nothing to cause it");
     }
 
-    /// A shutdown would hide what is kept for as long as a process lives, so some floods end
-    /// without.
-    void end() { world_.has_floods&& world_.one_in(2) ? check_memory() : shut_down(); }
+    void end() {
+        // A shutdown would hide what is kept for as long as a process lives.
+        if (world_.has_floods && world_.one_in(2)) {
+            check_memory();
+        } else {
+            shut_down();
+        }
+    }
 
 private:
     void shut_down() {
@@ -204,15 +209,13 @@ private:
 
     void flood() {
         Instance& instance = some_instance();
-        const unsigned choice = world_.below(8);
+        const unsigned choice = world_.below(6);
         if (choice == 0) {
             files_.flood();
         } else if (choice == 1) {
             send_visitors(instance);
-        } else if (choice < 4 && instance.process() != nullptr) {
-            instance.process()->report_on_tasks();
         } else if (Client* client = some_client(instance)) {
-            client->flood();
+            client->flood(world_.flood_size());
         }
     }
 
@@ -220,11 +223,11 @@ private:
     void send_visitors(Instance& instance) {
         for (unsigned left = world_.flood_size(); left > 0; --left) {
             Client& visitor = add_client(instance);
-            run_for(world_.up_to(1s));
+            run_for(100ms);
             if (visitor.can_ask()) {
-                visitor.ask_something();
+                world_.one_in(2) ? visitor.ask_something() : visitor.flood(2);
             }
-            run_for(world_.up_to(1s));
+            run_for(world_.one_in(2) ? 100ms : world_.up_to(1s));
             visitor.leave();
         }
     }

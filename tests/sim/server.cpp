@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "mcpvisor/mcp/compose.hpp"
@@ -26,6 +27,7 @@ Server::Server(World& world, Files& files, mcp::Era era, Code code,
       code_(code),
       say_(std::move(say)),
       writes_data_(world.fault(6)),
+      makes_tasks_(world.has_floods && world.one_in(2)),
       ignores_unsubscribes_(world.has_floods && world.one_in(2)) {}
 
 void Server::admit(const mcp::Message& message) {
@@ -137,7 +139,7 @@ void Server::take_call(const mcp::Message& message) {
             ask(errand);
         }
     }
-    if (world_.has_floods && world_.fault(3)) {
+    if (makes_tasks_ && world_.is_stormy && !world_.one_in(4)) {
         begin_task(message);
         return;
     }
@@ -166,11 +168,9 @@ void Server::begin_task(const mcp::Message& message) {
         Method::progress,
         json::object({{"progressToken", json::member(message.meta, mcp::meta::progress_token)},
                       {"n", errand}})));
-}
-
-void Server::report_on_tasks() {
-    for (const auto& report : task_reports_) {
-        say_(report);
+    // Which of these get through shows which tasks are remembered.
+    if (world_.one_in(8)) {
+        std::ranges::for_each(task_reports_, say_);
     }
 }
 

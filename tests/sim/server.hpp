@@ -22,7 +22,6 @@ public:
     /// Acts on it, once it has been read.
     void take(const mcp::Message& message);
     void say_goodbye();
-    void report_on_tasks();
 
     const Code& code() const { return code_; }
     const std::set<std::string>& subscriptions() const { return subscriptions_; }
@@ -46,6 +45,7 @@ private:
     Code code_;
     std::function<void(std::string)> say_;
     bool writes_data_;
+    bool makes_tasks_;
     bool ignores_unsubscribes_;  ///< it obeys those that no client awaits, but in silence
 
     bool is_addressed_ = false;

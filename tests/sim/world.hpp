@@ -72,7 +72,7 @@ public:
     unsigned below(std::size_t bound);
     bool one_in(unsigned odds) { return below(odds) == 0; }
     bool fault(unsigned odds) { return is_stormy && one_in(odds); }
-    /// Often enough to pass one of the low bounds.
+    /// Often large enough to pass one of the low bounds.
     unsigned flood_size() { return 1 + below(24); }
     /// As likely to be of one order of magnitude as of another, since races happen at all of them.
     Duration up_to(Duration longest);
