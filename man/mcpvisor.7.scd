@@ -250,10 +250,20 @@ queues in *mcpvisor-control*(7), and the size of files in *mcpvisor*(5).
 
 The soak test, in which the descriptors and watches of a long-lived *run* and
 daemon may not rise at all, nor their anonymous memory by more than 192 KiB; it
-compares the least of the last quarter with that of the second. The simulation checks
-that sessions, listens and timers end, but not the sizes above. A benchmark that
-abandons 200,000 HTTP sessions. End-to-end tests with clients and servers that
-flood or stop reading.
+compares the least of the last quarter with that of the second. That memory does
+rise at first, and then levels off: a log's 64 KiB slide along a buffer of at
+least twice that size, which takes some 350 rounds to cross, and *malloc*(3)
+gradually touches the free space in its heaps.
+
+The simulation, in which sessions, listens and timers must end. One seed in twelve
+has floods, and lowers the bounds on messages awaiting a start, requests in flight,
+listens, subscriptions, requests to clients, tasks and changed paths to a handful.
+None may be passed, and nothing may be refused or forgotten before its bound is
+reached. Once all clients have left, it counts the blocks of memory that routing
+and change tracking still hold.
+
+A benchmark that abandons 200,000 HTTP sessions. End-to-end tests with clients and
+servers that flood or stop reading.
 
 # 6. IT COSTS WHAT A PIPE COSTS
 
@@ -290,8 +300,8 @@ These run in the source tree.
 	Unit tests, 3,000 seeds of the simulation, and end-to-end tests of the real
 	binary, also with the official MCP clients and servers. The simulation runs
 	the real lifecycle, routing and change tracking against a fake system and
-	clock, and checks promises 1 to 4 at every step, and what promise 5 says of
-	expiry.
+	clock, and checks promises 1 to 4 at every step, and the expiries and bounds of
+	promise 5 that need no I/O.
 
 *./dev soak*
 	A million seeds of the simulation. Then 2,000 rounds on the real kernel, under
