@@ -41,7 +41,7 @@ static_assert(int{Poll::readable} == UV_READABLE && int{Poll::writable} == UV_WR
 // So we ask for one that pipes and Unix sockets never have.
 static_assert(int{Poll::hung_up} == UV_PRIORITIZED);
 
-std::atomic<bool> was_stopped = false;
+std::atomic<Instant> stop_ended{};
 std::atomic<Instant> last_continued{};
 
 /// A stop may end just as a timer falls due, so lateness alone doesn't show it. A stream of
@@ -49,7 +49,7 @@ std::atomic<Instant> last_continued{};
 void note_continued(int /*signal*/) {
     const Instant reading = std::chrono::steady_clock::now();
     if (reading - OwnClock::longest_stall > last_continued.exchange(reading)) {
-        was_stopped = true;
+        stop_ended = reading;
     }
 }
 
@@ -112,8 +112,7 @@ void Loop::stop() {
 
 Instant Loop::now() {
     const Instant reading = std::chrono::steady_clock::now();
-    return clock_.read(reading, dues_.empty() ? never : *dues_.begin(),
-                       was_stopped.exchange(false));
+    return clock_.read(reading, dues_.empty() ? never : *dues_.begin(), stop_ended);
 }
 
 void Loop::trim_soon() {

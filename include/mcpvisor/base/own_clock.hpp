@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "mcpvisor/base/time.hpp"
 
 namespace mcpvisor {
@@ -14,10 +16,13 @@ public:
     explicit OwnClock(Instant start) : last_reading_(start) {}
 
     /// Turns a reading of the system's clock into our time, in which `next_due` is given.
-    Instant read(Instant reading, Instant next_due, bool was_stopped) {
-        if (was_stopped || has_overslept(reading, next_due)) {
-            goes_on_until_ = last() + longest_stall;
-            time_lost_ += reading - last_reading_;
+    /// `stop_ended` is when we were last continued. Nothing tells when that stop began, so all the
+    /// time since the reading before it is taken for lost.
+    Instant read(Instant reading, Instant next_due, Instant stop_ended) {
+        if (stop_ended > last_reading_) {
+            lose_until(std::min(stop_ended, reading));
+        } else if (has_overslept(reading, next_due)) {
+            lose_until(reading);
         }
         last_reading_ = reading;
         return last();
@@ -26,6 +31,11 @@ public:
     Instant last() const { return last_reading_ - time_lost_; }
 
 private:
+    void lose_until(Instant reading) {
+        goes_on_until_ = last() + longest_stall;
+        time_lost_ += reading - last_reading_;
+    }
+
     bool has_overslept(Instant reading, Instant next_due) const {
         const Instant stall_began = reading - longest_stall;
         return stall_began > last_reading_ && stall_began - time_lost_ > next_due &&
