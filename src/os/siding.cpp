@@ -3,10 +3,15 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+
+#include "mcpvisor/base/units.hpp"
 
 namespace mcpvisor::os {
 namespace {
+
+constexpr std::size_t smallest_staged = 16 * kib;
 
 ssize_t move_pages(int from, int to, std::size_t count) {
     return splice(from, nullptr, to, nullptr, count, SPLICE_F_NONBLOCK);
@@ -30,8 +35,11 @@ ssize_t Siding::read(int pipe, std::span<char> room) const {
 
 ssize_t Siding::write(int pipe, std::span<const iovec> parts) {
     if (staged_ == 0) {
-        const ssize_t copied =
-            writev(ends_.write.get(), parts.data(), static_cast<int>(parts.size()));
+        const auto count = static_cast<int>(parts.size());
+        if (std::ranges::max(parts, {}, &iovec::iov_len).iov_len < smallest_staged) {
+            return writev(pipe, parts.data(), count);
+        }
+        const ssize_t copied = writev(ends_.write.get(), parts.data(), count);
         if (copied <= 0) {
             return copied;
         }

@@ -245,10 +245,8 @@ void Stream::widen() {
 void Stream::narrow() {
     siding_.reset();
     // It fails while more than that is unread.
-    is_widened_ = fd_ && fcntl(fd_.get(), F_SETPIPE_SZ, usual_pipe_size) < 0;
-    if (is_widened_) {
-        narrowing_->set_after(narrowing_delay_ *= 2);
-    }
+    is_widened_ = fcntl(fd_.get(), F_SETPIPE_SZ, usual_pipe_size) < 0;
+    narrowing_->set(is_widened_ ? loop_.now() + (narrowing_delay_ *= 2) : never);
 }
 
 std::size_t Stream::write_some(std::span<iovec> parts) {
@@ -328,7 +326,11 @@ void Stream::finish_writing() {
 void Stream::close() {
     write_queue();
     poll_.reset();
-    siding_.reset();
+    if (is_widened_) {
+        narrow();  // the pipe may outlive us
+        narrowing_.reset();
+        is_widened_ = false;
+    }
     fd_ = {};
     queue_.clear();
 }

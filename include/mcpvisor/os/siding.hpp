@@ -24,6 +24,7 @@ public:
     /// As read(2).
     ssize_t read(int pipe, std::span<char> room) const;
     /// As writev(2). Each call must go on from the last byte that the one before has written.
+    /// A small write goes straight to the pipe: moved, it would take up a page there.
     ssize_t write(int pipe, std::span<const iovec> parts);
 
 private:
