@@ -36,7 +36,7 @@ Each start, restart and stop of a process is a span too, with *mcpvisor.cause*,
 and a child for each phase: *stopping* and *starting*. So is each build.
 
 Spans leave after a second. At most 2 MiB of them wait for each destination, and
-the rest are dropped and counted. A post is tried up to three times, on status
+the rest are dropped and counted, as are those that a collector rejects. A post is tried up to three times, on status
 429, 502, 503 or 504 only. At exit they get one more second. A loss is
 reported on stderr.
 

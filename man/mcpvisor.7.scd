@@ -118,8 +118,9 @@ answer, and no tool call runs twice.
 - A reload that a request is waiting for gives calls in flight *drainTimeout*,
   10 s, as does a stop. Those cut short are told so.
 - mcpvisor sets no deadline on a call that a living server has taken.
-- Deadlines don't run while mcpvisor is stopped or frozen. On a machine so busy
-  that it keeps being half a second late, they can take twice as long.
+- Deadlines don't run while mcpvisor is stopped or frozen, nor for the idle time
+  just before, which it can't tell apart. On a machine so busy that it keeps being
+  half a second late, they can take twice as long.
 - A new process gets the handshake, the log level, subscriptions and listens. All
   else that the old one held is lost, its tasks included. A capability that the
   server gains reaches a client only when it reconnects.
@@ -180,6 +181,9 @@ Every queue, table, log and session has a bound or an expiry.
 |  Bytes that a process has yet to read
 :  1 MiB
 :  its clients are not read
+|  Of those, our own replies to its requests
+:  1 MiB
+:  they are dropped, with a warning
 |  Bytes that an only client has yet to read
 :  1 MiB
 :  the server is not read
@@ -230,7 +234,8 @@ Every queue, table, log and session has a bound or an expiry.
 :  an error
 
 A queue may pass its bound by the messages of one read. While a server starts or
-stops, its only client's queue may hold *maxMessage* more.
+stops, its only client's queue may hold *maxMessage* more. Lists and reads that are
+held again after a crash come on top of the 8 MiB.
 
 The other bounds are with their subjects: *LIMITS* and *EXPIRY* in
 *mcpvisor-http*(7), the queue of spans in *mcpvisor-telemetry*(7), lines and
@@ -242,7 +247,8 @@ queues in *mcpvisor-control*(7), and the size of files in *mcpvisor*(5).
   The daemon takes as many *connect* sessions as it has descriptors for.
 - Memory follows the number of watched files, and inotify watches the number of
   watched folders.
-- A pipe, the client's too, is widened to 256 KiB while a large message passes.
+- A pipe, the client's too, is widened to 256 KiB while a large message passes,
+  and until its reader has caught up.
 - The file of *--otlp-file* is never rotated.
 - What the server itself uses is not limited.
 
@@ -312,7 +318,8 @@ These run in the source tree.
 *./dev fuzz*
 	Ten minutes of libFuzzer, under ASan and UBSan, for each of the scanner, the
 	config reader, the control protocol's fields, and HTTP. The unit tests check
-	the same rules on a few thousand fixed inputs.
+	the same rules on a few thousand fixed inputs, and an end-to-end test calls every
+	control method with seeded nonsense.
 
 # SEE ALSO
 

@@ -1,20 +1,22 @@
 #include "mcpvisor/routing/request.hpp"
 
-#include <algorithm>
-
+#include "mcpvisor/base/redactor.hpp"
 #include "mcpvisor/base/text.hpp"
 
 namespace mcpvisor::routing {
 
 Notes::Notes(const mcp::Message& message) {
     // Well past what is shown, so that a secret is masked before it is cut.
-    const auto keep = [](std::string_view value) { return shorten(json::unquote(value), 1024); };
+    constexpr std::size_t longest = 1024;
+    const auto keep = [](std::string_view value) { return shorten(json::unquote(value), longest); };
     method = keep(message.method_name);
     if (message.method == mcp::Method::call_tool || method == "prompts/get") {
         subject = keep(message.name);
     } else if (method.starts_with("resources/")) {
-        uri = keep(message.uri);
-        uri.resize(std::min(uri.find_first_of("?#"), uri.size()));
+        // Masked first, since a password is known by the @ that a cut may take away.
+        const auto whole = Redactor().redact(json::unquote(message.uri));
+        const bool holds_content = lowercase(whole.substr(0, 5)) == "data:";
+        uri = shorten(whole.substr(0, whole.find_first_of(holds_content ? "," : "?#")), longest);
     }
     version = keep(json::member(message.meta, mcp::meta::version));
 }

@@ -105,6 +105,12 @@ void Router::send(Pieces pieces) {
     }
 }
 
+void Router::reply(std::string_view text) {
+    if (!is_retired_) {
+        outlet_.reply_to_server(text);
+    }
+}
+
 void Router::deliver(SessionId session, std::string_view text, Ticket ticket) {
     if (sessions_.contains(session)) {
         outlet_.to_client(session, {{&text, 1}, ticket});

@@ -219,7 +219,7 @@ void Router::refuse_asks(SessionId session, std::string_view why) {
     std::erase_if(asks_, [&](const auto& entry) {
         const Request& ask = entry.second.request;
         if (ask.session == session) {
-            send(mcp::error(ask.id, ErrorCode::internal, fmt::format("mcpvisor: {}", why)));
+            reply(mcp::error(ask.id, ErrorCode::internal, fmt::format("mcpvisor: {}", why)));
             outlet_.ask_ended(ask, {Outcome::Kind::connection_closed});
         }
         return ask.session == session;

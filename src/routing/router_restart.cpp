@@ -185,7 +185,7 @@ std::vector<Request> Router::write_off(Instant now) {
         const SessionId session = ask.request.session;
         deliver(session, mcp::cancellation(std::to_string(id.value), "the server has stopped"),
                 ticket_for(session));
-        outlet_.ask_ended(ask.request, {Outcome::Kind::cancelled});
+        outlet_.ask_ended(ask.request, {Outcome::Kind::connection_closed});
     }
 
     std::vector<Request> lost;

@@ -37,7 +37,7 @@ bool Router::from_server(const mcp::Message& message, Instant now) {
 
 void Router::drop_from_server(const mcp::Message& message, std::string_view why, Instant now) {
     if (message.is_request() && !message.id.empty()) {
-        send(mcp::error(message.id, ErrorCode::invalid_request, why));
+        reply(mcp::error(message.id, ErrorCode::invalid_request, why));
         return;
     }
     const auto found = calls_.find(read_id(message.id));
@@ -58,7 +58,7 @@ void Router::take_ask(const mcp::Message& message, Instant now) {
     const SessionId session = choose_session(message);
     const bool can_ask = sessions_.contains(session) && !sessions_.at(session).is_mute;
     if (message.method == Method::ping && (!can_ask || client_count() > 1)) {
-        send(mcp::result(message.id, "{}"));
+        reply(mcp::result(message.id, "{}"));
         return;
     }
     if (!can_ask || asks_.size() >= bounds_.asks) {
@@ -76,7 +76,7 @@ void Router::take_ask(const mcp::Message& message, Instant now) {
                        "refused its " + json::unquote(message.method_name) +
                            ", which could be meant for any of its clients; set share: session"));
         }
-        send(mcp::error(message.id, ErrorCode::internal, why));
+        reply(mcp::error(message.id, ErrorCode::internal, why));
         return;
     }
     if (is_retired_) {

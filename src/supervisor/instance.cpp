@@ -138,6 +138,17 @@ void Instance::to_server(Pieces pieces) {
     }
 }
 
+void Instance::reply_to_server(std::string_view text) {
+    unread_replies_ = std::min(unread_replies_, unread());
+    if (unread_replies_ <= high_water) {
+        unread_replies_ += text.size() + 1;
+        to_server({&text, 1});
+    } else if (!std::exchange(has_dropped_replies_, true)) {
+        report(notice(Severity::warning, Reason::protocol,
+                      "keeps sending requests without reading its stdin; dropping our replies"));
+    }
+}
+
 void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
     if (const auto found = sessions_.find(session); found != sessions_.end()) {
         found->second->deliver(delivery);
@@ -183,7 +194,7 @@ void Instance::ended(const routing::Request& request, routing::Outcome outcome) 
     --server_.tally().in_flight;
     server_.tally().count_request(request, outcome, took);
     if (telemetry::Tracer* const tracer = server_.supervisor().tracer()) {
-        tracer->end(request, outcome, took, setting_of(request));
+        tracer->end(request, outcome, setting_of(request));
     }
 }
 
@@ -196,7 +207,7 @@ void Instance::ask_began(routing::Request& ask, const mcp::Message& message) {
 
 void Instance::ask_ended(const routing::Request& ask, routing::Outcome outcome) {
     if (telemetry::Tracer* const tracer = server_.supervisor().tracer()) {
-        tracer->end(ask, outcome, loop_.recently() - ask.arrived, setting_of(ask));
+        tracer->end(ask, outcome, setting_of(ask));
     }
 }
 
@@ -222,6 +233,7 @@ void Instance::launch() {
         server_.tally().count_restart(machine().cause());
     }
     transcript_.reset();
+    has_dropped_replies_ = false;
     framer_.emplace(server_.definition().settings.max_message);
     try {
         upstream_ = server_.launch(*this);

@@ -101,7 +101,7 @@ void Exporter::sent() {
         return;
     }
     const bool has_failed = !outcome.failure.empty();
-    dropped_ += has_failed ? batch_->spans : 0;
+    dropped_ += has_failed ? std::min(outcome.rejected.value_or(batch_->spans), batch_->spans) : 0;
     batch_.reset();
     if (has_failed) {
         note_trouble(outcome.failure);

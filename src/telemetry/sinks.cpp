@@ -10,6 +10,7 @@
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/os/fd.hpp"
 #include "mcpvisor/os/self.hpp"
 #include "mcpvisor/telemetry/exporter.hpp"
@@ -61,21 +62,43 @@ public:
         }
     }
 
+    /// The head of the final response.
     std::string read_head() {
-        std::string head;
-        std::array<char, 4 * kib> chunk{};
-        while (!contains(head, "\r\n\r\n") && head.size() < 64 * kib) {
-            await(os::Readiness::readable);
-            const auto count = recv(socket_.get(), chunk.data(), chunk.size(), 0);
-            if (count <= 0) {
-                throw Error("it closed the connection");
+        constexpr std::string_view blank_line = "\r\n\r\n";
+        while (true) {
+            while (!contains(unread_, blank_line)) {
+                if (!read_more()) {
+                    throw Error("its answer is cut short, or is not HTTP");
+                }
             }
-            head.append(chunk.data(), count);
+            auto head = unread_.substr(0, unread_.find(blank_line));
+            unread_.erase(0, head.size() + blank_line.size());
+            if (!head.starts_with("HTTP/1.1 1")) {
+                return head;
+            }
         }
-        return head.substr(0, head.find("\r\n\r\n"));
+    }
+
+    /// The JSON object in the body, which is small enough for one chunk; empty if there is none.
+    std::string read_object() {
+        while (true) {
+            const auto rest = unread_.substr(std::min(unread_.find('{'), unread_.size()));
+            if (const auto object = json::Cursor(rest).value(); !object.empty() || !read_more()) {
+                return std::string(object);
+            }
+        }
     }
 
 private:
+    bool read_more() {
+        std::array<char, 4 * kib> chunk{};
+        await(os::Readiness::readable);
+        const auto count = recv(socket_.get(), chunk.data(), chunk.size(), 0);
+        unread_.append(chunk.data(), std::max<ssize_t>(count, 0));
+        received_ += std::max<ssize_t>(count, 0);
+        return count > 0 && received_ <= 64 * kib;
+    }
+
     void await(os::Readiness readiness) const {
         using Clock = std::chrono::steady_clock;
         while (!os::await(socket_, readiness, Clock::now() + 50ms)) {
@@ -88,21 +111,35 @@ private:
     Instant deadline_;
     const std::atomic<bool>& cancelled_;
     os::Fd socket_;
+    std::string unread_;
+    std::size_t received_ = 0;
 };
 
-Attempt judge_reply(std::string_view head) {
-    const auto lower = lowercase(head);
+/// A collector may take a request, and yet refuse some of its spans.
+Attempt judge_success(std::string_view body) {
+    const auto count = json::text_of(json::find(body, {"partialSuccess", "rejectedSpans"}));
+    const auto rejected = parse_integer<std::uint64_t>(count).value_or(0);
+    return rejected == 0 ? Attempt{}
+                         : Attempt{.failure = "it rejected " + counted(rejected, "span"),
+                                   .rejected = rejected};
+}
+
+Attempt judge_reply(Exchange& exchange) {
+    const auto lower = lowercase(exchange.read_head());
     const auto words = split(lower, " :\r\n");
     const int status = words.size() > 1 ? parse_integer<int>(words[1]).value_or(0) : 0;
+    const auto number_in = [&](std::string_view field) {
+        const auto name = std::ranges::find(words, field);
+        return words.end() - name > 1 ? parse_integer<unsigned>(name[1]) : std::nullopt;
+    };
     if (status / 100 == 2) {
-        return {};
+        const bool has_json = status == 200 && contains(lower, "application/json") &&
+                              number_in("content-length") != 0U;
+        return has_json ? judge_success(exchange.read_object()) : Attempt{};
     }
     Attempt attempt{fmt::format("it answered with status {}", status)};
     if (std::ranges::count(std::array{429, 502, 503, 504}, status) > 0) {
-        const auto header = std::ranges::find(words, "retry-after");
-        const auto seconds =
-            words.end() - header > 1 ? parse_integer<unsigned>(header[1]) : std::nullopt;
-        attempt.retry_after = std::chrono::seconds(seconds.value_or(1));
+        attempt.retry_after = std::chrono::seconds(number_in("retry-after").value_or(1));
     }
     return attempt;
 }
@@ -152,7 +189,7 @@ Sink collector_sink(const std::string& url, const Environment& headers, Duration
             exchange.connect_to(host, port);
             exchange.write(fmt::format("{}Content-Length: {}\r\n\r\n", head, request.size()));
             exchange.write(request);
-            attempt = judge_reply(exchange.read_head());
+            attempt = judge_reply(exchange);
         } catch (const Error& error) {
             attempt.failure = error.what();
         }

@@ -65,10 +65,6 @@ std::string endpoint_from(const Environment& environment) {
     return url;
 }
 
-std::optional<TraceContext> parent_of(const mcp::Message& message) {
-    return TraceContext::parse(json::unquote(json::member(message.meta, "traceparent")));
-}
-
 }  // namespace
 
 Tracer::Tracer(os::Loop& loop, const Destinations& destinations, const Environment& environment,
@@ -109,8 +105,14 @@ TraceContext Tracer::child_of(const std::optional<TraceContext>& parent) {
     return context;
 }
 
+void Tracer::open(routing::Notes& notes, const mcp::Message& message) {
+    notes.began = std::chrono::system_clock::now();
+    notes.trace =
+        child_of(TraceContext::parse(json::unquote(json::member(message.meta, "traceparent"))));
+}
+
 std::string Tracer::begin(routing::Notes& notes, const mcp::Message& message) {
-    notes.trace = child_of(parent_of(message));
+    open(notes, message);
     if (message.body.starts_with('[')) {
         return {};  // params by position have no place for it
     }
@@ -119,12 +121,11 @@ std::string Tracer::begin(routing::Notes& notes, const mcp::Message& message) {
 }
 
 void Tracer::begin_ask(routing::Notes& notes, const mcp::Message& message) {
-    notes.trace = child_of(parent_of(message));
+    open(notes, message);
     notes.is_ask = true;
 }
 
-void Tracer::end(const routing::Request& request, Outcome outcome, Duration took,
-                 const Setting& setting) {
+void Tracer::end(const routing::Request& request, Outcome outcome, const Setting& setting) {
     if (!request.notes || request.notes->trace.span == 0 || !request.notes->trace.is_sampled) {
         return;
     }
@@ -134,12 +135,11 @@ void Tracer::end(const routing::Request& request, Outcome outcome, Duration took
     };
     const auto method = notes.method.empty() ? "invalid" : tame(notes.method);
     const auto subject = tame(notes.subject);
-    const Time now = std::chrono::system_clock::now();
     Span span{.context = notes.trace,
               .name = subject.empty() ? method : method + " " + subject,
               .kind = notes.is_ask ? Kind::client : Kind::server,
-              .start = now - took,
-              .end = now,
+              .start = notes.began,
+              .end = std::max(notes.began, std::chrono::system_clock::now()),
               .has_failed = outcome.kind != Outcome::Kind::ok,
               .link = notes.link};
     const auto add = [&](std::string_view key, std::string_view value) {

@@ -243,3 +243,36 @@ def test_pipes_are_as_they_were_once_a_large_message_has_passed(project):
         lambda: (len(os.listdir(descriptors)), fcntl.fcntl(run.reader, fcntl.F_GETPIPE_SZ))
         == before
     )
+
+
+def test_small_answers_after_a_large_one_all_fit_in_the_pipe(project):
+    run = project.run("--drain-timeout", "1h")
+    run.call("fill", size=200_000)
+    run.is_reading = False
+    pings = []
+    for _ in range(150):
+        before = run.process.unread(1)
+        pings.append(run.begin("ping"))
+        run.until(lambda: run.process.unread(1) > before, "the answer to be in the pipe")
+    run.is_reading = True
+    assert all("result" in run.answer(ping) for ping in pings)
+
+
+def test_large_and_small_answers_stay_whole_for_a_reader_that_keeps_stalling(project):
+    run = project.run()
+    sizes = [10, 300_000, 5, 20_000, 2_000_000, 100, 70_000, 1] * 3
+    calls = []
+    for size in sizes:
+        calls.append(run.begin_call("fill", size=size))
+        run.pump()
+    assert [value_of(run.answer(call)) for call in calls] == ["x" * size for size in sizes]
+
+
+def test_a_server_that_asks_without_reading_cannot_fill_our_memory(project):
+    question = json.dumps({"jsonrpc": "2.0", "id": "x" * 1000, "method": "roots/list"})
+    script = f"read hello; yes '{question}' | head -n 6000; echo all sent >&2; sleep 60"
+    run = project.start("--no-watch", command=["sh", "-c", script])
+    run.begin_greeting()
+    run.expect_stderr("all sent")
+    run.expect_stderr("dropping our replies")
+    assert len(run.received("roots/list")) <= 4096

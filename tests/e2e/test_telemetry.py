@@ -45,12 +45,15 @@ def collector():
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             server.posts.append((self.path, self.headers, body))
+            self.wfile.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             self.send_response(server.statuses.pop(0) if server.statuses else 200)
             self.send_header("Retry-After", "0")
+            self.send_header("Content-Type", "application/json")
             self.end_headers()
+            self.wfile.write(server.bodies.pop(0) if server.bodies else b"{}")
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.posts, server.statuses = [], []
+        server.posts, server.statuses, server.bodies = [], [], []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server
@@ -118,17 +121,21 @@ def test_a_request_of_the_servers_is_a_span_that_ends_on_every_path(traced):
     span = traced.span("answered")
     assert (span["kind"], span["parentSpanId"]) == (3, PARENT) and "status" not in span
     assert traced.span("refused")["error.type"] == "-1"
-    assert traced.span("lost")["error.type"] == "cancelled"
+    assert traced.span("lost")["error.type"] == "connection_closed"
 
 
 def test_a_span_names_its_protocol_transport_and_resource(project, era):
     path = project.root / "spans"
     run = project.run("--otlp-file", path, era=era)
-    run.request("resources/read", {"uri": "db://me:hunter22@host/table?q=private"})
+    for uri in "db://me:hunter#22@host/table?q=private", "data:text/plain,private":
+        run.request("resources/read", {"uri": uri})
     run.finish()
-    [span] = [s for s in spans_in(path.read_text().splitlines()) if s["name"] == "resources/read"]
+    span, inline = [
+        s for s in spans_in(path.read_text().splitlines()) if s["name"] == "resources/read"
+    ]
     assert span["mcp.protocol.version"] == era and span["network.transport"] == "pipe"
     assert span["mcp.resource.uri"] == "db://me:***@host/table"
+    assert inline["mcp.resource.uri"] == "data:text/plain"
 
 
 def test_a_client_that_ends_its_http_session_is_no_failure_of_the_server(project, cli):
@@ -201,6 +208,12 @@ def test_a_collector_that_refuses_costs_only_spans(project, collector, cli):
     run.expect_stderr("dropping spans")
     assert run.version() == "1"
     assert metric(cli, "mcpvisor_spans_dropped_total") > 0
+
+
+def test_spans_that_a_collector_rejects_are_counted(project, collector, cli):
+    collector.bodies = [b'{"partialSuccess": {"rejectedSpans": "1"}}']
+    project.run("--otlp-endpoint", collector.url).expect_stderr("it rejected 1 span")
+    assert metric(cli, "mcpvisor_spans_dropped_total") == 1
 
 
 def test_a_collector_that_hangs_does_not_hold_the_exit(project):

@@ -26,9 +26,10 @@ struct Notes {
     explicit Notes(const mcp::Message& message);
 
     std::string method;
-    std::string subject;  ///< the tool or prompt
-    std::string uri;      ///< of the resource, without its query
-    std::string version;  ///< of the protocol, if the request names it
+    std::string subject;                            ///< the tool or prompt
+    std::string uri;                                ///< of the resource, without its query
+    std::string version;                            ///< of the protocol, if the request names it
+    std::chrono::system_clock::time_point began{};  ///< of its span
     TraceContext trace;
     TraceContext link;    ///< of the HTTP request that carried it
     bool is_ask = false;  ///< the server made it
@@ -88,6 +89,9 @@ struct Delivery {
 class Outlet {
 public:
     virtual void to_server(Pieces pieces) = 0;
+    /// Our own reply to a request of the server's. It may be dropped: no client can be held back to
+    /// bound these.
+    virtual void reply_to_server(std::string_view text) { to_server({&text, 1}); }
     virtual void to_client(SessionId session, const Delivery& delivery) = 0;
     virtual void report(Event event) = 0;
     /// A client's request has arrived. Returns the text to use in its place, if any.

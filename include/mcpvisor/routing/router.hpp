@@ -171,6 +171,8 @@ private:
     static CallId read_id(std::string_view text);
     void send(Pieces pieces);
     void send(std::string_view text) { send(Pieces{&text, 1}); }
+    /// To a request of the server's, in a client's stead.
+    void reply(std::string_view text);
     void deliver(SessionId session, std::string_view text, Ticket ticket = {});
     void answer_with_failure(const Request& request, std::string_view why, Outcome::Kind kind);
     void conclude(const Request& request, Pieces pieces, Outcome outcome);

@@ -62,6 +62,7 @@ public:
 
 private:
     void to_server(Pieces pieces) override;
+    void reply_to_server(std::string_view text) override;
     void to_client(SessionId session, const routing::Delivery& delivery) override;
     void report(Event event) override;
     std::string began(routing::Request& request, const mcp::Message& message) override;
@@ -110,7 +111,9 @@ private:
     os::Timer timer_;
     Instant unused_since_;
     Instant reserved_until_{};
+    std::size_t unread_replies_ = 0;  ///< at most
     int pid_ = 0;
+    bool has_dropped_replies_ = false;
     bool has_had_client_ = false;
     bool is_retired_ = false;
     bool is_abandoned_ = false;

@@ -16,6 +16,7 @@ namespace mcpvisor::telemetry {
 struct Attempt {
     std::string failure{};  ///< empty on success
     std::optional<Duration> retry_after{};
+    std::optional<std::uint64_t> rejected{};  ///< how many spans failed, if not all
 };
 
 /// Delivers one OTLP/JSON export request. It runs on the thread pool, and may block until

@@ -43,8 +43,7 @@ public:
     std::string begin(routing::Notes& notes, const mcp::Message& message);
     /// For a request of the server's, which goes on as it is.
     void begin_ask(routing::Notes& notes, const mcp::Message& message);
-    void end(const routing::Request& request, routing::Outcome outcome, Duration took,
-             const Setting& setting);
+    void end(const routing::Request& request, routing::Outcome outcome, const Setting& setting);
     void follow(const Event& event);
     void built(std::string_view server, Duration took, bool has_failed);
 
@@ -77,6 +76,7 @@ private:
     };
 
     TraceContext child_of(const std::optional<TraceContext>& parent);
+    void open(routing::Notes& notes, const mcp::Message& message);
     void emit(const Span& span);
 
     std::list<Exporter> exporters_;
