@@ -171,8 +171,10 @@ void learn_secrets(Redactor& redactor, const Definition& definition) {
         redactor.learn_configured(name, value);
     }
     redactor.learn_inherited(definition.inherited);
-    redactor.learn_arguments({definition.command, definition.settings.build});
-    redactor.learn_arguments(definition.args);
+    redactor.learn_arguments({definition.settings.build});
+    auto words = definition.args;
+    words.insert(words.begin(), definition.command);
+    redactor.learn_arguments(words);
 }
 
 }  // namespace

@@ -103,6 +103,60 @@ TEST_CASE("arguments give their secrets away in many shapes") {
         "*** *** *** *** *** *** *** 8080");
 }
 
+TEST_CASE("a secret in a script is masked however it is quoted") {
+    using Case = std::pair<std::string, std::string>;
+    for (const auto& [script, shown] : {
+             Case{R"(export API_TOKEN="open sesame"; node x)", R"(export API_TOKEN="***"; node x)"},
+             Case{"export API_TOKEN='open sesame'&&node x", "export API_TOKEN='***'&&node x"},
+             Case{R"(x --password="open sesame" -v)", R"(x --password="***" -v)"},
+             Case{"x --token 'open sesame' -v", "x --token '***' -v"},
+             Case{R"(x --token open\ sesame -v)", "x --token *** -v"},
+             Case{"x --token 'open '\"sesame\" -v", "x --token *** -v"},
+             Case{R"(sh -c "x --token \"open sesame\"")", R"(sh -c "x --token \"***\"")"},
+             Case{R"({"a": "b", "token" : "open sesame"})", R"({"a": "b", "token" : "***"})"},
+             Case{"cd x; DB='open sesame' node x", "cd x; DB='***' node x"},
+         }) {
+        Redactor redactor;
+        redactor.learn_arguments({"-c", script});
+        CHECK(redactor.redact(script) == shown);
+        CHECK(redactor.redact("open sesame") == "***");
+    }
+}
+
+TEST_CASE("a script's names, paths and short settings stay") {
+    for (const std::string script :
+         {"PORT=8080 NODE_ENV='production' node 'my server.js' --title \"Two words\"",
+          R"(export PATH="$HOME/bin:$PATH" DATA=/var/lib/data; make TARGET=release-build)",
+          "x --auth 'none' --key-file \"/etc/a key\" max_tokens:=10000 pkg:name@latest"}) {
+        Redactor redactor;
+        redactor.learn_arguments({"sh", "-c", script});
+        CHECK(redactor.redact(script) == script);
+    }
+}
+
+TEST_CASE("a variable among the arguments is as one in env") {
+    Redactor redactor;
+    redactor.learn_arguments({"/usr/bin/env", "-i", "A=one-1111", "Db__Main=two 2222", "docker",
+                              "--env=B=three-33", "-eC=four-4444", "TARGET=no-secret"});
+    CHECK(redactor.redact("one-1111, two 2222, three-33, four-4444, no-secret") ==
+          "***, ***, ***, ***, no-secret");
+}
+
+TEST_CASE("a secret is masked however it is escaped") {
+    Redactor redactor;
+    redactor.learn_inherited({{"TOKEN", R"(pä/&"\🦉99)"}});
+    for (const std::string spelt :
+         {R"(p\u00e4/&\"\\\ud83e\udd8999)", R"(p\u00E4\/\u0026\u0022\\🦉99)",
+          R"(p\\u00e4/&\\\"\\\\🦉99)", R"(p\xc3\xa4/&"\\🦉99)"}) {
+        CHECK(redactor.redact(R"(a\n)" + spelt + R"(\tb)") == R"(a\n***\tb)");
+        for (std::size_t length = 1; length <= spelt.size(); ++length) {
+            CHECK(redactor.redact_head("at " + spelt.substr(0, length)) == "at ***");
+        }
+    }
+    CHECK(redactor.redact(R"(redis:\/\/me:pw@host C:\users\x \u12)") ==
+          R"(redis:\/\/me:***@host C:\users\x \u12)");
+}
+
 TEST_CASE("keys are known by their shape, and names are not taken for them") {
     const auto masked = [](std::string_view text) {
         Redactor redactor;
