@@ -98,10 +98,14 @@ it still acts on its own *dev.watch* or *watchPaths*. VS Code's *dev.debug* work
 only without the prefix, and gets a warning.
 
 The diff is for reading, not for *patch*(1). Very long lines are cut, and secrets
-are masked: values of *env* and of headers unless short or plainly harmless,
-credentials in URLs or after *-u*, any word that is named or shaped like a key,
-token or password, whatever a comment quotes, and the value of a JSON key that a
-later one overrides.
+are masked, in a shell's script too:
+
+- unless short or plainly harmless, the values of *env*, of headers, of variables
+  that a command sets (*env* _A_=_b_, *-e* _A_=_b_), and under a key such as *auth*;
+- credentials in URLs, in Go's DSNs or after *-u*;
+- any word that is named or shaped like a key, token or password;
+- whatever a comment quotes, and the value of a JSON key that a later one
+  overrides.
 
 # WRITING
 
@@ -124,14 +128,19 @@ can't be kept or its backup made. *--dry-run* still shows the edit to make by ha
 there were none, the file is byte for byte what it was. Options that have been
 added to such a prefix go with it, and a warning lists them.
 
+A prefix that is exactly in the form of *THE PREFIX*, with the entry's own name and
+no other option, counts as put there by *adopt*, wherever it came from. The one
+exception is a prefix that was already there before an *adopt* that is now being
+undone. That stays, and a further *--undo*, with nothing else to take back, removes
+it.
+
 Any other prefix stays, unless *--only* names its server: one that was there before
 *adopt*, one that has been added since, and one that has lost its *--name*. If *adopt*
-changed its program or its verb, that is changed back.
+changed the program or the verb of a prefix that stays, that is changed back.
 
-It needs no backup. Without one, as in a teammate's clone, or when all is undone
-already, it removes a prefix that is exactly in the form of *THE PREFIX*, with the
-entry's own name and no other option. A command line that was split then stays
-split, and an *args* that was empty is left out, except for Zed, which requires it.
+It needs no backup. Without one, as in a teammate's clone, it goes by the form
+alone. A command line that was split then stays split, and an *args* that was empty
+is left out, except for Zed, which requires it.
 
 # FILES
 

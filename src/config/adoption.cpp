@@ -198,7 +198,10 @@ private:
             wanted_[&launch] = history_.restore(launch, editor_);
             if (wanted_[&launch] == launch.written.words) {
                 reasons_[&launch] =
-                    "adopt is not known to have put its prefix there; --only removes that too";
+                    has_plain_prefix(launch)
+                        ? "its prefix was there before adopt; another --undo removes that too"
+                        : "adopt is not known to have put its prefix there; --only removes that "
+                          "too";
             }
         } catch (const Error& error) {
             reasons_[&launch] = error.what();

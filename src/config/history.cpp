@@ -13,6 +13,7 @@ History::History(const ClientFile& file, const AdoptionRequest& request, const C
     } catch (const Error&) {
         unadopted_.reset();
     }
+    without_our_edits_ = take_back_all();
 }
 
 History::Past History::past_of(const Launch& launch) const {
@@ -20,8 +21,11 @@ History::Past History::past_of(const Launch& launch) const {
         return {};
     }
     const auto was_renamed = [&](const Launch& earlier) {
-        return earlier.entry.project == launch.entry.project &&
-               is_named(launch, earlier.entry.name) && file_.counterpart(earlier) == nullptr;
+        const bool is_alike = is_named(launch, earlier.entry.name) ||
+                              (is_named(launch, launch.entry.name) &&
+                               earlier.server_words() == launch.server_words());
+        return is_alike && earlier.entry.project == launch.entry.project &&
+               file_.counterpart(earlier) == nullptr;
     };
     const Launch* left = left_->counterpart(launch);
     if (left == nullptr) {
@@ -32,15 +36,17 @@ History::Past History::past_of(const Launch& launch) const {
     return unadopted == nullptr ? Past{} : Past{unadopted, left};
 }
 
-bool History::is_ours(const Launch& launch) const {
+bool History::was_put(const Launch& launch) const {
     if (const auto [unadopted, left] = past_of(launch); left != nullptr && left->prefix > 0) {
         // One that has lost its name was written anew.
         return unadopted->prefix == 0 && (has_option(launch, "--name") || has_plain_prefix(launch));
     }
-    // It has come since. Unless there is an adopt of our own to undo, its form must tell.
-    const bool is_adopted =
-        unadopted_ && left_ && unadopted_->source().bytes() != left_->source().bytes();
-    return is_undoing_ && !is_adopted && has_plain_prefix(launch);
+    return is_undoing_ && has_plain_prefix(launch);  // an adopt records it as found
+}
+
+bool History::is_ours(const Launch& launch) const {
+    return was_put(launch) ||
+           (has_plain_prefix(launch) && without_our_edits_ == file_.source().bytes());
 }
 
 Strings History::remove(const Launch& launch, Editor& editor) const {
@@ -63,12 +69,12 @@ Strings History::restore(const Launch& launch, Editor& editor) const {
     return restore_prefix(launch, left->written.words, *found, unadopted_->source().text(), editor);
 }
 
-std::string History::unadopted() const {
+std::string History::take_back_all() const {
     Editor editor(file_.source().text(), is_toml(file_.root().file()));
     for (const Launch& launch : file_.launches()) {
         try {
             if (launch.prefix > 0) {
-                is_ours(launch) ? remove(launch, editor) : restore(launch, editor);
+                was_put(launch) ? remove(launch, editor) : restore(launch, editor);
             }
         } catch (const Error&) {
             continue;  // so laid out, it counts as written by hand

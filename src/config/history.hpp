@@ -15,7 +15,8 @@ public:
     History(const ClientFile& file, const AdoptionRequest& request, const Context& context,
             const Disk& disk);
 
-    /// Whether adopt put the launch's prefix there.
+    /// Whether an undo removes the launch's prefix. One in adopt's own form that adopt only found
+    /// stays for as long as there is something else to take back.
     bool is_ours(const Launch& launch) const;
 
     // Each returns the words that the entry should then have.
@@ -25,7 +26,7 @@ public:
     Strings restore(const Launch& launch, Editor& editor) const;
 
     /// The bytes of today's file without any edit of ours.
-    std::string unadopted() const;
+    const std::string& unadopted() const { return without_our_edits_; }
 
 private:
     /// An entry in the two versions. Both are null unless it is in both.
@@ -34,11 +35,15 @@ private:
         const Launch* left = nullptr;
     };
     Past past_of(const Launch& launch) const;
+    /// Whether adopt put the prefix there: by the record or, where that is silent, by its form.
+    bool was_put(const Launch& launch) const;
+    std::string take_back_all() const;
 
     const ClientFile& file_;
     bool is_undoing_;
     std::optional<ClientFile> unadopted_;
     std::optional<ClientFile> left_;
+    std::string without_our_edits_;
 };
 
 }  // namespace mcpvisor::config

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mcpvisor/base/secret_shapes.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "reader.hpp"
 
@@ -46,28 +47,66 @@ void learn_from_comment(std::string_view line, Redactor& secrets) {
     }
 }
 
-}  // namespace
+/// What the keys above a value say of it.
+struct Heading {
+    std::string name{};       ///< the nearest that is more than "value"
+    bool is_private = false;  ///< one of them is `env`, or is named like a secret
 
-void learn_secrets_in(const Field& parent, Redactor& secrets) {
+    Heading below(const Field& parent, const Field& child) const {
+        if (parent.is(Node::Kind::list)) {
+            return *this;
+        }
+        const auto key = lowercase(child.name());
+        if (key == "value") {
+            const auto label = parent.first_of("name key");
+            return {label && is_scalar(label) ? std::string(label.raw_text()) : name, is_private};
+        }
+        // The name of a server or of a project's folder says nothing of what is in it.
+        const auto section = lowercase(name);
+        const bool is_title =
+            section.ends_with("servers") || section == "mcp" || contains(key, "/");
+        const bool holds_variables =
+            key == "env" || key == "environment" || key.ends_with("headers");
+        const bool opens = holds_variables || secret_shapes::is_secret_name(key);
+        return {child.name(), is_private || (opens && !is_title && !is_scalar(child))};
+    }
+};
+
+/// Whether it only says what the value beside it is, as in `{"name": "TOKEN", "value": "X"}`.
+bool is_label(const Field& parent, const Field& child) {
+    return parent.is(Node::Kind::table) && parent["value"] &&
+           includes({"name", "key", "type"}, child.name());
+}
+
+void learn_under(const Heading& heading, const Field& parent, Redactor& secrets) {
     const auto name = lowercase(parent.name());
-    const bool holds_variables =
-        name == "env" || name == "environment" || name.ends_with("headers");
     Strings words;
     for (const auto& child : children_of(parent)) {
+        const auto own = heading.below(parent, child);
         if (!is_scalar(child)) {
-            learn_secrets_in(child, secrets);
+            learn_under(own, child, secrets);
             continue;
         }
-        if (holds_variables) {
-            secrets.learn_configured(child.name(), child.raw_text());
-        } else if (name == "args" || name == "command" || child.name() == "command") {
-            words.push_back(child.raw_text());
+        const std::string text(child.raw_text());
+        if (name == "args" || name == "command" || child.name() == "command") {
+            words.push_back(text);
+        }
+        if (!own.is_private || is_label(parent, child)) {
+            secrets.learn_inherited({{own.name, text}});
         } else {
-            const auto& key = parent.is(Node::Kind::list) ? parent.name() : child.name();
-            secrets.learn_inherited({{key, child.raw_text()}});
+            secrets.learn_configured(own.name, text);
+            if (parent.is(Node::Kind::list)) {
+                secrets.learn_arguments({"env", text});  // NAME=VALUE
+            }
         }
     }
     secrets.learn_arguments(words);
+}
+
+}  // namespace
+
+void learn_secrets_in(const Field& parent, Redactor& secrets) {
+    learn_under({}, parent, secrets);
 }
 
 Masker::Masker(std::string_view text, const Field& root, Redactor& secrets)

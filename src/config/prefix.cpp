@@ -4,6 +4,7 @@
 #include <cctype>
 #include <iterator>
 #include <span>
+#include <utility>
 
 #include "mcpvisor/mcp/json.hpp"
 
@@ -147,10 +148,14 @@ bool is_named(const Launch& launch, const std::string& name) {
 }
 
 Strings added_options(const Launch& launch) {
-    const auto all = options_of(launch);
-    Strings options(all.begin(), all.end());
-    const auto ours = std::ranges::search(options, name_option(launch.entry.name));
-    options.erase(ours.begin(), ours.end());
+    Strings options;
+    bool is_name = false;
+    for (const auto& word : options_of(launch)) {
+        if (!std::exchange(is_name, word == "--name") &&
+            word.substr(0, word.find('=')) != "--name") {
+            options.push_back(word);
+        }
+    }
     return options;
 }
 

@@ -17,7 +17,7 @@ Strings put_prefix(const Launch& launch, const std::string& program, std::string
 bool has_option(const Launch& launch, std::string_view flag);
 /// Whether its `--name` is the one that `put_prefix` gives an entry of this name.
 bool is_named(const Launch& launch, const std::string& name);
-/// Its options, but for the `--name` that `put_prefix` would write.
+/// Its options, but for `--name`, which `put_prefix` writes and a rename leaves behind.
 Strings added_options(const Launch& launch);
 /// Whether the prefix is just as `put_prefix` writes it.
 bool has_plain_prefix(const Launch& launch);

@@ -165,10 +165,11 @@ TEST_CASE_FIXTURE(AdoptionFixture, "an undo keeps later edits") {
                            "mcpServers.b: its prefix gives it another name"));
         }
         CHECK(undo() == R"({"mcpServers": {"b": {"command": "x"}}})");
+        CHECK(adoption.warnings.empty());
     }
     SUBCASE("that add an entry with a prefix") {
         for (const std::string options :
-             {R"("-w", "src")", R"("--name", "b")", R"("--name", "a")"}) {
+             {R"("-w", "src")", R"("--name", "b", "-q")", R"("--name", "a")"}) {
             const auto added =
                 R"("b": {"command": ["mcpvisor", "run", )" + options + R"(, "--", "y"]}, "a": {)";
             adopt(with_entry(R"("command": "x")"));
@@ -188,7 +189,6 @@ TEST_CASE_FIXTURE(AdoptionFixture,
     const std::array prefixes{
         R"("command": "mcpvisor", "args": ["run", "-w", "src", "--build", "make", "--", "x"])",
         R"("command": "mcpvisor", "args": ["run", "--name", "b", "-w", "src", "--", "x"])",
-        R"("command": "mcpvisor", "args": ["run", "--name", "b", "--", "x"])",
         R"("command": " \u006dcpvisor", "args": ["\u0072un", "--", "x"])",
         R"("command": "/gone/mcpvisor", "args": ["connect", "--", "x"])",
         R"("command": "mcpvisor run -w src -- node 'x y.js'")",
@@ -211,6 +211,38 @@ TEST_CASE_FIXTURE(AdoptionFixture,
                 CHECK(undo() == original);
             }
         }
+    }
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "a prefix in adopt's own form is undone") {
+    const auto original = beside_direct(R"("command": "x  y")");
+    const auto adopted = adopt(original);
+    SUBCASE("after a rename as adopt advises") {
+        edit(R"("b": {)", R"("z": {)");
+        edit(R"("--name", "b")", R"("--name", "z")");
+        CHECK(undo() == R"({"mcpServers": {"z": {"command": "x  y"}, "c": {"command": "y"}}})");
+    }
+    SUBCASE("if it was added since") {
+        edit(R"("b": {)", R"("z": {"command": "mcpvisor run --name z -- z"}, "b": {)");
+        request.only = {"c"};
+        undo();
+        request.only.clear();
+        CHECK_FALSE(contains(undo(), "mcpvisor"));
+    }
+    SUBCASE("if it has come back") {
+        request.only = {"b"};
+        undo();
+        request.only.clear();
+        write(request.file, adopted);
+        CHECK(undo() == original);
+    }
+    SUBCASE("only by a further undo, if adopt found it") {
+        request.share = {"b"};
+        CHECK(adopt(adopted) != adopted);
+        request.share.clear();
+        CHECK(undo() == adopted);
+        CHECK(contains(adoption.entries.at(1).reason, "another --undo"));
+        CHECK(undo() == beside_direct(R"("command": "x", "args": ["y"])"));
     }
 }
 
@@ -400,6 +432,17 @@ TEST_CASE_FIXTURE(AdoptionFixture, "the diff shows no secret, wherever it is") {
         R"("env": {"DB": "hunter2"}, "env": {},)",
         R"("args": ["-u", "admin:hunter2"],)",
         R"("args": ["glpat-hunter2_9fLm2Zp-R4tYw8B"],)",
+        R"("args": ["-c", "export API_TOKEN=\"hunter2\"; node x"],)",
+        R"("args": ["--env=DBCONN=hunter2hunter2"],)",
+        R"("args": ["-eFOO=hunter2hunter2"],)",
+        R"("args": ["env", "DBCONN=hunter2hunter2", "node"],)",
+        R"("args": ["ann:hunter2@tcp(db:3306)/x"],)",
+        R"("args": ["--db=ann:hunter2@/x"],)",
+        R"("auth": {"value": "hunter2"},)",
+        R"("credentials": {"db": {"main": "hunter2hunter2"}},)",
+        R"("env": ["DB=hunter2hunter2"],)",
+        R"("env": {"DB": ["hunter2hunter2"]},)",
+        R"("env": [{"name": "TOKEN", "value": "hunter2"}],)",
         R"("a//b": 1, /* "DB": "hunter2" */)",
         R"(// "--token=hunter2")",
         R"(// "https://a.invalid/?api_key=hunter2")",
@@ -421,6 +464,12 @@ TEST_CASE_FIXTURE(AdoptionFixture, "the diff masks a secret and nothing beside i
     CHECK(
         adoption.diff.at(1) ==
         R"(-{"auth":{"kind":"oauth"},"mcpServers":{"a":{"command":"x","args":["--password","***","--token","***"]},"key":{"command":"node"}}})");
+}
+
+TEST_CASE_FIXTURE(AdoptionFixture, "a server's name makes no secret of its entry") {
+    adopt(R"({"mcpServers": {"auth": {"command": "auth-server"}, "env": {"command": "env-server",
+        "env": [{"name": "LOG_LEVEL", "value": "info"}]}}})");
+    CHECK_FALSE(contains(diff(), "***"));
 }
 
 TEST_CASE_FIXTURE(AdoptionFixture, "the diff shows no part of a secret that a line's end cuts") {
