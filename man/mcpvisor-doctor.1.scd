@@ -35,7 +35,8 @@ guess. Secrets are masked in both.
 *-c*, *--config* _FILE_
 	Examine this file, laid over the user's config, and look for no others.
 	A project's file, such as _shop/.mcp.json_, has its project's folder for a
-	workspace, as it does for its client. Repeatable.
+	workspace, as it does for its client. Repeatable; each file's entries are
+	examined, even where another has the same names.
 
 *--probe*
 	Also start each server, greet it, ask for its tools and stop it with its

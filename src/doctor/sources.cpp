@@ -86,7 +86,7 @@ Sources read_sources(const Strings& named, const config::Context& context, const
     }
     for (const auto& file : named) {
         if (!includes(sources.files, file)) {
-            take_file(sources, file, named, nullptr, context, disk);
+            take_file(sources, file, {file}, nullptr, context, disk);
         }
     }
     if (named.empty()) {

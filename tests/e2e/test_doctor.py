@@ -56,6 +56,13 @@ def test_all_is_well_and_nothing_is_run(project, daemon, doctor, cli):
     assert not project.starts()
 
 
+def test_no_named_file_hides_anothers_entry(project, doctor):
+    broken = write_config(project, "p1/.mcp.json", a={"command": "no-such-program"})
+    sound = write_config(project, "p2/.mcp.json", a={"command": PYTHON})
+    for first, second in ((broken, sound), (sound, broken)):
+        assert doctor("-c", first, "-c", second).only("command")["file"] == str(broken)
+
+
 def test_it_finds_the_clients_files_and_runs_only_the_users_own(project, daemon, doctor):
     files = {
         "own": project.home / ".config/mcpvisor/servers.json",

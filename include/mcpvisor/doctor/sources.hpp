@@ -24,8 +24,9 @@ struct Sources {
     Findings findings;
 };
 
-/// Reads the user's config with the `named` files laid over it or, if none is named, beside each
-/// client's file that exists. A project's file that is named is read from that project's folder.
+/// Reads the user's config with each of the `named` files laid over it or, if none is named, beside
+/// each client's file that exists. No named file hides another's entries, and a project's is read
+/// from that project's folder.
 Sources read_sources(const Strings& named, const config::Context& context, const Disk& disk);
 
 /// Names the entry in each finding, and masks its secrets.
