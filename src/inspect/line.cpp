@@ -130,11 +130,6 @@ bool holds_secret(std::string_view line, Redactor known) {
     } catch (const Error&) {
         return true;  // there is no telling what the open quote holds
     }
-    for (auto& word : words) {
-        if (const auto sign = word.find(":="); sign < word.find('=')) {
-            word.erase(sign, 1);
-        }
-    }
     words.emplace_back(line);
     known.learn_arguments(words);
     return std::ranges::any_of(words, [&](const auto& word) { return known.redact(word) != word; });
@@ -153,7 +148,8 @@ Completion complete(std::string_view before_cursor, const Tools& tools, const St
     const Tool* const tool = find_tool(tools, words.front());
     if (words.size() > 1 && tool != nullptr) {
         candidates = argument_candidates(*tool, words);
-    } else if (words.size() == 1 || (words.size() == 2 && words.front() == ":tools")) {
+    } else if (words.size() == 1 ||
+               (words.size() == 2 && includes({":tools", "tools"}, words.front()))) {
         candidates = words.size() == 1 ? commands : Strings{};
         std::ranges::transform(tools, std::back_inserter(candidates), &Tool::name);
     }

@@ -106,6 +106,8 @@ TEST_CASE("completion offers tools, then unused arguments, then their choices") 
     };
     CHECK(after("").candidates == Strings{":quit", "paint", "pause"});
     CHECK(after("p").addition == "a");
+    CHECK(after(":tools pai").addition == "nt ");
+    CHECK(after("tools pai").addition == "nt ");
     CHECK(after("pai").addition == "nt ");
     CHECK(after("paint la").addition == "bel=");
     CHECK(after("paint count=1 co").addition == "lour=");
