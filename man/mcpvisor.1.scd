@@ -239,6 +239,8 @@ _tool_ [_json_ | _key_=_value_...]
 
 Keys are those of *editline*(7), and _~/.editrc_ is read. The last 1,000 lines
 are kept beside the server's log, but for those that seem to hold a secret.
+Ctrl-Z suspends the console. After *bg* it goes on supervising, and *fg* brings the
+prompt back.
 
 In the console and for *call*, a value gets the type that the tool's schema has
 for it, so *zip=01234* stays a string. With no schema it is JSON if it can be.

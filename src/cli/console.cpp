@@ -277,9 +277,9 @@ void Console::repeat_call(inspect::Words rest) {
 void Console::call(const Strings& words) {
     inspect::needs_schema(std::span(words).subspan(1));  // a slip is no call to repeat
     last_call_ = words;
-    const Instant began = foreground_.loop().now();
+    const Instant began = std::chrono::steady_clock::now();  // the loop's stops for Ctrl-Z
     const auto result = client_.call(words.front(), std::span(words).subspan(1));
-    const auto took = format_duration(foreground_.loop().now() - began);
+    const auto took = format_duration(std::chrono::steady_clock::now() - began);
     const auto text = inspect::render_result(result.json);
     terminal_.print(text, result.is_error ? Colour::red : Colour::none);
     complain(result.advice);

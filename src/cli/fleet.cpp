@@ -46,11 +46,16 @@ Fleet::Fleet(const control::Runtime& runtime, bool is_passive, Duration patience
             continue;  // it was just leaving
         } catch (const Error& error) {
             complain(error.what());
+            is_whole_ = false;
         }
     }
 }
 
 std::vector<Fleet::Row> Fleet::choose(const std::string& target) const {
+    if (members_.empty() && !is_whole_) {
+        throw Error(fmt::format("no mcpvisor answered, so nothing is known of '{}'", target),
+                    ExitStatus::no_supervisor);
+    }
     if (members_.empty()) {
         throw Error(
             fmt::format("no mcpvisor is running, so neither is '{}'; start it with mcpvisor run, "

@@ -165,8 +165,10 @@ ExitStatus status(const Arguments& arguments) {
     for (const auto& member : fleet.members()) {
         footer += describe_supervisor(Fields(member.description));
     }
-    print(rows.empty() ? "No server is running.\n"
-                       : lay_out(table, os::wants_colour(STDOUT_FILENO, environment)));
+    const auto* const none = fleet.is_whole()
+                                 ? "No server is running.\n"
+                                 : "No server is known, but not every supervisor answered.\n";
+    print(rows.empty() ? none : lay_out(table, os::wants_colour(STDOUT_FILENO, environment)));
     print(footer.empty() ? "" : "\n" + footer);
     return ExitStatus::done;
 }

@@ -28,6 +28,7 @@ Terminal::Terminal(Foreground& foreground, std::string history_file, Handlers ha
                   foreground_.shut_down(Reason::parent_died, "the shell has ended", false);
                   wake();
               }),
+      next_look_(foreground.loop(), [this] { resume(); }),
       has_colour_(os::wants_colour(STDOUT_FILENO, foreground.supervisor().environment())) {
     const auto on_signal = [&](int number, os::Callback callback) {
         signals_.emplace_back(foreground.loop(), number, [this, callback = std::move(callback)] {
@@ -47,7 +48,10 @@ Terminal::Terminal(Foreground& foreground, std::string history_file, Handlers ha
         }
     });
     on_signal(SIGWINCH, [this] { editor_.resize(); });
-    on_signal(SIGTSTP, [this] { editor_.suspend(); });
+    on_signal(SIGTSTP, [this] {
+        editor_.suspend();
+        resume();
+    });
     if (isatty(STDERR_FILENO) != 0) {
         foreground.divert_stderr([this](std::string_view line) { add_waiting(line); });
     }
@@ -93,19 +97,40 @@ void Terminal::wait_until(const std::function<bool()>& condition) {
     }
 }
 
+/// A shell sends no signal when it brings a running job to the foreground, so we keep looking.
+void Terminal::resume() {
+    editor_.resume();
+    if (editor_.has_terminal()) {
+        wake();
+    } else {
+        next_look_.set_after(100ms);
+    }
+}
+
 os::LineEditor::Reading Terminal::read(std::string prompt) {
     print({});
+    if (!editor_.has_terminal() && !idle_until([&] { return editor_.has_terminal(); })) {
+        return {os::LineEditor::Reading::Kind::abandoned, {}};
+    }
     return editor_.read(std::move(prompt));
 }
 
 bool Terminal::await_key() {
     has_key_ = false;
+    return idle_until([&] {
+        has_key_ = has_key_ && editor_.has_terminal();
+        keys_.watch(has_key_ || !editor_.has_terminal() ? 0 : os::Poll::readable);
+        // Ctrl-C empties the terminal's input, so a key that was there may not be any more.
+        return has_key_ && !is_interrupted_;
+    });
+}
+
+/// Returns false if it was interrupted.
+bool Terminal::idle_until(const std::function<bool()>& condition) {
     try {
         wait_until([&] {
             handlers_.idle();
-            keys_.watch(has_key_ ? 0 : os::Poll::readable);
-            // Ctrl-C empties the terminal's input, so a key that was there may not be any more.
-            return has_key_ && !is_interrupted_;
+            return condition();
         });
     } catch (const Interrupted&) {
         keys_.watch(0);

@@ -42,6 +42,12 @@ std::wstring widen(const std::string& text) {
     return wide.substr(0, length);
 }
 
+/// From there, setting the terminal's modes or reading it would stop us, deaf to any SIGTERM.
+bool is_in_background() {
+    const pid_t group = tcgetpgrp(STDIN_FILENO);
+    return group > 0 && group != getpgrp();
+}
+
 }  // namespace
 
 std::size_t terminal_width() {
@@ -104,14 +110,18 @@ LineEditor::LineEditor(std::string history_file, Handlers handlers)
     history(history_.get(), &event, H_LOAD, history_file_.c_str());
 }
 
-LineEditor::~LineEditor() = default;
+LineEditor::~LineEditor() {
+    if (is_in_background()) {
+        el_set(editor_.get(), EL_EDITMODE, 0);  // so that libedit leaves the shell's modes alone
+    }
+}
 
 LineEditor::Reading LineEditor::read(std::string prompt) {
     prompt_ = std::move(prompt);
     int length = 0;
     is_reading_ = true;
     const char* const line = el_gets(editor_.get(), &length);
-    el_set(editor_.get(), EL_PREP_TERM, 1);
+    el_set(editor_.get(), EL_PREP_TERM, has_terminal_ ? 1 : 0);
     is_reading_ = false;
     std::fflush(stdout);
     if (failure_) {
@@ -199,28 +209,29 @@ void LineEditor::print(std::string_view text) {
     if (text.empty()) {
         return;
     }
-    if (is_reading_) {
+    if (shows_prompt()) {
         std::fputs(erasure().c_str(), stdout);
     }
     std::fwrite(text.data(), 1, text.size(), stdout);
-    if (is_reading_) {
+    if (shows_prompt()) {
         el_set(editor_.get(), EL_REFRESH);
     }
     std::fflush(stdout);
 }
 
 void LineEditor::resize() {
-    if (is_reading_) {
+    if (shows_prompt()) {
         std::fputs(erasure().c_str(), stdout);
     }
     el_resize(editor_.get());
-    if (is_reading_) {
+    if (shows_prompt()) {
         el_set(editor_.get(), EL_REFRESH);
     }
 }
 
 void LineEditor::suspend() {
     el_set(editor_.get(), EL_PREP_TERM, 0);
+    has_terminal_ = false;
     // By SIGTSTP itself, which does nothing where no shell is there to bring us back.
     struct sigaction caught{};
     struct sigaction usual{};
@@ -228,6 +239,14 @@ void LineEditor::suspend() {
     sigaction(SIGTSTP, &usual, &caught);
     std::raise(SIGTSTP);
     sigaction(SIGTSTP, &caught, nullptr);
+}
+
+void LineEditor::resume() {
+    if (has_terminal_ || is_in_background()) {
+        return;
+    }
+    has_terminal_ = true;
+    el_resize(editor_.get());  // only the foreground hears of a new size
     el_set(editor_.get(), EL_PREP_TERM, 1);
     if (is_reading_) {
         std::fputs("\r", stdout);

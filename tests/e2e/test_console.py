@@ -206,21 +206,62 @@ def test_closing_the_window_ends_the_server(project, console):
     project.expect_nothing_left()
 
 
-def test_ctrl_z_gives_the_shell_its_terminal_back(project, open_terminal):
+@pytest.fixture
+def shell(open_terminal):
+    """A shell with a console in its foreground."""
     terminal = open_terminal("bash", "--norc", "-i", env={"PS1": "$ "})
     terminal.type(f"{MCPVISOR} run -- {' '.join(SERVER)}\r")
     terminal.expect_end(PROMPT)
-    terminal.type("who")
-    terminal.expect_end("who")
-    terminal.type("\x1a")
-    terminal.expect("Stopped")
-    terminal.type("fg\r")
-    terminal.expect_end("\nweather> who")
-    enter(terminal, "\t")
-    terminal.type("\x04")
-    terminal.expect_end("\n$")
-    terminal.type("exit\r")
-    assert terminal.wait() == 0
+    return terminal
+
+
+def suspend(shell, is_sent_on):
+    (job,) = shell.program.process.children
+    shell.type("\x1a")
+    shell.expect("Stopped")
+    if is_sent_on:
+        shell.type("bg\r")
+        shell.until(lambda: job.state != "T", "it to go on")
+    shell.expect_end("\n$")
+    return job
+
+
+@pytest.mark.parametrize("is_sent_on", [False, True])
+def test_ctrl_z_gives_the_shell_its_terminal_back(shell, is_sent_on):
+    shell.type("who")
+    shell.expect_end("who")
+    suspend(shell, is_sent_on)
+    shell.type("fg\r")
+    shell.expect_end("\nweather> who")
+    enter(shell, "\t")
+    shell.type("\x04")
+    shell.expect_end("\n$")
+    shell.type("exit\r")
+    assert shell.wait() == 0
+
+
+@pytest.mark.parametrize("is_sent_on", [False, True])
+@pytest.mark.parametrize("is_calling", [False, True])
+def test_a_suspended_console_can_be_killed(project, shell, is_sent_on, is_calling):
+    if is_calling:
+        shell.type(f"wait gate={project.gate()}\r")
+        shell.until(lambda: project.calls("wait"), "the call")
+    job = suspend(shell, is_sent_on)
+    if is_calling and is_sent_on:
+        project.open_gate()
+        shell.expect("ok in")
+    shell.type("kill %1\r")
+    shell.until(lambda: not job.alive, "it to end")
+    shell.type("exit\r")
+    shell.wait()
+    project.expect_nothing_left()
+
+
+def test_a_suspended_console_is_not_taken_for_none(shell, cli):
+    suspend(shell, False)
+    for done in (cli("status"), cli("status", "weather")):
+        assert "doesn't answer" in done.stderr
+        assert "is running" not in done.stdout + done.stderr
 
 
 def test_a_missing_command_exits_as_in_a_shell(open_terminal):

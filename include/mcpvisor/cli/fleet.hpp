@@ -34,12 +34,15 @@ public:
 
     std::vector<Member>& members() { return members_; }
     const std::vector<Row>& rows() const { return rows_; }
+    /// Whether every supervisor answered.
+    bool is_whole() const { return is_whole_; }
     /// The rows that a name or id means from the current folder. Throws if there are none.
     std::vector<Row> choose(const std::string& target) const;
 
 private:
     std::vector<Member> members_;
     std::vector<Row> rows_;
+    bool is_whole_ = true;
 };
 
 /// Calls the daemon about a server of the user's config or `files`, as seen from this process.

@@ -37,7 +37,9 @@ public:
     void print(std::string_view text, Colour colour = Colour::none);
 
 private:
+    void resume();
     bool await_key();
+    bool idle_until(const std::function<bool()>& condition);
     void add_waiting(std::string_view line);
 
     Foreground& foreground_;
@@ -45,6 +47,7 @@ private:
     os::LineEditor editor_;
     os::Poll keys_;
     os::ParentWatch parent_;
+    os::Timer next_look_;
     std::list<os::Signal> signals_;
     std::string waiting_;
     std::size_t dropped_ = 0;

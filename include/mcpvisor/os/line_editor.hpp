@@ -42,8 +42,12 @@ public:
     /// Whole lines, above the prompt if that is showing.
     void print(std::string_view text);
     void resize();
-    /// Stops this process as Ctrl-Z would, with the terminal in its usual mode meanwhile.
+    /// Stops this process as Ctrl-Z would, and gives up the terminal in its usual mode.
     void suspend();
+    /// Takes the terminal back, unless we are in the background.
+    void resume();
+    /// Without it, don't `read`, and let `await_key` find no key.
+    bool has_terminal() const { return has_terminal_; }
 
 private:
     using History = std::unique_ptr<struct history, void (*)(struct history*)>;
@@ -52,6 +56,7 @@ private:
     static History make_history();
     int read_key(wchar_t& key);
     unsigned char complete();
+    bool shows_prompt() const { return is_reading_ && has_terminal_; }
     std::string erasure() const;
     /// Keeps an exception from crossing libedit's frames.
     template <typename Result, typename Call>
@@ -65,6 +70,7 @@ private:
     std::exception_ptr failure_;
     std::optional<std::string> abandoned_;
     bool is_reading_ = false;
+    bool has_terminal_ = true;
 };
 
 /// Of the terminal on stdout.
