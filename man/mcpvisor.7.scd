@@ -96,8 +96,9 @@ finished when the call arrived, or it is told why not.
 - inotify doesn't say who wrote a file. With *build*, a source that is saved
   during each of three builds in a row (ten, if it set them off) passes for the
   build's output, and needs saving again.
-- A file that changes and changes back within one *debounce*, 50 ms, is no change,
-  though a process that was launching may have read it in between.
+- A file that changes and changes back before it is scanned, as within one
+  *debounce* of 50 ms, is no change, though a process that was launching may have
+  read it in between. So is one that comes and goes.
 
 ## Tested by
 

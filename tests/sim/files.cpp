@@ -46,6 +46,9 @@ void Files::rebuild_from_clean() {
     if (builds_) {
         return;
     }
+    if (disk_.contains(library) && known_[library].stamp == 0) {
+        gone_unseen_until_ = never;
+    }
     remove(entry);
     remove(library);
     away_until_ = never;
@@ -100,7 +103,8 @@ void Files::save(unsigned part) {
         return;
     }
     write(part == 0 ? entry : library, written_.at(part));
-    away_until_ = part == 0 ? std::min(away_until_, world_.now) : away_until_;
+    Instant& until = part == 0 ? away_until_ : gone_unseen_until_;
+    until = std::min(until, world_.now);
 }
 
 void Files::write(const std::string& path, unsigned content) {

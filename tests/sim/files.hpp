@@ -48,6 +48,8 @@ public:
     /// What has been written in full.
     const Code& written() const { return written_; }
     bool was_away_since(Instant since) const { return away_until_ >= since; }
+    /// The library came and went between two scans, which is a stated limit of promise 2.
+    bool was_gone_unseen_since(Instant since) const { return gone_unseen_until_ >= since; }
     bool was_unbuildable_since(Instant since) const { return unbuildable_until_ >= since; }
     bool is_building() const { return is_building_; }
 
@@ -82,6 +84,7 @@ private:
     unsigned serial_ = 1;
     unsigned builds_with_saves_ = 0;  ///< running
     Instant away_until_{};
+    Instant gone_unseen_until_{};
     Instant unbuildable_until_{};
 
     std::optional<watch::Tracker> tracker_;

@@ -70,7 +70,9 @@ void Server::admit_errand(Errand& errand) {
     const bool is_excused =
         files_.was_away_since(errand.arrived) ||
         (is_list && (errand.is_echo || files_.was_unbuildable_since(errand.arrived)));
-    const bool is_fresh = code_[0] >= errand.needs[0] && code_[1] >= errand.needs[1];
+    const bool is_fresh =
+        code_[0] >= errand.needs[0] &&
+        (code_[1] >= errand.needs[1] || files_.was_gone_unseen_since(errand.arrived));
     require(is_fresh || is_excused || !(is_list || mcp::is_call(errand.method)), "fresh code",
             "a request went to code older than the last write before it");
 }
