@@ -46,6 +46,7 @@ public:
     void kill() override { order(keeper::Order::kill); }
     std::size_t memory(Measure measure) const override;
     bool is_debugged() const override;
+    std::vector<ProcessUse> processes() const override;
 
 private:
     std::vector<ProcessInfo> members() const;
@@ -173,6 +174,14 @@ bool ProcessTree::is_debugged() const {
         return is_traced(process.pid) ||
                command::invites_debugger(arguments_of(process.pid), environment_of(process.pid));
     });
+}
+
+std::vector<ProcessUse> ProcessTree::processes() const {
+    std::vector<ProcessUse> uses;
+    for (const auto& process : members()) {
+        uses.push_back({process.pid, process.started, age_of(process), process.cpu});
+    }
+    return uses;
 }
 
 void ProcessTree::pass_signal(int signal) {

@@ -152,6 +152,8 @@ void Instance::perform(lifecycle::Effect effect, Generation generation) {
         if (generation.value > 1) {
             services_.journal.metrics.count_restart(machine().cause());
         }
+    } else if (effect == lifecycle::Effect::terminate && machine().is_unneeded()) {
+        process_.expect_no_successor();
     }
     process_.perform(effect);
 }

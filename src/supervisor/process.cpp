@@ -51,6 +51,12 @@ void Process::perform(lifecycle::Effect effect) {
     }
 }
 
+void Process::expect_no_successor() {
+    if (upstream_) {
+        upstream_->expect_no_successor();
+    }
+}
+
 void Process::launch() {
     ensure(!upstream_);  // two trees never overlap
     has_dropped_replies_ = false;

@@ -3,12 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "mcpvisor/base/buffer.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/event.hpp"
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/process_exit.hpp"
+#include "mcpvisor/base/process_use.hpp"
 
 namespace mcpvisor::io {
 
@@ -49,6 +51,8 @@ public:
     virtual void close_input() = 0;
     /// To the launched process alone, before it returns.
     virtual void pass_signal(int /*signal*/) {}
+    /// No successor waits for its end, which may leave running what others still use.
+    virtual void expect_no_successor() {}
     virtual void terminate() = 0;
     virtual void kill() = 0;
     enum class Measure : std::uint8_t {
@@ -56,6 +60,8 @@ public:
         proportional,  ///< a shared page counts in part, so that sums are true
     };
     virtual bool is_debugged() const { return false; }
+    /// Parents first, without those that would be spared.
+    virtual std::vector<ProcessUse> processes() const { return {}; }
     /// Of all its processes.
     virtual std::size_t memory(Measure /*measure*/) const { return 0; }
 };

@@ -115,6 +115,10 @@ public:
     bool is_stuck() const { return phase_ == Phase::stuck; }
     bool is_held_down() const { return wanted_ == Wanted::down; }
     bool is_asleep() const { return wanted_ == Wanted::asleep; }
+    /// Its clients have left or it sleeps, as opposed to being replaced or told to stop.
+    bool is_unneeded() const {
+        return is_asleep() || (is_held_down() && cause_ != Reason::requested);
+    }
     /// When the next launch is due; `never` if none is planned.
     Instant next_launch() const;
     /// The same, were a request to arrive now.

@@ -9,6 +9,7 @@
 
 #include "mcpvisor/base/process_exit.hpp"
 #include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/time.hpp"
 #include "mcpvisor/io/fd.hpp"
 
 // Other processes, as the system shows them.
@@ -21,6 +22,7 @@ struct ProcessInfo {
     pid_t session = 0;
     std::uint64_t started = 0;  ///< with the pid, it names a process for good
     std::size_t resident_bytes = 0;
+    Duration cpu{};           ///< with that of the children that it has reaped
     bool is_dead = false;     ///< a zombie
     bool is_exiting = false;  ///< its first thread is; the others may take a while yet
     bool is_stopped = false;

@@ -2,7 +2,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "mcpvisor/base/process_use.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
 #include "mcpvisor/policy/profile_store.hpp"
 #include "mcpvisor/routing/outlet.hpp"
@@ -23,6 +25,8 @@ public:
     virtual bool is_output_paused() const { return false; }
     /// Whether any of its processes is under a debugger. It reads the whole tree.
     virtual bool is_debugged() const { return false; }
+    /// Those that its end would take, parents first. It reads the whole tree.
+    virtual std::vector<ProcessUse> processes() const { return {}; }
     /// The tree's PSS; or 0, if it is plainly within `limit`.
     virtual std::size_t weigh(std::size_t limit) const = 0;
     virtual const watch::Verdict& verdict() const = 0;

@@ -84,6 +84,7 @@ private:
     bool may_launch() override { return services_.may_launch(); }
     bool has_read_input() const override { return process_.has_read_input(); }
     bool is_output_paused() const override { return process_.is_paused(); }
+    std::vector<ProcessUse> processes() const override { return process_.processes(); }
     std::size_t weigh(std::size_t limit) const override;
     const watch::Verdict& verdict() const override { return services_.sources.verdict(); }
     void hurry_verdict() override { services_.sources.hurry(); }

@@ -39,6 +39,7 @@ public:
             Journal& journal, Listener& listener);
 
     void perform(lifecycle::Effect effect);
+    void expect_no_successor();
     /// Lets the server act on its client's signal as it would without us, before its stdin ends.
     /// SIGTERM is left to the stop that follows.
     void pass_signal(int signal);
@@ -54,6 +55,9 @@ public:
     int pid() const { return pid_; }
     std::size_t memory(io::Upstream::Measure measure) const {
         return upstream_ ? upstream_->memory(measure) : 0;
+    }
+    std::vector<ProcessUse> processes() const {
+        return upstream_ ? upstream_->processes() : std::vector<ProcessUse>{};
     }
     bool is_debugged() const { return upstream_ && upstream_->is_debugged(); }
     /// Bytes for it that it has yet to take.

@@ -48,6 +48,8 @@ std::optional<ProcessInfo> inspect_process(pid_t pid) {
                    ? parse_integer<std::uint64_t>(fields[number - 3]).value_or(0)
                    : 0;
     };
+    static const Duration tick = Duration(1s) / sysconf(_SC_CLK_TCK);
+    const auto ticks = static_cast<Duration::rep>(field(14) + field(15) + field(16) + field(17));
     const auto id = [&](std::size_t number, std::string_view key) {
         return procfs::is_foreign() ? procfs::own_id(pid, key) : static_cast<pid_t>(field(number));
     };
@@ -59,6 +61,7 @@ std::optional<ProcessInfo> inspect_process(pid_t pid) {
                        .session = id(6, "NSsid"),
                        .started = field(22),
                        .resident_bytes = field(24) * getpagesize(),
+                       .cpu = ticks * tick,
                        .is_dead = is_dead,
                        .is_exiting = is_dead || (field(9) & exiting_flag) != 0,
                        .is_stopped = !fields.empty() && fields[0] == "T",
