@@ -1,4 +1,5 @@
 sources += files(
+    'browser.cpp',
     'container.cpp',
     'debugger.cpp',
     'hand_over.cpp',

@@ -12,6 +12,7 @@
 #include <set>
 
 #include "back_end.hpp"
+#include "helpers.hpp"
 #include "lifeline.hpp"
 #include "mailbox.hpp"
 #include "mcpvisor/base/error.hpp"
@@ -38,6 +39,8 @@ constexpr Duration signalled_grace = 2s;
 /// A linker may still have the program open.
 constexpr Duration busy_program_wait = 10s;
 constexpr std::chrono::milliseconds retry_interval = 50ms;
+/// No system tells of another process's socket closing.
+constexpr std::chrono::milliseconds helper_interval = 1s;
 constexpr std::size_t most_named = 32;
 
 /// Makes signals readable, a byte each.
@@ -58,6 +61,10 @@ io::Fd catch_signals(std::initializer_list<int> signals) {
     return std::move(pipe.read);
 }
 
+std::array<std::uint64_t, 2> stdio_of(pid_t pid) {
+    return {pipe_of(pid, STDIN_FILENO), pipe_of(pid, STDOUT_FILENO)};
+}
+
 class Keeper {
 public:
     Keeper(io::Fd lifeline, const std::string& record, KillPolicy policy)
@@ -65,6 +72,7 @@ public:
           signals_(catch_signals({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT})),
           record_(record),
           policy_(std::move(policy)),
+          helpers_(record),
           lineage_(Lineage::of({inspect_process(getpid()).value_or(ProcessInfo{.pid = getpid()}),
                                 std::string(variable(io::own_environment(), tree_marker)), record,
                                 pipe_of(getpid(), errors_.get())})) {
@@ -83,19 +91,75 @@ public:
         if (!command.program.empty()) {
             launch(command);
         }
-        while (lineage_->look(policy_, reap()) && (mode_ == Mode::watching || strike())) {
-            const bool is_calm = mode_ == Mode::watching && alone_at_ == never;
-            wait(is_calm ? lineage_->look_interval_ms() : static_cast<int>(retry_interval.count()));
-        }
+        see_to_end();
         if (containers) {
             report(Report::Kind::stopping_containers, 0);
             report(Report::Kind::stopped_containers, static_cast<int>(containers->stop()));
+        }
+        if (helpers_.are_any_spared()) {
+            stay_with_helpers();
         }
         remove_record(record_.path());
     }
 
 private:
     enum class Mode : std::uint8_t { watching, terminating, killing };
+
+    /// Returns once nothing is left but what is spared.
+    void see_to_end() {
+        while (lineage_->look(policy_, reap()) && (mode_ == Mode::watching || strike())) {
+            const bool is_calm = mode_ == Mode::watching && alone_at_ == never;
+            wait(is_calm ? lineage_->look_interval_ms() : static_cast<int>(retry_interval.count()));
+        }
+    }
+
+    /// Ends each when its last outsider has gone, and all if we are signalled.
+    void stay_with_helpers() {
+        auto spared = survivors();
+        note_released(record_.path(), spared);
+        for (const auto& process : spared) {
+            if (process.pid == process.group && named_++ < most_named) {
+                report(Report::Kind::spared_helper, process.pid, process.name);
+            }
+        }
+        report(Report::Kind::released, 0);
+        lifeline_ = {};
+        alone_at_ = never;
+        while (helpers_.are_any_spared()) {
+            wait(helper_interval.count());
+            reap();
+            if (auto found = survivors();
+                !std::ranges::equal(found, spared, {}, &ProcessInfo::pid, &ProcessInfo::pid)) {
+                spared = std::move(found);
+                note_released(record_.path(), spared);
+            }
+            if (alone_at_ != never) {
+                helpers_.spare_none();
+            } else if (!helpers_.review(spared, Clock::now())) {
+                continue;
+            }
+            mode_ = Mode::terminating;
+            kill_at_ = Clock::now() + orphan_grace;
+            has_struck_ = false;
+            see_to_end();
+        }
+    }
+
+    Lineage::Processes survivors() const {
+        return lineage_->survivors(policy_).value_or(Lineage::Processes{});
+    }
+
+    /// A wrapper such as `setsid --wait` puts the server itself in another session.
+    void spare_helpers_in_use(const Lineage::Processes& tree) {
+        helpers_.note_server(policy_.group, policy_.group);
+        for (const auto& process : tree) {
+            const bool is_orphan = std::ranges::count(tree, process.parent, &ProcessInfo::pid) == 0;
+            if (!is_orphan && stdio_of(process.pid) == stdio_) {
+                helpers_.note_server(process.group, process.session);
+            }
+        }
+        helpers_.spare_if_used(tree, Clock::now());
+    }
 
     void launch(const Command& command) {
         start(command);
@@ -167,8 +231,14 @@ private:
         if (Clock::now() >= kill_at_) {
             mode_ = Mode::killing;
         }
-        const auto victims = lineage_->survivors(policy_);
+        auto victims = lineage_->survivors(policy_);
         if (!victims) {
+            return false;
+        }
+        if (std::exchange(spares_helpers_, false)) {
+            spare_helpers_in_use(*victims);
+        }
+        if (!helpers_.withhold(*victims).empty() && victims->empty()) {
             return false;
         }
         // After the first round SIGTERM is for orphans only, not for helpers of a clean shutdown.
@@ -214,7 +284,9 @@ private:
             return;
         }
         if (read(lifeline_.get(), &order, sizeof order) > 0) {
-            if (order == Order::kill) {
+            if (order == Order::expect_no_successor) {
+                spares_helpers_ = mode_ == Mode::watching;
+            } else if (order == Order::kill) {
                 mode_ = Mode::killing;
             } else if (alone_at_ == never || server_has_exited_) {
                 mode_ = std::max(mode_, Mode::terminating);
@@ -226,6 +298,7 @@ private:
     }
 
     void go_it_alone() {
+        spares_helpers_ |= mode_ == Mode::watching;
         mode_ = std::max(mode_, Mode::terminating);
         kill_at_ = std::min(kill_at_, Clock::now() + orphan_grace);
     }
@@ -240,8 +313,10 @@ private:
     io::Fd signals_;
     /// Kept open, so that no other pipe can come to be known by its number.
     io::Fd errors_{fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)};
+    std::array<std::uint64_t, 2> stdio_ = stdio_of(getpid());
     TreeRecord record_;
     KillPolicy policy_;
+    Helpers helpers_;
     std::unique_ptr<Lineage> lineage_;
     std::optional<Mailbox> mailbox_;
     Mode mode_ = Mode::watching;
@@ -249,6 +324,7 @@ private:
     Instant kill_at_ = never;
     std::set<pid_t> struck_;
     std::size_t named_ = 0;
+    bool spares_helpers_ = false;  ///< those that are in use at the first strike
     bool has_struck_ = false;
     bool server_has_exited_ = false;
 };

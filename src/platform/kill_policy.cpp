@@ -9,21 +9,35 @@
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/command/browser.hpp"
+#include "mcpvisor/command/options.hpp"
 
 namespace mcpvisor::platform {
 namespace {
 
-bool spares(const KillPolicy& policy, const ProcessInfo& process) {
-    constexpr std::array<std::string_view, 6> shared_by_others{
-        "tmux", "screen", "SCREEN", "ssh-agent", "gpg-agent", daemon_name};
+/// Programs that, once detached, serve others too.
+constexpr command::WordList shared_programs{"tmux screen SCREEN ssh-agent gpg-agent"};
+/// The engine ends these with their container, or shares them among all of the user's.
+constexpr command::WordList engine_helpers{
+    "conmon conmonrs catatonit pasta pasta.avx2 slirp4netns rootlessport aardvark-dns "
+    "fuse-overlayfs"};
+
+bool is_browser(const KillPolicy& policy, const ProcessInfo& process) {
+    return process.pid != policy.group &&
+           command::is_users_browser(names_of(process), arguments_of(process.pid));
+}
+
+bool spares(const KillPolicy& policy, const ProcessInfo& process, bool has_browser) {
     if (process.is_dead || !policy.has_escaped(process)) {
         return false;
     }
     const auto is_spared = [&](std::string_view name) {
-        return std::ranges::count(shared_by_others, name) > 0 ||
-               std::ranges::count(policy.spare, name, path::name) > 0;
+        return shared_programs.has(name) || engine_helpers.has(name) || name == "podman pause" ||
+               name == daemon_name || std::ranges::count(policy.spare, name, path::name) > 0;
     };
-    return policy.group_only || std::ranges::any_of(names_of(process), is_spared);
+    const auto names = names_of(process);
+    return policy.group_only || std::ranges::any_of(names, is_spared) ||
+           (has_browser && command::is_crash_reporter(names));
 }
 
 std::vector<ProcessInfo> descend(const std::vector<pid_t>& roots, pid_t parent) {
@@ -63,10 +77,20 @@ KillPolicy::Division KillPolicy::divide(std::vector<ProcessInfo> tree,
             division.spared.push_back(process);
         }
     }
+    bool has_browser = false;
+    for (const auto& process : division.victims) {
+        if (is_browser(*this, process)) {
+            has_browser = true;
+            if (safe.insert(process.pid).second) {
+                division.spared.push_back(process);
+            }
+        }
+    }
     const auto take_if_spared = [&](const ProcessInfo& process) {
         const auto is_safe = [&](pid_t pid) { return safe.contains(pid); };
         const std::array kin{process.pid, process.parent, process.group, process.session};
-        const bool is_spared = std::ranges::any_of(kin, is_safe) || spares(*this, process);
+        const bool is_spared =
+            std::ranges::any_of(kin, is_safe) || spares(*this, process, has_browser);
         if (is_spared && safe.insert(process.pid).second) {
             division.spared.push_back(process);
         }

@@ -10,7 +10,7 @@ namespace mcpvisor::platform::keeper {
 /// In the keeper's environment: its tree's `Containers`.
 inline constexpr const char* containers_variable = "MCPVISOR_CONTAINERS";
 
-enum class Order : char { terminate = 'T', kill = 'K' };
+enum class Order : char { expect_no_successor = 'N', terminate = 'T', kill = 'K' };
 
 struct Report {
     enum class Kind : std::uint8_t {
@@ -21,7 +21,9 @@ struct Report {
         killed_escapee,
         cannot_signal,
         stopping_containers,
-        stopped_containers
+        stopped_containers,
+        spared_helper,
+        released,  ///< its last: nothing is left that the supervisor need wait for
     };
 
     Kind kind{};

@@ -3,6 +3,7 @@ sources += files(
     'containers.cpp',
     'file_events.cpp',
     'file_scan.cpp',
+    'helpers.cpp',
     'keeper.cpp',
     'kill_policy.cpp',
     'mailbox.cpp',
@@ -16,7 +17,9 @@ sources += files(
     'sweep.cpp',
 )
 system = host_machine.system()
-sources += files(system / 'process.cpp', system / 'process_table.cpp', system / 'system.cpp')
+foreach part : ['process', 'process_table', 'sockets', 'system']
+    sources += files(system / part + '.cpp')
+endforeach
 if system == 'linux'
     sources += files('linux/procfs.cpp')
 endif

@@ -42,6 +42,7 @@ public:
     void pause_output(bool paused) override { output_->pause(paused); }
     void close_input() override { input_->finish(); }
     void pass_signal(int signal) override;
+    void expect_no_successor() override { order(keeper::Order::expect_no_successor); }
     void terminate() override { order(keeper::Order::terminate); }
     void kill() override { order(keeper::Order::kill); }
     std::size_t memory(Measure measure) const override;
@@ -55,6 +56,7 @@ private:
     void read_reports();
     void take(const keeper::Report& report);
     void keeper_exited(ProcessExit exit);
+    void let_keeper_go();
     void kill_orphans();
     bool hand_on_containers();
     void read_to_end();
@@ -72,6 +74,7 @@ private:
     std::unique_ptr<Lineage> lineage_;
     bool keeper_is_alive_ = true;
     bool has_exited_ = false;
+    bool is_finished_ = false;
     io::Fd lifeline_;
     std::optional<io::Poll> reports_;
     std::optional<io::Stream> input_;
@@ -152,7 +155,11 @@ void ProcessTree::start_keeper(Command command, std::array<int, 3> standard) {
 }
 
 ProcessTree::~ProcessTree() {
-    if (keeper_is_alive_) {
+    let_keeper_go();
+}
+
+void ProcessTree::let_keeper_go() {
+    if (std::exchange(keeper_is_alive_, false)) {
         reaper_.expect(keeper_, [](ProcessExit) {});
     }
 }
@@ -243,6 +250,15 @@ void ProcessTree::take(const keeper::Report& report) {
             observer_.on_event(std::move(*event));
         }
         break;
+    case Kind::spared_helper:
+        observer_.on_event(
+            notice(Severity::info, Reason::escaped,
+                   fmt::format("left {} running until the others that use it have gone", process)));
+        break;
+    case Kind::released:
+        let_keeper_go();
+        finish();
+        break;
     case Kind::cannot_signal:
         observer_.on_event({.kind = Event::Kind::cleanup_failed,
                             .reason = Reason::unkillable,
@@ -255,6 +271,9 @@ void ProcessTree::take(const keeper::Report& report) {
 void ProcessTree::keeper_exited(ProcessExit exit) {
     keeper_is_alive_ = false;
     read_reports();
+    if (is_finished_) {
+        return;
+    }
     if (exit.succeeded()) {
         lineage_->note_spared(policy_, reaper_);
         finish();
@@ -309,6 +328,7 @@ void ProcessTree::read_to_end() {
 }
 
 void ProcessTree::finish() {
+    is_finished_ = true;
     read_to_end();
     for (auto* stream : {&input_, &output_, &errors_}) {
         (*stream)->close();

@@ -12,6 +12,7 @@
 #include <thread>
 #include <tuple>
 
+#include "helpers.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/base/units.hpp"
@@ -25,6 +26,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::string_view record_prefix = "tree-";
+constexpr std::string_view released_prefix = "released-";
 constexpr Duration longest_wait = 3s;
 constexpr Duration poll_interval = 5ms;
 
@@ -32,12 +34,12 @@ std::string record_file(const std::string& runtime_folder, const std::string& ma
     return path::join(runtime_folder, std::string(record_prefix) + marker);
 }
 
-std::string beside(const std::string& record, std::string prefix) {
-    return record.empty() ? ""
-                          : path::join(path::parent(record), prefix.append(path::name(record)));
+std::string beside(const std::string& record, std::string_view prefix) {
+    return record.empty()
+               ? ""
+               : path::join(path::parent(record), fmt::format("{}{}", prefix, path::name(record)));
 }
 
-/// A line for each: its pid and its start.
 std::string members_path(const std::string& record) {
     return beside(record, "members-");
 }
@@ -45,6 +47,38 @@ std::string members_path(const std::string& record) {
 /// Its tree's `Containers`, if it has any.
 std::string containers_path(const std::string& record) {
     return beside(record, "containers-");
+}
+
+bool is_released(const std::string& record) {
+    return io::real_disk().kind(beside(record, released_prefix)) == Disk::Kind::file;
+}
+
+/// A line for each: its pid and its start.
+void write_processes(const std::string& file, const std::vector<ProcessInfo>& processes) {
+    std::string text;
+    for (const auto& process : processes) {
+        text += fmt::format("{} {}\n", process.pid, process.started);
+    }
+    if (!file.empty()) {
+        io::replace_private_file(file, text);
+    }
+}
+
+/// Those that still run.
+std::vector<ProcessInfo> read_processes(const std::string& file) {
+    const auto text = io::read_file(file, mib).value_or("");
+    const WallTime written(Duration(io::real_disk().modified(file).value_or(0)));
+    std::vector<ProcessInfo> processes;
+    for (const auto line : split(text, "\n")) {
+        auto process =
+            inspect_process(parse_integer<pid_t>(line.substr(0, line.find(' '))).value_or(0));
+        // One that is younger than the file is of a later boot, which counts from 0 again.
+        if (process && line == fmt::format("{} {}", process->pid, process->started) &&
+            std::chrono::system_clock::now() - age_of(*process) <= written + 1s) {
+            processes.push_back(std::move(*process));
+        }
+    }
+    return processes;
 }
 
 /// Of a supervisor in another pid namespace we can tell nothing.
@@ -100,6 +134,14 @@ std::vector<ProcessInfo> find_leftovers(const std::string& record, const std::st
     return leftovers;
 }
 
+Helpers helpers_in_use(const std::string& record, const std::string& marker,
+                       const KillPolicy& policy) {
+    Helpers helpers(record);
+    helpers.note_server(policy.group, policy.group);
+    helpers.spare_if_used(find_leftovers(record, marker, policy), Clock::now());
+    return helpers;
+}
+
 Event cleanup_failed(std::string text) {
     return {.kind = Event::Kind::cleanup_failed,
             .reason = Reason::unkillable,
@@ -111,6 +153,9 @@ void sweep_tree(const std::string& path, const std::string& marker, Instant keep
                 std::vector<Event>& events) {
     const io::Fd record(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     while (record && flock(record.get(), LOCK_EX | LOCK_NB) != 0) {
+        if (is_released(path)) {
+            return;
+        }
         if (Clock::now() >= keepers_due) {
             events.push_back(
                 cleanup_failed("a server of an earlier mcpvisor is still being ended"));
@@ -123,13 +168,19 @@ void sweep_tree(const std::string& path, const std::string& marker, Instant keep
         return;  // its keeper has finished
     }
     const auto policy = KillPolicy::parse(*content);
+    const Helpers helpers = helpers_in_use(path, marker, policy);
+    std::vector<ProcessInfo> spared;
+    const auto find_victims = [&] {
+        auto found = find_leftovers(path, marker, policy);
+        spared = helpers.withhold(found);
+        return found;
+    };
     const Instant give_up_at = Clock::now() + longest_wait;
     std::map<pid_t, ProcessInfo> killed;
     // A dying process loses its marker before it lets go of its ports and locks.
     const auto is_dying = [](const auto& entry) { return is_running(entry.second); };
-    for (auto leftovers = find_leftovers(path, marker, policy);
-         !leftovers.empty() || std::ranges::any_of(killed, is_dying);
-         leftovers = find_leftovers(path, marker, policy)) {
+    for (auto leftovers = find_victims();
+         !leftovers.empty() || std::ranges::any_of(killed, is_dying); leftovers = find_victims()) {
         if (Clock::now() >= give_up_at) {
             events.push_back(
                 cleanup_failed("a process left by an earlier mcpvisor outlives SIGKILL"));
@@ -153,7 +204,8 @@ void sweep_tree(const std::string& path, const std::string& marker, Instant keep
             events.push_back(std::move(*event));
         }
     }
-    remove_record(path);
+    // The record stays for a later sweep, as nobody else will end them.
+    spared.empty() ? remove_record(path) : note_released(path, spared);
 }
 
 }  // namespace
@@ -175,35 +227,31 @@ std::string mailbox_path(const std::string& record) {
 }
 
 void note_members(const std::string& record, const std::vector<ProcessInfo>& members) {
-    std::string text;
-    for (const auto& process : members) {
-        text += fmt::format("{} {}\n", process.pid, process.started);
-    }
-    if (!record.empty()) {
-        io::replace_private_file(members_path(record), text);
-    }
+    write_processes(members_path(record), members);
 }
 
 std::vector<ProcessInfo> recall_members(const std::string& record) {
-    const auto file = members_path(record);
-    const auto text = io::read_file(file, mib).value_or("");
-    const WallTime written(Duration(io::real_disk().modified(file).value_or(0)));
-    std::vector<ProcessInfo> members;
-    for (const auto line : split(text, "\n")) {
-        auto process =
-            inspect_process(parse_integer<pid_t>(line.substr(0, line.find(' '))).value_or(0));
-        // One that is younger than the file is of a later boot, which counts from 0 again.
-        if (process && line == fmt::format("{} {}", process->pid, process->started) &&
-            std::chrono::system_clock::now() - age_of(*process) <= written + 1s) {
-            members.push_back(std::move(*process));
+    return read_processes(members_path(record));
+}
+
+void note_released(const std::string& record, const std::vector<ProcessInfo>& spared) {
+    write_processes(beside(record, released_prefix), spared);
+}
+
+std::vector<ProcessInfo> recall_spared_beside(const std::string& record) {
+    const std::string folder(record.empty() ? "" : path::parent(record));
+    std::vector<ProcessInfo> spared;
+    for (const auto& name : io::list_folder(folder)) {
+        if (name.starts_with(released_prefix)) {
+            std::ranges::move(read_processes(path::join(folder, name)), std::back_inserter(spared));
         }
     }
-    return members;
+    return spared;
 }
 
 void remove_record(const std::string& record) {
-    for (const auto& file :
-         {mailbox_path(record), members_path(record), containers_path(record), record}) {
+    for (const auto& file : {mailbox_path(record), members_path(record), containers_path(record),
+                             beside(record, released_prefix), record}) {
         unlink(file.c_str());
     }
 }
@@ -241,11 +289,16 @@ std::vector<Leftover> list_leftovers(const std::string& runtime_folder) {
         const auto path = record_file(runtime_folder, marker);
         const io::Fd record(open(path.c_str(), O_RDONLY | O_CLOEXEC));
         const bool has_keeper = record && flock(record.get(), LOCK_SH | LOCK_NB) != 0;
-        if (const auto content = io::read_file(path, 64 * kib)) {
+        const auto content = io::read_file(path, 64 * kib);
+        if (!content || (has_keeper && is_released(path))) {
+            continue;
+        }
+        const auto policy = KillPolicy::parse(*content);
+        auto victims = find_leftovers(path, marker, policy);
+        const auto spared = helpers_in_use(path, marker, policy).withhold(victims);
+        if (spared.empty() || !victims.empty()) {
             auto& leftover = leftovers.emplace_back(Leftover{path, {}, has_keeper});
-            for (const auto& process : find_leftovers(path, marker, KillPolicy::parse(*content))) {
-                leftover.pids.push_back(process.pid);
-            }
+            std::ranges::transform(victims, std::back_inserter(leftover.pids), &ProcessInfo::pid);
         }
     }
     return leftovers;

@@ -9,6 +9,8 @@
 // when nothing is left but what is spared, and that exit is the proof that the tree is dead.
 //
 // Its lifeline is a socket to the supervisor. When that breaks, it ends the tree by itself.
+//
+// Where no successor waits, it may release its supervisor and stay on with the tree's `Helpers`.
 namespace mcpvisor::platform::keeper {
 
 /// Its argv is this name, then LIFELINE_FD RECORD_FILE KILL_POLICY PROGRAM ARGV…

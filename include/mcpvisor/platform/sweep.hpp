@@ -27,6 +27,11 @@ std::string mailbox_path(const std::string& record);
 void note_members(const std::string& record, const std::vector<ProcessInfo>& members);
 /// Those of them that still run.
 std::vector<ProcessInfo> recall_members(const std::string& record);
+/// For a keeper that stays on after its server, and that nobody need wait for: says so beside the
+/// record, with the helpers that it has spared.
+void note_released(const std::string& record, const std::vector<ProcessInfo>& spared);
+/// What the keepers of all records in that one's folder have spared so.
+std::vector<ProcessInfo> recall_spared_beside(const std::string& record);
 /// With the files beside it.
 void remove_record(const std::string& record);
 

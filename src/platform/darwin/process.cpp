@@ -1,6 +1,7 @@
 #include "mcpvisor/platform/process.hpp"
 
 #include <libproc.h>
+#include <mach/mach_time.h>
 #include <sys/proc.h>
 #include <sys/resource.h>
 #include <sys/sysctl.h>
@@ -30,10 +31,18 @@ std::optional<kinfo_proc> kernel_record_of(pid_t pid) {
 }
 
 /// All zero if it is hidden.
-rusage_info_v0 usage_of(pid_t pid) {
-    rusage_info_v0 usage{};
-    proc_pid_rusage(pid, RUSAGE_INFO_V0, reinterpret_cast<rusage_info_t*>(&usage));
+rusage_info_v1 usage_of(pid_t pid) {
+    rusage_info_v1 usage{};
+    proc_pid_rusage(pid, RUSAGE_INFO_V1, reinterpret_cast<rusage_info_t*>(&usage));
     return usage;
+}
+
+Duration cpu_time_in(const rusage_info_v1& usage) {
+    mach_timebase_info_data_t tick{};
+    mach_timebase_info(&tick);
+    const auto ticks = usage.ri_user_time + usage.ri_system_time + usage.ri_child_user_time +
+                       usage.ri_child_system_time;
+    return std::chrono::nanoseconds(ticks * tick.numer / tick.denom);
 }
 
 /// The functions give a count of pids, and fill the buffer without a word if it is too small.
@@ -101,6 +110,7 @@ std::optional<ProcessInfo> inspect_process(pid_t pid) {
     }
     const extern_proc& process = record->kp_proc;
     const bool is_dead = process.p_stat == SZOMB;
+    const auto usage = usage_of(pid);
     return ProcessInfo{
         .pid = pid,
         .parent = record->kp_eproc.e_ppid,
@@ -108,7 +118,8 @@ std::optional<ProcessInfo> inspect_process(pid_t pid) {
         .session = std::max(getsid(pid), 0),
         .started = (static_cast<std::uint64_t>(process.p_starttime.tv_sec) * 1'000'000) +
                    process.p_starttime.tv_usec,
-        .resident_bytes = usage_of(pid).ri_resident_size,
+        .resident_bytes = usage.ri_resident_size,
+        .cpu = cpu_time_in(usage),
         .is_dead = is_dead,
         .is_exiting = is_dead || (process.p_flag & P_WEXIT) != 0,
         .is_stopped = process.p_stat == SSTOP,

@@ -9,6 +9,7 @@
 #include <array>
 #include <chrono>
 
+#include "descriptors.hpp"
 #include "mcpvisor/platform/process.hpp"
 #include "system.hpp"
 
@@ -22,11 +23,7 @@ std::string pipe_name(std::uint64_t writing_end) {
 }  // namespace
 
 void note_descriptors(pid_t pid, Process& process) {
-    const int room = std::max(proc_pidinfo(pid, PROC_PIDLISTFDS, 0, nullptr, 0), 0);
-    std::vector<proc_fdinfo> fds(room / sizeof(proc_fdinfo));
-    const int size = fds.empty() ? 0 : proc_pidinfo(pid, PROC_PIDLISTFDS, 0, fds.data(), room);
-    fds.resize(std::max(size, 0) / sizeof(proc_fdinfo));
-    for (const auto [fd, type] : fds) {
+    for (const auto [fd, type] : descriptors_of(pid)) {
         if (type == PROX_FDTYPE_PIPE) {
             pipe_fdinfo pipe{};
             proc_pidfdinfo(pid, fd, PROC_PIDFDPIPEINFO, &pipe, sizeof pipe);

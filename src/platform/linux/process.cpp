@@ -121,12 +121,7 @@ Environment environment_of(pid_t pid) {
 }
 
 std::uint64_t pipe_of(pid_t pid, int fd) {
-    // By the link's text: to follow it could hang on a stranger's dead mount.
-    const auto target = io::link_target(procfs::path(pid, fmt::format("fd/{}", fd)));
-    const auto words = split(target, "[]");
-    return words.size() == 2 && words[0] == "pipe:"
-               ? parse_integer<std::uint64_t>(words[1]).value_or(0)
-               : 0;
+    return procfs::inode_of(pid, std::to_string(fd), "pipe:");
 }
 
 std::string pid_space() {

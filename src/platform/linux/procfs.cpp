@@ -58,6 +58,15 @@ std::string read(pid_t pid, std::string_view file) {
     return io::read_file(path(pid, file), 8 * mib).value_or("");
 }
 
+std::uint64_t inode_of(pid_t pid, std::string_view fd, std::string_view kind) {
+    // By the link's text: to follow it could hang on a stranger's dead mount.
+    const auto target = io::link_target(path(pid, fmt::format("fd/{}", fd)));
+    const auto words = split(target, "[]");
+    return words.size() == 2 && words[0] == kind
+               ? parse_integer<std::uint64_t>(words[1]).value_or(0)
+               : 0;
+}
+
 pid_t own_pid(pid_t shown) {
     if (!is_foreign()) {
         return shown;

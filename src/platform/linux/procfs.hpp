@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,8 @@ bool is_foreign();
 std::string path(pid_t pid, std::string_view file);
 /// Empty if it can't be read.
 std::string read(pid_t pid, std::string_view file);
+/// That of a descriptor whose `kind` is "pipe:" or "socket:"; otherwise 0.
+std::uint64_t inode_of(pid_t pid, std::string_view fd, std::string_view kind);
 
 /// Our number for the process that /proc calls `shown`; 0 if it is outside our namespace.
 pid_t own_pid(pid_t shown);

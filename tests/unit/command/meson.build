@@ -1,5 +1,6 @@
 sources += files(
     'advice_test.cpp',
+    'browser_test.cpp',
     'inference_test.cpp',
     'launchers_test.cpp',
     'lexer_test.cpp',

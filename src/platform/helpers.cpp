@@ -1,0 +1,94 @@
+#include "helpers.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/platform/sweep.hpp"
+#include "sockets.hpp"
+
+namespace mcpvisor::platform {
+namespace {
+
+/// Enough for another window's server to be reloaded, and to connect again.
+constexpr Duration time_to_return = 2s;
+
+}  // namespace
+
+std::map<pid_t, pid_t> Helpers::helper_of_each(const Processes& tree) const {
+    std::map<pid_t, pid_t> helpers;
+    for (const auto& process : tree) {
+        if (servers_.contains(process.group)) {
+            continue;
+        }
+        const auto parents = helpers.find(process.parent);
+        const pid_t own = servers_.contains(process.session) ? process.group : process.session;
+        helpers.emplace(process.pid, parents == helpers.end() ? own : parents->second);
+    }
+    return helpers;
+}
+
+std::set<pid_t> Helpers::in_use(const Processes& tree) const {
+    const auto helpers = helper_of_each(tree);
+    if (helpers.empty()) {
+        return {};
+    }
+    std::vector<pid_t> insiders;
+    for (const auto& processes : {tree, recall_spared_beside(record_)}) {
+        std::ranges::transform(processes, std::back_inserter(insiders), &ProcessInfo::pid);
+    }
+    const auto sockets = sockets_of(insiders);
+    std::set<std::string_view> inside;
+    std::set<std::pair<pid_t, std::string_view>> listeners;
+    for (const Socket& socket : sockets) {
+        inside.insert(socket.end);
+        if (socket.is_listening() && helpers.contains(socket.holder)) {
+            listeners.emplace(helpers.at(socket.holder), socket.address);
+        }
+    }
+    std::set<pid_t> used;
+    for (const Socket& socket : sockets) {
+        const auto helper = helpers.find(socket.holder);
+        if (helper != helpers.end() && !socket.is_listening() && !inside.contains(socket.far_end) &&
+            listeners.contains({helper->second, socket.address})) {
+            used.insert(helper->second);
+        }
+    }
+    return used;
+}
+
+void Helpers::spare_if_used(const Processes& tree, Instant now) {
+    for (const pid_t helper : in_use(tree)) {
+        last_used_[helper] = now;
+    }
+}
+
+bool Helpers::review(const Processes& tree, Instant now) {
+    spare_if_used(tree, now);
+    lapsed_.clear();
+    for (const auto& [helper, last_used] : last_used_) {
+        if (now - last_used >= time_to_return) {
+            lapsed_.insert(helper);
+        }
+    }
+    return std::erase_if(last_used_, [&](const auto& one) { return lapsed_.contains(one.first); }) >
+           0;
+}
+
+Helpers::Processes Helpers::withhold(Processes& tree) const {
+    if (!are_any_spared()) {
+        return {};
+    }
+    // What has appeared since the server's end is some helper's own, and goes with the last.
+    const auto helpers = helper_of_each(tree);
+    const auto goes = [&](const ProcessInfo& process) {
+        const auto helper = helpers.find(process.pid);
+        return helper == helpers.end() || (lapsed_.empty() ? !last_used_.contains(helper->second)
+                                                           : lapsed_.contains(helper->second));
+    };
+    const auto staying = std::ranges::stable_partition(tree, goes);
+    Processes spared(staying.begin(), staying.end());
+    tree.erase(staying.begin(), staying.end());
+    return spared;
+}
+
+}  // namespace mcpvisor::platform
