@@ -11,6 +11,40 @@
 namespace mcpvisor::command {
 namespace {
 
+/// Earlier ones run scripts from files that they then delete, or as another user than ours.
+constexpr std::string_view oldest_npm = "9.1";
+
+/// What the command line or a script's `#!` line would run for `name`, through every link.
+std::string real_program(const std::string& name, const Command& command) {
+    const auto found = find_program(command.files.disk(), name, command.cwd, command.environment);
+    return found ? command.files.locate(command.cwd, *found) : "";
+}
+
+/// Where npm and Node are installed.
+struct Installation {
+    std::string npm;  ///< its package's folder
+    std::string node;
+};
+
+/// Nothing unless the program is npm's own, and is run by Node itself. A shim of either name may
+/// confine what it starts, or hide our shell from it.
+std::optional<Installation> find_installation(const Command& command) {
+    const auto& files = command.files;
+    const auto script = real_program(command.words.front(), command);
+    const std::string npm(path::parent(path::parent(script)));
+    const auto manifest = [&](auto key) { return manifest_text(npm, "package.json", key, files); };
+    if (!WordList{"npx-cli.js npm-cli.js"}.has(path::name(script)) || manifest("name") != "npm" ||
+        is_older_version(manifest("version"), oldest_npm)) {
+        return std::nullopt;
+    }
+    const auto start = files.read(script, kib);
+    const auto interpreter = split(std::string_view(start).substr(0, start.find('\n')), "#! ");
+    const auto node =
+        interpreter.empty() ? "" : real_program(std::string(interpreter.back()), command);
+    const bool is_node = path::name(node).starts_with("node") && files.read(node, 2) != "#!";
+    return is_node ? std::optional(Installation{npm, node}) : std::nullopt;
+}
+
 /// The event of the last thing that npm runs, if that is the server. Otherwise empty.
 std::string last_event(const Command& command) {
     const auto program = path::name(command.words.front());
@@ -57,7 +91,7 @@ std::optional<std::string> shell_in(const std::string& file, const ProjectFiles&
 }
 
 /// What our own setting would hide. Nothing if there is any doubt of it.
-std::optional<std::string> users_shell(const Command& command) {
+std::optional<std::string> users_shell(const Command& command, const Installation& installation) {
     const auto& environment = command.environment;
     for (const auto& [name, value] : environment) {
         if (name != HandOver::shell_variable &&
@@ -73,13 +107,12 @@ std::optional<std::string> users_shell(const Command& command) {
     const auto& files = command.files;
     const auto users = path::join(variable(environment, "HOME"), ".npmrc");
     const auto own = path::join(command.cwd, ".npmrc");
-    Strings others;  // which npm may or may not read
+    Strings others{path::join(installation.npm, "npmrc")};  // which npm may or may not read
     for (auto folder = command.cwd; folder.size() > 1;) {
         folder = std::string(path::parent(folder));
         others.push_back(path::join(folder, ".npmrc"));
     }
-    const auto node = find_program(files.disk(), "node", command.cwd, environment).value_or("/");
-    for (const auto& prefix : {files.locate(files.locate("/", node), "../.."), std::string("/"),
+    for (const auto& prefix : {files.locate(installation.node, "../.."), std::string("/"),
                                std::string(variable(environment, "npm_config_prefix")),
                                std::string(variable(environment, "NPM_CONFIG_PREFIX"))}) {
         others.push_back(path::join(prefix, "etc/npmrc"));
@@ -102,8 +135,15 @@ std::optional<std::string> users_shell(const Command& command) {
 
 std::optional<HandOver> plan_hand_over(const Command& command) {
     auto event = last_event(command);
-    const auto shell = event.empty() ? std::nullopt : users_shell(command);
+    const auto installation = event.empty() ? std::nullopt : find_installation(command);
+    const auto shell = installation ? users_shell(command, *installation) : std::nullopt;
     return shell ? std::optional(HandOver{std::move(event), *shell}) : std::nullopt;
+}
+
+std::optional<std::string> script_in(const Strings& arguments, std::string_view expected) {
+    const bool is_known = arguments.size() == 2 && arguments[0] == "-c" && !expected.empty() &&
+                          arguments[1].starts_with(expected);
+    return is_known ? std::optional(arguments[1]) : std::nullopt;
 }
 
 std::string with_exec(const std::string& script) {

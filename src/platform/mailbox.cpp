@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,18 +24,40 @@ using command::HandOver;
 /// A JSON object: event and shell from the supervisor; keeper and file from the keeper.
 constexpr const char* plan_variable = "MCPVISOR_HAND_OVER";
 
-/// Only the npm that the keeper launched may hand over, and only its last command.
-bool is_servers_command(std::string_view plan, const Environment& environment) {
+/// Only the npm that the keeper launched may hand over, and only its last command. What the keeper
+/// starts is confined as the keeper is, so that must be the same as here.
+bool may_hand_over(std::string_view plan, const Environment& environment) {
+    const auto field = [&](std::string_view key) { return json::unquote(json::member(plan, key)); };
     const auto parent = inspect_process(getppid());
     return parent && json::member(plan, "keeper") == std::to_string(parent->parent) &&
-           json::unquote(json::member(plan, "event")) ==
-               variable(environment, "npm_lifecycle_event");
+           field("event") == variable(environment, "npm_lifecycle_event") &&
+           confinement_of(getpid()) == confinement_of(parent->parent);
 }
 
-/// The folder, the shell, its line and the variables, each ended by a NUL.
+/// The soft and the hard one of each. Node raises that on open files, for its children too.
+std::string own_limits() {
+    std::string text;
+    for (int resource = 0; resource < RLIM_NLIMITS; ++resource) {
+        rlimit limit{};
+        getrlimit(resource, &limit);
+        text += fmt::format("{} {} ", limit.rlim_cur, limit.rlim_max);
+    }
+    return text;
+}
+
+void take_on_limits(std::string_view text) {
+    const auto words = split(text, " ");
+    const auto number = [&](int at) { return parse_integer<rlim_t>(words[at]).value_or(0); };
+    for (int at = 0; at + 1 < std::ssize(words); at += 2) {
+        const rlimit limit{number(at), number(at + 1)};
+        setrlimit(at / 2, &limit);
+    }
+}
+
+/// The folder, the limits, the shell, its line and the variables, each ended by a NUL.
 bool post(const std::string& mailbox, const std::string& shell, const std::string& line) {
     std::string text;
-    for (const auto& field : {io::working_folder(), shell, line}) {
+    for (const auto& field : {io::working_folder(), own_limits(), shell, line}) {
         text.append(field) += '\0';
     }
     for (const auto& [name, value] : io::own_environment()) {
@@ -77,22 +100,23 @@ std::optional<Command> Mailbox::collect() {
     const auto text = io::read_file(file.path, 64 * mib).value_or("");
     std::ignore = ftruncate(file.fd.get(), 0);
     const auto fields = split(text, {"\0", 1});
-    if (fields.size() < 3) {
+    if (fields.size() < 4) {
         return std::nullopt;
     }
+    take_on_limits(fields[1]);
     const std::string folder(fields[0]);
-    const std::string shell(fields[1]);
-    auto environment = parse_environment({fields.begin() + 3, fields.end()});
+    const std::string shell(fields[2]);
+    auto environment = parse_environment({fields.begin() + 4, fields.end()});
     return Command{find_program(io::real_disk(), shell, folder, environment).value_or(shell),
-                   {shell, "-c", std::string(fields[2])},
+                   {shell, "-c", std::string(fields[3])},
                    folder,
                    std::move(environment)};
 }
 
-void serve_as_script_shell(const Strings& argv) {
-    const char* const found =
-        argv.size() == 3 && argv[1] == "-c" ? std::getenv(plan_variable) : nullptr;
-    if (found == nullptr) {
+void serve_as_script_shell(std::span<char*> argv) {
+    const char* const found = std::getenv(plan_variable);
+    const char* const ours = std::getenv(HandOver::shell_variable);
+    if (found == nullptr || ours == nullptr || argv.empty() || std::string_view(argv[0]) != ours) {
         return;
     }
     const std::string plan = found;
@@ -102,12 +126,16 @@ void serve_as_script_shell(const Strings& argv) {
     // npm passes its setting on so, even one from a file.
     is_plain ? unsetenv(HandOver::shell_variable)
              : setenv(HandOver::shell_variable, field("shell").c_str(), 1);
-    const auto shell = is_plain ? "sh" : field("shell");
-    if (is_servers_command(plan, io::own_environment()) &&
-        post(field("file"), shell, is_plain ? command::with_exec(argv[2]) : argv[2])) {
+    auto shell = is_plain ? "sh" : field("shell");
+    const auto environment = io::own_environment();
+    const auto line = command::script_in({argv.begin() + 1, argv.end()},
+                                         variable(environment, "npm_lifecycle_script"));
+    if (line && may_hand_over(plan, environment) &&
+        post(field("file"), shell, is_plain ? command::with_exec(*line) : *line)) {
         _exit(0);
     }
-    execlp(shell.c_str(), shell.c_str(), "-c", argv[2].c_str(), nullptr);
+    argv[0] = shell.data();
+    execvp(argv[0], argv.data());
     throw Error(fmt::format("can't run npm's script-shell, {}: {}", shell, describe_errno(errno)),
                 ExitStatus::not_found);
 }

@@ -7,6 +7,10 @@
 
 namespace mcpvisor::platform {
 
+/// Of linux/ or darwin/: the same for two processes only if each has the other's user, privileges,
+/// sandbox and view of the system, as far as those show.
+std::string confinement_of(pid_t pid);
+
 /// Where npm's script shell leaves the server's command for the keeper: a private file, since npm
 /// passes on no descriptor, and the command has secrets.
 class Mailbox {
@@ -17,7 +21,7 @@ public:
     /// In the keeper: points the script shell at itself, if that was announced.
     Mailbox(Command& command, const std::string& place);
     bool is_open() const { return static_cast<bool>(file_.fd); }
-    /// Closes it.
+    /// Closes it, and gives this process the limits that npm gave its shell.
     std::optional<Command> collect();
 
 private:

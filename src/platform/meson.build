@@ -17,7 +17,7 @@ sources += files(
     'sweep.cpp',
 )
 system = host_machine.system()
-foreach part : ['process', 'process_table', 'sockets', 'system']
+foreach part : ['confinement', 'process', 'process_table', 'sockets', 'system']
     sources += files(system / part + '.cpp')
 endforeach
 if system == 'linux'

@@ -6,47 +6,27 @@ import tarfile
 
 import pytest
 
+from limits import needs_linux
 from processes import Process
 from project import PYTHON
+from surroundings import ARGUMENTS, TOOL, is_npm_resident, seen_by, seen_directly, supervised
 
 pytestmark = pytest.mark.skipif(not shutil.which("npx"), reason="npm is not installed")
-
-ARGUMENTS = ["it's $HOME", 'a "b"', "", "*", "back\\slash", "two\nlines", "é;&|`x`"]
 
 
 @pytest.fixture(autouse=True)
 def offline(project):
     project.env.update(npm_config_offline="true", npm_config_update_notifier="false")
     project.write("package.json", "{}")
-    project.server("node_modules/.bin/demo")
-
-
-def is_npm_resident(project):
-    return any(process.command.startswith("npm") for process in project.processes())
-
-
-def context_of(run):
-    """Less what names the process's place in the tree."""
-    context = run.call("context")
-    for name in "MCPVISOR_TREE", "_", "SHLVL":
-        context["env"].pop(name, None)
-    return context
-
-
-def directly(project, command, **options):
-    program = project.launch(*command, **options)
-    program.greet()
-    context = context_of(program)
-    program.finish()
-    return context
+    project.server("node_modules/.bin/demo", prelude=TOOL)
 
 
 @pytest.mark.parametrize("launcher", [["npx", "demo"], ["npm", "exec", "--", "demo"]])
 def test_the_server_gets_what_npm_would_have_given_it(project, launcher):
     command = [*launcher, *ARGUMENTS]
-    expected = directly(project, command)
-    run = project.run(command=command)
-    assert context_of(run) == expected and expected["argv"] == ARGUMENTS
+    expected = seen_directly(project, command)
+    run = supervised(project, command)
+    assert seen_by(run) == expected and expected["argv"] == ARGUMENTS
     assert not is_npm_resident(project)
     server = Process.of(run.pid())
     assert server.parent.command.startswith("mcpvisor-keeper")
@@ -84,8 +64,8 @@ def test_the_users_own_script_shell_is_used(project, place):
     else:
         folder = project.home if place == "user" else project.folder
         project.write(folder / ".npmrc", f"# mine\r\nscript-shell = {shell}\r\n")
-    expected = directly(project, ["npx", "demo"])
-    assert context_of(project.run(command=["npx", "demo"])) == expected
+    expected = seen_directly(project, ["npx", "demo"])
+    assert seen_by(supervised(project, ["npx", "demo"])) == expected
     first, second = log.read_text().splitlines()
     assert first == second and not is_npm_resident(project)
 
@@ -107,6 +87,35 @@ def test_npm_is_left_be(project, why):
     flags = ["--keep-launcher"] * (why == "asked")
     run = project.run(*flags, command=command.get(why, ["npx", "demo"]), env={"SH": "sh"})
     assert run.version() == "1" and is_npm_resident(project)
+
+
+@needs_linux
+@pytest.mark.parametrize("name", ["npx", "node"])
+def test_a_shim_still_confines_the_server(project, name):
+    script = f'#!/bin/sh\nexec setpriv --no-new-privs nice {shutil.which(name)} "$@"\n'
+    shim = project.write(f"../shims/{name}", script, 0o755)
+    project.env["PATH"] = f"{shim.parent}:{project.env['PATH']}"
+    expected = seen_directly(project, ["npx", "demo"])
+    assert "NoNewPrivs:\t1" in expected["status"]
+    assert seen_by(supervised(project, ["npx", "demo"])) == expected
+
+
+@needs_linux
+def test_what_npm_does_to_itself_holds_for_the_server(project):
+    hook = project.write("../hook.js", "process.umask(0o077)")
+    project.env["NODE_OPTIONS"] = f"--require {hook}"
+    expected = seen_directly(project, ["npx", "demo"])
+    assert "Umask:\t0077" in expected["status"]
+    assert seen_by(supervised(project, ["npx", "demo"])) == expected
+
+
+def test_a_call_of_the_shell_in_another_form_is_passed_on(project):
+    hook = """const child = require("child_process"), {spawn} = child;
+        child.spawn = (shell, [flag, line], options) => spawn(shell, [flag, "--", line], options)"""
+    project.env["NODE_OPTIONS"] = f"--require {project.write('../hook.js', hook)}"
+    expected = seen_directly(project, ["npx", "demo"])
+    assert seen_by(supervised(project, ["npx", "demo"])) == expected
+    assert is_npm_resident(project)
 
 
 def test_what_npm_fails_at_is_told(project):

@@ -19,6 +19,10 @@ struct HandOver {
 /// Nothing unless the command is npm itself, and has surely no more to do once the server runs.
 std::optional<HandOver> plan_hand_over(const Command& command);
 
+/// The line that npm gives its shell, if the `arguments` have the one form that we know: `-c`, and
+/// a line that begins with what npm says that it runs.
+std::optional<std::string> script_in(const Strings& arguments, std::string_view expected);
+
 /// The line with which a plain shell makes way for a simple command too.
 std::string with_exec(const std::string& script);
 
