@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/mcp/json.hpp"
@@ -40,6 +41,14 @@ constexpr std::size_t most_tools_named = 30;
 
 std::string name_in(std::string_view tool) {
     return json::unquote(json::member(tool, "name"));
+}
+
+/// MCP Apps: a tool is for both the model and an app unless it lists its audiences.
+bool is_for_model(std::string_view tool) {
+    const auto is_model = [](std::string_view one) { return json::unquote(one) == "model"; };
+    const auto visibility = json::find(tool, {"_meta", "ui", "visibility"});
+    return visibility.starts_with('[') ? std::ranges::any_of(json::elements(visibility), is_model)
+                                       : !visibility.starts_with('"') || is_model(visibility);
 }
 
 std::string text_item(std::string_view text) {
@@ -121,6 +130,10 @@ void DevTools::note_page(const Call& call, const mcp::Message& answer) {
     const auto page = answer.is_error ? "" : answer.body;
     note_names(page);
     if (call.id != fetch_.awaited) {
+        // The client's own list may show a change that the server never announced.
+        is_outdated_ |= std::ranges::any_of(items_of(page, "tools"), [&](const auto& tool) {
+            return is_for_model(tool) == app_only_.contains(name_in(tool));
+        });
         return;
     }
     std::ranges::move(items_of(page, "tools"), std::back_inserter(fetch_.tools));
@@ -140,8 +153,13 @@ void DevTools::note_page(const Call& call, const mcp::Message& answer) {
     }
     tools_ = std::move(fetched);
     digests_.clear();
+    app_only_.clear();
     for (const auto& tool : tools_) {
-        digests_[name_in(tool)] = digest_of(json::canonical(tool));
+        if (is_for_model(tool)) {
+            digests_[name_in(tool)] = digest_of(json::canonical(tool));
+        } else {
+            app_only_.insert(name_in(tool));
+        }
     }
     is_known_ = true;
 }
@@ -162,32 +180,54 @@ bool DevTools::is_ours(std::string_view quoted_name, std::string_view tool) cons
     return json::unquote(quoted_name) == tool && !includes(shadowed_, tool);
 }
 
+/// Empty if the latest list is the running process's.
+std::string DevTools::explain_unlisted() const {
+    if (fetch_.awaited) {
+        return "the server has yet to answer tools/list; try again";
+    }
+    return error_.empty() ? "" : "the server's tools/list fails: " + error_;
+}
+
+/// Empty if this `mcpvisor_call` may go. Only a list says whom a tool is for.
+std::string DevTools::explain_refusal(const mcp::Message& call) const {
+    if (!is_well_formed(call)) {
+        return R"(give a tool and its arguments: {"name": "…", "arguments": {…}})";
+    }
+    const bool is_next_leg = !call.request_state.empty();
+    if (auto why = is_next_leg ? "" : explain_unlisted(); !why.empty()) {
+        return why;
+    }
+    return app_only_.contains(name_in(json::member(call.body, "arguments")))
+               ? fmt::format("that tool is not for a model; {} shows those that are", lister)
+               : "";
+}
+
 std::optional<std::string> DevTools::answer(SessionId reader, const mcp::Message& call) {
     const auto fail = [&](std::string_view why) {
         return mcp::failure(call.id, call.method, call.era(), std::string(mcp::signature) += why);
     };
-    if (is_ours(call.name, caller) && !is_well_formed(call)) {
-        return fail(R"(give a tool and its arguments: {"name": "…", "arguments": {…}})");
+    if (const auto why = is_ours(call.name, caller) ? explain_refusal(call) : ""; !why.empty()) {
+        is_outdated_ |= !error_.empty();  // so that the next call asks again
+        return fail(why);
     }
     if (!is_ours(call.name, lister)) {
         return std::nullopt;
     }
-    if (fetch_.awaited) {
-        return fail("the server has yet to answer tools/list; try again");
-    }
-    was_late_ = false;
-    if (!error_.empty()) {
-        return fail("the server's tools/list fails: " + error_);
+    was_late_ &= static_cast<bool>(fetch_.awaited);
+    if (const auto why = explain_unlisted(); !why.empty()) {
+        return fail(why);
     }
     told_[reader] = {digests_, true};
-    const auto text = json::object({{"tools", json::array(tools_)}});
+    Strings shown;
+    std::ranges::copy_if(tools_, std::back_inserter(shown), is_for_model);
+    const auto text = json::object({{"tools", json::array(shown)}});
     const bool is_modern = call.era() == mcp::Era::modern;
     return mcp::result(call.id, json::object({{"content", json::array({text_item(text)})},
                                               {"resultType", is_modern ? R"("complete")" : ""}}));
 }
 
 std::optional<std::string> DevTools::unwrap(const mcp::Message& call) const {
-    if (!is_ours(call.name, caller) || !is_well_formed(call)) {
+    if (!is_ours(call.name, caller) || !explain_refusal(call).empty()) {
         return std::nullopt;
     }
     const auto named =
@@ -201,7 +241,9 @@ std::string DevTools::list(SessionId reader, std::string_view page) {
     // A client may list again and still keep a tool's first schema, so only its first list counts.
     if (Knowledge& told = told_[reader]; !told.is_whole) {
         for (const auto& tool : tools) {
-            told.tools[name_in(tool)] = digest_of(json::canonical(tool));
+            if (is_for_model(tool)) {
+                told.tools[name_in(tool)] = digest_of(json::canonical(tool));
+            }
         }
         told.is_whole = is_last;
     }

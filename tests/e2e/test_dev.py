@@ -25,6 +25,27 @@ def test_a_client_that_never_lists_again_reaches_the_latest_tools(project, daemo
     assert client.call("mcpvisor_tools")["tools"][-1]["name"] == "new"
 
 
+def visible_to(name, *audiences):
+    return {"name": name, "inputSchema": {}, "_meta": {"ui": {"visibility": audiences}}}
+
+
+def test_a_tool_that_is_only_for_an_app_is_kept_from_the_model(project, era):
+    project.server(extra_tools=[visible_to("buy", "app"), visible_to("cart", "app", "model")])
+    client = project.run("--dev", era=era)
+    assert "not for a model" in client.failed_call("mcpvisor_call", name="buy")
+    assert client.tools()[-4:] == ["buy", "cart", *OURS]
+    assert [tool["name"] for tool in client.call("mcpvisor_tools")["tools"]][-2:] == [
+        "write",
+        "cart",
+    ]
+    assert client.call("buy", a=1) == {"a": 1}
+
+    project.server(extra_tools=[visible_to("cart"), visible_to("pay", "app"), "new"], page_size=4)
+    assert "not for a model" in client.failed_call("mcpvisor_call", name="cart")
+    assert "changed. Added: new. Removed: cart. mcpvisor_tools" in said(client, "whoami")
+    assert len(project.calls("buy") + project.calls("cart")) == 1
+
+
 def test_ours_come_once_on_the_last_page_and_not_for_a_guest(project):
     project.server(page_size=10)
     client = project.run("--dev")

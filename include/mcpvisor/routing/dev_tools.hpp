@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "mcpvisor/base/digest.hpp"
@@ -10,7 +11,8 @@
 namespace mcpvisor::routing {
 
 /// `dev`: brings a server's latest tools to a model whose client never lists them again. It adds
-/// two tools that never change, and names what has changed in the next result.
+/// two tools that never change, and names what has changed in the next result. No host can filter
+/// those, so it keeps from the model the tools that MCP Apps reserves for an app.
 class DevTools {
 public:
     DevTools(Outlet& outlet, ServerLink& server) : outlet_(outlet), server_(server) {}
@@ -29,7 +31,7 @@ public:
     Instant deadline() const { return fetch_.deadline; }
     void tick(Instant now);
 
-    /// The result of `mcpvisor_tools`, or of a `mcpvisor_call` that names no tool.
+    /// The result of `mcpvisor_tools`, or of a `mcpvisor_call` that can't go.
     std::optional<std::string> answer(SessionId reader, const mcp::Message& call);
     /// The call that a `mcpvisor_call` stands for; nothing for any other.
     std::optional<std::string> unwrap(const mcp::Message& call) const;
@@ -56,14 +58,17 @@ private:
     };
 
     bool is_ours(std::string_view quoted_name, std::string_view tool) const;
+    std::string explain_unlisted() const;
+    std::string explain_refusal(const mcp::Message& call) const;
     void note_names(std::string_view page);
     std::string take_news(SessionId reader);
 
     Outlet& outlet_;
     ServerLink& server_;
-    Strings tools_;  ///< as of the latest fetch
-    Digests digests_;
-    Strings shadowed_;  ///< our tools that the server has itself
+    Strings tools_;                   ///< as of the latest fetch
+    Digests digests_;                 ///< of those that are for the model
+    std::set<std::string> app_only_;  ///< the names of the rest
+    Strings shadowed_;                ///< our tools that the server has itself
     std::map<SessionId, Knowledge> told_;
     Fetch fetch_;
     Instant fetched_at_{};  ///< when the latest was begun

@@ -50,6 +50,29 @@ TEST_CASE_FIXTURE(Dev, "mcpvisor_call reaches any tool, and gives structure as t
     CHECK(sent().empty());
 }
 
+TEST_CASE_FIXTURE(Dev, "mcpvisor_call calls nothing until a list has said whom a tool is for") {
+    const std::string call =
+        "'id':'c','method':'tools/call','params':{'name':'mcpvisor_call','arguments':{'name':'b'}}";
+    shake_hands();
+    client(call);
+    wait(3s);
+    CHECK(heard() == Has{"yet to answer tools/list"});
+    server("'id':" + last_id + ",'error':{'code':-32603,'message':'Oh'}");
+    client(call);
+    CHECK(heard() == Has{"Oh", "'isError':true"});
+    wait(1s);
+    client(call);
+    reply("{'tools':[{'name':'b','_meta':{'ui':{'visibility':['app']}}}]}");
+    CHECK(heard() == Has{"not for a model"});
+    CHECK(!contains(sent(), "tools/call"));
+
+    list("{'name':'b','_meta':{'ui':{}}}");
+    wait(1s);
+    client(call);
+    reply("{'tools':[{'name':'b','_meta':{'ui':{}}}]}");
+    CHECK(sent() == Has{"'params':{'name':'b'"});
+}
+
 TEST_CASE_FIXTURE(Dev, "a list that never comes holds a call only for a while") {
     shake_hands();
     client("'id':'c','method':'tools/call','params':{'name':'a'}");
