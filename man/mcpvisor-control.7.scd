@@ -11,6 +11,8 @@ on _run-PID.sock_. *mcpvisor rpc* carries the daemon's socket on stdio, and star
 the daemon if need be. It exits 5 if the daemon goes; spawn it again and register
 again.
 
+A supervisor removes its socket as it leaves, unless another's has taken that name.
+
 *mcpvisor rpc --all* also reaches every *run*, including later ones, as if all were one
 supervisor. *status* and the subscriptions cover all that answer within 4 s. A method with a
 target goes to those that have it, and fails if it fails in any. All else goes to the daemon,

@@ -36,19 +36,53 @@ bool is_hopeless(const config::Definition& definition) {
     }
 }
 
+/// A named server's is read afresh, as the daemon would read it.
+config::Entry entry_of(const ConnectTarget& target, const config::Context& context) {
+    return target.given ? config::Entry{*target.given}
+                        : daemon::entry_named(config::load(target.files, context, io::real_disk()),
+                                              target.name);
+}
+
+config::Settings settings_for_daemon(const ConnectTarget& target, const config::Context& context) {
+    if (target.given) {
+        return target.given->settings;
+    }
+    // A name that we lack may be one that an editor has registered with the daemon.
+    auto config = config::load(target.files, context, io::real_disk());
+    auto& settings = config.servers[target.name].definition.settings;
+    settings.pass_env.clear();  // every daemon knows it for a named server
+    return settings;
+}
+
+void say_unshared(Foreground& foreground, std::string_view why) {
+    foreground.supervisor().report(
+        notice(Severity::warning, Reason::system, "running unshared: " + std::string(why)));
+}
+
+ExitStatus serve_shared(Foreground& foreground, control::DaemonLink& link,
+                        const ConnectTarget& target, const config::Context& context) {
+    auto& proxy = link.add_proxy(foreground.supervisor(), context.workspace);
+    std::optional<Standalone> alone;
+    link.do_without = [&](std::string_view why) {
+        auto entry = entry_of(target, context);
+        supervisor::Sources::plan(entry.definition);  // which may throw, before anything is changed
+        say_unshared(foreground, why);
+        alone.emplace(foreground, proxy, std::move(entry.definition), entry.redactor);
+    };
+    return StdioClient(foreground, proxy).serve();
+}
+
 }  // namespace
 
 ExitStatus connect(const ConnectTarget& target, Severity least_shown) {
-    const auto environment = io::own_environment();
+    const config::Context context{io::working_folder(), io::own_environment()};
     const auto& given = target.given;
     std::optional<control::DaemonLink> link;
     std::string why_alone;
     try {
         if (!given || !is_hopeless(*given)) {  // or it fails just as it does under `run`
-            const control::Runtime runtime(environment);
-            given ? require_known_settings(runtime, given->settings)
-                  : require_known_settings(runtime, target.name, target.files);
-            link.emplace(runtime, attach_params(target));
+            link.emplace(control::Runtime(context.environment), attach_params(target),
+                         [target, context] { return settings_for_daemon(target, context); });
         }
     } catch (const control::Denied&) {
         throw;
@@ -58,20 +92,12 @@ ExitStatus connect(const ConnectTarget& target, Severity least_shown) {
 
     Foreground foreground(least_shown, false);
     if (link) {
-        return StdioClient(foreground,
-                           link->add_proxy(foreground.supervisor(), io::working_folder()))
-            .serve();
+        return serve_shared(foreground, *link, target, context);
     }
     if (!why_alone.empty()) {
-        foreground.supervisor().report(
-            notice(Severity::warning, Reason::system, "running unshared: " + why_alone));
+        say_unshared(foreground, why_alone);
     }
-    if (given) {
-        return Standalone(foreground, *given).serve_stdio();
-    }
-    const auto config =
-        config::load(target.files, {io::working_folder(), environment}, io::real_disk());
-    const auto& entry = daemon::entry_named(config, target.name);
+    const auto entry = entry_of(target, context);
     return Standalone(foreground, entry.definition, entry.redactor).serve_stdio();
 }
 

@@ -13,7 +13,22 @@ namespace mcpvisor::app {
 Standalone::Standalone(Foreground& foreground, config::Definition definition,
                        const secrets::Redactor& secrets)
     : foreground_(foreground) {
-    auto& supervisor = foreground.supervisor();
+    move_in();
+    server_ = &foreground.supervisor().add(std::move(definition), io::working_folder());
+    server_->journal().redactor.learn_all(secrets);
+}
+
+Standalone::Standalone(Foreground& foreground, supervisor::Server& proxy,
+                       config::Definition definition, const secrets::Redactor& secrets)
+    : foreground_(foreground), server_(&proxy) {
+    move_in();
+    proxy.end_proxy(std::move(definition),
+                    foreground.supervisor().log_path(proxy.name(), proxy.workspace()));
+    proxy.journal().redactor.learn_all(secrets);
+}
+
+void Standalone::move_in() {
+    auto& supervisor = foreground_.supervisor();
     supervisor.move_in();
     try {
         if (!supervisor.runtime_folder().empty()) {  // or `move_in` has said why not
@@ -23,8 +38,6 @@ Standalone::Standalone(Foreground& foreground, config::Definition definition,
         supervisor.report(notice(Severity::warning, Reason::system,
                                  fmt::format("no control socket: {}", error.what())));
     }
-    server_ = &supervisor.add(std::move(definition), io::working_folder());
-    server_->journal().redactor.learn_all(secrets);
 }
 
 ExitStatus Standalone::serve_stdio() {

@@ -30,11 +30,12 @@ void check_usage(const Arguments& arguments) {
     }
 }
 
-/// The settings go as they were typed, and the daemon reads them by the same table.
-std::string settings_of(const Arguments& arguments) {
+/// The settings go as they were typed, and the daemon reads them by the same table. One that
+/// changes nothing stays here if an older daemon would refuse it.
+std::string settings_of(const Arguments& arguments, const config::Settings& chosen) {
     std::string settings = json::object({{"watch", arguments.has("--no-watch") ? "[]" : ""}});
     for (const config::Key& key : config::keys()) {
-        if (arguments.has(key.flag)) {
+        if (arguments.has(key.flag) && (key.is_set == nullptr || key.is_set(chosen))) {
             settings =
                 json::with(settings, {key.name}, control::json_of(values_of(key, arguments)));
         }
@@ -48,7 +49,7 @@ ExitStatus connect(const Arguments& arguments) {
                            ? std::optional(read_definition(arguments, io::own_environment()))
                            : std::nullopt;
     return app::connect({given ? given->name : arguments.operands.front(), config_files(arguments),
-                         given, given ? settings_of(arguments) : ""},
+                         given, given ? settings_of(arguments, given->settings) : ""},
                         least_shown(arguments));
 }
 

@@ -4,12 +4,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <iterator>
 #include <utility>
 
-#include "mcpvisor/config/load.hpp"
-#include "mcpvisor/io/environment.hpp"
-#include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/stream.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
 
@@ -36,8 +32,12 @@ public:
         begin_.schedule();
     }
 
-    void attach(const Runtime& runtime, const std::string& params) {
-        const auto work = [attempt = attempt_, runtime, params] { attempt->run(runtime, params); };
+    void attach(const Runtime& runtime, const std::string& params, const Runtime::Vet& vet,
+                std::function<void(std::string_view)> do_without) {
+        do_without_ = std::move(do_without);
+        const auto work = [attempt = attempt_, runtime, params, vet] {
+            attempt->run(runtime, params, vet);
+        };
         scope_.offload(work, [this, attempt = attempt_] {
             if (!attempt->is_cancelled) {
                 begin();
@@ -71,21 +71,36 @@ private:
         std::atomic<bool> is_cancelled = false;
         std::optional<Runtime::Answered> answered;
         std::optional<Error> error;
+        bool is_unfit = false;  ///< waiting for the daemon would not help
 
-        void run(const Runtime& runtime, const std::string& params) {
+        void run(const Runtime& runtime, const std::string& params, const Runtime::Vet& vet) {
+            // An error is kept without its status, which would end the client.
             try {
-                answered =
-                    runtime.call_daemon("server/attach", params, in(attach_timeout), &is_cancelled);
+                answered = runtime.call_daemon("server/attach", params, in(attach_timeout),
+                                               &is_cancelled, vet);
+            } catch (const Denied& failure) {
+                error = Error(failure.what());
+            } catch (const HungUp& failure) {
+                error = Error(failure.what());  // it may still be running the server
             } catch (const Error& failure) {
-                error = Error(failure.what());  // without its status, which would end the client
+                error = Error(failure.what());
+                is_unfit = failure.status() != ExitStatus::timed_out;
             }
         }
     };
 
+    void fail(const Error& error) {
+        try {
+            attempt_->is_unfit ? do_without_(error.what()) : observer_.on_unreachable(error);
+        } catch (const Error& failure) {
+            observer_.on_unreachable(Error(failure.what()));
+        }
+        end();
+    }
+
     void begin() {
         if (attempt_->error) {
-            observer_.on_unreachable(*attempt_->error);
-            end();
+            fail(*attempt_->error);
             return;
         }
         nonce_ = json::member(attempt_->answered->result, "nonce");
@@ -113,6 +128,7 @@ private:
     io::Scope scope_;
     Observer& observer_;
     std::string& nonce_;
+    std::function<void(std::string_view)> do_without_;
     std::shared_ptr<Attempt> attempt_ = std::make_shared<Attempt>();
     std::optional<io::Stream> stream_;
     std::string early_;
@@ -120,27 +136,15 @@ private:
     io::Task end_;
 };
 
-/// Those that the running daemon lacks. One that we start lacks none.
-std::vector<config::Key> unknown_keys(const Runtime& runtime) {
-    std::vector<config::Key> unknown;
-    try {
-        if (auto daemon = runtime.find_daemon(0s)) {
-            const auto known =
-                Fields(daemon->call("hello", "{}", in(attach_timeout))).texts("settings");
-            std::ranges::copy_if(config::keys(), std::back_inserter(unknown),
-                                 [&](const config::Key& key) {
-                                     return key.is_set != nullptr && !includes(known, key.name);
-                                 });
+/// A daemon would refuse a setting that it lacks, or in a config file ignore it.
+void require_known_settings(std::string_view hello, const DaemonLink::SettingsSource& source) {
+    const auto known = Fields(hello).texts("settings");
+    std::optional<config::Settings> settings;
+    for (const config::Key& key : config::keys()) {
+        if (key.is_set == nullptr || includes(known, key.name)) {
+            continue;
         }
-    } catch (const HungUp&) {
-        return {};  // it was just leaving
-    }
-    return unknown;
-}
-
-void refuse_keys(const std::vector<config::Key>& unknown, const config::Settings& settings) {
-    for (const auto& key : unknown) {
-        if (key.is_set(settings)) {
+        if (key.is_set(settings ? *settings : settings.emplace(source()))) {
             throw Error(
                 fmt::format("the running daemon is too old to know {} ({}); after mcpvisor "
                             "shutdown, the next one will",
@@ -151,29 +155,13 @@ void refuse_keys(const std::vector<config::Key>& unknown, const config::Settings
 
 }  // namespace
 
-void require_known_settings(const Runtime& runtime, const config::Settings& settings) {
-    const auto is_new = [&](const config::Key& key) {
-        return key.is_set != nullptr && key.is_set(settings);
-    };
-    if (std::ranges::any_of(config::keys(), is_new)) {
-        refuse_keys(unknown_keys(runtime), settings);
-    }
-}
-
-void require_known_settings(const Runtime& runtime, const std::string& name, const Strings& files) {
-    if (const auto unknown = unknown_keys(runtime); !unknown.empty()) {
-        auto config =
-            config::load(files, {io::working_folder(), io::own_environment()}, io::real_disk());
-        auto& settings = config.servers[name].definition.settings;
-        settings.pass_env.clear();  // every daemon knows it for a named server
-        refuse_keys(unknown, settings);
-    }
-}
-
-DaemonLink::DaemonLink(Runtime runtime, std::string_view params)
+DaemonLink::DaemonLink(Runtime runtime, std::string_view params, SettingsSource settings)
     : runtime_(std::move(runtime)),
       params_(json::with(json::with(params, {"asides"}, "true"), {"nonce"}, "true")),
-      first_(runtime_.call_daemon("server/attach", params_, in(attach_timeout))) {}
+      vet_([settings = std::move(settings)](auto hello) {
+          require_known_settings(hello, settings);
+      }),
+      first_(runtime_.call_daemon("server/attach", params_, in(attach_timeout), nullptr, vet_)) {}
 
 supervisor::Server& DaemonLink::add_proxy(supervisor::Supervisor& supervisor,
                                           const std::string& workspace) {
@@ -198,7 +186,7 @@ std::unique_ptr<io::Upstream> DaemonLink::connect(io::Scope scope,
     if (first_) {
         attachment->adopt(*std::exchange(first_, {}));
     } else {
-        attachment->attach(runtime_, params_);
+        attachment->attach(runtime_, params_, vet_, do_without);
     }
     return attachment;
 }

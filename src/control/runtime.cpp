@@ -131,18 +131,26 @@ bool Runtime::start_daemon() const {
 }
 
 Runtime::Answered Runtime::call_daemon(std::string_view method, std::string_view params,
-                                       Instant deadline, const std::atomic<bool>* cancelled) const {
+                                       Instant deadline, const std::atomic<bool>* cancelled,
+                                       const Vet& vet) const {
     const Instant give_up_at = in(longest_change_over);
     const auto is_cancelled = [&] { return cancelled != nullptr && *cancelled; };
+    const auto await_answer = [&](Caller& caller) {
+        std::optional<std::string> result;
+        while (!result && !is_cancelled() && in(0s) < deadline) {
+            result = caller.try_receive(in(50ms));
+        }
+        return result ? std::move(*result) : caller.receive(in(0s));
+    };
     for (int starts = 0; in(0s) < give_up_at && !is_cancelled(); pause()) {
         if (auto caller = find(daemon_socket())) {
             try {
-                caller->send(method, params);
-                std::optional<std::string> result;
-                while (!result && !is_cancelled() && in(0s) < deadline) {
-                    result = caller->try_receive(in(50ms));
+                if (vet) {
+                    caller->send("hello");
+                    vet(await_answer(*caller));
                 }
-                auto answer = result ? std::move(*result) : caller->receive(in(0s));
+                caller->send(method, params);
+                auto answer = await_answer(*caller);
                 return {std::move(*caller), std::move(answer)};
             } catch (const HungUp&) {
                 continue;  // it was just leaving
@@ -154,9 +162,9 @@ Runtime::Answered Runtime::call_daemon(std::string_view method, std::string_view
                         ExitStatus::no_supervisor);
         }
     }
-    throw Error(fmt::format("the daemon (pid {}) holds its lock but takes no calls; end it",
-                            io::holder_of(file("daemon.lock")).value_or(0)),
-                ExitStatus::no_supervisor);
+    throw HungUp(fmt::format("the daemon (pid {}) holds its lock but takes no calls; end it",
+                             io::holder_of(file("daemon.lock")).value_or(0)),
+                 ExitStatus::no_supervisor);
 }
 
 io::Fd Runtime::lock_serve() const {

@@ -1,6 +1,7 @@
 #include "mcpvisor/control/service.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,17 @@
 #include "mcpvisor/platform/peer_identity.hpp"
 
 namespace mcpvisor::control {
+namespace {
+
+std::optional<std::pair<dev_t, ino_t>> file_at(const std::string& path) {
+    struct stat status{};
+    if (lstat(path.c_str(), &status) != 0) {
+        return std::nullopt;
+    }
+    return std::pair(status.st_dev, status.st_ino);
+}
+
+}  // namespace
 
 Service::Service(supervisor::Supervisor& supervisor, std::string socket,
                  std::optional<Backend::Daemon> daemon)
@@ -25,6 +37,7 @@ Service::Service(supervisor::Supervisor& supervisor, std::string socket,
     listener_.emplace(
         supervisor.loop(), io::listen_on_path(backend_.socket),
         [this](io::Fd caller) { accept(std::move(caller)); }, error_reply({}, exhausted) + "\n");
+    socket_file_ = file_at(backend_.socket);
 }
 
 Service::~Service() {
@@ -36,10 +49,11 @@ Service::~Service() {
 }
 
 void Service::stop_listening() {
-    if (listener_) {
+    // For as long as we listen, no other file can get the number of ours.
+    if (listener_ && socket_file_ && file_at(backend_.socket) == socket_file_) {
         unlink(backend_.socket.c_str());
-        listener_.reset();
     }
+    listener_.reset();
 }
 
 void Service::accept(io::Fd socket) {

@@ -18,6 +18,11 @@ Journal::Journal(io::Loop& loop, Observers& observers, std::string name, std::st
       workspace_(std::move(workspace)),
       log_path_(std::move(log_path)) {}
 
+void Journal::open_log(std::string path) {
+    log_path_ = path;
+    log.use_file(std::move(path));
+}
+
 void Journal::report(Event event) {
     event.text = redactor.redact(printable(event.text));
     metrics.count_event(event);

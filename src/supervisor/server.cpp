@@ -110,6 +110,15 @@ void Server::redefine(config::Definition definition) {
     review_.schedule();
 }
 
+void Server::end_proxy(config::Definition definition, std::string log_path) {
+    launcher_.forget_remote();
+    journal_.open_log(std::move(log_path));
+    for (Instance& instance : instances_) {
+        instance.end_proxy();
+    }
+    redefine(std::move(definition));
+}
+
 void Server::retire(Reason reason, std::string_view why, bool urgent) {
     retired_for_ = is_retired() ? retired_for_ : reason;
     while (!sessions_.empty()) {

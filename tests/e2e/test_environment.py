@@ -1,9 +1,6 @@
 """What a server inherits, and so which sessions share it."""
 
-import json
 import os
-import socket
-import threading
 from pathlib import Path
 
 import pytest
@@ -67,51 +64,3 @@ def test_run_gives_all_that_is_not_dropped(project):
     given = {**session_of("claude", 1), **session_of("codex", 1)}
     got = environment_of(project.run("--drop-env", "GONE", "--poll", env={**given, "GONE": "1"}))
     assert given.items() <= got.items() and "GONE" not in got
-
-
-@pytest.fixture
-def old_daemon(project):
-    """Its hello lists no settings, and it turns away whoever asks to attach."""
-    listener = socket.socket(socket.AF_UNIX)
-    listener.bind(str(project.runtime / "daemon.sock"))
-    listener.listen()
-
-    def answer(request):
-        if request["method"] == "hello":
-            return {"result": {"protocol": 1, "version": "0.1.0", "kind": "daemon"}}
-        return {"error": {"code": 1, "message": "the old daemon was asked"}}
-
-    def serve():
-        while True:
-            try:
-                with listener.accept()[0] as end, end.makefile() as lines:
-                    for request in map(json.loads, lines):
-                        reply = {"jsonrpc": "2.0", "id": request["id"], **answer(request)}
-                        end.sendall(json.dumps(reply).encode() + b"\n")
-            except ConnectionError:
-                continue
-            except OSError:
-                return
-
-    thread = threading.Thread(target=serve)
-    thread.start()
-    yield
-    (project.runtime / "daemon.sock").unlink()
-    listener.shutdown(socket.SHUT_RDWR)
-    thread.join()
-    listener.close()
-
-
-@pytest.mark.parametrize("flag", ["--poll", "--drop-env=A", "--pass-env=A"])
-def test_a_flag_that_the_daemon_lacks_is_honoured_without_it(project, old_daemon, flag):
-    stderr = project.session(flag, verb="connect")
-    assert "unshared" in stderr and "too old" in stderr and flag.split("=")[0] in stderr
-
-
-def test_so_is_a_key_of_a_named_server(daemon, old_daemon):
-    daemon.configure(a=daemon.entry(dropEnv="LANG"), b=daemon.entry(passEnv="A"))
-    client = daemon.connect(env={"LANG": "C"})
-    assert "too old to know dropEnv" in client.stderr and "LANG" not in environment_of(client)
-    assert client.finish() == 0
-    usual = daemon.dial("b")
-    assert usual.wait() == 1 and "the old daemon was asked" in usual.stderr

@@ -14,6 +14,9 @@ class Standalone : Pinned {
 public:
     Standalone(Foreground& foreground, config::Definition definition,
                const secrets::Redactor& secrets = {});
+    /// Makes a proxy into that server, under the session that it has.
+    Standalone(Foreground& foreground, supervisor::Server& proxy, config::Definition definition,
+               const secrets::Redactor& secrets);
 
     supervisor::Server& server() const { return *server_; }
     /// For the client on stdio, until that is gone.
@@ -23,6 +26,8 @@ public:
                                  http::Options options);
 
 private:
+    void move_in();
+
     Foreground& foreground_;
     std::optional<control::Service> control_;
     supervisor::Server* server_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,17 +10,20 @@
 
 namespace mcpvisor::control {
 
-// These throw an `Error` if a daemon is running that would ignore one of a server's settings.
-void require_known_settings(const Runtime& runtime, const config::Settings& settings);
-/// Of a server in the user's config or `files`, which are read only for such a daemon.
-void require_known_settings(const Runtime& runtime, const std::string& name, const Strings& files);
-
 /// A server in the daemon, seen from `connect`. Each attachment stands for one process to the relay
 /// on this side, so a killed or replaced daemon is to it what a crash is to `run`.
 class DaemonLink final : public supervisor::Remote, Pinned {
 public:
+    /// The server's settings as they are now. It is called, perhaps from another thread, only for a
+    /// daemon that lacks some.
+    using SettingsSource = std::function<config::Settings()>;
+
     /// Makes the first attachment, with the params of `server/attach`. It blocks, and throws.
-    DaemonLink(Runtime runtime, std::string_view params);
+    DaemonLink(Runtime runtime, std::string_view params, SettingsSource settings);
+
+    /// Called with the reason when a later daemon won't do, to end the proxy. If it throws an
+    /// `Error`, the daemon is tried again.
+    std::function<void(std::string_view why)> do_without;
 
     /// Adds the server that stands for the daemon's.
     supervisor::Server& add_proxy(supervisor::Supervisor& supervisor, const std::string& workspace);
@@ -31,6 +35,7 @@ public:
 private:
     Runtime runtime_;
     std::string params_;
+    Runtime::Vet vet_;
     /// Tells the daemon's own lines from a server's that look like them. An older daemon has none.
     std::string nonce_;
     std::optional<Runtime::Answered> first_;

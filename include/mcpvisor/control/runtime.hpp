@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -36,10 +37,12 @@ public:
         Caller caller;
         std::string result;
     };
+    /// Is shown a daemon's answer to `hello`, and throws if that daemon won't do.
+    using Vet = std::function<void(std::string_view hello)>;
     /// Makes a call on the daemon, which is started if need be. Gives up early once `cancelled` is
     /// set.
     Answered call_daemon(std::string_view method, std::string_view params, Instant deadline,
-                         const std::atomic<bool>* cancelled = nullptr) const;
+                         const std::atomic<bool>* cancelled = nullptr, const Vet& vet = {}) const;
 
     /// Returns `serve.lock`. Throws if there is another `serve`.
     io::Fd lock_serve() const;

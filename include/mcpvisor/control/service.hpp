@@ -1,9 +1,12 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mcpvisor/control/connection.hpp"
@@ -20,7 +23,8 @@ public:
     ~Service();
 
     void set_http(Backend::Http http) { backend_.http = std::move(http); }
-    /// Removes the socket. Those who are connected stay.
+    /// Removes the socket, unless another supervisor's has taken its place. Those who are connected
+    /// stay.
     void stop_listening();
     /// Whether anyone is connected who isn't just looking on.
     bool is_in_use() const;
@@ -41,6 +45,7 @@ private:
     std::vector<std::unique_ptr<Connection>> closed_;
     io::Task destroy_closed_;
     std::optional<io::Listener> listener_;
+    std::optional<std::pair<dev_t, ino_t>> socket_file_;
 };
 
 }  // namespace mcpvisor::control

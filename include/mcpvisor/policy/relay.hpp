@@ -64,6 +64,11 @@ public:
     void await_reload(watch::Epoch needs) { reload_.await(needs); }
     /// The settings have been edited in place, so a process that is wanted is replaced.
     void reconfigure(bool is_watched, Instant now);
+    /// Its next process is a real one, and no connection to the daemon.
+    void end_proxy() {
+        is_proxy_ = false;
+        reporter_.end_proxy();
+    }
 
     /// Does all that has become possible, and returns when that will next be so.
     Instant settle(Instant now);

@@ -31,6 +31,7 @@ public:
     /// `changes` are the files that it takes in.
     void launched(std::string changes, const Strings& own_writes);
     void killing();
+    void end_proxy() { is_proxy_ = false; }
 
     void spawned(int pid) { pid_ = pid; }
     /// The system's or the server's own words for the failure that comes next.

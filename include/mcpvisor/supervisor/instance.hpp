@@ -45,6 +45,7 @@ public:
     /// See `policy::Relay` for these two.
     void await_reload(watch::Epoch needs);
     void reconfigure();
+    void end_proxy() { relay_.end_proxy(); }
     /// Does what has become possible.
     void settle();
 

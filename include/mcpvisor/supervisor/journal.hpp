@@ -18,6 +18,8 @@ public:
     Journal(io::Loop& loop, Observers& observers, std::string name, std::string workspace,
             std::string log_path, secrets::Redactor secrets);
 
+    /// For one that began with no file.
+    void open_log(std::string path);
     void report(Event event);
     /// `source` is "server" or "build".
     void log_output(std::string_view source, std::string_view line);

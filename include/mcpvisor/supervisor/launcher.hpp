@@ -34,6 +34,7 @@ public:
     /// True means that this process is ending because of it.
     bool gives_up_on(const Error& error) const;
     Remote* remote() const { return remote_; }
+    void forget_remote() { remote_ = nullptr; }
 
     /// Asked when the command can't be run and never could. It answers for `gives_up_on`.
     std::function<bool(const Error&)> on_unrunnable;

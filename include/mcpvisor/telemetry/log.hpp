@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "mcpvisor/base/buffer.hpp"
 #include "mcpvisor/base/text.hpp"
@@ -31,6 +32,8 @@ public:
     Log(io::Loop& loop, std::string path, std::function<void(std::string)> on_trouble);
     ~Log();
 
+    /// For one that began with no file. Its later lines go there.
+    void use_file(std::string path) { path_ = std::move(path); }
     /// Returns the line as it was logged, valid until the next.
     std::string_view append(std::string_view source, std::string_view text);
     Strings last_lines(std::size_t count);
