@@ -98,40 +98,51 @@ no client expands it. One that starts with *-* or *~* is given as *--name=*_name
 whole command line in *command* is split into its words. There is a warning if
 *--name* is not the entry's name, as after a rename.
 
-In a project's file, _program_ is plain *mcpvisor*. There is a warning if that is not
-on *PATH*, and if git tracks the file, since teammates would need mcpvisor too. A
-file in no known place counts as a project's if git tracks it. An entry whose own
-*PATH* lacks mcpvisor gets the absolute path, as it couldn't start otherwise; if it
-gets such a *PATH* later, run *adopt* again. So does each under *--all*, if mcpvisor is
-not on *PATH*.
+In a project's file, _program_ is plain *mcpvisor* if that is on the entry's *PATH*. A file
+that git tracks gets that name even if it is not on your *PATH*, with a warning; there is also a
+warning that teammates would need mcpvisor too. A file in no known place counts as a project's
+if git tracks it. An entry that sets a *PATH* without mcpvisor gets the absolute path, as it
+couldn't start otherwise; if it gets such a *PATH* later, run *adopt* again.
 
 In any other file it is an absolute path, because an editor started from a
 desktop has a bare *PATH*. A link on *PATH* is preferred to the binary that it leads
 to. After mcpvisor has moved, run *adopt* again to mend the path.
 
 A binary beneath a folder named _node_modules_, _extensions_ or _.cache_ is taken to be one that
-an update will move. *adopt* then runs *mcpvisor install*, says so, and names that copy in
-every file that git doesn't track. So does that copy itself.
+an update will move, and one in _/usr_ is out of reach for a client in a Flatpak. *adopt* then
+names the copy that *mcpvisor install* makes, in every file that git doesn't track. It makes that
+copy, or replaces an older one, and says so. A newer copy stays. When you run the copy, it
+names itself in the same files.
+
+No copy can run if the home folder is mounted noexec. *adopt* then names the binary of a global npm
+package, or else a lasting mcpvisor on *PATH*, with a warning. If there is neither, it changes
+nothing: set *XDG_DATA_HOME* to a folder in which programs may run.
 
 These entries are left alone, and named with the reason:
 
 - remote servers, and those of an editor's extension;
+- those that are launched on another machine or system (see *OTHER MACHINES*);
 - those with *sandboxEnabled*;
 - those that run mcpvisor in another way, as *mcpvisor connect* _name_ does;
 - those that only switch a server of another file on or off;
 - those whose command is in *deniedMcpServers*, from which a prefix would hide it;
 - those whose command can't be made out, or is a Windows path.
 
-An allowlist of commands no longer matches an entry that has a prefix, and the
-client then won't launch it. There is a warning where *adopt* can see one: a
-*serverCommand* in *allowedMcpServers*, in Claude Code's settings or
-_/etc/github-copilot/managed-settings.json_, or an *identity* in
+These are left alone too, unless you name them, as with *--only*. They are then adopted with a
+warning:
+
+- those in a file that VS Code syncs (see *OTHER MACHINES*);
+- those with VS Code's *dev.debug*, which works only without a prefix;
+- those that an allowlist of commands would no longer match, so that the client would not
+  launch them.
+
+The allowlists that *adopt* reads are a *serverCommand* in *allowedMcpServers*, in Claude Code's
+settings or _/etc/github-copilot/managed-settings.json_, and an *identity* in
 _/etc/codex/requirements.toml_. One that a client gets over the network can't be seen.
 
 What is shown as watched assumes that a server without *cwd* runs in its project's
 folder or, for a user's file, in the current one. The client decides that, and
-it still acts on its own *dev.watch* or *watchPaths*. VS Code's *dev.debug* works
-only without the prefix, and gets a warning.
+it still acts on its own *dev.watch* or *watchPaths*.
 
 The diff is for reading, not for *patch*(1). Very long lines are cut, and secrets
 are masked, in a shell's script too:
@@ -142,6 +153,44 @@ are masked, in a shell's script too:
 - any word that is named or shaped like a key, token or password;
 - whatever a comment quotes, and the value of a JSON key that a later one
   overrides.
+
+# THE PROGRAM IS TRIED FIRST
+
+Before *adopt* writes a prefix, it runs that program with the prefix's options and *--help*, which
+starts no server. This finds a program that can't be run, that doesn't answer within 5 s, or that is
+too old to know an option.
+
+If the program fails, the prefix gets the path of the mcpvisor that you ran, and a warning says why.
+That is not done in a file that git tracks, nor for a program that you wrote as a relative path or
+with a variable. The file then stays as it is, and the error names the cause and the fix.
+
+A program inside a project's own folder is run only if you have named the project's file and agreed
+to the change. Neither *--dry-run* nor *--all* runs it.
+
+# OTHER MACHINES
+
+A prefix names a program on this machine, so *adopt* leaves alone an entry that its client launches
+anywhere else:
+
+- Zed's entries with *"remote": true*;
+- Codex's entries whose *environment_id* or *experimental_environment* is not _local_;
+- every entry of a Windows client, as WSL sees its file: one in _AppData_ or _ProgramData_, or under
+  a name that starts with a dot in a Windows user's folder, also when a link leads there;
+- an entry whose command is a Windows program: *wsl*, *cmd*, *powershell*, or an _.exe_, _.cmd_ or
+  _.bat_ file.
+
+An entry such as *ssh host server* or *docker exec* runs its command here, and is adopted. So is a
+project's file on a Windows drive, with a warning that only clients in WSL can then start its servers.
+
+VS Code's Settings Sync copies a user's _mcp.json_ to their other machines. While it is on, the
+entries of that file are left alone. If all of those machines have mcpvisor, name each server with
+*--only*. Its prefix then has plain *mcpvisor*, if that is on *PATH*. Other ways of copying a file
+between machines, and a sync that is turned on later, are not seen by *adopt*.
+
+If such an entry has a prefix already, *mcpvisor doctor* names it, and *--undo* takes it out.
+
+These rules follow the source code of Zed, Codex and VS Code. They were tested on files laid out as
+those clients and WSL lay them out, and not with the clients themselves.
 
 # WRITING
 
@@ -255,8 +304,9 @@ _~/Library/Application Support_ counts as _CONFIG_ too.
 	The file was changed, or there was nothing to change.
 
 *1*
-	The answer was no, or the file could not be replaced. It is as it was. With *--all*,
-	one of the files was broken or could not be replaced.
+	The answer was no, the program for a prefix doesn't work, or the file could not be
+	replaced. It is as it was. With *--all*, one of the files was broken or could not be
+	changed.
 
 *2*
 	Bad usage, no terminal to ask on, a broken file, a named server that can't be

@@ -13,11 +13,12 @@ mcpvisor-doctor - find what is wrong with MCP servers, and say the mend
 # DESCRIPTION
 
 *doctor* examines config files, mcpvisor's supervisors and this user's
-processes. Unless told to, it starts, ends and removes nothing.
+processes. Unless told to, it starts no server, and ends and removes nothing.
 
 Without *-c* it reads the user's config and each client's file that it finds, in
 the home folder and in the current one; *mcpvisor adopt* lists the same files.
-Disabled and remote entries are passed over.
+Disabled and remote entries are passed over. One that its client launches on
+another machine or system is examined only for a prefix.
 
 ```
 $ mcpvisor doctor
@@ -75,6 +76,15 @@ _command_
 	mise, asdf, pyenv, rbenv, SDKMAN, conda, pnpm, Bun, Deno, Cargo, Go, .NET,
 	Nix, Homebrew or _~/.local/bin_. It is a warning if only such a folder puts
 	it on your *PATH*, which an editor started from the desktop may not have.
+
+	The mcpvisor in front of an adopted entry is run with that entry's options and
+	*--help*, once for each program and set of options. It is a problem if that can't be
+	run, is too old for an option, or doesn't answer within 5 s. A program inside a
+	project's folder is run only if you name the project's file with *-c*.
+
+	A prefix is also named if its entry is launched elsewhere; see *OTHER MACHINES* in
+	*mcpvisor-adopt*(1). That is a problem if the prefix has a path of this machine, and a
+	warning if it has a plain name. In a file that VS Code syncs, a path is a warning.
 
 _container_
 	A problem if *docker*, *podman* or *nerdctl* lacks *-i* or is given *-t*. A warning if

@@ -20,17 +20,11 @@
 #include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/platform/spawn.hpp"
+#include "own_program.hpp"
 #include "rewrite.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
-
-/// A link on PATH is better than the file that it leads to, which an upgrade may move.
-std::string own_path(const config::Context& context, const Disk& disk) {
-    const auto real = disk.real_path(platform::own_program);
-    const auto on_path = find_program(disk, "mcpvisor", context.workspace, context.environment);
-    return on_path && disk.real_path(*on_path) == real ? *on_path : real;
-}
 
 /// False also if there is no git to ask.
 bool is_tracked_by_git(const std::string& file, const Environment& environment) {
@@ -82,17 +76,20 @@ bool has_only_faults(const std::vector<ClientEntry>& entries) {
 /// One file's edit, from its plan to its commit.
 class FileChange : Pinned {
 public:
-    FileChange(AdoptionRequest request, const config::Context& context, const Prompt& prompt)
+    FileChange(AdoptionRequest request, const config::Context& context, const Prompt& prompt,
+               app::ProgramTrials& trials)
         : file_(request.file),
           prompt_(prompt),
-          backups_(io::state_folder(context.environment), file_) {
-        const auto self = io::real_disk().real_path(platform::own_program);
-        if (is_transient(self) && !request.undo) {
-            installs_for_ = context.environment;
+          environment_(context.environment),
+          trials_(trials),
+          project_(config::project_folder(file_, environment_, io::real_disk())),
+          backups_(io::state_folder(environment_), file_) {
+        if (!request.undo) {
+            own_.emplace(file_, context);
+            request.program = own_->path;
+            request.is_copy = own_->is_copy;
+            request.fault_of = [this](const auto& invocation) { return foresee(invocation); };
         }
-        request.is_copy = installs_for_ || is_installed_copy(self);
-        request.program =
-            installs_for_ ? lasting_path(context.environment) : own_path(context, io::real_disk());
         request.unadopted = backups_.unadopted();
         request.left = backups_.left();
         adoption_ = plan_adoption(request, context, io::real_disk());
@@ -103,6 +100,11 @@ public:
         const bool colour = io::wants_colour(STDOUT_FILENO, context.environment);
         prompt.print((changes() ? diff_text(file_, adoption_.diff, colour) : "") +
                      list_entries(entries()));
+        if (names_own_program() && !own_->obstacle.empty()) {
+            adoption_.warnings.push_back(
+                fmt::format("{}, so the prefix names {}; run adopt --undo before you remove that",
+                            own_->obstacle, printable(own_->path)));
+        }
         for (const auto& warning : adoption_.warnings) {
             prompt.warn("warning: " + warning);
         }
@@ -131,14 +133,21 @@ public:
                              {"text", prompt_.reveals ? json::quote(adoption_.after) : ""}});
     }
 
-    void commit() const {
+    /// `is_named`: the user has named the file, and so agrees to running its project's mcpvisor.
+    void commit(bool is_named) const {
+        if (names_own_program() && own_->is_to_install && !has_current_copy(environment_)) {
+            prompt_.print(fmt::format(
+                "Clients can't rely on this binary's path, so configs name its copy, {}\n",
+                printable(install(environment_))));
+        }
         if (!rewrite_) {
             return;
         }
-        if (installs_for_) {
-            prompt_.print(
-                fmt::format("This binary won't stay where it is, so configs name its copy, {}\n",
-                            printable(install(*installs_for_))));
+        for (auto invocation : adoption_.invocations) {
+            invocation.untrusted = is_named ? std::nullopt : project_;
+            if (const auto fault = trials_.fault_of(invocation)) {
+                throw Error(describe_refusal(file_, *fault));
+            }
         }
         const auto backup = backups_.add(adoption_.before);
         rewrite_->commit(adoption_.after);
@@ -154,12 +163,32 @@ public:
     }
 
 private:
+    bool names_own_program() const {
+        return own_ &&
+               std::ranges::count(adoption_.invocations, own_->path, &app::Invocation::program) > 0;
+    }
+
+    /// The trial before the user has agreed to anything, when a copy is yet to be made.
+    std::optional<app::ProgramFault> foresee(app::Invocation invocation) {
+        if (own_ && own_->is_to_install && invocation.program == own_->path) {
+            if (!own_->obstacle.empty()) {
+                return app::ProgramFault{own_->obstacle, std::string(fix_for_copy)};
+            }
+            invocation.program = io::real_disk().real_path(platform::own_program);
+        }
+        invocation.untrusted = project_;
+        return trials_.fault_of(invocation);
+    }
+
     std::string file_;
     const Prompt& prompt_;
+    const Environment& environment_;
+    app::ProgramTrials& trials_;
+    std::optional<std::string> project_;
     Backups backups_;
+    std::optional<OwnProgram> own_;  ///< none for an undo
     Adoption adoption_;
     std::optional<Rewrite> rewrite_;
-    std::optional<Environment> installs_for_;
 };
 
 /// Returns whether to go on.
@@ -171,7 +200,7 @@ bool seek_consent(const std::list<FileChange>& files, const AdoptionRequest& req
         });
     };
     if (std::ranges::none_of(files, &FileChange::changes)) {
-        return false;
+        return !prompt.is_dry_run;  // a copy that the files name may yet need updating
     }
     if (!request.dev.empty()) {
         prompt.warn(
@@ -201,10 +230,11 @@ ExitStatus adopt_file(AdoptionRequest request, const config::Context& context,
                       const Prompt& prompt) {
     request.is_tracked =
         is_tracked_by_git(io::real_disk().real_path(request.file), context.environment);
+    app::ProgramTrials trials(context.environment);
     std::list<FileChange> files;
-    const FileChange& file = files.emplace_back(request, context, prompt);
+    const FileChange& file = files.emplace_back(request, context, prompt, trials);
     if (seek_consent(files, request, prompt)) {
-        file.commit();
+        file.commit(true);
     }
     if (prompt.report != nullptr) {
         prompt.report(file.as_json() + "\n");
@@ -226,6 +256,7 @@ ExitStatus adopt_all(const AdoptionRequest& choices, const config::Context& cont
             status = ExitStatus::failed;
         }
     };
+    app::ProgramTrials trials(context.environment);
     std::list<FileChange> files;
     std::set<std::string> seen;
     for (const auto& location : config::find_client_files(context, disk)) {
@@ -240,8 +271,7 @@ ExitStatus adopt_all(const AdoptionRequest& choices, const config::Context& cont
         }
         auto request = choices;
         request.file = location.file;
-        request.must_resolve = true;
-        attempt([&] { files.emplace_back(request, context, prompt); });
+        attempt([&] { files.emplace_back(request, context, prompt, trials); });
     }
     if (seen.empty()) {
         prompt.print(
@@ -249,7 +279,7 @@ ExitStatus adopt_all(const AdoptionRequest& choices, const config::Context& cont
     }
     if (seek_consent(files, choices, prompt)) {
         for (const FileChange& file : files) {
-            attempt([&] { file.commit(); });
+            attempt([&] { file.commit(false); });
         }
     }
     return status;

@@ -9,6 +9,7 @@
 #include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/config/environment.hpp"
 #include "prefix.hpp"
+#include "prefix_plan.hpp"
 #include "program.hpp"
 #include "warnings.hpp"
 
@@ -18,27 +19,19 @@ namespace {
 bool is_asked_for(const std::string& name, const AdoptionRequest& request) {
     const bool only_takes_back = request.share.empty() && request.dev.empty() &&
                                  !(request.unshare.empty() && request.no_dev.empty());
-    return (request.only.empty() && !only_takes_back) ||
-           std::ranges::any_of(request.names(),
-                               [&](auto* names) { return includes(*names, name); });
+    return (request.only.empty() && !only_takes_back) || request.mentions(name);
 }
 
-PrefixOptions options_for(const std::string& name, const AdoptionRequest& request) {
-    auto options = request.options;
-    if (includes(request.dev, name) || includes(request.no_dev, name)) {
-        options.dev = includes(request.dev, name);
-    }
-    return options;
-}
-
-bool can_adopt(const ClientEntry& entry) {
-    return entry.standing == Standing::direct || entry.is_adopted();
+bool can_adopt(const Launch& launch, const AdoptionRequest& request) {
+    const auto& entry = launch.entry;
+    return entry.standing == Standing::direct || entry.is_adopted() ||
+           (launch.needs_naming && request.mentions(entry.name));
 }
 
 void check_name(const std::string& name, const ClientFile& file, const AdoptionRequest& request) {
     Strings known;
     for (const Launch& launch : file.launches()) {
-        if (launch.entry.name == name && (request.undo || can_adopt(launch.entry))) {
+        if (launch.entry.name == name && (request.undo || can_adopt(launch, request))) {
             return;
         }
         known.push_back(launch.entry.name);
@@ -54,28 +47,21 @@ void check_name(const std::string& name, const ClientFile& file, const AdoptionR
                 ExitStatus::no_such_server);
 }
 
-std::string_view verb_for(const Launch& launch, const AdoptionRequest& request) {
-    const auto& entry = launch.entry;
-    if (!includes(request.share, entry.name) &&
-        (entry.standing != Standing::connect || includes(request.unshare, entry.name))) {
-        return "run";
-    }
-    if (entry.standing == Standing::run &&
-        (has_option(launch, "--otlp-file") || has_option(launch, "--otlp-endpoint"))) {
-        throw Error(entry.name +
-                        " can't be shared with its --otlp options; move them to "
-                        "mcpvisor/servers.json",
-                    ExitStatus::usage);
-    }
-    return "connect";
-}
-
 /// What is meant to become of one entry.
 struct Step {
     const Launch& launch;
     Strings words;
-    std::string reason{};  ///< why its prefix stays
+    std::string reason{};  ///< why it stays as it is
 };
+
+void put(Step& step, const PrefixPlan& plan, Editor& editor, Adoption& adoption) {
+    if (const auto allowlist = plan.barred_by(); !allowlist.empty()) {
+        step.reason = fmt::format("the allowlist of commands in {} lacks it with its prefix; {}",
+                                  allowlist, how_to_insist);
+    } else {
+        step.words = plan.write(plan.working_program(adoption), editor);
+    }
+}
 
 void undo(Step& step, const History& history, bool is_named, Editor& editor, Strings& warnings) {
     const Launch& launch = step.launch;
@@ -135,15 +121,22 @@ void verify(Adoption& adoption, const std::vector<Step>& steps, const ClientFile
         auto& entry = adoption.entries.emplace_back(outcome->entry);
         entry.reason = reason.empty() ? entry.reason : reason;
         if (!request.undo && entry.is_adopted()) {
-            std::ranges::copy_if(warnings_for(*outcome, request.program, disk),
-                                 std::back_inserter(adoption.warnings), [&](const auto& warning) {
-                                     return !includes(adoption.warnings, warning);
-                                 });
+            std::ranges::copy_if(
+                warnings_for(*outcome, disk), std::back_inserter(adoption.warnings),
+                [&](const auto& warning) { return !includes(adoption.warnings, warning); });
         }
     }
 }
 
 }  // namespace
+
+bool AdoptionRequest::mentions(const std::string& name) const {
+    return std::ranges::any_of(names(), [&](auto* list) { return includes(*list, name); });
+}
+
+std::string describe_refusal(const std::string& file, const app::ProgramFault& fault) {
+    return fmt::format("{} is unchanged, since {}; {}", file, fault.cause, fault.fix);
+}
 
 Adoption plan_adoption(const AdoptionRequest& request, const config::Context& context,
                        const Disk& disk) {
@@ -171,10 +164,8 @@ Adoption plan_adoption(const AdoptionRequest& request, const config::Context& co
         const bool is_asked = is_asked_for(launch.entry.name, request);
         if (is_asked && request.undo && launch.prefix > 0) {
             undo(step, history, !request.only.empty(), editor, adoption.warnings);
-        } else if (is_asked && !request.undo && can_adopt(launch.entry)) {
-            const auto verb = verb_for(launch, request);
-            step.words = put_prefix(launch, program_for(launch, request, is_projects, disk), verb,
-                                    options_for(launch.entry.name, request), editor);
+        } else if (is_asked && !request.undo && can_adopt(launch, request)) {
+            put(step, PrefixPlan(launch, file, request, is_projects, disk), editor, adoption);
         }
     }
 

@@ -29,7 +29,8 @@ void define(Launch& launch, Strings words, const config::Reader& reader) {
     launch.entry.is_dev = definition.settings.dev;
 }
 
-void examine(Launch& launch, const config::FileContext& file, const Allowlists& allowlists) {
+void examine(Launch& launch, const config::FileContext& file) {
+    const Allowlists& allowlists = *launch.allowlists;
     config::Reader& reader = file.reader;
     auto& entry = launch.entry;
     const auto& [command, args, args_beside] = launch.fields;
@@ -46,6 +47,7 @@ void examine(Launch& launch, const config::FileContext& file, const Allowlists& 
         throw config::lacks_command(launch.field);
     }
     entry.redactor = loaded->redactor;
+    launch.elsewhere = loaded->elsewhere;
     launch.as_loaded = loaded->problem ? std::nullopt : std::optional(loaded->definition);
     entry.definition = launch.as_loaded.value_or(
         config::Definition{.name = entry.name, .command = {}, .cwd = reader.context().workspace});
@@ -59,6 +61,7 @@ void examine(Launch& launch, const config::FileContext& file, const Allowlists& 
         throw document::Fault(args.problem("it is not beside the command; move it there"));
     }
     launch.written = config::written_command(command, args);
+    launch.program = words.front();
     launch.prefix = prefix_length(words, entry.definition.cwd, reader);
     if (!allowlists.not_allowing(entry.name, launch.written.words).empty()) {
         launch.not_allowed_by = allowlists.not_allowing(entry.name, words);
@@ -73,9 +76,31 @@ void examine(Launch& launch, const config::FileContext& file, const Allowlists& 
         leave(launch, Standing::left, "it runs mcpvisor in a way of its own");
     } else {
         define(launch, words, reader);
+        if (const auto foreign = config::elsewhere_by_program(entry.definition, reader.disk());
+            foreign && (!launch.elsewhere || launch.is_synced())) {
+            launch.elsewhere = foreign;
+        }
         if (launch.prefix > 0) {
             entry.standing = words[1] == "run" ? Standing::run : Standing::connect;
         }
+    }
+}
+
+/// Leaves alone an entry that a prefix would harm.
+void spare(Launch& launch) {
+    // What is no command here may well be one there, so this reason comes before a fault.
+    if (launch.elsewhere && !launch.is_synced()) {
+        leave(launch, Standing::left,
+              fmt::format("{}{}", launch.elsewhere->reason,
+                          launch.prefix > 0 ? "; --undo takes its prefix out" : ""));
+    } else if (launch.entry.standing == Standing::direct &&
+               (launch.elsewhere || launch.field["dev"]["debug"])) {
+        leave(launch, Standing::left,
+              fmt::format("{}; {}",
+                          launch.elsewhere ? launch.elsewhere->reason
+                                           : "the editor could not debug it behind a prefix",
+                          how_to_insist));
+        launch.needs_naming = true;
     }
 }
 
@@ -109,20 +134,22 @@ void ClientFile::add(const Field& section, const std::string& project,
     config::Config unheard;  // what a variable lacks here, the client may well have
     config::Reader reader(context, disk, unheard);
     const config::FileContext file(root(), reader, true);
-    const Allowlists allowlists(root(), context, disk);
+    const auto allowlists = std::make_shared<const Allowlists>(root(), context, disk);
     for (const auto& field : entries) {
         Launch launch{{.name = field.name(), .project = project},
                       file.dialect,
                       field,
                       config::LaunchFields(field)};
+        launch.allowlists = allowlists;
         try {
-            examine(launch, file, allowlists);
+            examine(launch, file);
         } catch (const document::Fault& fault) {
             const auto& problem = fault.problem();
             leave(launch, Standing::faulty, fmt::format("line {}: {}", problem.line, problem.text));
         } catch (const Error& error) {
             leave(launch, Standing::faulty, error.what());
         }
+        spare(launch);
         launch.entry.reason = launch.entry.redactor.redact(launch.entry.reason);
         launches_.push_back(std::move(launch));
     }

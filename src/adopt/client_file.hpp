@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "allowlists.hpp"
@@ -13,6 +15,8 @@ namespace mcpvisor::adopt {
 
 using document::Field;
 
+inline constexpr std::string_view how_to_insist = "--only adopts it anyway";
+
 /// An entry as its client sees it: with its variables, and our prefix, still in place.
 struct Launch {
     ClientEntry entry;
@@ -22,8 +26,13 @@ struct Launch {
     config::WrittenCommand written{};               ///< empty if it can't be made out
     std::size_t prefix = 0;                         ///< how many of its words are ours
     std::optional<config::Definition> as_loaded{};  ///< by `-c`, where that can be told
+    std::string program{};                          ///< its first word, expanded
+    std::optional<config::Elsewhere> elsewhere{};
     std::string not_allowed_by{};  ///< the file of an allowlist that lacks its words
+    std::shared_ptr<const Allowlists> allowlists{};
+    bool needs_naming = false;  ///< it is left alone for a reason that the user may overrule
 
+    bool is_synced() const { return elsewhere && elsewhere->is_also_here; }
     /// The words after the prefix.
     Strings server_words() const;
 };

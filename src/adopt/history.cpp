@@ -121,7 +121,7 @@ Strings History::remove(const Launch& launch, Editor& editor) const {
     auto first = launch.written.fields[last].spelling();
     std::string_view no_args = launch.dialect.has(config::Trait::needs_args) ? "[]" : "";
     if (const Launch* earlier = past_of(launch).unadopted;
-        earlier != nullptr && earlier->entry.standing == Standing::direct) {
+        earlier != nullptr && earlier->prefix == 0 && !earlier->written.words.empty()) {
         no_args = no_args_of(*earlier);
         // A whole command line, or a padded word, comes back as it was.
         if (const auto& written = earlier->written;

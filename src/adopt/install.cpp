@@ -1,47 +1,41 @@
 #include "mcpvisor/adopt/install.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <csignal>
+#include <cstdio>
 
+#include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/self.hpp"
-#include "mcpvisor/platform/spawn.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
 
 constexpr std::size_t largest_binary = 1024 * mib;
 
-/// Empty if it doesn't say.
-std::string version_of(const std::string& program) {
-    const io::Fd nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
-    io::Pipe output = io::make_pipe();
-    const auto child = platform::spawn(
-        {.program = program, .argv = {program, "--version"}, .cwd = "/", .environment = {}},
-        {.standard = {nothing.get(), output.write.get(), nothing.get()}, .dies_with_us = true});
-    output.write = {};
-    std::array<char, 64> text{};
-    if (io::await(output.read, io::Readiness::readable, std::chrono::steady_clock::now() + 5s) &&
-        read(output.read.get(), text.data(), text.size() - 1) < 0) {
-        text = {};
+/// A file for this user alone, which goes with this object unless it has been renamed.
+class Draft : Pinned {
+public:
+    /// Throws if it can't be written.
+    Draft(std::string_view folder, std::string_view content)
+        : path_(path::join(folder, fmt::format(".mcpvisor-draft-{}", getpid()))) {
+        if (!io::replace_private_file(path_, content, S_IRWXU)) {
+            io::throw_errno("write in " + printable(folder));
+        }
     }
-    if (child.pid > 0) {
-        kill(child.pid, SIGKILL);  // our own unreaped child
-        waitpid(child.pid, nullptr, 0);
-    }
-    const auto words = split(text.data(), " \n");
-    return std::string(words.size() == 2 && words[0] == "mcpvisor" ? words[1] : "");
-}
+    ~Draft() { unlink(path_.c_str()); }
+
+    const std::string& path() const { return path_; }
+
+private:
+    std::string path_;
+};
 
 }  // namespace
 
@@ -66,18 +60,55 @@ std::string lasting_path(const Environment& environment) {
         "mcpvisor/bin/mcpvisor");
 }
 
+bool has_current_copy(const Environment& environment) {
+    const auto copy = lasting_path(environment);
+    try {
+        return is_older_version(MCPVISOR_VERSION, app::version_of(copy)) ||
+               io::read_file(copy, largest_binary) ==
+                   io::read_file(platform::own_program, largest_binary);
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::string obstacle_to_copy(const Environment& environment) {
+    const Disk& disk = io::real_disk();
+    std::string folder(path::parent(lasting_path(environment)));
+    while (disk.kind(folder) == Disk::Kind::missing) {
+        folder = std::string(path::parent(folder));
+    }
+    try {
+        return disk.is_executable(Draft(folder, "").path())
+                   ? ""
+                   : printable(folder) + " is mounted noexec, where a copy of mcpvisor can't run";
+    } catch (const Error& error) {
+        return fmt::format("there is no place for a copy of mcpvisor ({})", error.what());
+    }
+}
+
 std::string install(const Environment& environment) {
     auto target = lasting_path(environment);
-    const auto ours = io::read_file(platform::own_program, largest_binary);
-    const auto theirs = io::read_file(target, largest_binary);
-    if (theirs && io::real_disk().is_executable(target) &&
-        (theirs == ours || is_older_version(MCPVISOR_VERSION, version_of(target)))) {
+    if (has_current_copy(environment)) {
         return target;
     }
+    if (const auto obstacle = obstacle_to_copy(environment); !obstacle.empty()) {
+        throw Error(fmt::format("{}; {}", obstacle, fix_for_copy));
+    }
+    const std::string folder(path::parent(target));
+    const auto ours = io::read_file(platform::own_program, largest_binary);
+    if (!ours || !io::make_folders(folder)) {
+        io::throw_errno("install " + printable(target));
+    }
+    const Draft draft(folder, *ours);
+    try {
+        app::version_of(draft.path());
+    } catch (const Error& error) {
+        throw Error(fmt::format("a copy of mcpvisor in {} {}; {}", printable(folder), error.what(),
+                                fix_for_copy));
+    }
     // By renaming, so that a process of the old one runs on and none starts from half a file.
-    if (!ours || !io::make_folders(std::string(path::parent(target))) ||
-        !io::replace_private_file(target, *ours, S_IRWXU)) {
-        throw Error(fmt::format("can't install {}: {}", printable(target), describe_errno(errno)));
+    if (std::rename(draft.path().c_str(), target.c_str()) != 0) {
+        io::throw_errno("install " + printable(target));
     }
     return target;
 }

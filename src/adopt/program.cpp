@@ -5,11 +5,14 @@
 #include "mcpvisor/config/wrapper.hpp"
 
 namespace mcpvisor::adopt {
+namespace {
 
-bool finds_mcpvisor(const config::Definition& definition, const Disk& disk) {
-    return find_program(disk, config::our_name, definition.cwd, definition.environment())
-        .has_value();
+bool is_chosen_by_hand(const std::string& program) {
+    return program != config::our_name &&
+           (!program.starts_with('/') || program.find_first_of("${") != std::string::npos);
 }
+
+}  // namespace
 
 std::string program_for(const Launch& launch, const AdoptionRequest& request, bool is_projects,
                         const Disk& disk) {
@@ -17,12 +20,14 @@ std::string program_for(const Launch& launch, const AdoptionRequest& request, bo
     const bool has_own_path = definition.env.contains("PATH") &&
                               !contains(definition.env.at("PATH"), "${") &&
                               !launch.dialect.has(config::Trait::appends_path);
+    const bool is_on_path =
+        find_program(disk, config::our_name, definition.cwd, definition.environment()).has_value();
     const bool is_plain =
-        is_projects && (!request.is_copy || request.is_tracked) &&
-        (!(has_own_path || request.must_resolve) || finds_mcpvisor(definition, disk));
+        is_projects && request.is_tracked
+            ? is_on_path || !has_own_path
+            : is_on_path && (launch.is_synced() || (is_projects && !request.is_copy));
     const auto is_outdated = [&](const std::string& program) {
-        // One that is relative or has variables was chosen by hand.
-        if (!program.starts_with('/') || program.find_first_of("${") != std::string::npos) {
+        if (program == config::our_name || is_chosen_by_hand(program)) {
             return program == config::our_name && !is_plain;
         }
         return is_projects ? disk.kind(program) == Disk::Kind::missing
@@ -37,6 +42,11 @@ std::string program_for(const Launch& launch, const AdoptionRequest& request, bo
                     "mcpvisor on PATH");
     }
     return is_plain ? config::our_name : request.program;
+}
+
+bool may_replace(const std::string& program, const AdoptionRequest& request, bool is_projects) {
+    return !(is_projects && request.is_tracked) && !is_chosen_by_hand(program) &&
+           program != request.program && path::name(request.program) == config::our_name;
 }
 
 bool is_projects_file(const AdoptionRequest& request, const config::Context& context,

@@ -3,14 +3,12 @@
 #include <fmt/core.h>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/watch/inference.hpp"
 #include "prefix.hpp"
-#include "program.hpp"
 
 namespace mcpvisor::adopt {
 
-Strings warnings_for(const Launch& adopted, const std::string& program, const Disk& disk) {
+Strings warnings_for(const Launch& adopted, const Disk& disk) {
     const auto& definition = adopted.entry.definition;
     Strings warnings;
     const auto warn = [&](const Field& field, const std::string& text) {
@@ -32,11 +30,14 @@ Strings warnings_for(const Launch& adopted, const std::string& program, const Di
                  "it won't launch it; have it added, or undo this one with --only",
                  adopted.not_allowed_by));
     }
-    if (contains(adopted.field.file(), "/.var/app/") &&
-        adopted.written.words.front().starts_with("/usr/")) {
-        warn(adopted.fields.command,
-             "a Flatpak doesn't see this machine's /usr; install mcpvisor in your home folder, and "
-             "adopt with that one");
+    if (adopted.is_synced()) {
+        warn(adopted.field, fmt::format("{}, where it starts only if they have {} too",
+                                        adopted.elsewhere->reason, adopted.written.words.front()));
+    }
+    if (config::is_on_windows_drive(adopted.field.file())) {
+        warnings.push_back(printable(adopted.field.file()) +
+                           " is on a Windows drive; with a prefix, its servers start only for a "
+                           "client that runs in WSL");
     }
     if (has_option(adopted, "--name") && !is_named(adopted, adopted.entry.name)) {
         warn(adopted.field,
@@ -54,12 +55,6 @@ Strings warnings_for(const Launch& adopted, const std::string& program, const Di
     }
     for (const auto& advice : watch::infer(definition, disk).advice) {
         warn(adopted.fields.command, advice.describe());
-    }
-    if (adopted.written.words.front() == config::our_name && !finds_mcpvisor(definition, disk)) {
-        warnings.push_back(printable(fmt::format(
-            "mcpvisor is not on {}, so the client may not find it; add {}",
-            definition.env.contains("PATH") ? "the PATH of " + adopted.entry.title() : "PATH",
-            path::parent(program))));
     }
     return warnings;
 }

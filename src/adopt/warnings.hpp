@@ -4,7 +4,7 @@
 
 namespace mcpvisor::adopt {
 
-/// What may surprise the user in an entry that now has a prefix. `program` is mcpvisor's path.
-Strings warnings_for(const Launch& adopted, const std::string& program, const Disk& disk);
+/// What may surprise the user in an entry that now has a prefix.
+Strings warnings_for(const Launch& adopted, const Disk& disk);
 
 }  // namespace mcpvisor::adopt

@@ -32,7 +32,7 @@ Strings known_keys() {
     return names;
 }
 
-bool is_launched_elsewhere(const Field& entry, const Dialect& dialect) {
+bool has_no_process(const Field& entry, const Dialect& dialect) {
     constexpr std::array remote_types{"http", "sse", "streamablehttp", "ws", "websocket", "remote"};
     const auto type_field = entry.first_of(type_keys);
     auto type = type_field.is(Node::Kind::string) ? lowercase(type_field.text()) : "";
@@ -72,12 +72,12 @@ public:
                                                  "it to the editor, or remove this"));
         }
 
+        result.written.words = written_command(command, entry_.first_of(args_keys)).words;
         const auto cwd_field = entry_.first_of(cwd_keys);
         const auto cwd = cwd_field ? place(cwd_field) : context_.workspace;
         auto words = read_command(command, entry_.first_of(args_keys), expander_, reader_);
         const auto written = words;
         const auto options = unwrap(words, command, cwd, reader_);
-        result.written.words = written_command(command, entry_.first_of(args_keys)).words;
         result.wrapper = words == written ? "" : written.front();
 
         Definition definition{.name = entry_.name(),
@@ -251,7 +251,7 @@ std::optional<Entry> read_entry(const Field& field, const FileContext& file) {
                 .file = field.file(),
                 .client = file.dialect.is_ours() ? "" : file.dialect.client};
     try {
-        if (is_launched_elsewhere(field, file.dialect)) {
+        if (has_no_process(field, file.dialect)) {
             return std::nullopt;
         }
         if (!field.is(Node::Kind::table)) {
@@ -264,6 +264,8 @@ std::optional<Entry> read_entry(const Field& field, const FileContext& file) {
         if (is_override(field)) {
             return entry;
         }
+        const auto by_key = elsewhere_by_key(field, file.dialect);
+        entry.elsewhere = by_key ? by_key : file.elsewhere;
         Expander expander(file.dialect, file.client.environment(), file.reader, entry.redactor,
                           entry.disabled || file.is_lenient);
         entry.definition = EntryParser(field, file, expander).define(entry);

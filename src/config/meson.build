@@ -2,6 +2,7 @@ sources += files(
     'client_settings.cpp',
     'command.cpp',
     'dialect.cpp',
+    'elsewhere.cpp',
     'entry.cpp',
     'env_file.cpp',
     'environment.cpp',

@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <tuple>
 
+#include "mcpvisor/app/program_trials.hpp"
+#include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/control/runtime.hpp"
 #include "mcpvisor/doctor/probe.hpp"
 #include "mcpvisor/doctor/sessions.hpp"
@@ -58,6 +60,23 @@ std::optional<Error> obstacle_to(const config::Definition& definition) {
     } catch (const Error& error) {
         return error;
     }
+}
+
+/// Runs the mcpvisor in front of an adopted entry. One that is missing has been found out already.
+Findings try_wrapper(const config::Entry& entry, const Request& request,
+                     const Environment& environment, app::ProgramTrials& trials) {
+    if (entry.wrapper.empty() || entry.problem ||
+        (entry.elsewhere && !entry.elsewhere->is_also_here)) {
+        return {};
+    }
+    app::Invocation invocation(entry.wrapper, entry.written.words, entry.definition);
+    if (!includes(request.files, entry.file)) {
+        invocation.untrusted = config::project_folder(entry.file, environment, io::real_disk());
+    }
+    const auto fault = trials.fault_of(invocation);
+    return !fault || fault->is_missing
+               ? Findings{}
+               : attribute({{Kind::command, Weight::problem, fault->cause, fault->fix}}, entry);
 }
 
 /// The sweep looks afresh, so nothing is signalled on the strength of an earlier look. It removes a
@@ -152,6 +171,13 @@ Report examine(const Request& request, const config::Context& context) {
         std::ranges::any_of(subjects, is_lazy) || std::ranges::any_of(opaque, is_lazy);
     // The machine first: a leftover may hold the port that a probed server wants.
     const auto sockets = examine_machine(report.findings, subjects, request, context);
+
+    app::ProgramTrials trials(environment);
+    for (const auto* group : {&subjects, &opaque}) {
+        for (const auto& subject : *group) {
+            append(report.findings, try_wrapper(subject.entry, request, environment, trials));
+        }
+    }
 
     std::vector<config::Entry> to_probe;
     for (const auto& subject : subjects) {

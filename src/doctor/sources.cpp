@@ -1,8 +1,13 @@
 #include "mcpvisor/doctor/sources.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/config/elsewhere.hpp"
 #include "mcpvisor/config/locations.hpp"
+#include "mcpvisor/config/wrapper.hpp"
 
 namespace mcpvisor::doctor {
 namespace {
@@ -40,6 +45,27 @@ void take_clients(Sources& sources, const config::Entry& strict, const config::E
     }
 }
 
+/// A prefix in an entry that is launched elsewhere. A plain name may be found there.
+Findings judge_elsewhere(const config::Entry& entry, const Disk& disk) {
+    const auto& words = entry.written.words;
+    if (entry.wrapper.empty() &&
+        !(includes(words, "--") && path::name(words[0]) == config::our_name)) {
+        return {};
+    }
+    const bool is_never_here = entry.elsewhere && !entry.elsewhere->is_also_here;
+    const auto foreign = config::elsewhere_by_program(entry.definition, disk);
+    const auto elsewhere = is_never_here || !foreign ? entry.elsewhere : foreign;
+    if (!elsewhere || (elsewhere->is_also_here && words[0] == config::our_name)) {
+        return {};
+    }
+    const bool is_certain = is_never_here && words[0].starts_with('/');
+    return attribute({{Kind::command, is_certain ? Weight::problem : Weight::warning,
+                       fmt::format("{}, and there it needs {}", elsewhere->reason, words[0]),
+                       fmt::format("take its prefix out: mcpvisor adopt --undo --only {} {}",
+                                   entry.definition.name, entry.file)}},
+                     entry);
+}
+
 /// Takes the entries of `file` that count once all `layers` are laid over the user's config.
 void take_file(Sources& sources, const std::string& file, const Strings& layers,
                const config::Location* found, config::Context context, const Disk& disk) {
@@ -64,12 +90,18 @@ void take_file(Sources& sources, const std::string& file, const Strings& layers,
             continue;
         }
         const bool is_ours = found == nullptr && entry.client.empty();
-        if (!entry.problem && !entry.has_unfilled) {
+        const auto& as_written = lenient.servers.try_emplace(name, entry).first->second;
+        if (!is_ours) {
+            append(sources.findings, judge_elsewhere(as_written, disk));
+        }
+        if (const auto& elsewhere = entry.elsewhere; elsewhere && !elsewhere->is_also_here) {
+            sources.opaque.push_back({as_written, elsewhere->reason});
+        } else if (!entry.problem && !entry.has_unfilled) {
             sources.subjects.push_back({entry, bar, is_ours || project});
         } else if (is_ours && entry.problem) {
             note_problem(sources, *entry.problem, Weight::problem, name);
         } else {
-            take_clients(sources, entry, lenient.servers.try_emplace(name, entry).first->second,
+            take_clients(sources, entry, as_written,
                          found == nullptr ? Weight::problem : Weight::warning);
         }
     }

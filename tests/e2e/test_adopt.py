@@ -31,7 +31,12 @@ ORIGINAL = """// Ours.
 
 
 @pytest.fixture
-def config(project):
+def on_path(project):
+    project.env["PATH"] = f"{Path(MCPVISOR).parent}:{project.env['PATH']}"
+
+
+@pytest.fixture
+def config(project, on_path):
     return project.write(".cursor/mcp.json", ORIGINAL)
 
 
@@ -150,7 +155,7 @@ def test_an_undo_keeps_later_edits_and_needs_no_backup(project, config, adopt):
     assert config.read_text() == ORIGINAL.replace("// Ours.", "// Edited.")
 
 
-def test_a_teammate_can_undo_a_prefix_that_came_with_the_file(project, adopt):
+def test_a_teammate_can_undo_a_prefix_that_came_with_the_file(project, adopt, on_path):
     entry = {"command": "mcpvisor", "args": ["run", "--name", "a", "--", "x"]}
     file = project.write(".mcp.json", json.dumps({"mcpServers": {"a": entry}}))
     assert "Nothing to change" in adopt(file).stdout
@@ -232,7 +237,7 @@ def test_a_file_that_changes_while_it_asks_is_left(project, config, is_renamed):
     assert config.read_text() == edited and list(config.parent.iterdir()) == [config]
 
 
-def test_a_link_the_mode_and_the_owner_survive(project, adopt):
+def test_a_link_the_mode_and_the_owner_survive(project, adopt, on_path):
     target = project.write("dotfiles/cursor.json", ORIGINAL, 0o640)
     if os.geteuid() == 0:
         os.chown(target, 1234, 4321)
@@ -290,9 +295,12 @@ def test_git_is_warned_of_and_gets_no_backup(project, config, adopt):
     assert backups(project) and b".bak" not in git("ls-files")
 
 
-def test_a_bare_name_that_is_not_on_path_is_warned_of(project, config, adopt):
-    assert "not on PATH" in adopt(config, env={"PATH": "/nowhere"}).stderr
-    assert adopt(config, env={"PATH": Path(MCPVISOR).parent}).stderr == ""
+def test_a_bare_name_is_written_only_if_it_is_on_path(project, adopt):
+    text = json.dumps({"mcpServers": {"a": {"command": "./app.py"}}})
+    for path, program in ("/nowhere", MCPVISOR), (Path(MCPVISOR).parent, "mcpvisor"):
+        file = project.write(".mcp.json", text)
+        assert adopt(file, env={"PATH": path}).stderr == ""
+        assert json.loads(file.read_text())["mcpServers"]["a"]["command"] == program
 
 
 def test_without_a_file_it_lists_them(project, cli, config, adopt):
@@ -322,7 +330,9 @@ def test_a_tracked_file_in_an_unknown_place_is_a_projects(project, adopt):
     file = project.write("tools/mcp.json", ORIGINAL)
     for words in (["init", "--quiet"], ["add", "."]):
         subprocess.run(["git", *words], cwd=project.folder, env=project.environment(), check=True)
-    assert "teammates" in adopt(file).stderr
+    (project.root / "git").symlink_to(shutil.which("git"))
+    said = adopt(file, env={"PATH": project.root}).stderr
+    assert "teammates" in said and "mcpvisor is not on PATH" in said
     assert '"command": "mcpvisor"' in file.read_text()
 
 
@@ -347,8 +357,11 @@ def test_what_a_prefix_changes_for_the_client_is_warned_of(project, adopt):
         "a": {"command": "node", "dev": {"debug": {"type": "node"}}},
         "b": {"command": "npx -y", "args": ["b"]},
     }
-    done = adopt(project.write(".vscode/mcp.json", json.dumps({"servers": servers})))
-    assert "servers.a.dev.debug" in done.stderr and "list them apart" in done.stderr
+    file = project.write(".vscode/mcp.json", json.dumps({"servers": servers}))
+    done = adopt(file)
+    assert "could not debug it" in done.stdout and "list them apart" in done.stderr
+    assert json.loads(file.read_text())["servers"]["a"] == servers["a"]
+    assert "servers.a.dev.debug" in adopt(file, "--only", "a").stderr
 
 
 @pytest.mark.parametrize("flags", [[], ["--undo"]])

@@ -2,11 +2,13 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/config/load.hpp"
 
 // Putting mcpvisor in front of the servers in a client's own file, and taking it away again.
@@ -60,17 +62,18 @@ struct AdoptionRequest {
     Strings no_dev{};
     PrefixOptions options{};  ///< for each entry
     bool undo = false;
-    /// Even a project's file gets `program`, if a bare name wouldn't be found.
-    bool must_resolve = false;
     /// `program` is a copy of this binary, and the name on PATH may be a package manager's shim.
     bool is_copy = false;
     bool is_tracked = false;  ///< by git
     /// Where the last `Adoption`'s `unadopted` and `after` are kept. They need not exist.
     std::string unadopted{};
     std::string left{};
+    /// Asked of each prefix before it is written.
+    std::function<std::optional<app::ProgramFault>(const app::Invocation&)> fault_of{};
 
     /// Each list of servers that it names.
     std::array<const Strings*, 5> names() const { return {&only, &share, &unshare, &dev, &no_dev}; }
+    bool mentions(const std::string& name) const;
 };
 
 struct Adoption {
@@ -80,11 +83,15 @@ struct Adoption {
     Strings diff{};                      ///< unified, fit for a terminal, without secrets
     std::vector<ClientEntry> entries{};  ///< those asked for, as they stand afterwards
     Strings warnings{};
+    std::vector<app::Invocation> invocations{};  ///< of the prefixes asked for, that seem to work
 };
 
-/// Works out the edit, and checks it by reading the result. Throws an `Error` for a broken file, or
-/// a name that is unknown or can't be adopted.
+/// Works out the edit, and checks it by reading the result. Throws an `Error` for a broken file, a
+/// name that is unknown or can't be adopted, or a prefix that would not work.
 Adoption plan_adoption(const AdoptionRequest& request, const config::Context& context,
                        const Disk& disk);
+
+/// Why the file is not given a prefix with that fault.
+std::string describe_refusal(const std::string& file, const app::ProgramFault& fault);
 
 }  // namespace mcpvisor::adopt

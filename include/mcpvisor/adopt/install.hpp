@@ -15,7 +15,15 @@ bool is_transient(std::string_view program);
 bool is_installed_copy(std::string_view program);
 /// Throws if there is no home.
 std::string lasting_path(const Environment& environment);
-/// Copies this binary there, unless a newer one is there already, and returns that path.
+/// Whether the copy there runs, and is this binary or a newer one.
+bool has_current_copy(const Environment& environment);
+/// Why a new copy could not be made or run, as far as can be told without making it; or empty.
+std::string obstacle_to_copy(const Environment& environment);
+/// Copies this binary there, unless the copy is current, and returns that path. Throws, and leaves
+/// the old copy, if the new one doesn't run.
 std::string install(const Environment& environment);
+
+inline constexpr std::string_view fix_for_copy =
+    "set XDG_DATA_HOME to a folder of yours in which programs may run";
 
 }  // namespace mcpvisor::adopt

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mcpvisor/config/client_settings.hpp"
+#include "mcpvisor/config/elsewhere.hpp"
 #include "mcpvisor/config/raw_settings.hpp"
 
 namespace mcpvisor::config {
@@ -15,11 +16,13 @@ struct FileContext {
         : reader(its_reader),
           dialect(dialect_of(root)),
           client(root, dialect, reader),
+          elsewhere(elsewhere_by_file(root.file(), reader.disk())),
           is_lenient(lenient) {}
 
     Reader& reader;
     const Dialect& dialect;
     ClientSettings client;
+    std::optional<Elsewhere> elsewhere;
     bool is_lenient;
     RawSettings defaults;
 };

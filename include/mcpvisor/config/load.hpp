@@ -35,6 +35,12 @@ struct Context {
 /// Why mcpvisor can't run an entry that may be fine for its client.
 enum class Unsupported : std::uint8_t { editor_variable, sandbox, runs_mcpvisor };
 
+/// That its client launches an entry on another machine or system.
+struct Elsewhere {
+    std::string_view reason;
+    bool is_also_here = false;
+};
+
 struct Entry {
     Definition definition;  ///< only a name if there is a problem, or only a switch
     bool disabled = false;
@@ -53,6 +59,7 @@ struct Entry {
         Environment env;
     };
     Written written{};
+    std::optional<Elsewhere> elsewhere{};  ///< as its file or its keys tell
 };
 
 struct Config {

@@ -2,4 +2,6 @@ sources += files(
     'adoption_test.cpp',
     'allowlists_test.cpp',
     'diff_test.cpp',
+    'elsewhere_test.cpp',
+    'program_test.cpp',
 )
