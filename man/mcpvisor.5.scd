@@ -190,6 +190,10 @@ _KiB_, _MB_, _MiB_, _GB_ or _GiB_.
 *hangTimeout* (_TIME_ or _off_; default: off)
 	Replaces a server that is silent this long with a request waiting, though probed.
 
+*callTimeout* (_TIME_ or _off_; default: off)
+	Cancels a call that has had no answer or progress for this long. The call fails, and
+	the server stays.
+
 *maxMemory* (_SIZE_ or _off_; default: off)
 	Replaces a server, between calls, whose tree's PSS is above this.
 
@@ -397,8 +401,9 @@ unless *passEnv* lists *PATH*. If some other variable keeps sessions apart,
 *mcpvisor doctor* names it, for *dropEnv*. The server of *mcpvisor run* inherits
 all that *dropEnv* doesn't list.
 
-If the running daemon is too old to know a setting that a server has,
-*mcpvisor connect* says so and runs that server itself, unshared.
+If the daemon is too old to know a setting that a server has, *mcpvisor connect* says
+so and runs that server itself, unshared. It does the same when such a daemon takes the
+place of another in the middle of a session.
 
 # DIAGNOSTICS
 

@@ -34,6 +34,7 @@ std::string_view to_string(Reason reason) {
     case Reason::container: return "container";
     case Reason::unresponsive: return "unresponsive";
     case Reason::responsive: return "responsive";
+    case Reason::call_timeout: return "call_timeout";
     case Reason::watch: return "watch";
     case Reason::build: return "build";
     case Reason::protocol: return "protocol";

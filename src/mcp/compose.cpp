@@ -98,12 +98,22 @@ std::string refuse_discovery(std::string_view id) {
                      ErrorCode::no_such_method);
 }
 
+std::string text_item(std::string_view text) {
+    return json::object({{"type", R"("text")"}, {"text", json::quote(text)}});
+}
+
+std::string with_text(std::string_view result, std::string_view text) {
+    const auto items = json::elements(json::member(result, "content"));
+    std::vector<std::string> content(items.begin(), items.end());
+    content.push_back(text_item(text));
+    return json::with(result, {"content"}, json::array(content));
+}
+
 std::string failure(std::string_view id, Method method, Era era, std::string_view text) {
     if (method != Method::call_tool) {
         return error(id, ErrorCode::internal, text);
     }
-    const auto content = json::object({{"type", R"("text")"}, {"text", json::quote(text)}});
-    return result(id, json::object({{"content", "[" + content + "]"},
+    return result(id, json::object({{"content", json::array({text_item(text)})},
                                     {"isError", "true"},
                                     {"resultType", era == Era::modern ? R"("complete")" : ""}}));
 }

@@ -54,6 +54,9 @@ Decision Admission::decide(const routing::Request& request, const watch::Verdict
     if (is_guest ? must_guest_wait(request.session) : guests_.is_greeted_by_guest()) {
         return hold({.clients_process = !is_guest});
     }
+    if (is_serving && now < watchdog_.calls_wait_until() && mcp::is_call(request.method)) {
+        return hold({.deadline = watchdog_.calls_wait_until()});
+    }
     if (is_serving && (reload_.has_seen(request.needs) || (!is_guest && is_echo(request)))) {
         return go;
     }

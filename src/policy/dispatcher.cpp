@@ -92,15 +92,24 @@ bool Dispatcher::forward(Request& request, const mcp::Message& message, Instant 
         return false;
     }
     if (mcp::is_call(request.method)) {
-        parts_.reload.note_call();
-        parts_.watchdog.note_call();
-        last_call_ = now;
+        note_call(message, now);
     }
     if (request.method != Method::ping) {
         parts_.idle.note_work(now);
     }
-    router.forward(std::move(request), message);
+    router.forward(std::move(request), message, now);
     return true;
+}
+
+void Dispatcher::note_call(const mcp::Message& call, Instant now) {
+    parts_.reload.note_call();
+    parts_.watchdog.note_call(now);
+    last_call_ = now;
+    // That reads the tree, so it is done only where something hangs on it.
+    if (!parts_.jobs.is_watching() && (parts_.settings.idle_stop || parts_.settings.max_memory ||
+                                       !parts_.router.holdings().would_hold_after(call))) {
+        parts_.jobs.note_first_call();
+    }
 }
 
 /// For a request that can't go now. Returns false if it should wait.

@@ -57,7 +57,10 @@ Instant HealthPolicy::deadline(bool is_idle) const {
 }
 
 HealthPolicy::Action HealthPolicy::take_action(bool is_idle, Instant now) {
-    process_.awaited_since = router_.has_calls() ? std::min(process_.awaited_since, now) : never;
+    // A client that gives up doesn't end the silence.
+    const bool is_awaited =
+        router_.has_calls() || process_.doubted_at != never || process_.probed_at != never;
+    process_.awaited_since = is_awaited ? std::min(process_.awaited_since, now) : never;
     if (now < deadline(is_idle)) {
         return Action::none;
     }

@@ -21,8 +21,8 @@ Relay::Relay(const Options& options, const config::Settings& settings, Host& hos
       is_proxy_(options.is_proxy),
       router_(host, options.is_watched || settings.lazy || settings.dev, options.bounds),
       reporter_(options.name, machine_, settings, host, is_proxy_),
-      dispatcher_({settings, host, machine_, router_, reload_, idle_, watchdog_, guests_, sleeper_,
-                   reporter_},
+      dispatcher_({settings, host, machine_, router_, reload_, idle_, jobs_, watchdog_, guests_,
+                   sleeper_, reporter_},
                   options.bounds.held_bytes) {
     router_.set_dev(settings.dev);
 }
@@ -89,6 +89,9 @@ void Relay::finish(SessionId session, Instant now) {
 void Relay::leave(SessionId session, routing::Abort abort) {
     const auto why = abort.why.empty() ? std::string() : reporter_.explain(abort.why);
     abort.why = why;
+    if (settings_.hang_timeout && router_.calls().load(session).awaited > 0) {
+        watchdog_.note_cancellation({});  // over HTTP, this is how a client gives up
+    }
     dispatcher_.leave(session, abort);
     router_.leave(session, abort);
     finishing_.erase(session);
@@ -180,15 +183,13 @@ bool Relay::may_launch(Instant now) const {
 void Relay::perform(Effect effect, Instant now) {
     switch (effect) {
     case Effect::launch: launch(now); return;
-    case Effect::write_off:
-        reload_.note_end(now);
-        reporter_.ended(now);
-        if (machine_.ending().is_failure && !machine_.ending().was_ready) {
-            sleeper_.note_failed_start();
+    case Effect::write_off: write_off(now); return;
+    case Effect::close_input:
+        router_.server().close();
+        if (!router_.holdings().any() && jobs_.any()) {  // by the write-off, they may be gone
+            router_.holdings().note_new_child();
         }
-        dispatcher_.write_off(now);
-        return;
-    case Effect::close_input: router_.server().close(); break;
+        break;
     case Effect::kill: reporter_.killing(); break;
     case Effect::terminate: break;
     }
@@ -208,8 +209,21 @@ void Relay::launch(Instant now) {
     stage_ = Stage::unaddressed;
     discovery_.cancel();
     sleeper_.note_launch();
+    jobs_.note_launch();
     watchdog_.note_launch();
     router_.launched(launch.is_reload || is_proxy_);
+}
+
+void Relay::write_off(Instant now) {
+    reload_.note_end(now);
+    reporter_.ended(now);
+    if (machine_.ending().is_failure && !machine_.ending().was_ready) {
+        sleeper_.note_failed_start();
+    }
+    if (const auto why = reporter_.explain_loss(); !why.empty() && router_.holdings().any()) {
+        router_.losses().note_loss(why);
+    }
+    dispatcher_.write_off(now);
 }
 
 /// Tells the lifecycle how far the conversation with a new process has come.
@@ -223,7 +237,7 @@ void Relay::follow_stage(Instant now) {
     } else if (stage == Stage::answered) {
         reload_.note_ready(now);
         idle_.note_work(now);
-
+        call_timeout_.forgive(now);
         step(News{News::What::answered, machine_.generation()}, now);
     } else if (stage == Stage::refused) {
         reporter_.set_detail(router_.server().refusal());
@@ -236,15 +250,15 @@ Instant Relay::settle(Instant now) {
     // Each of these can make another possible; the lifecycle's state shows when none has.
     const auto progress = [&] {
         return std::tuple(machine_.state(), machine_.generation(), router_.server().stage(),
-                          router_.server().greeting());
+                          router_.server().greeting(), watchdog_.calls_wait_until());
     };
     for (;;) {
         const auto before = progress();
         release_held(now);
         follow_stage(now);
         const Instant due =
-            std::min({finish_sessions(now), consider_discovery(now), consider_reload(now),
-                      consider_idleness(now), consider_health(now)});
+            std::min({consider_calls(now), finish_sessions(now), consider_discovery(now),
+                      consider_reload(now), consider_idleness(now), consider_health(now)});
         step(lifecycle::Tick{}, now);
         if (progress() == before) {
             return std::min({due, wants_.deadline, machine_.deadline(), router_.deadline()});
@@ -311,14 +325,46 @@ Instant Relay::consider_discovery(Instant now) {
     return discovery_.deadline();
 }
 
+Instant Relay::consider_calls(Instant now) {
+    if (!settings_.call_timeout || machine_.is_booting() || !router_.server().takes_messages()) {
+        return never;
+    }
+    if (host_.is_output_paused()) {
+        call_timeout_.forgive(now);
+    }
+    const auto late = call_timeout_.overdue(now);
+    if (late.empty()) {
+        return call_timeout_.deadline();
+    }
+    if (host_.is_debugged()) {
+        call_timeout_.forgive(now);
+        return call_timeout_.deadline();
+    }
+    const auto what = fmt::format(
+        "gave a call no answer or progress for {}, its callTimeout (--call-timeout), so that call "
+        "was cancelled; it may have run in part or in full",
+        format_duration(*settings_.call_timeout));
+    host_.report(notice(Severity::warning, Reason::call_timeout, what));
+    for (const routing::CallId id : late) {
+        router_.give_up(id, reporter_.explain(what));
+    }
+    watchdog_.note_cancellation(now);
+    idle_.note_work(now);
+    return router_.has_calls() ? call_timeout_.deadline() : never;
+}
+
 Instant Relay::consider_idleness(Instant now) {
     if (machine_.state() != lifecycle::State::ready || !is_idle()) {
         return never;
     }
-    if (now >= idle_.sleep_due() && host_.is_debugged()) {
-        idle_.note_work(now);
-    }
     if (now < idle_.sleep_due()) {
+        return idle_.sleep_due();
+    }
+    if (const auto until = jobs_.busy_until(idle_.watch_of_jobs(), now)) {
+        return *until;
+    }
+    if (host_.is_debugged()) {
+        idle_.note_work(now);
         return idle_.sleep_due();
     }
     step(lifecycle::Sleep{Reason::idle}, now);
@@ -333,8 +379,8 @@ Instant Relay::consider_health(Instant now) {
     if (host_.is_output_paused()) {
         watchdog_.note_output(now);  // the silence is of our making
     }
-    if (const auto restart = watchdog_.check(is_idle(), now)) {
-        step(*restart, now);
+    if (const auto command = watchdog_.check(is_idle(), now)) {
+        step(*command, now);
         return never;
     }
     return watchdog_.deadline(is_idle());

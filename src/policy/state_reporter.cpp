@@ -56,6 +56,24 @@ std::string StateReporter::explain(Refusal refusal, Duration waited) const {
         files.building ? "" : host_.last_words());
 }
 
+std::string StateReporter::explain_loss() const {
+    std::string why;
+    switch (machine_.ending().reason) {
+    case Reason::crashed:
+    case Reason::exited: why = last_ending_; break;
+    case Reason::idle: why = "had been quiet for its idleStop"; break;
+    case Reason::hung: why = "had been silent for its hangTimeout"; break;
+    case Reason::unhealthy: why = "had missed three health probes"; break;
+    case Reason::bloated: why = "had passed its maxMemory"; break;
+    case Reason::takeover: why = "was moved to another daemon"; break;
+    default: return {};
+    }
+    return explain(
+        fmt::format("was restarted before this call, as it {}. What it had in memory from earlier "
+                    "calls is gone; set up again whatever you rely on.",
+                    why));
+}
+
 std::string StateReporter::describe_ending() const {
     const auto& ending = machine_.ending();
     if (!fault_.empty()) {

@@ -17,12 +17,12 @@ void Watchdog::note_output(Instant now) {
     }
 }
 
-std::optional<lifecycle::Restart> Watchdog::check(bool is_idle, Instant now) {
+std::optional<lifecycle::Input> Watchdog::check(bool is_idle, Instant now) {
     const auto restart = check_health(is_idle, now);
     return restart || !settings_.max_memory ? restart : check_memory(now);
 }
 
-std::optional<lifecycle::Restart> Watchdog::check_health(bool is_idle, Instant now) {
+std::optional<lifecycle::Input> Watchdog::check_health(bool is_idle, Instant now) {
     using enum HealthPolicy::Action;
     for (;;) {
         const auto action = health_.take_action(is_idle, now);
@@ -62,23 +62,31 @@ std::optional<lifecycle::Restart> Watchdog::check_health(bool is_idle, Instant n
     }
 }
 
-std::optional<lifecycle::Restart> Watchdog::check_memory(Instant now) {
-    const std::size_t limit = *settings_.max_memory;
-    const auto action =
-        memory_.take_action([&] { return host_.weigh(limit); }, router_.is_busy(), now);
-    if (action == MemoryPolicy::Action::none || host_.is_debugged()) {
+std::optional<lifecycle::Input> Watchdog::check_memory(Instant now) {
+    using enum MemoryPolicy::Action;
+    const auto action = memory_.take_action(now);
+    if (action == none || host_.is_debugged()) {
         return std::nullopt;
     }
-    if (action == MemoryPolicy::Action::warn) {
-        warn_of_low_limit();
-        return std::nullopt;
+    switch (action) {
+    case none: break;
+    case raise: warn_of_low_limit(); break;
+    case await:
+        warn(Reason::bloated, describe_excess() + "; it is replaced once its work allows");
+        break;
+    case replace:
+        warn(Reason::bloated, describe_excess() + "; restarting");
+        return lifecycle::Restart{.reason = Reason::bloated, .forgive = false};
+    case stop:
+        warn(Reason::bloated,
+             describe_excess() + ", again before any call; the next request starts it anew");
+        return lifecycle::Sleep{Reason::bloated};
     }
-    warn(Reason::bloated, describe_excess() + "; restarting");
-    return lifecycle::Restart{.reason = Reason::bloated, .forgive = false};
+    return std::nullopt;
 }
 
-void Watchdog::note_call() {
-    if (memory_.note_call([&] { return host_.weigh(*settings_.max_memory); })) {
+void Watchdog::note_call(Instant now) {
+    if (memory_.note_call(now)) {
         warn_of_low_limit();
     }
 }
@@ -90,7 +98,9 @@ std::string Watchdog::describe_excess() const {
 
 void Watchdog::warn_of_low_limit() {
     warn(Reason::config,
-         describe_excess() + ", before any call, so it is not replaced; raise that limit");
+         fmt::format("{}, before any call, so it is replaced only at twice that size; raise the "
+                     "limit",
+                     describe_excess()));
 }
 
 }  // namespace mcpvisor::policy

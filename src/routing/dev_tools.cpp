@@ -51,10 +51,6 @@ bool is_for_model(std::string_view tool) {
                                        : !visibility.starts_with('"') || is_model(visibility);
 }
 
-std::string text_item(std::string_view text) {
-    return json::object({{"type", R"("text")"}, {"text", json::quote(text)}});
-}
-
 Strings items_of(std::string_view object, std::string_view key) {
     const auto items = json::elements(json::member(object, key));
     return {items.begin(), items.end()};
@@ -84,7 +80,7 @@ std::string without_structure(std::string_view result) {
         return is_text(item) && text && json::canonical(*text) == json::canonical(structured);
     };
     if (std::ranges::none_of(content, says_it)) {
-        content.push_back(text_item(structured));
+        content.push_back(mcp::text_item(structured));
     }
     return json::object({{"content", json::array(content)},
                          {"isError", json::member(result, "isError")},
@@ -222,7 +218,7 @@ std::optional<std::string> DevTools::answer(SessionId reader, const mcp::Message
     std::ranges::copy_if(tools_, std::back_inserter(shown), is_for_model);
     const auto text = json::object({{"tools", json::array(shown)}});
     const bool is_modern = call.era() == mcp::Era::modern;
-    return mcp::result(call.id, json::object({{"content", json::array({text_item(text)})},
+    return mcp::result(call.id, json::object({{"content", json::array({mcp::text_item(text)})},
                                               {"resultType", is_modern ? R"("complete")" : ""}}));
 }
 
@@ -297,9 +293,7 @@ std::optional<std::string> DevTools::amend(SessionId reader, const Request& requ
     if (news.empty()) {
         return amended;
     }
-    auto content = items_of(result, "content");
-    content.push_back(text_item(news));
-    return json::with(result, {"content"}, json::array(content));
+    return mcp::with_text(result, news);
 }
 
 }  // namespace mcpvisor::routing

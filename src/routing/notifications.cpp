@@ -16,14 +16,14 @@ void Notifications::route(const mcp::Message& message, bool is_watched, Instant 
     if (const auto* list = mcp::list_kind_of(message.method)) {
         parts_.lists.note_announcement(*list);
     } else if (message.method == Method::task_status) {
-        parts_.tasks.update(message.task_id, message.body);
+        parts_.tasks.update(message.task_id, message.body, now);
     }
     if (const auto tag = json::member(message.meta, mcp::meta::subscription); !tag.empty()) {
         route_tagged(message, tag, is_watched, now);
         return;
     }
     switch (message.method) {
-    case Method::progress: route_progress(message); break;
+    case Method::progress: route_progress(message, now); break;
     case Method::log: parts_.logging.deliver(message); break;
     case Method::elicitation_complete: parts_.server_requests.complete_elicitation(message); break;
     case Method::task_status: {
@@ -73,7 +73,7 @@ void Notifications::route_tagged(const mcp::Message& message, std::string_view t
     }
 }
 
-void Notifications::route_progress(const mcp::Message& message) {
+void Notifications::route_progress(const mcp::Message& message, Instant now) {
     const auto token = json::member(message.body, mcp::meta::progress_token);
     const auto tell = [&](SessionId session, std::string_view theirs, StreamId stream) {
         if (!theirs.empty()) {
@@ -82,9 +82,11 @@ void Notifications::route_progress(const mcp::Message& message) {
         }
     };
     const CallId id = read_call_id(token);
-    if (const Call* call = parts_.calls.find(id)) {
+    if (Call* call = parts_.calls.find(id)) {
+        call->heard_at = now;
         tell(call->request.session, call->progress_token, call->request.stream);
     } else if (const auto* task = parts_.tasks.find(id)) {
+        parts_.tasks.note_progress(id, now);
         tell(task->owner, task->progress_token, {});
     }
 }

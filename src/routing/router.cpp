@@ -118,28 +118,34 @@ void Router::answer_asleep(Request&& request, const mcp::Message& message,
     }
 }
 
-void Router::forward(Request&& request, const mcp::Message& message) {
+void Router::forward(Request&& request, const mcp::Message& message, Instant now) {
     const bool may_be_ours = is_for_model(request) && message.method == Method::call_tool;
     if (const auto inner = may_be_ours ? dev_tools_.unwrap(message) : std::nullopt) {
         request.is_unwrapped = true;
-        send(std::move(request), mcp::scan(*inner));
+        send(std::move(request), mcp::scan(*inner), now);
     } else if (const auto answer =
                    may_be_ours ? dev_tools_.answer(reader_of(request), message) : std::nullopt) {
         clients_.answer(request, *answer);
     } else {
-        send(std::move(request), message);
+        send(std::move(request), message, now);
     }
 }
 
-void Router::send(Request&& request, const mcp::Message& message) {
-    const Call* const opened = open(std::move(request), message);
+void Router::send(Request&& request, const mcp::Message& message, Instant now) {
+    Call* const opened = open(std::move(request), message);
     if (opened == nullptr) {
         return;
     }
+    opened->heard_at = now;
     const Call& call = *opened;
     const Method method = message.method;
     if (mcp::is_call(method)) {
         recorder_.note_call();
+        holdings_.note_call(message);
+        // What a guest gets is the server's own, for a script to read.
+        if (!clients_.is_guest(call.request.session)) {
+            losses_.note_user(reader_of(call.request));
+        }
     }
     if (method == Method::initialize ||
         (method == Method::discover && server_.stage() == Stage::unaddressed)) {
@@ -262,6 +268,14 @@ bool Router::withdraw(const Call& call, Abort abort, std::set<std::string>& uris
     return request.method != Method::discover && server_.takes_messages();
 }
 
+void Router::give_up(CallId id, std::string_view why) {
+    std::set<std::string> uris;
+    if (withdraw(calls_.at(id), {why, Outcome::Kind::server_failed}, uris)) {
+        server_.send(mcp::cancellation(std::to_string(id.value), "it has timed out"));
+    }
+    subscriptions_.release(std::move(uris));
+}
+
 void Router::mute(SessionId session) {
     clients_.at(session).is_mute = true;
     server_requests_.refuse_all(session, "the client has closed its input");
@@ -286,6 +300,7 @@ void Router::leave(SessionId session, Abort abort) {
     }
     lists_.forget(session);
     dev_tools_.forget(session);
+    losses_.forget(session);
     calls_.forget(session);
     clients_.remove(session);
 }
@@ -343,8 +358,11 @@ void Router::learn_from(const Call& call, const mcp::Message& answer, Instant no
     } else if (mcp::list_kind_of(request.method) != nullptr) {
         lists_.note_answer(call, answer, now);
     }
-    if (is_dev_ && request.method == Method::list_tools) {
-        dev_tools_.note_page(call, answer);
+    if (request.method == Method::list_tools) {
+        holdings_.note_tools(answer.body);
+        if (is_dev_) {
+            dev_tools_.note_page(call, answer);
+        }
     }
     if (!request.session) {
         return;
@@ -361,7 +379,7 @@ void Router::learn_from(const Call& call, const mcp::Message& answer, Instant no
     } else if (!answer.request_state.empty() && request.era == mcp::Era::modern) {
         continuations_.open(request.session, answer, now);
     }
-    tasks_.note_answer(call, answer);
+    tasks_.note_answer(call, answer, now);
 }
 
 void Router::take_greeting(const Request& request, const mcp::Message& answer) {
@@ -414,12 +432,21 @@ void Router::pass_answer(const Request& request, const mcp::Message& answer) {
         pass_with(advertise(std::string(answer.body)));
     } else if (method == Method::list_tasks) {
         pass_with(tasks_.own_list(request.session, answer.body));
-    } else if (const auto result =
-                   is_for_model(request) ? amend_for_model(request, answer) : std::nullopt) {
+    } else if (const auto result = amend(request, answer)) {
         pass(mcp::scan(mcp::result(answer.id, *result)));
     } else {
         pass(answer);
     }
+}
+
+/// Nothing if the result goes as it came.
+std::optional<std::string> Router::amend(const Request& request, const mcp::Message& answer) {
+    auto result = is_for_model(request) ? amend_for_model(request, answer) : std::nullopt;
+    if (!losses_.any() || answer.is_error || clients_.is_guest(request.session)) {
+        return result;
+    }
+    auto noted = losses_.add_to(result ? *result : answer.body, request.method, reader_of(request));
+    return noted ? std::move(noted) : std::move(result);
 }
 
 std::optional<std::string> Router::amend_for_model(const Request& request,
@@ -464,6 +491,8 @@ void Router::launched(bool is_reload) {
     server_.launched();
     lists_.launched(owes_replay_);
     dev_tools_.launched();
+    holdings_.launched();
+    losses_.launched();
     if (owes_replay_) {
         server_.greet();
     }
@@ -526,6 +555,9 @@ std::vector<Request> Router::write_off(Instant now) {
          calls_.select([&](const Call& call) { return !listens_.is_acknowledged(call.id); })) {
         Call call = calls_.close(id);
         lists_.note_lost(call, now);
+        if (call.request.method == Method::call_tool) {
+            losses_.forget(reader_of(call.request));  // its failure says what has happened
+        }
         if (call.request.session) {
             lost.push_back(std::move(call.request));
         }
@@ -535,7 +567,7 @@ std::vector<Request> Router::write_off(Instant now) {
 
 Instant Router::deadline() const {
     return std::min({listens_.deadline(), continuations_.deadline(), roots_.deadline(),
-                     strays_.deadline(), dev_tools_.deadline()});
+                     strays_.deadline(), dev_tools_.deadline(), tasks_.deadline()});
 }
 
 void Router::tick(Instant now) {
@@ -543,6 +575,7 @@ void Router::tick(Instant now) {
     continuations_.tick(now);
     roots_.tick(now);
     dev_tools_.tick(now);
+    tasks_.tick(now);
     while (const auto answer = strays_.take_due(now)) {
         from_server(mcp::scan(*answer), now);
     }

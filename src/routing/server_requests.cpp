@@ -135,6 +135,16 @@ void ServerRequests::cancel_all() {
     }
 }
 
+std::map<SessionId, Instant> ServerRequests::latest_questions() const {
+    std::map<SessionId, Instant> latest;
+    for (const auto& [id, pending] : pending_) {
+        if (pending.request.method != mcp::Method::ping) {
+            latest[pending.request.session] = pending.request.arrived;
+        }
+    }
+    return latest;
+}
+
 void ServerRequests::respond(SessionId session, const mcp::Message& response, Instant now) {
     const auto found = pending_.find(read_call_id(response.id));
     if (found != pending_.end() && found->second.request.session == session) {

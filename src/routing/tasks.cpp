@@ -6,18 +6,35 @@
 #include "mcpvisor/mcp/json.hpp"
 
 namespace mcpvisor::routing {
+namespace {
 
-void Tasks::note_answer(const Call& call, const mcp::Message& answer) {
+/// Nothing for null, which stands for no limit, nor for a time that is as good as none.
+std::optional<Duration> read_ttl(std::string_view text) {
+    constexpr std::chrono::milliseconds longest = 7 * 24h;
+    const auto whole = text.substr(0, text.find('.'));
+    const auto count = text.find_first_of("eE") == std::string_view::npos
+                           ? parse_integer<std::int64_t>(whole)
+                           : std::nullopt;
+    if (!count || *count < 0 || *count > longest.count()) {
+        return std::nullopt;
+    }
+    return std::chrono::milliseconds(*count);
+}
+
+}  // namespace
+
+void Tasks::note_answer(const Call& call, const mcp::Message& answer, Instant now) {
     const mcp::Method method = call.request.method;
     if (mcp::is_task_query(method)) {
-        answer.is_error || method == mcp::Method::task_result ? finish(call.subject)
-                                                              : update(call.subject, answer.body);
+        answer.is_error || method == mcp::Method::task_result
+            ? finish(call.subject)
+            : update(call.subject, answer.body, now);
     } else if (!answer.is_error && (!answer.task.empty() || !answer.task_id.empty())) {
         const auto task = answer.task.empty() ? answer.body : answer.task;
         const auto id = json::member(task, "taskId");
         if (id.starts_with('"') && !json::member(task, "status").empty()) {
-            add(id, {call.request.session, call.id, call.progress_token});
-            update(id, task);
+            add(id, {call.request.session, call.id, call.progress_token, now});
+            update(id, task, now);
         }
     }
 }
@@ -36,10 +53,40 @@ void Tasks::add(std::string_view id, Task task) {
     ++running_;
 }
 
-void Tasks::update(std::string_view id, std::string_view report) {
+void Tasks::update(std::string_view id, std::string_view report, Instant now) {
+    const auto found = tasks_.find(json::unquote(id));
+    if (found == tasks_.end()) {
+        return;
+    }
+    Task& task = found->second;
+    task.heard_at = now;
+    for (const auto ttl : {json::member(report, "ttl"), json::member(report, "ttlMs")}) {
+        task.ttl = ttl.empty() ? task.ttl : read_ttl(ttl);
+    }
+    deadline_ = std::min(deadline_, task.expiry());
     const auto status = json::unquote(json::member(report, "status"));
     if (status == "completed" || status == "failed" || status == "cancelled") {
-        finish(id);
+        finish(task);
+    }
+}
+
+void Tasks::note_progress(CallId call, Instant now) {
+    for (auto& [id, task] : tasks_) {
+        task.heard_at = task.call == call ? now : task.heard_at;
+    }
+}
+
+void Tasks::tick(Instant now) {
+    if (now < deadline()) {
+        return;
+    }
+    deadline_ = never;
+    for (auto& [id, task] : tasks_) {
+        if (now >= task.expiry()) {
+            finish(task);
+        } else if (task.is_running) {
+            deadline_ = std::min(deadline_, task.expiry());
+        }
     }
 }
 

@@ -27,7 +27,9 @@ def text_of(answer):
 def value_of(answer):
     """What a tool of the fixture server returned."""
     assert "result" in answer and not answer["result"].get("isError"), answer
-    return json.loads(text_of(answer))
+    own, *notes = answer["result"]["content"]
+    assert all(note["text"].startswith("mcpvisor: ") for note in notes), answer
+    return json.loads(own["text"])
 
 
 def failure_of(answer):

@@ -159,7 +159,8 @@ void Instance::report(Event event) {
     if (event.kind == Event::Kind::notice && event.reason == Reason::hung) {
         require(world_.now - last_output_ >= *world_.settings.hang_timeout, "health",
                 "a server that speaks was taken for hung");
-    } else if (event.kind == Event::Kind::notice && event.reason == Reason::bloated) {
+    } else if (event.kind == Event::Kind::state && event.reason == Reason::bloated &&
+               event.state == "stopping") {
         require(
             !relay_->router().is_busy() && process_->server().size() > *world_.settings.max_memory,
             "health", "a server was replaced in a call, or within its limit");

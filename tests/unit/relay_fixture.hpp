@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "fake_profiles.hpp"
 #include "mcpvisor/policy/relay.hpp"
@@ -135,7 +136,11 @@ public:
     watch::Verdict files;
     FakeProfiles store;
     bool is_reading = false;
+    bool is_paused = false;
+    bool has_debugger = false;
     std::size_t size = 0;
+    std::vector<ProcessUse> tree{{.pid = 1}};
+    mutable unsigned tree_reads = 0;
     std::string last_id;
     std::string reports;
     Strings strays;
@@ -178,6 +183,12 @@ private:
     bool may_launch() override { return true; }
     std::size_t weigh(std::size_t /*limit*/) const override { return size; }
     bool has_read_input() const override { return is_reading; }
+    bool is_output_paused() const override { return is_paused; }
+    bool is_debugged() const override { return has_debugger; }
+    std::vector<ProcessUse> processes() const override {
+        ++tree_reads;
+        return tree;
+    }
     const watch::Verdict& verdict() const override { return files; }
     void hurry_verdict() override {}
     policy::ProfileStore& profiles() override { return store; }

@@ -47,6 +47,7 @@ enum class Reason : std::uint8_t {
     container,
     unresponsive,
     responsive,
+    call_timeout,
     watch,
     build,
     protocol,

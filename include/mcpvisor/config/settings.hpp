@@ -43,6 +43,7 @@ struct Settings {
     std::optional<Duration> idle_stop;
     std::optional<Duration> health_interval;
     std::optional<Duration> hang_timeout;
+    std::optional<Duration> call_timeout;
     std::optional<std::size_t> max_memory;
     Duration session_idle = 30min;
     std::size_t max_message = 64 * mib;

@@ -55,6 +55,10 @@ std::string refuse_era(const mcp::Message& request);
 
 /// The same, for a server that has no `server/discover`.
 std::string refuse_discovery(std::string_view id);
+/// An item of a tool result's content.
+std::string text_item(std::string_view text);
+/// A tool's result with one more of those, after its own.
+std::string with_text(std::string_view result, std::string_view text);
 /// Tells a client why its request failed. For a tool call that is a result, which a model reads;
 /// most clients hide errors from it.
 std::string failure(std::string_view id, Method method, Era era, std::string_view text);

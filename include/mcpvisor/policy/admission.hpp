@@ -5,6 +5,7 @@
 #include "mcpvisor/policy/guest_access.hpp"
 #include "mcpvisor/policy/hold_queue.hpp"
 #include "mcpvisor/policy/reload.hpp"
+#include "mcpvisor/policy/watchdog.hpp"
 
 namespace mcpvisor::policy {
 
@@ -41,12 +42,13 @@ class Admission {
 public:
     Admission(const config::Settings& settings, const lifecycle::Machine& machine,
               const routing::Router& router, const ReloadPolicy& reload, const GuestAccess& guests,
-              const HoldQueue& held)
+              const Watchdog& watchdog, const HoldQueue& held)
         : settings_(settings),
           machine_(machine),
           router_(router),
           reload_(reload),
           guests_(guests),
+          watchdog_(watchdog),
           held_(held) {}
 
     Decision decide(const routing::Request& request, const watch::Verdict& files,
@@ -65,6 +67,7 @@ private:
     const routing::Router& router_;
     const ReloadPolicy& reload_;
     const GuestAccess& guests_;
+    const Watchdog& watchdog_;
     const HoldQueue& held_;
 };
 

@@ -18,6 +18,7 @@ public:
         routing::Router& router;
         ReloadPolicy& reload;
         IdlePolicy& idle;
+        Jobs& jobs;
         Watchdog& watchdog;
         GuestAccess& guests;
         Sleeper& sleeper;
@@ -45,6 +46,7 @@ private:
     std::optional<Decision> decide(routing::Request& request, const mcp::Message& message,
                                    Instant now);
     bool forward(routing::Request& request, const mcp::Message& message, Instant now);
+    void note_call(const mcp::Message& call, Instant now);
     bool answer_instead(const routing::Request& request, const Decision& decision, Instant now);
     void fail(const routing::Request& request, std::string_view why);
     Instant hold_deadline(const routing::Request& request) const;
@@ -53,8 +55,8 @@ private:
     HoldQueue held_;
     Instant last_call_ = never;
     bool has_stood_in_ = false;
-    Admission admission_{parts_.settings, parts_.machine, parts_.router,
-                         parts_.reload,   parts_.guests,  held_};
+    Admission admission_{parts_.settings, parts_.machine,  parts_.router, parts_.reload,
+                         parts_.guests,   parts_.watchdog, held_};
 };
 
 }  // namespace mcpvisor::policy

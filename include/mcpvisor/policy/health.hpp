@@ -48,7 +48,7 @@ public:
 private:
     struct Process {
         // Of the present silence:
-        Instant awaited_since = never;  ///< while a request is in flight
+        Instant awaited_since = never;  ///< while a request is in flight, or was given up
         Instant doubted_at = never;
         Instant probed_at = never;
         bool is_unresponsive = false;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/config/settings.hpp"
+#include "mcpvisor/policy/jobs.hpp"
 
 namespace mcpvisor::policy {
 
@@ -14,6 +17,10 @@ public:
     Instant last_work() const { return last_work_; }
     Instant sleep_due() const {
         return settings_.idle_stop ? last_work_ + *settings_.idle_stop : never;
+    }
+    /// For how long the jobs that calls have started must then be quiet.
+    Duration watch_of_jobs() const {
+        return std::clamp<Duration>(settings_.idle_stop.value_or(0s), Jobs::shortest_watch, 1min);
     }
 
 private:

@@ -1,76 +1,68 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <utility>
 
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/config/settings.hpp"
+#include "mcpvisor/policy/jobs.hpp"
+#include "mcpvisor/routing/router.hpp"
 
 namespace mcpvisor::policy {
 
-/// `maxMemory`: when a ready process is weighed, and whether it is replaced.
+/// `maxMemory`: when a ready process is weighed, and when it is replaced. No call is cut short.
 class MemoryPolicy {
 public:
     enum class Action : std::uint8_t {
         none,
-        warn,  ///< it passes the limit before any call, so its successor would too
+        raise,  ///< it passes the limit as it starts, so its successor would too: it gets more
+        await,  ///< it is over the limit, but at work
         replace,
+        stop,  ///< like the one before, it passed the limit uncalled: a successor would only loop
     };
 
-    explicit MemoryPolicy(const config::Settings& settings) : settings_(settings) {}
+    MemoryPolicy(const config::Settings& settings, const routing::Router& router, Jobs& jobs,
+                 const Host& host)
+        : settings_(settings), router_(router), jobs_(jobs), host_(host) {}
 
-    void note_launch() { process_ = {}; }
-    /// Before it goes. Returns true for a `warn`.
-    template <typename Weigh>
-    bool note_call(Weigh weigh) {
-        if (std::exchange(process_.was_called, true) || deadline() == never) {
-            return false;
-        }
-        process_.size = weigh();  // it may have gone on loading after it answered
-        return process_.is_excused = is_over();
-    }
+    void note_launch();
+    /// Before it goes. Returns true for a `raise`.
+    bool note_call(Instant now);
 
-    /// `weigh()` gives its size, and is asked only when that is due.
-    template <typename Weigh>
-    Action take_action(Weigh weigh, bool is_busy, Instant now) {
-        process_.is_worked |= is_busy;
-        if (now >= deadline()) {
-            process_.size = weigh();
-            const bool is_first = std::exchange(process_.weighed_at, now) == Instant{};
-            process_.is_worked = is_busy;
-            if (is_over() && (is_first || !process_.was_called)) {
-                process_.is_excused = true;
-                return Action::warn;
-            }
-        }
-        return is_over() && !is_busy ? Action::replace : Action::none;
-    }
-    Instant deadline() const {
-        if (!settings_.max_memory || process_.is_excused) {
-            return never;
-        }
-        return process_.weighed_at == Instant{}
-                   ? Instant{}
-                   : process_.weighed_at + (process_.is_worked ? 1s : 10s);
-    }
+    /// What to do now, which is taken to be done.
+    Action take_action(Instant now);
+    Instant deadline() const;
+    /// Until then new calls wait, since calls that overlap would leave no gap to replace it in.
+    Instant calls_wait_until() const { return process_.pause_ends; }
+
     std::size_t size() const { return process_.size; }
 
 private:
     struct Process {
+        Instant ready_at = never;
         Instant weighed_at{};
         std::size_t size = 0;
+        std::optional<std::size_t> raised_limit{};
         bool is_worked = false;  ///< since it was weighed
         bool was_called = false;
-        bool is_excused = false;
+
+        // While it is over the limit:
+        std::size_t first_excess = 0;  ///< its size when that was first seen
+        Instant pause_began{};
+        Instant pause_ends{};
+        Instant next_look = never;  ///< at its jobs
     };
 
-    bool is_over() const {
-        return !process_.is_excused && process_.size > settings_.max_memory.value_or(SIZE_MAX);
-    }
+    std::size_t limit() const { return settings_.max_memory.value_or(SIZE_MAX); }
+    Instant weighing_due() const;
+    bool weigh(Instant now);
+    bool must_wait(Instant now);
 
     const config::Settings& settings_;
+    const routing::Router& router_;
+    Jobs& jobs_;
+    const Host& host_;
     Process process_;
+    bool was_last_uncalled_ = false;  ///< the process before, and over the limit
 };
 
 }  // namespace mcpvisor::policy

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/policy/call_timeout.hpp"
 #include "mcpvisor/policy/discovery_wait.hpp"
 #include "mcpvisor/policy/dispatcher.hpp"
 #include "mcpvisor/policy/instance_status.hpp"
@@ -82,12 +83,14 @@ private:
     bool may_launch(Instant now) const;
     void perform(lifecycle::Effect effect, Instant now);
     void launch(Instant now);
+    void write_off(Instant now);
     void follow_stage(Instant now);
     void release_held(Instant now);
     Instant finish_sessions(Instant now);
     Instant consider_reload(Instant now);
     bool can_client_judge_silence() const;
     Instant consider_discovery(Instant now);
+    Instant consider_calls(Instant now);
     Instant consider_idleness(Instant now);
     Instant consider_health(Instant now);
     bool is_idle() const { return !router_.is_busy() && dispatcher_.held().empty(); }
@@ -99,7 +102,9 @@ private:
     routing::Router router_;
     ReloadPolicy reload_{settings_, machine_, router_};
     IdlePolicy idle_{settings_};
-    Watchdog watchdog_{settings_, router_, idle_, host_};
+    Jobs jobs_{host_};
+    Watchdog watchdog_{settings_, router_, idle_, jobs_, host_};
+    CallTimeout call_timeout_{settings_, router_};
     DiscoveryWait discovery_;
     GuestAccess guests_;
     Sleeper sleeper_{settings_, machine_, router_, host_};

@@ -45,6 +45,8 @@ public:
     const std::string& last_ending() const { return last_ending_; }
     /// The same for a client: with the server's name and last output, and without secrets.
     const std::string& last_failure() const { return last_failure_; }
+    /// For the model, after `ended`. Empty for an end that somebody asked for.
+    std::string explain_loss() const;
     std::string explain(std::string_view what, std::string_view last_words = {}) const;
     std::string explain(Refusal refusal, Duration waited) const;
 

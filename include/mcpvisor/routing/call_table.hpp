@@ -19,6 +19,7 @@ struct Call {
     Request request;
     std::string progress_token{};  ///< as the client spelt it
     std::string subject{};         ///< the task, resource or log level that it is about
+    Instant heard_at{};            ///< when it was sent, or last made progress
     bool wants_logs = false;
 };
 

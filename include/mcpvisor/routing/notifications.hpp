@@ -29,7 +29,7 @@ private:
     void cancel_stream(const mcp::Message& message, bool is_watched, Instant now);
     void route_tagged(const mcp::Message& message, std::string_view tag, bool is_watched,
                       Instant now);
-    void route_progress(const mcp::Message& message);
+    void route_progress(const mcp::Message& message, Instant now);
     void broadcast(const mcp::Message& message, Instant now);
 
     Parts parts_;

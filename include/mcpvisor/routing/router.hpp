@@ -10,6 +10,8 @@
 #include "mcpvisor/routing/bounds.hpp"
 #include "mcpvisor/routing/continuations.hpp"
 #include "mcpvisor/routing/dev_tools.hpp"
+#include "mcpvisor/routing/holdings.hpp"
+#include "mcpvisor/routing/loss_notes.hpp"
 #include "mcpvisor/routing/notifications.hpp"
 #include "mcpvisor/routing/stand_in.hpp"
 #include "mcpvisor/routing/stray_output.hpp"
@@ -39,8 +41,13 @@ public:
     const ListChanges& lists() const { return lists_; }
     ProfileRecorder& recorder() { return recorder_; }
     const Continuations& continuations() const { return continuations_; }
+    const ServerRequests& server_requests() const { return server_requests_; }
+    Holdings& holdings() { return holdings_; }
+    LossNotes& losses() { return losses_; }
     bool has_calls() const { return calls_.load().awaited > 0; }
-    bool is_busy() const { return has_calls() || tasks_.any_running() || !continuations_.empty(); }
+    /// Whether it has work that goes on between requests.
+    bool has_open_work() const { return tasks_.any_running() || !continuations_.empty(); }
+    bool is_busy() const { return has_calls() || has_open_work(); }
     /// Busy with more than pings, which some clients send for as long as they are open.
     bool is_working() const {
         return calls_.load().awaited > calls_.load().pings || tasks_.any_running();
@@ -50,7 +57,7 @@ public:
 
     /// Whether the process can take this request yet. The first one shows the era to greet it in.
     bool prepare_for(const Request& request, const mcp::Message& message, Instant now);
-    void forward(Request&& request, const mcp::Message& message);
+    void forward(Request&& request, const mcp::Message& message, Instant now);
     /// The same, but with no process: the recorder's profile has `answer`, or acknowledges a
     /// listen.
     void answer_asleep(Request&& request, const mcp::Message& message,
@@ -65,6 +72,8 @@ public:
     void mute(SessionId session);
     /// Ends its requests, and cancels them at the server.
     void leave(SessionId session, Abort abort);
+    /// Fails a call, and cancels it at the server.
+    void give_up(CallId id, std::string_view why);
 
     // From the server
 
@@ -96,8 +105,9 @@ private:
         return clients_.at(request.session).is_stateless ? SessionId{} : request.session;
     }
     std::string advertise(std::string result) const;
+    std::optional<std::string> amend(const Request& request, const mcp::Message& answer);
     std::optional<std::string> amend_for_model(const Request& request, const mcp::Message& answer);
-    void send(Request&& request, const mcp::Message& message);
+    void send(Request&& request, const mcp::Message& message, Instant now);
     Call* open(Request&& request, const mcp::Message& message);
     void record_profile();
     std::optional<std::string> answer_locally(const Request& request, const mcp::Message& message);
@@ -136,6 +146,8 @@ private:
     Listens listens_{clients_, server_, calls_, handshake_};
     ProfileRecorder recorder_{server_, handshake_};
     ListChanges lists_{clients_, recorder_, listens_, handshake_};
+    Holdings holdings_{calls_, tasks_, subscriptions_};
+    LossNotes losses_;
     DevTools dev_tools_{outlet_, server_};
     StandIn stand_in_{clients_, handshake_, lists_, dev_tools_};
     Notifications notifications_{

@@ -36,6 +36,9 @@ public:
     /// Whose call an unprompted message belongs to, where there is no doubt.
     SessionId choose_session(const mcp::Message& message) const;
 
+    /// For each session whose answer the server awaits, when it was last asked.
+    std::map<SessionId, Instant> latest_questions() const;
+
     // From a client
 
     void respond(SessionId session, const mcp::Message& response, Instant now);

@@ -30,6 +30,7 @@ public:
     /// `unanswered` are the resources that it had only asked for.
     void forget(SessionId session, std::set<std::string> unanswered);
 
+    bool any() const { return !subscribers_.empty(); }
     std::size_t count(SessionId session) const;
     /// An update may be of a part of the resource that was subscribed to.
     bool wants_update(SessionId session, std::string_view uri) const;

@@ -131,8 +131,7 @@ TEST_CASE_FIXTURE(Dev, "a server with no tools still has ours") {
 }
 
 struct Debugged : Bench {
-    bool is_debugged() const override { return has_debugger; }
-    bool has_debugger = true;
+    Debugged() { has_debugger = true; }
 };
 
 TEST_CASE_FIXTURE(Debugged, "no timeout ends a process under a debugger, until that has gone") {

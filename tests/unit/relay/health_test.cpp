@@ -107,22 +107,99 @@ TEST_CASE_FIXTURE(Watched, "maxMemory replaces a server between calls") {
     CHECK(relay.machine().doom() == Reason::bloated);
 }
 
-TEST_CASE_FIXTURE(Watched, "a limit that a process passes before any call is only a warning") {
+TEST_CASE_FIXTURE(Watched, "a process that starts above maxMemory may grow to twice that size") {
     settings.max_memory = 100 * mib;
     SUBCASE("at once") {
         size = 200 * mib;
     }
     shake_hands();
     size = 200 * mib;
-    SUBCASE("long before") {
+    SUBCASE("as it goes on loading") {
         wait(1min);
     }
-    SUBCASE("just before") {}
+    SUBCASE("just before its first call") {}
     begin_call();
     reply();
+    size = 400 * mib;
     wait(1h);
-    CHECK(launches() == 1);
+    CHECK(state() == lifecycle::State::ready);
     CHECK(reports == Has{"before any call"});
+    size += 1;
+    wait(10s);
+    CHECK(relay.machine().doom() == Reason::bloated);
+}
+
+TEST_CASE_FIXTURE(Watched, "a process that leaks uncalled is replaced, but not in a loop") {
+    settings.max_memory = 100 * mib;
+    const auto leak = [&] {
+        wait(5s);
+        size = 200 * mib;
+        wait(10s);
+        CHECK(relay.machine().doom() == Reason::bloated);
+        size = 0;
+        exit();
+    };
+    shake_hands();
+    leak();
+    greet();
+    leak();
+    CHECK(launches() == 2);
+    CHECK(deadline == never);
+    begin_call();
+    CHECK(launches() == 3);
+}
+
+TEST_CASE_FIXTURE(Watched, "above maxMemory, new calls wait so that those in flight leave a gap") {
+    settings.max_memory = 100 * mib;
+    shake_hands();
+    begin_call();
+    size = 200 * mib;
+    wait(3s);
+    CHECK(reports == Has{"maxMemory", "once its work allows"});
+    client("'id':'d','method':'tools/call'");
+    CHECK(sent().empty());
+    SUBCASE("and go to the next process") {
+        reply();
+        CHECK(relay.machine().doom() == Reason::bloated);
+        size = 0;
+        exit();
+        greet();
+    }
+    SUBCASE("but not for long, and not twice for one slow call") {
+        wait(10s);
+        CHECK(sent() == Has{"tools/call"});
+        reply();
+        client("'id':'e','method':'tools/call'");
+    }
+    CHECK(sent() == Has{"tools/call"});
+    CHECK(!contains(heard(), "isError"));
+}
+
+TEST_CASE_FIXTURE(Watched, "hangTimeout runs on though the call is given up") {
+    settings.hang_timeout = 10s;
+    shake_hands(2);
+    reply();
+    SUBCASE("by callTimeout") {
+        settings.call_timeout = 2s;
+    }
+    begin_call();
+    wait(2s);
+    SUBCASE("by its client") {
+        client("'method':'notifications/cancelled','params':{'requestId':'c'}");
+    }
+    SUBCASE("with its session") {
+        leave(1);
+    }
+    SUBCASE("but not once the probe is answered") {
+        client("'method':'notifications/cancelled','params':{'requestId':'c'}");
+        reply();
+        CHECK(deadline == never);
+        return;
+    }
+    wait(7999ms);
+    CHECK(state() == lifecycle::State::ready);
+    wait(1ms);
+    CHECK(relay.machine().doom() == Reason::hung);
 }
 
 }  // namespace

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <set>
+#include <string_view>
+
+#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/routing/subscriptions.hpp"
+#include "mcpvisor/routing/tasks.hpp"
+
+namespace mcpvisor::routing {
+
+/// Whether the current process may hold something that its successor would lack: it has a new
+/// child, a subscription or a task, or took a call to a tool that isn't known to leave nothing.
+class Holdings {
+public:
+    Holdings(const CallTable& calls, const Tasks& tasks, const Subscriptions& subscriptions)
+        : calls_(calls), tasks_(tasks), subscriptions_(subscriptions) {}
+
+    void launched() { holds_ = false; }
+    /// A page of `tools/list`, whoever asked for it. What it says outlasts the process.
+    void note_tools(std::string_view page);
+    void note_call(const mcp::Message& call) { holds_ = would_hold_after(call); }
+    void note_new_child() { holds_ = true; }
+
+    bool any() const;
+    /// For good, whatever else it has.
+    bool would_hold_after(const mcp::Message& call) const { return holds_ || is_stateful(call); }
+
+private:
+    bool is_stateful(const mcp::Message& call) const;
+
+    const CallTable& calls_;
+    const Tasks& tasks_;
+    const Subscriptions& subscriptions_;
+    std::set<Digest> stateless_tools_;  ///< by name
+    bool holds_ = false;
+};
+
+}  // namespace mcpvisor::routing
