@@ -2,6 +2,7 @@ sources += files(
     'environment.cpp',
     'fd.cpp',
     'files.cpp',
+    'held_folder.cpp',
     'lock.cpp',
     'loop.cpp',
     'secret.cpp',

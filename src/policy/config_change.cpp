@@ -30,7 +30,10 @@ std::optional<std::size_t> find_server(const config::Definition& wanted, std::st
                                        ServerViews servers, const Disk& disk) {
     const bool is_single = wanted.settings.share == config::Share::single;
     const auto found = std::ranges::find_if(servers, [&](const ServerView& server) {
-        return (is_single || server.workspace == workspace) &&
+        // A single server can't start again once the folder of its first caller is gone.
+        const bool is_homeless = server.definition.cwd != wanted.cwd && !server.has_sessions &&
+                                 disk.kind(server.definition.cwd) == Disk::Kind::missing;
+        return ((is_single && !is_homeless) || server.workspace == workspace) &&
                will_do(server.definition, wanted, disk);
     });
     return found == servers.end() ? std::nullopt

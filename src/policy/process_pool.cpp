@@ -14,6 +14,14 @@ Signature signature_of(const mcp::Message& first_request, bool has_workspace) {
             .is_private = !has_workspace && !json::member(capabilities, "roots").empty()};
 }
 
+OldFolder plan_for_old_folder(const config::Settings& settings, const Usage& usage) {
+    if (usage.clients == 0) {
+        return OldFolder::retire;
+    }
+    return settings.share == config::Share::single ? OldFolder::restart
+                                                   : OldFolder::leave_to_its_clients;
+}
+
 Placement ProcessPool::place(const Signature& signature, Instant now) const {
     using enum Placement::Kind;
     const bool is_single = settings_.share == config::Share::single;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "mcpvisor/mcp/compose.hpp"
@@ -28,6 +29,16 @@ policy::InstanceStatus Instance::status() const {
     status.pid = process_.pid();
     status.usage = usage_;
     return status;
+}
+
+bool Instance::is_in_old_folder() const {
+    using enum io::HeldFolder::Fate;
+    // A single process serves other folders too, and couldn't start again in one that is gone.
+    const bool is_single = services_.definition.settings.share == config::Share::single;
+    return machine().is_serving() && std::ranges::any_of(folders_, [&](const auto& folder) {
+               const auto fate = folder.fate();
+               return fate == replaced || (fate == gone && !is_single);
+           });
 }
 
 void Instance::settle() {
@@ -149,6 +160,9 @@ void Instance::report(Event event) {
 void Instance::perform(lifecycle::Effect effect, Generation generation) {
     if (effect == lifecycle::Effect::launch) {
         services_.changed.schedule();
+        for (const auto& path : std::set{services_.definition.cwd, services_.journal.workspace()}) {
+            folders_.emplace_back(path);
+        }
         if (generation.value > 1) {
             services_.journal.metrics.count_restart(machine().cause());
         }
@@ -198,6 +212,9 @@ void Instance::on_output(std::string_view bytes) {
 }
 
 void Instance::on_news(lifecycle::News::What what, ProcessExit exit) {
+    if (what == lifecycle::News::What::tree_gone) {
+        folders_.clear();
+    }
     if (!is_abandoned_) {
         // Whether a failed start may yet be mended depends on the very latest writes.
         services_.scope.guard([this] { services_.sources.take_events(); });

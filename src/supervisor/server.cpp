@@ -189,7 +189,7 @@ Server::Placed Server::place(const mcp::Message& request, const policy::Signatur
                     request.id, request.method, request.era(),
                     fmt::format("{}{} is shutting down", mcp::signature, printable(name())))};
     }
-    const auto live = live_instances();
+    const auto live = instances_for_newcomer();
     const auto statuses = statuses_of(live);
     const policy::ProcessPool pool(definition_.settings, statuses);
     const auto placement = request.method == mcp::Method::discover
@@ -214,11 +214,31 @@ Server::Placed Server::place(const mcp::Message& request, const policy::Signatur
 }
 
 Instance& Server::place_guest(Instance* wanted) {
-    if (wanted == nullptr || wanted->is_retired()) {
-        const auto live = live_instances();
+    const auto live = std::ranges::any_of(sessions_, &Session::is_owner) ? live_instances()
+                                                                         : instances_for_newcomer();
+    if (std::ranges::find(live, wanted) == live.end()) {
         wanted = live.empty() ? &add_instance() : live.front();
     }
     return ready_for_session(*wanted);
+}
+
+/// Those that are, or will be, in the folder that a newcomer means.
+std::vector<Instance*> Server::instances_for_newcomer() {
+    auto live = live_instances();
+    std::erase_if(live, [&](Instance* instance) {
+        if (!instance->is_in_old_folder()) {
+            return false;
+        }
+        const auto plan =
+            policy::plan_for_old_folder(definition_.settings, instance->status().usage);
+        if (plan == policy::OldFolder::retire) {
+            instance->retire(Reason::unused);
+        } else if (plan == policy::OldFolder::restart) {
+            instance->command(lifecycle::Restart{Reason::demanded});
+        }
+        return plan != policy::OldFolder::restart;
+    });
+    return live;
 }
 
 Instance& Server::ready_for_session(Instance& instance) const {

@@ -28,6 +28,14 @@ struct Placement {
     std::size_t index = 0;
 };
 
+/// What a newcomer means for a process whose folder has been deleted or renamed.
+enum class OldFolder : std::uint8_t {
+    retire,
+    leave_to_its_clients,
+    restart,  ///< there may be no second process
+};
+OldFolder plan_for_old_folder(const config::Settings& settings, const Usage& usage);
+
 /// Which of a server's instances a session gets, and how long one that nobody uses stays. It looks
 /// at those that aren't retired, oldest first.
 class ProcessPool {

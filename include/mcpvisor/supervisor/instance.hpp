@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
+#include "mcpvisor/io/held_folder.hpp"
 #include "mcpvisor/policy/relay.hpp"
 #include "mcpvisor/supervisor/flow_control.hpp"
 #include "mcpvisor/supervisor/request_meter.hpp"
@@ -68,6 +70,9 @@ public:
     const std::string& id() const { return id_; }
     policy::InstanceStatus status() const;
     bool is_retired() const { return usage_.is_retired; }
+    /// Whether its process began in a folder or workspace that the path no longer leads to. It asks
+    /// the disk.
+    bool is_in_old_folder() const;
     /// For `policy::LaunchGate`, which looks at every instance for each launch.
     const lifecycle::Machine& machine() const { return relay_.machine(); }
     /// It reads the whole tree.
@@ -108,6 +113,7 @@ private:
     policy::Usage usage_;
     Endpoints sessions_;
     Process process_;
+    std::vector<io::HeldFolder> folders_;  ///< of its process
     policy::Relay relay_;
     RequestMeter meter_;
     FlowControl flow_;

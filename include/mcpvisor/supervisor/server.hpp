@@ -84,7 +84,7 @@ public:
     Placed place(const mcp::Message& request, const policy::Signature& signature);
     policy::Signature signature_of(const mcp::Message& request, const std::string& workspace,
                                    policy::SessionKind kind) const;
-    /// This one or, if that is null or on its way out, any other.
+    /// This one or, if that is null, on its way out or in an old folder, any other.
     Instance& place_guest(Instance* wanted);
 
     const config::Definition& definition() const { return definition_; }
@@ -108,6 +108,7 @@ public:
     bool is_gone() const;
 
 private:
+    std::vector<Instance*> instances_for_newcomer();
     Instance& ready_for_session(Instance& instance) const;
     void retire_instances(Reason reason, bool urgent);
     void review();

@@ -68,6 +68,8 @@ public:
     /// Null once it is closed.
     Server* server() const { return server_; }
     Instance* instance() const { return instance_; }
+    /// It is the client of a `run`, whose process is the only one.
+    bool is_owner() const { return is_attached_ && kind_ != Kind::guest; }
     bool is_open() const { return server_ != nullptr; }
 
     /// Who it is, for `status`.
