@@ -91,7 +91,9 @@ def test_with_the_users_own_shell(project, command):
     compare(project, command)
 
 
-def test_a_cold_install_runs_its_script(project, hands_over):
+def test_a_cold_install_runs_its_script(project, release, hands_over):
+    if release.startswith(("8.13.", "8.15.")):
+        pytest.skip("this npx asks the registry even for a tarball")
     log = project.root / "installed"
     scripts = {"postinstall": f"echo $npm_lifecycle_event >{log}"}
     manifest = {"name": "cold", "version": "1.0.0", "bin": "server.py", "scripts": scripts}
@@ -101,6 +103,6 @@ def test_a_cold_install_runs_its_script(project, hands_over):
         archive.add(project.root / "package", "package")
     project.env.update(npm_config_yes="true", npm_config_unsafe_perm="true")
     project.env["npm_config_dangerously_allow_all_scripts"] = "true"  # from npm 12
-    run = project.run(command=["npx", "--package", project.root / "cold.tgz", "cold"])
+    run = project.run(command=["npx", f"file:{project.root}/cold.tgz"])
     assert run.version() == "1" and log.read_text() == "postinstall\n"
     assert is_npm_resident(project) != hands_over

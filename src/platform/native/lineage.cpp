@@ -20,14 +20,21 @@ public:
     bool look(const KillPolicy& /*policy*/, bool has_children) override { return has_children; }
 
     std::optional<Processes> survivors(const KillPolicy& policy) override {
-        const auto children = children_of(getpid());
+        auto children = children_of(getpid());
         auto division = policy.divide(children, getpid());
+        // One that falls to us during a walk is missed by it, and what is spared may depend on it.
+        auto later = children_of(getpid());
+        for (int walks = 1; later != children && walks < most_walks; ++walks) {
+            children = later;
+            division = policy.divide(children, getpid());
+            later = children_of(getpid());
+        }
         // A child that we couldn't see, or that came meanwhile, is no proof of anything.
         const auto is_spared = [&](pid_t pid) {
             return std::ranges::count(division.spared, pid, &ProcessInfo::pid) > 0;
         };
-        const bool is_gone = division.victims.empty() && !children.empty() &&
-                             std::ranges::all_of(children_of(getpid()), is_spared);
+        const bool is_gone =
+            division.victims.empty() && !children.empty() && std::ranges::all_of(later, is_spared);
         return is_gone ? std::nullopt : std::optional(std::move(division.victims));
     }
 
@@ -54,6 +61,8 @@ public:
     }
 
 private:
+    static constexpr int most_walks = 8;
+
     Marks marks_;
 };
 
