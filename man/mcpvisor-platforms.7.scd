@@ -78,6 +78,7 @@ are these further limits:
   keeper's start, is taken for a stranger.
 - A caller in a sandbox can't be told from any other, so the daemon launches for all who can reach its
   socket.
+- npm hands its command over even if it has put itself in a sandbox.
 - Memory is a process's footprint, as there is no PSS.
 - A supervisor starts its keepers from the path of its binary. Restart it after an upgrade.
 - *doctor* can tell that a supervisor's binary has been replaced, but not that it is an older build.

@@ -219,13 +219,11 @@ sizes carry a unit: 50ms, 2s, 5m, 1h; 512KiB, 64MiB.
 	From closing its stdin to SIGTERM, and from there to SIGKILL (2s, 3s).
 
 *--kill* *tree*|*group*
-	*group* leaves alone whatever has left the server's process group, such as
-	the user's own browser.
+	*group* leaves alone whatever has left the server's process group.
 
 *--spare* _program_
 	A program that is left alone, with all beneath it, once it has left the
-	server's process group. Repeatable. It adds to tmux, screen, ssh-agent,
-	gpg-agent and mcpvisor's daemon.
+	server's process group. Repeatable. See *WHAT IS SPARED*.
 
 *--share* *session*|*workspace*|*single*
 	See *SHARING*.
@@ -257,6 +255,10 @@ sizes carry a unit: 50ms, 2s, 5m, 1h; 512KiB, 64MiB.
 *--hang-timeout* _time_
 	Replace a server that sends nothing for this long with a request waiting, though
 	it is probed. Off by default. See *HEALTH*.
+
+*--call-timeout* _time_
+	Cancel a call that has had no answer or progress for this long. The call fails, and
+	the server stays. Off by default. See *HEALTH*.
 
 *--max-memory* _size_
 	Replace a server, between calls, when its tree's PSS is above this. Off by default.
@@ -395,7 +397,7 @@ starts only once the whole tree is dead. A tree that outlives SIGKILL shows as
 
 Each server runs under a keeper, a small process that adopts whatever the server
 starts, however that detaches itself. If mcpvisor is killed, the keeper ends the
-tree within a second. If the keeper is killed, mcpvisor does. If both are killed
+tree within a second, but for *WHAT IS SPARED*. If the keeper is killed, mcpvisor does. If both are killed
 at once, the next mcpvisor to start finds the tree by its *MCPVISOR_TREE*
 variable; it misses a process that has cleared its environment and lost its
 parent.
@@ -418,6 +420,34 @@ uptime forgives them. A change, *start* or *restart* tries at once. When it has
 *failed*, a request tries at most once per longest delay. A server that exits 0
 while idle is started again by the next request. No time passes for any timeout
 while the machine sleeps.
+
+# WHAT IS SPARED
+
+Some of what a server starts is not its own, and doesn't end with it.
+
+*The user's browser*
+	A server that shows a login page may be what starts the browser, which then holds the
+	user's other tabs. It is left alone, with all beneath it, unless it has a flag of
+	automation or of a profile of its own, such as _--headless_, _--remote-debugging-port_,
+	_--marionette_ or _--user-data-dir_. So Playwright's browser still ends. A browser is known
+	by its name: Chrome, Chromium, Edge, Brave, Firefox and their common relatives. For
+	another, use *--spare*.
+
+*A helper that others are using*
+	One window's server may detach a daemon that other windows' servers then talk to. When
+	the first server sleeps, or its client leaves in any way, such a helper stays as long as a
+	process outside the tree is connected to it. Its keeper stays with it, looks once a second,
+	and ends it 2 s after the last such connection has closed. Only TCP and Unix
+	connections to a socket that the helper listens on count, and none from another spared
+	helper. A reload, a crash, *restart* and *stop* end the server's helpers whoever uses them.
+
+*Programs that serve others*
+	These are tmux, screen, ssh-agent, gpg-agent, mcpvisor's daemon and each program in
+	*--spare*, once they have left the server's process group, and a container engine's own
+	processes; see *CONTAINERS*.
+
+The browser was tried with the real xdg-open and Chromium, beside Playwright's server. Other
+browsers were tried only as stand-ins of the same name.
 
 # SLEEP
 
@@ -445,13 +475,22 @@ Without *--lazy*, a *resources/list* that wasn't empty does.
 An idle *npm* is about half of an npx server's memory. So *npx*, *npm exec*, *npm start*
 and *npm run* resolve and install as always, and then go: npm's *script-shell* setting
 points at mcpvisor, which takes over the last command. The server gets the arguments,
-variables and folder that npm would have given it, and a parent that doesn't change.
+variables, folder and limits that npm would have given it, and a parent that doesn't change.
 Install scripts and the server see the user's own *script-shell*.
 
-npm stays with *--keep-launcher*, and wherever there is doubt: behind a wrapper such as
-*op run*, with a flag that mcpvisor doesn't know, with npm's own _--call_, _--workspace_ or
-_--prefix_, for a script that has a _post_ script, and where an _.npmrc_ leaves the
-user's shell unclear. *pnpm*, *yarn* and *uvx* always stay.
+With *--keep-launcher*, and wherever there is doubt, the command runs as it was written and
+npm stays. These are the doubts:
+
+- The program, or the _node_ that runs it, is not the real one but a shim, as those of asdf,
+  mise and Volta are. A shim may confine what it starts.
+- npm is older than 9.1, or stands behind a wrapper such as *op run*.
+- It has a flag that mcpvisor doesn't know, or _--call_, _--workspace_ or _--prefix_.
+- The script has a _post_ script, or an _.npmrc_ leaves the user's shell unclear.
+- npm calls its shell in a form that mcpvisor doesn't know, or with another user, sandbox or
+  umask than it was started with.
+
+*pnpm*, *yarn* and *uvx* always stay. Every major version of npm from 6 to 12 has been run, as
+have 8.13, 8.15, 8.19 and 9.0. The shims that were run are scripts of the tests' own.
 
 # CONTAINERS
 

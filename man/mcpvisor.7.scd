@@ -2,7 +2,7 @@ mcpvisor(7)
 
 # NAME
 
-mcpvisor - its seven promises, and where each one ends
+mcpvisor - its eight promises, and where each one ends
 
 # DESCRIPTION
 
@@ -10,11 +10,12 @@ Each promise is followed by its limits, and by what tests it. Times and sizes ar
 the defaults; a name in bold beside one is its key in *mcpvisor*(5). This is of Linux;
 *mcpvisor-platforms*(7) has what is weaker elsewhere.
 
-# 1. NOTHING IS LEFT BEHIND
+# 1. NOTHING IS LEFT BEHIND, AND NOTHING ELSE IS TAKEN
 
 A server's whole process tree, with whatever has called *setsid*(2), is dead
 before its successor starts. It dies when its client or mcpvisor does, even by
 SIGKILL. So does the container of a *docker run*, on every row of this table.
+The user's browser and a helper that others are using stay; see *WHAT IS SPARED* in *mcpvisor*(1).
 
 [[ *Killed*
 :[ *The tree is ended by*
@@ -56,11 +57,15 @@ or *start* keeps running doesn't depend on any client.
   A container that a script or *docker compose* starts is outside the tree, as is anything
   else that a server asks another daemon to start. An engine that doesn't answer keeps
   its container; the warning gives the label.
-- tmux, screen, ssh-agent, gpg-agent, mcpvisor's daemon and each program in
-  *spare* are left alone, with all beneath them, once they have left the server's
-  process group. They are known by name. So is an orphan in a process group or
-  session that one of them leads. With *kill* set to *group*, so is
-  everything that has left it.
+- Browsers and the programs in *spare* are known by name. Each keeps all that is beneath it,
+  and the orphans in a process group or session that it leads. With *kill* set to *group*,
+  everything that has left the server's process group is spared.
+- A helper is judged at the moment that its server ends. One whose users connect only for the
+  length of a request is likely to be ended then, as is one in a network namespace of its own.
+  A process that still has the server's stdin and stdout, beneath a living parent, is taken
+  for the server itself.
+- Once a helper has been spared, *stop* and *restart* no longer reach it. SIGTERM to its keeper
+  ends it. If that keeper is killed, the next mcpvisor to start ends it if it is out of use.
 - A process can't be ended while it is stuck in the kernel, or if it has become
   another user's, as under *sudo*. After 5 s of SIGKILL the server shows as
   *failed*, and has no successor until the tree is gone.
@@ -395,6 +400,25 @@ The simulation, with sleep, waking, edits and failures in any order. End-to-end 
 compare a sleeper's answers with a running server's, damage the store, and open ten windows
 at once. The four agents of *./dev agents*. The *desk* benchmark counts memory and wake-ups.
 
+# 8. A SERVER THAT WORKS WITHOUT MCPVISOR WORKS WITH IT
+
+It gets the arguments, variables, folder, user, limits and namespaces that it would have had. Every
+shortcut falls back to the command as it was written; *LAUNCHERS* in *mcpvisor*(1) says when. A
+script with no _#!_ line is run by *sh*(1), as *execvp*(3) does.
+
+## Limits
+
+- It has a session of its own, so that a Ctrl-C meant for its client doesn't reach it. It
+  therefore has no terminal, and can't prompt on _/dev/tty_.
+- It gets no descriptor but its three pipes. It has one more variable, *MCPVISOR_TREE*, and
+  lacks those that systemd meant for mcpvisor.
+- A server in the daemon has the daemon's limits and umask, and the variables that *mcpvisor*(5) lists.
+
+## Tested by
+
+Tests that launch a server with and without mcpvisor and compare all of those, behind the
+machine's own npm and behind shims. *./dev npm* does so with twelve releases of npm.
+
 # THE TESTS
 
 These run in the source tree.
@@ -416,6 +440,13 @@ These run in the source tree.
 *./dev agents*
 	Four real coding agents; see *mcpvisor-clients*(7). Also the Node inspector and debugpy
 	at a breakpoint, and each feature of the reference server from the console.
+
+*./dev npm*
+	*npx* and *npm start* of npm 6 to 12, also behind confining shims, with the user's own shell,
+	and as root in another user's folder.
+
+*./dev browser*
+	Chromium, opened by xdg-open under Xvfb, beside Playwright's server and its browser.
 
 *./dev editor*
 	The extension in real VS Code, through its interface.

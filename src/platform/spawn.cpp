@@ -31,6 +31,8 @@ namespace process = boost::process;
 #endif
 
 #include "back_end.hpp"
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/self.hpp"
 
 namespace mcpvisor::platform {
@@ -77,9 +79,7 @@ bool prepare_child(const Command& command, const Inheritance& inheritance, pid_t
     return chdir(command.cwd.c_str()) == 0;
 }
 
-}  // namespace
-
-Spawned spawn(const Command& command, const Inheritance& inheritance) {
+Spawned execute(const Command& command, const Inheritance& inheritance) {
     Strings arguments = command.argv;
     Strings variables;
     for (const auto& [name, value] : command.environment) {
@@ -121,6 +121,25 @@ Spawned spawn(const Command& command, const Inheritance& inheritance) {
     child.detach();
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return error ? Spawned{.error = error.value()} : Spawned{.pid = child.id()};
+}
+
+bool is_bare_script(const Command& command) {
+    const auto start = io::read_file(path::resolve(command.cwd, command.program), 256).value_or("");
+    return !start.empty() && !start.starts_with("#!") && start.find('\0') == std::string::npos;
+}
+
+}  // namespace
+
+Spawned spawn(const Command& command, const Inheritance& inheritance) {
+    const Spawned child = execute(command, inheritance);
+    if (child.error != ENOEXEC || !is_bare_script(command)) {
+        return child;
+    }
+    // As execvp(3) does, and so every client that runs on Node.
+    Command script = command;
+    script.argv.front() = std::exchange(script.program, "/bin/sh");
+    script.argv.insert(script.argv.begin(), script.program);
+    return execute(script, inheritance);
 }
 
 }  // namespace mcpvisor::platform

@@ -112,6 +112,11 @@ def test_a_launcher_need_not_forward_signals(project, script):
     assert not project.processes()
 
 
+def test_a_script_with_no_first_line_is_run_by_sh(project):
+    project.write("start", f'exec {PYTHON} app.py "$@"\n', 0o755)
+    assert project.run(command=["./start", "a b"]).call("context")["argv"] == ["a b"]
+
+
 def test_a_launcher_may_exit_and_leave_its_child_to_serve(project):
     project.server(start_gate=project.gate())
     command = ["sh", "-c", f"exec 3<&0; {PYTHON} app.py <&3 & echo $$ >launcher"]
