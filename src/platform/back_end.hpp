@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
