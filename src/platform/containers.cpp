@@ -1,36 +1,25 @@
 #include "mcpvisor/platform/containers.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <csignal>
 #include <thread>
+#include <utility>
 
+#include "engine.hpp"
+#include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/units.hpp"
-#include "mcpvisor/io/fd.hpp"
-#include "mcpvisor/io/files.hpp"
-#include "mcpvisor/io/socket.hpp"
 #include "mcpvisor/mcp/json.hpp"
-#include "mcpvisor/platform/spawn.hpp"
 
 namespace mcpvisor::platform {
 namespace {
 
 using Removal = command::ContainerRun::Removal;
 
-constexpr Duration time_to_list = 3s;
-constexpr Duration time_to_stop = 10s;
+constexpr std::chrono::seconds default_stop_timeout = 10s;
+constexpr Duration time_to_be_removed = 10s;
 constexpr command::WordList engine_variables{
     "DOCKER_* CONTAINER* PODMAN_* HOME PATH TMPDIR XDG_* SSH_AUTH_SOCK DBUS_SESSION_BUS_ADDRESS"};
-
-Instant from_now(Duration delay) {
-    return std::chrono::steady_clock::now() + delay;
-}
 
 std::string list_of(Strings texts) {
     std::ranges::transform(texts, texts.begin(), json::quote);
@@ -45,19 +34,46 @@ Strings texts_in(std::string_view list) {
 
 }  // namespace
 
+Containers::Containers(Command client, const command::ContainerRun& run)
+    : engine_(std::move(client)), removal_(run.removal), stop_timeout_(run.stop_timeout) {
+    engine_.argv.resize(1 + run.global_options.size());
+}
+
 std::optional<Containers> Containers::label(Command& command, const std::string& name) {
     const auto run = command::read_container_run(command.argv);
     if (!run) {
         return std::nullopt;
     }
-    Containers containers;
-    containers.engine_ = {command.program, run->global_options, command.cwd, command.environment};
-    containers.engine_.argv.insert(containers.engine_.argv.begin(), command.argv.front());
+    Containers containers(command, *run);
     containers.label_ = "mcpvisor.tree=" + name;
-    containers.removal_ = run->removal;
+    if (run->is_exclusive) {
+        // A name outlasts an edit of the other words.
+        containers.claim_ = claim_of(run->name.empty() ? command.argv : Strings{"", run->name});
+    }
     command.argv.insert(command.argv.begin() + static_cast<std::ptrdiff_t>(run->label_position),
                         {"--label", containers.label_});
     return containers;
+}
+
+Containers Containers::with_id(std::string id, Command client, const command::ContainerRun& run,
+                               std::string claim) {
+    Containers containers(std::move(client), run);
+    containers.id_ = std::move(id);
+    containers.claim_ = run.is_exclusive ? std::move(claim) : "";
+    return containers;
+}
+
+std::string Containers::only_match(Command client, const command::ContainerRun& run) {
+    if (run.image.empty()) {
+        return "";
+    }
+    const auto filter = run.name.empty() ? "ancestor=" + run.image : "name=^" + run.name + "$";
+    const auto ids = Engine(Containers(std::move(client), run).engine_).list(filter, false);
+    return ids && ids->size() == 1 ? ids->front() : "";
+}
+
+std::string Containers::claim_of(const Strings& words) {
+    return fmt::format("{:x}", static_cast<std::uint64_t>(digest_of(list_of(words))));
 }
 
 std::string Containers::serialize() const {
@@ -67,115 +83,85 @@ std::string Containers::serialize() const {
             variables.push_back(fmt::format("{}={}", name, value));
         }
     }
-    return json::object({{"program", json::quote(engine_.program)},
-                         {"argv", list_of(engine_.argv)},
-                         {"cwd", json::quote(engine_.cwd)},
-                         {"variables", list_of(variables)},
-                         {"label", json::quote(label_)},
-                         {"removal", std::to_string(static_cast<int>(removal_))}});
+    return json::object(
+        {{"program", json::quote(engine_.program)},
+         {"argv", list_of(engine_.argv)},
+         {"cwd", json::quote(engine_.cwd)},
+         {"variables", list_of(variables)},
+         {"label", json::quote(label_)},
+         {"id", json::quote(id_)},
+         {"claim", json::quote(claim_)},
+         {"removal", std::to_string(static_cast<int>(removal_))},
+         {"stopTimeout", stop_timeout_ ? std::to_string(stop_timeout_->count()) : "null"}});
 }
 
 std::optional<Containers> Containers::parse(std::string_view text, const Environment& environment) {
     const auto field = [&](std::string_view key) { return json::unquote(json::member(text, key)); };
+    const auto number = [&](std::string_view key) {
+        return parse_integer<int>(json::member(text, key));
+    };
     const auto variables = texts_in(json::member(text, "variables"));
     Containers containers;
     containers.engine_ = {field("program"), texts_in(json::member(text, "argv")), field("cwd"),
                           parse_environment({variables.begin(), variables.end()})};
     containers.engine_.environment.insert(environment.begin(), environment.end());
     containers.label_ = field("label");
-    containers.removal_ =
-        static_cast<Removal>(parse_integer<int>(json::member(text, "removal")).value_or(0));
-    // Without a label, a list would be of everybody's.
-    return containers.label_.empty() || containers.engine_.argv.empty() ? std::nullopt
-                                                                        : std::optional(containers);
+    containers.id_ = field("id");
+    containers.claim_ = field("claim");
+    containers.removal_ = static_cast<Removal>(number("removal").value_or(0));
+    if (const auto seconds = number("stopTimeout")) {
+        containers.stop_timeout_ = std::chrono::seconds(*seconds);
+    }
+    // With neither, a list would be of everybody's.
+    const bool is_known = !containers.label_.empty() || !containers.id_.empty();
+    return is_known && !containers.engine_.argv.empty() ? std::optional(containers) : std::nullopt;
 }
 
-/// Its output, if it succeeds in time.
-std::optional<std::string> Containers::run(Strings arguments, Instant deadline) const {
-    Command command = engine_;
-    std::ranges::move(arguments, std::back_inserter(command.argv));
-    if (io::real_disk().kind(command.cwd) != Disk::Kind::folder) {
-        command.cwd = "/";
-    }
-    const io::Fd null(open("/dev/null", O_RDWR | O_CLOEXEC));
-    io::Pipe output = io::make_pipe();
-    const Spawned child = spawn(
-        command, {.standard = {null.get(), output.write.get(), null.get()}, .dies_with_us = true});
-    output.write = {};
-    if (child.error != 0) {
-        return std::nullopt;
-    }
-    std::string text;
-    std::array<char, 4 * kib> chunk{};
-    int status = -1;
-    // Not until the end of its output, which a helper of its own may keep open.
-    for (bool has_exited = false; !has_exited;) {
-        if (from_now(0s) >= deadline) {
-            kill(-child.pid, SIGKILL);  // our own unreaped child leads that group
-        }
-        has_exited = waitpid(child.pid, &status, WNOHANG) != 0;
-        const bool is_readable =
-            io::await(output.read, io::Readiness::readable, from_now(has_exited ? 0s : 5ms));
-        if (const auto count =
-                is_readable ? read(output.read.get(), chunk.data(), chunk.size()) : -1;
-            count > 0) {
-            text.append(chunk.data(), count);
-        } else if (count == 0 && !has_exited) {
-            std::this_thread::sleep_for(1ms);
-        }
-    }
-    return status == 0 ? std::optional(text) : std::nullopt;
-}
-
-Containers::Outcome Containers::stop() const {
-    const Instant deadline = from_now(time_to_stop);
-    Strings listing{"ps", "--quiet", "--no-trunc", "--filter", "label=" + label_};
-    if (removal_ != Removal::none) {
-        listing.emplace_back("--all");
-    }
-    for (bool is_first = true; from_now(0s) < deadline; is_first = false) {
-        const auto listed = run(listing, std::min(deadline, from_now(time_to_list)));
-        if (!listed) {
+Containers::Outcome Containers::stop(const OnWait& on_wait) const {
+    Engine engine(engine_, on_wait);
+    Instant give_up_at = never;
+    for (bool is_first = true; std::chrono::steady_clock::now() < give_up_at; is_first = false) {
+        const auto ids = engine.list(filter(), removal_ != Removal::none);
+        if (!ids) {
             return Outcome::failed;
         }
-        // Nothing but ids, whatever a wrapper may print.
-        auto ids = split(*listed, "\r\n");
-        std::erase_if(ids, [](auto id) {
-            return id.size() < 12 || id.find_first_not_of("0123456789abcdef") != id.npos;
-        });
-        if (ids.empty()) {
+        if (ids->empty()) {
             return is_first ? Outcome::none_left : Outcome::stopped;
         }
-        const auto act = [&](Strings words) {
-            words.insert(words.end(), ids.begin(), ids.end());
-            run(std::move(words), deadline);
-        };
-        // Its client program has had its time to pass on the end of input, and SIGTERM.
-        act({"stop", "-t", "1"});
-        if (!is_first && removal_ == Removal::certain) {
-            act({"rm", "--force", "--volumes"});  // the engine removes only what has run
+        // The engine applies the timeout. We need it only to know when the engine is late.
+        const auto timeout = stop_timeout_ ? stop_timeout_ : engine.stop_timeout(ids->front());
+        if (!engine.stop(*ids, timeout.value_or(default_stop_timeout))) {
+            return Outcome::failed;
         }
+        if (!is_first && removal_ == Removal::certain) {
+            engine.remove(*ids);  // the engine removes only what has run
+        }
+        give_up_at = std::min(give_up_at, std::chrono::steady_clock::now() + time_to_be_removed);
         std::this_thread::sleep_for(is_first ? 0ms : 50ms);
     }
     return Outcome::failed;
 }
 
-std::optional<Event> Containers::describe(Outcome outcome) const {
+std::string Containers::describe(Outcome outcome) const {
     const auto engine = path::name(engine_.argv.front());
     switch (outcome) {
-    case Outcome::none_left: return std::nullopt;
+    case Outcome::none_left: return "";
     case Outcome::stopped:
-        return notice(Severity::info, Reason::container,
-                      fmt::format("stopped its container, which had outlived {} run", engine));
+        return fmt::format("stopped its container, which had outlived {} run", engine);
     case Outcome::failed: break;
     }
-    return Event{
-        .kind = Event::Kind::cleanup_failed,
-        .reason = Reason::container,
-        .severity = Severity::warning,
-        .text = fmt::format(
-            "can't get {0} to stop its container; look with: {0} ps --all --filter label={1}",
-            engine, label_)};
+    return fmt::format("can't get {0} to stop its container; look with: {0} ps --all --filter {1}",
+                       engine, filter());
+}
+
+Event Containers::event(Outcome outcome, std::string description) {
+    if (outcome != Outcome::failed) {
+        return notice(Severity::info, Reason::container, std::move(description));
+    }
+    return {.kind = Event::Kind::cleanup_failed,
+            .reason = Reason::container,
+            .severity = Severity::warning,
+            .text = std::move(description)};
 }
 
 }  // namespace mcpvisor::platform

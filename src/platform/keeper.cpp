@@ -2,16 +2,15 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <set>
 
 #include "back_end.hpp"
+#include "container_watch.hpp"
 #include "helpers.hpp"
 #include "lifeline.hpp"
 #include "mailbox.hpp"
@@ -19,11 +18,11 @@
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
-#include "mcpvisor/platform/containers.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/platform/spawn.hpp"
 #include "mcpvisor/platform/sweep.hpp"
+#include "striker.hpp"
 #include "system.hpp"
 
 namespace mcpvisor::platform::keeper {
@@ -41,7 +40,6 @@ constexpr Duration busy_program_wait = 10s;
 constexpr std::chrono::milliseconds retry_interval = 50ms;
 /// No system tells of another process's socket closing.
 constexpr std::chrono::milliseconds helper_interval = 1s;
-constexpr std::size_t most_named = 32;
 
 /// Makes signals readable, a byte each.
 io::Fd catch_signals(std::initializer_list<int> signals) {
@@ -61,17 +59,15 @@ io::Fd catch_signals(std::initializer_list<int> signals) {
     return std::move(pipe.read);
 }
 
-std::array<std::uint64_t, 2> stdio_of(pid_t pid) {
-    return {pipe_of(pid, STDIN_FILENO), pipe_of(pid, STDOUT_FILENO)};
-}
-
 class Keeper {
 public:
-    Keeper(io::Fd lifeline, const std::string& record, KillPolicy policy)
+    Keeper(io::Fd lifeline, const std::string& record, KillPolicy policy, Command command)
         : lifeline_(std::move(lifeline)),
           signals_(catch_signals({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT})),
           record_(record),
           policy_(std::move(policy)),
+          command_(std::move(command)),
+          container_(command_, stdio_, record_, lifeline_),
           helpers_(record),
           lineage_(Lineage::of({inspect_process(getpid()).value_or(ProcessInfo{.pid = getpid()}),
                                 std::string(variable(io::own_environment(), tree_marker)), record,
@@ -81,21 +77,13 @@ public:
         }
     }
 
-    void run(Command command) {
-        const auto given = command.environment.extract(containers_variable);
-        const auto containers = Containers::parse(given ? given.mapped() : "", command.environment);
-        if (containers) {
-            record_.write(*containers);
-        }
-        mailbox_.emplace(command, mailbox_path(record_.path()));
-        if (!command.program.empty()) {
-            launch(command);
+    void run() {
+        mailbox_.emplace(command_, mailbox_path(record_.path()));
+        if (!command_.program.empty()) {
+            launch(command_);
         }
         see_to_end();
-        if (containers) {
-            report(Report::Kind::stopping_containers, 0);
-            report(Report::Kind::stopped_containers, static_cast<int>(containers->stop()));
-        }
+        container_.stop([this] { return is_awaited(); });
         if (helpers_.are_any_spared()) {
             stay_with_helpers();
         }
@@ -103,14 +91,18 @@ public:
     }
 
 private:
-    enum class Mode : std::uint8_t { watching, terminating, killing };
-
     /// Returns once nothing is left but what is spared.
     void see_to_end() {
-        while (lineage_->look(policy_, reap()) && (mode_ == Mode::watching || strike())) {
-            const bool is_calm = mode_ == Mode::watching && alone_at_ == never;
+        while (lineage_->look(policy_, reap()) && (striker_.is_idle() || strike())) {
+            const bool is_calm = striker_.is_idle() && alone_at_ == never;
             wait(is_calm ? lineage_->look_interval_ms() : static_cast<int>(retry_interval.count()));
         }
+    }
+
+    /// Without a record, a later launch would not know to wait.
+    bool is_awaited() {
+        wait(0);
+        return !lifeline_.is_broken() && (has_successor_ || record_.path().empty());
     }
 
     /// Ends each when its last outsider has gone, and all if we are signalled.
@@ -118,12 +110,11 @@ private:
         auto spared = survivors();
         note_released(record_.path(), spared);
         for (const auto& process : spared) {
-            if (process.pid == process.group && named_++ < most_named) {
-                report(Report::Kind::spared_helper, process.pid, process.name);
+            if (process.pid == process.group) {
+                lifeline_.report(Report::Kind::spared_helper, process);
             }
         }
-        report(Report::Kind::released, 0);
-        lifeline_ = {};
+        lifeline_.release();
         alone_at_ = never;
         while (helpers_.are_any_spared()) {
             wait(helper_interval.count());
@@ -138,9 +129,7 @@ private:
             } else if (!helpers_.review(spared, Clock::now())) {
                 continue;
             }
-            mode_ = Mode::terminating;
-            kill_at_ = Clock::now() + orphan_grace;
-            has_struck_ = false;
+            striker_.begin_again(Clock::now() + orphan_grace);
             see_to_end();
         }
     }
@@ -174,7 +163,7 @@ private:
             return false;
         }
         const auto command = mailbox_->collect();
-        const bool goes_on = command && npms_status == 0 && mode_ == Mode::watching;
+        const bool goes_on = command && npms_status == 0 && striker_.is_idle();
         const pid_t npm = policy_.group;
         if (goes_on) {
             start(*command);
@@ -186,17 +175,20 @@ private:
     void start(const Command& command) {
         const auto give_up_at = Clock::now() + busy_program_wait;
         // The record is in place by now: a supervisor that dies later leaves a keeper to wait for.
-        for (wait(0); mode_ == Mode::watching; wait(retry_interval.count())) {
+        for (wait(0); striker_.is_idle(); wait(retry_interval.count())) {
+            if (container_.must_wait()) {
+                continue;
+            }
             const Spawned server = spawn(command, {.dies_with_us = true});
             if (server.error == 0) {
                 policy_.group = server.pid;
                 lineage_->note_server(server.pid);
                 record_.write(policy_);
-                report(Report::Kind::started, server.pid);
+                lifeline_.report(Report::Kind::started, server.pid);
                 return;
             }
             if (server.error != ETXTBSY || Clock::now() >= give_up_at) {
-                report(Report::Kind::spawn_failed, server.error);
+                lifeline_.report(Report::Kind::spawn_failed, server.error);
                 return;
             }
         }
@@ -218,22 +210,24 @@ private:
         while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
             if (pid == policy_.group && !server_has_exited_ && !take_over(status)) {
                 server_has_exited_ = true;
-                const bool with_tree = alone_at_ != never && mode_ == Mode::watching;
-                report(with_tree ? Report::Kind::exited_with_tree : Report::Kind::exited, status);
+                const bool with_tree = alone_at_ != never && striker_.is_idle();
+                lifeline_.report(with_tree ? Report::Kind::exited_with_tree : Report::Kind::exited,
+                                 status);
             }
-            struck_.erase(pid);
+            striker_.forget(pid);
         }
         return pid == 0;
     }
 
     /// Signals what has to go, and returns whether there is any.
     bool strike() {
-        if (Clock::now() >= kill_at_) {
-            mode_ = Mode::killing;
-        }
         auto victims = lineage_->survivors(policy_);
         if (!victims) {
             return false;
+        }
+        if (!striker_.has_struck()) {
+            container_.look(*victims, false);
+            container_.note_ending();
         }
         if (std::exchange(spares_helpers_, false)) {
             spare_helpers_in_use(*victims);
@@ -241,34 +235,13 @@ private:
         if (!helpers_.withhold(*victims).empty() && victims->empty()) {
             return false;
         }
-        // After the first round SIGTERM is for orphans only, not for helpers of a clean shutdown.
-        const bool is_first_round = !std::exchange(has_struck_, true);
-        std::set<pid_t> parents;
-        for (const auto& victim : *victims) {
-            const bool is_due = mode_ == Mode::killing || is_first_round ||
-                                (!parents.contains(victim.parent) && !struck_.contains(victim.pid));
-            parents.insert(victim.pid);
-            if (is_due && !victim.is_dead) {
-                hit(victim);
-            }
-        }
+        striker_.strike(*victims, Clock::now());
         return true;
     }
 
-    void hit(const ProcessInfo& victim) {
-        const int error = send_signal(victim, mode_ == Mode::killing ? SIGKILL : SIGTERM);
-        if (mode_ == Mode::terminating) {
-            send_signal(victim, SIGCONT);  // a stopped process can't act on SIGTERM
-        }
-        const bool is_worth_naming = error == EPERM || (error == 0 && policy_.has_escaped(victim));
-        if (struck_.insert(victim.pid).second && is_worth_naming && named_++ < most_named) {
-            report(error == 0 ? Report::Kind::killed_escapee : Report::Kind::cannot_signal,
-                   victim.pid, victim.name);
-        }
-    }
-
     void wait(int timeout_ms) {
-        std::array watched{pollfd{lifeline_.get(), POLLIN, 0}, pollfd{signals_.get(), POLLIN, 0}};
+        std::array watched{pollfd{lifeline_.descriptor(), POLLIN, 0},
+                           pollfd{signals_.get(), POLLIN, 0}};
         poll(watched.data(), watched.size(), timeout_ms);
         char signal = 0;
         while (read(signals_.get(), &signal, sizeof signal) > 0) {
@@ -279,53 +252,59 @@ private:
         if (Clock::now() >= alone_at_ || (server_has_exited_ && alone_at_ != never)) {
             go_it_alone();
         }
-        Order order{};
-        if (watched[0].revents == 0) {
-            return;
+        if (watched[0].revents != 0) {
+            const auto order = lifeline_.take_order();
+            order ? obey(*order) : go_it_alone();
         }
-        if (read(lifeline_.get(), &order, sizeof order) > 0) {
-            if (order == Order::expect_no_successor) {
-                spares_helpers_ = mode_ == Mode::watching;
-            } else if (order == Order::kill) {
-                mode_ = Mode::killing;
-            } else if (alone_at_ == never || server_has_exited_) {
-                mode_ = std::max(mode_, Mode::terminating);
+    }
+
+    void obey(Order order) {
+        switch (order) {
+        case Order::note_starting:
+        case Order::note_answered:
+            if (container_.is_searching()) {
+                container_.look(lineage_->members(policy_), order == Order::note_answered);
             }
-        } else {
-            lifeline_ = {};
-            go_it_alone();
+            break;
+        case Order::note_input_closed:
+            if (policy_.group != 0) {  // or two that wait could keep each other waiting
+                container_.note_ending();
+            }
+            break;
+        case Order::expect_no_successor:
+            has_successor_ = false;
+            spares_helpers_ = striker_.is_idle();
+            break;
+        case Order::terminate:
+            if (alone_at_ == never || server_has_exited_) {
+                striker_.terminate();
+            }
+            break;
+        case Order::kill: striker_.kill(); break;
         }
     }
 
     void go_it_alone() {
-        spares_helpers_ |= mode_ == Mode::watching;
-        mode_ = std::max(mode_, Mode::terminating);
-        kill_at_ = std::min(kill_at_, Clock::now() + orphan_grace);
+        spares_helpers_ |= striker_.is_idle();
+        striker_.terminate(Clock::now() + orphan_grace);
     }
 
-    void report(Report::Kind kind, int value, std::string_view process = {}) const {
-        Report message{kind, value};
-        process.copy(message.name.data(), message.name.size() - 1);
-        send(lifeline_.get(), &message, sizeof message, MSG_NOSIGNAL);
-    }
-
-    io::Fd lifeline_;
+    Lifeline lifeline_;
     io::Fd signals_;
     /// Kept open, so that no other pipe can come to be known by its number.
     io::Fd errors_{fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)};
-    std::array<std::uint64_t, 2> stdio_ = stdio_of(getpid());
+    Stdio stdio_ = stdio_of(getpid());
     TreeRecord record_;
     KillPolicy policy_;
+    Command command_;
+    ContainerWatch container_;
     Helpers helpers_;
     std::unique_ptr<Lineage> lineage_;
     std::optional<Mailbox> mailbox_;
-    Mode mode_ = Mode::watching;
+    Striker striker_{policy_, lifeline_};
     Instant alone_at_ = never;
-    Instant kill_at_ = never;
-    std::set<pid_t> struck_;
-    std::size_t named_ = 0;
+    bool has_successor_ = true;
     bool spares_helpers_ = false;  ///< those that are in use at the first strike
-    bool has_struck_ = false;
     bool server_has_exited_ = false;
 };
 
@@ -339,8 +318,9 @@ void run(const Strings& argv) {
     name_process(name);
     std::signal(SIGXFSZ, SIG_IGN);  // failing to write the record must cost only the sweep
     back_end::signal_when_orphaned(SIGCONT);  // a stopped keeper would never see its lifeline break
-    Keeper(io::Fd(*lifeline), argv[2], KillPolicy::parse(argv[3]))
-        .run({argv[4], Strings(argv.begin() + 5, argv.end()), ".", io::own_environment()});
+    Keeper(io::Fd(*lifeline), argv[2], KillPolicy::parse(argv[3]),
+           {argv[4], Strings(argv.begin() + 5, argv.end()), ".", io::own_environment()})
+        .run();
     _exit(0);  // the supervisor's SIGCONT would hang a sanitizer's check at exit
 }
 

@@ -10,6 +10,7 @@
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/browser.hpp"
+#include "mcpvisor/command/container.hpp"
 #include "mcpvisor/command/options.hpp"
 
 namespace mcpvisor::platform {
@@ -17,10 +18,6 @@ namespace {
 
 /// Programs that, once detached, serve others too.
 constexpr command::WordList shared_programs{"tmux screen SCREEN ssh-agent gpg-agent"};
-/// The engine ends these with their container, or shares them among all of the user's.
-constexpr command::WordList engine_helpers{
-    "conmon conmonrs catatonit pasta pasta.avx2 slirp4netns rootlessport aardvark-dns "
-    "fuse-overlayfs"};
 
 bool is_browser(const KillPolicy& policy, const ProcessInfo& process) {
     return process.pid != policy.group &&
@@ -32,12 +29,14 @@ bool spares(const KillPolicy& policy, const ProcessInfo& process, bool has_brows
         return false;
     }
     const auto is_spared = [&](std::string_view name) {
-        return shared_programs.has(name) || engine_helpers.has(name) || name == "podman pause" ||
-               name == daemon_name || std::ranges::count(policy.spare, name, path::name) > 0;
+        return shared_programs.has(name) || name == daemon_name ||
+               std::ranges::count(policy.spare, name, path::name) > 0;
     };
     const auto names = names_of(process);
     return policy.group_only || std::ranges::any_of(names, is_spared) ||
-           (has_browser && command::is_crash_reporter(names));
+           (has_browser && command::is_crash_reporter(names)) ||
+           command::is_engines_helper(names, arguments_of(process.pid),
+                                      environment_of(process.pid));
 }
 
 std::vector<ProcessInfo> descend(const std::vector<pid_t>& roots, pid_t parent) {

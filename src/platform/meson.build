@@ -1,11 +1,15 @@
 # What is here needs only POSIX. The system's folder and the back end's define the rest.
 sources += files(
+    'container_search.cpp',
+    'container_watch.cpp',
     'containers.cpp',
+    'engine.cpp',
     'file_events.cpp',
     'file_scan.cpp',
     'helpers.cpp',
     'keeper.cpp',
     'kill_policy.cpp',
+    'lifeline.cpp',
     'mailbox.cpp',
     'parent.cpp',
     'process.cpp',
@@ -14,6 +18,7 @@ sources += files(
     'self.cpp',
     'service_manager.cpp',
     'spawn.cpp',
+    'striker.cpp',
     'sweep.cpp',
 )
 system = host_machine.system()

@@ -1,6 +1,7 @@
 #include "mcpvisor/platform/process.hpp"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/platform/process_table.hpp"
@@ -30,6 +31,10 @@ ProcessTable read_process_table() {
         }
     }
     return processes;
+}
+
+Stdio stdio_of(pid_t pid) {
+    return {pipe_of(pid, STDIN_FILENO), pipe_of(pid, STDOUT_FILENO)};
 }
 
 std::string variable_of(pid_t pid, std::string_view name) {

@@ -1,6 +1,5 @@
 #include "mcpvisor/platform/process_tree.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -18,16 +17,18 @@
 #include "mcpvisor/io/secret.hpp"
 #include "mcpvisor/io/stream.hpp"
 #include "mcpvisor/platform/containers.hpp"
-#include "mcpvisor/platform/keeper.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/platform/service_manager.hpp"
-#include "mcpvisor/platform/spawn.hpp"
 #include "mcpvisor/platform/sweep.hpp"
 #include "reaper.hpp"
 #include "system.hpp"
 
 namespace mcpvisor::platform {
 namespace {
+
+/// While a server has yet to answer, its keeper looks for its container at doubling intervals.
+constexpr Duration first_look_interval = 250ms;
+constexpr Duration last_look_interval = 64s;
 
 /// A command and all that it starts, under a keeper. Destroying it has the keeper end them.
 class ProcessTree final : public io::Upstream {
@@ -36,13 +37,13 @@ public:
                 KillPolicy policy, Observer& observer);
     ~ProcessTree() override;
 
-    void write_line(Pieces pieces) override { input_->write_line(pieces); }
+    void write_line(Pieces pieces) override;
     std::size_t queued() const override { return input_->queued(); }
     bool has_read_input() const override { return input_->is_all_read(); }
     void pause_output(bool paused) override { output_->pause(paused); }
-    void close_input() override { input_->finish(); }
+    void close_input() override;
     void pass_signal(int signal) override;
-    void expect_no_successor() override { order(keeper::Order::expect_no_successor); }
+    void expect_no_successor() override;
     void terminate() override { order(keeper::Order::terminate); }
     void kill() override { order(keeper::Order::kill); }
     std::size_t memory(Measure measure) const override;
@@ -51,7 +52,9 @@ public:
 
 private:
     std::vector<ProcessInfo> members() const;
-    void start_keeper(Command command, std::array<int, 3> standard);
+    void follow(keeper::Started keeper, std::uint64_t errors);
+    void take_output(std::string_view bytes);
+    void ask_for_look();
     void order(keeper::Order order) const;
     void read_reports();
     void take(const keeper::Report& report);
@@ -68,8 +71,10 @@ private:
     KillPolicy policy_;
     std::string marker_;
     std::string record_;
-    std::optional<Containers> containers_;
-    bool owes_containers_ = false;  ///< no keeper has yet been started just for them
+    std::optional<Containers> labelled_;
+    bool owes_containers_ = true;  ///< no keeper has yet been started just for them
+    bool has_successor_ = true;
+    enum class Talk : std::uint8_t { none, addressed, answered } talk_ = Talk::none;
     pid_t keeper_ = 0;
     std::unique_ptr<Lineage> lineage_;
     bool keeper_is_alive_ = true;
@@ -82,6 +87,8 @@ private:
     std::optional<io::Stream> errors_;
     io::Timer next_kill_;
     Duration kill_interval_ = 1ms;
+    io::Timer next_look_;
+    Duration look_interval_ = first_look_interval;
 };
 
 ProcessTree::ProcessTree(io::Scope scope, Reaper& reaper, const std::string& runtime_folder,
@@ -92,7 +99,8 @@ ProcessTree::ProcessTree(io::Scope scope, Reaper& reaper, const std::string& run
       policy_(std::move(policy)),
       marker_(new_marker()),
       record_(record_path(runtime_folder, marker_)),
-      next_kill_(scope, [this] { kill_orphans(); }) {
+      next_kill_(scope, [this] { kill_orphans(); }),
+      next_look_(scope, [this] { ask_for_look(); }) {
     io::Pipe input = io::make_pipe();
     io::Pipe output = io::make_pipe();
     io::Pipe errors = io::make_pipe();
@@ -105,7 +113,7 @@ ProcessTree::ProcessTree(io::Scope scope, Reaper& reaper, const std::string& run
     input_.emplace(scope, std::move(input.write),
                    io::Stream::Handlers{.drained = [this] { observer_.on_input_drained(); }});
     output_.emplace(scope, std::move(output.read),
-                    io::Stream::Handlers{.data = [this](auto bytes) { observer_.on_output(bytes); },
+                    io::Stream::Handlers{.data = [this](auto bytes) { take_output(bytes); },
                                          .end =
                                              [this] {
                                                  read_reports();  // they may say why
@@ -120,36 +128,21 @@ ProcessTree::ProcessTree(io::Scope scope, Reaper& reaper, const std::string& run
     }
     Mailbox::announce(command);
     // Not by its marker, which may be the same on another machine that uses the engine.
-    containers_ = Containers::label(command, io::make_secret().substr(0, 32));
-    owes_containers_ = containers_.has_value();
-    start_keeper(std::move(command), {input.read.get(), output.write.get(), errors.write.get()});
+    labelled_ = Containers::label(command, io::make_secret().substr(0, 32));
+    follow(keeper::start({marker_, record_, policy_, labelled_}, std::move(command),
+                         {input.read.get(), output.write.get(), errors.write.get()}),
+           pipe_of(getpid(), errors.write.get()));
 }
 
-void ProcessTree::start_keeper(Command command, std::array<int, 3> standard) {
-    auto [near_end, far_end] = io::make_socket_pair(SOCK_STREAM);
-    fcntl(near_end.get(), F_SETFL, O_NONBLOCK);
-    fcntl(far_end.get(), F_SETFL, O_NONBLOCK);
+void ProcessTree::follow(keeper::Started keeper, std::uint64_t errors) {
     reports_.reset();
-    lifeline_ = std::move(near_end);
+    lifeline_ = std::move(keeper.lifeline);
     reports_.emplace(scope_, lifeline_.get(), [this](unsigned) { read_reports(); });
     reports_->watch(io::Poll::readable);
-    command.environment.erase(keeper::containers_variable);
-    if (containers_) {
-        command.environment[keeper::containers_variable] = containers_->serialize();
-    }
-    command.environment[std::string(tree_marker)] = marker_;
-    command.argv.insert(command.argv.begin(),
-                        {std::string(keeper::name), std::to_string(far_end.get()), record_,
-                         policy_.serialize(), std::exchange(command.program, own_program)});
-    const Spawned keeper = spawn(command, {.standard = standard, .extra_fd = far_end.get()});
-    if (keeper.error != 0) {
-        errno = keeper.error;
-        io::throw_errno("start a process");
-    }
     keeper_is_alive_ = true;
     keeper_ = keeper.pid;
-    lineage_ = Lineage::of({inspect_process(keeper_).value_or(ProcessInfo{.pid = keeper_}), marker_,
-                            record_, pipe_of(getpid(), standard[STDERR_FILENO])});
+    lineage_ = Lineage::of(
+        {inspect_process(keeper_).value_or(ProcessInfo{.pid = keeper_}), marker_, record_, errors});
     reaper_.expect(keeper.pid,
                    [this](ProcessExit exit) { scope_.guard([&] { keeper_exited(exit); }); });
 }
@@ -162,6 +155,41 @@ void ProcessTree::let_keeper_go() {
     if (std::exchange(keeper_is_alive_, false)) {
         reaper_.expect(keeper_, [](ProcessExit) {});
     }
+}
+
+void ProcessTree::write_line(Pieces pieces) {
+    input_->write_line(pieces);
+    if (talk_ == Talk::none) {
+        talk_ = Talk::addressed;
+        next_look_.set_after(look_interval_);
+    }
+}
+
+void ProcessTree::take_output(std::string_view bytes) {
+    // Not at the first byte, which may be a wrapper's banner.
+    if (talk_ != Talk::answered && contains(bytes, "jsonrpc")) {
+        talk_ = Talk::answered;
+        next_look_.set(never);
+        order(keeper::Order::note_answered);
+    }
+    observer_.on_output(bytes);
+}
+
+void ProcessTree::ask_for_look() {
+    order(keeper::Order::note_starting);
+    if (look_interval_ < last_look_interval) {
+        next_look_.set_after(look_interval_ *= 2);
+    }
+}
+
+void ProcessTree::close_input() {
+    order(keeper::Order::note_input_closed);
+    input_->finish();
+}
+
+void ProcessTree::expect_no_successor() {
+    has_successor_ = false;
+    order(keeper::Order::expect_no_successor);
 }
 
 std::vector<ProcessInfo> ProcessTree::members() const {
@@ -221,7 +249,7 @@ void ProcessTree::read_reports() {
 
 void ProcessTree::take(const keeper::Report& report) {
     using Kind = keeper::Report::Kind;
-    const auto process = fmt::format("{} (pid {})", report.name.data(), report.value);
+    const auto process = fmt::format("{} (pid {})", report.text.data(), report.value);
     switch (report.kind) {
     case Kind::started:
         policy_.group = report.value;
@@ -244,11 +272,21 @@ void ProcessTree::take(const keeper::Report& report) {
              .reason = Reason::escaped,
              .text = fmt::format("ended {}, which had left its process group", process)});
         break;
+    case Kind::awaiting_container:
+        observer_.on_event(notice(Severity::info, Reason::system,
+                                  "waiting for the container of an earlier launch to stop"));
+        break;
+    case Kind::unknown_container:
+        observer_.on_event(notice(
+            Severity::warning, Reason::system,
+            fmt::format("can't tell which container is its own, and so won't stop it; give {0} run "
+                        "a --name, or make {0} itself the command",
+                        report.text.data())));
+        break;
     case Kind::stopping_containers: observer_.on_containers_left(); break;
     case Kind::stopped_containers:
-        if (auto event = containers_->describe(static_cast<Containers::Outcome>(report.value))) {
-            observer_.on_event(std::move(*event));
-        }
+        observer_.on_event(
+            Containers::event(static_cast<Containers::Outcome>(report.value), report.text.data()));
         break;
     case Kind::spared_helper:
         observer_.on_event(
@@ -310,16 +348,23 @@ void ProcessTree::kill_orphans() {
     kill_interval_ = std::min<Duration>(kill_interval_ + 1ms, 1s);
 }
 
-/// To a new keeper, since stopping them blocks.
+/// To a new keeper. Returns whether there is one.
 bool ProcessTree::hand_on_containers() {
-    try {
-        const io::Fd null(open("/dev/null", O_RDWR | O_CLOEXEC));
-        start_keeper({"", {""}, "/", {}}, {null.get(), null.get(), null.get()});
-        return true;
-    } catch (const Error&) {
-        observer_.on_event(*containers_->describe(Containers::Outcome::failed));
+    const auto containers = labelled_ ? labelled_ : recall_containers(record_);
+    if (!containers) {
         return false;
     }
+    try {
+        follow(keeper::start_for_containers({marker_, record_, policy_, containers}), 0);
+    } catch (const Error&) {
+        constexpr auto failed = Containers::Outcome::failed;
+        observer_.on_event(Containers::event(failed, containers->describe(failed)));
+        return false;
+    }
+    if (!has_successor_) {
+        order(keeper::Order::expect_no_successor);
+    }
+    return true;
 }
 
 void ProcessTree::read_to_end() {
@@ -329,6 +374,7 @@ void ProcessTree::read_to_end() {
 
 void ProcessTree::finish() {
     is_finished_ = true;
+    next_look_.set(never);
     read_to_end();
     for (auto* stream : {&input_, &output_, &errors_}) {
         (*stream)->close();

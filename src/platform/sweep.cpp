@@ -3,16 +3,20 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <map>
 #include <thread>
 #include <tuple>
 
 #include "helpers.hpp"
+#include "lifeline.hpp"
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/base/units.hpp"
@@ -27,6 +31,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::string_view record_prefix = "tree-";
 constexpr std::string_view released_prefix = "released-";
+constexpr std::string_view claim_prefix = "claim-";
 constexpr Duration longest_wait = 3s;
 constexpr Duration poll_interval = 5ms;
 
@@ -149,6 +154,38 @@ Event cleanup_failed(std::string text) {
             .text = std::move(text)};
 }
 
+/// By a new keeper, with a record of its own. Returns what it has to say within about a second.
+std::optional<Event> stop_containers(const Containers& containers,
+                                     const std::string& runtime_folder) {
+    using Kind = keeper::Report::Kind;
+    const auto marker = new_marker();
+    io::Fd lifeline;
+    try {
+        lifeline = keeper::start_for_containers(
+                       {marker, record_path(runtime_folder, marker), {}, containers})
+                       .lifeline;
+    } catch (const Error&) {
+        constexpr auto failed = Containers::Outcome::failed;
+        return Containers::event(failed, containers.describe(failed));
+    }
+    const auto order = keeper::Order::expect_no_successor;
+    send(lifeline.get(), &order, sizeof order, MSG_NOSIGNAL);
+    const Instant deadline = Clock::now() + (2 * longest_wait);
+    keeper::Report report;
+    while (io::await(lifeline, io::Readiness::readable, deadline)) {
+        const auto count = read(lifeline.get(), &report, sizeof report);
+        if (count == sizeof report && report.kind == Kind::stopped_containers) {
+            return Containers::event(static_cast<Containers::Outcome>(report.value),
+                                     report.text.data());
+        }
+        if (count == 0 ||
+            (count < 0 && errno != ECONNRESET)) {  // a reset precedes the last reports
+            break;
+        }
+    }
+    return std::nullopt;
+}
+
 void sweep_tree(const std::string& path, const std::string& marker, Instant keepers_due,
                 std::vector<Event>& events) {
     const io::Fd record(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -197,12 +234,12 @@ void sweep_tree(const std::string& path, const std::string& marker, Instant keep
         }
         std::this_thread::sleep_for(poll_interval);
     }
-    if (const auto containers =
-            Containers::parse(io::read_file(containers_path(path), mib).value_or(""))) {
-        if (auto event = containers->describe(containers->stop())) {
+    if (const auto containers = recall_containers(path)) {
+        if (auto event = stop_containers(*containers, std::string(path::parent(path)))) {
             event->text = "a server of an earlier mcpvisor: " + event->text;
             events.push_back(std::move(*event));
         }
+        unlink(containers_path(path).c_str());
     }
     // The record stays for a later sweep, as nobody else will end them.
     spared.empty() ? remove_record(path) : note_released(path, spared);
@@ -249,9 +286,14 @@ std::vector<ProcessInfo> recall_spared_beside(const std::string& record) {
     return spared;
 }
 
+std::optional<Containers> recall_containers(const std::string& record) {
+    return Containers::parse(io::read_file(containers_path(record), mib).value_or(""));
+}
+
 void remove_record(const std::string& record) {
-    for (const auto& file : {mailbox_path(record), members_path(record), containers_path(record),
-                             beside(record, released_prefix), record}) {
+    for (const auto& file :
+         {mailbox_path(record), members_path(record), containers_path(record),
+          beside(record, released_prefix), beside(record, claim_prefix), record}) {
         unlink(file.c_str());
     }
 }
@@ -272,6 +314,44 @@ void TreeRecord::write(const Containers& containers) const {
     if (file_) {
         io::replace_private_file(containers_path(path_), containers.serialize());
     }
+}
+
+void TreeRecord::release() const {
+    if (!is_released(path_)) {
+        note_released(path_, {});
+    }
+}
+
+void TreeRecord::claim(const std::string& claim) {
+    if (claim_ || claim.empty()) {
+        return;
+    }
+    // It counts while it is locked, so a killed keeper keeps nobody waiting.
+    claim_ = io::Fd(open(beside(path_, claim_prefix).c_str(),
+                         O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    io::write_all(claim_.get(), claim);
+    flock(claim_.get(), LOCK_EX);
+}
+
+bool TreeRecord::is_claimed_by_another(const std::string& claim) const {
+    if (!file_ || claim.empty()) {
+        return false;
+    }
+    const std::string folder(path::parent(path_));
+    return std::ranges::any_of(io::list_folder(folder), [&](const std::string& name) {
+        const auto file = path::join(folder, name);
+        if (!name.starts_with(claim_prefix) || io::read_file(file, kib) != claim) {
+            return false;
+        }
+        const io::Fd theirs(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+        return theirs && flock(theirs.get(), LOCK_SH | LOCK_NB) != 0;
+    });
+}
+
+void TreeRecord::forget_containers() {
+    unlink(containers_path(path_).c_str());
+    unlink(beside(path_, claim_prefix).c_str());
+    claim_ = {};
 }
 
 std::vector<Event> sweep(const std::string& runtime_folder) {

@@ -1,4 +1,4 @@
-"""A stand-in for a container engine: as much of Docker's API as run, ps, stop and rm use.
+"""A stand-in for a container engine: as much of Docker's API as run, ps, inspect, stop and rm use.
 
 Its containers are processes of the test's own, so like real ones they are outside our trees.
 """
@@ -19,14 +19,21 @@ class Container:
     def __init__(self, name, config):
         self.id, self.name, self.config = secrets.token_hex(32), name, config
         self.process = None
+        self.timeout = None  # what a stop gave it, which here is nothing unless it asks for more
         self.started, self.exited = threading.Event(), threading.Event()
 
     @property
     def is_running(self):
         return self.started.is_set() and not self.exited.is_set()
 
-    def has(self, labels):
-        return set(labels) <= {"=".join(pair) for pair in self.config["Labels"].items()}
+    def matches(self, filters):
+        facts = {
+            "label": {"=".join(pair) for pair in self.config["Labels"].items()},
+            "id": {self.id},
+            "name": {f"^{self.name}$"},
+            "ancestor": {self.config["Image"]},
+        }
+        return all(set(wanted) <= facts[kind] for kind, wanted in filters.items())
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -65,9 +72,12 @@ class Handler(BaseHTTPRequestHandler):
         self.reply(201, {"Id": container.id})
 
     def list(self):
-        labels = json.loads(self.query.get("filters", "{}")).get("label", [])
+        filters = json.loads(self.query.get("filters", "{}"))
         shown = self.server.all() if self.query.get("all") else self.server.running()
-        self.reply(200, [{"Id": one.id} for one in shown if one.has(labels)])
+        self.reply(200, [{"Id": one.id} for one in shown if one.matches(filters)])
+
+    def json(self, container):
+        self.reply(200, {"Id": container.id, "Config": container.config})
 
     def start(self, container):
         self.server.start(container)
@@ -98,7 +108,8 @@ class Handler(BaseHTTPRequestHandler):
     def stop(self, container):
         if container.is_running:
             container.process.terminate()
-            if not container.exited.wait(int(self.query["t"])):
+            container.timeout = int(self.query.get("t", container.config.get("StopTimeout", 0)))
+            if not container.exited.wait(container.timeout):
                 container.process.kill()
                 container.exited.wait()
         self.reply(204)

@@ -10,7 +10,8 @@
 //
 // Its lifeline is a socket to the supervisor. When that breaks, it ends the tree by itself.
 //
-// Where no successor waits, it may release its supervisor and stay on with the tree's `Helpers`.
+// Where no successor waits, it may release its supervisor and stay on, with the tree's `Helpers`
+// or until its container has stopped.
 namespace mcpvisor::platform::keeper {
 
 /// Its argv is this name, then LIFELINE_FD RECORD_FILE KILL_POLICY PROGRAM ARGV…

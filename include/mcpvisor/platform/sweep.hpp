@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,8 @@ std::vector<ProcessInfo> recall_members(const std::string& record);
 void note_released(const std::string& record, const std::vector<ProcessInfo>& spared);
 /// What the keepers of all records in that one's folder have spared so.
 std::vector<ProcessInfo> recall_spared_beside(const std::string& record);
+/// What its keeper knew of them.
+std::optional<Containers> recall_containers(const std::string& record);
 /// With the files beside it.
 void remove_record(const std::string& record);
 
@@ -43,14 +46,23 @@ public:
     void write(const KillPolicy& policy) const;
     void write(const Containers& containers) const;
     const std::string& path() const { return path_; }
+    /// Says that no sweep need wait for the keeper, which only has containers left to stop.
+    void release() const;
+
+    /// Says that containers with this claim are being stopped, until they are forgotten.
+    void claim(const std::string& claim);
+    bool is_claimed_by_another(const std::string& claim) const;
+    void forget_containers();
 
 private:
     std::string path_;
     io::Fd file_;
+    io::Fd claim_;
 };
 
 /// Waits for the keepers of dead supervisors, kills what killed keepers left, and tells of it.
-/// It blocks, for a few seconds at most, and only when there is something to do.
+/// It blocks, for a few seconds at most, and only when there is something to do. A container that
+/// takes longer to stop is left to a new keeper.
 std::vector<Event> sweep(const std::string& runtime_folder);
 /// A tree of this runtime folder whose supervisor is dead.
 struct Leftover {

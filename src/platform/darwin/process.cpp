@@ -165,6 +165,12 @@ std::uint64_t pipe_of(pid_t pid, int fd) {
     return pipe.pipeinfo.pipe_handle;
 }
 
+// That takes a debugger's entitlement.
+std::string find_in_memory(pid_t /*pid*/, std::string_view /*prefix*/, std::size_t /*length*/,
+                           const std::function<bool(std::string_view)>& /*is_wanted*/) {
+    return "";
+}
+
 std::string pid_space() {
     return "0";
 }

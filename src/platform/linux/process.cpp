@@ -1,5 +1,6 @@
 #include "mcpvisor/platform/process.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -122,6 +123,37 @@ Environment environment_of(pid_t pid) {
 
 std::uint64_t pipe_of(pid_t pid, int fd) {
     return procfs::inode_of(pid, std::to_string(fd), "pipe:");
+}
+
+std::string find_in_memory(pid_t pid, std::string_view prefix, std::size_t length,
+                           const std::function<bool(std::string_view)>& is_wanted) {
+    constexpr std::size_t step = 64 * kib;
+    std::size_t steps_left = 256 * mib / step;
+    const io::Fd memory(open(procfs::path(pid, "mem").c_str(), O_RDONLY | O_CLOEXEC));
+    const auto maps = memory ? procfs::read(pid, "maps") : "";
+    std::string buffer(step + length, '\0');  // pieces overlap, lest a match be cut
+    for (const auto line : split(maps, "\n")) {
+        // Its range, permissions, offset, device and inode. A heap is writable, and no file.
+        const auto fields = split(line, " ");
+        if (fields.size() < 5 || fields[1] != "rw-p" || fields[4] != "0") {
+            continue;
+        }
+        const auto range = split(fields[0], "-");
+        const auto end = parse_integer<std::size_t>(range.back(), 16).value_or(0);
+        for (auto at = parse_integer<std::size_t>(range.front(), 16).value_or(end);
+             at < end && steps_left > 0; at += step, --steps_left) {
+            const auto count = pread(memory.get(), buffer.data(), std::min(buffer.size(), end - at),
+                                     static_cast<off_t>(at));
+            const std::string_view bytes(buffer.data(), std::max<ssize_t>(count, 0));
+            for (auto found = bytes.find(prefix); found != std::string_view::npos;
+                 found = bytes.find(prefix, found + 1)) {
+                if (const auto text = bytes.substr(found, length); is_wanted(text)) {
+                    return std::string(text);
+                }
+            }
+        }
+    }
+    return "";
 }
 
 std::string pid_space() {

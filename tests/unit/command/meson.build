@@ -1,6 +1,7 @@
 sources += files(
     'advice_test.cpp',
     'browser_test.cpp',
+    'container_test.cpp',
     'inference_test.cpp',
     'launchers_test.cpp',
     'lexer_test.cpp',

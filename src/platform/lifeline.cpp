@@ -1,0 +1,68 @@
+#include "lifeline.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "mcpvisor/platform/keeper.hpp"
+#include "mcpvisor/platform/self.hpp"
+#include "mcpvisor/platform/spawn.hpp"
+
+namespace mcpvisor::platform::keeper {
+
+Started start(const Brief& brief, Command command, std::array<int, 3> standard) {
+    auto [near_end, far_end] = io::make_socket_pair(SOCK_STREAM);
+    fcntl(near_end.get(), F_SETFL, O_NONBLOCK);
+    fcntl(far_end.get(), F_SETFL, O_NONBLOCK);
+    command.environment.erase(containers_variable);
+    if (brief.containers) {
+        command.environment[containers_variable] = brief.containers->serialize();
+    }
+    command.environment[std::string(tree_marker)] = brief.marker;
+    command.argv.insert(command.argv.begin(),
+                        {std::string(name), std::to_string(far_end.get()), brief.record,
+                         brief.policy.serialize(), std::exchange(command.program, own_program)});
+    const Spawned keeper = spawn(command, {.standard = standard, .extra_fd = far_end.get()});
+    if (keeper.error != 0) {
+        errno = keeper.error;
+        io::throw_errno("start a process");
+    }
+    return {keeper.pid, std::move(near_end)};
+}
+
+Started start_for_containers(const Brief& brief) {
+    const io::Fd null(open("/dev/null", O_RDWR | O_CLOEXEC));
+    return start(brief, {"", {""}, "/", {}}, {null.get(), null.get(), null.get()});
+}
+
+std::optional<Order> Lifeline::take_order() {
+    Order order{};
+    if (read(socket_.get(), &order, sizeof order) > 0) {
+        return order;
+    }
+    socket_ = {};
+    return std::nullopt;
+}
+
+void Lifeline::report(Report::Kind kind, int value, std::string_view text) const {
+    Report message{kind, value};
+    text.copy(message.text.data(), message.text.size() - 1);
+    send(socket_.get(), &message, sizeof message, MSG_NOSIGNAL);
+}
+
+void Lifeline::report(Report::Kind kind, const ProcessInfo& process) {
+    constexpr std::size_t most_named = 32;
+    if (named_++ < most_named) {
+        report(kind, process.pid, process.name);
+    }
+}
+
+void Lifeline::release() {
+    report(Report::Kind::released);
+    socket_ = {};
+}
+
+}  // namespace mcpvisor::platform::keeper
