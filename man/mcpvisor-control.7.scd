@@ -71,7 +71,9 @@ Those marked (daemon) are unknown to a *run*.
 	connection doesn't keep an idle daemon alive.
 
 	Result: {protocol, version, pid, kind, methods, settings}. The last are the keys of
-	*mcpvisor*(5) that it knows; an older daemon gives none.
+	*mcpvisor*(5) that it knows; an older daemon gives none. If it lacks one that a server
+	uses, *mcpvisor connect* runs that server itself, and a command such as *start* fails and
+	says so.
 
 *status* {name, id}
 	Result: {supervisors, servers}, for all servers if there is no target. See

@@ -43,17 +43,6 @@ config::Entry entry_of(const ConnectTarget& target, const config::Context& conte
                                               target.name);
 }
 
-config::Settings settings_for_daemon(const ConnectTarget& target, const config::Context& context) {
-    if (target.given) {
-        return target.given->settings;
-    }
-    // A name that we lack may be one that an editor has registered with the daemon.
-    auto config = config::load(target.files, context, io::real_disk());
-    auto& settings = config.servers[target.name].definition.settings;
-    settings.pass_env.clear();  // every daemon knows it for a named server
-    return settings;
-}
-
 void say_unshared(Foreground& foreground, std::string_view why) {
     foreground.supervisor().report(
         notice(Severity::warning, Reason::system, "running unshared: " + std::string(why)));
@@ -82,7 +71,9 @@ ExitStatus connect(const ConnectTarget& target, Severity least_shown) {
     try {
         if (!given || !is_hopeless(*given)) {  // or it fails just as it does under `run`
             link.emplace(control::Runtime(context.environment), attach_params(target),
-                         [target, context] { return settings_for_daemon(target, context); });
+                         given
+                             ? control::require_known_settings(given->settings)
+                             : control::require_known_settings(target.name, target.files, context));
         }
     } catch (const control::Denied&) {
         throw;

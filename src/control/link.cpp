@@ -6,6 +6,7 @@
 #include <atomic>
 #include <utility>
 
+#include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/stream.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
 
@@ -136,8 +137,7 @@ private:
     io::Task end_;
 };
 
-/// A daemon would refuse a setting that it lacks, or in a config file ignore it.
-void require_known_settings(std::string_view hello, const DaemonLink::SettingsSource& source) {
+void refuse_older(std::string_view hello, const std::function<config::Settings()>& source) {
     const auto known = Fields(hello).texts("settings");
     std::optional<config::Settings> settings;
     for (const config::Key& key : config::keys()) {
@@ -155,12 +155,29 @@ void require_known_settings(std::string_view hello, const DaemonLink::SettingsSo
 
 }  // namespace
 
-DaemonLink::DaemonLink(Runtime runtime, std::string_view params, SettingsSource settings)
+Runtime::Vet require_known_settings(config::Settings settings) {
+    return [settings = std::move(settings)](std::string_view hello) {
+        refuse_older(hello, [&] { return settings; });
+    };
+}
+
+Runtime::Vet require_known_settings(std::string name, Strings files, config::Context context) {
+    return [name = std::move(name), files = std::move(files),
+            context = std::move(context)](std::string_view hello) {
+        refuse_older(hello, [&] {
+            // A name that we lack may be one that an editor has registered with the daemon.
+            auto settings =
+                config::load(files, context, io::real_disk()).servers[name].definition.settings;
+            settings.pass_env.clear();  // every daemon knows it for a named server
+            return settings;
+        });
+    };
+}
+
+DaemonLink::DaemonLink(Runtime runtime, std::string_view params, Runtime::Vet vet)
     : runtime_(std::move(runtime)),
       params_(json::with(json::with(params, {"asides"}, "true"), {"nonce"}, "true")),
-      vet_([settings = std::move(settings)](auto hello) {
-          require_known_settings(hello, settings);
-      }),
+      vet_(std::move(vet)),
       first_(runtime_.call_daemon("server/attach", params_, in(attach_timeout), nullptr, vet_)) {}
 
 supervisor::Server& DaemonLink::add_proxy(supervisor::Supervisor& supervisor,

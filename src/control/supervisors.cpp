@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mcpvisor/control/link.hpp"
 #include "mcpvisor/daemon/config_files.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
@@ -88,7 +89,8 @@ Runtime::Answered call_daemon_about(const Runtime& runtime, const std::string& n
     all = json::with(all, {"files"}, json_of(files));
     all = json::with(all, {"workspace"}, json::quote(context.workspace));
     all = json::with(all, {"environment"}, json_of(context.environment));
-    return runtime.call_daemon(method, all, deadline);
+    return runtime.call_daemon(method, all, deadline, nullptr,
+                               require_known_settings(name, files, context));
 }
 
 }  // namespace mcpvisor::control

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/config/elsewhere.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/wrapper.hpp"
@@ -59,11 +60,12 @@ Findings judge_elsewhere(const config::Entry& entry, const Disk& disk) {
         return {};
     }
     const bool is_certain = is_never_here && words[0].starts_with('/');
-    return attribute({{Kind::command, is_certain ? Weight::problem : Weight::warning,
-                       fmt::format("{}, and there it needs {}", elsewhere->reason, words[0]),
-                       fmt::format("take its prefix out: mcpvisor adopt --undo --only {} {}",
-                                   entry.definition.name, entry.file)}},
-                     entry);
+    return attribute(
+        {{Kind::command, is_certain ? Weight::problem : Weight::warning,
+          fmt::format("{}, and there it needs {}", elsewhere->reason, words[0]),
+          fmt::format("take its prefix out: mcpvisor adopt --undo --only {} {}",
+                      command::quote(entry.definition.name), command::quote(entry.file))}},
+        entry);
 }
 
 /// Takes the entries of `file` that count once all `layers` are laid over the user's config.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 
@@ -180,7 +181,7 @@ def test_doctor_waits_once_for_a_program_that_hangs_and_ends_it(project):
 
 def test_doctor_names_a_prefix_that_is_launched_elsewhere_and_its_fix_works(project):
     servers = {
-        "far": {**prefixed(MCPVISOR, "far", command=["only-there"]), "remote": True},
+        "far off": {**prefixed(MCPVISOR, "far off", command=["only-there"]), "remote": True},
         "bare": {"command": "./app.py", "args": [], "remote": True},
     }
     settings = project.home / ".config/zed/settings.json"
@@ -189,7 +190,7 @@ def test_doctor_names_a_prefix_that_is_launched_elsewhere_and_its_fix_works(proj
     assert finding["severity"] == "problem" and "remote machine" in finding["text"]
     assert not project.starts()
 
-    fix = finding["mend"].partition("mcpvisor ")[2].split()
+    fix = shlex.split(finding["mend"].partition("mcpvisor ")[2])
     assert project.cli(*fix, "-y").returncode == 0 and not findings(project)
     [config] = json.loads(project.cli("adopt", "--json").stdout)["configs"]
     assert {(one["state"], one["reason"]) for one in config["servers"]} == {

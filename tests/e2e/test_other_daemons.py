@@ -1,5 +1,6 @@
 """A daemon that is older than its caller, or that has taken another's place."""
 
+import contextlib
 import json
 import signal
 import socket
@@ -31,21 +32,23 @@ class OldDaemon:
     def answer(self, request):
         if request["method"] == "hello":
             return {"result": {"protocol": 1, "version": "0.1.0", "kind": "daemon"}}
+        if request["method"] == "status":
+            return {"result": {"supervisors": [], "servers": []}}
         if request["method"] == "server/attach":
             self.attachments.append(request["params"])
         return {"error": self.refusal}
 
+    def converse(self, end):
+        with contextlib.suppress(ConnectionError), end, end.makefile() as lines:
+            for request in map(json.loads, lines):
+                reply = {"jsonrpc": "2.0", "id": request["id"], **self.answer(request)}
+                end.sendall(json.dumps(reply).encode() + b"\n")
+
     def serve(self):
-        while True:
-            try:
-                with self.listener.accept()[0] as end, end.makefile() as lines:
-                    for request in map(json.loads, lines):
-                        reply = {"jsonrpc": "2.0", "id": request["id"], **self.answer(request)}
-                        end.sendall(json.dumps(reply).encode() + b"\n")
-            except ConnectionError:
-                continue
-            except OSError:
-                return
+        with contextlib.suppress(OSError):
+            while True:
+                end = self.listener.accept()[0]
+                threading.Thread(target=self.converse, args=[end], daemon=True).start()
 
     def close(self):
         self.path.unlink(missing_ok=True)
@@ -84,6 +87,14 @@ def test_so_is_a_key_of_a_named_server(project, daemon, old):
     assert client.finish() == 0
     usual = daemon.dial("b")
     assert usual.wait() == 1 and "the old daemon was asked" in usual.stderr
+
+
+@pytest.mark.parametrize("verb", ["start", "tools"])
+def test_no_command_has_the_daemon_start_a_server_without_a_key(project, daemon, old, verb):
+    old.take_over()
+    daemon.configure(a=daemon.entry(dropEnv="LANG"))
+    done = project.cli(verb, "a", "-c", daemon.config)
+    assert done.returncode == 1 and "too old to know dropEnv" in done.stderr
 
 
 def test_a_flag_that_changes_nothing_is_kept_from_the_daemon(project, old):

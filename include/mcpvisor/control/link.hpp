@@ -5,21 +5,24 @@
 #include <optional>
 #include <string>
 
+#include "mcpvisor/config/load.hpp"
 #include "mcpvisor/control/runtime.hpp"
 #include "mcpvisor/supervisor/server.hpp"
 
 namespace mcpvisor::control {
 
+// Each turns down a daemon that would refuse or ignore one of a server's settings.
+Runtime::Vet require_known_settings(config::Settings settings);
+/// Of a server in the user's config or `files`, which are read afresh for each daemon that lacks
+/// any.
+Runtime::Vet require_known_settings(std::string name, Strings files, config::Context context);
+
 /// A server in the daemon, seen from `connect`. Each attachment stands for one process to the relay
 /// on this side, so a killed or replaced daemon is to it what a crash is to `run`.
 class DaemonLink final : public supervisor::Remote, Pinned {
 public:
-    /// The server's settings as they are now. It is called, perhaps from another thread, only for a
-    /// daemon that lacks some.
-    using SettingsSource = std::function<config::Settings()>;
-
     /// Makes the first attachment, with the params of `server/attach`. It blocks, and throws.
-    DaemonLink(Runtime runtime, std::string_view params, SettingsSource settings);
+    DaemonLink(Runtime runtime, std::string_view params, Runtime::Vet vet);
 
     /// Called with the reason when a later daemon won't do, to end the proxy. If it throws an
     /// `Error`, the daemon is tried again.
