@@ -77,6 +77,12 @@ std::string why_not_shared(const Row& row, const Server* twin, const Strings& di
     if (ours.settings.share == config::Share::session) {
         return "share is session";
     }
+    if (row.instance->is_in_old_folder() || live.front()->is_in_old_folder()) {
+        return "its folder was made anew";
+    }
+    if (!signature->is_private && live.front()->status().usage.signature == signature) {
+        return "its client's roots differ";
+    }
     return signature->is_private ? "its client has roots but no workspace"
                                  : "its client's protocol version or capabilities differ";
 }

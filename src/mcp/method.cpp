@@ -46,6 +46,7 @@ constexpr std::array names{
     Named{prompts_changed, "notifications/prompts/list_changed"},
     Named{resources_changed, "notifications/resources/list_changed"},
     Named{resource_updated, "notifications/resources/updated"},
+    Named{roots_changed, "notifications/roots/list_changed"},
     Named{task_status, "notifications/tasks/status"},
     Named{task_status, "notifications/tasks"},
     Named{elicitation_complete, "notifications/elicitation/complete"},

@@ -29,6 +29,7 @@ void Wants::add(const Wants& more) {
     clients_process |= more.clients_process;
     reload.new_process |= more.reload.new_process;
     reload.this_process |= more.reload.this_process;
+    own_roots = own_roots ? own_roots : more.own_roots;
     deadline = std::min(deadline, more.deadline);
 }
 
@@ -54,6 +55,9 @@ Decision Admission::decide(const routing::Request& request, const watch::Verdict
     if (is_guest ? must_guest_wait(request.session) : guests_.is_greeted_by_guest()) {
         return hold({.clients_process = !is_guest});
     }
+    if (const auto decision = judge_roots(request, now)) {
+        return *decision;
+    }
     if (is_serving && now < watchdog_.calls_wait_until() && mcp::is_call(request.method)) {
         return hold({.deadline = watchdog_.calls_wait_until()});
     }
@@ -77,6 +81,28 @@ bool Admission::must_guest_wait(SessionId guest) const {
     return guests_.is_evicted(guest) ||
            (router_.server().stage() == routing::ServerLink::Stage::unaddressed &&
             held_.has_any(is_clients));
+}
+
+/// Nothing if the process's roots are no obstacle.
+std::optional<Decision> Admission::judge_roots(const routing::Request& request, Instant now) const {
+    using enum routing::SharedRoots::Match;
+    const routing::SharedRoots& roots = router_.shared_roots();
+    if (const auto match = roots.match(request); match != other) {
+        return match == unknown ? std::optional(hold()) : std::nullopt;
+    }
+    if (settings_.share == config::Share::single && roots.is_in_use()) {
+        // A client that can't set itself up gives up on the server for good.
+        using enum mcp::Method;
+        const bool sets_up = request.method == list_tools || request.method == list_prompts ||
+                             request.method == set_level;
+        return sets_up ? std::nullopt : std::optional(refuse(Refusal::other_roots));
+    }
+    // Its calls in flight get the time that a restart would give them.
+    const Instant due = request.arrived + settings_.drain_timeout;
+    if (now < due && router_.calls().load(request.session).awaited > 0) {
+        return hold({.deadline = due});
+    }
+    return hold({.own_roots = request.session});
 }
 
 /// A list just after our own announcement was caused by it. If it caused a restart in turn, we

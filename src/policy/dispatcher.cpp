@@ -62,6 +62,7 @@ std::optional<Decision> Dispatcher::decide(Request& request, const mcp::Message&
         case Sleeper::Outcome::needs_process: break;
         }
     }
+    parts_.router.shared_roots().prepare_for(request, now);
     return admission_.decide(request, parts_.host.verdict(), now);
 }
 
@@ -212,6 +213,24 @@ void Dispatcher::leave(SessionId session, routing::Abort abort) {
         }
         return request.session == session;
     });
+}
+
+std::vector<Request> Dispatcher::move_out(SessionId session) {
+    std::vector<Request> requests;
+    held_.sift([&](Request& request) {
+        const bool is_its = request.session == session;
+        if (is_its) {
+            requests.push_back(std::move(request));
+        }
+        return is_its;
+    });
+    return requests;
+}
+
+void Dispatcher::move_in(std::vector<Request> requests) {
+    for (Request& request : requests) {
+        held_.add(std::move(request));
+    }
 }
 
 void Dispatcher::write_off(Instant now) {

@@ -27,35 +27,49 @@ Placement ProcessPool::place(const Signature& signature, Instant now) const {
     const bool is_single = settings_.share == config::Share::single;
     const bool is_shared = (settings_.share == config::Share::workspace && !signature.is_private) ||
                            signature.is_stateless;
-    const auto is_unused = [&](const InstanceStatus& instance) {
-        return instance.usage.clients == 0 && (is_single || now >= instance.usage.reserved_until);
-    };
     const auto fits = [&](const InstanceStatus& instance) {
         const auto& theirs = instance.usage.signature;
         if (!theirs) {
             return false;
         }
-        return is_single
-                   ? theirs == signature || (theirs->era == signature.era && !is_unused(instance))
-                   : theirs == signature && is_shared;
-    };
-    const auto first = [&](auto wanted) {
-        return static_cast<std::size_t>(std::ranges::find_if(live_, wanted) - live_.begin());
+        return is_single ? theirs == signature ||
+                               (theirs->era == signature.era && !is_unused(instance, now))
+                         : theirs == signature && is_shared;
     };
     if (const auto index = first(fits); index < live_.size()) {
         return {join, index};
     }
     // Those who are on a process that nobody has claimed have only probed it.
     const auto is_unclaimed = [&](const InstanceStatus& instance) {
-        return !instance.usage.signature && (is_unused(instance) || is_shared || is_single);
+        return !instance.usage.signature && (is_unused(instance, now) || is_shared || is_single);
     };
     if (const auto index = first(is_unclaimed); index < live_.size()) {
         return {join, index};
     }
-    if (const auto index = first(is_unused); index < live_.size()) {
+    return make_room(now);
+}
+
+Placement ProcessPool::place_by_roots(const Signature& signature, Digest roots, Instant now) const {
+    const auto index = first([&](const InstanceStatus& instance) {
+        return instance.usage.signature == signature && instance.roots == roots;
+    });
+    const bool is_shared = settings_.share == config::Share::workspace && !signature.is_private;
+    return is_shared && index < live_.size() ? Placement{Placement::Kind::join, index}
+                                             : make_room(now);
+}
+
+bool ProcessPool::is_unused(const InstanceStatus& instance, Instant now) const {
+    return instance.usage.clients == 0 &&
+           (settings_.share == config::Share::single || now >= instance.usage.reserved_until);
+}
+
+Placement ProcessPool::make_room(Instant now) const {
+    using enum Placement::Kind;
+    const auto index = first([&](const auto& instance) { return is_unused(instance, now); });
+    if (index < live_.size()) {
         return {replace, index};
     }
-    if (is_single && !live_.empty()) {
+    if (settings_.share == config::Share::single && !live_.empty()) {
         return {wrong_era};
     }
     return {live_.size() < most_processes ? add : full};

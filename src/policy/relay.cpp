@@ -27,20 +27,20 @@ Relay::Relay(const Options& options, const config::Settings& settings, Host& hos
     router_.set_dev(settings.dev);
 }
 
-void Relay::join(SessionId session, std::string workspace, SessionKind kind) {
+void Relay::join(SessionId session, SessionKind kind) {
     if (kind == SessionKind::guest) {
         router_.clients().add_guest(session);
         return;
     }
-    router_.clients().add(session, std::move(workspace));
+    router_.clients().add(session);
     if (kind == SessionKind::one_request) {
         router_.clients().at(session).is_stateless = true;
         router_.mute(session);
     }
 }
 
-void Relay::greet(SessionId self, std::string workspace, Instant now) {
-    join(self, std::move(workspace));
+void Relay::greet(SessionId self, Instant now) {
+    join(self);
     for (const auto& line : {mcp::own_hello(), mcp::notification(mcp::Method::initialized)}) {
         from_client(self, {line}, {}, now);
     }
@@ -98,6 +98,26 @@ void Relay::leave(SessionId session, routing::Abort abort) {
     guests_.forget(session);
 }
 
+Relay::Move Relay::move_out(SessionId session) {
+    const auto loss = reporter_.explain(
+        "now serves this client from another process, as its roots differ from another client's. "
+        "What it had in memory from earlier calls is gone; set up again whatever you rely on.");
+    return {router_.move_out(session, loss), dispatcher_.move_out(session),
+            finishing_.contains(session) ? finishing_.at(session) : never};
+}
+
+void Relay::move_in(SessionId session, Move move) {
+    router_.move_in(session, std::move(move.session));
+    dispatcher_.move_in(std::move(move.held));
+    if (move.finish_due != never) {
+        finishing_.emplace(session, move.finish_due);
+    }
+}
+
+void Relay::turn_away(SessionId session, std::string_view why) {
+    dispatcher_.leave(session, {reporter_.explain(why), routing::Outcome::Kind::server_failed});
+}
+
 void Relay::reconfigure(bool is_watched, Instant now) {
     router_.set_watched(is_watched || settings_.lazy || settings_.dev);
     router_.set_dev(settings_.dev);
@@ -120,6 +140,7 @@ InstanceStatus Relay::status() const {
     return {
         .state = machine_.state(),
         .generation = machine_.generation(),
+        .roots = router_.shared_roots().of_process(),
         .has_process = machine_.has_process(),
         .is_serving = machine_.is_serving(),
         .is_draining = machine_.is_draining(),
@@ -274,6 +295,13 @@ void Relay::release_held(Instant now) {
     if (wants_.clients_process) {
         guests_.note_replacing();
         step(lifecycle::Restart{Reason::demanded}, now);
+    }
+    if (wants_.own_roots && settings_.share != config::Share::single) {
+        host_.misplaced(wants_.own_roots);
+    } else if (wants_.own_roots) {
+        // Nobody has the old roots any more, so the next process starts without them.
+        machine_.is_serving() ? step(lifecycle::Restart{Reason::demanded}, now)
+                              : step(lifecycle::Demand{}, now);
     }
     const bool wakes = sleeper_.settle();
     if ((wakes || wants_.any_process) && !machine_.is_held_down()) {

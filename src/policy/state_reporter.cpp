@@ -42,6 +42,10 @@ std::string StateReporter::explain(Refusal refusal, Duration waited) const {
     case Refusal::stuck: return explain(stuck);
     case Refusal::obstacle: return explain("can't run its latest code: " + files.obstacle.text);
     case Refusal::last_failure: return last_failure_;
+    case Refusal::other_roots:
+        return explain(
+            "has a single process, and another client has given it other roots; close that client, "
+            "or use another share mode");
     case Refusal::timed_out: break;
     }
     if (!files.building && host_.is_debugged()) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include "mcpvisor/base/ensure.hpp"
 #include "mcpvisor/base/units.hpp"
@@ -10,8 +9,8 @@
 
 namespace mcpvisor::routing {
 
-void Clients::add(SessionId session, std::string workspace) {
-    ensure(sessions_.emplace(session, Session{.workspace = std::move(workspace)}).second);
+void Clients::add(SessionId session) {
+    ensure(sessions_.try_emplace(session).second);
     early_.try_emplace(session);
 }
 

@@ -193,7 +193,7 @@ std::string DevTools::explain_refusal(const mcp::Message& call) const {
     if (auto why = is_next_leg ? "" : explain_unlisted(); !why.empty()) {
         return why;
     }
-    return app_only_.contains(name_in(json::member(call.body, "arguments")))
+    return is_app_only(json::find(call.body, {"arguments", "name"}))
                ? fmt::format("that tool is not for a model; {} shows those that are", lister)
                : "";
 }

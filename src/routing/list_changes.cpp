@@ -37,6 +37,36 @@ void ListChanges::note_handshake(SessionId session, std::string_view result) {
 
 void ListChanges::note_request(SessionId session, const mcp::ListKind& kind) {
     sessions_[session].told.reset(as_announced(kind).index());
+    sessions_[session].requested.set(kind.index());
+}
+
+ListChanges::Held ListChanges::held_by(SessionId session) const {
+    Held held{sessions_.contains(session) ? sessions_.at(session).requested : Lists{}};
+    for (const auto& kind : mcp::list_kinds) {
+        held.digests[kind.index()] = mixed_[kind.index()] ? std::nullopt : listed_[kind.index()];
+    }
+    return held;
+}
+
+void ListChanges::adopt(SessionId session, const Held& held, bool is_yet_to_start) {
+    Session& newcomer = sessions_[session];
+    newcomer.requested = held.requested;
+    for (const auto& kind : mcp::list_kinds) {
+        const auto index = kind.index();
+        if (!held.requested[index]) {
+            continue;
+        }
+        if (is_yet_to_start && !ever_listed_[index]) {
+            listed_[index] = held.digests[index];
+        }
+        ever_listed_.set(index);
+        const auto announced = as_announced(kind).index();
+        const bool is_same = listed_[index] && listed_[index] == held.digests[index];
+        if (!is_same && newcomer.announceable[announced] && !newcomer.told[announced]) {
+            clients_.send(session, mcp::notification(kind.announcement));
+            newcomer.told.set(announced);
+        }
+    }
 }
 
 void ListChanges::note_answer(const Call& call, const mcp::Message& answer, Instant now) {

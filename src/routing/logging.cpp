@@ -49,6 +49,20 @@ std::string Logging::widen(SessionId session, const mcp::Message& request) const
                           : json::with(request.text, {"params", "level"}, json::quote(for_all));
 }
 
+std::string Logging::level_of(SessionId session) const {
+    return levels_.contains(session) ? levels_.at(session) : "";
+}
+
+void Logging::adopt(SessionId session, std::string level) {
+    if (level.empty()) {
+        return;
+    }
+    if (server_.takes_messages()) {
+        server_.tell(mcp::Method::set_level, level_params(level_for_all(session, level)));
+    }
+    set_level(session, std::move(level));
+}
+
 void Logging::forget(SessionId session) {
     if (!levels_.contains(session)) {
         return;
@@ -70,14 +84,26 @@ void Logging::replay() {
     }
 }
 
+/// A legacy log is the whole process's, and may name its roots. A modern line is one request's.
+bool Logging::may_be_anothers(SessionId session) const {
+    return handshake_.is_legacy()
+               ? roots_.match(session) != SharedRoots::Match::same
+               : cancelled_.has_anothers(session, [](const auto& call) { return call.wants_logs; });
+}
+
 void Logging::deliver(const mcp::Message& message) {
     for (const SessionId guest : clients_.guests()) {
         if (handshake_.is_legacy() && calls_.load(guest).awaited > 0) {
             clients_.send(guest, message.text);
         }
     }
+    const auto send = [&](SessionId session, StreamId stream) {
+        if (!may_be_anothers(session)) {
+            clients_.send(session, message.text, stream);
+        }
+    };
     if (const SessionId only = clients_.only()) {
-        clients_.send(only, message.text, calls_.likely_stream(only));
+        send(only, calls_.likely_stream(only));
         return;
     }
     if (!handshake_.is_legacy()) {
@@ -85,7 +111,7 @@ void Logging::deliver(const mcp::Message& message) {
         const auto asking = calls_.select([](const Call& call) { return call.wants_logs; });
         if (asking.size() == 1) {
             const Request& request = calls_.at(asking.front()).request;
-            clients_.send(request.session, message.text, request.stream);
+            send(request.session, request.stream);
         }
         return;
     }
@@ -93,7 +119,7 @@ void Logging::deliver(const mcp::Message& message) {
     for (const auto& [id, session] : clients_.all()) {
         const bool wants_it = !levels_.contains(id) || level < 0 || level >= rank(levels_.at(id));
         if (wants_it && session.is_initialized && !clients_.is_guest(id)) {
-            clients_.send(id, message.text, calls_.likely_stream(id));
+            send(id, calls_.likely_stream(id));
         }
     }
 }

@@ -31,6 +31,19 @@ void LossNotes::note_loss(const std::string& why) {
     }
 }
 
+std::string LossNotes::note_for_move(SessionId reader, const std::string& why) const {
+    if (!why.empty() && users_.contains(reader)) {
+        return std::string(mcp::signature) + why;
+    }
+    return owed_.contains(reader) ? owed_.at(reader) : "";
+}
+
+void LossNotes::adopt(SessionId reader, std::string note) {
+    if (!note.empty()) {
+        owed_[reader] = std::move(note);
+    }
+}
+
 void LossNotes::forget(SessionId reader) {
     users_.erase(reader);
     owed_.erase(reader);

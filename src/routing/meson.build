@@ -1,5 +1,6 @@
 sources += files(
     'call_table.cpp',
+    'cancelled_calls.cpp',
     'clients.cpp',
     'continuations.cpp',
     'dev_tools.cpp',
@@ -16,6 +17,7 @@ sources += files(
     'router.cpp',
     'server_link.cpp',
     'server_requests.cpp',
+    'shared_roots.cpp',
     'stand_in.cpp',
     'stray_output.cpp',
     'subscriptions.cpp',

@@ -108,8 +108,9 @@ void Router::answer_asleep(Request&& request, const mcp::Message& message,
     }
     if (profile.asks_for_roots) {
         roots_.expect();
+        shared_roots_.expect();
     }
-    has_answered_asleep_ = true;
+    has_foreign_lists_ = true;
     const Call* call = open(std::move(request), message);
     if (call != nullptr && message.method == Method::listen) {
         listens_.acknowledge(*call, mcp::notification(Method::acknowledged, answer.body), true);
@@ -127,6 +128,7 @@ void Router::forward(Request&& request, const mcp::Message& message, Instant now
                    may_be_ours ? dev_tools_.answer(reader_of(request), message) : std::nullopt) {
         clients_.answer(request, *answer);
     } else {
+        request.is_apps = may_be_ours && dev_tools_.is_app_only(message.name);
         send(std::move(request), message, now);
     }
 }
@@ -235,7 +237,7 @@ void Router::pass_on(SessionId session, const mcp::Message& message, Instant now
             server_.confirm(message.text);
             record_profile();
         }
-    } else {
+    } else if (message.method != Method::roots_changed || shared_roots_.note_change(session)) {
         server_.send(message.text);
     }
 }
@@ -261,6 +263,7 @@ bool Router::withdraw(const Call& call, Abort abort, std::set<std::string>& uris
     if (call.request.method == Method::subscribe && !call.subject.empty()) {
         uris.insert(call.subject);
     }
+    cancelled_.add(call, clients_.is_guest(call.request.session));
     // A start goes on as our own, so that a client that tries again finds it done.
     const Request request = id == server_.greeting() ? calls_.disown(id) : calls_.close(id).request;
     clients_.abort(request, listens_.forget(id) ? Abort{.outcome = abort.outcome} : abort);
@@ -301,8 +304,39 @@ void Router::leave(SessionId session, Abort abort) {
     lists_.forget(session);
     dev_tools_.forget(session);
     losses_.forget(session);
+    shared_roots_.forget(session);
     calls_.forget(session);
     clients_.remove(session);
+}
+
+Router::Move Router::move_out(SessionId session, const std::string& loss) const {
+    return {.client = clients_.at(session),
+            .handshake = handshake_,
+            .roots = shared_roots_.of(session),
+            .log_level = logging_.level_of(session),
+            .subscriptions = subscriptions_.of(session),
+            .lists = lists_.held_by(session),
+            .last_question = server_requests_.last_id(),
+            .loss_note = losses_.note_for_move(session, holdings_.any() ? loss : "")};
+}
+
+void Router::move_in(SessionId session, Move move) {
+    const bool is_yet_to_start = server_.stage() == Stage::absent;
+    clients_.at(session) = move.client;
+    clients_.welcome(session);
+    lists_.note_handshake(session, advertise(move.handshake.result()));
+    if (!handshake_.is_legacy()) {
+        handshake_ = std::move(move.handshake);
+        is_era_fixed_ = true;
+        roots_.expect();
+    }
+    shared_roots_.adopt(session, move.roots);
+    logging_.adopt(session, std::move(move.log_level));
+    subscriptions_.adopt(session, move.subscriptions);
+    lists_.adopt(session, move.lists, is_yet_to_start);
+    has_foreign_lists_ |= is_yet_to_start;
+    server_requests_.skip_ids(move.last_question);
+    losses_.adopt(session, std::move(move.loss_note));
 }
 
 // From the server
@@ -310,7 +344,11 @@ void Router::leave(SessionId session, Abort abort) {
 void Router::from_server(const mcp::Message& message, Instant now) {
     const bool is_answer = message.kind == Kind::response;
     const Call* const call = is_answer ? calls_.find(read_call_id(message.id)) : nullptr;
+    cancelled_.tick(now);
     if (message.fault != mcp::Message::Fault::none || (is_answer && call == nullptr)) {
+        if (is_answer) {
+            cancelled_.note_answer(read_call_id(message.id));
+        }
         if (const auto answer = strays_.take(message, now)) {
             from_server(mcp::scan(*answer), now);
         }
@@ -327,6 +365,9 @@ void Router::from_server(const mcp::Message& message, Instant now) {
     } else if (call == nullptr) {
         if (message.method == Method::tools_changed) {
             dev_tools_.outdate();
+        } else if (message.method == Method::progress) {
+            cancelled_.note_progress(
+                read_call_id(json::member(message.body, mcp::meta::progress_token)));
         }
         notifications_.route(message, is_watched_, now);
     } else if (call->request.method == Method::listen) {
@@ -441,6 +482,9 @@ void Router::pass_answer(const Request& request, const mcp::Message& answer) {
 
 /// Nothing if the result goes as it came.
 std::optional<std::string> Router::amend(const Request& request, const mcp::Message& answer) {
+    if (request.is_apps) {
+        return std::nullopt;  // no model would read what we add
+    }
     auto result = is_for_model(request) ? amend_for_model(request, answer) : std::nullopt;
     if (!losses_.any() || answer.is_error || clients_.is_guest(request.session)) {
         return result;
@@ -491,6 +535,7 @@ void Router::launched(bool is_reload) {
     server_.launched();
     lists_.launched(owes_replay_);
     dev_tools_.launched();
+    shared_roots_.launched();
     holdings_.launched();
     losses_.launched();
     if (owes_replay_) {
@@ -535,7 +580,7 @@ void Router::replay(Instant now) {
     logging_.replay();
     subscriptions_.replay();
     listens_.replay();
-    lists_.review(is_reload, std::exchange(has_answered_asleep_, false) || is_reload || is_watched_,
+    lists_.review(is_reload, std::exchange(has_foreign_lists_, false) || is_reload || is_watched_,
                   now);
     if (is_reload) {
         subscriptions_.announce_all();
@@ -548,6 +593,7 @@ std::vector<Request> Router::write_off(Instant now) {
     tasks_.finish_all();
     continuations_.close_all();
     roots_.cancel();
+    cancelled_.clear();
     server_requests_.cancel_all();
     listens_.keep_all();
     std::vector<Request> lost;
@@ -567,13 +613,17 @@ std::vector<Request> Router::write_off(Instant now) {
 
 Instant Router::deadline() const {
     return std::min({listens_.deadline(), continuations_.deadline(), roots_.deadline(),
-                     strays_.deadline(), dev_tools_.deadline(), tasks_.deadline()});
+                     shared_roots_.deadline(), server_requests_.deadline(), strays_.deadline(),
+                     dev_tools_.deadline(), tasks_.deadline()});
 }
 
 void Router::tick(Instant now) {
     listens_.tick(now);
     continuations_.tick(now);
     roots_.tick(now);
+    shared_roots_.tick(now);
+    server_requests_.tick(now);
+    cancelled_.tick(now);
     dev_tools_.tick(now);
     tasks_.tick(now);
     while (const auto answer = strays_.take_due(now)) {

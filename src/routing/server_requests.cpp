@@ -1,8 +1,6 @@
 #include "mcpvisor/routing/server_requests.hpp"
 
 #include <algorithm>
-#include <ranges>
-#include <tuple>
 #include <utility>
 
 #include "mcpvisor/mcp/compose.hpp"
@@ -22,7 +20,8 @@ void ServerRequests::forward(const mcp::Message& request, Instant now) {
         return;
     }
     if (!can_answer || pending_.size() >= most_) {
-        server_.reply(mcp::own_error(request.id, explain_refusal(request, session, can_answer)));
+        refuse({.id = std::string(request.id), .method = request.method}, session,
+               explain_refusal(request, session, can_answer));
         return;
     }
     if (server_.is_closed()) {
@@ -33,6 +32,7 @@ void ServerRequests::forward(const mcp::Message& request, Instant now) {
     } else if (request.method == mcp::Method::list_roots) {
         const auto is_call = [](const Call& call) { return mcp::is_call(call.request.method); };
         roots_.note_request(!calls_.select(is_call).empty(), now);
+        shared_roots_.note_question(session);
     }
     const CallId id = last_.advance();
     Pending& pending =
@@ -56,12 +56,17 @@ std::string ServerRequests::explain_refusal(const mcp::Message& request, Session
     if (clients_.is_guest(session)) {
         return "the caller is mcpvisor call, which answers no questions without --answer or --root";
     }
-    if (session || clients_.count() <= 1) {
+    const bool is_in_doubt = !session && guess_caller();
+    if (session || (clients_.count() <= 1 && !is_in_doubt)) {
         return "no client is there to answer";
     }
     outlet_.report(notice(Severity::warning, Reason::protocol,
                           "refused its " + json::unquote(request.method_name) +
                               ", which could be meant for any of its clients; set share: session"));
+    if (is_in_doubt) {
+        return "this may be about a call that another client has cancelled; try again in a minute, "
+               "or give each its own process with share: session";
+    }
     return "can't tell which of the clients sharing this server to ask; give each its own process "
            "with share: session";
 }
@@ -69,42 +74,41 @@ std::string ServerRequests::explain_refusal(const mcp::Message& request, Session
 /// Nothing on stdio says which call a request of the server's belongs to, and a wrong guess would
 /// show one client's data to another.
 SessionId ServerRequests::choose_session(const mcp::Message& message) const {
+    if (message.method == mcp::Method::list_roots && clients_.count() > 0) {
+        return shared_roots_.choose();
+    }
     if (const auto* task =
             tasks_.find(json::find(message.meta, {mcp::meta::related_task, "taskId"}))) {
         return task->owner;
     }
+    if (message.method == mcp::Method::list_roots && clients_.all().size() == 1) {
+        return clients_.all().begin()->first;
+    }
+    const SessionId caller = guess_caller();
+    return may_be_for_cancelled_call(caller) ? SessionId{} : caller;
+}
+
+SessionId ServerRequests::guess_caller() const {
     const auto& sessions = clients_.all();
-    auto clients = sessions | std::views::filter([&](const auto& entry) {
-                       return !clients_.is_guest(entry.first);
-                   });
     const auto is_busy = [&](const auto& entry) { return calls_.load(entry.first).awaited > 0; };
-    const auto busy_clients = std::ranges::count_if(clients, is_busy);
-    const bool is_for_roots = message.method == mcp::Method::list_roots;
+    const auto is_busy_client = [&](const auto& entry) {
+        return is_busy(entry) && !clients_.is_guest(entry.first);
+    };
+    const auto busy_clients = std::ranges::count_if(sessions, is_busy_client);
+    if (busy_clients > 0) {
+        return busy_clients == 1 ? std::ranges::find_if(sessions, is_busy_client)->first
+                                 : SessionId{};
+    }
     // What a guest's call asks must not pop up in someone's editor.
-    const auto busy = std::ranges::find_if(sessions, is_busy);
-    if (busy != sessions.end() && busy_clients == 0 && (!is_for_roots || clients_.count() == 0)) {
-        return busy->first;
-    }
-    if (is_for_roots && clients_.count() == 0 && sessions.size() == 1) {
-        return sessions.begin()->first;
-    }
-    if (clients_.count() <= 1) {
-        return clients_.only();
-    }
-    if (busy_clients == 1) {
-        return std::ranges::find_if(clients, is_busy)->first;
-    }
-    const auto is_neighbour = [&](const auto& entry) {
-        return entry.second.workspace == clients.begin()->second.workspace;
-    };
-    if (!is_for_roots || !std::ranges::all_of(clients, is_neighbour)) {
-        return {};
-    }
-    // One with a call in flight is sure to have a stream open.
-    const auto fitness = [&](const auto& entry) {
-        return std::tuple(!entry.second.is_mute, entry.second.is_initialized, is_busy(entry));
-    };
-    return std::ranges::max_element(clients, {}, fitness)->first;
+    const auto guest = std::ranges::find_if(sessions, is_busy);
+    return guest != sessions.end() ? guest->first : clients_.only();
+}
+
+/// Such a call counts as it did in flight, when a guest's gave way to any other.
+bool ServerRequests::may_be_for_cancelled_call(SessionId caller) const {
+    const bool is_busy = calls_.load(caller).awaited > 0;
+    return cancelled_.has_anothers(caller,
+                                   [&](const auto& call) { return !call.is_guests || !is_busy; });
 }
 
 bool ServerRequests::cancel(const mcp::Message& cancellation) {
@@ -146,16 +150,66 @@ std::map<SessionId, Instant> ServerRequests::latest_questions() const {
 }
 
 void ServerRequests::respond(SessionId session, const mcp::Message& response, Instant now) {
-    const auto found = pending_.find(read_call_id(response.id));
-    if (found != pending_.end() && found->second.request.session == session) {
-        const Request& request = found->second.request;
-        server_.send(mcp::Splice(response.text).replace(response.id, request.id).pieces());
-        outlet_.observer().ended(request, Outcome::of(response));
-        if (request.method == mcp::Method::list_roots) {
-            roots_.note_answer(now);
-        }
-        pending_.erase(found);
+    const CallId id = read_call_id(response.id);
+    const auto found = pending_.find(id);
+    if (shared_roots_.take_answer(session, response) || found == pending_.end() ||
+        found->second.request.session != session || withheld_.contains(id)) {
+        return;
     }
+    if (found->second.request.method == mcp::Method::list_roots) {
+        shared_roots_.note_answer(session, response);
+        if (!shared_roots_.try_to_give(now)) {
+            withheld_[id] = {std::string(response.text), now + SharedRoots::time_to_answer};
+            return;
+        }
+    }
+    give(id, response, now);
+}
+
+void ServerRequests::give(CallId id, const mcp::Message& response, Instant now) {
+    const Request& request = pending_.at(id).request;
+    server_.send(mcp::Splice(response.text).replace(response.id, request.id).pieces());
+    outlet_.observer().ended(request, Outcome::of(response));
+    if (request.method == mcp::Method::list_roots) {
+        roots_.note_answer(now);
+    }
+    pending_.erase(id);
+}
+
+/// In the stead of `session`.
+void ServerRequests::refuse(const Request& request, SessionId session, std::string_view why) {
+    if (request.method == mcp::Method::list_roots) {
+        shared_roots_.note_refusal(session);
+    }
+    server_.reply(mcp::own_error(request.id, why));
+}
+
+Instant ServerRequests::deadline() const {
+    Instant first = never;
+    for (const auto& [id, withheld] : withheld_) {
+        first = std::min(first, withheld.due);
+    }
+    return first;
+}
+
+void ServerRequests::tick(Instant now) {
+    std::erase_if(withheld_, [&](const auto& entry) {
+        const auto& [id, withheld] = entry;
+        if (!pending_.contains(id)) {
+            return true;
+        }
+        const Request& request = pending_.at(id).request;
+        const bool is_current = shared_roots_.match(request.session) == SharedRoots::Match::same;
+        if (is_current && shared_roots_.try_to_give(now)) {
+            give(id, mcp::scan(withheld.answer), now);
+        } else if (now >= withheld.due) {
+            // The other call may be waiting for this very answer.
+            refuse(request, {}, "clients with different roots are calling at once; try again");
+            outlet_.observer().ended(request, {Outcome::Kind::server_failed});
+            pending_.erase(id);
+        }
+        return !pending_.contains(id);
+    });
 }
 
 void ServerRequests::report_progress(SessionId session, const mcp::Message& progress) {
@@ -173,7 +227,7 @@ void ServerRequests::refuse_all(SessionId session, std::string_view why) {
     std::erase_if(pending_, [&](const auto& entry) {
         const Request& request = entry.second.request;
         if (request.session == session) {
-            server_.reply(mcp::own_error(request.id, why));
+            refuse(request, session, why);
             outlet_.observer().ended(request, {Outcome::Kind::connection_closed});
         }
         return request.session == session;
@@ -194,11 +248,15 @@ void ServerRequests::note_elicitation(SessionId session, std::string_view params
 void ServerRequests::complete_elicitation(const mcp::Message& notification) {
     const auto known =
         elicitations_.extract(json::unquote(json::member(notification.body, "elicitationId")));
-    clients_.send(known ? known.mapped() : clients_.only(), notification.text);
+    if (known || !has_orphaned_elicitation_) {
+        clients_.send(known ? known.mapped() : clients_.only(), notification.text);
+    }
 }
 
 void ServerRequests::forget(SessionId session) {
-    std::erase_if(elicitations_, [&](const auto& entry) { return entry.second == session; });
+    has_orphaned_elicitation_ |= std::erase_if(elicitations_, [&](const auto& entry) {
+                                     return entry.second == session;
+                                 }) > 0;
 }
 
 }  // namespace mcpvisor::routing

@@ -24,6 +24,15 @@ void Subscriptions::add(SessionId session, std::string uri) {
     }
 }
 
+void Subscriptions::adopt(SessionId session, const std::set<std::string>& uris) {
+    for (const auto& uri : uris) {
+        if (server_.takes_messages() && !subscribers_.contains(uri)) {
+            server_.tell(mcp::Method::subscribe, uri_params(uri));
+        }
+        add(session, uri);
+    }
+}
+
 void Subscriptions::drop(SessionId session, const std::string& uri) {
     const auto own = uris_.find(session);
     if (own != uris_.end() && own->second.erase(uri) > 0 && --subscribers_[uri] == 0) {

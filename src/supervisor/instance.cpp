@@ -66,7 +66,7 @@ void Instance::retire(Reason reason, bool urgent) {
 }
 
 void Instance::greet(SessionId self) {
-    relay_.greet(self, services_.journal.workspace(), services_.scope.now());
+    relay_.greet(self, services_.scope.now());
     usage_.signature = policy::signature_of(mcp::scan(mcp::own_hello()), true);
     // A client that shared it would leave no profile of its own.
     usage_.signature->is_private = services_.definition.settings.lazy;
@@ -92,10 +92,9 @@ void Instance::reconfigure() {
     settle();
 }
 
-void Instance::join(SessionId id, Endpoint& session, const std::string& workspace,
-                    policy::SessionKind kind) {
+void Instance::join(SessionId id, Endpoint& session, policy::SessionKind kind) {
     sessions_.emplace(id, &session);
-    relay_.join(id, workspace, kind);
+    relay_.join(id, kind);
     usage_.join(kind == policy::SessionKind::guest);
     flow_.regulate();
 }

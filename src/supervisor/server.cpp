@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "mcpvisor/mcp/compose.hpp"
-#include "mcpvisor/policy/process_pool.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
 #include "mcpvisor/supervisor/session.hpp"
 
@@ -204,13 +203,27 @@ Server::Placed Server::place(const mcp::Message& request, const policy::Signatur
                     request.id,
                     fmt::format("{} already has {} processes; close a client, or share them",
                                 printable(name()), live.size()))};
-    case replace: live[placement.index]->retire(Reason::unused); break;
+    case replace:
     case join:
     case add: break;
     }
-    Instance& instance = placement.kind == join ? *live[placement.index] : add_instance();
+    return {&carry_out(placement, live)};
+}
 
-    return {&ready_for_session(instance)};
+Instance* Server::place_by_roots(const policy::Signature& signature, Digest roots) {
+    const auto live = instances_for_newcomer();
+    const auto statuses = statuses_of(live);
+    const auto placement = policy::ProcessPool(definition_.settings, statuses)
+                               .place_by_roots(signature, roots, loop().now());
+    return placement.kind == policy::Placement::Kind::full ? nullptr : &carry_out(placement, live);
+}
+
+Instance& Server::carry_out(policy::Placement placement, const std::vector<Instance*>& live) {
+    using enum policy::Placement::Kind;
+    if (placement.kind == replace) {
+        live[placement.index]->retire(Reason::unused);
+    }
+    return ready_for_session(placement.kind == join ? *live[placement.index] : add_instance());
 }
 
 Instance& Server::place_guest(Instance* wanted) {

@@ -46,6 +46,7 @@ Session::Session(Server& server, Client& client, std::string workspace, Kind kin
                   }
               }),
       close_(faults_.scope(), [this] { close(closing_, why_closing_); }),
+      move_(faults_.scope(), [this] { move(); }),
       id_(server.add_session(*this)) {
     if (kind_ != Kind::one_request) {
         server.journal().report({.kind = Event::Kind::session_opened,
@@ -69,7 +70,7 @@ void Session::attach(Instance& instance) {
 }
 
 void Session::join(Instance& instance) {
-    instance.join(id_, *this, workspace_, kind_);
+    instance.join(id_, *this, kind_);
     instance_ = &instance;
 }
 
@@ -164,6 +165,29 @@ void Session::place(const mcp::Message& request, routing::StreamId stream) {
     if (is_placed) {
         instance_->claim(std::move(signature));
     }
+}
+
+void Session::move() {
+    if (instance_ == nullptr || !instance_->is_misplaced(id_)) {
+        return;
+    }
+    Instance& old = *instance_;
+    auto signature = old.status().usage.signature.value_or(policy::Signature{});
+    auto move = old.move_out(id_);
+    detach({"had not answered when this client's roots took it to another process",
+            routing::Outcome::Kind::server_failed});
+    Instance* const next =
+        server_->place_by_roots(signature, move.session.roots.value_or(Digest{}));
+    join(next != nullptr ? *next : old);
+    instance_->claim(std::move(signature));
+    instance_->move_in(id_, std::move(move));
+    if (next == nullptr) {
+        old.turn_away(id_,
+                      "has all the processes that it may have, and none with this client's roots; "
+                      "close a client");
+    }
+    client_.pause(false);  // the old instance may have paused it
+    instance_->received(id_);
 }
 
 void Session::deliver(const routing::Delivery& delivery) {

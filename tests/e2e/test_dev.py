@@ -42,6 +42,7 @@ def test_a_tool_that_is_only_for_an_app_is_kept_from_the_model(project, era):
 
     project.server(extra_tools=[visible_to("cart"), visible_to("pay", "app"), "new"], page_size=4)
     assert "not for a model" in client.failed_call("mcpvisor_call", name="cart")
+    assert client.call("pay", a=2) == {"a": 2}
     assert "changed. Added: new. Removed: cart. mcpvisor_tools" in said(client, "whoami")
     assert len(project.calls("buy") + project.calls("cart")) == 1
 

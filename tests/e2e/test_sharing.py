@@ -234,3 +234,18 @@ def test_a_stop_holds_for_a_client_with_another_environment(project, daemon, cli
     client = daemon.dial(env={"LANG": "C"})
     assert "is stopped" in text_of(client.answer(client.begin_greeting()))
     assert len(project.starts()) == 1
+
+
+def test_the_question_of_a_client_that_has_left_goes_to_no_other(project, daemon):
+    daemon.configure(a=daemon.entry())
+    leaving, staying = daemon.connect(), daemon.connect()
+    leaving.begin_call("ask", method="sampling/createMessage", gate=project.gate())
+    leaving.until(lambda: project.calls("ask"))
+    leaving.process.send(signal.SIGKILL)
+    until(lambda: project.messages("notifications/cancelled"))
+    project.open_gate()
+    staying.until(lambda: project.journal("returned") or staying.received("sampling/createMessage"))
+    assert not staying.received("sampling/createMessage")
+    call = staying.begin_call("ask", method="sampling/createMessage")
+    staying.send(id=staying.expect("sampling/createMessage")["id"], result={})
+    assert value_of(staying.answer(call))["result"] == {}

@@ -194,6 +194,7 @@ void Client::take_answer(std::size_t index, const mcp::Message& message) {
     require(open_.erase(index) == 1, "one answer", "a second answer, or another client's");
     Errand& errand = world_.errands.at(index);
     errand.is_open = false;
+    errand.ended = world_.now;
     require(message.text.empty() == errand.is_cancelled, "one answer",
             "a request was dropped, or answered after its cancellation");
     if (errand.method == Method::listen) {
@@ -266,11 +267,11 @@ void Client::take_success(std::size_t index, const mcp::Message& message) {
 }
 
 void Client::take_question(const mcp::Message& message) {
-    // Once a call is withdrawn, nothing on stdio shows that a question belongs to it.
     const Errand* cause = world_.errand_of(message);
     require(!is_guest_, "routing", "a question for a guest");
+    const bool is_forgotten = world_.now - routing::CancelledCalls::longest_silence >= cause->ended;
     // A client with a call in flight is asked though a guest has one too.
-    require(cause->session == id_ || !cause->is_open || (cause->is_guests && !open_.empty()),
+    require(cause->session == id_ || is_forgotten || (cause->is_guests && !open_.empty()),
             "routing", "another client's question");
     const std::string id(message.id);
     questions_.insert(id);

@@ -158,7 +158,7 @@ void Daemon::open_window() {
     server.windows.insert(&opened);
     slot.windows.emplace(opened.id, &opened);
     slot.usage.join(false);
-    slot.relay.join(opened.id, opened.workspace);
+    slot.relay.join(opened.id);
     send(opened, method, params);
 }
 
@@ -258,7 +258,7 @@ void Daemon::review(Server& server) {
             world_.at(due, [] {});
         }
         if (server.is_kept && statuses[at].usage.sessions == 0 && statuses[at].is_unaddressed) {
-            live[at]->relay.greet(last_session_.advance(), server.workspace, world_.now);
+            live[at]->relay.greet(last_session_.advance(), world_.now);
             live[at]->usage.signature = policy::signature_of(mcp::scan(mcp::own_hello()), true);
         }
     }

@@ -81,9 +81,8 @@ void Instance::files_changed(const watch::Changes& changes) {
 
 void Instance::join(Client& client) {
     clients_.emplace(client.id(), &client);
-    relay_->join(
-        client.id(), "/p",
-        client.is_guest() ? policy::SessionKind::guest : policy::SessionKind::conversation);
+    relay_->join(client.id(), client.is_guest() ? policy::SessionKind::guest
+                                                : policy::SessionKind::conversation);
 }
 
 void Instance::leave(Client& client, std::string_view why) {

@@ -44,6 +44,7 @@ struct Errand {
     Code needs;
     std::size_t size = 0;  ///< of its line, without the LF
     std::string uri{};     ///< that it subscribes to
+    Instant ended = never;
     bool is_open = true;
     bool is_cancelled = false;
     bool is_acknowledged = false;

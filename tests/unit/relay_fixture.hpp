@@ -32,14 +32,14 @@ public:
     }
     void client_line(const std::string& line, unsigned number = 1, bool is_outline = false) {
         if (heard_.try_emplace(number).second) {
-            relay.join(SessionId{number}, "/p");
+            relay.join(SessionId{number});
         }
         relay.from_client(SessionId{number}, {line, is_outline}, {}, now);
         settle();
     }
     void admit_guest(unsigned number) {
         heard_.try_emplace(number);
-        relay.join(SessionId{number}, {}, policy::SessionKind::guest);
+        relay.join(SessionId{number}, policy::SessionKind::guest);
     }
     void server(const std::string& members) { server_line(expand(members)); }
     void server_line(const std::string& line, bool is_outline = false) {

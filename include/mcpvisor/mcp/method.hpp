@@ -44,6 +44,7 @@ enum class Method : std::uint8_t {
     prompts_changed,
     resources_changed,
     resource_updated,
+    roots_changed,
     task_status,
     elicitation_complete,
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "mcpvisor/policy/guest_access.hpp"
 #include "mcpvisor/policy/hold_queue.hpp"
@@ -15,6 +16,7 @@ enum class Refusal : std::uint8_t {
     stuck,
     obstacle,      ///< its files can't be run
     last_failure,  ///< no launch is near
+    other_roots,   ///< the single process has another client's
     timed_out,     ///< `holdTimeout`
 };
 
@@ -24,6 +26,7 @@ struct Wants {
     bool any_process = false;
     bool clients_process = false;  ///< in place of one that a guest has greeted
     ReloadPolicy::Demand reload{};
+    SessionId own_roots{};  ///< this session needs a process that has no other's roots
     Instant deadline = never;
 
     void add(const Wants& more);
@@ -56,6 +59,7 @@ public:
 
 private:
     bool must_guest_wait(SessionId guest) const;
+    std::optional<Decision> judge_roots(const routing::Request& request, Instant now) const;
     bool is_echo(const routing::Request& request) const;
     Decision with_obstacle(const routing::Request& request, const watch::Obstacle& obstacle,
                            Instant now) const;

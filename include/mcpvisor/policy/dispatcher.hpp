@@ -35,6 +35,10 @@ public:
     void write_off(Instant now);
     void leave(SessionId session, routing::Abort abort);
 
+    /// Takes out what a session has waiting, for another's `move_in`.
+    std::vector<routing::Request> move_out(SessionId session);
+    void move_in(std::vector<routing::Request> requests);
+
     const HoldQueue& held() const { return held_; }
     /// When one last went to a process.
     Instant last_call() const { return last_call_; }

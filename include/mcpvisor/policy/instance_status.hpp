@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
 #include "mcpvisor/mcp/method.hpp"
 #include "mcpvisor/watch/verdict.hpp"
@@ -60,6 +61,7 @@ struct InstanceStatus {
     Generation generation{};
     int pid = 0;
     Usage usage{};
+    std::optional<Digest> roots{};  ///< see `routing::SharedRoots`
 
     bool has_process = false;
     bool is_serving = false;  ///< booting or ready

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -46,6 +47,9 @@ public:
         : settings_(settings), live_(live) {}
 
     Placement place(const Signature& signature, Instant now) const;
+    /// For a session that has left a process with other roots. It never joins one that has yet to
+    /// be given any, which might have to send it on again.
+    Placement place_by_roots(const Signature& signature, Digest roots, Instant now) const;
     /// For `server/discover`, which claims nothing: a handshake may well follow. So it takes no
     /// process from a client, not even from one that has just left.
     Placement place_probe(const Signature& signature, bool lacks_discovery, Instant now) const;
@@ -53,6 +57,13 @@ public:
     Instant expiry(std::size_t index, bool is_kept) const;
 
 private:
+    bool is_unused(const InstanceStatus& instance, Instant now) const;
+    template <typename Test>
+    std::size_t first(Test wanted) const {
+        return static_cast<std::size_t>(std::ranges::find_if(live_, wanted) - live_.begin());
+    }
+    Placement make_room(Instant now) const;
+
     const config::Settings& settings_;
     std::span<const InstanceStatus> live_;
 };

@@ -31,13 +31,26 @@ public:
 
     // Sessions
 
-    void join(SessionId session, std::string workspace,
-              SessionKind kind = SessionKind::conversation);
+    void join(SessionId session, SessionKind kind = SessionKind::conversation);
     void from_client(SessionId session, const mcp::Line& line, routing::StreamId stream,
                      Instant now);
     /// It has sent its last message, but may still read answers, for up to `drainTimeout`.
     void finish(SessionId session, Instant now);
     void leave(SessionId session, routing::Abort abort = {});
+
+    struct Move {
+        routing::Router::Move session;
+        std::vector<routing::Request> held;
+        Instant finish_due = never;
+    };
+    /// Whether what `Host::misplaced` said of it still holds.
+    bool is_misplaced(SessionId session) const { return wants_.own_roots == session; }
+    /// The session leaves next, joins another relay, and is given to `move_in` there.
+    Move move_out(SessionId session);
+    void move_in(SessionId session, Move move);
+    /// Fails what it has waiting, as there is nowhere for it to go.
+    void turn_away(SessionId session, std::string_view why);
+
     /// Whether to stop reading from this session for now.
     bool is_crowded_by(SessionId session) const {
         return dispatcher_.held().is_crowded_by(session);
@@ -49,7 +62,7 @@ public:
     /// Starts it, unless it is lazy and has a profile.
     void begin(Instant now);
     /// Greets the process ourselves. A handshake is seen through though its session has left.
-    void greet(SessionId self, std::string workspace, Instant now);
+    void greet(SessionId self, Instant now);
     void spawned(int pid) { reporter_.spawned(pid); }
     void spawn_failed(Generation generation, std::string why, Instant now);
     /// The process is about to be killed, because of this trouble of our own.

@@ -18,19 +18,20 @@ namespace mcpvisor::routing {
 class Clients {
 public:
     struct Session {
-        std::string workspace{};
         bool is_mute = false;  ///< it can't answer the server
         bool is_stateless = false;
         bool has_handshake = false;
         bool is_initialized = false;
+        bool has_roots = false;  ///< as a capability
     };
 
     explicit Clients(Outlet& outlet) : outlet_(outlet) {}
 
-    void add(SessionId session, std::string workspace);
+    void add(SessionId session);
     void add_guest(SessionId session);
     /// Those of its `initialize`. A guest is asked the server's questions only if it declares any.
     void note_capabilities(SessionId session, std::string_view capabilities) {
+        at(session).has_roots = json::member(capabilities, "roots").starts_with('{');
         if (is_guest(session)) {
             at(session).is_mute = capabilities.find(':') == std::string_view::npos;
         }

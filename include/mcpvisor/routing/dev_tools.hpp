@@ -31,6 +31,9 @@ public:
     Instant deadline() const { return fetch_.deadline; }
     void tick(Instant now);
 
+    bool is_app_only(std::string_view quoted_name) const {
+        return app_only_.contains(json::unquote(quoted_name));
+    }
     /// The result of `mcpvisor_tools`, or of a `mcpvisor_call` that can't go.
     std::optional<std::string> answer(SessionId reader, const mcp::Message& call);
     /// The call that a `mcpvisor_call` stands for; nothing for any other.

@@ -15,6 +15,12 @@ namespace mcpvisor::routing {
 /// announcement can cost a client its prompt cache, so a list is compared before it is announced.
 class ListChanges {
 public:
+    /// What one session may hold of the lists.
+    struct Held {
+        Lists requested{};
+        std::array<std::optional<Digest>, mcp::list_kinds.size()> digests{};  ///< where known
+    };
+
     ListChanges(Clients& clients, ProfileRecorder& recorder, Listens& listens,
                 const Handshake& handshake)
         : clients_(clients), recorder_(recorder), listens_(listens), handshake_(handshake) {}
@@ -33,6 +39,10 @@ public:
         note_request(session, kind);
         mixed_.set(kind.index());
     }
+    Held held_by(SessionId session) const;
+    /// It comes from another process, and is told of each list that isn't known to be the same
+    /// here. If this one is yet to start, the `review` compares them.
+    void adopt(SessionId session, const Held& held, bool is_yet_to_start);
     void forget(SessionId session) { sessions_.erase(session); }
 
     /// The server itself has announced a change.
@@ -49,7 +59,8 @@ public:
 private:
     struct Session {
         Lists announceable{};  ///< it was told that these may change
-        Lists told{};          ///< that these have changed, and it hasn't looked since
+        Lists requested{};
+        Lists told{};  ///< that these have changed, and it hasn't looked since
     };
 
     bool matters(const mcp::ListKind& kind) const;

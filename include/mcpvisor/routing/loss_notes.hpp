@@ -22,6 +22,10 @@ public:
     /// It has left, or has been told in another way.
     void forget(SessionId reader);
 
+    /// What it is to be told once it has moved to another process: `why`, if it has used this one.
+    std::string note_for_move(SessionId reader, const std::string& why) const;
+    void adopt(SessionId reader, std::string note);
+
     bool any() const { return !owed_.empty(); }
     /// The result of this method with the note; nothing if none is owed, or it is no tool's result.
     std::optional<std::string> add_to(std::string_view result, mcp::Method method,

@@ -29,6 +29,18 @@ public:
     /// `is_watched`: its lists may change whatever the server says, and clients must be told so.
     Router(Outlet& outlet, bool is_watched, const Bounds& bounds);
 
+    /// What a session takes with it to another process: all that a restart would replay.
+    struct Move {
+        Clients::Session client;
+        Handshake handshake;
+        std::optional<Digest> roots;
+        std::string log_level;
+        std::set<std::string> subscriptions;
+        ListChanges::Held lists;
+        CallId last_question;
+        std::string loss_note;
+    };
+
     void set_watched(bool is_watched) { is_watched_ = is_watched; }
     void set_dev(bool is_dev) { is_dev_ = is_dev; }
 
@@ -42,6 +54,8 @@ public:
     ProfileRecorder& recorder() { return recorder_; }
     const Continuations& continuations() const { return continuations_; }
     const ServerRequests& server_requests() const { return server_requests_; }
+    SharedRoots& shared_roots() { return shared_roots_; }
+    const SharedRoots& shared_roots() const { return shared_roots_; }
     Holdings& holdings() { return holdings_; }
     LossNotes& losses() { return losses_; }
     bool has_calls() const { return calls_.load().awaited > 0; }
@@ -72,6 +86,10 @@ public:
     void mute(SessionId session);
     /// Ends its requests, and cancels them at the server.
     void leave(SessionId session, Abort abort);
+    /// Before it leaves. `loss` is for its model, should this process hold something of its.
+    Move move_out(SessionId session, const std::string& loss) const;
+    /// Once it has been added to the clients.
+    void move_in(SessionId session, Move move);
     /// Fails a call, and cancels it at the server.
     void give_up(CallId id, std::string_view why);
 
@@ -128,8 +146,8 @@ private:
     bool is_reload_ = false;
     bool is_dev_ = false;
     bool owes_replay_ = false;
-    bool is_era_fixed_ = false;  ///< by more than a probe
-    bool has_answered_asleep_ = false;
+    bool is_era_fixed_ = false;       ///< by more than a probe
+    bool has_foreign_lists_ = false;  ///< clients have them from a profile, or another process
 
     Clients clients_{outlet_};
     CallTable calls_;
@@ -138,11 +156,14 @@ private:
     Tasks tasks_{clients_, handshake_, bounds_.tasks};
     Continuations continuations_{bounds_.continuations};
     RootsWait roots_;
+    SharedRoots shared_roots_{clients_, calls_};
+    CancelledCalls cancelled_;
     StrayOutput strays_{outlet_, calls_};
-    ServerRequests server_requests_{
-        outlet_, clients_, server_, calls_, tasks_, roots_, bounds_.server_requests};
+    ServerRequests server_requests_{outlet_, clients_,      server_,
+                                    calls_,  cancelled_,    tasks_,
+                                    roots_,  shared_roots_, bounds_.server_requests};
     Subscriptions subscriptions_{clients_, server_, calls_};
-    Logging logging_{clients_, server_, calls_, handshake_};
+    Logging logging_{clients_, server_, calls_, cancelled_, handshake_, shared_roots_};
     Listens listens_{clients_, server_, calls_, handshake_};
     ProfileRecorder recorder_{server_, handshake_};
     ListChanges lists_{clients_, recorder_, listens_, handshake_};

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <string>
 #include <string_view>
 
+#include "mcpvisor/routing/cancelled_calls.hpp"
 #include "mcpvisor/routing/clients.hpp"
 #include "mcpvisor/routing/roots_wait.hpp"
 #include "mcpvisor/routing/server_link.hpp"
+#include "mcpvisor/routing/shared_roots.hpp"
 #include "mcpvisor/routing/tasks.hpp"
 
 namespace mcpvisor::routing {
@@ -17,13 +20,16 @@ namespace mcpvisor::routing {
 class ServerRequests {
 public:
     ServerRequests(Outlet& outlet, Clients& clients, ServerLink& server, const CallTable& calls,
-                   const Tasks& tasks, RootsWait& roots, std::size_t most)
+                   const CancelledCalls& cancelled, const Tasks& tasks, RootsWait& roots,
+                   SharedRoots& shared_roots, std::size_t most)
         : outlet_(outlet),
           clients_(clients),
           server_(server),
           calls_(calls),
+          cancelled_(cancelled),
           tasks_(tasks),
           roots_(roots),
+          shared_roots_(shared_roots),
           most_(most) {}
 
     // From the server
@@ -46,6 +52,15 @@ public:
     /// It can no longer answer.
     void refuse_all(SessionId session, std::string_view why);
 
+    /// A session that moves may yet answer what another process asked it, under those ids.
+    CallId last_id() const { return last_; }
+    void skip_ids(CallId last) { last_ = std::max(last_, last); }
+
+    // Roots that wait for another session's call to end
+
+    Instant deadline() const;
+    void tick(Instant now);
+
     // Elicitations by URL, which outlive their requests
 
     void note_elicitation(SessionId session, std::string_view params);
@@ -58,18 +73,31 @@ private:
         std::string progress_token;
     };
 
+    struct Withheld {
+        std::string answer;
+        Instant due;
+    };
+
+    SessionId guess_caller() const;
+    bool may_be_for_cancelled_call(SessionId caller) const;
     std::string explain_refusal(const mcp::Message& request, SessionId session, bool can_answer);
+    void give(CallId id, const mcp::Message& response, Instant now);
+    void refuse(const Request& request, SessionId session, std::string_view why);
 
     Outlet& outlet_;
     Clients& clients_;
     ServerLink& server_;
     const CallTable& calls_;
+    const CancelledCalls& cancelled_;
     const Tasks& tasks_;
     RootsWait& roots_;
+    SharedRoots& shared_roots_;
     std::size_t most_;
     std::map<CallId, Pending> pending_;
+    std::map<CallId, Withheld> withheld_;  ///< answers to some of those
     CallId last_;
     std::map<std::string, SessionId> elicitations_;
+    bool has_orphaned_elicitation_ = false;
 };
 
 }  // namespace mcpvisor::routing

@@ -31,6 +31,12 @@ public:
     void forget(SessionId session, std::set<std::string> unanswered);
 
     bool any() const { return !subscribers_.empty(); }
+    std::set<std::string> of(SessionId session) const {
+        return uris_.contains(session) ? uris_.at(session) : std::set<std::string>();
+    }
+    /// Another process had accepted them.
+    void adopt(SessionId session, const std::set<std::string>& uris);
+
     std::size_t count(SessionId session) const;
     /// An update may be of a part of the resource that was subscribed to.
     bool wants_update(SessionId session, std::string_view uri) const;

@@ -18,6 +18,8 @@ public:
     virtual std::size_t queued() const = 0;
     virtual void pause(bool paused) = 0;
     virtual void close_soon(Reason reason, std::string why) = 0;
+    /// To a process that suits its roots.
+    virtual void move_soon() = 0;
 
     /// It has claimed its instance, and has not just probed it or been refused by it.
     bool is_placed = false;

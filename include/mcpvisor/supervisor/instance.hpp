@@ -53,8 +53,7 @@ public:
 
     // For sessions
 
-    void join(SessionId id, Endpoint& session, const std::string& workspace,
-              policy::SessionKind kind);
+    void join(SessionId id, Endpoint& session, policy::SessionKind kind);
     /// After all the lines that have come together, call `received`.
     void receive(SessionId id, const mcp::Line& line, routing::StreamId stream, Instant now) {
         relay_.from_client(id, line, stream, now);
@@ -64,6 +63,11 @@ public:
     bool is_only_client(SessionId id) const { return relay_.router().clients().only() == id; }
     void drained() { flow_.regulate(); }
     void finish(SessionId id);
+    /// See `policy::Relay` for these four.
+    bool is_misplaced(SessionId id) const { return relay_.is_misplaced(id); }
+    policy::Relay::Move move_out(SessionId id) { return relay_.move_out(id); }
+    void move_in(SessionId id, policy::Relay::Move move) { relay_.move_in(id, std::move(move)); }
+    void turn_away(SessionId id, std::string_view why) { relay_.turn_away(id, why); }
     /// `reserves`: the client is stateless, and will be back.
     void leave(SessionId id, routing::Abort abort, bool reserves);
 
@@ -98,6 +102,7 @@ private:
     std::string last_words() override { return process_.last_words(); }
     std::string redact(std::string_view text) const override;
     void finished(SessionId session, std::string why) override;
+    void misplaced(SessionId session) override { sessions_.at(session)->move_soon(); }
 
     void on_started(int pid) override;
     void on_launch_failed(const Error& error) override;

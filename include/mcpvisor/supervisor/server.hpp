@@ -8,6 +8,7 @@
 
 #include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/policy/launch_gate.hpp"
+#include "mcpvisor/policy/process_pool.hpp"
 #include "mcpvisor/policy/stop_list.hpp"
 #include "mcpvisor/supervisor/instance.hpp"
 #include "mcpvisor/supervisor/profile_cache.hpp"
@@ -82,6 +83,8 @@ public:
         std::string refusal{};  ///< the answer to its request, if there is none
     };
     Placed place(const mcp::Message& request, const policy::Signature& signature);
+    /// Null if there is no room.
+    Instance* place_by_roots(const policy::Signature& signature, Digest roots);
     policy::Signature signature_of(const mcp::Message& request, const std::string& workspace,
                                    policy::SessionKind kind) const;
     /// This one or, if that is null, on its way out or in an old folder, any other.
@@ -109,6 +112,7 @@ public:
 
 private:
     std::vector<Instance*> instances_for_newcomer();
+    Instance& carry_out(policy::Placement placement, const std::vector<Instance*>& live);
     Instance& ready_for_session(Instance& instance) const;
     void retire_instances(Reason reason, bool urgent);
     void review();

@@ -81,10 +81,12 @@ private:
     std::size_t queued() const override { return client_.queued(); }
     void pause(bool paused) override { client_.pause(paused); }
     void close_soon(Reason reason, std::string why) override;
+    void move_soon() override { move_.schedule(); }
 
     bool take(const mcp::Line& line, routing::StreamId stream, Instant now);
     bool find_instance(const mcp::Line& line, routing::StreamId stream);
     void place(const mcp::Message& request, routing::StreamId stream);
+    void move();
     void join(Instance& instance);
     void detach(routing::Abort abort);
 
@@ -94,6 +96,7 @@ private:
     Kind kind_;
     io::FaultBoundary faults_;
     io::Task close_;
+    io::Task move_;
     SessionId id_;
     Instance* instance_ = nullptr;
     bool is_attached_ = false;  ///< whatever it says

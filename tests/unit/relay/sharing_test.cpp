@@ -114,9 +114,91 @@ TEST_CASE_FIXTURE(Shared, "when it could be meant for either, only roots/list is
     CHECK(sent() == Has{"'id':0,'error'", "share: session", "'id':1,'result':{}"});
     server("'id':2,'method':'roots/list'");
     CHECK(heard(1) + heard(2) == "'id':1,'method':'roots/list'");
-    relay.join(SessionId{3}, "/elsewhere");
-    server("'id':3,'method':'roots/list'");
-    CHECK(sent() == Has{"'id':3,'error'"});
+}
+
+const std::string cancel = "'method':'notifications/cancelled','params':{'requestId':0}";
+const std::string question = "'id':'q','method':'sampling/createMessage'";
+
+TEST_CASE_FIXTURE(Shared, "a question that may be about a cancelled call reaches no other client") {
+    client(first_call, 1);
+    const auto cancelled = last_id;
+    SUBCASE("cancelled") {
+        client(cancel, 1);
+    }
+    SUBCASE("left") {
+        leave(1);
+    }
+    client(first_call, 2);
+    wait(50s);
+    server("'method':'notifications/progress','params':{'progressToken':" + cancelled + "}");
+    wait(50s);
+    server(question);
+    CHECK(heard(2).empty());
+    CHECK(sent() == Has{"'id':'q','error'", "has cancelled"});
+    wait(10s);
+    server(question);
+    CHECK(heard(2) == Has{"sampling/createMessage"});
+}
+
+TEST_CASE_FIXTURE(Shared,
+                  "a cancelled call leaves no doubt once it is over, nor for its own client") {
+    client(first_call, 1);
+    const auto cancelled = last_id;
+    client(cancel, 1);
+    unsigned caller = 2;
+    SUBCASE("answered") {
+        server("'id':" + cancelled + ",'result':{}");
+    }
+    SUBCASE("restarted") {
+        reload();
+        greet();
+    }
+    SUBCASE("its own") {
+        caller = 1;
+    }
+    client(first_call, caller);
+    server(question);
+    CHECK(heard(caller) == Has{"sampling/createMessage"});
+}
+
+TEST_CASE_FIXTURE(Shared, "cancelled calls past the bound still cast their doubt") {
+    const auto first = std::stoul(last_id) + 1;
+    for (std::size_t count = 0; count <= routing::CancelledCalls::most; ++count) {
+        client(first_call, 1);
+        client(cancel, 1);
+    }
+    for (std::size_t count = 0; count < routing::CancelledCalls::most; ++count) {
+        server("'id':" + std::to_string(first + count) + ",'result':{}");
+    }
+    client(first_call, 2);
+    server(question);
+    CHECK(heard(2).empty());
+}
+
+TEST_CASE_FIXTURE(Shared,
+                  "the end of a departed client's elicitation is not told to the last one") {
+    client(first_call, 1);
+    server("'id':'q','method':'elicitation/create','params':{'elicitationId':'e'}");
+    leave(1);
+    server("'method':'notifications/elicitation/complete','params':{'elicitationId':'e'}");
+    CHECK(heard(2).empty());
+}
+
+TEST_CASE_FIXTURE(Bench,
+                  "a modern log line that may be a cancelled call's reaches no other client") {
+    const std::string logged =
+        "'id':0,'method':'tools/call','params':{'_meta':{'~/protocolVersion':'2026-07-28',"
+        "'~/logLevel':'info'}}";
+    discover();
+    client(logged, 1);
+    const auto cancelled = last_id;
+    client(logged, 2);
+    leave(1);
+    server(log_at("info"));
+    CHECK(heard(2).empty());
+    server("'id':" + cancelled + ",'result':{}");
+    server(log_at("info"));
+    CHECK(heard(2) == log_at("info"));
 }
 
 TEST_CASE_FIXTURE(Shared, "a task is its owner's alone") {
