@@ -50,9 +50,12 @@ Instant Machine::next_launch() const {
 }
 
 Instant Machine::next_launch_on_demand(Instant now) const {
-    const bool may_retry = wanted_ == Wanted::up && launch_due_ == never &&
-                           now >= process_.launched_at + settings_->backoff_max;
-    return wanted_ == Wanted::asleep || may_retry ? at_once : next_launch();
+    if (wanted_ != Wanted::up || launch_due_ != never) {
+        return wanted_ == Wanted::asleep ? at_once : next_launch();
+    }
+    const bool has_given_up = retry_due_ == never;
+    const Instant due = has_given_up ? process_.launched_at + settings_->backoff_max : retry_due_;
+    return now >= due ? at_once : retry_due_;
 }
 
 State Machine::state() const {
@@ -101,13 +104,14 @@ void Machine::take(const Stop& stop) {
 void Machine::take(const Sleep& sleep) {
     if (wanted_ == Wanted::up) {
         wanted_ = Wanted::asleep;
+        has_slept_ = true;
         cause_ = sleep.reason;
         dismiss(sleep.reason);
     }
 }
 
 void Machine::take(const Demand&) {
-    if (next_launch_on_demand(facts_.now) != next_launch()) {
+    if (next_launch_on_demand(facts_.now) == at_once && next_launch() != at_once) {
         want_up(Reason::demanded);
     }
 }
@@ -279,6 +283,7 @@ void Machine::launch() {
     phase_ = Phase::starting;
     phase_deadline_ = never;  // it is sent nothing until a client speaks
     launch_due_ = at_once;
+    retry_due_ = never;
     effects_.push_back(Effect::launch);
 }
 
@@ -319,6 +324,7 @@ void Machine::write_off() {
     cause_ = ending_.reason;
     if (left_in_peace) {
         wanted_ = Wanted::asleep;
+        has_slept_ = true;
     } else {
         plan_retry();
     }
@@ -332,6 +338,10 @@ void Machine::plan_retry() {
     } else if (failures_ > 1 || !process_.was_ready || may_be_unwanted) {
         launch_due_ =
             facts_.now + backoff_delay(settings_->backoff, settings_->backoff_max, delays_++);
+        // Each try may open a login tab, and a server that may sleep need not be up.
+        if (settings_->lazy || has_slept_) {
+            retry_due_ = std::exchange(launch_due_, never);
+        }
     }
 }
 

@@ -134,11 +134,14 @@ Decision Admission::without_process(const routing::Request& request, const watch
     }
     const bool needs_newer = reload_.is_behind(files, request.needs);
     const Duration wait = settings_.dev ? 0s : patience;  // its author wants the error, not a retry
-    if (!needs_newer && machine_.next_launch_on_demand(now) - wait > now) {
+    const Instant launch = machine_.next_launch_on_demand(now);
+    if (!needs_newer && launch - wait > now) {
         return refuse(Refusal::last_failure);
     }
     const bool hopes_for_mend = reload_.is_stale(files) && request.failed_starts > 0;
-    return hold({.any_process = true, .reload = {.new_process = needs_newer || hopes_for_mend}});
+    return hold({.any_process = true,
+                 .reload = {.new_process = needs_newer || hopes_for_mend},
+                 .deadline = launch > now ? launch : never});
 }
 
 }  // namespace mcpvisor::policy

@@ -1,6 +1,7 @@
 #include "mcpvisor/policy/sleeper.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "mcpvisor/mcp/compose.hpp"
@@ -10,6 +11,8 @@ namespace mcpvisor::policy {
 namespace {
 
 using routing::Audience;
+
+constexpr std::string_view no_tools = "it has listed no tools";
 
 /// Whether a profile may hold the answer, or the router can give it.
 bool needs_no_process(const mcp::Message& request) {
@@ -91,6 +94,8 @@ std::vector<routing::Profile> Sleeper::load_fitting() {
                   [&](const Profile& one) { return one.content != host_.verdict().content; });
     if (profiles.empty()) {
         note_miss(has_any ? "its files have changed" : host_.profiles().why_none());
+    } else if (std::erase_if(profiles, std::mem_fn(&Profile::lacks_tools)) > 0) {
+        note_miss(std::string(no_tools));
     }
     return profiles;
 }
@@ -134,7 +139,7 @@ const routing::Profile* Sleeper::profile_for(const routing::Request& request,
         }
         recorder.adopt(std::move(*found));
     }
-    return recorder.profile();
+    return recorder.profile()->lacks_tools() ? nullptr : recorder.profile();
 }
 
 std::optional<routing::Profile::Answer> Sleeper::answer_in(const Profile& profile,
@@ -156,6 +161,9 @@ std::optional<routing::Profile::Answer> Sleeper::answer_in(const Profile& profil
         return Profile::Answer{message.method == mcp::Method::listen ? R"({"notifications":{}})"
                                                                      : "{}"};
     }
+    if (profile.has_failed(*kind)) {
+        return std::nullopt;
+    }
     const auto* const page = profile.page(*kind, json::member(message.body, "cursor"));
     if (page == nullptr) {
         return profile.offers(*kind) || !profile.lists[kind->index()].empty()
@@ -165,7 +173,7 @@ std::optional<routing::Profile::Answer> Sleeper::answer_in(const Profile& profil
     }
     // Resources are often live data, which only `lazy` trades away.
     const bool may_be_stale = !settings_.lazy && kind->list == mcp::Method::list_resources &&
-                              !json::elements(json::member(page->body, kind->member)).empty();
+                              routing::has_items(*kind, page->body);
     return may_be_stale ? std::nullopt : std::optional(*page);
 }
 
@@ -199,6 +207,9 @@ void Sleeper::save() {
         host_.profiles().clear();
         note_miss("it declares claude/channel");
         warn_once("declares claude/channel, and must be up to send on it, so lazy doesn't apply");
+    } else if (recorder.profile()->lacks_tools()) {
+        host_.profiles().clear();
+        note_miss(std::string(no_tools));
     } else if (const auto why = host_.profiles().save(*recorder.profile()); !why.empty()) {
         note_miss("its profile can't be stored: " + why);
         warn_once("will start at each launch, as its profile can't be stored: " + why);

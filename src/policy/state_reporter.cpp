@@ -157,8 +157,10 @@ void StateReporter::follow(Instant now) {
         report_state(state, Severity::error, std::string(stuck));
     } else if (state == State::failed) {
         report_state(state, Severity::error,
-                     fmt::format("failed {} times in a row; waiting for a change or a request",
-                                 machine_.failures()));
+                     (machine_.failures() == 1
+                          ? "failed"
+                          : fmt::format("failed {} times in a row", machine_.failures())) +
+                         "; waiting for a change or a request");
     } else {
         report_state(state, Severity::detail, std::string(to_string(state)));
     }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mcpvisor/base/units.hpp"
-#include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/compose.hpp"
 
 namespace mcpvisor::routing {
 
@@ -21,6 +21,11 @@ std::string_view next_cursor(std::string_view result) {
     return cursor.starts_with('"') ? cursor : "";
 }
 
+bool has_items(const mcp::ListKind& kind, std::string_view result) {
+    const auto items = json::member(result, kind.member);
+    return items.starts_with('[') && trim(items.substr(1)) != "]";
+}
+
 std::string Profile::Answer::to(std::string_view id) const {
     return json::object(
         {{"jsonrpc", R"("2.0")"}, {"id", id}, {is_error ? "error" : "result", body}});
@@ -29,6 +34,18 @@ std::string Profile::Answer::to(std::string_view id) const {
 bool Profile::offers(const mcp::ListKind& kind) const {
     return greeting.empty() ||
            json::find(greeting, {"capabilities", kind.capability}).starts_with('{');
+}
+
+bool Profile::ends_in_failure(const Pages& pages) {
+    return !pages.empty() && pages.back().is_error &&
+           (pages.size() > 1 || !mcp::has_code(pages[0].body, mcp::ErrorCode::no_such_method));
+}
+
+bool Profile::gives_no_tools(const Pages& pages) {
+    const auto is_empty = [](const Answer& page) {
+        return !page.is_error && !has_items(*mcp::list_kind_of(mcp::Method::list_tools), page.body);
+    };
+    return ends_in_failure(pages) || (!pages.empty() && std::ranges::all_of(pages, is_empty));
 }
 
 const Profile::Answer* Profile::page(const mcp::ListKind& kind, std::string_view cursor) const {
@@ -49,7 +66,8 @@ std::string Profile::serialize() const {
         for (const auto& [body, is_error] : lists[kind.index()]) {
             pages.push_back(json::object({{is_error ? "error" : "result", body}}));
         }
-        pages_by_method.emplace_back(mcp::name_of(kind.list), json::array(pages));
+        pages_by_method.emplace_back(mcp::name_of(kind.list),
+                                     has_failed(kind) ? "[]" : json::array(pages));
     }
     return json::object(
         {{"era", audience.era == mcp::Era::legacy ? R"("legacy")" : R"("modern")"},

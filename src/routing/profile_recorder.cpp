@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "mcpvisor/base/units.hpp"
-#include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/compose.hpp"
 
 namespace mcpvisor::routing {
 namespace {
@@ -86,12 +86,7 @@ bool ProfileRecorder::note_answer(const Call& call, const mcp::Message& answer) 
     const auto cursor = answer.is_error ? "" : next_cursor(answer.body);
     Fetch& fetch = process_.fetches[kind.index()];
     if (call.id != fetch.awaited) {
-        // We don't ask for what it doesn't offer, but clients do.
-        auto& pages = profile_->lists[kind.index()];
-        if (!profile_->offers(kind) && pages.empty() && answer.body.size() <= largest_list) {
-            pages = {{std::string(answer.body), answer.is_error}};
-            has_news_ = true;
-        }
+        note_clients_answer(call, answer);
         return false;
     }
     fetch.pages.push_back({std::string(answer.body), answer.is_error});
@@ -107,7 +102,39 @@ bool ProfileRecorder::note_answer(const Call& call, const mcp::Message& answer) 
     return finish(kind, std::exchange(fetch, {}));
 }
 
+void ProfileRecorder::note_clients_answer(const Call& call, const mcp::Message& answer) {
+    if (!call.request.session ||
+        json::find(call.request.text, {"params", "cursor"}).starts_with('"')) {
+        return;
+    }
+    const auto& kind = *mcp::list_kind_of(call.request.method);
+    const bool is_tools = kind.list == mcp::Method::list_tools;
+    const bool is_sound =
+        answer.is_error
+            ? mcp::has_code(answer.body, mcp::ErrorCode::no_such_method)
+            : !is_tools || has_items(kind, answer.body) || !next_cursor(answer.body).empty();
+    const bool was_sound = is_tools ? !profile_->lacks_tools() : !profile_->has_failed(kind);
+    if (is_tools) {
+        process_.lacks_tools = !is_sound;
+    }
+    auto& pages = profile_->lists[kind.index()];
+    if (profile_->offers(kind)) {
+        // It may just have been late to set itself up.
+        if (is_sound && !was_sound && !process_.was_called &&
+            !process_.fetches[kind.index()].awaited) {
+            fetch(kind);
+        }
+    } else if ((pages.empty() || !was_sound) && answer.body.size() <= largest_list) {
+        // We don't ask for what it doesn't offer, but clients do.
+        pages = {{std::string(answer.body), answer.is_error}};
+        has_news_ = true;
+    }
+}
+
 bool ProfileRecorder::finish(const mcp::ListKind& kind, Fetch fetch) {
+    if (kind.list == mcp::Method::list_tools) {
+        process_.lacks_tools = Profile::gives_no_tools(fetch.pages);
+    }
     auto& before = process_.before[kind.index()];
     const bool is_same = have_same_items(kind, before, fetch.pages);
     const bool is_news = !is_same && !before.empty();

@@ -259,3 +259,13 @@ def test_doctor_never_trusts_a_profile(project, daemon):
         report = project.cli("doctor", "--probe", "-c", daemon.config).stdout
         assert "answered in" in report and "--lazy" not in report
         assert len(project.starts()) == count
+
+
+def test_an_empty_list_of_tools_is_not_stored(project, era):
+    habit = (
+        'if not os.path.exists("fixed"):\n    DEFAULTS["results"] = {"tools/list": {"tools": []}}'
+    )
+    project.write("app.py", project.read("app.py").replace("\nMETA = ", f"\n{habit}\nMETA = ", 1))
+    assert visit(project, era=era) == 1 and not profiles(project)
+    project.write("fixed", "")
+    assert [visit(project, era=era), visit(project, era=era)] == [1, 0]

@@ -196,6 +196,7 @@ private:
     Phase phase_ = Phase::vacant;
     Instant phase_deadline_ = never;
     Instant launch_due_{};
+    Instant retry_due_ = never;  ///< from when a request may try a failed wake again
     Reason cause_ = Reason::none;
     Generation generation_;
     Process process_;
@@ -203,6 +204,7 @@ private:
     unsigned failures_ = 0;
     unsigned delays_ = 0;
     bool ignores_eof_ = false;
+    bool has_slept_ = false;
 };
 
 }  // namespace mcpvisor::lifecycle

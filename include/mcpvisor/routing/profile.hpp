@@ -34,6 +34,11 @@ struct Profile {
     };
     using Pages = std::vector<Answer>;
 
+    /// In an error that may pass, which the refusal of the whole method is not.
+    static bool ends_in_failure(const Pages& pages);
+    /// Whether a list of tools has failed, or is empty.
+    static bool gives_no_tools(const Pages& pages);
+
     Audience audience{};
     Digest content{};        ///< of the watched files
     std::string greeting{};  ///< the result of `initialize` or `server/discover`, if it gave one
@@ -41,14 +46,24 @@ struct Profile {
     bool asks_for_roots = false;
 
     bool offers(const mcp::ListKind& kind) const;
+    bool has_failed(const mcp::ListKind& kind) const {
+        return ends_in_failure(lists[kind.index()]);
+    }
+    /// No call could wake such a server.
+    bool lacks_tools() const {
+        return gives_no_tools(lists[mcp::list_kind_of(mcp::Method::list_tools)->index()]);
+    }
     /// Null if it isn't known. `cursor` is JSON, or empty for the first.
     const Answer* page(const mcp::ListKind& kind, std::string_view cursor) const;
 
-    /// As JSON, on one line.
+    /// As JSON, on one line. A list that has failed is left unknown.
     std::string serialize() const;
     static Profile parse(std::string_view text);
     bool operator==(const Profile&) const = default;
 };
+
+/// Whether a page of a list has any.
+bool has_items(const mcp::ListKind& kind, std::string_view result);
 
 /// Where a list's answer says that it goes on; empty on its last page.
 std::string_view next_cursor(std::string_view result);

@@ -31,6 +31,8 @@ public:
     /// The request for the first page of a list, which is made now unless it is under way.
     CallId first_page(const mcp::ListKind& kind);
 
+    /// Whether this process's latest list of tools failed, or was empty.
+    bool lacks_tools() const { return process_.lacks_tools; }
     /// Whether `note_answer` will tell if this list has changed.
     bool is_comparing(const mcp::ListKind& kind) const;
     /// Returns true if that ends a list which differs from the profile before.
@@ -52,9 +54,11 @@ private:
         unsigned announcements = 0;
         bool has_begun = false;
         bool was_called = false;
+        bool lacks_tools = false;
     };
 
     void fetch(const mcp::ListKind& kind);
+    void note_clients_answer(const Call& call, const mcp::Message& answer);
     bool finish(const mcp::ListKind& kind, Fetch fetch);
 
     ServerLink& server_;

@@ -182,6 +182,26 @@ TEST_CASE_FIXTURE(Life, "once failed, a request retries at most once per backoff
     CHECK(machine.failures() == 0);
 }
 
+TEST_CASE_FIXTURE(Life, "a failed wake is tried again only for a request, and after its delay") {
+    SUBCASE("lazy") {
+        settings.lazy = true;
+    }
+    SUBCASE("after an idle stop") {
+        bring_up();
+        step(Sleep{});
+        hear(tree_gone);
+    }
+    CHECK(step(Demand{}) == Effects{launch});
+    hear(refused);
+    hear(tree_gone);
+    CHECK(machine.state() == State::failed);
+    CHECK(machine.deadline() == never);
+    CHECK(machine.next_launch_on_demand(facts.now) == facts.now + 1s);
+    CHECK(step(Demand{}).empty());
+    CHECK(wait(1h).empty());
+    CHECK(step(Demand{}) == Effects{launch});
+}
+
 TEST_CASE_FIXTURE(Life, "exit 0 while idle is no failure, and the next request starts it") {
     bring_up();
     SUBCASE("idle") {

@@ -12,5 +12,6 @@ sources += files(
     'roots_test.cpp',
     'router_test.cpp',
     'sharing_test.cpp',
+    'sleep_test.cpp',
     'work_test.cpp',
 )

@@ -266,7 +266,7 @@ TEST_CASE_FIXTURE(Bench, "a client with too much waiting is no longer read") {
 TEST_CASE_FIXTURE(Bench, "idleStop counts from the last work, and the next request wakes it") {
     settings.idle_stop = 30s;
     shake_hands();
-    reply("{'tools':[]}");
+    reply("{'tools':[{}]}");
     client(call);
     wait(1min);
     reply();  // to the probe that such a silence brings
