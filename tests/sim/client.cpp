@@ -95,6 +95,7 @@ void Client::ask(Method method, std::string params) {
         .is_echo = !is_guest_ && world_.now - world_.last_announcement < 1s,
     });
     open_.insert(index);
+    instance_.note_stir();
     if (is_guest_ || mcp::is_call(method) || method == Method::subscribe ||
         method == Method::unsubscribe) {
         instance_.note_call();
@@ -154,7 +155,9 @@ void Client::finish() {
     if (std::exchange(is_talking_, false)) {
         world_.trace(name_, "closes its input");
         finish_due_ = world_.now + world_.settings.drain_timeout;
-        questions_.clear();
+        while (!questions_.empty()) {
+            drop_question(questions_.begin()->first);
+        }
         instance_.relay().finish(id_, world_.now);
         instance_.settle();
     }
@@ -216,6 +219,24 @@ void Client::take_answer(std::size_t index, const mcp::Message& message) {
         world_.within(1s, [this] { leave(); });
     } else if (contains(message.body, "too many")) {
         take_refusal(errand, message);
+    } else {
+        take_failure(errand, message);
+    }
+}
+
+void Client::take_failure(const Errand& errand, const mcp::Message& message) {
+    const std::string_view ending = instance_.relay().status().last_ending;
+    if (contains(message.body, "callTimeout")) {
+        require(mcp::is_call(errand.method) && errand.is_with_process &&
+                    world_.now - errand.heard_at >= *world_.settings.call_timeout,
+                "call timeout", "a request was given up before its time");
+        require(errand.questions == 0, "call timeout",
+                "a call that awaits its client was given up");
+    } else if (contains(message.body, "no list today")) {
+        require(errand.is_with_process, "lazy", "a list that had failed was replayed");
+    } else if (errand.method == Method::call_tool && errand.is_with_process && !ending.empty() &&
+               contains(message.body, ending)) {
+        losses_.note_told();
     }
 }
 
@@ -248,11 +269,18 @@ void Client::take_success(std::size_t index, const mcp::Message& message) {
         break;
     case Method::call_tool:
         last_call_succeeded_ |= index == last_call_;
-        if (!message.task.empty()) {
-            instance_.tasks().add(json::member(message.task, "taskId"), errand);
+        if (message.task.empty()) {
+            losses_.check_result(contains(message.body, "was restarted"));
+        } else {
+            take_task(errand, message.task);
         }
         break;
     case Method::list_tools:
+        if (json::member(message.body, "tools") == "[]") {
+            require(errand.is_with_process, "lazy", "an empty list of tools was replayed");
+            tools_.clear();
+            break;
+        }
         require(
             errand.is_with_process || !files_.is_watched() || instance_.had_wrong_profile() ||
                 parse_integer<unsigned>(
@@ -266,22 +294,39 @@ void Client::take_success(std::size_t index, const mcp::Message& message) {
     }
 }
 
+void Client::take_task(const Errand& errand, std::string_view task) {
+    const std::string id(json::member(task, "taskId"));
+    instance_.tasks().add(id, errand);
+    if (const auto ttl = parse_integer<unsigned>(json::member(task, "ttl"))) {
+        world_.at(world_.now + std::chrono::milliseconds(*ttl),
+                  [this, id] { instance_.tasks().finish(id); });
+    }
+}
+
 void Client::take_question(const mcp::Message& message) {
-    const Errand* cause = world_.errand_of(message);
+    Errand* cause = world_.errand_of(message);
     require(!is_guest_, "routing", "a question for a guest");
     const bool is_forgotten = world_.now - routing::CancelledCalls::longest_silence >= cause->ended;
     // A client with a call in flight is asked though a guest has one too.
     require(cause->session == id_ || is_forgotten || (cause->is_guests && !open_.empty()),
             "routing", "another client's question");
     const std::string id(message.id);
-    questions_.insert(id);
+    questions_.emplace(id, cause);
+    cause->questions += cause->session == id_ ? 1 : 0;
     const auto reply = mcp::result(id, message.body);
     world_.at(std::max(stalled_until_, world_.now + world_.up_to(5s)), [this, id, reply] {
-        questions_.erase(id);
+        drop_question(id);
         if (is_talking_) {
             send(reply);
         }
     });
+}
+
+void Client::drop_question(const std::string& id) {
+    if (const auto question = questions_.extract(id)) {
+        question.mapped()->questions -= question.mapped()->session == id_ ? 1 : 0;
+        last_questioned_ = world_.now;
+    }
 }
 
 void Client::take_notification(const mcp::Message& message, routing::StreamId stream) {
@@ -295,7 +340,7 @@ void Client::take_notification(const mcp::Message& message, routing::StreamId st
                 "progress of a request that has ended, or a task that should be forgotten");
         ++errand->progress_heard;
     } else if (message.method == Method::cancelled) {
-        questions_.erase(std::string(json::member(message.body, "requestId")));
+        drop_question(std::string(json::member(message.body, "requestId")));
     } else if (message.method == Method::tools_changed) {
         world_.last_announcement = world_.now;
         tools_.clear();
@@ -314,6 +359,12 @@ void Client::take_notification(const mcp::Message& message, routing::StreamId st
     }
 }
 
+void Client::note_sent(const Errand& errand) {
+    if (!is_guest_) {
+        losses_.note_sent(errand.method);
+    }
+}
+
 void Client::note_process_gone() {
     for (const auto index : open_) {
         world_.errands.at(index).is_with_process = false;
@@ -329,6 +380,7 @@ void Client::check() const {
     require(world_.now <= finish_due_, "nothing grows", "a session outstayed its drainTimeout");
     for (const auto index : open_) {
         const Errand& errand = world_.errands.at(index);
+        check_call_time(errand);
         const bool is_held = !errand.is_with_process && !errand.is_acknowledged;
         if (is_held && errand.method != Method::initialize) {
             const Instant due = errand.arrived + world_.settings.hold_timeout;
@@ -337,6 +389,16 @@ void Client::check() const {
     }
     if (world_.has_floods) {
         check_bounds();
+    }
+}
+
+void Client::check_call_time(const Errand& errand) const {
+    const auto& limit = world_.settings.call_timeout;
+    if (limit && mcp::is_call(errand.method) && errand.is_with_process && questions_.empty() &&
+        instance_.relay().machine().state() == lifecycle::State::ready) {
+        const Instant since =
+            std::max({errand.heard_at, last_questioned_, instance_.relay().status().ready_at});
+        require(instance_.deadline() <= since + *limit, "call timeout", "a call outstays its time");
     }
 }
 

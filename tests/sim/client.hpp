@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "instance.hpp"
+#include "losses.hpp"
 
 namespace mcpvisor::sim {
 
@@ -26,7 +27,10 @@ public:
     void leave(std::string_view why = {});
 
     void hear(const std::string& text, routing::StreamId stream, bool is_final);
+    /// A request of its own has gone to the process.
+    void note_sent(const Errand& errand);
     void note_process_gone();
+    void note_end(const lifecycle::Ending& ending) { losses_.note_end(ending); }
 
     /// What must hold between any two steps.
     void check() const;
@@ -52,11 +56,15 @@ private:
 
     Load load() const;
     void check_bounds() const;
+    void check_call_time(const Errand& errand) const;
     void ask(mcp::Method method, std::string params = "{}");
     void send(std::string line, routing::StreamId stream = {});
     void take_answer(std::size_t index, const mcp::Message& message);
     void take_success(std::size_t index, const mcp::Message& message);
     void take_refusal(const Errand& errand, const mcp::Message& message) const;
+    void take_task(const Errand& errand, std::string_view task);
+    void take_failure(const Errand& errand, const mcp::Message& message);
+    void drop_question(const std::string& id);
     void take_question(const mcp::Message& message);
     void take_notification(const mcp::Message& message, routing::StreamId stream);
 
@@ -76,7 +84,9 @@ private:
     Instant finish_due_ = never;
     unsigned next_id_ = 0;
     std::set<std::size_t> open_;
-    std::set<std::string> questions_;  ///< that it has yet to answer
+    std::map<std::string, Errand*> questions_;  ///< that it has yet to answer, with their causes
+    Instant last_questioned_{};                 ///< when the latest of those ended
+    Losses losses_;
     unsigned junk_unanswered_ = 0;
     bool last_call_succeeded_ = false;
     std::size_t last_call_ = 0;

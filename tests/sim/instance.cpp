@@ -54,6 +54,7 @@ void Instance::begin_lazily() {
 
 void Instance::command(const lifecycle::Input& input) {
     note_call();
+    note_stir();
     is_stopped_ = std::holds_alternative<lifecycle::Stop>(input);
     if (!std::holds_alternative<lifecycle::Start>(input)) {
         note_doom();
@@ -64,6 +65,7 @@ void Instance::command(const lifecycle::Input& input) {
 
 void Instance::reconfigure() {
     note_call();
+    note_stir();
     if (!relay_->machine().is_held_down() && !relay_->machine().is_asleep()) {
         note_doom();
     }
@@ -72,6 +74,7 @@ void Instance::reconfigure() {
 }
 
 void Instance::files_changed(const watch::Changes& changes) {
+    note_stir();
     if (verdict().obstacle || verdict().content != sleeps_on_) {
         sleeps_on_.reset();
     }
@@ -119,6 +122,34 @@ void Instance::check() const {
     }
     require(open_questions() <= world_.bounds.server_requests, "bounds",
             "too many questions await clients");
+    if (const auto& limit = world_.settings.hang_timeout;
+        limit && machine.state() == State::ready && silent_since_ != never && !ignores_probes_) {
+        require(deadline_ <= std::max(silent_since_, relay_->status().ready_at) + *limit, "health",
+                "a silent server outstays its hangTimeout");
+    }
+}
+
+void Instance::check_at_rest() const {
+    if (relay_->machine().state() != State::ready) {
+        return;
+    }
+    const Server& server = process_->server();
+    const auto& settings = world_.settings;
+    require(!settings.idle_stop || server.has_withheld_tools(), "idle",
+            "a server with nothing to do stays up");
+    const std::size_t limit = settings.max_memory.value_or(SIZE_MAX);
+    require(server.size() <= (server.first_size() > limit ? 2 * server.first_size() : limit),
+            "health", "a server stays above its maxMemory");
+}
+
+void Instance::check_stop(Reason reason) const {
+    const Server& server = process_->server();
+    if (reason == Reason::bloated) {
+        require(!relay_->router().is_busy() && server.size() > *world_.settings.max_memory,
+                "health", "a server was replaced in a call, or within its limit");
+    } else if (reason == Reason::idle) {
+        require(!server.has_job_at_work(), "idle", "a job was ended at its work");
+    }
 }
 
 std::size_t Instance::open_questions() const {
@@ -146,6 +177,16 @@ void Instance::to_server(Pieces pieces) {
     require(!contains(line, "too many") || open_questions() == world_.bounds.server_requests,
             "bounds", "a question was refused with room to spare");
     process_->write(line);
+    note_sent(mcp::scan(line));
+}
+
+void Instance::note_sent(const mcp::Message& message) {
+    Errand* errand = message.is_request() ? world_.errand_of(message) : nullptr;
+    if (errand != nullptr && mcp::is_call(errand->method)) {
+        errand->heard_at = world_.now;
+        silent_since_ = std::min(silent_since_, world_.now);
+        clients_.at(errand->session)->note_sent(*errand);
+    }
 }
 
 void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
@@ -158,12 +199,10 @@ void Instance::report(Event event) {
     if (event.kind == Event::Kind::notice && event.reason == Reason::hung) {
         require(world_.now - last_output_ >= *world_.settings.hang_timeout, "health",
                 "a server that speaks was taken for hung");
-    } else if (event.kind == Event::Kind::state && event.reason == Reason::bloated &&
-               event.state == "stopping") {
-        require(
-            !relay_->router().is_busy() && process_->server().size() > *world_.settings.max_memory,
-            "health", "a server was replaced in a call, or within its limit");
+    } else if (event.state == "stopping") {
+        check_stop(event.reason);
     }
+    ignores_probes_ |= contains(event.text, "but not probes");
 }
 
 void Instance::finished(SessionId session, std::string why) {
@@ -193,7 +232,15 @@ void Instance::launch(Generation generation) {
     require(!files_.is_building(), "fresh code", "a launch in the middle of a build");
     require(!sleeps_on_, "lazy", "a launch that nobody called for");
     require(may_launch(), "one of each", "a launch out of turn");
-    kill_due_ = never;
+    const auto& ending = relay_->machine().ending();
+    require(!world_.settings.lazy || !ending.is_failure || ending.was_ready || was_stirred_, "lazy",
+            "a failed wake was tried again though nobody asked");
+    was_stirred_ = false;
+    for (const auto& [id, client] : clients_) {
+        client->note_end(ending);
+    }
+    kill_due_ = silent_since_ = never;
+    ignores_probes_ = false;
     tasks_.finish_all();
     process_ = &processes_.emplace_back(
         world_, files_, era_,
@@ -214,9 +261,12 @@ void Instance::take_output(std::string_view bytes) {
 /// A task's progress reaches its owner for as long as the task is remembered.
 void Instance::take_line(const mcp::Line& line) {
     last_output_ = world_.now;
-    const auto message = world_.has_floods ? mcp::scan(line.text) : mcp::Message{};
-    const Errand* errand =
-        message.method == mcp::Method::progress ? world_.errand_of(message) : nullptr;
+    silent_since_ = never;
+    const auto message = mcp::scan(line.text);
+    Errand* errand = message.method == mcp::Method::progress ? world_.errand_of(message) : nullptr;
+    if (errand != nullptr) {
+        errand->heard_at = world_.now;
+    }
     const bool is_due = errand != nullptr && tasks_.has(*errand) && is_process_heeded() &&
                         clients_.contains(errand->session);
     const unsigned heard = is_due ? errand->progress_heard : 0;
@@ -232,6 +282,8 @@ void Instance::take_news(const lifecycle::News& news) {
     constexpr std::array words{"spawn failed", "", "", "", "exited", "stdout closed", "tree gone"};
     world_.trace(name_, "hears:", words.at(static_cast<std::size_t>(news.what)));
     files_.catch_up();
+    was_stirred_ |=
+        !verdict().is_settled() || verdict().obstacle;  // a request may outlive this start
     if (news.what == What::output_closed) {
         note_doom();
     } else if (news.what == What::tree_gone) {

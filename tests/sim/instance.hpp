@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "../unit/fake_profiles.hpp"
 #include "mcpvisor/policy/relay.hpp"
@@ -26,6 +27,8 @@ public:
     void begin_lazily();
     /// A request has come that only a process can answer.
     void note_call() { sleeps_on_.reset(); }
+    /// A request, an edit or a command: anything that may call for a launch.
+    void note_stir() { was_stirred_ = true; }
     /// That profile may list tools that the server no longer has.
     bool had_wrong_profile() const { return had_wrong_profile_; }
     void reconfigure();
@@ -37,6 +40,8 @@ public:
     void settle();
     /// What must hold between any two steps.
     void check() const;
+    /// What must hold once it has long had no faults and no requests.
+    void check_at_rest() const;
     /// Destroys the relay, and returns how many blocks of memory it held.
     std::size_t dismantle();
 
@@ -63,6 +68,7 @@ private:
     policy::ProfileStore& profiles() override { return profiles_; }
     const watch::Verdict& verdict() const override { return files_.verdict(); }
     std::size_t weigh(std::size_t /*limit*/) const override { return process_->server().size(); }
+    std::vector<ProcessUse> processes() const override { return process_->server().processes(); }
     void hurry_verdict() override { files_.hurry(); }
     void log_stray(std::string_view line) override { world_.trace(name_, "logs:", line); }
     std::string last_words() override { return {}; }
@@ -75,6 +81,8 @@ private:
     std::size_t open_questions() const;
     void take_news(const lifecycle::News& news);
     void note_doom();
+    void note_sent(const mcp::Message& message);
+    void check_stop(Reason reason) const;
 
     World& world_;
     Files& files_;
@@ -91,6 +99,9 @@ private:
     Instant deadline_ = never;
     Instant crowded_until_{};
     Instant last_output_{};
+    Instant silent_since_ = never;  ///< the first call since its last output
+    bool ignores_probes_ = false;
+    bool was_stirred_ = true;  ///< since the latest launch, or unanswered then
     Instant kill_due_ = never;
     bool is_stopped_ = false;
     std::optional<Digest> sleeps_on_;  ///< the files, while nothing else has given cause to launch

@@ -6,6 +6,7 @@ sim_sources = files(
     'files.cpp',
     'heap.cpp',
     'instance.cpp',
+    'losses.cpp',
     'main.cpp',
     'process.cpp',
     'scenario.cpp',

@@ -80,6 +80,7 @@ public:
             }
         }
         run_for(recovery_time);
+        std::ranges::for_each(instances_, &Instance::check_at_rest);
 
         world_.trace("world", "last calls");
         for (Client* client : present()) {
@@ -171,6 +172,7 @@ private:
         settings.drain_timeout = world_.one_in(3) ? 100ms : 10s;
         settings.lazy = world_.one_in(3);
         settings.hang_timeout = world_.one_in(4) ? std::optional(20s) : std::nullopt;
+        settings.call_timeout = world_.one_in(3) ? std::optional(8s) : std::nullopt;
         settings.max_memory = world_.one_in(4) ? std::optional(10 * mib) : std::nullopt;
         choose_live_settings();
     }

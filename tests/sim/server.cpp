@@ -114,6 +114,12 @@ void Server::take_request(const mcp::Message& message) {
         return;
     case Method::call_tool: take_call(message); return;
     case Method::list_tools:
+        if (world_.fault(20)) {
+            has_withheld_tools_ = true;
+            say_(world_.one_in(2) ? mcp::error(id, mcp::ErrorCode::internal, "no list today")
+                                  : mcp::result(id, json::with(result, {"tools"}, "[]")));
+            return;
+        }
         result = json::with(result, {"tools"}, fmt::format("[{}]", code_[0]));
         break;
     case Method::subscribe: subscriptions_.insert(json::unquote(message.uri)); break;
@@ -131,13 +137,21 @@ void Server::take_request(const mcp::Message& message) {
 
 void Server::take_call(const mcp::Message& message) {
     size_ += world_.fault(4) ? 4 * mib : 0;
+    if (job_began_ == never && world_.fault(4)) {
+        job_began_ = world_.now;
+        job_ends_ = world_.now + 1s * world_.below(60);
+    }
     const auto errand = json::member(message.body, "n");
     if (writes_data_ && world_.is_stormy) {
         files_.write_data();
     }
     if (const auto token = json::member(message.meta, mcp::meta::progress_token); !token.empty()) {
-        say_(mcp::notification(Method::progress,
-                               json::object({{"progressToken", token}, {"n", errand}})));
+        const auto report =
+            [this, text = mcp::notification(
+                       Method::progress, json::object({{"progressToken", token}, {"n", errand}}))] {
+                say_(text);
+            };
+        world_.fault(3) ? world_.within(20s, report) : report();
     }
     if (era_ == mcp::Era::legacy && world_.one_in(3)) {
         const bool floods = world_.has_floods && world_.fault(6);
@@ -150,7 +164,18 @@ void Server::take_call(const mcp::Message& message) {
         return;
     }
     const auto padding = std::string(world_.fault(20) ? world_.settings.max_message : 0, 'x');
-    answer(std::string(message.id), json::object({{"n", errand}, {"text", json::quote(padding)}}));
+    answer(std::string(message.id),
+           json::object({{"n", errand}, {"content", "[]"}, {"text", json::quote(padding)}}));
+}
+
+std::vector<ProcessUse> Server::processes() const {
+    std::vector<ProcessUse> tree{{.pid = 1}};
+    if (job_began_ != never) {
+        const Duration age = world_.now - job_began_;
+        const Duration work = std::min(world_.now, job_ends_) - job_began_;
+        tree.push_back({.pid = 2, .age = age, .cpu = work + (age / 200)});
+    }
+    return tree;
 }
 
 void Server::ask(std::string_view errand) {
@@ -166,10 +191,13 @@ void Server::begin_task(const mcp::Message& message) {
     const auto state = [&](std::string_view status) {
         return json::object({{"taskId", json::quote(message.id)}, {"status", json::quote(status)}});
     };
-    say_(mcp::result(message.id, json::object({{"n", errand}, {"task", state("working")}})));
-    world_.within(20s, [this, done = mcp::notification(Method::task_status, state("completed"))] {
-        say_(done);
-    });
+    const bool ends_in_silence = world_.one_in(3);
+    const auto task = json::with(state("working"), {"ttl"}, ends_in_silence ? "25000" : "null");
+    say_(mcp::result(message.id, json::object({{"n", errand}, {"task", task}})));
+    if (!ends_in_silence) {
+        world_.within(20s, [this, done = mcp::notification(Method::task_status,
+                                                           state("completed"))] { say_(done); });
+    }
     task_reports_.push_back(mcp::notification(
         Method::progress,
         json::object({{"progressToken", json::member(message.meta, mcp::meta::progress_token)},

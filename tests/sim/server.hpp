@@ -5,8 +5,10 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "files.hpp"
+#include "mcpvisor/base/process_use.hpp"
 #include "world.hpp"
 
 namespace mcpvisor::sim {
@@ -30,6 +32,13 @@ public:
     std::size_t open_asks() const { return asks_.size(); }
 
     std::size_t size() const { return size_; }
+    std::size_t first_size() const { return first_size_; }
+    /// Itself, and the job that a call may have started, which ticks over once its work is done.
+    std::vector<ProcessUse> processes() const;
+    bool has_job_at_work() const {
+        return job_began_ < world_.now - 10ms && world_.now < job_ends_;
+    }
+    bool has_withheld_tools() const { return has_withheld_tools_; }
 
 private:
     void admit_in_era(const mcp::Message& message);
@@ -61,6 +70,10 @@ private:
     unsigned next_ask_ = 0;
     Strings task_reports_;
     std::size_t size_ = world_.fault(10) ? 20 * mib : mib;
+    std::size_t first_size_ = size_;
+    Instant job_began_ = never;
+    Instant job_ends_{};
+    bool has_withheld_tools_ = false;
 };
 
 }  // namespace mcpvisor::sim

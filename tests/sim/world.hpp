@@ -25,6 +25,7 @@
 //   server     what an MCP server says, and what it may be told
 //   process    its pipes, signals and ways to die
 //   tasks      which of the servers' tasks must be remembered
+//   losses     whether a client must be told of a lost process
 //   heap       what an object holds on to
 //   instance   the supervisor's part: joins a relay to its processes
 //   client     what a client says, and what it may be told
@@ -45,6 +46,7 @@ struct Errand {
     std::size_t size = 0;  ///< of its line, without the LF
     std::string uri{};     ///< that it subscribes to
     Instant ended = never;
+    Instant heard_at{};  ///< when it went to a process, or last made progress
     bool is_open = true;
     bool is_cancelled = false;
     bool is_acknowledged = false;
@@ -52,6 +54,7 @@ struct Errand {
     bool is_guests = false;
     bool is_echo = false;  ///< it closely followed an announcement
     unsigned runs = 0;
+    unsigned questions = 0;  ///< about it, that its client has yet to answer
     unsigned progress_heard = 0;
 };
 
