@@ -179,7 +179,9 @@ _KiB_, _MB_, _MiB_, _GB_ or _GiB_.
 	starts it only if it has no profile.
 
 *idleStop* (_TIME_ or _off_; default: off)
-	Stops a server that has been quiet this long. The next call wakes it.
+	Stops a server that has been quiet this long. The next call wakes it. It waits for a
+	task, and for a process that a call started while that uses CPU. A server that lists
+	no tools stays up.
 
 *keepLauncher* (_true_ or _false_; default: false)
 	Lets *npx* or *npm* stay beside it.
@@ -188,14 +190,16 @@ _KiB_, _MB_, _MiB_, _GB_ or _GiB_.
 	Probes an idle server. Three misses in a row restart it.
 
 *hangTimeout* (_TIME_ or _off_; default: off)
-	Replaces a server that is silent this long with a request waiting, though probed.
+	Replaces a server that is silent this long after a request, though probed. It makes
+	no difference if the client gives that request up.
 
 *callTimeout* (_TIME_ or _off_; default: off)
 	Cancels a call that has had no answer or progress for this long. The call fails, and
 	the server stays.
 
 *maxMemory* (_SIZE_ or _off_; default: off)
-	Replaces a server, between calls, whose tree's PSS is above this.
+	Replaces a server, between calls, whose tree's PSS is above this. One that is above it
+	as it starts is replaced at twice that size.
 
 *sessionIdle* (_TIME_; default: 30m)
 	How long an idle HTTP session is kept.

@@ -160,7 +160,7 @@ constexpr std::array all_keys{
         "Probe it when idle; three misses restart it [off]",
         set<&Settings::health_interval, positive_or_off>},
     Key{"hangTimeout", "--hang-timeout", "TIME",
-        "Replace it when this silent with a request waiting [off]",
+        "Replace it when this silent after a request [off]",
         set<&Settings::hang_timeout, positive_or_off>, Key::Arity::one,
         differs<&Settings::hang_timeout>},
     Key{"callTimeout", "--call-timeout", "TIME",

@@ -69,6 +69,7 @@ std::string StateReporter::explain_loss() const {
     case Reason::hung: why = "had been silent for its hangTimeout"; break;
     case Reason::unhealthy: why = "had missed three health probes"; break;
     case Reason::bloated: why = "had passed its maxMemory"; break;
+    case Reason::demanded: why = "was needed under other roots"; break;
     case Reason::takeover: why = "was moved to another daemon"; break;
     default: return {};
     }

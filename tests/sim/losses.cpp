@@ -16,7 +16,7 @@ void Losses::note_told() {
 
 void Losses::note_end(const lifecycle::Ending& ending) {
     constexpr std::array asked_for{Reason::requested, Reason::file_changed, Reason::config_changed,
-                                   Reason::demanded, Reason::shutdown};
+                                   Reason::shutdown};
     if (std::ranges::find(asked_for, ending.reason) == asked_for.end()) {
         may_hear_ |= has_called_;
         must_hear_ |= has_called_tool_;

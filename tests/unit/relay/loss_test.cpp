@@ -59,6 +59,10 @@ TEST_CASE_FIXTURE(Losing, "the next result says why the process was lost, once")
             command(lifecycle::Restart{Reason::hung});
             why = "hangTimeout";
         }
+        SUBCASE("for other roots") {
+            command(lifecycle::Restart{Reason::demanded});
+            why = "roots";
+        }
         SUBCASE("unhealthy") {
             command(lifecycle::Restart{Reason::unhealthy});
             why = "health";
