@@ -1,5 +1,6 @@
 #include "mcpvisor/http/conversation.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "mcpvisor/mcp/json.hpp"
@@ -12,6 +13,12 @@ using wire::Status;
 
 /// Enough for what a server says between the handshake and the GET, or while a client reconnects.
 constexpr std::size_t most_unsent = 64 * kib;
+
+/// Nothing waits for it, as a server does for the answer to its request.
+bool is_chatter(std::string_view message) {
+    const auto method = mcp::scan(message).method;
+    return method == mcp::Method::log || method == mcp::Method::progress;
+}
 
 }  // namespace
 
@@ -125,8 +132,10 @@ void Conversation::send_unprompted(Pieces message) {
     }
     unsent_size_ += unsent_.emplace_back(concatenate(message)).size();
     while (unsent_size_ > most_unsent && unsent_.size() > 1) {
-        unsent_size_ -= unsent_.front().size();
-        unsent_.pop_front();
+        const auto chatter = std::ranges::find_if(unsent_, is_chatter);
+        const auto dropped = chatter != unsent_.end() ? chatter : unsent_.begin();
+        unsent_size_ -= dropped->size();
+        unsent_.erase(dropped);
     }
 }
 

@@ -290,3 +290,11 @@ def test_unread_answers_count_against_a_session_that_shares_its_process(project)
         greedy.post(call("fill", size=15 << 20))
     endpoint.expect_closed("its client stopped reading")
     assert other.call("echo", n=1) == {"n": 1}
+
+
+def test_log_lines_do_not_crowd_out_a_request_that_waits_for_a_stream(project):
+    session = Endpoint.run(project).open_session()
+    question = json.dumps({"jsonrpc": "2.0", "id": "q", "method": "sampling/createMessage"})
+    for message in (call("say", stdout=[question]), call("flood", count=100, size=1000)):
+        assert session.post(message, Accept="application/json").status == 200
+    assert session.listen().message()["method"] == "sampling/createMessage"
