@@ -61,7 +61,13 @@ Decision Admission::decide(const routing::Request& request, const watch::Verdict
     if (is_serving && now < watchdog_.calls_wait_until() && mcp::is_call(request.method)) {
         return hold({.deadline = watchdog_.calls_wait_until()});
     }
-    if (is_serving && (reload_.has_seen(request.needs) || (!is_guest && is_echo(request)))) {
+    return judge_files(request, files, now);
+}
+
+Decision Admission::judge_files(const routing::Request& request, const watch::Verdict& files,
+                                Instant now) const {
+    const bool is_serving = machine_.is_serving();
+    if (is_serving && (reload_.has_seen(request.needs) || is_echo(request))) {
         return go;
     }
     if (files.judged < request.needs) {
@@ -109,7 +115,8 @@ std::optional<Decision> Admission::judge_roots(const routing::Request& request, 
 /// would be driving the loop ourselves.
 bool Admission::is_echo(const routing::Request& request) const {
     const Duration lag = request.arrived - router_.lists().last_announcement();
-    return lag > 0s && lag < echo_time && mcp::list_kind_of(request.method) != nullptr;
+    return lag > 0s && lag < echo_time && mcp::list_kind_of(request.method) != nullptr &&
+           !router_.clients().is_guest(request.session);
 }
 
 Decision Admission::with_obstacle(const routing::Request& request, const watch::Obstacle& obstacle,

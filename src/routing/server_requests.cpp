@@ -84,8 +84,8 @@ SessionId ServerRequests::choose_session(const mcp::Message& message) const {
     if (message.method == mcp::Method::list_roots && clients_.all().size() == 1) {
         return clients_.all().begin()->first;
     }
-    const SessionId caller = guess_caller();
-    return may_be_for_cancelled_call(caller) ? SessionId{} : caller;
+    const SessionId guess = guess_caller();
+    return may_be_for_cancelled_call(guess) ? SessionId{} : guess;
 }
 
 SessionId ServerRequests::guess_caller() const {
@@ -105,9 +105,9 @@ SessionId ServerRequests::guess_caller() const {
 }
 
 /// Such a call counts as it did in flight, when a guest's gave way to any other.
-bool ServerRequests::may_be_for_cancelled_call(SessionId caller) const {
-    const bool is_busy = calls_.load(caller).awaited > 0;
-    return cancelled_.has_anothers(caller,
+bool ServerRequests::may_be_for_cancelled_call(SessionId guess) const {
+    const bool is_busy = calls_.load(guess).awaited > 0;
+    return cancelled_.has_anothers(guess,
                                    [&](const auto& call) { return !call.is_guests || !is_busy; });
 }
 

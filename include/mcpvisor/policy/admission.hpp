@@ -60,6 +60,8 @@ public:
 private:
     bool must_guest_wait(SessionId guest) const;
     std::optional<Decision> judge_roots(const routing::Request& request, Instant now) const;
+    Decision judge_files(const routing::Request& request, const watch::Verdict& files,
+                         Instant now) const;
     bool is_echo(const routing::Request& request) const;
     Decision with_obstacle(const routing::Request& request, const watch::Obstacle& obstacle,
                            Instant now) const;

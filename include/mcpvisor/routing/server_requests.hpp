@@ -79,7 +79,7 @@ private:
     };
 
     SessionId guess_caller() const;
-    bool may_be_for_cancelled_call(SessionId caller) const;
+    bool may_be_for_cancelled_call(SessionId guess) const;
     std::string explain_refusal(const mcp::Message& request, SessionId session, bool can_answer);
     void give(CallId id, const mcp::Message& response, Instant now);
     void refuse(const Request& request, SessionId session, std::string_view why);
