@@ -144,6 +144,8 @@ Each command has *--help*. *mcpvisor --version* prints the version.
 *install*
 	Copy this binary to _~/.local/share/mcpvisor/bin/mcpvisor_, unless a newer version is
 	there, and print that path. Run it after updating a package that *adopt* was run from.
+	If the copy can't run there, as in a home folder that is mounted noexec, the command fails
+	and changes nothing; *XDG_DATA_HOME* names another place.
 
 *doctor*
 	Find what is wrong, and say the mend; see *mcpvisor-doctor*(1).
@@ -242,7 +244,8 @@ sizes carry a unit: 50ms, 2s, 5m, 1h; 512KiB, 64MiB.
 
 *--idle-stop* _time_
 	Stop a server that has been quiet for this long. Its sessions stay, and the next
-	call wakes it. What it kept in memory is lost. Off by default.
+	call wakes it. What it kept in memory is lost, and the model is told so. Off by
+	default. See *SLEEP*.
 
 *--keep-launcher*
 	Let *npx* or *npm* stay beside the server. See *LAUNCHERS*.
@@ -253,7 +256,7 @@ sizes carry a unit: 50ms, 2s, 5m, 1h; 512KiB, 64MiB.
 	warning instead, and no more probes. Off by default.
 
 *--hang-timeout* _time_
-	Replace a server that sends nothing for this long with a request waiting, though
+	Replace a server that sends nothing for this long after a request, though
 	it is probed. Off by default. See *HEALTH*.
 
 *--call-timeout* _time_
@@ -356,6 +359,10 @@ that is broken at launch. With *--dev*:
   *mcpvisor_call* {name, arguments} calls any of them, with *structuredContent* turned into
   text. That gets round a client's permissions for single tools. A server's own tool of
   either name wins, with a warning.
+- A tool whose MCP Apps *visibility* lacks _model_ is not shown by *mcpvisor_tools*, named in
+  the note, or called by *mcpvisor_call*. The client's own list and its direct calls of that
+  tool pass unchanged. As only a list says whom a tool is for, *mcpvisor_call* fails while the
+  server's _tools/list_ does.
 - The first result after the tools have changed ends with a text that names what was added,
   changed or removed. It waits for a result without *structuredContent*, beside which Claude
   Code drops text. A call waits up to 3 s for the new list.
@@ -421,6 +428,9 @@ uptime forgives them. A change, *start* or *restart* tries at once. When it has
 while idle is started again by the next request. No time passes for any timeout
 while the machine sleeps.
 
+A server that is lazy, or has slept, waits for a request in place of each delayed try,
+since every start may open a login page. Until then it shows as *failed*.
+
 # WHAT IS SPARED
 
 Some of what a server starts is not its own, and doesn't end with it.
@@ -463,12 +473,24 @@ With no profile the server starts at once, and leaves one. *status* and the log 
 there was none, down to the variable that differed; *--drop-env* mends that.
 *mcpvisor*(7) says what a profile is good for, and where it is kept.
 
+A list that failed is never stored, and is asked for again; that the server has no such
+method (-32601) is stored. A server whose list of tools fails or is empty has no profile,
+and *--idle-stop* doesn't stop it, since no call could wake it.
+
 *--lazy* doesn't suit a server that must be up before any call, as for a browser
 extension that dials in, or whose list of resources is live data. It is ignored, with
 a warning, for one that declares *claude/channel*.
 
 After *--idle-stop*, with or without *--lazy*, lists and pings don't wake a server.
 Without *--lazy*, a *resources/list* that wasn't empty does.
+
+An idle stop waits for work that outlasts its call:
+
+- A task counts until it ends or its _ttl_ has passed. One with no _ttl_, or one of more
+  than a week, counts until it has not been heard of for an hour.
+- Processes that have appeared since the server's first call count while they use 2% of
+  a core between them. They are watched for the idle time at a stretch, but for at least
+  3 s and at most a minute, so they delay the stop by that much even when they are idle.
 
 # LAUNCHERS
 
@@ -511,14 +533,29 @@ once. If it is silent for 5 s more it is *unresponsive*, until it next speaks. T
 restarts nothing.
 
 With *--hang-timeout* the probe comes after half that time at most, and a server that
-stays silent is replaced; its calls fail with that reason. A slow call is no hang while the
+stays silent is replaced, even if the client has given up by then; calls still in flight
+fail with that reason. A slow call is no hang while the
 server answers probes. One that blocks while it works can't be told from one that hangs,
 so give it more time than its slowest call takes. A server that answers requests but
 not the probe that follows its handshake gets a warning, and is never restarted for
 silence.
 
+With *--call-timeout*, a call with no answer or progress for that long is cancelled at the
+server, and fails with that reason. The server stays, and its late answer is dropped. A
+call is a request for the server's work, such as a tool, a resource or a prompt; the
+handshake, lists, listens and requests about a task have no limit. A server can report
+progress only if the client asked for it. A call's time begins when a ready server is sent
+it. It begins anew after the server has waited for that client to answer a question, after
+mcpvisor has stopped reading for a slow client, and under a debugger.
+
 With *--max-memory* the tree is weighed a second after it has worked, and otherwise every
-10 s. A limit that a fresh process already passes gives a warning, not a restart.
+10 s. A server above the limit is replaced as soon as it has no call or task in flight. New
+calls wait up to the drain timeout for such a gap, and none is cut short. A process that a
+call started is waited for as at an idle stop, unless the tree's size doubles meanwhile.
+
+A server that passes the limit in its first 3 s, before any call, gives a warning, and is
+replaced at twice that size. If two processes in a row pass it later with no call, the next
+is started only for a request.
 
 # WATCHING
 
@@ -603,6 +640,19 @@ and the last lines of stderr: as an *isError* result for a tool call, so that a
 model reads it, and otherwise as error -32603. A list or read is tried once more.
 A tool call never runs twice. What a process kept in memory is lost with it.
 
+When a process is lost between calls, the model would go on as if nothing had happened.
+So each session that had called it gets one more text item, after the server's own, in
+its next tool result. It says that the server was restarted, why, and that what it had
+in memory is gone. That follows a crash, the server's own exit, an idle stop, a limit, a
+restart for other roots, and a daemon that was killed or replaced under *connect*. There
+is no note:
+
+- after an edit, *restart*, *stop* or *shutdown*;
+- for a session whose own call failed with that process, or for *call* and the console;
+- if the process held nothing: it had no task, no subscription and no process that a call
+  started, and each tool that was called is listed with *readOnlyHint* and without
+  *openWorldHint: false*.
+
 Request ids and progress tokens are rewritten, and batches are split; all other
 bytes pass unchanged. Lines on stdout that aren't JSON-RPC go to the log, as does an
 answer whose id no request has. An answer that lacks *jsonrpc*, or follows stray text on
@@ -635,6 +685,8 @@ is named so, or shaped like a key.
 	One process for all, for a server that owns a port or a lock. Later clients
 	get the stored handshake. One of the other era gets an error that lets it
 	fall back. One whose *env*, *passEnv* or inherited secrets differ is refused.
+	So are the calls of one whose roots differ from those that the process was
+	given, for as long as a client with those roots is connected.
 
 A server gets exactly the environment that it is shared by, taken from the caller;
 *mcpvisor*(5) lists it. A *server/discover* probe claims no process, and replaces none
@@ -644,9 +696,25 @@ uses and that doesn't suit a new client is replaced; if it was kept running, it 
 gone. One server has at most 64 processes, and at most 8 processes
 are in their first 2 s at a time.
 
-A server's own request, such as sampling, goes to its only session, or to the only
-one with a request in flight. Otherwise it is refused, except that *roots/list*
-may go to any session of one workspace. Use *session* for a server that needs more.
+A server may keep the roots that it is given. So once a process has asked for them, it
+serves only sessions that have the same roots, in the same order. mcpvisor asks any other
+session for its roots before that session's next request, and again after it says that
+they have changed. If they differ, or it doesn't answer in 2 s, the session moves to a
+process with its own roots. That costs it what a restart does. If the server asks while
+sessions with different roots have calls in flight, the answer waits up to 2 s for the
+others' calls to end, and is otherwise an error. A server that never asks is shared
+whatever the roots.
+
+When a server's folder or workspace has been deleted or renamed, or its *cwd* is a link
+that now leads elsewhere, a new session gets a process in the folder that has that path
+now. Sessions that are connected keep their process until it next restarts, which is
+always at the path. A *single* process is restarted under them.
+
+Any other request of the server's, such as sampling, goes to its only session, or to the
+only one with a request in flight. Otherwise it is refused. It is also refused while
+another session has a cancelled call that may still be running: until the server answers
+that call, or has sent no progress for it for a minute. Log messages of the legacy era go
+to every session that has the process's roots. Use *session* for a server that needs more.
 
 A server's only client slows it down by not reading. A shared server never waits
 for one client: a session is closed when more than the longest message, or 16 MiB

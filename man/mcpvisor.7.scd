@@ -133,22 +133,25 @@ answer, and no tool call runs twice.
   a read, and the like are sent once more.
 - A reload that a request is waiting for gives calls in flight *drainTimeout*,
   10 s, as does a stop. Those cut short are told so.
-- Without *hangTimeout*, mcpvisor sets no deadline on a call that a living server has
-  taken.
+- Without *callTimeout* or *hangTimeout*, mcpvisor sets no deadline on a call that a living
+  server has taken. A server may ignore the cancellation, and finish the call all the same.
 - Deadlines don't run while mcpvisor is stopped or frozen, nor for the idle time
   just before, which it can't tell apart. On a machine so busy that it keeps being
   half a second late, they can take twice as long.
 - A new process gets the handshake, the log level, subscriptions and listens. All
-  else that the old one held is lost, its tasks included. A capability that the
-  server gains reaches a client only when it reconnects.
+  else that the old one held is lost, its tasks included. The next tool result says
+  so, unless the restart was asked for. A client that shows its model only a result's
+  *structuredContent*, as Claude Code does, hides that note.
+- A capability that the server gains reaches a client only when it reconnects.
 - A fault in mcpvisor, such as a failed allocation, costs the session, connection or
   process that was being served, with an event. It doesn't end the daemon.
 - A session ends with its own *run* or *connect*. That of a *connect* outlives
   the daemon, but an HTTP session doesn't.
 - A session that stops reading from a shared server is closed; see promise 5.
-- On a shared process, a server's own request goes to the only session with a
-  request in flight. If it is about a call that was just cancelled, that may be
-  the wrong session. Set *share* to *session* where this matters.
+- Nothing on stdio says which call a server's own request belongs to. On a shared process it
+  is refused if it could be either of two sessions'. A cancelled call counts until it is
+  answered or has been silent for a minute, so one that asks after a longer silence may reach
+  another session. Set *share* to *session* where this matters.
 
 ## Tested by
 
@@ -165,13 +168,15 @@ whatever races.
 ## Limits
 
 - The daemon is one for each runtime folder, which by default means each user.
-  File locks in that folder decide it, so the folder must not be emptied while a
-  daemon runs.
+  File locks in that folder decide it. If the folder is emptied while a daemon runs, a
+  second one can start. The first serves the sessions that it has, and leaves the second's
+  socket alone.
 - Each *run* is a supervisor of its own, so two of the same command are two
-  servers. So is a *connect* that can't have a daemon, and warns that it is
-  unshared.
-- One server has a process for each kind of client that can't share; see
-  *SHARING* in *mcpvisor*(1). Each of those is replaced one start at a time. A
+  servers. So is a *connect* that can't have a daemon, or meets one that is too
+  old for its settings, at launch or later. It warns once that it is unshared, and
+  stays so for the rest of its session.
+- One server has a process for each kind of client that can't share, and for each
+  set of roots if it asks for them; see *SHARING* in *mcpvisor*(1). Each of those is replaced one start at a time. A
   server that owns a port or a lock needs *share* set to *single*.
 - A daemon's memory dies with it: a server that was stopped with *stop* starts
   again under the next one.
@@ -231,6 +236,12 @@ Every queue, table, log and session has a bound or an expiry.
 |  A process's calls between two legs
 :  1,024
 :  a restart may come between
+|  A process's cancelled calls
+:  1,024, for a minute
+:  the rest count as one
+|  Names of read-only tools
+:  4,096
+:  the rest count as tools that leave something
 |  Notifications ahead of a session's handshake
 :  64, of 16 KiB
 :  they go to the log
@@ -260,7 +271,7 @@ Every queue, table, log and session has a bound or an expiry.
 :  the oldest goes
 |  Messages for an HTTP session with no stream
 :  64 KiB
-:  the oldest goes
+:  the oldest goes, log lines and progress first
 |  Commands waiting on a control connection
 :  1,024
 :  an error
@@ -320,6 +331,9 @@ passes lone surrogates, stray bytes in strings, and *NaN*.
   *jsonrpc* is given it.
 - For a watched or lazy server, *listChanged* is advertised and *ttlMs* is 0.
 - With *dev*, lists of tools and their results are added to.
+- The first tool result after a process was lost may have one more text item.
+- On a shared process that has asked for roots, mcpvisor sends clients a _roots/list_ of its own,
+  and passes on a change of roots only from the one client that uses the process.
 - While spans are on, a request's *traceparent* is ours.
 - In a server-sent event, a CR or LF between JSON's tokens becomes a space.
 - A message is forwarded only once it is whole, so it is held in memory.
@@ -358,6 +372,9 @@ call takes longer, by the server's start.
   otherwise. So is *logging/setLevel* if it offers no logging; if it does, any level is taken.
 - A profile that holds a secret known to mcpvisor isn't stored, and that server starts at
   each launch. So it is where the store can't be written.
+- A server that declares tools and has none, as some do that only offer resources, never sleeps.
+- An idle stop sees no work in the server's own process, in a container, or in a job that
+  only waits, as for the network. A task keeps such work alive.
 - Each *run* is still a process, of about 0.4 MB.
 
 ## The store
