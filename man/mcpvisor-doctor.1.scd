@@ -88,8 +88,8 @@ _command_
 
 _container_
 	A problem if *docker*, *podman* or *nerdctl* lacks *-i* or is given *-t*. A warning if
-	mcpvisor can't label the container, and so can't stop it: in a script, or with *exec*
-	or *compose*. A warning too for a name that the next start will find taken, and for a
+	mcpvisor can't stop the container: with *exec* or *compose*, or behind *sudo* or
+	*ssh*. A warning too for a name that the next start will find taken, and for a
 	*maxMemory*, which doesn't see a container's memory.
 
 _handshake_

@@ -47,7 +47,8 @@ bool is_engines_helper(const Strings& names, Words arguments, const Environment&
     const auto goes_by = [&](WordList list) {
         return std::ranges::any_of(names, [&](const auto& name) { return list.has(name); });
     };
-    if (goes_by({"conmon conmonrs rootlessport aardvark-dns"}) || includes(names, "podman pause")) {
+    if (goes_by({"conmon conmonrs rootlessport containers-rootlessport aardvark-dns"}) ||
+        includes(names, "podman pause")) {
         return true;
     }
     // A server may run any of these by itself. Rootless podman marks its children, but pasta hides

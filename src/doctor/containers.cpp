@@ -13,7 +13,7 @@ namespace mcpvisor::doctor {
 namespace {
 
 Findings judge_invocation(const config::Definition& definition, std::string_view engine,
-                          const command::Options& options, bool is_labelled) {
+                          const command::Options& options, bool is_stopped) {
     const bool is_compose = engine.ends_with("compose") || options.has({"compose"});
     const std::string verb = options.has({"run"}) ? "run" : "exec";
     const auto has = [&](std::string_view names) {
@@ -34,22 +34,19 @@ Findings judge_invocation(const config::Definition& definition, std::string_view
              fmt::format("{} {} -t needs a terminal, and a client gives it a pipe", engine, verb),
              "remove -t, and keep -i"});
     }
-    if (is_labelled && has("--name") && !has("--rm") && !has("--replace")) {
+    if (is_stopped && has("--name") && !has("--rm") && !has("--replace")) {
         findings.push_back(
             {Kind::container, Weight::warning,
              "its container is only stopped, so its --name will be taken at the next start",
              "add --rm, or leave out --name"});
     }
-    if (is_labelled && definition.settings.max_memory) {
+    if (is_stopped && definition.settings.max_memory) {
         findings.push_back({Kind::container, Weight::warning,
                             "maxMemory doesn't see a container's memory, nor does status",
                             fmt::format("give {} run a --memory", engine)});
     }
-    if (is_labelled) {
+    if (is_stopped) {
         return findings;
-    }
-    if (engine == "podman") {
-        return findings;  // it has no daemon, so its container is in the tree
     }
     Strings lacking;
     for (const char* flag : {"--rm", "--init"}) {
@@ -60,7 +57,7 @@ Findings judge_invocation(const config::Definition& definition, std::string_view
     findings.push_back(
         {Kind::container, Weight::warning,
          fmt::format("what {} {} starts is outside the process tree, so mcpvisor can't kill it; it "
-                     "can label and stop only the container of a command that is itself {} run",
+                     "can stop only the container of a {} run by this user on this machine",
                      engine, verb, engine.substr(0, engine.find('-'))),
          fmt::format("{}see that the server exits when its stdin closes; {} ps shows what stays",
                      lacking.empty() ? "" : "add " + join(lacking, " and ") + ", and ", engine)});
@@ -80,13 +77,15 @@ Findings judge_container(const config::Definition& definition) {
             words.push_back(argument);
         }
     }
-    // Anything may stand before the engine, such as sudo.
+    // Anything may stand before the engine, but behind these we can't see it run.
+    constexpr command::WordList hiding{"sudo doas su pkexec ssh wsl wsl.exe flatpak-spawn"};
+    bool is_hidden = false;
     for (command::Words rest = words; !rest.empty(); rest = rest.subspan(1)) {
         if (const auto options = command::read_container(rest)) {
-            return judge_invocation(
-                definition, path::name(rest.front()), *options,
-                rest.size() == words.size() && command::read_container_run(rest));
+            return judge_invocation(definition, path::name(rest.front()), *options,
+                                    !is_hidden && command::read_container_run(rest));
         }
+        is_hidden |= hiding.has(path::name(rest.front()));
     }
     return {};
 }

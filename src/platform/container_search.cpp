@@ -80,8 +80,8 @@ std::string id_from_request(const ProcessInfo& client) {
 
 std::optional<Containers> ContainerSearch::look(const std::vector<ProcessInfo>& tree,
                                                 bool has_answered) {
-    if (std::exchange(is_over_, is_over_ || has_answered) ||
-        (resolved_ && is_running(*resolved_))) {
+    unresolved_.clear();
+    if (is_over_ || (resolved_ && is_running(*resolved_))) {
         return std::nullopt;
     }
     // There may be several: podman can run itself again, and `docker` may be a script.
@@ -107,7 +107,7 @@ std::optional<Containers> ContainerSearch::look(const std::vector<ProcessInfo>& 
         id = is_running(first.process) ? id : "";
     }
     if (id.empty()) {
-        if (has_answered && is_running(first.process)) {
+        if (is_running(first.process)) {
             unresolved_ = path::name(first.command.argv.front());
         }
         return std::nullopt;

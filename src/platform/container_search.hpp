@@ -13,8 +13,7 @@ namespace mcpvisor::platform {
 /// Finds a server's container where no label could be added: behind `env`, `sh -c` or a script.
 ///
 /// A `docker run -i` in the tree that holds the server's stdin or stdout is the server. Which
-/// container is its own is read off that very process, so two that start together can't be mixed
-/// up. The search ends with the server's first answer, as what starts later is some tool's.
+/// container is its own is read off that very process, so two that start together aren't mixed up.
 class ContainerSearch {
 public:
     /// `claim` is that of the command as written.
@@ -24,8 +23,10 @@ public:
     /// Returns it when it is first found. `tree` has parents first.
     std::optional<Containers> look(const std::vector<ProcessInfo>& tree, bool has_answered);
 
+    /// At the server's first answer, as what starts later is some tool's.
+    void end() { is_over_ = true; }
     bool is_over() const { return is_over_; }
-    /// The client's name, if the search has ended with a client but without its container.
+    /// The client's name, if the last look found one but not its container.
     const std::string& unresolved() const { return unresolved_; }
 
 private:

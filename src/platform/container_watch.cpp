@@ -1,5 +1,8 @@
 #include "container_watch.hpp"
 
+#include <fcntl.h>
+
+#include <algorithm>
 #include <utility>
 
 namespace mcpvisor::platform::keeper {
@@ -7,20 +10,31 @@ namespace {
 
 /// A supervisor that is leaving stays this long to be told that the engine is silent.
 constexpr Duration time_to_warn = 3s;
+constexpr Duration time_to_create = 2s;
+
+/// Empty where the system only duplicates the descriptor.
+io::Fd reading_end(const char* writing_end) {
+    return io::Fd(open(writing_end, O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+}
+
+std::optional<Containers> take_containers(Environment& environment) {
+    const auto given = environment.extract(containers_variable);
+    return Containers::parse(given ? given.mapped() : "", environment);
+}
 
 }  // namespace
 
 ContainerWatch::ContainerWatch(Command& command, Stdio servers, TreeRecord& record,
                                Lifeline& lifeline)
-    : record_(record), lifeline_(lifeline) {
-    const auto given = command.environment.extract(containers_variable);
-    containers_ = Containers::parse(given ? given.mapped() : "", command.environment);
+    : record_(record),
+      lifeline_(lifeline),
+      containers_(take_containers(command.environment)),
+      is_labelled_(containers_.has_value()),
+      claim_(containers_ ? containers_->claim() : Containers::claim_of(command.argv)),
+      search_(servers, claim_),
+      readers_{reading_end("/dev/fd/1"), reading_end("/dev/fd/2")} {
     if (containers_) {
-        claim_ = containers_->claim();
         record_.write(*containers_);
-    } else {
-        claim_ = Containers::claim_of(command.argv);
-        search_.emplace(servers, claim_);
     }
 }
 
@@ -32,15 +46,35 @@ bool ContainerWatch::must_wait() {
     return is_claimed;
 }
 
-void ContainerWatch::look(const std::vector<ProcessInfo>& tree, bool has_answered) {
-    if (!search_ || search_->is_over()) {
+void ContainerWatch::look(const std::function<Processes()>& tree, bool has_answered) {
+    if (!is_labelled_ && !search_.is_over()) {
+        search(tree(), has_answered);
+    }
+    if (!has_answered) {
         return;
     }
-    if (auto found = search_->look(tree, has_answered)) {
+    if (!search_.unresolved().empty()) {
+        lifeline_.report(Report::Kind::unknown_container, 0, search_.unresolved());
+    }
+    search_.end();
+    readers_ = {};
+}
+
+bool ContainerWatch::is_being_created(const Processes& tree, Instant now) {
+    search(tree, false);
+    note_ending();
+    created_by_ = std::min(created_by_, now + time_to_create);
+    if (!search_.unresolved().empty() && now < created_by_) {
+        return true;
+    }
+    readers_ = {};
+    return false;
+}
+
+void ContainerWatch::search(const Processes& tree, bool has_answered) {
+    if (auto found = search_.look(tree, has_answered); found && !is_labelled_) {
         record_.write(*found);
         containers_ = std::move(found);
-    } else if (!search_->unresolved().empty()) {
-        lifeline_.report(Report::Kind::unknown_container, 0, search_->unresolved());
     }
 }
 

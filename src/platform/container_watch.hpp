@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <string>
@@ -15,14 +16,20 @@ namespace mcpvisor::platform::keeper {
 /// of the same command.
 class ContainerWatch {
 public:
+    using Processes = std::vector<ProcessInfo>;
+
     /// Takes from `command` what the supervisor knows already.
     ContainerWatch(Command& command, Stdio servers, TreeRecord& record, Lifeline& lifeline);
 
     /// Whether the server must not start yet, as an earlier container is still being stopped.
     bool must_wait();
 
-    bool is_searching() const { return search_ && !search_->is_over(); }
-    void look(const std::vector<ProcessInfo>& tree, bool has_answered);
+    /// Looks for the container of a server that is starting, or has just answered. `tree` gives its
+    /// processes, and is called only if need be.
+    void look(const std::function<Processes()>& tree, bool has_answered);
+    /// Whether the tree's end should wait a moment. A client that is killed while it creates a
+    /// container leaves one that nobody knows of, and whose name is taken for good.
+    bool is_being_created(const Processes& tree, Instant now);
 
     /// From now on, a launch of the same command waits for our container.
     void note_ending();
@@ -31,13 +38,19 @@ public:
     void stop(const std::function<bool()>& is_awaited);
 
 private:
+    void search(const Processes& tree, bool has_answered);
     void report(Containers::Outcome outcome) const;
 
     TreeRecord& record_;
     Lifeline& lifeline_;
     std::optional<Containers> containers_;
+    bool is_labelled_;
     std::string claim_;
-    std::optional<ContainerSearch> search_;
+    ContainerSearch search_;
+    Instant created_by_ = never;
+    /// Reading ends of the server's stdout and stderr, until its client has been looked at. Without
+    /// them a supervisor's death would kill that client at its first write.
+    std::array<io::Fd, 2> readers_;
     bool has_waited_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "helpers.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "mcpvisor/platform/sweep.hpp"
@@ -85,9 +86,10 @@ Helpers::Processes Helpers::withhold(Processes& tree) const {
         return helper == helpers.end() || (lapsed_.empty() ? !last_used_.contains(helper->second)
                                                            : lapsed_.contains(helper->second));
     };
-    const auto staying = std::ranges::stable_partition(tree, goes);
-    Processes spared(staying.begin(), staying.end());
-    tree.erase(staying.begin(), staying.end());
+    Processes going;
+    Processes spared;
+    std::ranges::partition_copy(tree, std::back_inserter(going), std::back_inserter(spared), goes);
+    tree = std::move(going);
     return spared;
 }
 

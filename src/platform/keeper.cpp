@@ -225,9 +225,8 @@ private:
         if (!victims) {
             return false;
         }
-        if (!striker_.has_struck()) {
-            container_.look(*victims, false);
-            container_.note_ending();
+        if (container_.is_being_created(*victims, Clock::now())) {
+            return true;
         }
         if (std::exchange(spares_helpers_, false)) {
             spare_helpers_in_use(*victims);
@@ -262,9 +261,8 @@ private:
         switch (order) {
         case Order::note_starting:
         case Order::note_answered:
-            if (container_.is_searching()) {
-                container_.look(lineage_->members(policy_), order == Order::note_answered);
-            }
+            container_.look([this] { return lineage_->members(policy_); },
+                            order == Order::note_answered);
             break;
         case Order::note_input_closed:
             if (policy_.group != 0) {  // or two that wait could keep each other waiting

@@ -16,7 +16,6 @@ public:
 
     /// Until it is told to terminate or kill.
     bool is_idle() const { return mode_ == Mode::idle; }
-    bool has_struck() const { return has_struck_; }
 
     /// With SIGTERM, and from `kill_at` on with SIGKILL.
     void terminate(Instant kill_at = never);

@@ -68,7 +68,10 @@ class Handler(BaseHTTPRequestHandler):
         container = Container(self.query.get("name"), json.loads(self.body))
         if container.name and container.name in [one.name for one in self.server.all()]:
             return self.reply(409, {"message": "that name is taken"})
+        self.server.is_creating.set()
+        self.server.may_create.wait()
         self.server.containers[container.id] = container
+        self.server.created += 1
         self.reply(201, {"Id": container.id})
 
     def list(self):
@@ -129,9 +132,12 @@ class Engine(ThreadingUnixStreamServer):
         self.project = project
         self.address = f"unix://{self.server_address}"
         self.containers = {}
+        self.created = 0
         self.is_answering, self.may_remove = threading.Event(), threading.Event()
         self.is_answering.set()
         self.may_remove.set()
+        self.is_creating, self.may_create = threading.Event(), threading.Event()
+        self.may_create.set()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def handle_error(self, *_):
@@ -162,6 +168,7 @@ class Engine(ThreadingUnixStreamServer):
     def close(self):
         self.is_answering.set()
         self.may_remove.set()
+        self.may_create.set()
         for container in self.running():
             container.process.kill()
         self.shutdown()

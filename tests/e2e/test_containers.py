@@ -165,6 +165,19 @@ def test_one_that_was_never_spoken_to_is_found(project, engine):
     until(lambda: not engine.all(), "its removal")
 
 
+@pytest.mark.parametrize("form", [as_written, script])
+def test_one_that_is_being_created_at_the_end_is_not_left_with_its_name(project, engine, form):
+    engine.may_create.clear()
+    run = project.start(*BRISK, command=form(project, docker("--rm", "--name", "notes")))
+    until(engine.is_creating.is_set, "the request")
+    run.process.send(signal.SIGTERM)
+    run.expect_stderr("SIGKILL")
+    engine.may_create.set()
+    run.wait()
+    project.expect_nothing_left()
+    assert engine.created == 1 and not engine.all()
+
+
 def test_a_window_that_finds_the_name_taken_leaves_its_holder_alone(project, engine):
     command = script(project, docker("--rm", "--name", "notes"))
     first = project.run(*BRISK, command=command)

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <cstring>
+#include <algorithm>
 #include <map>
 
 #include "mcpvisor/base/units.hpp"
@@ -40,7 +40,7 @@ void add_tcp_sockets(const std::string& file, SocketTable& table) {
 template <typename Struct>
 Struct first_in(std::string_view bytes) {
     Struct value{};
-    std::memcpy(&value, bytes.data(), std::min(sizeof value, bytes.size()));
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
 }
 

@@ -133,12 +133,14 @@ TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
     CHECK(judge("sudo /usr/bin/docker container run -i x")
               .at(0)
               .mend.starts_with("add --rm and --init"));
-    CHECK(judge("docker run --interactive --rm --init x").at(0).mend.starts_with("see"));
+    CHECK(judge("sudo podman run --interactive --rm --init x").at(0).mend.starts_with("see"));
+    CHECK(judge("env A=b docker run --interactive --rm x").empty());
+    CHECK(judge("docker run -i --name n x").at(0).mend.starts_with("add --rm, or"));
     CHECK(judge("docker run --init x").at(0).mend == "add -i after run");
     CHECK(judge("docker compose run x").size() == 1);
     CHECK(judge("npm run docker").empty());
     CHECK(judge("docker mcp gateway run").empty());
-    CHECK(judge("docker --context a run -e A -i x").size() == 1);
+    CHECK(judge("sudo docker --context a run -e A -i x").size() == 1);
     CHECK(judge("docker run --rm x -stdio").at(0).mend == "add -i after run");
     CHECK(judge("podman run x").at(0).mend == "add -i after run");
 
@@ -146,7 +148,7 @@ TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
          {"-p8080:80 -i", "--no-healthcheck -i", "--newer -i", "-ie A", "-e A=t -i",
           "--memory-swap -1 -i", "-v/tmp:/t -i", "-it=false", "-e 'A=b c' -v $(pwd):/d -i"}) {
         CAPTURE(flags);
-        CHECK(judge("docker run " + flags + " x -t").size() == 1);
+        CHECK(judge("sudo docker run " + flags + " x -t").size() == 1);
     }
     for (const std::string flags : {"-v/home/u/dir:/d", "--no-healthcheck", "-i=false", "-w /i"}) {
         CAPTURE(flags);
