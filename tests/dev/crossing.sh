@@ -1,41 +1,13 @@
 # shellcheck shell=bash
 # Part of ./dev: building for other machines, each in build-cross/TARGET.
 
-# arm64_apt ARGUMENT...: an apt-get that knows only arm64, and leaves the system's state alone.
-arm64_apt() {
-    local state=$PWD/build-cross/apt
-    local options=(--quiet=2 -o APT::Architecture=arm64 -o APT::Architectures=arm64
-        -o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state"
-        -o APT::Install-Recommends=false -o APT::Sandbox::User=root)
-    if [[ ! -e $state/status ]]; then
-        mkdir -p "$state"/{lists,archives}/partial
-        : >"$state/status"
-        apt-get "${options[@]}" update || rm "$state/status"
-    fi
-    (cd "$state/archives" && apt-get "${options[@]}" "$@")
-}
-
-# unpack_arm64 FOLDER ARGUMENT...: the packages that apt-get fetches for those arguments.
-unpack_arm64() {
-    local deb archives=build-cross/apt/archives
-    [[ $(cat "$1/dev-packages" 2>/dev/null) != "${*:2}" ]] || return 0
-    say "Unpacking ${*:2} in $1"
-    rm -rf "$1" $archives/*.deb
-    mkdir -p "$1"
-    arm64_apt "${@:2}"
-    for deb in "$archives"/*.deb; do
-        dpkg-deb --extract "$deb" "$1"
-    done
-    echo "${*:2}" >"$1/dev-packages"
-}
-
 build_linux_arm64() {
     local folder=build-cross/linux-arm64 root=$PWD/build-cross/linux-arm64/sysroot
     want_build_tools
     packages+=(g++-aarch64-linux-gnu)
     install_packages
     # Headers come from this machine, on whose include path Debian's cross compiler ends.
-    unpack_arm64 "$root" download lib{uv1,edit,bsd,md,ncurses,xxhash,fmt,tomlplusplus}-dev \
+    unpack_debian arm64 "$root" download lib{uv1,edit,bsd,md,ncurses,xxhash,fmt,tomlplusplus}-dev \
         nlohmann-json3-dev
     cat >$folder/cross.ini <<TEXT
 [binaries]
@@ -60,14 +32,12 @@ TEXT
 
 # Boots Debian's kernel with all its files in memory and no network, and runs tests/dev/guest.
 test_linux_arm64() {
-    local folder=build-cross/linux-arm64 kernel
+    local folder=build-cross/linux-arm64
     local guest=$folder/guest
     packages+=(qemu-system-arm cpio)
     install_packages
-    kernel=$(arm64_apt --quiet=0 --simulate install linux-image-arm64 |
-        awk '$1 == "Inst" && $2 ~ /^linux-image-[0-9]/ { print $2 }')
-    unpack_arm64 $folder/kernel download "$kernel"
-    unpack_arm64 $guest install --download-only --yes \
+    unpack_kernel arm64 $folder/kernel linux-image-arm64
+    unpack_debian arm64 $guest install --download-only --yes \
         python3-pytest bash dash coreutils findutils grep util-linux mount
     /usr/bin/python3 -m compileall -q $guest/usr/lib/python3* >/dev/null || true # to spare the emulator
     rm -rf $guest/mcpvisor

@@ -62,6 +62,41 @@ install_packages() {
     fi
 } 9<dev
 
+# private_apt ARCHITECTURE ARGUMENT...: an apt-get that knows only that one, has nothing installed,
+# and leaves the system's state alone.
+private_apt() {
+    local state=$PWD/build-cross/apt-$1
+    local options=(--quiet=2 -o "APT::Architecture=$1" -o "APT::Architectures=$1"
+        -o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state"
+        -o APT::Install-Recommends=false -o APT::Sandbox::User=root)
+    if [[ ! -e $state/status ]]; then
+        mkdir -p "$state"/{lists,archives}/partial
+        : >"$state/status"
+        apt-get "${options[@]}" update || rm "$state/status"
+    fi
+    (cd "$state/archives" && apt-get "${options[@]}" "${@:2}")
+}
+
+# unpack_debian ARCHITECTURE FOLDER ARGUMENT...: the packages that apt-get fetches for those arguments.
+unpack_debian() {
+    local deb archives=build-cross/apt-$1/archives
+    [[ $(cat "$2/dev-packages" 2>/dev/null) != "${*:3}" ]] || return 0
+    say "Unpacking ${*:3} in $2"
+    rm -rf "$2" "$archives"/*.deb
+    mkdir -p "$2"
+    private_apt "$1" "${@:3}"
+    for deb in "$archives"/*.deb; do
+        dpkg-deb --extract "$deb" "$2"
+    done
+    echo "${*:3}" >"$2/dev-packages"
+}
+
+# unpack_kernel ARCHITECTURE FOLDER METAPACKAGE
+unpack_kernel() {
+    unpack_debian "$1" "$2" download "$(private_apt "$1" --quiet=0 --simulate install "$3" |
+        awk '$1 == "Inst" && $2 ~ /^linux-image-[0-9]/ { print $2 }')"
+}
+
 # install_node_modules FOLDER
 install_node_modules() {
     have_node || die "this needs Node.js $oldest_node or later, and npm, on PATH"
