@@ -314,7 +314,8 @@ void Client::take_question(const mcp::Message& message) {
     questions_.emplace(id, cause);
     cause->questions += cause->session == id_ ? 1 : 0;
     const auto reply = mcp::result(id, message.body);
-    world_.at(std::max(stalled_until_, world_.now + world_.up_to(5s)), [this, id, reply] {
+    const Duration thought = world_.fault(8) ? 12s : world_.up_to(5s);
+    world_.at(std::max(stalled_until_, world_.now + thought), [this, id, reply] {
         drop_question(id);
         if (is_talking_) {
             send(reply);

@@ -122,6 +122,10 @@ void Instance::check() const {
     }
     require(open_questions() <= world_.bounds.server_requests, "bounds",
             "too many questions await clients");
+    for (const auto& text : profiles_.texts) {
+        require(!contains(text, "no list today") && !contains(text, R"("tools":[])"), "lazy",
+                "a list of tools that failed or was empty is stored");
+    }
     if (const auto& limit = world_.settings.hang_timeout;
         limit && machine.state() == State::ready && silent_since_ != never && !ignores_probes_) {
         require(deadline_ <= std::max(silent_since_, relay_->status().ready_at) + *limit, "health",

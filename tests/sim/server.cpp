@@ -218,6 +218,10 @@ void Server::take_response(const mcp::Message& message) {
 void Server::answer(const std::string& id, const std::string& result) {
     const auto text = mcp::result(world_.one_in(8) ? id + ".0" : id, result);
     const auto reply = [this, text] { say_(text); };
+    if (world_.fault(20)) {
+        world_.at(world_.now + 30s, reply);  // past every limit on a call
+        return;
+    }
     world_.within(world_.fault(3) ? 40s : 50ms, reply);
     if (world_.fault(10)) {
         world_.within(5s, reply);
