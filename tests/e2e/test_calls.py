@@ -26,7 +26,7 @@ def notes(client, tool="whoami"):
 
 @pytest.mark.parametrize("verb", ["run", "connect"])
 def test_a_call_past_its_timeout_is_cancelled_once(project, daemon, era, verb):
-    client = project.run("--call-timeout", "500ms", era=era, verb=verb)
+    client = project.run("--call-timeout", "1s", era=era, verb=verb)
     pid = client.pid()
     call = client.begin_call("wait", gate=project.gate())
     assert "callTimeout" in failure_of(client.answer(call))
@@ -76,8 +76,8 @@ def test_a_killed_daemon_is_told_to_the_client_and_not_to_a_guest(project, daemo
 def test_an_idle_stop_waits_for_a_job_and_not_for_an_idle_child(project):
     project.server(prelude=JOB)
     client = project.run("--idle-stop", "300ms")
-    server = Process.of(client.pid())
     client.call("spawn")
     client.call("job")
+    server = Process.of(client.pid())
     until(lambda: not server.alive)
     assert (project / "done").exists()
