@@ -181,7 +181,7 @@ _KiB_, _MB_, _MiB_, _GB_ or _GiB_.
 *idleStop* (_TIME_ or _off_; default: off)
 	Stops a server that has been quiet this long. The next call wakes it. It waits for a
 	task, and for a process that a call started while that uses CPU. A server that lists
-	no tools stays up.
+	no tools stays up until it is called.
 
 *keepLauncher* (_true_ or _false_; default: false)
 	Lets *npx* or *npm* stay beside it.

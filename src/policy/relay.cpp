@@ -384,7 +384,7 @@ Instant Relay::consider_calls(Instant now) {
 Instant Relay::consider_idleness(Instant now) {
     // With no tool to call, nothing would wake it, and it could never announce those that come.
     if (machine_.state() != lifecycle::State::ready || !is_idle() ||
-        router_.recorder().lacks_tools()) {
+        router_.recorder().is_uncallable()) {
         return never;
     }
     if (now < idle_.sleep_due()) {

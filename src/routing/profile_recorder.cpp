@@ -66,7 +66,7 @@ void ProfileRecorder::note_roots_request() {
 
 void ProfileRecorder::fetch(const mcp::ListKind& kind) {
     process_.fetches[kind.index()] = {.awaited = server_.request(kind.list),
-                                      .follows_call = process_.was_called};
+                                      .follows_call = was_called()};
 }
 
 CallId ProfileRecorder::first_page(const mcp::ListKind& kind) {
@@ -115,13 +115,12 @@ void ProfileRecorder::note_clients_answer(const Call& call, const mcp::Message& 
             : !is_tools || has_items(kind, answer.body) || !next_cursor(answer.body).empty();
     const bool was_sound = is_tools ? !profile_->lacks_tools() : !profile_->has_failed(kind);
     if (is_tools) {
-        process_.lacks_tools = !is_sound;
+        process_.toolless_list = is_sound ? CallId{} : call.id;
     }
     auto& pages = profile_->lists[kind.index()];
     if (profile_->offers(kind)) {
         // It may just have been late to set itself up.
-        if (is_sound && !was_sound && !process_.was_called &&
-            !process_.fetches[kind.index()].awaited) {
+        if (is_sound && !was_sound && !was_called() && !process_.fetches[kind.index()].awaited) {
             fetch(kind);
         }
     } else if ((pages.empty() || !was_sound) && answer.body.size() <= largest_list) {
@@ -133,7 +132,7 @@ void ProfileRecorder::note_clients_answer(const Call& call, const mcp::Message& 
 
 bool ProfileRecorder::finish(const mcp::ListKind& kind, Fetch fetch) {
     if (kind.list == mcp::Method::list_tools) {
-        process_.lacks_tools = Profile::gives_no_tools(fetch.pages);
+        process_.toolless_list = Profile::gives_no_tools(fetch.pages) ? fetch.awaited : CallId{};
     }
     auto& before = process_.before[kind.index()];
     const bool is_same = have_same_items(kind, before, fetch.pages);
@@ -160,7 +159,7 @@ void ProfileRecorder::note_announcement(const mcp::ListKind& kind) {
         const Fetch& under_way = process_.fetches[one.index()];
         const bool is_ahead = under_way.awaited && under_way.pages.empty();
         const bool may_tell =
-            !process_.was_called ||
+            !was_called() ||
             (!is_ahead && (under_way.awaited || !process_.before[one.index()].empty()));
         if (one.announcement == kind.announcement && profile_->offers(one) && may_tell) {
             fetch(one);

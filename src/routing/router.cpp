@@ -142,7 +142,7 @@ void Router::send(Request&& request, const mcp::Message& message, Instant now) {
     const Call& call = *opened;
     const Method method = message.method;
     if (mcp::is_call(method)) {
-        recorder_.note_call();
+        recorder_.note_call(call.id);
         holdings_.note_call(message);
         // What a guest gets is the server's own, for a script to read.
         if (!clients_.is_guest(call.request.session)) {

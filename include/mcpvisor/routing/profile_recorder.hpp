@@ -26,13 +26,14 @@ public:
     void launched(std::optional<Digest> content);
     /// The process can be asked now. It does nothing a second time.
     void begin();
-    void note_call() { process_.was_called = true; }
+    void note_call(CallId id) { process_.last_call = id; }
     void note_roots_request();
     /// The request for the first page of a list, which is made now unless it is under way.
     CallId first_page(const mcp::ListKind& kind);
 
-    /// Whether this process's latest list of tools failed, or was empty.
-    bool lacks_tools() const { return process_.lacks_tools; }
+    /// Whether its latest list of tools failed or was empty, and no call has come since it was
+    /// asked.
+    bool is_uncallable() const { return process_.toolless_list > process_.last_call; }
     /// Whether `note_answer` will tell if this list has changed.
     bool is_comparing(const mcp::ListKind& kind) const;
     /// Returns true if that ends a list which differs from the profile before.
@@ -53,10 +54,11 @@ private:
         std::array<Profile::Pages, mcp::list_kinds.size()> before{};
         unsigned announcements = 0;
         bool has_begun = false;
-        bool was_called = false;
-        bool lacks_tools = false;
+        CallId last_call{};
+        CallId toolless_list{};
     };
 
+    bool was_called() const { return static_cast<bool>(process_.last_call); }
     void fetch(const mcp::ListKind& kind);
     void note_clients_answer(const Call& call, const mcp::Message& answer);
     bool finish(const mcp::ListKind& kind, Fetch fetch);

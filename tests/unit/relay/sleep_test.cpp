@@ -94,6 +94,18 @@ TEST_CASE_FIXTURE(Sleeping, "a server whose client was last shown no tools stays
     CHECK(state() == lifecycle::State::ready);
 }
 
+TEST_CASE_FIXTURE(Sleeping, "a server with no tools that is called all the same may sleep") {
+    open();
+    const auto listing = last_id;
+    client("'id':'r','method':'resources/read'");
+    reply();
+    server("'id':" + listing + ",'result':{'tools':[]}");
+    fall_asleep();
+    list();
+    CHECK(heard().empty());
+    CHECK(launches() == 2);
+}
+
 TEST_CASE_FIXTURE(Sleeping, "another list that failed is asked for again") {
     open("prompts");
     answer(failure);
