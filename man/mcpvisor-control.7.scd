@@ -281,7 +281,8 @@ An event has *time* (RFC 3339), *kind*, *server* (or null), *reason*, *severity*
 *notice*
 	Anything else. Reasons: those above, *sigkill*, *watch*, *build*,
 	*protocol*, *config* and *system*; *unresponsive*, and *responsive* when it speaks
-	again; *container*, when one had to be stopped.
+	again; *container*, when one had to be stopped; *call_timeout*, when a call was
+	cancelled for it; *escaped*, when a helper was spared.
 
 # EXAMPLE
 

@@ -475,7 +475,7 @@ there was none, down to the variable that differed; *--drop-env* mends that.
 
 A list that failed is never stored, and is asked for again; that the server has no such
 method (-32601) is stored. A server whose list of tools fails or is empty has no profile,
-and *--idle-stop* doesn't stop it, since no call could wake it.
+and *--idle-stop* doesn't stop it until it has been called, since nothing might wake it.
 
 *--lazy* doesn't suit a server that must be up before any call, as for a browser
 extension that dials in, or whose list of resources is live data. It is ignored, with
@@ -516,15 +516,34 @@ have 8.13, 8.15, 8.19 and 9.0. The shims that were run are scripts of the tests'
 
 # CONTAINERS
 
-When the command is *docker run*, *podman run* or *nerdctl run*, also after global options
-or as *container run*, it is given a label that is unique to the tree:
-_mcpvisor.tree=RANDOM_. Whatever ends the tree then stops what has that label, through the
-same program, options and variables. With _--rm_ it waits until the container is removed,
-so that its name is free for the next. Without, the container is only stopped, as it may
-hold data. An engine that doesn't list within 3 s, or finish within 10 s, gets a warning.
+A *docker run*, *podman run* or *nerdctl run* that is given the server's stdin is the server,
+also behind *env*, *sh -c* or a script. Whatever ends the tree has the engine stop that
+container, through the same program, options and variables, and with the container's own stop
+timeout: 10 s, unless *docker run* is given a _--stop-timeout_. With _--rm_ mcpvisor waits until
+the container is removed, so that its name is free for the next. Without, the container is
+only stopped, as it may hold data. A container that a tool starts for the user is not stopped,
+and podman's own processes, such as conmon and its pause process, are never killed.
 
-This was run with the real docker client 28.2 against a stand-in for the engine. No real
-engine has been run, nor have podman and nerdctl.
+A restart and *stop* wait for the container. When the client has left or the server has gone
+to sleep, *run* waits for a second, and the keeper stays to see the rest. A new launch of the
+same command waits for that container if it has a name, a published port or a volume.
+
+A command that is itself *docker run* is given a label that is unique to the tree:
+_mcpvisor.tree=RANDOM_. Behind a wrapper nothing is added. While the server starts, the keeper
+finds the *run -i* process that holds its stdin or stdout, and learns the container's id from
+that process: for podman from the conmon that it is attached to, and for docker from the path
+of its open request to the daemon, which the keeper reads in that process's memory. Where the
+system forbids that, as macOS does, the engine is asked for the container with that _--name_,
+or else for the only one of that image. If there are several, none is stopped, and a warning
+says so.
+
+An engine that doesn't answer within 10 s, or is 20 s late with a stop, keeps its container,
+and the log has a warning unless *run* has already exited.
+
+This was run with podman 4.3.1, as root and rootless, and with Docker 20.10.24 in an emulated
+machine, all from Debian 12. The docker client 28.2 was run against a stand-in for the engine,
+as was the asking by name or image. nerdctl, Docker Desktop, podman's remote client and pasta
+have not been run.
 
 # HEALTH
 
@@ -761,7 +780,7 @@ program that is named by its path is waited for.
 # LIMITS
 
 *mcpvisor-platforms*(7) says where it runs. What a server asks another daemon to start is outside the
-tree, as is a container that a script or *docker compose* starts. A container's memory is
+tree, as is a container that *docker compose* or *sudo docker* starts. A container's memory is
 not in its tree's PSS.
 
 # SEE ALSO

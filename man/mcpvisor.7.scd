@@ -53,10 +53,15 @@ or *start* keeps running doesn't depend on any client.
   lost its marked parent, and it finds nothing if the runtime folder was emptied.
 - A new supervisor waits 3 s for the keepers of dead ones, and 3 s for each tree
   that it has to kill. Then it warns and starts anyway.
-- Only a command that is itself *docker run*, or podman's or nerdctl's, can be labelled.
-  A container that a script or *docker compose* starts is outside the tree, as is anything
-  else that a server asks another daemon to start. An engine that doesn't answer keeps
-  its container; the warning gives the label.
+- A container is stopped only if a *docker run* of this user's, or podman's or nerdctl's, holds
+  the server's stdin. One that *docker compose*, *sudo* or *ssh* starts is outside the tree, as is
+  anything else that a server asks another daemon to start. An engine that doesn't answer keeps
+  its container; the warning gives the label or the id.
+- Behind a wrapper, a container is known a moment after it is created. One stays if the keeper
+  or *docker run* is killed within that moment. With or without a wrapper, one may stay if the
+  tree ends while the engine takes more than 2 s to create it.
+- A container with no name, published port or volume may still be stopping when a later
+  *run*, or a wake after an idle stop, starts another.
 - Browsers and the programs in *spare* are known by name. Each keeps all that is beneath it,
   and the orphans in a process group or session that it leads. With *kill* set to *group*,
   everything that has left the server's process group is spared.
@@ -75,8 +80,8 @@ or *start* keeps running doesn't depend on any client.
 End-to-end tests of each row above, with children that escape, ignore SIGTERM,
 clear their environment or fork as they are killed. The soak test adopts every
 orphan, and counts survivors after each round. A tree that outlives SIGKILL is
-only simulated. Containers are tested with the real docker client and a stand-in for its
-engine; the test with a real engine runs only where one answers, and has not yet run.
+only simulated. Containers are tested with the real docker client and a stand-in for its engine. *./dev containers*
+tries each row with the real podman and dockerd, also behind *env*, *sh -c* and a script.
 
 # 2. THE CALL AFTER A BUILD RUNS THAT BUILD
 
@@ -372,7 +377,8 @@ call takes longer, by the server's start.
   otherwise. So is *logging/setLevel* if it offers no logging; if it does, any level is taken.
 - A profile that holds a secret known to mcpvisor isn't stored, and that server starts at
   each launch. So it is where the store can't be written.
-- A server that declares tools and has none, as some do that only offer resources, never sleeps.
+- A server that declares tools and has none, as some do that only offer resources, starts
+  at each launch, and has no idle stop until it has been called.
 - An idle stop sees no work in the server's own process, in a container, or in a job that
   only waits, as for the network. A task keeps such work alive.
 - Each *run* is still a process, of about 0.4 MB.
@@ -464,6 +470,9 @@ These run in the source tree.
 
 *./dev browser*
 	Chromium, opened by xdg-open under Xvfb, beside Playwright's server and its browser.
+
+*./dev containers*
+	Each way in which a tree ends, with podman as root and rootless, and with dockerd under qemu.
 
 *./dev editor*
 	The extension in real VS Code, through its interface.
