@@ -196,9 +196,10 @@ private:
 
     /// We must not be what keeps the server's pipes open, or its folder in use.
     static void let_go() {
-        const io::Fd null(open("/dev/null", O_RDWR | O_CLOEXEC));
-        for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-            dup2(null.get(), fd);
+        if (const io::Fd null(open("/dev/null", O_RDWR | O_CLOEXEC)); null) {
+            for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+                dup2(null.get(), fd);
+            }
         }
         std::ignore = chdir("/");
     }
