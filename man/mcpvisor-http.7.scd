@@ -89,8 +89,8 @@ ends it.
 Progress goes out on the stream of its own call. A server's request or log line
 goes on that of the session's latest call, since stdio doesn't say which call
 caused it. All else goes on the session's one GET stream; a second gets 409.
-While there is none, 64 KiB of messages wait for it, and requests among them go
-out with the next call. Past that size the oldest are dropped, log lines and
+While there is none, 64 KiB of messages wait for it, but a request goes out with
+a call that is waiting, or with the next. Past that size the oldest are dropped, log lines and
 progress before any other.
 
 A session that shares a process may also get a _roots/list_ from mcpvisor, on the

@@ -130,7 +130,16 @@ void Conversation::send_unprompted(Pieces message) {
         stream_->send_event("message", message);
         return;
     }
-    unsent_size_ += unsent_.emplace_back(concatenate(message)).size();
+    auto text = concatenate(message);
+    // A call may be held until the server has its answer, and this client may never open a stream.
+    const auto waiting = std::ranges::find_if(replies_, [](const auto& entry) {
+        return !entry.second.is_handshake && entry.second.connection->takes_events();
+    });
+    if (waiting != replies_.end() && mcp::scan(text).is_request()) {
+        waiting->second.connection->send_event("message", message);
+        return;
+    }
+    unsent_size_ += unsent_.emplace_back(std::move(text)).size();
     while (unsent_size_ > most_unsent && unsent_.size() > 1) {
         const auto chatter = std::ranges::find_if(unsent_, is_chatter);
         const auto dropped = chatter != unsent_.end() ? chatter : unsent_.begin();

@@ -102,7 +102,9 @@ def test_a_sleeper_wakes_with_the_roots_of_its_caller(project, daemon):
     assert shop.call("roots") == ["shop"]
 
 
-def test_an_http_session_needs_no_stream_of_its_own_to_be_asked(project):
+@pytest.mark.parametrize("at_start", [True, False], ids=["at_start", "in_a_call"])
+def test_an_http_session_needs_no_stream_of_its_own_to_be_asked(project, at_start):
+    project.server(asks_for_roots=at_start)
     endpoint = Endpoint.run(project)
     sessions = {root: endpoint.open_session(**CAPABILITIES) for root in ("shop", "blog")}
     for root, session in sessions.items():
