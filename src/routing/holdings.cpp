@@ -1,5 +1,7 @@
 #include "mcpvisor/routing/holdings.hpp"
 
+#include <algorithm>
+
 #include "mcpvisor/mcp/json.hpp"
 
 namespace mcpvisor::routing {
@@ -23,6 +25,11 @@ bool listens_to_resources(const Call& call) {
 
 }  // namespace
 
+void Holdings::launched() {
+    holds_ = false;
+    called_early_.clear();
+}
+
 void Holdings::note_tools(std::string_view page) {
     if (stateless_tools_.empty() && !contains(page, "readOnlyHint")) {
         return;
@@ -42,8 +49,23 @@ bool Holdings::is_stateful(const mcp::Message& call) const {
            !stateless_tools_.contains(digest_of(json::unquote(call.name)));
 }
 
+bool Holdings::may_await_list() const {
+    const auto is_list = [](const Call& call) {
+        return call.request.method == mcp::Method::list_tools;
+    };
+    return called_early_.size() < most_stateless_tools && !calls_.select(is_list).empty();
+}
+
+void Holdings::note_call(const mcp::Message& call) {
+    holds_ = would_hold_after(call);
+    if (!holds_ && is_stateful(call)) {
+        called_early_.insert(digest_of(json::unquote(call.name)));
+    }
+}
+
 bool Holdings::any() const {
-    return holds_ || tasks_.any_running() || subscriptions_.any() ||
+    return holds_ || !std::ranges::includes(stateless_tools_, called_early_) ||
+           tasks_.any_running() || subscriptions_.any() ||
            !calls_.select(listens_to_resources).empty();
 }
 

@@ -44,6 +44,15 @@ def test_the_next_result_tells_of_an_idle_stop(project, daemon, era, verb):
     assert "restarted" in note and "idleStop" in note and "is gone" in note
 
 
+def test_an_idle_stop_after_a_read_only_call_needs_no_note(project, era):
+    look = {"name": "look", "inputSchema": {}, "annotations": {"readOnlyHint": True}}
+    project.server(extra_tools=[look])
+    client = project.run("--idle-stop", "300ms", era=era)
+    server = Process.of(client.call("look")["pid"])
+    until(lambda: not server.alive)
+    assert notes(client, "look") == []
+
+
 def test_a_crash_is_told_only_if_something_may_have_been_held(project):
     look = {"name": "look", "inputSchema": {}, "annotations": {"readOnlyHint": True}}
     project.server(extra_tools=[look], children=[{}])

@@ -97,6 +97,26 @@ TEST_CASE_FIXTURE(Losing, "a process that only read held nothing") {
     CHECK(call("get") == bare);
 }
 
+TEST_CASE_FIXTURE(Losing, "a call that overtakes the list is judged by it") {
+    client("'id':'l','method':'tools/list'");
+    const auto list = last_id;
+    call("new");
+    std::string read_only;
+    SUBCASE("read-only") {
+        read_only = "true";
+    }
+    SUBCASE("not") {
+        read_only = "false";
+    }
+    server("'id':" + list +
+           ",'result':{'tools':[{'name':'new','annotations':{'readOnlyHint':" + read_only + "}}]}");
+    exit(1);
+    CHECK((call("get") == bare) == (read_only == "true"));
+    exit(1);
+    wait(1min);
+    CHECK(call("get") == bare);
+}
+
 TEST_CASE_FIXTURE(Losing, "what else a process may hold") {
     call("get");
     SUBCASE("a history") {
