@@ -13,6 +13,7 @@ namespace {
 
 /// Earlier ones run scripts from files that they then delete, or as another user than ours.
 constexpr std::string_view oldest_npm = "9.1";
+constexpr std::string_view shell_key = "script-shell";
 
 /// What the command line or a script's `#!` line would run for `name`, through every link.
 std::string real_program(const std::string& name, const Command& command) {
@@ -72,22 +73,46 @@ std::string last_event(const Command& command) {
     return scripts[name] && !scripts["post" + name] ? name : "";
 }
 
-/// The value of `script-shell` in an .npmrc: empty if it has none, and nothing if it isn't plain.
-std::optional<std::string> shell_in(const std::string& file, const ProjectFiles& files) {
-    std::string shell;
-    const auto text = files.read(file, largest_manifest);
+/// The value of `key` in an .npmrc: empty if it has none, and nothing if it isn't plain.
+std::optional<std::string> setting_in(const std::string& file, std::string_view key,
+                                      const Command& command) {
+    std::string value;
+    const auto text = command.files.read(file, largest_manifest);
     for (const auto line : split(text, "\r\n")) {
         const auto words = split(line, " \t=");
-        if (!contains(line, "script-shell") || WordList{"#* ;*"}.has(words.front())) {
+        if (words.empty() || split(words[0], "\"'[") != std::vector{key}) {
             continue;
         }
-        if (words.size() != 2 || words[0] != "script-shell" ||
-            words[1].find_first_of("$~\"'#;\\") != std::string::npos) {
+        if (words.size() != 2 || words[0] != key) {
             return std::nullopt;
         }
-        shell = words[1];
+        value = words[1];
     }
-    return shell;
+    for (const std::string_view home : {"~/", "${HOME}/"}) {
+        if (key != shell_key && value.starts_with(home)) {
+            value = path::join(variable(command.environment, "HOME"), value.substr(home.size()));
+        }
+    }
+    return value.find_first_of("$~\"'#;\\") == std::string::npos ? std::optional(value)
+                                                                 : std::nullopt;
+}
+
+/// The further .npmrc files that these lead npm to. Nothing if that isn't plain.
+std::optional<Strings> files_named_in(const Strings& known, const Command& command) {
+    Strings named;
+    for (const auto& file : known) {
+        for (const std::string_view key : {"prefix", "globalconfig", "userconfig"}) {
+            const auto value = setting_in(file, key, command);
+            if (!value) {
+                return std::nullopt;
+            }
+            if (!value->empty()) {
+                named.push_back(path::resolve(
+                    command.cwd, key == "prefix" ? path::join(*value, "etc/npmrc") : *value));
+            }
+        }
+    }
+    return named;
 }
 
 /// What our own setting would hide. Nothing if there is any doubt of it.
@@ -113,22 +138,30 @@ std::optional<std::string> users_shell(const Command& command, const Installatio
         others.push_back(path::join(folder, ".npmrc"));
     }
     for (const auto& prefix : {files.locate(installation.node, "../.."), std::string("/"),
+                               std::string(variable(environment, "PREFIX")),
                                std::string(variable(environment, "npm_config_prefix")),
                                std::string(variable(environment, "NPM_CONFIG_PREFIX"))}) {
         others.push_back(path::join(prefix, "etc/npmrc"));
     }
+    auto known = others;
+    known.insert(known.end(), {users, own});
+    const auto named = files_named_in(known, command);
+    if (!named) {
+        return std::nullopt;
+    }
+    others.insert(others.end(), named->begin(), named->end());
     const bool is_project = files.is_file(path::join(command.cwd, "package.json"));
     if (!is_project) {
         others.push_back(own);
     }
     const auto has_setting = [&](const std::string& file) {
-        return file != users && shell_in(file, files) != "";
+        return file != users && setting_in(file, shell_key, command) != "";
     };
     if (std::ranges::any_of(others, has_setting)) {
         return std::nullopt;
     }
-    const auto projects = is_project ? shell_in(own, files) : "";
-    return projects == "" ? shell_in(users, files) : projects;
+    const auto projects = is_project ? setting_in(own, shell_key, command) : "";
+    return projects == "" ? setting_in(users, shell_key, command) : projects;
 }
 
 }  // namespace

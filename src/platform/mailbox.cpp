@@ -31,7 +31,9 @@ bool may_hand_over(std::string_view plan, const Environment& environment) {
     const auto parent = inspect_process(getppid());
     return parent && json::member(plan, "keeper") == std::to_string(parent->parent) &&
            field("event") == variable(environment, "npm_lifecycle_event") &&
-           confinement_of(getpid()) == confinement_of(parent->parent);
+           confinement_of(getpid()) == confinement_of(parent->parent) &&
+           getpriority(PRIO_PROCESS, 0) ==
+               getpriority(PRIO_PROCESS, static_cast<id_t>(parent->parent));
 }
 
 /// The soft and the hard one of each. Node raises that on open files, for its children too.

@@ -1,6 +1,7 @@
 """npm makes way for the server. These run the npm on PATH."""
 
 import json
+import os
 import shutil
 import tarfile
 
@@ -70,6 +71,18 @@ def test_the_users_own_script_shell_is_used(project, place):
     assert first == second and not is_npm_resident(project)
 
 
+@pytest.mark.parametrize("line", ["prefix=~/global", "globalconfig=${HOME}/global/etc/npmrc"])
+def test_so_is_one_in_a_file_that_another_names(project, line):
+    shell = project.write("../shell", '#!/bin/sh\nJAILED=1 exec sh "$@"\n', 0o755)
+    project.write(project.home / ".npmrc", line)
+    project.write(project.home / "global/lib/empty", "")
+    project.write(project.home / "global/etc/npmrc", "fund=false")
+    run = supervised(project, ["npx", "demo"])
+    assert not is_npm_resident(project) and run.finish() == 0
+    project.write(project.home / "global/etc/npmrc", f"script-shell={shell}")
+    assert seen_by(supervised(project, ["npx", "demo"])) == seen_directly(project, ["npx", "demo"])
+
+
 def test_a_package_script_is_handed_over_after_its_prelude(project):
     scripts = {"prestart": "touch ready", "start": f"test -e ready && {PYTHON} app.py"}
     project.write("package.json", json.dumps({"scripts": scripts}))
@@ -107,6 +120,12 @@ def test_what_npm_does_to_itself_holds_for_the_server(project):
     expected = seen_directly(project, ["npx", "demo"])
     assert "Umask:\t0077" in expected["status"]
     assert seen_by(supervised(project, ["npx", "demo"])) == expected
+
+
+def test_so_does_its_priority(project):
+    hook = project.write("../hook.js", "require('os').setPriority(19)")
+    run = project.run(command=["npx", "demo"], env={"NODE_OPTIONS": f"--require {hook}"})
+    assert os.getpriority(os.PRIO_PROCESS, run.pid()) == 19
 
 
 def test_a_call_of_the_shell_in_another_form_is_passed_on(project):
