@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <set>
 
 #include "back_end.hpp"
 #include "container_watch.hpp"
@@ -16,6 +17,7 @@
 #include "mailbox.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/time.hpp"
+#include "mcpvisor/command/options.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
@@ -40,6 +42,8 @@ constexpr Duration busy_program_wait = 10s;
 constexpr std::chrono::milliseconds retry_interval = 50ms;
 /// No system tells of another process's socket closing.
 constexpr std::chrono::milliseconds helper_interval = 1s;
+/// These may put the server itself in another session or group, as `setsid --wait` does.
+constexpr command::WordList wrappers{"setsid timeout sudo su runuser sh dash bash zsh"};
 
 /// Makes signals readable, a byte each.
 io::Fd catch_signals(std::initializer_list<int> signals) {
@@ -138,13 +142,19 @@ private:
         return lineage_->survivors(policy_).value_or(Lineage::Processes{});
     }
 
-    /// A wrapper such as `setsid --wait` puts the server itself in another session.
+    /// A helper too may have inherited the server's stdio, but it has more than wrappers above it.
     void spare_helpers_in_use(const Lineage::Processes& tree) {
         helpers_.note_server(policy_.group, policy_.group);
+        std::set<pid_t> wrapping;
         for (const auto& process : tree) {
-            const bool is_orphan = std::ranges::count(tree, process.parent, &ProcessInfo::pid) == 0;
-            if (!is_orphan && stdio_of(process.pid) == stdio_) {
+            if (process.pid != policy_.group && !wrapping.contains(process.parent)) {
+                continue;
+            }
+            if (stdio_of(process.pid) == stdio_) {
                 helpers_.note_server(process.group, process.session);
+            }
+            if (wrappers.has(process.name)) {
+                wrapping.insert(process.pid);
             }
         }
         helpers_.spare_if_used(tree, Clock::now());

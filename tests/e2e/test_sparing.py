@@ -43,6 +43,8 @@ def tool_start(request, argv, session=True, hears=False):
     child = subprocess.Popen(argv, start_new_session=session, stdout=subprocess.PIPE)
     kept.append(child)
     return child.stdout.readline().decode().strip() if hears else child.pid
+def tool_detach(request, argv):
+    kept.append(subprocess.Popen(argv, start_new_session=True))
 def tool_dial(request, address):
     kept.append(socket.socket(socket.AF_UNIX))
     kept[-1].connect(address)
@@ -92,6 +94,23 @@ def test_a_helper_stays_until_its_last_outsider_has_gone(project, kind, ending):
     outsider.socket.close()
     project.expect_nothing_left()
     assert not list(project.runtime.glob("*tree-*"))
+
+
+def start_with_inherited_stdio(project, run, *words):
+    address = project.root / "hub"
+    shell = ["sh", "-c", '"$@"; exit', "sh"]
+    run.call("detach", argv=[*shell, PYTHON, "-c", HUB, str(address), *words])
+    run.expect_stderr(str(address))  # the line that it prints once it listens
+    return str(address)
+
+
+def test_so_does_one_that_has_inherited_the_servers_stdio(project):
+    project.server(prelude=TOOLS, ignore_eof=True)
+    run = project.run(*BRISK)
+    outsider = Outsider(start_with_inherited_stdio(project, run))
+    assert run.finish() == 0
+    assert outsider.hub.alive
+    outsider.socket.close()
 
 
 def test_a_helper_keeps_its_launcher_and_goes_apart_from_others(project):
