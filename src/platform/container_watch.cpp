@@ -1,7 +1,5 @@
 #include "container_watch.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -11,11 +9,6 @@ namespace {
 /// A supervisor that is leaving stays this long to be told that the engine is silent.
 constexpr Duration time_to_warn = 3s;
 constexpr Duration time_to_create = 2s;
-
-/// Empty where the system only duplicates the descriptor.
-io::Fd reading_end(const char* writing_end) {
-    return io::Fd(open(writing_end, O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-}
 
 std::optional<Containers> take_containers(Environment& environment) {
     const auto given = environment.extract(containers_variable);
@@ -31,8 +24,7 @@ ContainerWatch::ContainerWatch(Command& command, Stdio servers, TreeRecord& reco
       containers_(take_containers(command.environment)),
       is_labelled_(containers_.has_value()),
       claim_(containers_ ? containers_->claim() : Containers::claim_of(command.argv)),
-      search_(servers, claim_),
-      readers_{reading_end("/dev/fd/1"), reading_end("/dev/fd/2")} {
+      search_(servers, claim_) {
     if (containers_) {
         record_.write(*containers_);
     }
@@ -57,18 +49,13 @@ void ContainerWatch::look(const std::function<Processes()>& tree, bool has_answe
         lifeline_.report(Report::Kind::unknown_container, 0, search_.unresolved());
     }
     search_.end();
-    readers_ = {};
 }
 
 bool ContainerWatch::is_being_created(const Processes& tree, Instant now) {
     search(tree, false);
     note_ending();
     created_by_ = std::min(created_by_, now + time_to_create);
-    if (!search_.unresolved().empty() && now < created_by_) {
-        return true;
-    }
-    readers_ = {};
-    return false;
+    return !search_.unresolved().empty() && now < created_by_;
 }
 
 void ContainerWatch::search(const Processes& tree, bool has_answered) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <optional>
 #include <string>
@@ -48,9 +47,6 @@ private:
     std::string claim_;
     ContainerSearch search_;
     Instant created_by_ = never;
-    /// Reading ends of the server's stdout and stderr, until its client has been looked at. Without
-    /// them a supervisor's death would kill that client at its first write.
-    std::array<io::Fd, 2> readers_;
     bool has_waited_ = false;
 };
 

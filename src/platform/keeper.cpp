@@ -17,6 +17,7 @@
 #include "mailbox.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/time.hpp"
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/command/options.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
@@ -61,6 +62,12 @@ io::Fd catch_signals(std::initializer_list<int> signals) {
         });
     }
     return std::move(pipe.read);
+}
+
+/// A reading end of the pipe that `fd` writes to, on a system that gives one.
+io::Fd reader_of(int fd) {
+    const auto path = "/dev/fd/" + std::to_string(fd);
+    return io::Fd(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
 }
 
 class Keeper {
@@ -122,6 +129,7 @@ private:
         alone_at_ = never;
         while (helpers_.are_any_spared()) {
             wait(helper_interval.count());
+            discard_output();
             reap();
             if (auto found = survivors();
                 !std::ranges::equal(found, spared, {}, &ProcessInfo::pid, &ProcessInfo::pid)) {
@@ -135,6 +143,13 @@ private:
             }
             striker_.begin_again(Clock::now() + orphan_grace);
             see_to_end();
+        }
+    }
+
+    void discard_output() const {
+        std::string bytes(64 * kib, '\0');
+        for (const auto& output : outputs_) {
+            std::ignore = read(output.get(), bytes.data(), bytes.size());
         }
     }
 
@@ -302,6 +317,8 @@ private:
     io::Fd signals_;
     /// Kept open, so that no other pipe can come to be known by its number.
     io::Fd errors_{fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)};
+    /// A broken pipe would end a spared helper, or an engine's client that we have yet to look at.
+    std::array<io::Fd, 2> outputs_{reader_of(STDOUT_FILENO), reader_of(STDERR_FILENO)};
     Stdio stdio_ = stdio_of(getpid());
     TreeRecord record_;
     KillPolicy policy_;

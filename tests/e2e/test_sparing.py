@@ -24,6 +24,8 @@ def dial(address):
 def serve(peer):
     while word := peer.recv(200):
         peers.extend(map(dial, word.decode().split()))
+        for stream in (sys.stdout, sys.stderr) * ("logs" in sys.argv):
+            print("asked " * 8000, file=stream, flush=True)
         peer.sendall(b"%d" % os.getpid())
     if "keeps" not in sys.argv:
         peer.close()
@@ -110,6 +112,16 @@ def test_so_does_one_that_has_inherited_the_servers_stdio(project):
     outsider = Outsider(start_with_inherited_stdio(project, run))
     assert run.finish() == 0
     assert outsider.hub.alive
+    outsider.socket.close()
+
+
+@needs_linux
+def test_a_spared_helper_may_go_on_logging(project):
+    run = project.run(*BRISK)
+    outsider = Outsider(start_with_inherited_stdio(project, run, "logs"))
+    outsider.socket.settimeout(10)
+    assert run.finish() == 0
+    assert outsider.ask() == outsider.ask() == outsider.hub  # more than a pipe holds
     outsider.socket.close()
 
 
