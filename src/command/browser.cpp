@@ -1,6 +1,8 @@
 #include "mcpvisor/command/browser.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <set>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/options.hpp"
@@ -22,12 +24,14 @@ constexpr WordList editions{
     "browser bin real wayland stable esr beta dev developer edition devedition unstable nightly "
     "canary snapshot"};
 
-// Without their dashes. The last two mark a part of a browser, which goes as its parent does.
-constexpr WordList foreign_flags{
+// Without their dashes.
+constexpr WordList automation_flags{
     "remote-debugging-* start-debugger-server headless screenshot marionette juggler-pipe "
-    "enable-automation "
-    "automation automation-mode test-type user-data-dir profile temp-profile basedir temp-basedir "
-    "type contentproc"};
+    "enable-automation automation automation-mode test-type user-data-dir profile temp-profile "
+    "basedir temp-basedir"};
+
+// These mark a part of a browser, which goes as its parent does.
+constexpr WordList part_flags{"type contentproc"};
 
 bool is_browsers_name(std::string_view name) {
     for (auto at = name.find_last_of("-."); !browsers.has(name); at = name.find_last_of("-.")) {
@@ -50,18 +54,53 @@ bool is_part_of_flatpak(const Strings& arguments) {
     return is_browsers_name(program) || program == "xdg-dbus-proxy";
 }
 
-}  // namespace
-
-bool is_users_browser(const Strings& names, const Strings& arguments) {
-    const auto is_foreign = [](std::string_view word) {
+/// Chromium rewrites its arguments as one.
+bool has_flag(const Strings& arguments, const WordList& flags) {
+    return std::ranges::any_of(split(join(arguments, " "), " "), [&](std::string_view word) {
         const auto parts =
             split(word.substr(std::min(word.find_first_not_of('-'), word.size())), "=");
-        return word.starts_with('-') && !parts.empty() && foreign_flags.has(parts[0]);
-    };
-    // A process that is exiting shows no arguments. Chromium rewrites its own as one.
+        return word.starts_with('-') && !parts.empty() && flags.has(parts[0]);
+    });
+}
+
+bool is_automated(const Browser& browser) {
+    return has_flag(browser.arguments, automation_flags) ||
+           !variable(browser.environment, "MOZ_HEADLESS").empty() ||
+           !variable(browser.environment, "MOZ_MARIONETTE").empty();
+}
+
+/// A script or a sandbox. A browser itself may open another profile at its user's wish.
+bool is_launcher(const Browser& browser) {
+    const auto words = split(browser.arguments.front(), " ");
+    return !words.empty() && !is_browsers_name(path::name(words.front()));
+}
+
+}  // namespace
+
+bool is_browser(const Strings& names, const Strings& arguments) {
+    // A process that is exiting shows no arguments.
     return !arguments.empty() &&
            (std::ranges::any_of(names, is_browsers_name) || is_part_of_flatpak(arguments)) &&
-           std::ranges::none_of(split(join(arguments, " "), " "), is_foreign);
+           !has_flag(arguments, part_flags);
+}
+
+std::vector<int> users_browsers(std::vector<Browser> found) {
+    std::set<int> automated;
+    std::set<int> their_parents;
+    const auto take_if_automated = [&](const Browser& browser) {
+        if (!is_automated(browser) && !automated.contains(browser.parent) &&
+            !(their_parents.contains(browser.pid) && is_launcher(browser))) {
+            return false;
+        }
+        automated.insert(browser.pid);
+        their_parents.insert(browser.parent);
+        return true;
+    };
+    while (std::erase_if(found, take_if_automated) > 0) {
+    }
+    std::vector<int> users;
+    std::ranges::transform(found, std::back_inserter(users), &Browser::pid);
+    return users;
 }
 
 bool is_crash_reporter(const Strings& names) {

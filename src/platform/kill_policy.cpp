@@ -19,9 +19,16 @@ namespace {
 /// Programs that, once detached, serve others too.
 constexpr command::WordList shared_programs{"tmux screen SCREEN ssh-agent gpg-agent"};
 
-bool is_browser(const KillPolicy& policy, const ProcessInfo& process) {
-    return process.pid != policy.group &&
-           command::is_users_browser(names_of(process), arguments_of(process.pid));
+std::vector<pid_t> users_browsers(const KillPolicy& policy, const std::vector<ProcessInfo>& tree) {
+    std::vector<command::Browser> browsers;
+    for (const auto& process : tree) {
+        auto arguments = arguments_of(process.pid);
+        if (process.pid != policy.group && command::is_browser(names_of(process), arguments)) {
+            browsers.push_back(
+                {process.pid, process.parent, std::move(arguments), environment_of(process.pid)});
+        }
+    }
+    return command::users_browsers(std::move(browsers));
 }
 
 bool spares(const KillPolicy& policy, const ProcessInfo& process, bool has_browser) {
@@ -76,20 +83,17 @@ KillPolicy::Division KillPolicy::divide(std::vector<ProcessInfo> tree,
             division.spared.push_back(process);
         }
     }
-    bool has_browser = false;
+    const auto browsers = users_browsers(*this, division.victims);
     for (const auto& process : division.victims) {
-        if (is_browser(*this, process)) {
-            has_browser = true;
-            if (safe.insert(process.pid).second) {
-                division.spared.push_back(process);
-            }
+        if (std::ranges::count(browsers, process.pid) > 0 && safe.insert(process.pid).second) {
+            division.spared.push_back(process);
         }
     }
     const auto take_if_spared = [&](const ProcessInfo& process) {
         const auto is_safe = [&](pid_t pid) { return safe.contains(pid); };
         const std::array kin{process.pid, process.parent, process.group, process.session};
         const bool is_spared =
-            std::ranges::any_of(kin, is_safe) || spares(*this, process, has_browser);
+            std::ranges::any_of(kin, is_safe) || spares(*this, process, !browsers.empty());
         if (is_spared && safe.insert(process.pid).second) {
             division.spared.push_back(process);
         }

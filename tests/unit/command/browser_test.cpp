@@ -3,6 +3,13 @@
 #include <doctest/doctest.h>
 
 namespace mcpvisor::command {
+namespace {
+
+bool is_users_browser(const Strings& names, const Strings& arguments) {
+    return is_browser(names, arguments) && !users_browsers({{2, 1, arguments}}).empty();
+}
+
+}  // namespace
 
 TEST_CASE("a browser is the user's unless a flag says otherwise") {
     CHECK(is_users_browser({"firefox"}, {"firefox", "http://localhost/?headless"}));
@@ -16,6 +23,18 @@ TEST_CASE("a browser is the user's unless a flag says otherwise") {
         CHECK_FALSE(is_users_browser({"chromium"}, {"chromium", flag}));
         CHECK_FALSE(is_users_browser({"chromium"}, {std::string("chromium --a ") + flag + " --b"}));
     }
+}
+
+TEST_CASE("a browser and its launcher are automated if either is") {
+    const Browser script{2, 1, {"/bin/sh", "/usr/bin/firefox"}};
+    const Browser plain{3, 2, {"firefox-bin"}};
+    const Browser headless{3, 2, {"firefox-bin", "-headless"}};
+    CHECK(users_browsers({script, plain}) == std::vector{2, 3});
+    CHECK(users_browsers({script, headless}).empty());
+    CHECK(users_browsers({{2, 1, {"/bin/sh", "/usr/bin/firefox", "-headless"}}, plain}).empty());
+    CHECK(users_browsers({{3, 2, {"firefox"}, {{"MOZ_HEADLESS", "1"}}}}).empty());
+    CHECK(users_browsers({script, plain, {4, 3, {"firefox", "--profile", "work"}}}) ==
+          std::vector{2, 3});
 }
 
 TEST_CASE("each edition of a browser is one") {
