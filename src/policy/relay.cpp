@@ -197,7 +197,9 @@ bool Relay::may_launch(Instant now) const {
         return false;
     }
     const auto& files = host_.verdict();
-    return !files.obstacle && !files.building && (files.is_settled() || wants_.any_process) &&
+    // A process that began before a new watcher's first scan would be stale as soon as that ended.
+    const bool may_hurry = wants_.any_process && files.judged;
+    return !files.obstacle && !files.building && (files.is_settled() || may_hurry) &&
            host_.may_launch();
 }
 

@@ -120,6 +120,15 @@ def test_a_live_connect_becomes_a_run_when_an_older_daemon_comes(project, daemon
     assert client.stderr.count("too old") == 1 and "can't start" not in client.stderr
 
 
+def test_a_call_that_waits_meanwhile_gets_a_process_that_stays(project, daemon, old):
+    client = project.run("--hang-timeout=1m", verb="connect")
+    first = daemon.process()
+    old.take_over()
+    first.send(signal.SIGTERM)
+    until(lambda: not first.alive)
+    assert client.pid() == client.pid() == client.pid()
+
+
 def test_so_does_one_for_a_named_server(project, daemon, old):
     daemon.configure(a=daemon.entry(dropEnv="LANG"))
     client = daemon.connect(env={"LANG": "C"})
