@@ -429,7 +429,9 @@ while idle is started again by the next request. No time passes for any timeout
 while the machine sleeps.
 
 A server that is lazy, or has slept, waits for a request in place of each delayed try,
-since every start may open a login page. Until then it shows as *failed*.
+since every start may open a login page. Until then it shows as *failed*. A *connect* that
+has lost its daemon does try again by itself, and if the server has no profile, each of
+those tries starts it.
 
 # WHAT IS SPARED
 
@@ -439,8 +441,10 @@ Some of what a server starts is not its own, and doesn't end with it.
 	A server that shows a login page may be what starts the browser, which then holds the
 	user's other tabs. It is left alone, with all beneath it, unless it has a flag of
 	automation or of a profile of its own, such as _--headless_, _--remote-debugging-port_,
-	_--marionette_ or _--user-data-dir_. So Playwright's browser still ends. A browser is known
-	by its name: Chrome, Chromium, Edge, Brave, Firefox and their common relatives. For
+	_--marionette_ or _--user-data-dir_. So Playwright's browser still ends. A flag on a launcher
+	script counts for its browser, and the other way round, and Firefox's *MOZ_HEADLESS* and
+	*MOZ_MARIONETTE* count as flags. A browser is known by its name: Chrome, Chromium, Edge,
+	Brave, Firefox and their common relatives, in any edition, and also in a Flatpak. For
 	another, use *--spare*.
 
 *A helper that others are using*
@@ -450,6 +454,8 @@ Some of what a server starts is not its own, and doesn't end with it.
 	and ends it 2 s after the last such connection has closed. Only TCP and Unix
 	connections to a socket that the helper listens on count, and none from another spared
 	helper. A reload, a crash, *restart* and *stop* end the server's helpers whoever uses them.
+	On Linux, what a spared helper writes to the server's stdout or stderr is discarded, at up to
+	64 KiB a second.
 
 *Programs that serve others*
 	These are tmux, screen, ssh-agent, gpg-agent, mcpvisor's daemon and each program in
@@ -457,7 +463,7 @@ Some of what a server starts is not its own, and doesn't end with it.
 	processes; see *CONTAINERS*.
 
 The browser was tried with the real xdg-open and Chromium, beside Playwright's server. Other
-browsers were tried only as stand-ins of the same name.
+browsers were tried only as stand-ins of the same name, and a Flatpak only as its command line.
 
 # SLEEP
 
@@ -508,8 +514,8 @@ npm stays. These are the doubts:
 - npm is older than 9.1, or stands behind a wrapper such as *op run*.
 - It has a flag that mcpvisor doesn't know, or _--call_, _--workspace_ or _--prefix_.
 - The script has a _post_ script, or an _.npmrc_ leaves the user's shell unclear.
-- npm calls its shell in a form that mcpvisor doesn't know, or with another user, sandbox or
-  umask than it was started with.
+- npm calls its shell in a form that mcpvisor doesn't know, or with another user, sandbox,
+  umask or priority than it was started with.
 
 *pnpm*, *yarn* and *uvx* always stay. Every major version of npm from 6 to 12 has been run, as
 have 8.13, 8.15, 8.19 and 9.0. The shims that were run are scripts of the tests' own.

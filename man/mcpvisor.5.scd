@@ -148,8 +148,7 @@ _KiB_, _MB_, _MiB_, _GB_ or _GiB_.
 	From closing stdin to SIGTERM, and from SIGTERM to SIGKILL.
 
 *kill* (_tree_ or _group_; default: tree)
-	_group_ leaves alone what has left the server's process group, such as a
-	browser that it opened.
+	_group_ leaves alone what has left the server's process group.
 
 *spare* (list)
 	Programs that may outlive the server, beside tmux, screen, ssh-agent and

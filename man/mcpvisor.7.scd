@@ -67,8 +67,8 @@ or *start* keeps running doesn't depend on any client.
   everything that has left the server's process group is spared.
 - A helper is judged at the moment that its server ends. One whose users connect only for the
   length of a request is likely to be ended then, as is one in a network namespace of its own.
-  A process that still has the server's stdin and stdout, beneath a living parent, is taken
-  for the server itself.
+  A process that has the server's stdin and stdout, with nothing above it but shells and
+  wrappers such as *setsid* and *timeout*, is taken for the server itself.
 - Once a helper has been spared, *stop* and *restart* no longer reach it. SIGTERM to its keeper
   ends it. If that keeper is killed, the next mcpvisor to start ends it if it is out of use.
 - A process can't be ended while it is stuck in the kernel, or if it has become
@@ -157,6 +157,8 @@ answer, and no tool call runs twice.
   is refused if it could be either of two sessions'. A cancelled call counts until it is
   answered or has been silent for a minute, so one that asks after a longer silence may reach
   another session. Set *share* to *session* where this matters.
+- If sessions with different roots are both calling when a process first asks for roots, those
+  calls run with none. Each session then moves to a process with its own, and its model is told.
 
 ## Tested by
 

@@ -43,6 +43,8 @@ constexpr Duration busy_program_wait = 10s;
 constexpr std::chrono::milliseconds retry_interval = 50ms;
 /// No system tells of another process's socket closing.
 constexpr std::chrono::milliseconds helper_interval = 1s;
+/// A process may seem this much older than it is.
+constexpr Duration age_tick = 10ms;
 /// These may put the server itself in another session or group, as `setsid --wait` does.
 constexpr command::WordList wrappers{"setsid timeout sudo su runuser sh dash bash zsh"};
 
@@ -168,7 +170,8 @@ private:
             if (stdio_of(process.pid) == stdio_) {
                 helpers_.note_server(process.group, process.session);
             }
-            if (wrappers.has(process.name)) {
+            if (std::ranges::any_of(names_of(process),
+                                    [](const auto& one) { return wrappers.has(one); })) {
                 wrapping.insert(process.pid);
             }
         }
@@ -283,11 +286,22 @@ private:
         }
     }
 
-    void obey(Order order) {
+    /// Less what has started since then, which may be some tool's.
+    Lineage::Processes members_as_of(Instant then) const {
+        auto members = lineage_->members(policy_);
+        std::erase_if(members, [&](const ProcessInfo& process) {
+            const Duration age = age_of(process);
+            return age < Clock::now() - then + age_tick;
+        });
+        return members;
+    }
+
+    void obey(const DatedOrder& dated) {
+        const Order order = dated.order;
         switch (order) {
         case Order::note_starting:
         case Order::note_answered:
-            container_.look([this] { return lineage_->members(policy_); },
+            container_.look([&] { return members_as_of(dated.sent); },
                             order == Order::note_answered);
             break;
         case Order::note_input_closed:

@@ -38,8 +38,8 @@ Started start_for_containers(const Brief& brief) {
     return start(brief, {"", {""}, "/", {}}, {null.get(), null.get(), null.get()});
 }
 
-std::optional<Order> Lifeline::take_order() {
-    Order order{};
+std::optional<DatedOrder> Lifeline::take_order() {
+    DatedOrder order;
     if (read(socket_.get(), &order, sizeof order) > 0) {
         return order;
     }

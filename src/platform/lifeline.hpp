@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "mcpvisor/base/time.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/platform/containers.hpp"
 #include "mcpvisor/platform/process.hpp"
@@ -26,6 +27,11 @@ enum class Order : char {
     expect_no_successor = 'N',
     terminate = 'T',
     kill = 'K',
+};
+
+struct DatedOrder {
+    Order order{};
+    Instant sent{};
 };
 
 struct Report {
@@ -75,7 +81,7 @@ public:
     int descriptor() const { return socket_.get(); }
     bool is_broken() const { return !socket_; }
     /// Once it is readable. Nothing if it has broken.
-    std::optional<Order> take_order();
+    std::optional<DatedOrder> take_order();
     void report(Report::Kind kind, int value = 0, std::string_view text = {}) const;
     /// Only the first few are passed on.
     void report(Report::Kind kind, const ProcessInfo& process);

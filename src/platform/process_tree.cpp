@@ -228,7 +228,8 @@ void ProcessTree::pass_signal(int signal) {
 
 void ProcessTree::order(keeper::Order order) const {
     if (keeper_is_alive_ && keeper_ > 0) {  // to `kill`, any other number means many
-        send(lifeline_.get(), &order, sizeof order, MSG_NOSIGNAL);
+        const keeper::DatedOrder dated{order, std::chrono::steady_clock::now()};
+        send(lifeline_.get(), &dated, sizeof dated, MSG_NOSIGNAL);
         ::kill(keeper_, SIGCONT);  // our own unreaped child, so the pid is still its
     }
 }

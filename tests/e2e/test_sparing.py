@@ -186,12 +186,14 @@ def test_other_connections_keep_no_helper(project, why):
 
 
 @needs_linux
-def test_a_server_in_a_session_of_its_own_is_no_helper(project):
+@pytest.mark.parametrize("wrapper", [["setsid", "-w"], ["./start"]], ids=["setsid", "script"])
+def test_a_server_in_a_session_of_its_own_is_no_helper(project, wrapper):
+    project.write("start", '#!/bin/sh\nsetsid "$@"\nexit\n', 0o755)
     listen = "import socket; hub = socket.create_server(('127.0.0.1', 0))\n"
     listen += "def tool_port(_): return hub.getsockname()[1]\n"
     listen += "def tool_accept(_): state['peer'] = hub.accept()[0].detach()"
     project.server(prelude=listen, ignore_eof=True)
-    run = project.run(*BRISK, command=["setsid", "-w", PYTHON, "app.py"])
+    run = project.run(*BRISK, command=[*wrapper, PYTHON, "app.py"])
     with socket.create_connection(("127.0.0.1", run.call("port"))):
         run.call("accept")
         assert run.finish() == 0

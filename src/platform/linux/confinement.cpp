@@ -9,6 +9,7 @@ std::string confinement_of(pid_t pid) {
     constexpr command::WordList inherited{
         "Umask:* Uid:* Gid:* Groups:* Cap* NoNewPrivs:* Seccomp* Cpus_allowed:*"};
     std::string text = procfs::read(pid, "cgroup") + procfs::read(pid, "attr/current") +
+                       procfs::read(pid, "oom_score_adj") +
                        io::link_target(procfs::path(pid, "root"));
     const auto status = procfs::read(pid, "status");
     for (const auto line : split(status, "\n")) {
