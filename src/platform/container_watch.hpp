@@ -7,7 +7,7 @@
 
 #include "container_search.hpp"
 #include "lifeline.hpp"
-#include "mcpvisor/platform/sweep.hpp"
+#include "tree_record.hpp"
 
 namespace mcpvisor::platform::keeper {
 

@@ -4,8 +4,8 @@
 #include <iterator>
 #include <utility>
 
-#include "mcpvisor/platform/sweep.hpp"
 #include "sockets.hpp"
+#include "tree_record.hpp"
 
 namespace mcpvisor::platform {
 namespace {

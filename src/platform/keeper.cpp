@@ -24,9 +24,9 @@
 #include "mcpvisor/platform/kill_policy.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/platform/spawn.hpp"
-#include "mcpvisor/platform/sweep.hpp"
 #include "striker.hpp"
 #include "system.hpp"
+#include "tree_record.hpp"
 
 namespace mcpvisor::platform::keeper {
 namespace {

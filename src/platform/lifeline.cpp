@@ -38,6 +38,11 @@ Started start_for_containers(const Brief& brief) {
     return start(brief, {"", {""}, "/", {}}, {null.get(), null.get(), null.get()});
 }
 
+void give(Order order, const io::Fd& lifeline) {
+    const DatedOrder dated{order, std::chrono::steady_clock::now()};
+    send(lifeline.get(), &dated, sizeof dated, MSG_NOSIGNAL);
+}
+
 std::optional<DatedOrder> Lifeline::take_order() {
     DatedOrder order;
     if (read(socket_.get(), &order, sizeof order) > 0) {

@@ -73,6 +73,8 @@ Started start(const Brief& brief, Command command, std::array<int, 3> standard);
 /// One that only stops the containers that a killed keeper left, since that blocks.
 Started start_for_containers(const Brief& brief);
 
+void give(Order order, const io::Fd& lifeline);
+
 /// The keeper's end.
 class Lifeline {
 public:

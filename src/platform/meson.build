@@ -20,6 +20,7 @@ sources += files(
     'spawn.cpp',
     'striker.cpp',
     'sweep.cpp',
+    'tree_record.cpp',
 )
 system = host_machine.system()
 foreach part : ['confinement', 'process', 'process_table', 'sockets', 'system']

@@ -1,7 +1,6 @@
 #include "mcpvisor/platform/process_tree.hpp"
 
 #include <fmt/core.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,9 +18,9 @@
 #include "mcpvisor/platform/containers.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/platform/service_manager.hpp"
-#include "mcpvisor/platform/sweep.hpp"
 #include "reaper.hpp"
 #include "system.hpp"
+#include "tree_record.hpp"
 
 namespace mcpvisor::platform {
 namespace {
@@ -228,8 +227,7 @@ void ProcessTree::pass_signal(int signal) {
 
 void ProcessTree::order(keeper::Order order) const {
     if (keeper_is_alive_ && keeper_ > 0) {  // to `kill`, any other number means many
-        const keeper::DatedOrder dated{order, std::chrono::steady_clock::now()};
-        send(lifeline_.get(), &dated, sizeof dated, MSG_NOSIGNAL);
+        keeper::give(order, lifeline_);
         ::kill(keeper_, SIGCONT);  // our own unreaped child, so the pid is still its
     }
 }

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "back_end.hpp"
-#include "mcpvisor/platform/sweep.hpp"
 #include "system.hpp"
+#include "tree_record.hpp"
 
 namespace mcpvisor::platform {
 namespace {

@@ -1,0 +1,209 @@
+#include "tree_record.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/io/files.hpp"
+#include "system.hpp"
+
+namespace mcpvisor::platform {
+namespace {
+
+constexpr std::string_view record_prefix = "tree-";
+constexpr std::string_view released_prefix = "released-";
+constexpr std::string_view claim_prefix = "claim-";
+
+std::string beside(const std::string& record, std::string_view prefix) {
+    return record.empty()
+               ? ""
+               : path::join(path::parent(record), fmt::format("{}{}", prefix, path::name(record)));
+}
+
+std::string members_path(const std::string& record) {
+    return beside(record, "members-");
+}
+
+/// Its tree's `Containers`, if it has any.
+std::string containers_path(const std::string& record) {
+    return beside(record, "containers-");
+}
+
+/// A line for each: its pid and its start.
+void write_processes(const std::string& file, const std::vector<ProcessInfo>& processes) {
+    std::string text;
+    for (const auto& process : processes) {
+        text += fmt::format("{} {}\n", process.pid, process.started);
+    }
+    if (!file.empty()) {
+        io::replace_private_file(file, text);
+    }
+}
+
+/// Those that still run.
+std::vector<ProcessInfo> read_processes(const std::string& file) {
+    const auto text = io::read_file(file, mib).value_or("");
+    const WallTime written(Duration(io::real_disk().modified(file).value_or(0)));
+    std::vector<ProcessInfo> processes;
+    for (const auto line : split(text, "\n")) {
+        auto process =
+            inspect_process(parse_integer<pid_t>(line.substr(0, line.find(' '))).value_or(0));
+        // One that is younger than the file is of a later boot, which counts from 0 again.
+        if (process && line == fmt::format("{} {}", process->pid, process->started) &&
+            std::chrono::system_clock::now() - age_of(*process) <= written + 1s) {
+            processes.push_back(std::move(*process));
+        }
+    }
+    return processes;
+}
+
+/// Of a supervisor in another pid namespace we can tell nothing.
+bool has_lost_supervisor(std::string_view marker) {
+    const auto parts = split(marker, ".");
+    if (parts.size() != 4 || parts[0] != pid_space()) {
+        return false;
+    }
+    const auto supervisor = inspect_process(parse_integer<pid_t>(parts[1]).value_or(0));
+    return !supervisor || supervisor->is_exiting || std::to_string(supervisor->started) != parts[2];
+}
+
+}  // namespace
+
+std::string record_file(const std::string& runtime_folder, const std::string& marker) {
+    return path::join(runtime_folder, std::string(record_prefix) + marker);
+}
+
+Strings abandoned_markers(const std::string& runtime_folder) {
+    Strings markers;
+    for (const auto& name : io::list_folder(runtime_folder)) {
+        auto marker = name.starts_with(record_prefix) ? name.substr(record_prefix.size()) : "";
+        if (has_lost_supervisor(marker)) {
+            markers.push_back(std::move(marker));
+        }
+    }
+    return markers;
+}
+
+bool is_released(const std::string& record) {
+    return io::real_disk().kind(beside(record, released_prefix)) == Disk::Kind::file;
+}
+
+std::string new_marker() {
+    static const auto supervisor =
+        fmt::format("{}.{}.{}", pid_space(), getpid(),
+                    inspect_process(getpid()).value_or(ProcessInfo{}).started);
+    static std::uint64_t trees = 0;
+    return fmt::format("{}.{}", supervisor, ++trees);
+}
+
+std::string record_path(const std::string& runtime_folder, const std::string& marker) {
+    return runtime_folder.empty() || getpid() == 1 ? "" : record_file(runtime_folder, marker);
+}
+
+std::string mailbox_path(const std::string& record) {
+    return beside(record, "mailbox-");
+}
+
+void note_members(const std::string& record, const std::vector<ProcessInfo>& members) {
+    write_processes(members_path(record), members);
+}
+
+std::vector<ProcessInfo> recall_members(const std::string& record) {
+    return read_processes(members_path(record));
+}
+
+void note_released(const std::string& record, const std::vector<ProcessInfo>& spared) {
+    write_processes(beside(record, released_prefix), spared);
+}
+
+std::vector<ProcessInfo> recall_spared_beside(const std::string& record) {
+    const std::string folder(record.empty() ? "" : path::parent(record));
+    std::vector<ProcessInfo> spared;
+    for (const auto& name : io::list_folder(folder)) {
+        if (name.starts_with(released_prefix)) {
+            std::ranges::move(read_processes(path::join(folder, name)), std::back_inserter(spared));
+        }
+    }
+    return spared;
+}
+
+std::optional<Containers> recall_containers(const std::string& record) {
+    return Containers::parse(io::read_file(containers_path(record), mib).value_or(""));
+}
+
+void forget_containers(const std::string& record) {
+    unlink(containers_path(record).c_str());
+}
+
+void remove_record(const std::string& record) {
+    for (const auto& file :
+         {mailbox_path(record), members_path(record), containers_path(record),
+          beside(record, released_prefix), beside(record, claim_prefix), record}) {
+        unlink(file.c_str());
+    }
+}
+
+TreeRecord::TreeRecord(std::string path)
+    : path_(std::move(path)),
+      file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
+    flock(file_.get(), LOCK_EX);
+}
+
+void TreeRecord::write(const KillPolicy& policy) const {
+    lseek(file_.get(), 0, SEEK_SET);
+    std::ignore = ftruncate(file_.get(), 0);
+    io::write_all(file_.get(), policy.serialize());
+}
+
+void TreeRecord::write(const Containers& containers) const {
+    if (file_) {
+        io::replace_private_file(containers_path(path_), containers.serialize());
+    }
+}
+
+void TreeRecord::release() const {
+    if (!is_released(path_)) {
+        note_released(path_, {});
+    }
+}
+
+void TreeRecord::claim(const std::string& claim) {
+    if (claim_ || claim.empty()) {
+        return;
+    }
+    // It counts while it is locked, so a killed keeper keeps nobody waiting.
+    claim_ = io::Fd(open(beside(path_, claim_prefix).c_str(),
+                         O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    io::write_all(claim_.get(), claim);
+    flock(claim_.get(), LOCK_EX);
+}
+
+bool TreeRecord::is_claimed_by_another(const std::string& claim) const {
+    if (!file_ || claim.empty()) {
+        return false;
+    }
+    const std::string folder(path::parent(path_));
+    return std::ranges::any_of(io::list_folder(folder), [&](const std::string& name) {
+        const auto file = path::join(folder, name);
+        if (!name.starts_with(claim_prefix) || io::read_file(file, kib) != claim) {
+            return false;
+        }
+        const io::Fd theirs(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+        return theirs && flock(theirs.get(), LOCK_SH | LOCK_NB) != 0;
+    });
+}
+
+void TreeRecord::forget_containers() {
+    platform::forget_containers(path_);
+    unlink(beside(path_, claim_prefix).c_str());
+    claim_ = {};
+}
+
+}  // namespace mcpvisor::platform
