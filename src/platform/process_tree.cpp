@@ -78,7 +78,6 @@ private:
     std::unique_ptr<Lineage> lineage_;
     bool keeper_is_alive_ = true;
     bool has_exited_ = false;
-    bool is_finished_ = false;
     io::Fd lifeline_;
     std::optional<io::Poll> reports_;
     std::optional<io::Stream> input_;
@@ -86,6 +85,7 @@ private:
     std::optional<io::Stream> errors_;
     io::Timer next_kill_;
     Duration kill_interval_ = 1ms;
+    io::Task released_;
     io::Timer next_look_;
     Duration look_interval_ = first_look_interval;
 };
@@ -99,6 +99,7 @@ ProcessTree::ProcessTree(io::Scope scope, Reaper& reaper, const std::string& run
       marker_(new_marker()),
       record_(record_path(runtime_folder, marker_)),
       next_kill_(scope, [this] { kill_orphans(); }),
+      released_(scope, [this] { finish(); }),
       next_look_(scope, [this] { ask_for_look(); }) {
     io::Pipe input = io::make_pipe();
     io::Pipe output = io::make_pipe();
@@ -294,7 +295,7 @@ void ProcessTree::take(const keeper::Report& report) {
         break;
     case Kind::released:
         let_keeper_go();
-        finish();
+        released_.schedule();  // as we may be within a call from its output
         break;
     case Kind::cannot_signal:
         observer_.on_event({.kind = Event::Kind::cleanup_failed,
@@ -308,7 +309,7 @@ void ProcessTree::take(const keeper::Report& report) {
 void ProcessTree::keeper_exited(ProcessExit exit) {
     keeper_is_alive_ = false;
     read_reports();
-    if (is_finished_) {
+    if (released_.is_scheduled()) {
         return;
     }
     if (exit.succeeded()) {
@@ -372,7 +373,6 @@ void ProcessTree::read_to_end() {
 }
 
 void ProcessTree::finish() {
-    is_finished_ = true;
     next_look_.set(never);
     read_to_end();
     for (auto* stream : {&input_, &output_, &errors_}) {

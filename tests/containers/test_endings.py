@@ -45,7 +45,7 @@ class Window:
         self.supervisor = supervisor
         self.container = self.client.call("whoami")
         # Until then a container behind a wrapper is unknown, as it is while it is being created.
-        until(lambda: any(self.project.runtime.glob("containers-*")), "the keeper to take note")
+        until(lambda: self.project.records("containers"), "the keeper to take note")
         return self
 
     def end_of_input(self):

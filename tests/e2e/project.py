@@ -131,6 +131,10 @@ class Project:
     def logs(self):
         return sorted((self.home / ".local/state/mcpvisor/logs").glob("*"))
 
+    def records(self, kind):
+        """The keepers' files of a kind, without any draft that has yet to be renamed."""
+        return [file for file in self.runtime.glob(f"{kind}-tree-*") if file.name.count(".") == 3]
+
     def environment(self, changes=None):
         """A value of None takes a variable away."""
         merged = {**self.env, **(changes or {})}

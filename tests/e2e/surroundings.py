@@ -35,6 +35,8 @@ def seen_by(run):
     seen = run.call("surroundings")
     for name in "MCPVISOR_TREE", "_", "SHLVL":
         seen["env"].pop(name, None)
+    if "MCPVISOR_SANITIZED" in os.environ:
+        del seen["limits"]["RLIMIT_CORE"]  # which the sanitizer sets
     ours = {kind: os.readlink(f"/proc/self/ns/{kind}") for kind in seen["namespaces"]}
     seen["namespaces"] = {kind for kind in ours if seen["namespaces"][kind] != ours[kind]}
     return seen

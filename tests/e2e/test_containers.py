@@ -46,7 +46,7 @@ def as_written(project, command):
 
 
 def noted(project, count=1):
-    until(lambda: len([*project.runtime.glob("containers-*")]) == count, "a keeper to take note")
+    until(lambda: len(project.records("containers")) == count, "a keeper to take note")
 
 
 def keeper_of(run):
@@ -190,10 +190,9 @@ def test_a_window_that_finds_the_name_taken_leaves_its_holder_alone(project, eng
 
 def test_one_that_a_tool_starts_stays_though_it_inherits_stdin(project, engine):
     words = ["docker", "run", "-i", "--sig-proxy=false", "image", "sleep", "60"]
-    tool = f"lambda *_: subprocess.Popen({words})"
-    project.server(prelude=f"import signal, subprocess; signal.signal(signal.SIGUSR1, {tool})")
+    project.server(prelude=f"import subprocess\ndef tool_start(_): subprocess.Popen({words})")
     run = project.run(*BRISK)
-    Process.of(run.pid()).send(signal.SIGUSR1)
+    run.call("start")
     (users,) = until(engine.running, "the tool's container")
     run.process.send(signal.SIGKILL)
     project.expect_nothing_left()

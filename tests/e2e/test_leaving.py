@@ -174,7 +174,7 @@ def in_backoff(project):
 def in_failed(project):
     project.server(exit_at_start=1)
     run = project.start("--max-failures", "1")
-    run.expect_stderr("in a row")
+    run.expect_stderr("failed; waiting for")
     return run
 
 

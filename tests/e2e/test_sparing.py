@@ -79,7 +79,7 @@ class Outsider:
 
 def await_end(project, run, server, *others):
     until(lambda: not any(one.alive for one in (run.process, server, *others)), "the tree to end")
-    until(lambda: list(project.runtime.glob("released-*")), "its keeper to stay on")
+    until(lambda: project.records("released"), "its keeper to stay on")
 
 
 @pytest.mark.parametrize("ending", ["eof", "SIGTERM", "SIGKILL"])
