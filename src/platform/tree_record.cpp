@@ -19,12 +19,29 @@ namespace {
 
 constexpr std::string_view record_prefix = "tree-";
 constexpr std::string_view released_prefix = "released-";
-constexpr std::string_view claim_prefix = "claim-";
 
 std::string beside(const std::string& record, std::string_view prefix) {
     return record.empty()
                ? ""
                : path::join(path::parent(record), fmt::format("{}{}", prefix, path::name(record)));
+}
+
+/// It counts while it is locked, so a killed keeper keeps nobody waiting. Keepers share the lock.
+std::string claim_path(const std::string& record, const std::string& claim) {
+    return path::join(path::parent(record), "claim-" + claim);
+}
+
+/// Returns whether it is held.
+bool remove_unless_held(const std::string& file) {
+    const io::Fd claim(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!claim) {
+        return false;
+    }
+    if (flock(claim.get(), LOCK_EX | LOCK_NB) != 0) {
+        return true;
+    }
+    unlink(file.c_str());
+    return false;
 }
 
 std::string members_path(const std::string& record) {
@@ -143,9 +160,8 @@ void forget_containers(const std::string& record) {
 }
 
 void remove_record(const std::string& record) {
-    for (const auto& file :
-         {mailbox_path(record), members_path(record), containers_path(record),
-          beside(record, released_prefix), beside(record, claim_prefix), record}) {
+    for (const auto& file : {mailbox_path(record), members_path(record), containers_path(record),
+                             beside(record, released_prefix), record}) {
         unlink(file.c_str());
     }
 }
@@ -175,35 +191,25 @@ void TreeRecord::release() const {
 }
 
 void TreeRecord::claim(const std::string& claim) {
-    if (claim_ || claim.empty()) {
+    if (!file_ || claim_ || claim.empty()) {
         return;
     }
-    // It counts while it is locked, so a killed keeper keeps nobody waiting.
-    claim_ = io::Fd(open(beside(path_, claim_prefix).c_str(),
-                         O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    io::write_all(claim_.get(), claim);
-    flock(claim_.get(), LOCK_EX);
+    claim_path_ = claim_path(path_, claim);
+    struct stat status{};
+    do {  // again, if it was removed before we had locked it
+        claim_ = io::Fd(open(claim_path_.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, S_IRUSR));
+    } while (claim_ && flock(claim_.get(), LOCK_SH) == 0 && fstat(claim_.get(), &status) == 0 &&
+             status.st_nlink == 0);
 }
 
 bool TreeRecord::is_claimed_by_another(const std::string& claim) const {
-    if (!file_ || claim.empty()) {
-        return false;
-    }
-    const std::string folder(path::parent(path_));
-    return std::ranges::any_of(io::list_folder(folder), [&](const std::string& name) {
-        const auto file = path::join(folder, name);
-        if (!name.starts_with(claim_prefix) || io::read_file(file, kib) != claim) {
-            return false;
-        }
-        const io::Fd theirs(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-        return theirs && flock(theirs.get(), LOCK_SH | LOCK_NB) != 0;
-    });
+    return file_ && !claim.empty() && remove_unless_held(claim_path(path_, claim));
 }
 
 void TreeRecord::forget_containers() {
     platform::forget_containers(path_);
-    unlink(beside(path_, claim_prefix).c_str());
     claim_ = {};
+    remove_unless_held(claim_path_);
 }
 
 }  // namespace mcpvisor::platform

@@ -60,6 +60,7 @@ public:
 private:
     std::string path_;
     io::Fd file_;
+    std::string claim_path_;
     io::Fd claim_;
 };
 

@@ -55,8 +55,10 @@ Decision Admission::decide(const routing::Request& request, const watch::Verdict
     if (is_guest ? must_guest_wait(request.session) : guests_.is_greeted_by_guest()) {
         return hold({.clients_process = !is_guest});
     }
-    if (const auto decision = judge_roots(request, now)) {
-        return *decision;
+    if (router_.shared_roots().match(request) != routing::SharedRoots::Match::same) {
+        if (const auto decision = judge_roots(request, now)) {
+            return *decision;
+        }
     }
     if (is_serving && now < watchdog_.calls_wait_until() && mcp::is_call(request.method)) {
         return hold({.deadline = watchdog_.calls_wait_until()});
@@ -89,12 +91,11 @@ bool Admission::must_guest_wait(SessionId guest) const {
             held_.has_any(is_clients));
 }
 
-/// Nothing if the process's roots are no obstacle.
+/// For a request that may have other roots than the process. Nothing if that is no obstacle.
 std::optional<Decision> Admission::judge_roots(const routing::Request& request, Instant now) const {
-    using enum routing::SharedRoots::Match;
     const routing::SharedRoots& roots = router_.shared_roots();
-    if (const auto match = roots.match(request); match != other) {
-        return match == unknown ? std::optional(hold()) : std::nullopt;
+    if (roots.match(request) == routing::SharedRoots::Match::unknown) {
+        return hold();
     }
     if (settings_.share == config::Share::single && roots.is_in_use()) {
         // A client that can't set itself up gives up on the server for good.

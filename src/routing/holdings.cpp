@@ -56,7 +56,7 @@ bool Holdings::may_await_list() const {
     return called_early_.size() < most_stateless_tools && !calls_.select(is_list).empty();
 }
 
-void Holdings::note_call(const mcp::Message& call) {
+void Holdings::judge(const mcp::Message& call) {
     holds_ = would_hold_after(call);
     if (!holds_ && is_stateful(call)) {
         called_early_.insert(digest_of(json::unquote(call.name)));

@@ -64,11 +64,8 @@ std::optional<Digest> SharedRoots::of(SessionId session) const {
     return found == sessions_.end() ? std::nullopt : found->second.roots;
 }
 
-void SharedRoots::prepare_for(const Request& request, Instant now) {
+void SharedRoots::find_out(const Request& request, Instant now) {
     const SessionId session = request.session;
-    if (!is_expected_ || !depends_on_roots(request)) {
-        return;
-    }
     if (!claim_ && clients_.at(session).has_handshake && !clients_.is_guest(session)) {
         claim_ = {session, of(session)};
     } else if (claim_ && match(session) == Match::unknown) {

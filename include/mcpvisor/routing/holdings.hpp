@@ -19,7 +19,11 @@ public:
     void launched();
     /// A page of `tools/list`, whoever asked for it. What it says outlasts the process.
     void note_tools(std::string_view page);
-    void note_call(const mcp::Message& call);
+    void note_call(const mcp::Message& call) {
+        if (!holds_) {
+            judge(call);
+        }
+    }
     void note_new_child() { holds_ = true; }
 
     bool any() const;
@@ -29,6 +33,7 @@ public:
     }
 
 private:
+    void judge(const mcp::Message& call);
     bool is_stateful(const mcp::Message& call) const;
     bool may_await_list() const;
 
