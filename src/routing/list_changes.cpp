@@ -95,8 +95,11 @@ void ListChanges::note_answer(const Call& call, const mcp::Message& answer, Inst
 }
 
 void ListChanges::note_lost(const Call& call, Instant now) {
-    if (expected_.erase(call.id) > 0) {
-        announce(*mcp::list_kind_of(call.request.method), now);
+    // What it was to be compared with may have changed, and we will never know.
+    const auto* kind = mcp::list_kind_of(call.request.method);
+    if (expected_.erase(call.id) > 0 || (kind != nullptr && !call.request.session &&
+                                         recorder_.is_comparing(*kind) && matters(*kind))) {
+        announce(*kind, now);
     }
 }
 

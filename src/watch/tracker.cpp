@@ -38,6 +38,7 @@ void Tracker::hint(const std::string& path, Instant now) {
 }
 
 void Tracker::look(Instant now) {
+    was_looked_at_early_ |= phase_ == Phase::first_scan && scanning_through_;
     const auto due = dirty_.empty() ? now : scan_due_;
     for (const auto& folder : unwatched_) {
         note_dirty(folder, due, now);
@@ -183,6 +184,11 @@ void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
                 outputs_.note_source(path);
             }
             start_build(now);
+            return;
+        }
+        // Only now is it known which folders that look should have polled.
+        if (is_first && was_looked_at_early_ && !unwatched_.empty()) {
+            look(now);
             return;
         }
     }

@@ -2,11 +2,13 @@
 
 import json
 import os
+import signal
 import time
 
 import pytest
 
 from client import LEGACY, MODERN
+from processes import Process
 from project import MCPVISOR
 from waiting import until
 from web import Endpoint, call, request
@@ -90,6 +92,20 @@ def test_a_list_that_turns_out_different_is_announced_and_stored(project, era, p
     client.finish()
     assert "upgraded" in all_tools(project.run("--lazy", era=era))
     assert len(project.starts()) == 2
+
+
+def test_a_list_that_was_lost_before_it_could_be_compared_is_announced(project):
+    project.server(page_size=3, list_gate=project.gate())
+    project.open_gate()
+    visit(project)
+    os.remove(project.gate())
+    client = project.run("--lazy")
+    all_tools(client)
+    assert project.cli("start", row(project)["name"]).returncode == 0
+    client.until(lambda: project.messages("tools/list", pid=project.starts()[1]["pid"]))
+    Process.of(project.starts()[1]["pid"]).send(signal.SIGKILL)
+    client.expect(TOOLS_CHANGED)
+    project.open_gate()
 
 
 def test_a_client_that_probes_is_refused_without_a_start(project):

@@ -134,6 +134,7 @@ private:
 
     Strings unwatched_;
     Instant poll_due_ = never;
+    bool was_looked_at_early_ = false;  ///< during the first scan
 
     BuildOutputs outputs_;
     Digest content_{};

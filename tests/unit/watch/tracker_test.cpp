@@ -356,6 +356,19 @@ TEST_CASE_FIXTURE(Tracked, "a failed build stands until there is cause to try ag
     CHECK(verdict().changed == verdict().seen);
 }
 
+TEST_CASE_FIXTURE(Tracked, "a request during the first scan has a polled folder read again") {
+    tracker.emplace(Tracker::Options{"/p", {entry}, 50ms, true}, *this);
+    tracker->tick(now);
+    unwatched = {"/p"};
+    const auto found = snapshot.scan(*std::exchange(to_scan, {}), selection, file_system);
+    files[source] = "2";
+    tracker->look(now);
+    tracker->scanned({found, "", unwatched}, now);
+    CHECK_FALSE(verdict().judged);
+    wait(0s);
+    CHECK(builds == 1);
+}
+
 TEST_CASE_FIXTURE(Tracked, "the first scan builds if the output is missing or may be behind") {
     SUBCASE("missing") {
         files.erase(entry);
