@@ -68,7 +68,8 @@ or *start* keeps running doesn't depend on any client.
 - A helper is judged at the moment that its server ends. One whose users connect only for the
   length of a request is likely to be ended then, as is one in a network namespace of its own.
   A process that has the server's stdin and stdout, with nothing above it but shells and
-  wrappers such as *setsid* and *timeout*, is taken for the server itself.
+  wrappers such as *setsid* and *timeout*, is taken for the server itself. So is a
+  debugger's adapter, such as debugpy's.
 - Once a helper has been spared, *stop* and *restart* no longer reach it. SIGTERM to its keeper
   ends it. If that keeper is killed, the next mcpvisor to start ends it if it is out of use.
 - A process can't be ended while it is stuck in the kernel, or if it has become

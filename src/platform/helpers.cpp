@@ -4,6 +4,8 @@
 #include <iterator>
 #include <utility>
 
+#include "mcpvisor/command/debugger.hpp"
+#include "mcpvisor/command/options.hpp"
 #include "sockets.hpp"
 #include "tree_record.hpp"
 
@@ -12,6 +14,8 @@ namespace {
 
 /// Enough for another window's server to be reloaded, and to connect again.
 constexpr Duration time_to_return = 2s;
+/// These may put the server itself in another session or group, as `setsid --wait` does.
+constexpr command::WordList wrappers{"setsid timeout sudo su runuser sh dash bash zsh"};
 
 }  // namespace
 
@@ -55,6 +59,26 @@ std::set<pid_t> Helpers::in_use(const Processes& tree) const {
         }
     }
     return used;
+}
+
+void Helpers::choose(const Processes& tree, pid_t launched, std::optional<Stdio> stdio,
+                     Instant now) {
+    const auto is_wrapper = [](const std::string& name) { return wrappers.has(name); };
+    servers_.insert(launched);
+    std::set<pid_t> wrapping;
+    for (const auto& process : tree) {
+        // A helper too may have inherited the stdio, but it has more than wrappers above it.
+        const bool is_launch = process.pid == launched || wrapping.contains(process.parent);
+        if (is_launch && std::ranges::any_of(names_of(process), is_wrapper)) {
+            wrapping.insert(process.pid);
+        }
+        // debugpy detaches an adapter, which would keep its port from the next launch.
+        if ((is_launch && stdio_of(process.pid) == stdio) ||
+            command::invites_debugger(arguments_of(process.pid), {})) {
+            servers_.insert({process.group, process.session});
+        }
+    }
+    spare_if_used(tree, now);
 }
 
 void Helpers::spare_if_used(const Processes& tree, Instant now) {

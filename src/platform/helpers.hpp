@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/platform/process.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::platform {
 
@@ -24,10 +26,9 @@ public:
     /// `record` is the tree's.
     explicit Helpers(std::string record) : record_(std::move(record)) {}
 
-    /// Names its process group and session, which are no helper's.
-    void note_server(pid_t group, pid_t session) { servers_.insert({group, session}); }
-    /// Spares those that are in use now. Here and below, a `tree` has parents first.
-    void spare_if_used(const Processes& tree, Instant now);
+    /// Spares those that are in use as the server ends. `launched` is its first process. Here and
+    /// below, a `tree` has parents first.
+    void choose(const Processes& tree, pid_t launched, std::optional<Stdio> stdio, Instant now);
     /// Stops sparing those that have fallen out of use. Returns whether there are any.
     bool review(const Processes& tree, Instant now);
     void spare_none() { last_used_.clear(); }
@@ -37,12 +38,13 @@ public:
     Processes withhold(Processes& tree) const;
 
 private:
+    void spare_if_used(const Processes& tree, Instant now);
     /// For each process that is part of one, the number of its session or group.
     std::map<pid_t, pid_t> helper_of_each(const Processes& tree) const;
     std::set<pid_t> in_use(const Processes& tree) const;
 
     std::string record_;
-    std::set<pid_t> servers_;
+    std::set<pid_t> servers_;             ///< the groups and sessions that are the server's own
     std::map<pid_t, Instant> last_used_;  ///< of those that are spared
     std::set<pid_t> lapsed_;
 };

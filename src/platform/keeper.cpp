@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <set>
 
 #include "back_end.hpp"
 #include "container_watch.hpp"
@@ -18,7 +17,6 @@
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/base/units.hpp"
-#include "mcpvisor/command/options.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
@@ -45,8 +43,6 @@ constexpr std::chrono::milliseconds retry_interval = 50ms;
 constexpr std::chrono::milliseconds helper_interval = 1s;
 /// A process may seem this much older than it is.
 constexpr Duration age_tick = 10ms;
-/// These may put the server itself in another session or group, as `setsid --wait` does.
-constexpr command::WordList wrappers{"setsid timeout sudo su runuser sh dash bash zsh"};
 
 /// Makes signals readable, a byte each.
 io::Fd catch_signals(std::initializer_list<int> signals) {
@@ -159,25 +155,6 @@ private:
         return lineage_->survivors(policy_).value_or(Lineage::Processes{});
     }
 
-    /// A helper too may have inherited the server's stdio, but it has more than wrappers above it.
-    void spare_helpers_in_use(const Lineage::Processes& tree) {
-        helpers_.note_server(policy_.group, policy_.group);
-        std::set<pid_t> wrapping;
-        for (const auto& process : tree) {
-            if (process.pid != policy_.group && !wrapping.contains(process.parent)) {
-                continue;
-            }
-            if (stdio_of(process.pid) == stdio_) {
-                helpers_.note_server(process.group, process.session);
-            }
-            if (std::ranges::any_of(names_of(process),
-                                    [](const auto& one) { return wrappers.has(one); })) {
-                wrapping.insert(process.pid);
-            }
-        }
-        helpers_.spare_if_used(tree, Clock::now());
-    }
-
     void launch(const Command& command) {
         start(command);
         if (!mailbox_->is_open()) {
@@ -258,7 +235,7 @@ private:
             return true;
         }
         if (std::exchange(spares_helpers_, false)) {
-            spare_helpers_in_use(*victims);
+            helpers_.choose(*victims, policy_.group, stdio_, Clock::now());
         }
         if (!helpers_.withhold(*victims).empty() && victims->empty()) {
             return false;

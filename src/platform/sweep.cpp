@@ -64,8 +64,7 @@ std::vector<ProcessInfo> find_leftovers(const std::string& record, const std::st
 Helpers helpers_in_use(const std::string& record, const std::string& marker,
                        const KillPolicy& policy) {
     Helpers helpers(record);
-    helpers.note_server(policy.group, policy.group);
-    helpers.spare_if_used(find_leftovers(record, marker, policy), Clock::now());
+    helpers.choose(find_leftovers(record, marker, policy), policy.group, {}, Clock::now());
     return helpers;
 }
 

@@ -200,6 +200,12 @@ def test_a_server_in_a_session_of_its_own_is_no_helper(project, wrapper):
         assert not project.processes()
 
 
+def test_a_debuggers_adapter_is_no_helper(project):
+    run = project.run(*BRISK)
+    adapter = Outsider(start_hub(project, run, "tcp", "/lib/debugpy/adapter"))
+    assert run.finish() == 0 and not adapter.hub.alive
+
+
 def test_two_spared_helpers_do_not_keep_each_other(project):
     runs = [project.run(*BRISK) for _ in range(2)]
     addresses = [start_hub(project, run, f"hub{n}") for n, run in enumerate(runs)]
