@@ -544,7 +544,8 @@ or else for the only one of that image. If there are several, none is stopped, a
 says so.
 
 An engine that doesn't answer within 10 s, or is 20 s late with a stop, keeps its container,
-and the log has a warning unless *run* has already exited.
+and a restart or *stop* then gives a warning. Where nothing waits for the container, the only
+warning comes after 3 s without an answer, while the keeper is still trying.
 
 This was run with podman 4.3.1, as root and rootless, and with Docker 20.10.24 in an emulated
 machine, all from Debian 12. The docker client 28.2 was run against a stand-in for the engine,

@@ -86,7 +86,7 @@ void ContainerWatch::stop(const std::function<bool()>& is_awaited) {
         if (has_answered) {
             lifeline_.release();
         } else if (std::chrono::steady_clock::now() >= warn_at) {
-            report(Containers::Outcome::failed);
+            report(Containers::Outcome::unanswered);
             lifeline_.release();
         }
     };

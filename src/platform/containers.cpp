@@ -148,6 +148,10 @@ std::string Containers::describe(Outcome outcome) const {
     case Outcome::none_left: return "";
     case Outcome::stopped:
         return fmt::format("stopped its container, which had outlived {} run", engine);
+    case Outcome::unanswered:
+        return fmt::format(
+            "{0} is slow to answer; if its container stays, look with: {0} ps --all --filter {1}",
+            engine, filter());
     case Outcome::failed: break;
     }
     return fmt::format("can't get {0} to stop its container; look with: {0} ps --all --filter {1}",
@@ -155,7 +159,7 @@ std::string Containers::describe(Outcome outcome) const {
 }
 
 Event Containers::event(Outcome outcome, std::string description) {
-    if (outcome != Outcome::failed) {
+    if (outcome == Outcome::stopped) {
         return notice(Severity::info, Reason::container, std::move(description));
     }
     return {.kind = Event::Kind::cleanup_failed,

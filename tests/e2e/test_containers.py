@@ -128,7 +128,16 @@ def test_an_engine_that_does_not_answer_gets_a_warning_and_blocks_nothing(projec
     run = project.run(*BRISK, command=docker("--rm"))
     engine.is_answering.clear()
     assert run.finish() == 0
-    assert "can't get docker to stop its container" in run.stderr
+    assert "docker is slow to answer" in run.stderr
+    engine.is_answering.set()
+    until(lambda: not engine.all(), "its keeper to stop it after all")
+
+
+def test_a_stop_tells_of_an_engine_that_is_gone(project, engine):
+    run = project.run(*BRISK, command=docker("--rm"))
+    (project.root / "engine").unlink()
+    assert project.cli("stop", "a").returncode == 0
+    run.expect_stderr("can't get docker to stop its container")
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ namespace mcpvisor::platform {
 /// the tree's alone, or by an id, and are stopped through the program that started them.
 class Containers {
 public:
-    enum class Outcome : std::uint8_t { none_left, stopped, failed };
+    enum class Outcome : std::uint8_t { none_left, stopped, unanswered, failed };
     /// Called every second while the engine is waited for, with whether it has answered at all.
     using OnWait = std::function<void(bool has_answered)>;
 
