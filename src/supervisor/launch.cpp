@@ -44,10 +44,13 @@ platform::Command command_for(const config::Definition& definition) {
     Strings argv = definition.args;
     argv.insert(argv.begin(), command);
     return {contains(command, "/") ? command : *program, std::move(argv), definition.cwd,
-            std::move(environment),
-            definition.settings.keep_launcher
-                ? std::nullopt
-                : command::plan_hand_over(config::command_of(definition, disk))};
+            std::move(environment)};
+}
+
+std::optional<command::HandOver> hand_over_for(const config::Definition& definition) {
+    return definition.settings.keep_launcher
+               ? std::nullopt
+               : command::plan_hand_over(config::command_of(definition, io::real_disk()));
 }
 
 platform::KillPolicy kill_policy_for(const config::Definition& definition) {

@@ -14,6 +14,8 @@ namespace mcpvisor::supervisor {
 
 /// Throws an `Error`, with a shell's exit status, if the folder or the program won't do.
 platform::Command command_for(const config::Definition& definition);
+/// Apart from that, as it reads files that a sleeper has no use for.
+std::optional<command::HandOver> hand_over_for(const config::Definition& definition);
 platform::KillPolicy kill_policy_for(const config::Definition& definition);
 secrets::Redactor redactor_for(const config::Definition& definition);
 
