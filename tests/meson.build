@@ -47,7 +47,8 @@ fuzz_targets = static_library(
     build_by_default: false,
 )
 
-# Unoptimised, because doctest's macros take far longer to optimise than to run.
+# Unoptimised, because doctest's macros take far longer to optimise than to run. They reach a
+# module's own headers as "MODULE/NAME.hpp".
 unit_areas = []
 foreach area : ['base', 'command', 'config', 'adopt', 'doctor', 'watch', 'relay', 'edge']
     sources = []
@@ -56,7 +57,7 @@ foreach area : ['base', 'command', 'config', 'adopt', 'doctor', 'watch', 'relay'
         'unit_' + area,
         sources,
         cpp_args: '-DMCPVISOR_FUZZ_SEEDS="@0@"'.format(meson.current_source_dir() / 'fuzz/seeds'),
-        include_directories: 'unit',
+        include_directories: ['unit', '../src'],
         dependencies: [core, doctest],
         override_options: as_one_unit + ['optimization=0'],
         build_by_default: false,
