@@ -16,6 +16,7 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/platform/self.hpp"
@@ -59,9 +60,9 @@ void confirm() {
         throw Error("nothing was changed, since stdin is no terminal to ask on; give --yes",
                     ExitStatus::usage);
     }
-    io::write_all(STDERR_FILENO, "Make this change? [y/N] ");
+    io::write_all(io::standard_error, "Make this change? [y/N] ");
     std::array<char, 256> line{};
-    const auto length = std::max<ssize_t>(read(STDIN_FILENO, line.data(), line.size()), 0);
+    const auto length = std::max<ssize_t>(read(io::standard_input, line.data(), line.size()), 0);
     const auto answer = lowercase(trim({line.data(), static_cast<std::size_t>(length)}));
     if (answer != "y" && answer != "yes") {
         throw Error("nothing was changed");
@@ -97,7 +98,7 @@ public:
             prompt.warn("what an interrupted adopt seems to have left beside the file is now at " +
                         stray);
         }
-        const bool colour = io::wants_colour(STDOUT_FILENO, context.environment);
+        const bool colour = io::wants_colour(io::standard_output, context.environment);
         prompt.print((changes() ? diff_text(file_, adoption_.diff, colour) : "") +
                      list_entries(entries()));
         if (names_own_program() && !own_->obstacle.empty()) {

@@ -1,7 +1,6 @@
 #include "backups.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -59,7 +58,7 @@ Strings Backups::recover() const {
     remove_temporary_of(file_);
     for (const auto& backup : list()) {
         if (io::read_file(backup, 1) == "") {
-            unlink(backup.c_str());
+            io::remove_file(backup);
         }
     }
     // Its name is no proof, so it is moved and not removed.
@@ -71,7 +70,7 @@ Strings Backups::recover() const {
             if (const auto content = io::read_file(stray, 64 * mib);
                 content && content->size() < 64 * mib) {
                 write(moved.emplace_back(path::join(folder_, name)), *content);
-                unlink(stray.c_str());
+                io::remove_file(stray);
             }
         }
     }
@@ -88,20 +87,20 @@ std::string Backups::add(std::string_view content) const {
     write(file, content);
     // The oldest stays: it is the file as it was before we first touched it.
     for (auto at = most_backups - 2; at + 1 < earlier.size(); ++at) {
-        unlink(earlier[at].c_str());
+        io::remove_file(earlier[at]);
     }
     return file;
 }
 
 void Backups::remember(std::string_view without_us, std::string_view as_left) const {
-    unlink(left().c_str());
+    io::remove_file(left());
     write(unadopted(), without_us);
     write(left(), as_left);
 }
 
 void Backups::write(const std::string& file, std::string_view content) const {
-    if (!io::make_folders(folder_)) {
-        io::throw_errno("write the backup " + file);
+    if (const auto error = io::make_folders(folder_)) {
+        io::throw_failure("write the backup " + file, error);
     }
     // The copies hold secrets, and some people keep their whole home in git.
     if (const auto ignore = path::join(root_, ".gitignore");

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -10,6 +9,7 @@
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/self.hpp"
@@ -24,12 +24,12 @@ class Draft : Pinned {
 public:
     /// Throws if it can't be written.
     Draft(std::string_view folder, std::string_view content)
-        : path_(path::join(folder, fmt::format(".mcpvisor-draft-{}", getpid()))) {
-        if (!io::replace_private_file(path_, content, S_IRWXU)) {
-            io::throw_errno("write in " + printable(folder));
+        : path_(path::join(folder, fmt::format(".mcpvisor-draft-{}", io::own_pid()))) {
+        if (const auto error = io::replace_private_file(path_, content, S_IRWXU)) {
+            io::throw_failure("write in " + printable(folder), error);
         }
     }
-    ~Draft() { unlink(path_.c_str()); }
+    ~Draft() { io::remove_file(path_); }
 
     const std::string& path() const { return path_; }
 
@@ -96,8 +96,8 @@ std::string install(const Environment& environment) {
     }
     const std::string folder(path::parent(target));
     const auto ours = io::read_file(platform::own_program, largest_binary);
-    if (!ours || !io::make_folders(folder)) {
-        io::throw_errno("install " + printable(target));
+    if (const auto error = ours ? io::make_folders(folder) : io::last_error()) {
+        io::throw_failure("install " + printable(target), error);
     }
     const Draft draft(folder, *ours);
     try {

@@ -28,7 +28,7 @@ std::string temporary_of(const std::string& file) {
 void remove_temporary_of(const std::string& file) {
     const io::Fd target(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
     if (target && flock(target.get(), LOCK_EX | LOCK_NB) == 0) {
-        unlink(temporary_of(file).c_str());
+        io::remove_file(temporary_of(file));
     }
 }
 
@@ -36,7 +36,7 @@ void write_atomically(const std::string& file, std::string_view content,
                       const std::function<void(const io::Fd&)>& before_rename) {
     const std::string folder(path::parent(file));
     const auto temporary = temporary_of(file);
-    unlink(temporary.c_str());
+    io::remove_file(temporary);
     const io::Fd copy(
         open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
     if (!copy) {
@@ -53,7 +53,7 @@ void write_atomically(const std::string& file, std::string_view content,
             io::throw_errno("replace " + file);
         }
     } catch (...) {
-        unlink(temporary.c_str());
+        io::remove_file(temporary);
         throw;
     }
     fsync(io::Fd(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get());

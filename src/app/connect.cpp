@@ -1,12 +1,12 @@
 #include "mcpvisor/app/connect.hpp"
 
 #include "mcpvisor/app/standalone.hpp"
-#include "mcpvisor/app/stdio_client.hpp"
 #include "mcpvisor/control/link.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
+#include "stdio_client.hpp"
 
 namespace mcpvisor::app {
 namespace {

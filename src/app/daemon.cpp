@@ -1,15 +1,15 @@
 #include "mcpvisor/app/daemon.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "mcpvisor/app/standalone.hpp"
 #include "mcpvisor/daemon/notifier.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/lock.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/platform/self.hpp"
 
 namespace mcpvisor::app {
@@ -40,9 +40,10 @@ public:
         foreground.supervisor().move_in();
         idle_since_ = foreground.loop().now();
         foreground.supervisor().review_soon();
-        foreground.on_signals({SIGTERM, SIGINT},
-                              [this](int signal, auto why) { on_signal(signal, why); });
-        foreground.on_signals({SIGHUP}, [this](int /*signal*/, auto /*why*/) { reload(); });
+        foreground.on_signals({io::Signal::terminate, io::Signal::interrupt},
+                              [this](io::Signal signal, auto why) { on_signal(signal, why); });
+        foreground.on_signals({io::Signal::hang_up},
+                              [this](io::Signal /*signal*/, auto /*why*/) { reload(); });
     }
 
     ~Daemon() { catalog_.close(); }
@@ -84,8 +85,8 @@ private:
     }
 
     /// SIGTERM lets calls finish. Ctrl-C, or a second signal, doesn't wait.
-    void on_signal(int signal, std::string_view why) {
-        const bool is_urgent = signal == SIGINT || foreground_.is_shutting_down();
+    void on_signal(io::Signal signal, std::string_view why) {
+        const bool is_urgent = signal == io::Signal::interrupt || foreground_.is_shutting_down();
         end(Reason::signal, why);
         if (is_urgent) {
             leave_at_ = {};
@@ -156,7 +157,7 @@ void serve(Foreground& foreground, const control::Runtime& runtime, const String
     all.emplace(daemon.catalog(), daemon.catalog().files().open(files, context), true);
     foreground.supervisor().report(
         notice(Severity::info, Reason::requested,
-               fmt::format("serving as pid {}{}", getpid(),
+               fmt::format("serving as pid {}{}", io::own_pid(),
                            all->source().config.servers.empty()
                                ? "; no server is configured, name a file with -c"
                                : "")));

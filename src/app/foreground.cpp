@@ -1,12 +1,13 @@
 #include "mcpvisor/app/foreground.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/signal.hpp"
 
 namespace mcpvisor::app {
 
@@ -26,15 +27,15 @@ void Foreground::Screen::on_output(const supervisor::Journal& server, std::strin
 
 Foreground::Foreground(Severity least_shown, bool labels_output)
     : supervisor_(loop_, io::own_environment()),
-      screen_(*this, {least_shown, io::wants_colour(STDERR_FILENO, supervisor_.environment())},
+      screen_(*this, {least_shown, io::wants_colour(io::standard_error, supervisor_.environment())},
               labels_output),
       last_look_(loop_, [this] { check_done(); }) {}
 
-void Foreground::on_signals(std::initializer_list<int> numbers,
-                            const std::function<void(int, std::string_view)>& callback) {
-    for (const int number : numbers) {
-        signals_.emplace_back(loop_, number,
-                              [=] { callback(number, "received " + signal_name(number)); });
+void Foreground::on_signals(std::initializer_list<io::Signal> signals,
+                            const std::function<void(io::Signal, std::string_view)>& callback) {
+    for (const auto signal : signals) {
+        signals_.emplace_back(loop_, signal,
+                              [=] { callback(signal, "received " + name_of(signal)); });
     }
 }
 

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <thread>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/wrapper.hpp"
@@ -49,7 +50,7 @@ struct Outcome {
 };
 
 /// It stays unreaped, so that its pid is still ours to signal.
-bool has_exited(pid_t child) {
+bool has_exited(Pid child) {
     siginfo_t info{};
     return waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
            info.si_pid == child;

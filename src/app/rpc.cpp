@@ -1,10 +1,10 @@
-#include <unistd.h>
 
 #include "mcpvisor/app/connect.hpp"
 #include "mcpvisor/control/hub.hpp"
 #include "mcpvisor/control/protocol.hpp"
 #include "mcpvisor/control/runtime.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/stream.hpp"
 #include "mcpvisor/platform/parent.hpp"
 
@@ -17,14 +17,14 @@ class Pipe : Pinned {
 public:
     Pipe(io::Loop& loop, io::Fd socket)
         : loop_(loop),
-          input_(loop, STDIN_FILENO,
+          input_(loop, io::standard_input,
                  {.data = [this](auto bytes) { copy(bytes, input_, daemon_); },
                   .end =
                       [this] {
                           has_ended_ = true;
                           daemon_.finish_writing();
                       }}),
-          output_(loop, STDOUT_FILENO,
+          output_(loop, io::standard_output,
                   {.broken = [this] { loop_.stop(); },
                    .drained = [this] { daemon_has_gone_ ? loop_.stop() : daemon_.pause(false); }}),
           daemon_(loop, std::move(socket),
@@ -65,7 +65,7 @@ class HubOnStdio : Pinned {
 public:
     HubOnStdio(io::Loop& loop, const control::Runtime& runtime, control::Caller daemon)
         : loop_(loop),
-          input_(loop, STDIN_FILENO,
+          input_(loop, io::standard_input,
                  {.data = [this](auto bytes) { take(bytes); },
                   .end =
                       [this] {
@@ -73,7 +73,7 @@ public:
                           take("\n");
                           send({});
                       }}),
-          output_(loop, STDOUT_FILENO,
+          output_(loop, io::standard_output,
                   {.broken = [this] { loop_.stop(); }, .drained = [this] { regulate(); }}),
           hub_(loop, runtime, std::move(daemon),
                {.send = [this](auto line) { send(line); },

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
-
-#include "mcpvisor/app/stdio_client.hpp"
 #include "mcpvisor/control/runtime.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/signal.hpp"
+#include "stdio_client.hpp"
 
 namespace mcpvisor::app {
 
@@ -60,10 +59,11 @@ ExitStatus Standalone::serve_http(Foreground& foreground, config::Definition def
     if (standalone.control_) {
         standalone.control_->set_http(status_of(front));
     }
-    foreground.on_signals({SIGTERM, SIGINT, SIGHUP}, [&](int /*signal*/, std::string_view why) {
-        front.turn_away();
-        foreground.shut_down(Reason::signal, why, true);
-    });
+    foreground.on_signals({io::Signal::terminate, io::Signal::interrupt, io::Signal::hang_up},
+                          [&](io::Signal /*signal*/, std::string_view why) {
+                              front.turn_away();
+                              foreground.shut_down(Reason::signal, why, true);
+                          });
     auto status = ExitStatus::done;
     server.launcher().on_unrunnable = [&](const Error& error) {
         server.journal().report(notice(Severity::error, Reason::spawn_failed, error.what()));

@@ -1,12 +1,12 @@
-#include "mcpvisor/app/stdio_client.hpp"
+#include "stdio_client.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <utility>
 
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
 
 namespace mcpvisor::app {
@@ -20,8 +20,8 @@ constexpr Duration last_call_wait = 200ms;
 StdioClient::StdioClient(Foreground& foreground, supervisor::Server& server)
     : foreground_(foreground),
       server_(server),
-      input_(foreground.loop(), STDIN_FILENO, {}),
-      output_(foreground.loop(), STDOUT_FILENO, {}),
+      input_(foreground.loop(), io::standard_input, {}),
+      output_(foreground.loop(), io::standard_output, {}),
       client_(server, server.workspace(), input_, output_,
               {.closed = [this](Reason reason) { on_closed(reason); },
                .flushed = [this] { foreground_.hold(false); }}),
@@ -35,18 +35,20 @@ StdioClient::StdioClient(Foreground& foreground, supervisor::Server& server)
                                   fmt::format("can't start: {}", fatal_->what()));
       }) {
     foreground.hold(true);
-    foreground.on_signals({SIGTERM, SIGINT, SIGHUP}, [this](int signal, std::string_view why) {
-        const bool is_first = !std::exchange(is_signalled_, true);
-        for (auto& instance : server_.instances()) {
-            if (is_first) {
-                instance.pass_signal(signal);
-            }
-        }
-        foreground_.shut_down(Reason::signal, why, signal == SIGTERM || !is_first);
-        output_.close();
-        foreground_.hold(false);
-    });
-    client_.session().client_pid = getppid();
+    foreground.on_signals({io::Signal::terminate, io::Signal::interrupt, io::Signal::hang_up},
+                          [this](io::Signal signal, std::string_view why) {
+                              const bool is_first = !std::exchange(is_signalled_, true);
+                              for (auto& instance : server_.instances()) {
+                                  if (is_first) {
+                                      instance.pass_signal(signal);
+                                  }
+                              }
+                              foreground_.shut_down(Reason::signal, why,
+                                                    signal == io::Signal::terminate || !is_first);
+                              output_.close();
+                              foreground_.hold(false);
+                          });
+    client_.session().client_pid = io::parent_pid();
     server.launcher().on_unrunnable = [this](const Error& error) { return give_up(error); };
 }
 

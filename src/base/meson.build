@@ -6,7 +6,6 @@ sources += files(
     'error.cpp',
     'event.cpp',
     'path.cpp',
-    'process_exit.cpp',
     'suggest.cpp',
     'text.cpp',
     'trace_context.cpp',

@@ -4,9 +4,41 @@
 
 namespace mcpvisor::path {
 
+bool is_absolute(std::string_view path) {
+    return path.starts_with('/');
+}
+
+bool has_folder(std::string_view path) {
+    return contains(path, "/");
+}
+
+bool names_folder(std::string_view path) {
+    return path.ends_with('/');
+}
+
+std::string_view root(std::string_view /*path*/) {
+    return "/";
+}
+
+bool is_root(std::string_view path) {
+    return path == root(path);
+}
+
+std::vector<std::string_view> steps(std::string_view path) {
+    return split(path, "/");
+}
+
+std::vector<std::string_view> split_list(std::string_view list) {
+    return split(list, ":");
+}
+
+std::string join_list(const Strings& paths) {
+    return mcpvisor::join(paths, ":");
+}
+
 std::string resolve(std::string_view folder, std::string_view path) {
-    std::string result(path.starts_with('/') ? "/" : folder);
-    for (const auto step : split(path, "/")) {
+    std::string result(is_absolute(path) ? root(path) : folder);
+    for (const auto step : steps(path)) {
         if (step == "..") {
             result.resize(parent(result).size());
         } else if (step != ".") {

@@ -5,8 +5,8 @@
 #include "mcpvisor/adopt/adopt_file.hpp"
 #include "mcpvisor/adopt/listing.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/cli/supervisors.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "supervisors.hpp"
 
 namespace mcpvisor::cli {
 namespace {

@@ -1,8 +1,8 @@
-#include "mcpvisor/cli/server_options.hpp"
-#include "mcpvisor/cli/supervisors.hpp"
 #include "mcpvisor/config/report.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "server_options.hpp"
+#include "supervisors.hpp"
 
 namespace mcpvisor::cli {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "mcpvisor/adopt/adoption.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/cli/server_options.hpp"
-#include "mcpvisor/cli/supervisors.hpp"
-#include "mcpvisor/cli/typed_line.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "server_options.hpp"
+#include "supervisors.hpp"
+#include "typed_line.hpp"
 
 namespace mcpvisor::cli {
 namespace {

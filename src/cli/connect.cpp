@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "mcpvisor/cli/server_options.hpp"
-#include "mcpvisor/cli/supervisor_options.hpp"
 #include "mcpvisor/control/protocol.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "server_options.hpp"
+#include "supervisor_options.hpp"
 
 namespace mcpvisor::cli {
 namespace {

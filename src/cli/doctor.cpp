@@ -1,10 +1,10 @@
-#include <unistd.h>
 
-#include "mcpvisor/cli/server_options.hpp"
-#include "mcpvisor/cli/supervisors.hpp"
 #include "mcpvisor/doctor/examination.hpp"
 #include "mcpvisor/doctor/self_test.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
+#include "server_options.hpp"
+#include "supervisors.hpp"
 
 namespace mcpvisor::cli {
 namespace {
@@ -31,7 +31,7 @@ ExitStatus examine(const Arguments& arguments) {
                                         {io::working_folder(), io::own_environment()});
     print(arguments.has(json_option.flag)
               ? report.json()
-              : report.text(io::wants_colour(STDOUT_FILENO, io::own_environment())));
+              : report.text(io::wants_colour(io::standard_output, io::own_environment())));
     return report.count(doctor::Weight::problem) == 0 ? ExitStatus::done : ExitStatus::failed;
 }
 

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/cli/supervisors.hpp"
 #include "mcpvisor/control/subscriber.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/telemetry/log.hpp"
+#include "supervisors.hpp"
 
 // logs and events: what has happened, and what goes on happening.
 namespace mcpvisor::cli {

@@ -1,17 +1,15 @@
 #include "mcpvisor/console/guest.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <limits>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/cli/server_options.hpp"
-#include "mcpvisor/cli/supervisors.hpp"
 #include "mcpvisor/console/library.hpp"
 #include "mcpvisor/console/render.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
+#include "server_options.hpp"
+#include "supervisors.hpp"
 
 // tools, call, resources and prompts: one request to a live server, as its guest.
 namespace mcpvisor::cli {
@@ -33,7 +31,7 @@ console::ManualClient& client_of(console::Guest& guest, const Arguments& argumen
 
 /// A program gets the server's bytes, and a terminal only what can't steer it.
 void print_raw(std::string_view text) {
-    print((isatty(STDOUT_FILENO) != 0 ? printable(text) : std::string(text)) + "\n");
+    print((io::is_terminal(io::standard_output) ? printable(text) : std::string(text)) + "\n");
 }
 
 ExitStatus list_tools(const Arguments& arguments) {
@@ -58,13 +56,13 @@ void print_result(std::string_view result, const Arguments& arguments) {
         print_raw(result);
     } else {
         print(console::render_result(result));
-        io::write_all(STDERR_FILENO, console::render_annotations(result));
+        io::write_all(io::standard_error, console::render_annotations(result));
     }
 }
 
 void save_if_asked(std::string_view result, const Arguments& arguments) {
     if (const auto file = arguments.last("--save")) {
-        io::write_all(STDERR_FILENO, console::save_binary(result, *file));
+        io::write_all(io::standard_error, console::save_binary(result, *file));
     }
 }
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "mcpvisor/cli/command.hpp"
+#include "command.hpp"
 
 namespace mcpvisor::cli {
 

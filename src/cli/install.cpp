@@ -1,6 +1,6 @@
 #include "mcpvisor/adopt/install.hpp"
 
-#include "mcpvisor/cli/command.hpp"
+#include "command.hpp"
 #include "mcpvisor/io/environment.hpp"
 
 namespace mcpvisor::cli {

@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -7,9 +6,9 @@
 #include <exception>
 #include <utility>
 
+#include "command.hpp"
 #include "mcpvisor/app/daemon.hpp"
 #include "mcpvisor/base/suggest.hpp"
-#include "mcpvisor/cli/command.hpp"
 #include "mcpvisor/doctor/test_server.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/platform/keeper.hpp"
@@ -34,7 +33,7 @@ ExitStatus dispatch(Strings words) {
         prompts_command(),  trace_command(),   metrics_command(), check_command(),
         doctor_command(),   adopt_command(),   install_command()};
     if (words.empty()) {
-        io::write_all(STDERR_FILENO, help_for_all(commands));
+        io::write_all(io::standard_error, help_for_all(commands));
         return ExitStatus::usage;
     }
     if (words[0] == "help" && words.size() > 1) {
@@ -71,7 +70,7 @@ ExitStatus dispatch(Strings words) {
 }  // namespace
 
 void print(std::string_view text) {
-    if (!io::write_all(STDOUT_FILENO, text)) {
+    if (!io::write_all(io::standard_output, text)) {
         // A reader that has had enough, as head does, is nothing to complain of.
         errno == EPIPE ? throw Error("") : io::throw_errno("write to stdout");
     }
@@ -80,7 +79,7 @@ void print(std::string_view text) {
 void complain(std::string_view text) {
     bool is_first = true;
     for (const auto line : split(text, "\n")) {
-        io::write_all(STDERR_FILENO,
+        io::write_all(io::standard_error,
                       fmt::format("{}{}\n", std::exchange(is_first, false) ? "mcpvisor: " : "",
                                   printable(line)));
     }

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "mcpvisor/cli/supervisors.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/platform/process.hpp"
+#include "supervisors.hpp"
 
 // reload and shutdown: the commands for the daemon itself.
 namespace mcpvisor::cli {

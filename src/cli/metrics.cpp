@@ -1,7 +1,7 @@
 #include "mcpvisor/telemetry/metrics.hpp"
 
-#include "mcpvisor/cli/supervisors.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "supervisors.hpp"
 
 namespace mcpvisor::cli {
 namespace {

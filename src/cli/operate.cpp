@@ -4,9 +4,9 @@
 #include <map>
 #include <thread>
 
-#include "mcpvisor/cli/server_options.hpp"
-#include "mcpvisor/cli/supervisors.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "server_options.hpp"
+#include "supervisors.hpp"
 
 // start, stop, restart and wait: one method each, sent to every supervisor that has the server.
 namespace mcpvisor::cli {

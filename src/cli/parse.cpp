@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
+#include "command.hpp"
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/suggest.hpp"
-#include "mcpvisor/cli/command.hpp"
 #include "mcpvisor/secrets/redactor.hpp"
 
 namespace mcpvisor::cli {

@@ -1,5 +1,5 @@
+#include "command.hpp"
 #include "mcpvisor/app/connect.hpp"
-#include "mcpvisor/cli/command.hpp"
 
 namespace mcpvisor::cli {
 

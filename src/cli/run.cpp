@@ -1,10 +1,10 @@
-#include <unistd.h>
 
 #include "mcpvisor/app/standalone.hpp"
-#include "mcpvisor/cli/server_options.hpp"
-#include "mcpvisor/cli/supervisor_options.hpp"
 #include "mcpvisor/console/console.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
+#include "server_options.hpp"
+#include "supervisor_options.hpp"
 
 namespace mcpvisor::cli {
 namespace {
@@ -18,7 +18,8 @@ ExitStatus run(const Arguments& arguments) {
         return app::Standalone::serve_http(foreground, std::move(definition), *http);
     }
     app::Standalone standalone(foreground, std::move(definition));
-    const bool is_on_terminal = isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
+    const bool is_on_terminal =
+        io::is_terminal(io::standard_input) && io::is_terminal(io::standard_output);
     return is_on_terminal ? console::Console(foreground, standalone.server()).serve()
                           : standalone.serve_stdio();
 }

@@ -1,10 +1,10 @@
 #include "mcpvisor/app/daemon.hpp"
-#include "mcpvisor/cli/server_options.hpp"
-#include "mcpvisor/cli/supervisor_options.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/lock.hpp"
 #include "mcpvisor/platform/process.hpp"
+#include "server_options.hpp"
+#include "supervisor_options.hpp"
 
 namespace mcpvisor::cli {
 namespace {

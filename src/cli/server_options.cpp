@@ -1,4 +1,4 @@
-#include "mcpvisor/cli/server_options.hpp"
+#include "server_options.hpp"
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/environment.hpp"

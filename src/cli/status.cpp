@@ -1,13 +1,13 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <tuple>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/cli/supervisors.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
 #include "status_table.hpp"
+#include "supervisors.hpp"
 
 namespace mcpvisor::cli {
 namespace {
@@ -83,7 +83,7 @@ std::string describe_supervisor(const Fields& supervisor) {
 
 ExitStatus status(const Arguments& arguments) {
     if (arguments.has("--watch")) {
-        if (arguments.has(json_option.flag) || isatty(STDOUT_FILENO) == 0) {
+        if (arguments.has(json_option.flag) || !io::is_terminal(io::standard_output)) {
             throw Error("--watch draws on a terminal; a script can follow mcpvisor events --json",
                         ExitStatus::usage);
         }
@@ -124,7 +124,7 @@ ExitStatus status(const Arguments& arguments) {
     const auto* const none = supervisors.is_whole()
                                  ? "No server is running.\n"
                                  : "No server is known, but not every supervisor answered.\n";
-    print(rows.empty() ? none : lay_out(table, io::wants_colour(STDOUT_FILENO, environment)));
+    print(rows.empty() ? none : lay_out(table, io::wants_colour(io::standard_output, environment)));
     print(footer.empty() ? "" : "\n" + footer);
     return ExitStatus::done;
 }

@@ -4,13 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <list>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/loop.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "status_table.hpp"
 
@@ -20,33 +21,33 @@ namespace {
 /// The terminal's other screen, with no cursor, echo or wrapping, for as long as this lives.
 class FullScreen : Pinned {
 public:
-    FullScreen() : has_keys_(tcgetattr(STDIN_FILENO, &before_) == 0) {
+    FullScreen() : has_keys_(tcgetattr(io::standard_input, &before_) == 0) {
         termios raw = before_;
         raw.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
         raw.c_cc[VSUSP] = _POSIX_VDISABLE;  // which would leave the shell on this screen
         set_modes(raw);
-        io::write_all(STDOUT_FILENO, "\x1b[?1049h\x1b[?25l\x1b[?7l");
+        io::write_all(io::standard_output, "\x1b[?1049h\x1b[?25l\x1b[?7l");
     }
     ~FullScreen() {
-        io::write_all(STDOUT_FILENO, "\x1b[?7h\x1b[?25h\x1b[?1049l");
+        io::write_all(io::standard_output, "\x1b[?7h\x1b[?25h\x1b[?1049l");
         set_modes(before_);
     }
 
     bool has_keys() const { return has_keys_; }
     static winsize size() {
         winsize size{};
-        ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+        ioctl(io::standard_output, TIOCGWINSZ, &size);
         return size.ws_col == 0 || size.ws_row == 0 ? winsize{24, 80, 0, 0} : size;
     }
     static void draw(const Strings& lines) {
-        io::write_all(STDOUT_FILENO,
+        io::write_all(io::standard_output,
                       "\x1b[H\x1b[2K" + join(lines, "\r\n\x1b[2K") + "\x1b[0m\r\n\x1b[J");
     }
 
 private:
     void set_modes(const termios& modes) const {
         if (has_keys_) {
-            tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+            tcsetattr(io::standard_input, TCSANOW, &modes);
         }
     }
 
@@ -99,12 +100,13 @@ Strings screen_of(const StatusRows& rows, const std::string& trouble, bool colou
 class StatusWatch : Pinned {
 public:
     explicit StatusWatch(std::string target) : target_(std::move(target)) {
-        for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
-            signals_.emplace_back(loop_, number, [this] { loop_.stop(); });
+        for (const auto signal : {io::Signal::interrupt, io::Signal::terminate, io::Signal::hang_up,
+                                  io::Signal::quit}) {
+            signals_.emplace_back(loop_, signal, [this] { loop_.stop(); });
         }
-        signals_.emplace_back(loop_, SIGWINCH, [this] { refresh_.set_after(0s); });
+        signals_.emplace_back(loop_, io::Signal::resize, [this] { refresh_.set_after(0s); });
         if (screen_.has_keys()) {
-            keys_.emplace(loop_, STDIN_FILENO, [this](unsigned) { read_key(); });
+            keys_.emplace(loop_, io::standard_input, [this](unsigned) { read_key(); });
             keys_->watch(io::Poll::readable);
         }
     }
@@ -125,7 +127,8 @@ private:
             return !target_.empty() && row.listing.name != target_ && row.listing.id != target_;
         });
         sort_rows(rows);
-        FullScreen::draw(screen_of(rows, trouble, io::wants_colour(STDOUT_FILENO, environment_)));
+        FullScreen::draw(
+            screen_of(rows, trouble, io::wants_colour(io::standard_output, environment_)));
         // Memory and calls change with no event.
         refresh_.set_after(1s);
         for (auto& member : supervisors_->members()) {
@@ -149,7 +152,7 @@ private:
     void read_key() {
         constexpr char end_of_input = 4;
         char key = 0;
-        if (read(STDIN_FILENO, &key, 1) != 1 || key == 'q' || key == end_of_input) {
+        if (read(io::standard_input, &key, 1) != 1 || key == 'q' || key == end_of_input) {
             loop_.stop();
         }
     }
@@ -158,7 +161,7 @@ private:
     Environment environment_ = io::own_environment();
     control::Runtime runtime_{environment_};
     io::Loop loop_;
-    std::list<io::Signal> signals_;
+    std::list<io::SignalHandler> signals_;
     FullScreen screen_;
     std::optional<io::Poll> keys_;
     std::optional<control::Supervisors> supervisors_;

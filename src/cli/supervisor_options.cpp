@@ -1,4 +1,4 @@
-#include "mcpvisor/cli/supervisor_options.hpp"
+#include "supervisor_options.hpp"
 
 #include <fmt/core.h>
 

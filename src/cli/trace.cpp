@@ -3,9 +3,9 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "mcpvisor/cli/supervisors.hpp"
 #include "mcpvisor/control/subscriber.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "supervisors.hpp"
 
 namespace mcpvisor::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "mcpvisor/cli/typed_line.hpp"
+#include "typed_line.hpp"
 
 #include <algorithm>
 #include <cctype>

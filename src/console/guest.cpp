@@ -1,12 +1,12 @@
 #include "mcpvisor/console/guest.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "mcpvisor/control/supervisors.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
 
 namespace mcpvisor::console {
 namespace {
@@ -86,7 +86,7 @@ std::string Guest::answer(const Question& question) {
 }
 
 void Guest::show(std::string_view text) {
-    io::write_all(STDERR_FILENO, text);
+    io::write_all(io::standard_error, text);
 }
 
 std::string Guest::receive() {

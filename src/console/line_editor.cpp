@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
@@ -44,7 +45,7 @@ std::wstring widen(const std::string& text) {
 
 /// From there, setting the terminal's modes or reading it would stop us, deaf to any SIGTERM.
 bool is_in_background() {
-    const pid_t group = tcgetpgrp(STDIN_FILENO);
+    const Pid group = tcgetpgrp(io::standard_input);
     return group > 0 && group != getpgrp();
 }
 
@@ -52,7 +53,7 @@ bool is_in_background() {
 
 std::size_t terminal_width() {
     winsize size{};
-    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+    return ioctl(io::standard_output, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 LineEditor& LineEditor::of(editline* editor) {
@@ -145,7 +146,7 @@ int LineEditor::read_key(wchar_t& key) {
             break;
         }
         char byte = 0;
-        const auto count = ::read(STDIN_FILENO, &byte, 1);
+        const auto count = ::read(io::standard_input, &byte, 1);
         if (count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN)) {
             return 0;
         }
@@ -173,7 +174,7 @@ void LineEditor::remember(const std::string& line, bool is_lasting) {
     HistEvent event;
     history(history_.get(), &event, H_ENTER, line.c_str());
     if (is_lasting && !history_file_.empty() &&
-        io::make_folders(std::string(path::parent(history_file_)))) {
+        !io::make_folders(std::string(path::parent(history_file_)))) {
         // Read anew, since another console may have added to it. libedit gives it mode 0600.
         const History lasting = make_history();
         history(lasting.get(), &event, H_LOAD, history_file_.c_str());

@@ -1,14 +1,14 @@
 #include "mcpvisor/console/terminal.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 #include <utility>
 
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/signal.hpp"
 
 namespace mcpvisor::console {
 
@@ -17,7 +17,7 @@ Terminal::Terminal(app::Foreground& foreground, std::string history_file, Handle
       handlers_(std::move(handlers)),
       editor_(std::move(history_file),
               {.await_key = [this] { return await_key(); }, .complete = handlers_.complete}),
-      keys_(foreground.loop(), STDIN_FILENO,
+      keys_(foreground.loop(), io::standard_input,
             [this](unsigned) {
                 has_key_ = true;
                 keys_.watch(0);
@@ -29,30 +29,30 @@ Terminal::Terminal(app::Foreground& foreground, std::string history_file, Handle
                   wake();
               }),
       next_look_(foreground.loop(), [this] { resume(); }),
-      has_colour_(io::wants_colour(STDOUT_FILENO, foreground.supervisor().environment())) {
-    const auto on_signal = [&](int number, io::Callback callback) {
-        signals_.emplace_back(foreground.loop(), number, [this, callback = std::move(callback)] {
+      has_colour_(io::wants_colour(io::standard_output, foreground.supervisor().environment())) {
+    const auto on_signal = [&](io::Signal signal, io::Callback callback) {
+        signals_.emplace_back(foreground.loop(), signal, [this, callback = std::move(callback)] {
             callback();
             wake();
         });
     };
-    for (const int signal : {SIGTERM, SIGHUP, SIGQUIT}) {
+    for (const io::Signal signal : {io::Signal::terminate, io::Signal::hang_up, io::Signal::quit}) {
         on_signal(signal, [this, signal] {
-            foreground_.shut_down(Reason::signal, "received " + signal_name(signal), true);
+            foreground_.shut_down(Reason::signal, "received " + name_of(signal), true);
         });
     }
-    on_signal(SIGINT, [this] {
+    on_signal(io::Signal::interrupt, [this] {
         is_interrupted_ = true;
         if (foreground_.is_shutting_down()) {
             foreground_.shut_down(Reason::signal, {}, true);
         }
     });
-    on_signal(SIGWINCH, [this] { editor_.resize(); });
-    on_signal(SIGTSTP, [this] {
+    on_signal(io::Signal::resize, [this] { editor_.resize(); });
+    on_signal(io::Signal::suspend, [this] {
         editor_.suspend();
         resume();
     });
-    if (isatty(STDERR_FILENO) != 0) {
+    if (io::is_terminal(io::standard_error)) {
         foreground.divert_stderr([this](std::string_view line) { add_waiting(line); });
     }
 }

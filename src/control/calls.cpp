@@ -1,11 +1,12 @@
 #include "mcpvisor/control/calls.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
+#include "mcpvisor/base/id.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/platform/peer_identity.hpp"
 
 namespace mcpvisor::control {
@@ -42,7 +43,7 @@ std::span<const Calls::Method> Calls::methods() {
     return table;
 }
 
-Calls::Calls(io::Scope scope, const Backend& backend, Transport& transport, pid_t peer,
+Calls::Calls(io::Scope scope, const Backend& backend, Transport& transport, Pid peer,
              std::function<void(AttachRequest)> on_attach)
     : scope_(scope),
       backend_(backend),
@@ -169,7 +170,7 @@ Calls::Result Calls::hello(const Call& call) {
     }
     return json::object({{"protocol", std::to_string(protocol_version)},
                          {"version", json::quote(MCPVISOR_VERSION)},
-                         {"pid", std::to_string(getpid())},
+                         {"pid", std::to_string(io::own_pid())},
                          {"kind", json::quote(backend_.daemon ? "daemon" : "run")},
                          {"methods", json_of(names)},
                          {"settings", json_of(config::key_names())}});
@@ -180,7 +181,7 @@ Calls::Result Calls::status(const Call& call) {
     const auto& http = backend_.http;
     const bool has_token_file = http && !http->token_file.empty();
     const auto self =
-        json::object({{"pid", std::to_string(getpid())},
+        json::object({{"pid", std::to_string(io::own_pid())},
                       {"kind", json::quote(daemon ? "daemon" : "run")},
                       {"socket", json::quote(backend_.socket)},
                       {"http", http ? json::quote(http->url) : "null"},
@@ -283,7 +284,7 @@ Calls::Result Calls::attach(const Call& call) {
     AttachRequest request{
         .id = call.id.empty() ? "null" : call.id,
         .workspace = caller.workspace,
-        .client_pid = static_cast<pid_t>(params.number("clientPid").value_or(peer_)),
+        .client_pid = static_cast<Pid>(params.number("clientPid").value_or(peer_)),
         .wants_notifications = params.flag("asides").value_or(false),
         .wants_nonce = params.flag("nonce").value_or(false),
         .is_guest = params.flag("guest").value_or(false)};
@@ -397,7 +398,7 @@ Calls::Result Calls::metrics(const Call& /*call*/) {
 Calls::Result Calls::shut_down(const Call& call) {
     const bool is_takeover = call.params.flag("takeover").value_or(false);
     backend_.daemon->shut_down(is_takeover ? Reason::takeover : Reason::shutdown);
-    return json::object({{"pid", std::to_string(getpid())}});
+    return json::object({{"pid", std::to_string(io::own_pid())}});
 }
 
 }  // namespace mcpvisor::control

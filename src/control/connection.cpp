@@ -4,10 +4,12 @@
 
 #include <utility>
 
+#include "mcpvisor/base/id.hpp"
+
 namespace mcpvisor::control {
 
 Connection::Connection(const Backend& backend, AttachedSession::Index& attached, io::Fd socket,
-                       pid_t peer, std::function<void(Connection&)> closed)
+                       Pid peer, std::function<void(Connection&)> closed)
     : backend_(backend),
       attached_(attached),
       closed_([this, closed = std::move(closed)] { closed(*this); }),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/config/naming.hpp"
@@ -13,7 +14,7 @@
 
 namespace mcpvisor::control {
 
-std::string workspace_of(const Fields& params, pid_t caller) {
+std::string workspace_of(const Fields& params, Pid caller) {
     const auto& disk = io::real_disk();
     return disk.real_path(params.path("workspace").value_or(platform::working_folder_of(caller)));
 }
@@ -29,7 +30,7 @@ Strings files_of(const Fields& params, const std::string& workspace) {
     return files;
 }
 
-config::Context context_of(const Fields& params, pid_t caller) {
+config::Context context_of(const Fields& params, Pid caller) {
     auto folder = workspace_of(params, caller);
     if (io::real_disk().kind(folder) != Disk::Kind::folder) {
         throw Error(fmt::format("the workspace {} is not a folder", folder), ExitStatus::usage);

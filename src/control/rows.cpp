@@ -1,13 +1,13 @@
 #include "mcpvisor/control/rows.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
 
 #include "mcpvisor/config/equivalence.hpp"
 #include "mcpvisor/control/protocol.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/supervisor/session.hpp"
 
 namespace mcpvisor::control {
@@ -126,7 +126,7 @@ std::string describe(supervisor::Supervisor& supervisor, const Row& row, const U
         {"id", json::quote(row.listing.id)},
         {"name", json::quote(row.listing.name)},
         {"workspace", json::quote(row.listing.workspace)},
-        {"supervisor", std::to_string(getpid())},
+        {"supervisor", std::to_string(io::own_pid())},
         {"pid", runs ? std::to_string(status.pid) : "null"},
         {"generation", std::to_string(generation)},
         {"state", json::quote(to_string(status.state))},

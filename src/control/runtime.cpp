@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <thread>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
@@ -46,14 +46,13 @@ std::string Runtime::file(std::string_view name) const {
 std::string Runtime::own_socket() const {
     for (const auto& socket : sockets()) {
         const auto name = path::stem(socket);
-        const auto pid =
-            parse_integer<pid_t>(name.substr(std::min(run_prefix.size(), name.size())));
+        const auto pid = parse_integer<Pid>(name.substr(std::min(run_prefix.size(), name.size())));
         if (name.starts_with(run_prefix) && !platform::inspect_process(pid.value_or(0)) &&
             !io::connect_to_path(socket) && errno == ECONNREFUSED) {
-            unlink(socket.c_str());
+            io::remove_file(socket);
         }
     }
-    return file(fmt::format("{}{}{}", run_prefix, getpid(), socket_suffix));
+    return file(fmt::format("{}{}{}", run_prefix, io::own_pid(), socket_suffix));
 }
 
 Strings Runtime::sockets() const {
@@ -73,7 +72,7 @@ void Runtime::remove_stale_sockets() const {
         const bool is_daemons = socket == daemon_socket();
         const io::Fd lock = is_daemons ? io::try_lock(file("daemon.lock")) : io::Fd();
         if ((lock || !is_daemons) && !io::connect_to_path(socket) && errno == ECONNREFUSED) {
-            unlink(socket.c_str());
+            io::remove_file(socket);
         }
     }
 }
@@ -90,7 +89,7 @@ std::optional<Caller> Runtime::find(const std::string& socket, bool is_passive) 
             ExitStatus::no_supervisor);
     }
     if (errno == ECONNREFUSED && path::name(socket).starts_with(run_prefix)) {
-        unlink(socket.c_str());
+        io::remove_file(socket);
     }
     return std::nullopt;
 }

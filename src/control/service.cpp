@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/peer_identity.hpp"
 
 namespace mcpvisor::control {
@@ -51,7 +51,7 @@ Service::~Service() {
 void Service::stop_listening() {
     // For as long as we listen, no other file can get the number of ours.
     if (listener_ && socket_file_ && file_at(backend_.socket) == socket_file_) {
-        unlink(backend_.socket.c_str());
+        io::remove_file(backend_.socket);
     }
     listener_.reset();
 }

@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 #include <poll.h>
-#include <unistd.h>
 
 #include <utility>
 #include <vector>
+
+#include "mcpvisor/io/fd.hpp"
 
 namespace mcpvisor::control {
 
@@ -32,7 +33,7 @@ bool Subscriber::take_turn(Caller& caller) {
 }
 
 bool Subscriber::take_some(int timeout_ms) {
-    std::vector<pollfd> watched{{STDOUT_FILENO, 0, 0}};
+    std::vector<pollfd> watched{{io::standard_output, 0, 0}};
     for (auto entry = callers_.begin(); entry != callers_.end();) {
         try {
             timeout_ms = take_turn(entry->second) ? 0 : timeout_ms;

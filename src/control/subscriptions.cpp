@@ -1,11 +1,11 @@
 #include "mcpvisor/control/subscriptions.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <utility>
 
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/supervisor/session.hpp"
 
 namespace mcpvisor::control {
@@ -93,7 +93,7 @@ void Subscriptions::on_change() {
         for (const supervisor::Server& server : supervisor_.servers()) {
             present.insert(json::object({{"server", json::quote(server.name())},
                                          {"workspace", json::quote(server.workspace())},
-                                         {"supervisor", std::to_string(getpid())}}));
+                                         {"supervisor", std::to_string(io::own_pid())}}));
         }
         const auto tell = [&](std::string_view method, const auto& some, const auto& others) {
             for (const auto& server : some) {

@@ -1,4 +1,4 @@
-#include "mcpvisor/doctor/containers.hpp"
+#include "containers.hpp"
 
 #include <fmt/core.h>
 

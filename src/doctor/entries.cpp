@@ -1,14 +1,14 @@
-#include "mcpvisor/doctor/entries.hpp"
+#include "entries.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
+#include "containers.hpp"
+#include "installs.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/target.hpp"
-#include "mcpvisor/doctor/containers.hpp"
-#include "mcpvisor/doctor/installs.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/watch/inference.hpp"
 

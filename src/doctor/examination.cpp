@@ -1,7 +1,5 @@
 #include "mcpvisor/doctor/examination.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <tuple>
@@ -9,14 +7,15 @@
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/control/runtime.hpp"
-#include "mcpvisor/doctor/probe.hpp"
-#include "mcpvisor/doctor/sessions.hpp"
+#include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/socket.hpp"
 #include "mcpvisor/platform/process.hpp"
 #include "mcpvisor/platform/process_table.hpp"
 #include "mcpvisor/platform/sweep.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
+#include "probe.hpp"
+#include "sessions.hpp"
 
 namespace mcpvisor::doctor {
 namespace {
@@ -140,7 +139,7 @@ void probe_all(Report& report, const std::vector<config::Entry>& entries, const 
             distinct.push_back(entry);
         }
     }
-    if (!distinct.empty() && isatty(STDERR_FILENO) != 0) {
+    if (!distinct.empty() && io::is_terminal(io::standard_error)) {
         request.notify("starting each server to probe it; this can take half a minute");
     }
     const auto results = probe(distinct, environment);

@@ -1,4 +1,4 @@
-#include "mcpvisor/doctor/installs.hpp"
+#include "installs.hpp"
 
 #include <algorithm>
 #include <array>

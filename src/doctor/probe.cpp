@@ -1,13 +1,13 @@
-#include "mcpvisor/doctor/probe.hpp"
+#include "probe.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 #include <list>
 #include <utility>
 
 #include "mcpvisor/client/client.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/supervisor/session.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
 
@@ -158,9 +158,10 @@ void probe_in_era(mcp::Era era, const std::vector<config::Entry>& entries,
     io::Loop loop;
     supervisor::Supervisor supervisor(loop, environment);
     const LastLook last_look(supervisor);
-    int received = 0;
-    std::list<io::Signal> signals;
-    for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
+    std::optional<io::Signal> received;
+    std::list<io::SignalHandler> signals;
+    for (const io::Signal signal :
+         {io::Signal::terminate, io::Signal::interrupt, io::Signal::hang_up}) {
         signals.emplace_back(loop, signal, [&, signal] {
             received = signal;
             supervisor.shut_down(Reason::signal, true);
@@ -175,9 +176,8 @@ void probe_in_era(mcp::Era era, const std::vector<config::Entry>& entries,
     if (!probers.empty()) {
         loop.run();
     }
-    if (received != 0) {
-        throw Error(
-            fmt::format("received {}; the probed servers are stopped", signal_name(received)));
+    if (received) {
+        throw Error(fmt::format("received {}; the probed servers are stopped", name_of(*received)));
     }
 }
 

@@ -1,4 +1,4 @@
-#include "mcpvisor/doctor/processes.hpp"
+#include "processes.hpp"
 
 #include <fmt/core.h>
 
@@ -8,8 +8,8 @@
 
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/command/options.hpp"
-#include "mcpvisor/doctor/recognition.hpp"
 #include "mcpvisor/platform/keeper.hpp"
+#include "recognition.hpp"
 
 namespace mcpvisor::doctor {
 namespace {

@@ -1,4 +1,4 @@
-#include "mcpvisor/doctor/recognition.hpp"
+#include "recognition.hpp"
 
 #include <algorithm>
 #include <span>

@@ -1,4 +1,4 @@
-#include "mcpvisor/doctor/sessions.hpp"
+#include "sessions.hpp"
 
 #include <fmt/core.h>
 

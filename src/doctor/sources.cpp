@@ -1,4 +1,4 @@
-#include "mcpvisor/doctor/sources.hpp"
+#include "sources.hpp"
 
 #include <fmt/core.h>
 

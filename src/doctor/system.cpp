@@ -1,4 +1,4 @@
-#include "mcpvisor/doctor/system.hpp"
+#include "system.hpp"
 
 #include <fmt/core.h>
 

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <thread>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/fd.hpp"
@@ -31,7 +32,7 @@ io::Fd append_to(const char* file) {
 
 /// As a browser is: with no parent, in a session of its own, and deaf to SIGTERM.
 void start_helper(bool hides) {
-    const pid_t child = fork();
+    const Pid child = fork();
     if (child < 0) {
         io::throw_errno("fork");
     }
@@ -41,12 +42,12 @@ void start_helper(bool hides) {
     }
     setsid();
     std::signal(SIGTERM, SIG_IGN);
-    close(STDIN_FILENO);
-    close(STDOUT_FILENO);
+    close(io::standard_input);
+    close(io::standard_output);
     if (fork() == 0) {
         alarm(lifetime_seconds);
         if (hides) {
-            close(STDERR_FILENO);
+            close(io::standard_error);
             const std::array<char*, 1> no_variables{};
             execle(platform::own_program, "mcpvisor", std::string(command).c_str(), "wait", nullptr,
                    no_variables.data());
@@ -77,13 +78,13 @@ void serve(const std::string& text) {
         return json::object({{"code", json::quote(is_greeted ? text : "not greeted")}});
     };
     std::string line;
-    for (char byte = 0; read(STDIN_FILENO, &byte, 1) == 1;) {
+    for (char byte = 0; read(io::standard_input, &byte, 1) == 1;) {
         if (byte != '\n') {
             line += byte;
             continue;
         }
         if (const auto message = mcp::scan(line); message.is_request()) {
-            io::write_all(STDOUT_FILENO, mcp::result(message.id, answer(message)) + "\n");
+            io::write_all(io::standard_output, mcp::result(message.id, answer(message)) + "\n");
         }
         line.clear();
     }
@@ -98,7 +99,7 @@ void run(const Strings& arguments) {
     }
     const auto text = io::read_file(code, kib).value_or(std::string(broken));
     if (text == broken) {
-        io::write_all(STDERR_FILENO, text + "\n");
+        io::write_all(io::standard_error, text + "\n");
         _exit(1);
     }
     const io::Fd held = append_to(lock);

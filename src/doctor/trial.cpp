@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/doctor/test_server.hpp"
@@ -93,8 +94,8 @@ void Trial::start(std::string_view code) {
 }
 
 void Trial::build(std::string_view code) const {
-    if (!io::replace_private_file(path::join(folder_, test_server::code), code)) {
-        io::throw_errno("write in " + folder_);
+    if (const auto error = io::replace_private_file(path::join(folder_, test_server::code), code)) {
+        io::throw_failure("write in " + folder_, error);
     }
 }
 
@@ -147,7 +148,7 @@ int Trial::hold_call() {
 }
 
 void Trial::release() const {
-    unlink(path::join(folder_, test_server::waiting).c_str());
+    io::remove_file(path::join(folder_, test_server::waiting));
 }
 
 void Trial::expect_code(int id, std::string_view code) {
@@ -158,7 +159,7 @@ void Trial::expect_code(int id, std::string_view code) {
 }
 
 void Trial::kill() {
-    if (const pid_t child = std::exchange(supervisor_, 0); child > 0) {
+    if (const Pid child = std::exchange(supervisor_, 0); child > 0) {
         ::kill(child, SIGKILL);  // our own unreaped child
         waitpid(child, nullptr, 0);
     }

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/loop.hpp"
@@ -49,7 +48,7 @@ private:
 
     bool server_hides_;
     std::string folder_;
-    pid_t supervisor_ = 0;
+    Pid supervisor_ = 0;
     io::Fd input_;
     io::Fd output_;
     std::string unread_;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include <array>
 #include <climits>
@@ -16,6 +17,14 @@
 extern char** environ;
 
 namespace mcpvisor::io {
+
+Pid own_pid() {
+    return uv_os_getpid();
+}
+
+Pid parent_pid() {
+    return uv_os_getppid();
+}
 
 Environment own_environment() {
     std::vector<std::string_view> entries;
@@ -70,8 +79,10 @@ std::string runtime_folder(const Environment& environment) {
     };
     struct stat link{};
     struct stat status{};
-    if (!make_folders(folder) || lstat(folder.c_str(), &link) != 0 ||
-        stat(folder.c_str(), &status) != 0) {
+    if (const auto error = make_folders(folder)) {
+        throw unusable("can't be made: " + error.message());
+    }
+    if (lstat(folder.c_str(), &link) != 0 || stat(folder.c_str(), &status) != 0) {
         throw unusable("can't be made: " + describe_errno(errno));
     }
     if (!S_ISDIR(status.st_mode)) {

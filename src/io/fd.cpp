@@ -73,10 +73,17 @@ bool write_all(int fd, std::string_view bytes) {
     return true;
 }
 
-void throw_errno(std::string_view action) {
-    const int code = errno;
-    throw Error(fmt::format("can't {}: {}{}", action, describe_errno(code),
-                            code == EMFILE ? "; raise the limit with ulimit -n" : ""));
+bool is_terminal(int fd) {
+    return uv_guess_handle(fd) == UV_TTY;
+}
+
+std::error_code last_error() {
+    return {errno, std::generic_category()};
+}
+
+void throw_failure(std::string_view action, std::error_code error) {
+    throw Error(fmt::format("can't {}: {}", action, error.message()),
+                error == std::errc::too_many_files_open ? "raise the limit with ulimit -n" : "");
 }
 
 }  // namespace mcpvisor::io

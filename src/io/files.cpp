@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include <algorithm>
 #include <array>
@@ -20,18 +21,40 @@
 namespace mcpvisor::io {
 namespace {
 
+/// One of libuv's calls on files, made at once.
+class FileCall : Pinned {
+public:
+    template <typename Function, typename... Arguments>
+    explicit FileCall(Function function, Arguments... arguments)
+        : result_(function(nullptr, &request_, arguments..., nullptr)) {}
+    ~FileCall() { uv_fs_req_cleanup(&request_); }
+
+    std::error_code error() const { return {std::max(-result_, 0), std::generic_category()}; }
+    FileStatus status() const;
+
+private:
+    uv_fs_t request_{};
+    int result_;
+};
+
+FileStatus FileCall::status() const {
+    if (error()) {
+        return {};
+    }
+    const auto& raw = request_.statbuf;
+    const auto other = S_ISDIR(raw.st_mode) ? Disk::Kind::folder : Disk::Kind::other;
+    return {.kind = S_ISREG(raw.st_mode) ? Disk::Kind::file : other,
+            .identity = {raw.st_dev, raw.st_ino},
+            .size = raw.st_size,
+            .modified = WallTime(raw.st_mtim.tv_sec * 1s + raw.st_mtim.tv_nsec * 1ns),
+            .is_ours = raw.st_uid == geteuid(),
+            .may_others_read = (raw.st_mode & (S_IRGRP | S_IROTH)) != 0,
+            .may_others_write = (raw.st_mode & (S_IWGRP | S_IWOTH)) != 0};
+}
+
 class RealDisk final : public Disk {
 public:
-    Kind kind(const std::string& path) const override {
-        struct stat status{};
-        if (stat(path.c_str(), &status) != 0) {
-            return Kind::missing;
-        }
-        if (S_ISREG(status.st_mode)) {
-            return Kind::file;
-        }
-        return S_ISDIR(status.st_mode) ? Kind::folder : Kind::other;
-    }
+    Kind kind(const std::string& path) const override { return status_of(path).kind; }
 
     bool is_executable(const std::string& path) const override {
         return access(path.c_str(), X_OK) == 0;
@@ -43,11 +66,8 @@ public:
     }
 
     std::optional<std::int64_t> modified(const std::string& path) const override {
-        struct stat status{};
-        if (stat(path.c_str(), &status) != 0) {
-            return std::nullopt;
-        }
-        return (std::int64_t{status.st_mtim.tv_sec} * 1'000'000'000) + status.st_mtim.tv_nsec;
+        const auto status = status_of(path);
+        return status ? std::optional(status.modified.time_since_epoch() / 1ns) : std::nullopt;
     }
 
     Strings list(const std::string& folder) const override { return list_folder(folder); }
@@ -62,6 +82,22 @@ public:
 };
 
 }  // namespace
+
+FileStatus status_of(const std::string& path) {
+    return FileCall(uv_fs_stat, path.c_str()).status();
+}
+
+FileStatus link_status_of(const std::string& path) {
+    return FileCall(uv_fs_lstat, path.c_str()).status();
+}
+
+std::error_code remove_file(const std::string& path) {
+    return FileCall(uv_fs_unlink, path.c_str()).error();
+}
+
+std::error_code rename_file(const std::string& from, const std::string& to) {
+    return FileCall(uv_fs_rename, from.c_str(), to.c_str()).error();
+}
 
 std::optional<std::string> read_file(const std::string& path, std::size_t limit) {
     const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
@@ -103,20 +139,20 @@ Strings list_folder(const std::string& path) {
     return try_list_folder(path).value_or(Strings{});
 }
 
-bool replace_private_file(const std::string& path, std::string_view content, unsigned mode) {
+std::error_code replace_private_file(const std::string& path, std::string_view content,
+                                     unsigned mode) {
     std::string draft = path + ".XXXXXX";
     const Fd file(mkostemp(draft.data(), O_CLOEXEC));
     if (file && write_all(file.get(), content) &&
         fchmod(file.get(), static_cast<mode_t>(mode)) == 0 &&
         rename(draft.c_str(), path.c_str()) == 0) {
-        return true;
+        return {};
     }
-    const int error = errno;
+    const auto error = last_error();
     if (file) {
         unlink(draft.c_str());
     }
-    errno = error;
-    return false;
+    return error;
 }
 
 std::string link_target(const std::string& link) {
@@ -125,10 +161,18 @@ std::string link_target(const std::string& link) {
     return {text.data(), static_cast<std::size_t>(std::max<ssize_t>(length, 0))};
 }
 
-bool make_folders(const std::string& path) {
-    const auto make = [&] { return mkdir(path.c_str(), S_IRWXU) == 0 || errno == EEXIST; };
+std::error_code make_folders(const std::string& path) {
+    const auto make = [&] {
+        const auto error = FileCall(uv_fs_mkdir, path.c_str(), S_IRWXU).error();
+        return error == std::errc::file_exists ? std::error_code{} : error;
+    };
     const std::string parent(path::parent(path));
-    return make() || (errno == ENOENT && parent != path && make_folders(parent) && make());
+    if (const auto error = make();
+        error != std::errc::no_such_file_or_directory || parent == path) {
+        return error;
+    }
+    const auto error = make_folders(parent);
+    return error ? error : make();
 }
 
 const Disk& real_disk() {

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "workers.hpp"
 
 namespace mcpvisor::io {
@@ -277,12 +278,12 @@ void Poll::look_for_hang_up(int fd) {
     }
 }
 
-Signal::Signal(Scope scope, int number, Callback callback)
+SignalHandler::SignalHandler(Scope scope, Signal signal, Callback callback)
     : handle_(make_handle(
           scope, [callback = std::move(callback)](unsigned) { callback(); },
           [&](Handle& handle) { return uv_signal_init(scope.loop().raw(), &handle.signal); })) {
     check(uv_signal_start(
-              &handle_->signal, [](uv_signal_t* signal, int) { fire(signal->data); }, number),
+              &handle_->signal, [](uv_signal_t* raw, int) { fire(raw->data); }, number_of(signal)),
           "catch a signal");
 }
 

@@ -6,6 +6,7 @@ sources += files(
     'lock.cpp',
     'loop.cpp',
     'secret.cpp',
+    'signal.cpp',
     'socket.cpp',
     'stream.cpp',
     'tcp.cpp',

@@ -54,8 +54,8 @@ std::string make_secret() {
 
 std::string load_secret(const std::string& folder, const std::string& name) {
     const auto path = folder + "/" + name;
-    if (!make_folders(folder)) {
-        throw_errno("make " + folder);
+    if (const auto error = make_folders(folder)) {
+        throw_failure("make " + folder, error);
     }
     if (access(path.c_str(), F_OK) != 0) {
         create_secret(path);

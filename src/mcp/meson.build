@@ -4,6 +4,7 @@ sources += files(
     'json.cpp',
     'json_cursor.cpp',
     'json_layout.cpp',
+    'json_value.cpp',
     'message.cpp',
     'method.cpp',
 )

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "mcpvisor/platform/containers.hpp"
+#include "containers.hpp"
 #include "system.hpp"
 
 namespace mcpvisor::platform {

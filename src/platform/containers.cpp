@@ -1,4 +1,4 @@
-#include "mcpvisor/platform/containers.hpp"
+#include "containers.hpp"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "mcpvisor/platform/containers.hpp"
+#include "containers.hpp"
 
 namespace mcpvisor::platform {
 

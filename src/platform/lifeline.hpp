@@ -8,9 +8,9 @@
 #include <string>
 #include <string_view>
 
+#include "containers.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/io/fd.hpp"
-#include "mcpvisor/platform/containers.hpp"
 #include "mcpvisor/platform/process.hpp"
 
 // What a supervisor and a keeper say to each other. Each is written whole, and all that a tree can

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/platform/process_table.hpp"
 #include "system.hpp"
 
@@ -56,7 +57,7 @@ Strings names_of(const ProcessInfo& process) {
 }
 
 ProcessExit exit_from_wait_status(int status) {
-    return WIFSIGNALED(status) ? ProcessExit{.signal = WTERMSIG(status)}
+    return WIFSIGNALED(status) ? ProcessExit{.signal = io::signal_name(WTERMSIG(status))}
                                : ProcessExit{.code = WEXITSTATUS(status)};
 }
 

@@ -9,13 +9,14 @@
 #include <utility>
 
 #include "back_end.hpp"
+#include "containers.hpp"
 #include "lifeline.hpp"
 #include "mailbox.hpp"
 #include "mcpvisor/command/debugger.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/secret.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/io/stream.hpp"
-#include "mcpvisor/platform/containers.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/platform/service_manager.hpp"
 #include "reaper.hpp"
@@ -41,7 +42,7 @@ public:
     bool has_read_input() const override { return input_->is_all_read(); }
     void pause_output(bool paused) override { output_->pause(paused); }
     void close_input() override;
-    void pass_signal(int signal) override;
+    void pass_signal(io::Signal signal) override;
     void expect_no_successor() override;
     void terminate() override { order(keeper::Order::terminate); }
     void kill() override { order(keeper::Order::kill); }
@@ -219,10 +220,10 @@ std::vector<ProcessUse> ProcessTree::processes() const {
     return uses;
 }
 
-void ProcessTree::pass_signal(int signal) {
+void ProcessTree::pass_signal(io::Signal signal) {
     const auto server = has_exited_ ? std::nullopt : inspect_process(policy_.group);
     if (server && server->parent == keeper_) {
-        send_signal(*server, signal);
+        send_signal(*server, number_of(signal));
     }
 }
 
@@ -327,7 +328,7 @@ void ProcessTree::keeper_exited(ProcessExit exit) {
     read_to_end();
     if (!std::exchange(has_exited_, true)) {
         // The server dies with its keeper, or at our hands.
-        scope_.guard([&] { observer_.on_exit({.signal = SIGKILL}); });
+        scope_.guard([&] { observer_.on_exit({.signal = "SIGKILL"}); });
     }
     kill_orphans();
 }

@@ -2,13 +2,12 @@
 
 #include <sys/wait.h>
 
-#include <csignal>
-
 #include "back_end.hpp"
+#include "mcpvisor/io/signal.hpp"
 
 namespace mcpvisor::platform {
 
-Reaper::Reaper(io::Loop& loop) : child_exited_(loop, SIGCHLD, [this] { reap(); }) {}
+Reaper::Reaper(io::Loop& loop) : child_exited_(loop, io::Signal::child_exit, [this] { reap(); }) {}
 
 void Reaper::expect(pid_t child, std::function<void(ProcessExit)> on_exit) {
     // Not sooner: a process that only connects must not adopt the daemon that it starts.

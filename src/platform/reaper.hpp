@@ -8,6 +8,7 @@
 
 #include "mcpvisor/base/process_exit.hpp"
 #include "mcpvisor/io/loop.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/platform/process.hpp"
 
 namespace mcpvisor::platform {
@@ -28,7 +29,7 @@ private:
     void reap();
 
     std::map<pid_t, std::function<void(ProcessExit)>> expected_;
-    io::Signal child_exited_;
+    io::SignalHandler child_exited_;
 };
 
 }  // namespace mcpvisor::platform

@@ -11,6 +11,7 @@
 #include <map>
 #include <thread>
 
+#include "containers.hpp"
 #include "helpers.hpp"
 #include "lifeline.hpp"
 #include "mcpvisor/base/error.hpp"
@@ -18,7 +19,6 @@
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/platform/containers.hpp"
 #include "tree_record.hpp"
 
 namespace mcpvisor::platform {

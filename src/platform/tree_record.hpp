@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "containers.hpp"
 #include "mcpvisor/io/fd.hpp"
-#include "mcpvisor/platform/containers.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
 
 // Each tree has a marker that names its supervisor, and a record file of that name in the runtime

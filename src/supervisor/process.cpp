@@ -1,10 +1,10 @@
 #include "mcpvisor/supervisor/process.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <utility>
 
 #include "mcpvisor/base/ensure.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
 
 namespace mcpvisor::supervisor {
@@ -33,9 +33,9 @@ Process::Process(io::Scope scope, const config::Definition& definition, Launcher
       close_input_(scope, [this] { upstream_->close_input(); }),
       show_prompt_(scope, [this] { transcript_.show_partial(); }) {}
 
-void Process::pass_signal(int signal) {
+void Process::pass_signal(io::Signal signal) {
     is_signalled_ = true;
-    if (upstream_ && signal != SIGTERM) {
+    if (upstream_ && signal != io::Signal::terminate) {
         upstream_->pass_signal(signal);
     }
 }

@@ -86,7 +86,7 @@ void prune(const std::string& folder) {
         total += size > largest_profile ? 0 : size;
         if (size > largest_profile || ++count > most_profiles || total > largest_cache ||
             std::time(nullptr) - written > profile_life.count()) {
-            unlink(file.c_str());
+            io::remove_file(file);
         }
     }
 }
@@ -218,12 +218,13 @@ std::string ProfileCache::save(const routing::Profile& profile) {
         return "neither HOME nor XDG_CACHE_HOME is set; set one";
     }
     if (text.size() > largest_profile || redactor_.knows_secret_in(body)) {
-        unlink(file.c_str());
+        io::remove_file(file);
         return text.size() > largest_profile ? "it is over " + format_size(largest_profile)
                                              : "its lists hold one of its secrets";
     }
-    if (!io::make_folders(folder) || !io::replace_private_file(file, text)) {
-        return fmt::format("can't write in {}: {}", folder, describe_errno(errno));
+    const auto unmade = io::make_folders(folder);
+    if (const auto error = unmade ? unmade : io::replace_private_file(file, text)) {
+        return fmt::format("can't write in {}: {}", folder, error.message());
     }
     prune(folder);
     return {};
@@ -231,7 +232,7 @@ std::string ProfileCache::save(const routing::Profile& profile) {
 
 void ProfileCache::clear() {
     for (const auto& file : files_with(prefix(true))) {
-        unlink(file.c_str());
+        io::remove_file(file);
     }
 }
 

@@ -1,11 +1,11 @@
 #include "mcpvisor/supervisor/server.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
 #include "mcpvisor/supervisor/session.hpp"
@@ -22,7 +22,7 @@ std::vector<policy::InstanceStatus> statuses_of(const std::vector<Instance*>& in
 }  // namespace
 
 std::string Ids::next() {
-    return fmt::format("{}.{}", getpid(), ++last_);
+    return fmt::format("{}.{}", io::own_pid(), ++last_);
 }
 
 Server::Server(const Services& services, config::Definition definition, std::string workspace,

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -158,7 +157,7 @@ void Sources::build_ended(const std::string& failure) {
     handlers_.built(loop.now() - build_began_, !failure.empty());
     const auto took = format_duration(loop.now() - build_began_);
     if (failure.empty()) {
-        unlink(build_mark().c_str());
+        io::remove_file(build_mark());
         handlers_.report(notice(Severity::detail, Reason::build, "built in " + took));
         watcher_->built({});
         return;

@@ -1,7 +1,6 @@
 #include "mcpvisor/supervisor/supervisor.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -130,7 +129,7 @@ std::string Supervisor::metrics() {
         add({"mcpvisor_tree_memory_bytes", "gauge", "Resident memory of the process trees."},
             labels, memory);
     }
-    const auto self = label("supervisor", std::to_string(getpid()));
+    const auto self = label("supervisor", std::to_string(io::own_pid()));
     add({"mcpvisor_spans_dropped_total", "counter", "Spans that could not be exported."}, self,
         observers_.tracer ? observers_.tracer->dropped() : 0);
     add({"mcpvisor_lines_dropped_total", "counter", "Lines that a reader was too slow for."}, self,

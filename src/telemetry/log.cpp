@@ -40,7 +40,7 @@ void remove_old_logs(const std::string& folder) {
              name.ends_with(".log.history")) &&
             lstat(file.c_str(), &status) == 0 &&
             status.st_mtime + seconds_kept < std::time(nullptr)) {
-            unlink(file.c_str());
+            io::remove_file(file);
         }
     }
 }
@@ -132,7 +132,8 @@ bool Log::write_file() {
     struct stat status{};
     if (stat(path_.c_str(), &status) != 0) {
         const std::string folder(path::parent(path_));
-        if (!io::make_folders(folder)) {
+        if (const auto error = io::make_folders(folder)) {
+            errno = error.value();
             return false;
         }
         remove_old_logs(folder);

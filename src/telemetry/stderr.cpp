@@ -1,19 +1,19 @@
 #include "mcpvisor/telemetry/stderr.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <array>
 #include <utility>
 
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/io/fd.hpp"
 
 namespace mcpvisor::telemetry {
 
 Stderr::Stderr(io::Loop& loop, Style style, std::uint64_t& all_dropped)
     : style_(style),
-      stream_(loop, STDERR_FILENO, {.drained = [this] { admit_drops(); }}),
+      stream_(loop, io::standard_error, {.drained = [this] { admit_drops(); }}),
       all_dropped_(all_dropped) {}
 
 Stderr::~Stderr() {

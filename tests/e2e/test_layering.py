@@ -1,4 +1,4 @@
-"""A module uses only those above it, and the pure ones touch no system."""
+"""A module uses only those above it, the pure ones do no I/O, and two alone know the system."""
 
 import re
 
@@ -14,19 +14,48 @@ ROOTS = [REPOSITORY / "src", REPOSITORY / "include/mcpvisor"]
 MODULES = sorted({path.parent.name for root in ROOTS for path in root.glob("*/*.[ch]pp")})
 MODULES.remove("packaging")
 
-PURE_LIBRARIES = ("fmt/", "nlohmann/", "toml++/", "utf8.h", "xxhash.h", "fnmatch.h", "emmintrin.h")
-STANDARD_IO = {"cstdio", "csignal", "filesystem", "fstream", "future", "iostream", "thread"}
+ABOVE_THE_SYSTEM = sorted(set(MODULES) - {"io", "platform"})
+PORTABLE_LIBRARIES = ("fmt/", "nlohmann/", "toml++/", "utf8.h", "xxhash.h", "emmintrin.h")
+STANDARD_SYSTEM = {"cerrno", "csignal", "cstdio", "filesystem", "fstream", "iostream"}
+STANDARD_THREADS = {"future", "thread"}
+
+COMMENT = r"//[^\n]*|/\*.*?\*/"
+LITERAL = r"""R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])+'"""
+SYSTEM_NAME = (
+    r"\b(SIG[A-Z]+[12]?|STD[A-Z]+_FILENO|[OS]_[A-Z]{4,}|\w*errno|last_error|[pug]id_t|ssize_t"
+    r"|uv_\w+|__linux__|__APPLE__|_WIN32)\b"
+)
+# A slash by itself, or one that joins or roots a path.
+SPELT_PATH = r"""'/'|"/"|\+=? "/|/" \+|"[^"\n]*(\{\}/|/\{\})|"/(dev|tmp|proc|usr|etc|run|bin)\b"""
 
 
-def includes(module):
-    for root in ROOTS:
-        for path in sorted((root / module).rglob("*.[ch]pp")):
-            for opening, name in re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', read(path), re.M):
-                yield f"{path.relative_to(REPOSITORY)}: {name}", opening, name
+def files(module):
+    return [path for root in ROOTS for path in sorted((root / module).rglob("*.[ch]pp"))]
 
 
 def read(path):
     return path.read_text(encoding="utf-8")
+
+
+def includes_of(path):
+    return re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', read(path), re.M)
+
+
+def includes(module):
+    for path in files(module):
+        for opening, name in includes_of(path):
+            yield f"{path.relative_to(REPOSITORY)}: {name}", opening, name
+
+
+def statements(module, with_literals):
+    """Each line of code, with no comment."""
+
+    def kept(token):
+        return token[0] if with_literals and not token[0].startswith("/") else " "
+
+    for path in files(module):
+        for line in re.sub(f"{LITERAL}|{COMMENT}", kept, read(path), flags=re.S).splitlines():
+            yield path.relative_to(REPOSITORY).as_posix(), line.strip()
 
 
 @pytest.mark.parametrize("module", MODULES)
@@ -40,13 +69,40 @@ def test_a_module_includes_only_those_above_it(module):
     ]
 
 
-@pytest.mark.parametrize("module", PURE)
-def test_a_pure_module_includes_no_system_header(module):
-    def is_pure(name):
-        is_standard = re.fullmatch(r"[a-z_]+", name) and name not in STANDARD_IO
-        return is_standard or name.startswith(PURE_LIBRARIES)
+@pytest.mark.parametrize("module", ABOVE_THE_SYSTEM)
+def test_a_module_includes_no_system_header(module):
+    barred = STANDARD_SYSTEM | (STANDARD_THREADS if module in PURE else set())
 
-    # That one takes only the signals' numbers.
-    found = [one for one in includes(module) if one[0] != "src/base/process_exit.cpp: csignal"]
+    def is_portable(name):
+        is_standard = re.fullmatch(r"[a-z_]+", name) and name not in barred
+        return is_standard or name.startswith(PORTABLE_LIBRARIES)
+
+    found = [(where, name) for where, opening, name in includes(module) if opening == "<"]
     assert found
-    assert not [where for where, opening, name in found if opening == "<" and not is_pure(name)]
+    assert not [where for where, name in found if not is_portable(name)]
+
+
+@pytest.mark.parametrize("module", ABOVE_THE_SYSTEM)
+def test_a_module_names_no_signal_or_type_of_the_system(module):
+    lines = list(statements(module, with_literals=False))
+    assert lines
+    assert not [(file, line) for file, line in lines if re.search(SYSTEM_NAME, line)]
+
+
+@pytest.mark.parametrize("module", sorted(set(ABOVE_THE_SYSTEM) - {"wire", "http"}))
+def test_a_module_spells_no_path(module):
+    """base/path does that. A slash in anything else, such as a URL, is a constant with a name."""
+    assert not [
+        (file, line)
+        for file, line in statements(module, with_literals=True)
+        if re.search(SPELT_PATH, line) and "constexpr" not in line and file != "src/base/path.cpp"
+    ]
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_a_public_header_serves_another_module(module):
+    public = {f"mcpvisor/{module}/{path.name}": path for path in (ROOTS[1] / module).glob("*.hpp")}
+    wanted = {name for other in MODULES if other != module for _, _, name in includes(other)}
+    while used := wanted & set(public):
+        wanted |= {name for header in used for _, name in includes_of(public.pop(header))}
+    assert not public, f"move these to src/{module}"

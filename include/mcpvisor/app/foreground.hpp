@@ -4,6 +4,7 @@
 #include <list>
 
 #include "mcpvisor/io/loop.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
 #include "mcpvisor/telemetry/stderr.hpp"
 
@@ -19,8 +20,8 @@ public:
     io::Loop& loop() { return loop_; }
 
     /// `callback` gets the signal, and words for the log.
-    void on_signals(std::initializer_list<int> numbers,
-                    const std::function<void(int, std::string_view why)>& callback);
+    void on_signals(std::initializer_list<io::Signal> signals,
+                    const std::function<void(io::Signal, std::string_view why)>& callback);
     /// Stops every server, then the loop. Only the first reason is logged, but a later call may
     /// still make it urgent.
     void shut_down(Reason reason, std::string_view why, bool urgent);
@@ -60,7 +61,7 @@ private:
     io::Loop loop_;
     supervisor::Supervisor supervisor_;
     Screen screen_;
-    std::list<io::Signal> signals_;
+    std::list<io::SignalHandler> signals_;
     io::Timer last_look_;
     Instant done_at_ = never;
     bool is_shutting_down_ = false;

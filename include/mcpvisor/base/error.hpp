@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -17,15 +18,31 @@ enum class ExitStatus : std::uint8_t {
     not_found = 127,
 };
 
-/// A failure that a person can act on. Its text names the cause and the mend.
+/// What went wrong, and what a person can do about it.
+struct Failure {
+    std::string cause;
+    std::string fix{};  ///< empty if we know none
+
+    /// "CAUSE; FIX".
+    std::string text() const { return fix.empty() ? cause : cause + "; " + fix; }
+    bool operator==(const Failure&) const = default;
+};
+
+/// A `Failure` that is thrown.
 class Error : public std::runtime_error {
 public:
-    explicit Error(const std::string& text, ExitStatus status = ExitStatus::failed)
-        : std::runtime_error(text), status_(status) {}
+    explicit Error(const Failure& failure, ExitStatus status = ExitStatus::failed)
+        : std::runtime_error(failure.text()), cause_size_(failure.cause.size()), status_(status) {}
+    Error(const std::string& cause, const std::string& fix, ExitStatus status = ExitStatus::failed)
+        : Error(Failure{cause, fix}, status) {}
+    explicit Error(const std::string& cause, ExitStatus status = ExitStatus::failed)
+        : Error(Failure{cause}, status) {}
 
+    Failure failure() const;
     ExitStatus status() const { return status_; }
 
 private:
+    std::size_t cause_size_;  ///< and no string, so that a copy can't throw
     ExitStatus status_;
 };
 

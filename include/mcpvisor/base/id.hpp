@@ -15,6 +15,9 @@ struct Id {
     auto operator<=>(const Id&) const = default;
 };
 
+/// A process, by the system's number for it. Zero means none.
+using Pid = int;
+
 /// Counts the launches of one server, so that news of an old process can be told from the new.
 using Generation = Id<struct GenerationTag>;
 using SessionId = Id<struct SessionTag>;

@@ -2,10 +2,26 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
-// Paths are plain strings, and these functions look at nothing but their text. A "clean" path is
-// absolute and has no ".", "..", doubled or trailing slash.
+// Paths are plain strings, and these functions look at nothing but their text. Above `io` and
+// `platform`, only they know how one is spelt. A "clean" path is absolute and has no ".", "..",
+// doubled or trailing slash. A relative one may be written with slashes on any system.
 namespace mcpvisor::path {
+
+bool is_absolute(std::string_view path);
+/// Whether a folder is named, as in "./server" but not in "server".
+bool has_folder(std::string_view path);
+/// Whether it is written as a folder's, as in "src/".
+bool names_folder(std::string_view path);
+/// The folder above all others on the way to an absolute `path`.
+std::string_view root(std::string_view path);
+bool is_root(std::string_view path);
+/// Its names, in order.
+std::vector<std::string_view> steps(std::string_view path);
+/// The paths in a variable such as PATH, without the empty ones; and back.
+std::vector<std::string_view> split_list(std::string_view list);
+std::string join_list(const std::vector<std::string>& paths);
 
 /// The clean form of `path`, which is taken from the clean `folder` unless it is absolute.
 std::string resolve(std::string_view folder, std::string_view path);

@@ -6,6 +6,7 @@
 
 #include "mcpvisor/app/foreground.hpp"
 #include "mcpvisor/console/line_editor.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/platform/parent.hpp"
 
 namespace mcpvisor::console {
@@ -48,7 +49,7 @@ private:
     io::Poll keys_;
     platform::ParentWatch parent_;
     io::Timer next_look_;
-    std::list<io::Signal> signals_;
+    std::list<io::SignalHandler> signals_;
     std::string waiting_;
     std::size_t dropped_ = 0;
     bool has_colour_;

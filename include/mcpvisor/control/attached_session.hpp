@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/control/rows.hpp"
 #include "mcpvisor/control/transport.hpp"
 #include "mcpvisor/supervisor/stream_client.hpp"
@@ -15,7 +16,7 @@ namespace mcpvisor::control {
 struct AttachRequest {
     std::string id;
     std::string workspace;
-    pid_t client_pid;
+    Pid client_pid;
     bool wants_notifications;
     bool wants_nonce;
     bool is_guest;

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/control/protocol.hpp"
 #include "mcpvisor/io/fd.hpp"
 
@@ -34,14 +33,14 @@ public:
     /// The next line, or nothing if none comes by `deadline`. Throws `HungUp`.
     std::optional<std::string> next_line(Instant deadline);
 
-    pid_t pid() const { return pid_; }
+    Pid pid() const { return pid_; }
     int descriptor() const { return socket_.get(); }
     /// The socket, and what has been read from it but not taken.
     std::pair<io::Fd, std::string> release() { return {std::move(socket_), std::move(unread_)}; }
 
 private:
     io::Fd socket_;
-    pid_t pid_;
+    Pid pid_;
     std::string unread_;
     std::string version_;
     std::uint64_t last_id_ = 0;

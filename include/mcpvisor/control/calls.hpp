@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/control/attached_session.hpp"
 #include "mcpvisor/control/backend.hpp"
 #include "mcpvisor/control/given.hpp"
@@ -19,7 +20,7 @@ namespace mcpvisor::control {
 /// registered configs and subscriptions. A new method is a function here and a row in `methods`.
 class Calls : Pinned {
 public:
-    Calls(io::Scope scope, const Backend& backend, Transport& transport, pid_t peer,
+    Calls(io::Scope scope, const Backend& backend, Transport& transport, Pid peer,
           std::function<void(AttachRequest)> on_attach);
 
     void take(const mcp::Message& message);
@@ -81,7 +82,7 @@ private:
     const Backend& backend_;
     Transport& transport_;
     std::function<void(AttachRequest)> on_attach_;
-    pid_t peer_;
+    Pid peer_;
     bool is_trusted_;
     bool is_passive_ = false;
     std::optional<Subscriptions> subscriptions_;

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/control/calls.hpp"
 
 namespace mcpvisor::control {
@@ -11,7 +12,7 @@ namespace mcpvisor::control {
 class Connection : Pinned {
 public:
     /// `closed` should have it destroyed from a task.
-    Connection(const Backend& backend, AttachedSession::Index& attached, io::Fd socket, pid_t peer,
+    Connection(const Backend& backend, AttachedSession::Index& attached, io::Fd socket, Pid peer,
                std::function<void(Connection&)> closed);
     ~Connection() { transport_.close(); }
 

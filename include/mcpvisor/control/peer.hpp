@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/control/caller.hpp"
 #include "mcpvisor/io/stream.hpp"
 #include "mcpvisor/mcp/framer.hpp"
@@ -23,7 +24,7 @@ public:
     void call(std::string_view method, std::string_view params, Take on_answer,
               Instant deadline = never);
     void pause(bool paused) { stream_.pause(paused); }
-    pid_t pid() const { return pid_; }
+    Pid pid() const { return pid_; }
 
 private:
     struct Pending {
@@ -36,7 +37,7 @@ private:
     void set_timer();
 
     io::Loop& loop_;
-    pid_t pid_;
+    Pid pid_;
     Take on_notification_;
     io::Callback on_end_;
     mcp::Framer framer_{256 * mib};

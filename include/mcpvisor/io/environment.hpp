@@ -3,11 +3,14 @@
 #include <cstdint>
 #include <string>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/text.hpp"
 
 // What this process was started with, and the folders that follow from it.
 namespace mcpvisor::io {
 
+Pid own_pid();
+Pid parent_pid();
 Environment own_environment();
 /// Throws if it has been deleted.
 std::string working_folder();

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "mcpvisor/base/time.hpp"
@@ -11,6 +12,10 @@ namespace mcpvisor::io {
 /// Set at the start by a back end that does without what Linux adds to POSIX: events for a hang-up
 /// alone, a `send` that never blocks, and a descriptor of its own from opening /dev/fd.
 inline bool keeps_to_posix = false;
+
+inline constexpr int standard_input = 0;
+inline constexpr int standard_output = 1;
+inline constexpr int standard_error = 2;
 
 /// Owns a file descriptor.
 class Fd {
@@ -49,7 +54,14 @@ bool await(const Fd& fd, Readiness readiness, Instant deadline);
 /// Writes to a blocking descriptor. Leaves `errno` set if it returns false.
 bool write_all(int fd, std::string_view bytes);
 
-/// Throws an `Error`: "can't ACTION: " and the words for `errno`, with the mend if one is known.
-[[noreturn]] void throw_errno(std::string_view action);
+bool is_terminal(int fd);
+
+/// `errno`, for `io` and `platform` to hand to their callers.
+std::error_code last_error();
+/// Throws an `Error`: "can't ACTION: " and the system's words, with the fix if one is known.
+[[noreturn]] void throw_failure(std::string_view action, std::error_code error);
+[[noreturn]] inline void throw_errno(std::string_view action) {
+    throw_failure(action, last_error());
+}
 
 }  // namespace mcpvisor::io

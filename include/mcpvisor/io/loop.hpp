@@ -196,12 +196,4 @@ private:
     std::unique_ptr<Timer> next_look_;  ///< only if we keep to POSIX
 };
 
-class Signal : Pinned {
-public:
-    Signal(Scope scope, int number, Callback callback);
-
-private:
-    detail::HandlePtr handle_;
-};
-
 }  // namespace mcpvisor::io

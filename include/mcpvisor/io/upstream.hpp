@@ -11,6 +11,7 @@
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/process_exit.hpp"
 #include "mcpvisor/base/process_use.hpp"
+#include "mcpvisor/io/signal.hpp"
 
 namespace mcpvisor::io {
 
@@ -50,7 +51,7 @@ public:
     virtual void pause_output(bool paused) = 0;
     virtual void close_input() = 0;
     /// To the launched process alone, before it returns.
-    virtual void pass_signal(int /*signal*/) {}
+    virtual void pass_signal(io::Signal /*signal*/) {}
     /// No successor waits for its end, which may leave running what others still use.
     virtual void expect_no_successor() {}
     virtual void terminate() = 0;

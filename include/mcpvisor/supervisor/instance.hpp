@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mcpvisor/io/held_folder.hpp"
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/policy/relay.hpp"
 #include "mcpvisor/supervisor/flow_control.hpp"
 #include "mcpvisor/supervisor/request_meter.hpp"
@@ -38,7 +39,7 @@ public:
     /// Stops it for good. Its server destroys it once the tree is gone.
     void retire(Reason reason, bool urgent = false);
     /// Its only client has sent us this signal, and its stop comes next.
-    void pass_signal(int signal) { process_.pass_signal(signal); }
+    void pass_signal(io::Signal signal) { process_.pass_signal(signal); }
     /// Greets the process ourselves, as `self`.
     void greet(SessionId self);
     /// The first signature that it is given stays.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
 #include "mcpvisor/mcp/framer.hpp"
 #include "mcpvisor/supervisor/journal.hpp"
@@ -42,7 +43,7 @@ public:
     void expect_no_successor();
     /// Lets the server act on its client's signal as it would without us, before its stdin ends.
     /// SIGTERM is left to the stop that follows.
-    void pass_signal(int signal);
+    void pass_signal(io::Signal signal);
     void write_line(Pieces pieces);
     /// The same, but dropped if too many of its kind are unread.
     void write_reply(std::string_view text);

@@ -52,6 +52,12 @@ TEST_CASE("printable text can't steer a terminal") {
 TEST_CASE("paths are handled as text") {
     CHECK(path::resolve("/a/b", "../c/./d/") == "/a/c/d");
     CHECK(path::resolve("/a", "/../x") == "/x");
+    CHECK((path::is_absolute("/a") && !path::is_absolute("a/b") && !path::is_absolute("")));
+    CHECK((path::has_folder("./a") && !path::has_folder("a")));
+    CHECK((path::is_root(path::root("/a/b")) && !path::is_root("/a")));
+    CHECK(path::steps("/a//b/") == std::vector<std::string_view>{"a", "b"});
+    CHECK(path::split_list(path::join_list({"/a", "", "b"})) ==
+          std::vector<std::string_view>{"/a", "b"});
     CHECK(path::is_within("/a/b", "/a"));
     CHECK_FALSE(path::is_within("/ab", "/a"));
     CHECK(path::relative("/a/b", "/") == "a/b");

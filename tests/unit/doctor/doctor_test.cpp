@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "doctor/entries.hpp"
+#include "doctor/recognition.hpp"
 #include "fake_disk.hpp"
-#include "mcpvisor/doctor/entries.hpp"
-#include "mcpvisor/doctor/recognition.hpp"
 #include "mcpvisor/doctor/report.hpp"
 
 namespace mcpvisor::doctor {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mcpvisor/doctor/entries.hpp"
+#include "doctor/entries.hpp"
 
 namespace mcpvisor::doctor {
 

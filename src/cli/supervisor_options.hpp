@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "mcpvisor/cli/command.hpp"
+#include "cli/command.hpp"
 #include "mcpvisor/http/front.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
 

@@ -1,18 +1,21 @@
-#include "mcpvisor/base/process_exit.hpp"
+#include "mcpvisor/io/signal.hpp"
 
 #include <fmt/core.h>
 
+#include <array>
 #include <csignal>
 
-namespace mcpvisor {
+namespace mcpvisor::io {
 
-std::string ProcessExit::describe() const {
-    return signal == 0 ? fmt::format("exited with status {}", code)
-                       : "was killed by " + signal_name(signal);
+int number_of(Signal signal) {
+    constexpr std::array numbers{SIGHUP,  SIGINT,   SIGQUIT, SIGTERM,
+                                 SIGKILL, SIGWINCH, SIGTSTP, SIGCHLD};
+    static_assert(numbers.size() == static_cast<std::size_t>(Signal::child_exit) + 1);
+    return numbers.at(static_cast<std::size_t>(signal));
 }
 
-std::string signal_name(int signal) {
-    switch (signal) {
+std::string signal_name(int number) {
+    switch (number) {
     case SIGHUP: return "SIGHUP";
     case SIGINT: return "SIGINT";
     case SIGQUIT: return "SIGQUIT";
@@ -31,8 +34,8 @@ std::string signal_name(int signal) {
     case SIGXCPU: return "SIGXCPU";
     case SIGXFSZ: return "SIGXFSZ";
     case SIGSYS: return "SIGSYS";
-    default: return fmt::format("signal {}", signal);
+    default: return fmt::format("signal {}", number);
     }
 }
 
-}  // namespace mcpvisor
+}  // namespace mcpvisor::io

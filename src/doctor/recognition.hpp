@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "mcpvisor/doctor/processes.hpp"
+#include "doctor/processes.hpp"
 
 // What can be made of a command line that we didn't write.
 namespace mcpvisor::doctor {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mcpvisor/doctor/system.hpp"
+#include "system.hpp"
 
 // What is amiss between the entries and the sessions that clients have started from them.
 namespace mcpvisor::doctor {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "mcpvisor/doctor/sources.hpp"
 #include "mcpvisor/platform/process_table.hpp"
 #include "mcpvisor/platform/sweep.hpp"
+#include "sources.hpp"
 
 namespace mcpvisor::doctor {
 

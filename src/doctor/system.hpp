@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "mcpvisor/doctor/processes.hpp"
+#include "doctor/processes.hpp"
 
 namespace mcpvisor::doctor {
 

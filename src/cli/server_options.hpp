@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mcpvisor/cli/command.hpp"
+#include "cli/command.hpp"
 #include "mcpvisor/config/definition.hpp"
 
 namespace mcpvisor::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mcpvisor/cli/command.hpp"
+#include "cli/command.hpp"
 #include "mcpvisor/control/supervisors.hpp"
 
 // What the commands that call on running supervisors share.

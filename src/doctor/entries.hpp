@@ -4,7 +4,7 @@
 #include <string>
 
 #include "mcpvisor/base/error.hpp"
-#include "mcpvisor/doctor/system.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::doctor {
 

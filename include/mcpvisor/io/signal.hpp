@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "mcpvisor/io/loop.hpp"
+
+namespace mcpvisor::io {
+
+enum class Signal : std::uint8_t {
+    hang_up,
+    interrupt,
+    quit,
+    terminate,
+    kill,
+    resize,
+    suspend,
+    child_exit,
+};
+
+/// The system's number.
+int number_of(Signal signal);
+/// "SIGTERM".
+std::string signal_name(int number);
+inline std::string name_of(Signal signal) {
+    return signal_name(number_of(signal));
+}
+
+/// Catches a signal for as long as it lives.
+class SignalHandler : Pinned {
+public:
+    SignalHandler(Scope scope, Signal signal, Callback callback);
+
+private:
+    detail::HandlePtr handle_;
+};
+
+}  // namespace mcpvisor::io
