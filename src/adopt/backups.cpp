@@ -55,7 +55,7 @@ Strings Backups::list() const {
 }
 
 Strings Backups::recover() const {
-    remove_temporary_of(file_);
+    remove_draft_of(file_);
     for (const auto& backup : list()) {
         if (io::read_file(backup, 1) == "") {
             io::remove_file(backup);
@@ -105,9 +105,9 @@ void Backups::write(const std::string& file, std::string_view content) const {
     // The copies hold secrets, and some people keep their whole home in git.
     if (const auto ignore = path::join(root_, ".gitignore");
         io::read_file(ignore, 1).value_or("").empty()) {
-        write_atomically(ignore, "*\n");
+        write_durably(ignore, "*\n");
     }
-    write_atomically(file, content);
+    write_durably(file, content);
 }
 
 }  // namespace mcpvisor::adopt

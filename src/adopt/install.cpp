@@ -1,15 +1,13 @@
 #include "mcpvisor/adopt/install.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/draft.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/self.hpp"
@@ -19,23 +17,13 @@ namespace {
 
 constexpr std::size_t largest_binary = 1024 * mib;
 
-/// A file for this user alone, which goes with this object unless it has been renamed.
-class Draft : Pinned {
-public:
-    /// Throws if it can't be written.
-    Draft(std::string_view folder, std::string_view content)
-        : path_(path::join(folder, fmt::format(".mcpvisor-draft-{}", io::own_pid()))) {
-        if (const auto error = io::replace_private_file(path_, content, S_IRWXU)) {
-            io::throw_failure("write in " + printable(folder), error);
-        }
+/// Throws if it can't be written.
+void write_program(io::Draft& draft, std::string_view content) {
+    draft.write(content);
+    if (const auto error = draft.finish_as_program()) {
+        io::throw_failure("write in " + printable(path::parent(draft.path())), error);
     }
-    ~Draft() { io::remove_file(path_); }
-
-    const std::string& path() const { return path_; }
-
-private:
-    std::string path_;
-};
+}
 
 }  // namespace
 
@@ -78,7 +66,9 @@ std::string obstacle_to_copy(const Environment& environment) {
         folder = std::string(path::parent(folder));
     }
     try {
-        return disk.is_executable(Draft(folder, "").path())
+        io::Draft draft(path::join(folder, ".mcpvisor-draft"));
+        write_program(draft, "");
+        return disk.is_executable(draft.path())
                    ? ""
                    : printable(folder) + " is mounted noexec, where a copy of mcpvisor can't run";
     } catch (const Error& error) {
@@ -95,20 +85,22 @@ std::string install(const Environment& environment) {
         throw Error(fmt::format("{}; {}", obstacle, fix_for_copy));
     }
     const std::string folder(path::parent(target));
-    const auto ours = io::read_file(platform::own_program, largest_binary);
-    if (const auto error = ours ? io::make_folders(folder) : io::last_error()) {
+    std::error_code unread;
+    const auto ours = io::read_file(platform::own_program, largest_binary, unread);
+    if (const auto error = ours ? io::make_folders(folder) : unread) {
         io::throw_failure("install " + printable(target), error);
     }
-    const Draft draft(folder, *ours);
+    // By a draft, so that a process of the old one runs on and none starts from half a file.
+    io::Draft draft(target);
+    write_program(draft, ours.value());
     try {
         app::version_of(draft.path());
     } catch (const Error& error) {
         throw Error(fmt::format("a copy of mcpvisor in {} {}; {}", printable(folder), error.what(),
                                 fix_for_copy));
     }
-    // By renaming, so that a process of the old one runs on and none starts from half a file.
-    if (std::rename(draft.path().c_str(), target.c_str()) != 0) {
-        io::throw_errno("install " + printable(target));
+    if (const auto error = draft.commit()) {
+        io::throw_failure("install " + printable(target), error);
     }
     return target;
 }

@@ -1,117 +1,81 @@
 #include "rewrite.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/io/files.hpp"
+#include "mcpvisor/io/draft.hpp"
+#include "mcpvisor/io/lock.hpp"
 #include "mcpvisor/platform/files.hpp"
 
 namespace mcpvisor::adopt {
-
 namespace {
 
-/// Always the same, so that the next writer finds one that was left.
-std::string temporary_of(const std::string& file) {
-    return path::join(path::parent(file),
-                      fmt::format(".{}.mcpvisor-tmp", path::name(file).substr(0, 200)));
+void require(std::error_code error, std::string_view action, std::string_view object) {
+    if (error) {
+        io::throw_failure(fmt::format("{} {}", action, object), error);
+    }
 }
 
 }  // namespace
 
-void remove_temporary_of(const std::string& file) {
-    const io::Fd target(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-    if (target && flock(target.get(), LOCK_EX | LOCK_NB) == 0) {
-        io::remove_file(temporary_of(file));
-    }
+void write_durably(const std::string& file, std::string_view content) {
+    io::Draft draft(file, io::Draft::Name::fixed);
+    require(draft.error(), "make a file in", path::parent(file));
+    draft.write(content);
+    require(draft.sync(), "write", file);
+    require(draft.commit(), "replace", file);
 }
 
-void write_atomically(const std::string& file, std::string_view content,
-                      const std::function<void(const io::Fd&)>& before_rename) {
-    const std::string folder(path::parent(file));
-    const auto temporary = temporary_of(file);
-    io::remove_file(temporary);
-    const io::Fd copy(
-        open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    if (!copy) {
-        io::throw_errno("make a file in " + folder);
+void remove_draft_of(const std::string& file) {
+    std::error_code error;
+    const io::Fd target = io::open_to_read(file, error);
+    if (!error && !io::try_lock_users_file(target)) {
+        io::Draft::remove_left_over(file);
     }
-    try {
-        if (!io::write_all(copy.get(), content) || fsync(copy.get()) != 0) {
-            io::throw_errno("write " + file);
-        }
-        if (before_rename) {
-            before_rename(copy);
-        }
-        if (rename(temporary.c_str(), file.c_str()) != 0) {
-            io::throw_errno("replace " + file);
-        }
-    } catch (...) {
-        io::remove_file(temporary);
-        throw;
-    }
-    fsync(io::Fd(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get());
 }
 
 Rewrite::Rewrite(const std::string& path, std::string_view expected)
-    : path_(path),
-      target_(io::real_disk().real_path(path)),
-      expected_(expected),
-      file_(open(target_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {
-    if (!file_ || fstat(file_.get(), &status_) != 0) {
-        io::throw_errno("read " + path_);
-    }
+    : path_(path), target_(io::real_disk().real_path(path)), expected_(expected) {
+    std::error_code error;
+    file_ = io::open_to_read(target_, error);
+    require(error, "read", path_);
+    status_ = io::status_of(file_);
     // A rename needs no permission to write to the file, and root has it anyway.
-    if ((status_.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 ||
-        access(target_.c_str(), W_OK) != 0) {
-        throw Error(fmt::format(
-            "{} is read-only; make it writable, or edit whatever it is made from", target_));
+    if (status_.is_read_only || io::check_writable(target_)) {
+        throw Error(target_ + " is read-only",
+                    "make it writable, or edit whatever it is made from");
     }
-    if (status_.st_nlink > 1) {
-        throw Error(
-            fmt::format("{} has other hard links, which would keep the old content; make "
-                        "them symbolic links, or edit it by hand",
-                        target_));
+    if (status_.hard_links > 1) {
+        throw Error(target_ + " has other hard links, which would keep the old content",
+                    "make them symbolic links, or edit it by hand");
     }
     // This keeps out only another mcpvisor. Clients take no lock.
-    if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        throw Error(fmt::format("another program is changing {}; try again", path_));
+    if (io::try_lock_users_file(file_) == std::errc::operation_would_block) {
+        throw Error("another program is changing " + path_, "try again");
     }
     check_unchanged();
 }
 
 void Rewrite::commit(std::string_view content) const {
-    write_atomically(target_, content, [this](const io::Fd& copy) {
-        copy_attributes(copy);
-        fsync(copy.get());
-        check_unchanged();
-    });
+    io::Draft draft(target_, io::Draft::Name::fixed);
+    require(draft.error(), "make a file in", path::parent(target_));
+    require(draft.write(content), "write", target_);
+    require(draft.copy_owner(file_), "keep the owner of", target_);
+    require(platform::copy_extended_attributes(file_, draft.file()), "keep the access list of",
+            target_);
+    require(draft.copy_permissions(file_), "keep the mode of", target_);
+    require(draft.sync(), "write", target_);
+    check_unchanged();  // last, since a sync takes long
+    require(draft.commit(), "replace", target_);
 }
 
 void Rewrite::check_unchanged() const {
-    struct stat now{};
-    if (io::read_file(target_, expected_.size() + 1) != expected_ ||
-        stat(path_.c_str(), &now) != 0 || now.st_ino != status_.st_ino ||
-        now.st_mode != status_.st_mode) {
-        throw Error(path_ + " has changed meanwhile, so it is left as it is; try again");
-    }
-}
-
-void Rewrite::copy_attributes(const io::Fd& copy) const {
-    if (fchown(copy.get(), status_.st_uid, status_.st_gid) != 0) {
-        io::throw_errno("keep the owner of " + target_);
-    }
-    if (!platform::copy_extended_attributes(file_, copy)) {
-        io::throw_errno("keep the access list of " + target_);
-    }
-    if (fchmod(copy.get(), status_.st_mode & ALLPERMS) != 0) {
-        io::throw_errno("keep the mode of " + target_);
+    const bool has_same_content = io::read_file(target_, expected_.size() + 1) == expected_;
+    const auto now = io::status_of(path_);
+    if (!has_same_content || now.identity != status_.identity ||
+        now.permissions != status_.permissions) {
+        throw Error(path_ + " has changed meanwhile, so it is left as it is", "try again");
     }
 }
 

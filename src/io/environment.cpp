@@ -8,13 +8,12 @@
 
 #include <array>
 #include <climits>
+#include <span>
 
+#include "file_call.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/files.hpp"
-
-// NOLINTNEXTLINE(readability-redundant-declaration): POSIX has it in no header.
-extern char** environ;
 
 namespace mcpvisor::io {
 
@@ -27,23 +26,30 @@ Pid parent_pid() {
 }
 
 Environment own_environment() {
-    std::vector<std::string_view> entries;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        entries.emplace_back(*entry);
+    uv_env_item_t* items = nullptr;
+    int count = 0;
+    if (const auto error = error_of(uv_os_environ(&items, &count))) {
+        throw_failure("read the environment", error);
     }
-    return parse_environment(entries);
+    Environment environment;
+    for (const auto& [name, value] : std::span(items, count)) {
+        environment.emplace(name, value);
+    }
+    uv_os_free_environ(items, count);
+    return environment;
 }
 
 std::string working_folder() {
     std::array<char, PATH_MAX> folder{};
-    if (getcwd(folder.data(), folder.size()) == nullptr) {
-        throw Error("the current folder no longer exists; change to one that does");
+    std::size_t size = folder.size();
+    if (uv_cwd(folder.data(), &size) != 0) {
+        throw Error("the current folder no longer exists", "change to one that does");
     }
-    return folder.data();
+    return {folder.data(), size};
 }
 
 InputKind standard_input_kind() {
-    if (isatty(STDIN_FILENO) != 0) {
+    if (is_terminal(standard_input)) {
         return InputKind::terminal;
     }
     struct stat status{};
@@ -57,7 +63,7 @@ InputKind standard_input_kind() {
 }
 
 bool wants_colour(int fd, const Environment& environment) {
-    return isatty(fd) != 0 && variable(environment, "NO_COLOR").empty() &&
+    return is_terminal(fd) && variable(environment, "NO_COLOR").empty() &&
            variable(environment, "TERM") != "dumb";
 }
 
@@ -70,53 +76,51 @@ std::string runtime_folder(const Environment& environment) {
                      ? per_user + "/mcpvisor"
                      : fmt::format("/tmp/mcpvisor-{}", geteuid());
     }
-    folder = path::resolve(folder.starts_with('/') ? "/" : working_folder(), folder);
+    folder = path::resolve(path::is_absolute(folder) ? "/" : working_folder(), folder);
 
-    const auto unusable = [&](std::string_view problem, std::string_view mend = {}) {
-        return Error(fmt::format(
-            "the runtime folder {} {}; {}set MCPVISOR_RUNTIME_DIR to a folder of your own",
-            printable(folder), problem, mend));
+    const auto unusable = [&](std::string_view problem, std::string_view first_fix = {}) {
+        return Error(fmt::format("the runtime folder {} {}", printable(folder), problem),
+                     fmt::format("{}set MCPVISOR_RUNTIME_DIR to a folder of your own", first_fix));
     };
-    struct stat link{};
-    struct stat status{};
     if (const auto error = make_folders(folder)) {
         throw unusable("can't be made: " + error.message());
     }
-    if (lstat(folder.c_str(), &link) != 0 || stat(folder.c_str(), &status) != 0) {
-        throw unusable("can't be made: " + describe_errno(errno));
+    const auto status = status_of(folder);
+    const auto unwritable = check_writable(folder);
+    if (!status) {
+        throw unusable("can't be made: " + unwritable.message());
     }
-    if (!S_ISDIR(status.st_mode)) {
+    if (status.kind != Disk::Kind::folder) {
         throw unusable("is not a folder");
     }
-    if (status.st_uid != geteuid() || link.st_uid != geteuid()) {
+    if (!status.is_ours || !link_status_of(folder).is_ours) {
         throw unusable("belongs to another user");
     }
-    if ((status.st_mode & ACCESSPERMS) != S_IRWXU) {
-        throw unusable(fmt::format("has mode {:04o}, not 0700", status.st_mode & ACCESSPERMS),
-                       "run chmod 700 on it, or ");
+    if (const auto mode = status.permissions & ACCESSPERMS; mode != S_IRWXU) {
+        throw unusable(fmt::format("has mode {:04o}, not 0700", mode), "run chmod 700 on it, or ");
     }
-    if (access(folder.c_str(), W_OK) != 0) {
-        throw unusable("can't be written: " + describe_errno(errno));
+    if (unwritable) {
+        throw unusable("can't be written: " + unwritable.message());
     }
     return folder;
 }
 
 std::string state_folder(const Environment& environment) {
-    if (const auto state = variable(environment, "XDG_STATE_HOME"); state.starts_with('/')) {
+    if (const auto state = variable(environment, "XDG_STATE_HOME"); path::is_absolute(state)) {
         return path::resolve(state, "mcpvisor");
     }
-    if (const auto home = variable(environment, "HOME"); home.starts_with('/')) {
+    if (const auto home = variable(environment, "HOME"); path::is_absolute(home)) {
         return path::resolve(home, ".local/state/mcpvisor");
     }
-    throw Error("neither HOME nor XDG_STATE_HOME is set; set one");
+    throw Error("neither HOME nor XDG_STATE_HOME is set", "set one");
 }
 
 std::string cache_folder(const Environment& environment) {
-    if (const auto cache = variable(environment, "XDG_CACHE_HOME"); cache.starts_with('/')) {
+    if (const auto cache = variable(environment, "XDG_CACHE_HOME"); path::is_absolute(cache)) {
         return path::resolve(cache, "mcpvisor");
     }
     const auto home = variable(environment, "HOME");
-    return home.starts_with('/') ? path::resolve(home, ".cache/mcpvisor") : "";
+    return path::is_absolute(home) ? path::resolve(home, ".cache/mcpvisor") : "";
 }
 
 }  // namespace mcpvisor::io

@@ -1,55 +1,57 @@
 #include "mcpvisor/io/files.hpp"
 
-#include <dirent.h>
-#include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <uv.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <climits>
-#include <cstdio>
-#include <cstdlib>
 #include <memory>
 
+#include "file_call.hpp"
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
-#include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/draft.hpp"
 
 namespace mcpvisor::io {
 namespace {
 
-/// One of libuv's calls on files, made at once.
-class FileCall : Pinned {
-public:
-    template <typename Function, typename... Arguments>
-    explicit FileCall(Function function, Arguments... arguments)
-        : result_(function(nullptr, &request_, arguments..., nullptr)) {}
-    ~FileCall() { uv_fs_req_cleanup(&request_); }
-
-    std::error_code error() const { return {std::max(-result_, 0), std::generic_category()}; }
-    FileStatus status() const;
-
-private:
-    uv_fs_t request_{};
-    int result_;
-};
-
-FileStatus FileCall::status() const {
-    if (error()) {
+FileStatus status_from(const FileCall& call) {
+    if (call.error()) {
         return {};
     }
-    const auto& raw = request_.statbuf;
+    const auto& raw = call->statbuf;
     const auto other = S_ISDIR(raw.st_mode) ? Disk::Kind::folder : Disk::Kind::other;
     return {.kind = S_ISREG(raw.st_mode) ? Disk::Kind::file : other,
             .identity = {raw.st_dev, raw.st_ino},
             .size = raw.st_size,
             .modified = WallTime(raw.st_mtim.tv_sec * 1s + raw.st_mtim.tv_nsec * 1ns),
+            .hard_links = raw.st_nlink,
+            .permissions = raw.st_mode & ALLPERMS,
+            .is_read_only = (raw.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0,
             .is_ours = raw.st_uid == geteuid(),
             .may_others_read = (raw.st_mode & (S_IRGRP | S_IROTH)) != 0,
             .may_others_write = (raw.st_mode & (S_IWGRP | S_IWOTH)) != 0};
+}
+
+Fd open_file(const std::string& path, int flags, int mode, std::error_code& error) {
+    const FileCall opened(uv_fs_open, path.c_str(), flags, mode);
+    error = opened.error();
+    return Fd(opened.result());
+}
+
+/// Follows no link.
+void remove_all(const std::string& path) {
+    if (link_status_of(path).kind != Disk::Kind::folder) {
+        remove_file(path);
+        return;
+    }
+    for (const auto& name : list_folder(path)) {
+        remove_all(path::join(path, name));
+    }
+    const FileCall removed(uv_fs_rmdir, path.c_str());
 }
 
 class RealDisk final : public Disk {
@@ -57,12 +59,12 @@ public:
     Kind kind(const std::string& path) const override { return status_of(path).kind; }
 
     bool is_executable(const std::string& path) const override {
-        return access(path.c_str(), X_OK) == 0;
+        return !FileCall(uv_fs_access, path.c_str(), X_OK).error();
     }
 
     std::string real_path(const std::string& path) const override {
-        std::array<char, PATH_MAX> resolved{};
-        return realpath(path.c_str(), resolved.data()) == nullptr ? path : resolved.data();
+        const FileCall resolved(uv_fs_realpath, path.c_str());
+        return resolved.error() ? path : static_cast<const char*>(resolved->ptr);
     }
 
     std::optional<std::int64_t> modified(const std::string& path) const override {
@@ -73,9 +75,11 @@ public:
     Strings list(const std::string& folder) const override { return list_folder(folder); }
 
     std::optional<std::string> read(const std::string& path, std::size_t limit) const override {
-        auto content = read_file(path, limit);
-        if (!content && errno != ENOENT && errno != ENOTDIR) {
-            throw_errno("read " + printable(path));
+        std::error_code error;
+        auto content = read_file(path, limit, error);
+        if (error && error != std::errc::no_such_file_or_directory &&
+            error != std::errc::not_a_directory) {
+            throw_failure("read " + printable(path), error);
         }
         return content;
     }
@@ -84,81 +88,81 @@ public:
 }  // namespace
 
 FileStatus status_of(const std::string& path) {
-    return FileCall(uv_fs_stat, path.c_str()).status();
+    return status_from(FileCall(uv_fs_stat, path.c_str()));
 }
 
 FileStatus link_status_of(const std::string& path) {
-    return FileCall(uv_fs_lstat, path.c_str()).status();
+    return status_from(FileCall(uv_fs_lstat, path.c_str()));
 }
 
-std::error_code remove_file(const std::string& path) {
-    return FileCall(uv_fs_unlink, path.c_str()).error();
+FileStatus status_of(const Fd& file) {
+    return status_from(FileCall(uv_fs_fstat, file.get()));
 }
 
-std::error_code rename_file(const std::string& from, const std::string& to) {
-    return FileCall(uv_fs_rename, from.c_str(), to.c_str()).error();
+std::error_code check_writable(const std::string& path) {
+    return FileCall(uv_fs_access, path.c_str(), W_OK).error();
+}
+
+Fd open_to_read(const std::string& path, std::error_code& error) {
+    return open_file(path, UV_FS_O_RDONLY | UV_FS_O_NONBLOCK | UV_FS_O_NOCTTY, 0, error);
 }
 
 std::optional<std::string> read_file(const std::string& path, std::size_t limit) {
-    const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-    if (!file) {
-        return std::nullopt;
-    }
-    std::string content;
-    std::array<char, 16 * kib> chunk;
-    while (content.size() < limit) {
-        const auto count =
-            read(file.get(), chunk.data(), std::min(chunk.size(), limit - content.size()));
-        if (count < 0) {
-            return std::nullopt;
-        }
-        if (count == 0) {
-            break;
-        }
-        content.append(chunk.data(), count);
-    }
-    return content;
+    std::error_code ignored;
+    return read_file(path, limit, ignored);
 }
 
-std::optional<Strings> try_list_folder(const std::string& path) {
-    const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
-    for (Strings names; folder;) {
-        errno = 0;
-        const dirent* const entry = readdir(folder.get());
-        if (entry == nullptr) {
-            return errno == 0 ? std::optional(std::move(names)) : std::nullopt;
+std::optional<std::string> read_file(const std::string& path, std::size_t limit,
+                                     std::error_code& error) {
+    const Fd file = open_to_read(path, error);
+    std::string content;
+    std::array<char, 16 * kib> chunk;
+    while (!error && content.size() < limit) {
+        const auto room = static_cast<unsigned>(std::min(chunk.size(), limit - content.size()));
+        const uv_buf_t buffer = uv_buf_init(chunk.data(), room);
+        const FileCall read(uv_fs_read, file.get(), &buffer, 1U, -1);
+        error = read.error();
+        if (read.result() <= 0) {
+            break;
         }
-        if (const std::string_view name = entry->d_name; name != "." && name != "..") {
-            names.emplace_back(name);
-        }
+        content.append(chunk.data(), read.result());
     }
-    return std::nullopt;
+    return error ? std::nullopt : std::optional(std::move(content));
 }
 
 Strings list_folder(const std::string& path) {
-    return try_list_folder(path).value_or(Strings{});
+    std::error_code ignored;
+    return list_folder(path, ignored);
 }
 
-std::error_code replace_private_file(const std::string& path, std::string_view content,
-                                     unsigned mode) {
-    std::string draft = path + ".XXXXXX";
-    const Fd file(mkostemp(draft.data(), O_CLOEXEC));
-    if (file && write_all(file.get(), content) &&
-        fchmod(file.get(), static_cast<mode_t>(mode)) == 0 &&
-        rename(draft.c_str(), path.c_str()) == 0) {
+Strings list_folder(const std::string& path, std::error_code& error) {
+    const FileCall opened(uv_fs_opendir, path.c_str());
+    error = opened.error();
+    if (error) {
         return {};
     }
-    const auto error = last_error();
-    if (file) {
-        unlink(draft.c_str());
+    const std::unique_ptr<uv_dir_t, void (*)(uv_dir_t*)> folder(
+        static_cast<uv_dir_t*>(opened->ptr),
+        [](uv_dir_t* open) { const FileCall closed(uv_fs_closedir, open); });
+    uv_dirent_t entry{};
+    folder->dirents = &entry;
+    folder->nentries = 1;
+    for (Strings names;;) {
+        const FileCall read(uv_fs_readdir, folder.get());
+        error = read.error();
+        if (error) {
+            return {};
+        }
+        if (read.result() == 0) {
+            return names;
+        }
+        names.emplace_back(entry.name);
     }
-    return error;
 }
 
 std::string link_target(const std::string& link) {
-    std::array<char, PATH_MAX> text{};
-    const auto length = readlink(link.c_str(), text.data(), text.size());
-    return {text.data(), static_cast<std::size_t>(std::max<ssize_t>(length, 0))};
+    const FileCall read(uv_fs_readlink, link.c_str());
+    return read.error() ? "" : static_cast<const char*>(read->ptr);
 }
 
 std::error_code make_folders(const std::string& path) {
@@ -173,6 +177,56 @@ std::error_code make_folders(const std::string& path) {
     }
     const auto error = make_folders(parent);
     return error ? error : make();
+}
+
+std::error_code remove_file(const std::string& path) {
+    return FileCall(uv_fs_unlink, path.c_str()).error();
+}
+
+std::error_code rename_file(const std::string& from, const std::string& to) {
+    return FileCall(uv_fs_rename, from.c_str(), to.c_str()).error();
+}
+
+std::error_code replace_private_file(const std::string& path, std::string_view content) {
+    Draft draft(path);
+    draft.write(content);
+    return draft.commit();
+}
+
+Fd open_to_append(const std::string& path, Links links, std::error_code& error) {
+    const int flags = UV_FS_O_WRONLY | UV_FS_O_APPEND | UV_FS_O_CREAT | UV_FS_O_NONBLOCK;
+    return open_file(path, flags | (links == Links::refuse ? UV_FS_O_NOFOLLOW : 0),
+                     S_IRUSR | S_IWUSR, error);
+}
+
+std::error_code append_to_private_file(const std::string& path, std::string_view content,
+                                       Links links) {
+    std::error_code error;
+    const Fd file = open_to_append(path, links, error);
+    return error || write_all(file.get(), content) ? error : last_error();
+}
+
+std::error_code write_users_file(const std::string& path, std::string_view content) {
+    std::error_code error;
+    const Fd file = open_file(path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_TRUNC, 0666, error);
+    return error || write_all(file.get(), content) ? error : last_error();
+}
+
+ScratchFolder::ScratchFolder(const Environment& environment) {
+    const auto place = variable(environment, "TMPDIR");
+    const auto pattern =
+        path::resolve(path::is_absolute(place) ? place : "/tmp", "mcpvisor-XXXXXX");
+    const FileCall made(uv_fs_mkdtemp, pattern.c_str());
+    if (made.error()) {
+        throw Error(fmt::format("can't make a folder in {}: {}", path::parent(pattern),
+                                made.error().message()),
+                    "set TMPDIR to another");
+    }
+    path_ = made->path;
+}
+
+ScratchFolder::~ScratchFolder() {
+    remove_all(path_);
 }
 
 const Disk& real_disk() {

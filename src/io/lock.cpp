@@ -1,12 +1,14 @@
 #include "mcpvisor/io/lock.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <tuple>
 
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
 
 namespace mcpvisor::io {
@@ -40,11 +42,17 @@ bool is_locked(const std::string& path) {
 }
 
 void sign(const Fd& lock) {
-    write_all(lock.get(), std::to_string(getpid()));
+    write_all(lock.get(), std::to_string(own_pid()));
 }
 
-std::optional<pid_t> holder_of(const std::string& path) {
-    return parse_integer<pid_t>(read_file(path, 32).value_or(""));
+std::optional<Pid> holder_of(const std::string& path) {
+    return parse_integer<Pid>(read_file(path, 32).value_or(""));
+}
+
+std::error_code try_lock_users_file(const Fd& file) {
+    // The lock above needs the file open for writing, which its watchers would take for an edit.
+    // On Linux the two don't exclude each other, so each file keeps the one that releases take.
+    return flock(file.get(), LOCK_EX | LOCK_NB) == 0 ? std::error_code{} : last_error();
 }
 
 }  // namespace mcpvisor::io

@@ -1,4 +1,5 @@
 sources += files(
+    'draft.cpp',
     'environment.cpp',
     'fd.cpp',
     'files.cpp',

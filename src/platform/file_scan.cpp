@@ -35,9 +35,8 @@ Digest digest_of_numbers(Numbers... numbers) {
 FileScan::FileScan(std::shared_ptr<const EventQueue> queue, Instant now, bool trusts_events)
     : queue_(std::move(queue)), trusts_events_(trusts_events), began_(now) {}
 
-/// Goes by `errno`.
-void FileScan::note_failure(const std::string& path) {
-    const int error = errno;
+void FileScan::note_failure(const std::string& path, std::error_code failure) {
+    const int error = failure.value();
     if (error == ENOENT || error == ENOTDIR || error == ELOOP || error == ENAMETOOLONG) {
         return;  // these are facts
     }
@@ -66,12 +65,12 @@ std::optional<watch::FileSystem::Node> FileScan::inspect(const std::string& path
         return std::nullopt;
     }
     if (lstat(path.c_str(), &status) != 0) {
-        note_failure(path);
+        note_failure(path, io::last_error());
         return std::nullopt;
     }
     const bool is_link = S_ISLNK(status.st_mode);
     if (is_link && stat(path.c_str(), &status) != 0) {
-        note_failure(path);
+        note_failure(path, io::last_error());
         watch_target(path);  // it may be about to be built
         return std::nullopt;
     }
@@ -92,11 +91,12 @@ std::optional<watch::FileSystem::Node> FileScan::inspect(const std::string& path
 }
 
 Strings FileScan::list(const std::string& folder) {
-    auto names = io::try_list_folder(folder);
-    if (!names) {
-        note_failure(folder);
+    std::error_code error;
+    auto names = io::list_folder(folder, error);
+    if (error) {
+        note_failure(folder, error);
     }
-    return std::move(names).value_or(Strings{});
+    return names;
 }
 
 bool FileScan::is_checkout(const std::string& folder) {
@@ -112,7 +112,7 @@ bool FileScan::is_checkout(const std::string& folder) {
 std::optional<Digest> FileScan::hash(const std::string& file) {
     const io::Fd fd(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
     if (!fd && errno != EACCES) {
-        note_failure(file);
+        note_failure(file, io::last_error());
     }
     struct stat status{};
     if (stat(file.c_str(), &status) != 0) {
@@ -127,7 +127,7 @@ std::optional<Digest> FileScan::hash(const std::string& file) {
     for (auto left = status.st_size; left > 0 && !is_abandoned_;) {
         const auto count = read(fd.get(), chunk.data(), chunk.size());
         if (count < 0) {
-            note_failure(file);
+            note_failure(file, io::last_error());
         }
         if (count <= 0) {
             break;

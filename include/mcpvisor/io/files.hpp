@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <system_error>
 
 #include "mcpvisor/base/disk.hpp"
+#include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"
+#include "mcpvisor/io/fd.hpp"
 
 namespace mcpvisor::io {
 
@@ -25,6 +28,9 @@ struct FileStatus {
     Identity identity{};
     std::size_t size = 0;
     WallTime modified{};
+    std::uint64_t hard_links = 0;
+    std::uint64_t permissions = 0;  ///< in the system's own terms, so good only for comparing
+    bool is_read_only = false;      ///< for everyone, by those
     bool is_ours = false;
     bool may_others_read = false;
     bool may_others_write = false;
@@ -35,13 +41,19 @@ struct FileStatus {
 FileStatus status_of(const std::string& path);
 /// The same, but a link is not followed.
 FileStatus link_status_of(const std::string& path);
+FileStatus status_of(const Fd& file);
+/// Why this user may not write to it, if so.
+std::error_code check_writable(const std::string& path);
 
-/// Up to `limit` bytes. Leaves `errno` set if it returns nothing.
+/// It never waits for a pipe's writer, nor takes a terminal.
+Fd open_to_read(const std::string& path, std::error_code& error);
+/// Up to `limit` bytes; nothing if it can't be read.
 std::optional<std::string> read_file(const std::string& path, std::size_t limit);
-/// Leaves `errno` set if it returns nothing.
-std::optional<Strings> try_list_folder(const std::string& path);
+std::optional<std::string> read_file(const std::string& path, std::size_t limit,
+                                     std::error_code& error);
 /// Empty if the folder can't be read.
 Strings list_folder(const std::string& path);
+Strings list_folder(const std::string& path, std::error_code& error);
 /// Empty if it is no link.
 std::string link_target(const std::string& link);
 
@@ -49,9 +61,34 @@ std::string link_target(const std::string& link);
 std::error_code make_folders(const std::string& path);
 std::error_code remove_file(const std::string& path);
 std::error_code rename_file(const std::string& from, const std::string& to);
-/// For this user alone, and whole or not at all, short of a power cut.
-std::error_code replace_private_file(const std::string& path, std::string_view content,
-                                     unsigned mode = 0600);
+
+/// For this user alone, and whole or not at all, short of a power cut. See `Draft` for more.
+std::error_code replace_private_file(const std::string& path, std::string_view content);
+
+/// What to do if the file's own name is a symbolic link.
+enum class Links : std::uint8_t { follow, refuse };
+/// If it is missing, it is made for this user alone. It never waits for a pipe's reader.
+Fd open_to_append(const std::string& path, Links links, std::error_code& error);
+/// The same, and in one write, so that the lines of several writers don't mingle.
+std::error_code append_to_private_file(const std::string& path, std::string_view content,
+                                       Links links = Links::refuse);
+
+/// Writes a file that the user has named, in place, as a shell's `>` does.
+std::error_code write_users_file(const std::string& path, std::string_view content);
+
+/// A new folder for this user alone, in the place for temporary files. It goes with this object,
+/// and so does all that is in it.
+class ScratchFolder : Pinned {
+public:
+    /// Throws if it can't be made.
+    explicit ScratchFolder(const Environment& environment);
+    ~ScratchFolder();
+
+    const std::string& path() const { return path_; }
+
+private:
+    std::string path_;
+};
 
 const Disk& real_disk();
 

@@ -1,22 +1,27 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <optional>
 #include <string>
+#include <system_error>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/io/fd.hpp"
 
-// Locks on files that are never removed. The kernel frees one when its last holder dies.
+// A lock goes with its descriptor, to a child too, and the kernel frees it when its last holder
+// dies.
 namespace mcpvisor::io {
 
-/// The lock goes with the descriptor, to a child too. Empty if another has it. Throws.
+/// Takes a file that is only a lock, and is never removed. Empty if another has it. Throws.
 Fd try_lock(const std::string& path);
-/// Looks without taking.
+/// Looks at such a file without taking it.
 bool is_locked(const std::string& path);
 
 /// Notes our pid in a lock that we hold, for `holder_of`.
 void sign(const Fd& lock);
-std::optional<pid_t> holder_of(const std::string& path);
+std::optional<Pid> holder_of(const std::string& path);
+
+/// Takes a file of the user's, which may be open for reading alone. Gives `operation_would_block`
+/// if another has it.
+std::error_code try_lock_users_file(const Fd& file);
 
 }  // namespace mcpvisor::io

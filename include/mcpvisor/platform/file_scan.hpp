@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <system_error>
 
 #include "mcpvisor/platform/file_events.hpp"
 #include "mcpvisor/watch/snapshot.hpp"
@@ -48,7 +49,7 @@ public:
     std::string trouble;  ///< why something is `unwatched`, unless it was asked for
 
 private:
-    void note_failure(const std::string& path);
+    void note_failure(const std::string& path, std::error_code failure);
     Instant instant_of(const timespec& time) const;
     void add_watch(const std::string& folder, watch::Interest interest,
                    const std::string& on_behalf_of, std::string step);

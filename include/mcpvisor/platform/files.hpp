@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <system_error>
 
 #include "mcpvisor/io/fd.hpp"
 
@@ -15,7 +16,7 @@ std::optional<bool> is_open_for_writing(const std::string& file);
 /// program behind it, writes.
 bool is_written_remotely(const std::string& folder);
 
-/// Returns false, with `errno` set, if the access list is lost.
-bool copy_extended_attributes(const io::Fd& from, const io::Fd& to);
+/// Fails only if the access list is lost.
+std::error_code copy_extended_attributes(const io::Fd& from, const io::Fd& to);
 
 }  // namespace mcpvisor::platform

@@ -62,9 +62,10 @@ void set_peer_timeout(int socket, Duration timeout) {
     setsockopt(socket, IPPROTO_TCP, TCP_RXT_CONNDROPTIME, &seconds, sizeof seconds);
 }
 
-bool copy_extended_attributes(const io::Fd& from, const io::Fd& to) {
+std::error_code copy_extended_attributes(const io::Fd& from, const io::Fd& to) {
     fcopyfile(from.get(), to.get(), nullptr, COPYFILE_XATTR);  // some are the system's to set
-    return fcopyfile(from.get(), to.get(), nullptr, COPYFILE_ACL) == 0;
+    return fcopyfile(from.get(), to.get(), nullptr, COPYFILE_ACL) == 0 ? std::error_code{}
+                                                                       : io::last_error();
 }
 
 }  // namespace mcpvisor::platform

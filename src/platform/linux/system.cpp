@@ -97,19 +97,22 @@ void set_peer_timeout(int socket, Duration timeout) {
     setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &milliseconds, sizeof milliseconds);
 }
 
-bool copy_extended_attributes(const io::Fd& from, const io::Fd& to) {
+std::error_code copy_extended_attributes(const io::Fd& from, const io::Fd& to) {
     constexpr const char* access_list = "system.posix_acl_access";
     fremovexattr(to.get(), access_list);  // one that the folder handed down
     std::string names(XATTR_LIST_MAX, '\0');
     names.resize(std::max<ssize_t>(flistxattr(from.get(), names.data(), names.size()), 0));
     std::string value(XATTR_SIZE_MAX, '\0');
-    return std::ranges::all_of(split(names, {"\0", 1}), [&](std::string_view listed) {
+    for (const auto listed : split(names, {"\0", 1})) {
         const std::string name(listed);
         const auto size = fgetxattr(from.get(), name.c_str(), value.data(), value.size());
         const bool is_copied =
             size >= 0 && fsetxattr(to.get(), name.c_str(), value.data(), size, 0) == 0;
-        return is_copied || name != access_list;  // some others are the system's to set
-    });
+        if (!is_copied && name == access_list) {  // some others are the system's to set
+            return io::last_error();
+        }
+    }
+    return {};
 }
 
 }  // namespace mcpvisor::platform

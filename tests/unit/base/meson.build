@@ -1,5 +1,6 @@
 sources += files(
     'base_test.cpp',
+    'files_test.cpp',
     'json_value_test.cpp',
     'loop_test.cpp',
     'own_clock_test.cpp',
