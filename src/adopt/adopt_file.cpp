@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,8 +18,8 @@
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/self.hpp"
-#include "mcpvisor/platform/spawn.hpp"
 #include "own_program.hpp"
 #include "rewrite.hpp"
 
@@ -30,20 +29,18 @@ namespace {
 /// False also if there is no git to ask.
 bool is_tracked_by_git(const std::string& file, const Environment& environment) {
     const auto git = find_program(io::real_disk(), "git", "/", environment);
-    const io::Fd nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
-    if (!git || !nothing) {
+    if (!git) {
         return false;
     }
     // A repository's own config could otherwise name a program for git to run.
-    const auto child = platform::spawn(
+    platform::Child child(
         {.program = *git,
          .argv = {"git", "-c", "core.fsmonitor=", "--literal-pathspecs", "ls-files",
                   "--error-unmatch", "--", std::string(path::name(file))},
          .cwd = std::string(path::parent(file)),
          .environment = environment},
-        {.standard = {nothing.get(), nothing.get(), nothing.get()}, .dies_with_us = true});
-    int status = -1;
-    return child.pid > 0 && waitpid(child.pid, &status, 0) == child.pid && status == 0;
+        {.dies_with_us = true});
+    return child.wait().succeeded();
 }
 
 std::string diff_text(const std::string& file, const Strings& diff, bool colour) {

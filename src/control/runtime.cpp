@@ -1,8 +1,6 @@
 #include "mcpvisor/control/runtime.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -14,10 +12,10 @@
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/lock.hpp"
 #include "mcpvisor/io/socket.hpp"
+#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
 #include "mcpvisor/platform/process.hpp"
 #include "mcpvisor/platform/self.hpp"
-#include "mcpvisor/platform/spawn.hpp"
 
 namespace mcpvisor::control {
 namespace {
@@ -115,17 +113,16 @@ bool Runtime::start_daemon() const {
     Environment environment = environment_;
     environment.erase(std::string(platform::tree_marker));
     environment["MCPVISOR_RUNTIME_DIR"] = folder_;
-    const io::Fd null(open("/dev/null", O_RDWR | O_CLOEXEC));
-    const auto starter =
-        platform::spawn({platform::installed_program(),
-                         {std::string(platform::daemon_name), std::to_string(lock.get())},
-                         "/",
-                         std::move(environment)},
-                        {.standard = {null.get(), null.get(), null.get()}, .extra_fd = lock.get()});
-    if (starter.error != 0) {
-        throw Error("can't start the daemon: " + describe_errno(starter.error));
+    platform::Child starter(
+        {.program = platform::installed_program(),
+         .argv = {std::string(platform::daemon_name), std::to_string(lock.get())},
+         .cwd = {},
+         .environment = std::move(environment)},
+        {.extra_fd = lock.get()});
+    if (starter.error()) {
+        throw Error("can't start the daemon: " + starter.error().message());
     }
-    waitpid(starter.pid, nullptr, 0);  // it forks and exits, so that the daemon is no child of ours
+    starter.wait();  // it forks and exits, so that the daemon is no child of ours
     return true;
 }
 

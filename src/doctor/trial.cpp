@@ -22,8 +22,8 @@
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/self.hpp"
-#include "mcpvisor/platform/spawn.hpp"
 
 namespace mcpvisor::doctor {
 namespace {
@@ -69,18 +69,18 @@ void Trial::start(std::string_view code) {
     io::Pipe output = io::make_pipe();
     const io::Fd errors(
         open((folder_ + "/errors").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    const auto child = platform::spawn(
-        {.program = self,
-         .argv = {"mcpvisor", "run", "--name=test", "--watch", test_server::code, "--backoff=10ms",
-                  "--stop-timeout=100ms", "--", self, std::string(test_server::command),
-                  server_hides_ ? "hide" : "stay"},
-         .cwd = folder_,
-         .environment = {{"HOME", folder_}, {"MCPVISOR_RUNTIME_DIR", folder_}}},
-        {.standard = {input.read.get(), output.write.get(), errors.get()}});
-    if (child.error != 0) {
-        throw Error(fmt::format("can't run {}: {}", self, describe_errno(child.error)));
+    supervisor_.emplace(
+        platform::Command{
+            .program = self,
+            .argv = {"mcpvisor", "run", "--name=test", "--watch", test_server::code,
+                     "--backoff=10ms", "--stop-timeout=100ms", "--", self,
+                     std::string(test_server::command), server_hides_ ? "hide" : "stay"},
+            .cwd = folder_,
+            .environment = {{"HOME", folder_}, {"MCPVISOR_RUNTIME_DIR", folder_}}},
+        platform::Inheritance{.standard = {input.read.get(), output.write.get(), errors.get()}});
+    if (const auto error = supervisor_->error()) {
+        throw Error(fmt::format("can't run {}: {}", self, error.message()));
     }
-    supervisor_ = child.pid;
     input_ = std::move(input.write);
     output_ = std::move(output.read);
     output.write = {};
@@ -155,13 +155,6 @@ void Trial::expect_code(int id, std::string_view code) {
     const auto line = answer(id);
     if (json::find(line, {"result", "code"}) != json::quote(code)) {
         throw Error(fmt::format("a call to {} got {}", code, line));
-    }
-}
-
-void Trial::kill() {
-    if (const Pid child = std::exchange(supervisor_, 0); child > 0) {
-        ::kill(child, SIGKILL);  // our own unreaped child
-        waitpid(child, nullptr, 0);
     }
 }
 

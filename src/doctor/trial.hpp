@@ -9,6 +9,7 @@
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/loop.hpp"
+#include "mcpvisor/platform/child.hpp"
 
 namespace mcpvisor::doctor {
 
@@ -33,7 +34,7 @@ public:
     void release() const;
 
     void leave() { input_ = {}; }
-    void kill();
+    void kill() { supervisor_.reset(); }
     void expect_nothing_left();
     /// Nothing if the server hasn't made it.
     std::optional<std::string> file(const char* name) const;
@@ -48,7 +49,7 @@ private:
 
     bool server_hides_;
     std::string folder_;
-    Pid supervisor_ = 0;
+    std::optional<platform::Child> supervisor_;
     io::Fd input_;
     io::Fd output_;
     std::string unread_;

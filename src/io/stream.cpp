@@ -6,12 +6,14 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <span>
 #include <utility>
 
 namespace mcpvisor::io {
@@ -214,8 +216,8 @@ void Stream::write_through(Pieces pieces, std::string_view last) {
     if (size_of(pieces) > largest_read) {
         scope_.loop().trim_soon();
     }
-    std::array<iovec, most_parts> parts;
-    *std::ranges::transform(pieces, parts.begin(), part_of).out = part_of(last);
+    std::array<std::string_view, most_parts> parts;
+    *std::ranges::copy(pieces, parts.begin()).out = last;
     std::size_t sent = write_some({parts.data(), pieces.size() + 1});
     const auto keep_unsent = [&](std::string_view piece) {
         const auto skipped = std::min(sent, piece.size());
@@ -233,7 +235,10 @@ void Stream::write_through(Pieces pieces, std::string_view last) {
     keep_unsent(last);
 }
 
-std::size_t Stream::write_some(std::span<iovec> parts) {
+/// At most `most_parts` of them.
+std::size_t Stream::write_some(Pieces pieces) {
+    std::array<iovec, most_parts> room;
+    const std::span parts(room.begin(), std::ranges::transform(pieces, room.begin(), part_of).out);
     ssize_t count = -1;
     if (kind_ == Kind::socket) {
         msghdr message{};
@@ -260,7 +265,7 @@ std::size_t Stream::write_some(std::span<iovec> parts) {
 
 void Stream::write_queue() {
     while (fd_ && !queue_.empty() && !is_blocked_ && !is_broken_) {
-        iovec part = part_of(queue_.view());
+        const std::string_view part = queue_.view();
         queue_.consume(write_some({&part, 1}));
     }
 }

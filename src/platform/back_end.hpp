@@ -60,8 +60,6 @@ bool adopt_orphans();
 bool signal_when_orphaned(int signal);
 /// Marks every descriptor from 3 up to be closed at exec. False if that can't be done in one call.
 bool close_all_on_exec();
-/// Whether a child can use its parent's memory until it execs.
-bool has_vfork();
 
 /// A private file that the keeper's descendants can open by its path.
 struct SharedFile {

@@ -6,7 +6,7 @@
 
 #include "mcpvisor/base/event.hpp"
 #include "mcpvisor/command/container.hpp"
-#include "mcpvisor/platform/process_tree.hpp"
+#include "mcpvisor/platform/child.hpp"
 
 namespace mcpvisor::platform {
 

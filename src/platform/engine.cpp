@@ -1,19 +1,10 @@
 #include "engine.hpp"
 
-#include <fcntl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
-#include <csignal>
-#include <thread>
 #include <utility>
 
-#include "mcpvisor/base/units.hpp"
-#include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/platform/spawn.hpp"
+#include "mcpvisor/platform/child.hpp"
 
 namespace mcpvisor::platform {
 namespace {
@@ -22,7 +13,6 @@ constexpr Duration time_to_answer = 10s;
 /// Beyond a container's stop timeout, to kill it and to take down its network and mounts.
 constexpr Duration time_to_clean_up = 20s;
 constexpr Duration notice_interval = 1s;
-constexpr std::size_t most_output = mib;
 
 Instant from_now(Duration delay) {
     return std::chrono::steady_clock::now() + delay;
@@ -35,7 +25,7 @@ Engine::Engine(Command client, Containers::OnWait on_wait)
       on_wait_(std::move(on_wait)),
       next_notice_(from_now(notice_interval)) {
     if (io::real_disk().kind(client_.cwd) != Disk::Kind::folder) {
-        client_.cwd = "/";
+        client_.cwd.clear();
     }
 }
 
@@ -77,34 +67,10 @@ std::optional<std::string> Engine::run(Strings words, const Strings& ids, Instan
     Command command = client_;
     std::ranges::move(words, std::back_inserter(command.argv));
     std::ranges::copy(ids, std::back_inserter(command.argv));
-    const io::Fd null(open("/dev/null", O_RDWR | O_CLOEXEC));
-    io::Pipe output = io::make_pipe();
-    const Spawned child = spawn(
-        command, {.standard = {null.get(), output.write.get(), null.get()}, .dies_with_us = true});
-    output.write = {};
-    if (child.error != 0) {
-        return std::nullopt;
-    }
-    std::string text;
-    std::array<char, 4 * kib> chunk{};
-    int status = -1;
-    // Not until the end of its output, which a helper of its own may keep open.
-    for (bool has_exited = false; !has_exited; note_waiting()) {
-        if (from_now(0s) >= deadline || text.size() > most_output) {
-            kill(-child.pid, SIGKILL);  // our own unreaped child leads that group
-        }
-        has_exited = waitpid(child.pid, &status, WNOHANG) != 0;
-        const bool is_readable =
-            io::await(output.read, io::Readiness::readable, from_now(has_exited ? 0s : 50ms));
-        if (const auto count =
-                is_readable ? read(output.read.get(), chunk.data(), chunk.size()) : -1;
-            count > 0) {
-            text.append(chunk.data(), count);
-        } else if (count == 0 && !has_exited) {
-            std::this_thread::sleep_for(1ms);
-        }
-    }
-    return status == 0 ? std::optional(text) : std::nullopt;
+    const auto answer = run_and_capture(
+        command,
+        {.deadline = deadline, .spares_helpers = true, .on_wait = [this] { note_waiting(); }});
+    return answer.succeeded() ? std::optional(answer.output) : std::nullopt;
 }
 
 void Engine::note_waiting() {

@@ -19,9 +19,9 @@
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
 #include "mcpvisor/platform/self.hpp"
-#include "mcpvisor/platform/spawn.hpp"
 #include "striker.hpp"
 #include "system.hpp"
 #include "tree_record.hpp"
@@ -184,16 +184,17 @@ private:
             if (container_.must_wait()) {
                 continue;
             }
-            const Spawned server = spawn(command, {.dies_with_us = true});
-            if (server.error == 0) {
-                policy_.group = server.pid;
-                lineage_->note_server(server.pid);
+            Child server(command, {.standard = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
+                                   .dies_with_us = true});
+            if (!server.error()) {
+                policy_.group = server.release();
+                lineage_->note_server(policy_.group);
                 record_.write(policy_);
-                lifeline_.report(Report::Kind::started, server.pid);
+                lifeline_.report(Report::Kind::started, policy_.group);
                 return;
             }
-            if (server.error != ETXTBSY || Clock::now() >= give_up_at) {
-                lifeline_.report(Report::Kind::spawn_failed, server.error);
+            if (server.error() != std::errc::text_file_busy || Clock::now() >= give_up_at) {
+                lifeline_.report(Report::Kind::spawn_failed, server.error().value());
                 return;
             }
         }

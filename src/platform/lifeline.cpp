@@ -4,12 +4,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <utility>
 
+#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/keeper.hpp"
 #include "mcpvisor/platform/self.hpp"
-#include "mcpvisor/platform/spawn.hpp"
 
 namespace mcpvisor::platform::keeper {
 
@@ -25,17 +24,16 @@ Started start(const Brief& brief, Command command, std::array<int, 3> standard) 
     command.argv.insert(command.argv.begin(),
                         {std::string(name), std::to_string(far_end.get()), brief.record,
                          brief.policy.serialize(), std::exchange(command.program, own_program)});
-    const Spawned keeper = spawn(command, {.standard = standard, .extra_fd = far_end.get()});
-    if (keeper.error != 0) {
-        errno = keeper.error;
-        io::throw_errno("start a process");
+    Child keeper(command, {.standard = standard, .extra_fd = far_end.get()});
+    if (keeper.error()) {
+        io::throw_failure("start a process", keeper.error());
     }
-    return {keeper.pid, std::move(near_end)};
+    return {keeper.release(), std::move(near_end)};
 }
 
 Started start_for_containers(const Brief& brief) {
-    const io::Fd null(open("/dev/null", O_RDWR | O_CLOEXEC));
-    return start(brief, {"", {""}, "/", {}}, {null.get(), null.get(), null.get()});
+    return start(brief, {.program = "", .argv = {""}, .cwd = "", .environment = {}},
+                 Inheritance().standard);
 }
 
 void give(Order order, const io::Fd& lifeline) {

@@ -71,12 +71,11 @@ bool post(const std::string& mailbox, const std::string& shell, const std::strin
 
 }  // namespace
 
-void Mailbox::announce(Command& command) {
-    command.environment.erase(plan_variable);
-    if (command.hand_over) {
-        command.environment[plan_variable] =
-            json::object({{"event", json::quote(command.hand_over->event)},
-                          {"shell", json::quote(command.hand_over->shell)}});
+void Mailbox::announce(const std::optional<HandOver>& plan, Environment& environment) {
+    environment.erase(plan_variable);
+    if (plan) {
+        environment[plan_variable] = json::object(
+            {{"event", json::quote(plan->event)}, {"shell", json::quote(plan->shell)}});
     }
 }
 
@@ -138,8 +137,9 @@ void serve_as_script_shell(std::span<char*> argv) {
     }
     argv[0] = shell.data();
     execvp(argv[0], argv.data());
-    throw Error(fmt::format("can't run npm's script-shell, {}: {}", shell, describe_errno(errno)),
-                ExitStatus::not_found);
+    throw Error(
+        fmt::format("can't run npm's script-shell, {}: {}", shell, io::last_error().message()),
+        ExitStatus::not_found);
 }
 
 }  // namespace mcpvisor::platform

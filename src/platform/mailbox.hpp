@@ -3,7 +3,8 @@
 #include <optional>
 
 #include "back_end.hpp"
-#include "mcpvisor/platform/process_tree.hpp"
+#include "mcpvisor/command/hand_over.hpp"
+#include "mcpvisor/platform/child.hpp"
 
 namespace mcpvisor::platform {
 
@@ -15,8 +16,8 @@ std::string confinement_of(pid_t pid);
 /// passes on no descriptor, and the command has secrets.
 class Mailbox {
 public:
-    /// In the supervisor: puts its `hand_over` where the keeper will find it.
-    static void announce(Command& command);
+    /// In the supervisor: puts the plan, if there is one, in the keeper's environment.
+    static void announce(const std::optional<command::HandOver>& plan, Environment& environment);
 
     /// In the keeper: points the script shell at itself, if that was announced.
     Mailbox(Command& command, const std::string& place);

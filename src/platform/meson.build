@@ -1,5 +1,6 @@
 # What is here needs only POSIX. The system's folder and the back end's define the rest.
 sources += files(
+    'child.cpp',
     'container_search.cpp',
     'container_watch.cpp',
     'containers.cpp',
@@ -17,7 +18,6 @@ sources += files(
     'reaper.cpp',
     'self.cpp',
     'service_manager.cpp',
-    'spawn.cpp',
     'striker.cpp',
     'sweep.cpp',
     'tree_record.cpp',

@@ -33,8 +33,8 @@ constexpr Duration last_look_interval = 64s;
 /// A command and all that it starts, under a keeper. Destroying it has the keeper end them.
 class ProcessTree final : public io::Upstream {
 public:
-    ProcessTree(io::Scope scope, Reaper& reaper, const std::string& runtime_folder, Command command,
-                KillPolicy policy, Observer& observer);
+    ProcessTree(io::Scope scope, Reaper& reaper, const std::string& runtime_folder, TreePlan plan,
+                Observer& observer);
     ~ProcessTree() override;
 
     void write_line(Pieces pieces) override;
@@ -92,11 +92,11 @@ private:
 };
 
 ProcessTree::ProcessTree(io::Scope scope, Reaper& reaper, const std::string& runtime_folder,
-                         Command command, KillPolicy policy, Observer& observer)
+                         TreePlan plan, Observer& observer)
     : scope_(scope),
       reaper_(reaper),
       observer_(observer),
-      policy_(std::move(policy)),
+      policy_(std::move(plan.policy)),
       marker_(new_marker()),
       record_(record_path(runtime_folder, marker_)),
       next_kill_(scope, [this] { kill_orphans(); }),
@@ -124,10 +124,11 @@ ProcessTree::ProcessTree(io::Scope scope, Reaper& reaper, const std::string& run
                         observer_.on_errors(bytes);
                     }});
 
+    Command& command = plan.command;
     for (const char* name : service_variables) {
         command.environment.erase(name);
     }
-    Mailbox::announce(command);
+    Mailbox::announce(plan.hand_over, command.environment);
     // Not by its marker, which may be the same on another machine that uses the engine.
     labelled_ = Containers::label(command, io::make_secret().substr(0, 32));
     follow(keeper::start({marker_, record_, policy_, labelled_}, std::move(command),
@@ -389,11 +390,10 @@ ProcessTrees::ProcessTrees(io::Loop& loop) : reaper_(std::make_unique<Reaper>(lo
 
 ProcessTrees::~ProcessTrees() = default;
 
-std::unique_ptr<io::Upstream> ProcessTrees::launch(io::Scope scope, Command command,
-                                                   KillPolicy policy,
+std::unique_ptr<io::Upstream> ProcessTrees::launch(io::Scope scope, TreePlan plan,
                                                    io::Upstream::Observer& observer) {
-    return std::make_unique<ProcessTree>(scope, *reaper_, runtime_folder, std::move(command),
-                                         std::move(policy), observer);
+    return std::make_unique<ProcessTree>(scope, *reaper_, runtime_folder, std::move(plan),
+                                         observer);
 }
 
 }  // namespace mcpvisor::platform

@@ -35,6 +35,7 @@ void prepare_process() {
     for (const int signal : {SIGPIPE, SIGXFSZ}) {
         std::signal(signal, SIG_IGN);
     }
+    std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, the system reaps our children unseen
     back_end::prepare_process();
     tune_allocator();
     // Pid 1 gets no signal that it has no handler for, not even one that would end any other.

@@ -20,11 +20,12 @@ Build::Build(io::Scope scope, platform::ProcessTrees& trees, const config::Defin
     try {
         io::Upstream::Observer& observer = *this;
         tree_ = trees.launch(scope,
-                             platform::Command{"/bin/sh",
-                                               {"sh", "-c", definition.settings.build},
-                                               definition.cwd,
-                                               definition.environment()},
-                             kill_policy_for(definition), observer);
+                             {{"/bin/sh",
+                               {"sh", "-c", definition.settings.build},
+                               definition.cwd,
+                               definition.environment()},
+                              kill_policy_for(definition)},
+                             observer);
         tree_->close_input();
         too_long_.set_after(std::max<Duration>(10min, definition.settings.start_timeout));
     } catch (const Error& error) {

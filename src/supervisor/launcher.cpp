@@ -12,9 +12,9 @@ std::unique_ptr<io::Upstream> Launcher::launch(io::Scope scope, io::Upstream::Ob
         return remote_->connect(scope, observer);
     }
     sources_.prepare_launch();
-    auto command = command_for(definition_);
-    command.hand_over = hand_over_for(definition_);
-    return trees_.launch(scope, std::move(command), kill_policy_for(definition_), observer);
+    return trees_.launch(
+        scope, {command_for(definition_), kill_policy_for(definition_), hand_over_for(definition_)},
+        observer);
 }
 
 bool Launcher::gives_up_on(const Error& error) const {

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <sys/uio.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string_view>
 
 #include "mcpvisor/base/buffer.hpp"
@@ -77,7 +74,7 @@ private:
     void hand_over(std::string_view bytes);
     void queue(Pieces pieces, std::string_view last);
     void write_through(Pieces pieces, std::string_view last);
-    std::size_t write_some(std::span<iovec> parts);
+    std::size_t write_some(Pieces pieces);
     void write_queue();
     void flush();
     void update_interest();

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/platform/process.hpp"
 
@@ -20,7 +19,7 @@ inline constexpr std::string_view daemon_name = "mcpvisord";
 struct KillPolicy {
     bool group_only = false;
     Strings spare{};  ///< beside the built-in names
-    pid_t group = 0;  ///< the server's own, once it is known
+    Pid group = 0;    ///< the server's own, once it is known
 
     bool has_escaped(const ProcessInfo& process) const { return process.group != group; }
 
@@ -31,7 +30,7 @@ struct KillPolicy {
 
     /// Sorts all that is at or beneath each root. A spared process keeps its children, and the
     /// orphans in a group or session that it leads. So does each of `spared_before` that lives.
-    Division divide(const std::vector<pid_t>& roots, pid_t parent,
+    Division divide(const std::vector<Pid>& roots, Pid parent,
                     const std::vector<ProcessInfo>& spared_before = {}) const;
     Division divide(std::vector<ProcessInfo> tree,
                     const std::vector<ProcessInfo>& spared_before = {}) const;

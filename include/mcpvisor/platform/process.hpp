@@ -1,12 +1,11 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/process_exit.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"
@@ -16,10 +15,10 @@
 namespace mcpvisor::platform {
 
 struct ProcessInfo {
-    pid_t pid = 0;
-    pid_t parent = 0;
-    pid_t group = 0;
-    pid_t session = 0;
+    Pid pid = 0;
+    Pid parent = 0;
+    Pid group = 0;
+    Pid session = 0;
     std::uint64_t started = 0;  ///< with the pid, it names a process for good
     std::size_t resident_bytes = 0;
     Duration cpu{};           ///< with that of the children that it has reaped
@@ -32,29 +31,29 @@ struct ProcessInfo {
 /// Throws unless the system shows processes, without which none can be supervised.
 void require_process_table();
 
-std::optional<ProcessInfo> inspect_process(pid_t pid);
+std::optional<ProcessInfo> inspect_process(Pid pid);
 /// Whether that very process still is, and is no zombie.
 inline bool is_running(const ProcessInfo& process) {
     const auto now = inspect_process(process.pid);
     return now && now->started == process.started && !now->is_dead;
 }
-std::vector<pid_t> children_of(pid_t pid);
-std::vector<pid_t> all_processes();
-Strings arguments_of(pid_t pid);
+std::vector<Pid> children_of(Pid pid);
+std::vector<Pid> all_processes();
+Strings arguments_of(Pid pid);
 /// As by gdb, lldb, Delve or strace.
-bool is_traced(pid_t pid);
+bool is_traced(Pid pid);
 /// Its PSS in bytes, or its resident size where that is hidden.
 std::size_t proportional_size(const ProcessInfo& process);
 /// Empty if it is hidden.
-std::string working_folder_of(pid_t pid);
+std::string working_folder_of(Pid pid);
 /// The environment that a process started with; empty if it is hidden.
-Environment environment_of(pid_t pid);
-std::string variable_of(pid_t pid, std::string_view name);
+Environment environment_of(Pid pid);
+std::string variable_of(Pid pid, std::string_view name);
 /// The names that a process goes by: the kernel's, and its program's or script's.
 Strings names_of(const ProcessInfo& process);
 
 /// Becomes readable when the process exits. Empty if the system won't tell.
-io::Fd watch_exit(pid_t pid);
+io::Fd watch_exit(Pid pid);
 /// Signals that very process, never a later one with its pid. Returns 0 or an `errno` value.
 int send_signal(const ProcessInfo& process, int signal);
 

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <map>
 #include <set>
 #include <string>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"
 
@@ -13,8 +12,8 @@
 namespace mcpvisor::platform {
 
 struct Process {
-    int parent = 0;
-    int session = 0;
+    Pid parent = 0;
+    Pid session = 0;
     std::string name{};
     Duration age{};
     std::size_t memory = 0;
@@ -30,7 +29,7 @@ struct Process {
 };
 
 /// Every living process, by pid.
-using ProcessTable = std::map<int, Process>;
+using ProcessTable = std::map<Pid, Process>;
 
 /// On what one user may hold of `EventQueue`s, and of watches in them.
 struct WatchLimits {
@@ -48,6 +47,6 @@ enum class ProgramAge : std::uint8_t { current, older, replaced };
 
 ProcessTable read_process_table();
 WatchLimits watch_limits();
-ProgramAge compare_program(pid_t pid);
+ProgramAge compare_program(Pid pid);
 
 }  // namespace mcpvisor::platform

@@ -4,19 +4,17 @@
 #include <optional>
 #include <string>
 
-#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/command/hand_over.hpp"
 #include "mcpvisor/io/loop.hpp"
 #include "mcpvisor/io/upstream.hpp"
+#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
 
 namespace mcpvisor::platform {
 
-struct Command {
-    std::string program;  ///< its path
-    Strings argv;
-    std::string cwd;
-    Environment environment;
+struct TreePlan {
+    Command command;
+    KillPolicy policy;
     std::optional<command::HandOver> hand_over{};
 };
 
@@ -31,7 +29,7 @@ public:
 
     /// Destroying the tree ends it. Throws if not even its keeper can be started. What the observer
     /// throws goes to `scope`; `on_exit` and `on_gone` still follow.
-    std::unique_ptr<io::Upstream> launch(io::Scope scope, Command command, KillPolicy policy,
+    std::unique_ptr<io::Upstream> launch(io::Scope scope, TreePlan plan,
                                          io::Upstream::Observer& observer);
 
     /// Where each tree leaves a record, for `sweep`. Empty if there is none.

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <string>
 #include <string_view>
+
+#include "mcpvisor/base/id.hpp"
 
 // This process and its surroundings.
 namespace mcpvisor::platform {
@@ -27,6 +27,6 @@ void confine_lookups();
 void detach(std::string_view name);
 
 /// Our parent as of `prepare_process`. An orphan's new parent need not be pid 1.
-pid_t first_parent();
+Pid first_parent();
 
 }  // namespace mcpvisor::platform

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mcpvisor/base/event.hpp"
+#include "mcpvisor/base/id.hpp"
 
 // What is left when a supervisor and a keeper are killed together, and how it is found again.
 namespace mcpvisor::platform {
@@ -16,7 +17,7 @@ std::vector<Event> sweep(const std::string& runtime_folder);
 /// A tree of this runtime folder whose supervisor is dead.
 struct Leftover {
     std::string record;
-    std::vector<int> pids;
+    std::vector<Pid> pids;
     bool has_keeper = false;
 };
 

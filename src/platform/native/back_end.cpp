@@ -33,10 +33,6 @@ bool back_end::close_all_on_exec() {
     return close_range(3, ~0U, CLOSE_RANGE_CLOEXEC) == 0;  // from Linux 5.11
 }
 
-bool back_end::has_vfork() {
-    return true;
-}
-
 back_end::SharedFile back_end::share_file(const std::string& /*place*/) {
     io::Fd file(memfd_create("hand-over", MFD_CLOEXEC));
     auto path = procfs::path(getpid(), fmt::format("fd/{}", file.get()));

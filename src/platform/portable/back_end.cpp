@@ -28,10 +28,6 @@ bool back_end::close_all_on_exec() {
     return false;
 }
 
-bool back_end::has_vfork() {
-    return false;
-}
-
 back_end::SharedFile back_end::share_file(const std::string& place) {
     return {io::Fd(open(place.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)),
             place, io::real_disk().real_path(own_program)};

@@ -1,4 +1,5 @@
 sources += files(
+    'child_test.cpp',
     'client_test.cpp',
     'config_change_test.cpp',
     'console_test.cpp',
