@@ -1,5 +1,7 @@
 #include "mcpvisor/mcp/compose.hpp"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <functional>
 #include <stdexcept>
@@ -14,6 +16,10 @@ constexpr std::string_view own_identity =
     R"({"name":"mcpvisor","version":")" MCPVISOR_VERSION R"("})";
 
 }  // namespace
+
+std::string quote_text(std::string_view text) {
+    return json::quote(utf8::replace_invalid(text));
+}
 
 bool has_code(std::string_view error, ErrorCode code) {
     return json::member(error, "code") == std::to_string(static_cast<int>(code));
@@ -41,7 +47,7 @@ std::string result(std::string_view id, std::string_view value) {
 std::string error(std::string_view id, ErrorCode code, std::string_view text,
                   std::string_view data) {
     const auto body = json::object({{"code", std::to_string(static_cast<int>(code))},
-                                    {"message", json::quote(text)},
+                                    {"message", quote_text(text)},
                                     {"data", data}});
     return json::object({{"jsonrpc", rpc_version}, {"id", id}, {"error", body}});
 }
@@ -52,7 +58,7 @@ std::string own_error(std::string_view id, std::string_view why, ErrorCode code)
 
 std::string cancellation(std::string_view id, std::string_view reason) {
     return notification(Method::cancelled,
-                        json::object({{"requestId", id}, {"reason", json::quote(reason)}}));
+                        json::object({{"requestId", id}, {"reason", quote_text(reason)}}));
 }
 
 std::string own_hello() {
@@ -99,7 +105,7 @@ std::string refuse_discovery(std::string_view id) {
 }
 
 std::string text_item(std::string_view text) {
-    return json::object({{"type", R"("text")"}, {"text", json::quote(text)}});
+    return json::object({{"type", R"("text")"}, {"text", quote_text(text)}});
 }
 
 std::string with_text(std::string_view result, std::string_view text) {

@@ -27,6 +27,10 @@ enum class ErrorCode : std::int16_t {
 /// It opens the text of each failure that we answer in a server's stead.
 inline constexpr std::string_view signature = "mcpvisor: ";
 
+/// Words for a reader, as a JSON string. They may hold a path or a server's output, but JSON
+/// must be UTF-8, so a stray byte becomes U+FFFD.
+std::string quote_text(std::string_view text);
+
 bool has_code(std::string_view error, ErrorCode code);
 
 std::string request(std::string_view id, Method method, std::string_view params);

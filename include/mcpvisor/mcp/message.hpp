@@ -69,7 +69,7 @@ void unpack(const Line& line, Take take) {
 /// `Loading...{"jsonrpc":…}`. One that follows a label, as in `got: {…}`, is being logged.
 std::string_view find_glued_answer(std::string_view line);
 
-/// What is wrong with a faulty message, and the mend: "is longer than 64 MiB; …".
+/// What is wrong with a faulty message, and the fix: "is longer than 64 MiB; …".
 std::string describe_fault(const Message& message, std::size_t max_message);
 
 }  // namespace mcpvisor::mcp

@@ -137,6 +137,20 @@ TEST_CASE("a failure is a result for a tool call, and an error for all else") {
     CHECK_FALSE(Json::parse(rejection(scan("junk"), 1)).contains("id"));
 }
 
+TEST_CASE("our own words are UTF-8, whatever a path or a server's output held") {
+    // Latin-1, half a surrogate pair, and a character that is cut short.
+    for (const std::string stray : {"\xE9", "\xED\xA0\x80", "\xE2\x82"}) {
+        for (const auto& words : {"é " + stray, "é " + stray + " and more"}) {
+            for (const auto& text : {mcp::own_error("1", words), mcp::cancellation("1", words),
+                                     mcp::failure("1", mcp::Method::call_tool, {}, words),
+                                     mcp::with_text("{}", words)}) {
+                CHECK(contains(text, "é \uFFFD"));
+                CHECK(!contains(text, stray));
+            }
+        }
+    }
+}
+
 TEST_CASE("a buffer is a queue of bytes through growth, sliding and release") {
     std::mt19937 dice(1);
     const auto below = [&](std::size_t bound) { return dice() % bound; };
