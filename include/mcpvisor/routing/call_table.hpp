@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "mcpvisor/base/recycling.hpp"
 #include "mcpvisor/routing/request.hpp"
 
 namespace mcpvisor::routing {
@@ -74,7 +73,7 @@ public:
 private:
     void count(const Request& request, int change);
 
-    std::map<CallId, Call, std::less<>, Recycling<std::pair<const CallId, Call>>> calls_;
+    std::map<CallId, Call> calls_;
     CallId last_;
     std::map<SessionId, Load> loads_;
     Load total_;
