@@ -1,15 +1,12 @@
 #include "mcpvisor/supervisor/profile_cache.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <ctime>
+#include <chrono>
 #include <map>
 #include <utility>
 
-#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/language.hpp"
 #include "mcpvisor/config/environment.hpp"
@@ -18,13 +15,13 @@
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/secret.hpp"
 #include "mcpvisor/mcp/json.hpp"
-#include "mcpvisor/mcp/json_cursor.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::supervisor {
 namespace {
 
-constexpr std::string_view profile_format = "1";
-constexpr std::chrono::seconds profile_life = 7 * 24h;
+constexpr int profile_format = 1;
+constexpr Duration profile_life = 7 * 24h;
 constexpr std::size_t largest_profile = 4 * mib;
 constexpr std::size_t most_profiles = 1024;
 constexpr std::size_t largest_cache = 64 * mib;
@@ -38,13 +35,12 @@ std::string hex_digest(const Strings& parts) {
 }
 
 /// Enough to tell that a value has changed, and too little to tell what it is.
-std::string variable_tags(const Environment& variables, const std::string& salt) {
-    std::vector<std::pair<std::string, std::string>> tags;
+json::Value variable_tags(const Environment& variables, const std::string& salt) {
+    auto tags = json::Value::object();
     for (const auto& [name, value] : variables) {
-        tags.emplace_back(printable(name),
-                          json::quote(hex_digest({salt, name, value}).substr(0, 4)));
+        tags[printable(name)] = hex_digest({salt, name, value}).substr(0, 4);
     }
-    return json::object_of(tags);
+    return tags;
 }
 
 struct StoredProfile {
@@ -54,16 +50,18 @@ struct StoredProfile {
 
 /// Nothing unless it is whole, recent, of our format and this user's alone.
 std::optional<StoredProfile> read_profile(const std::string& file) {
-    struct stat status{};
-    if (lstat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0 ||
-        std::cmp_greater(status.st_size, largest_profile) ||
-        std::abs(std::time(nullptr) - status.st_mtime) > profile_life.count()) {
+    const auto status = io::link_status_of(file);
+    const bool is_private = status.is_ours && !status.may_others_write;
+    const bool is_recent =
+        std::chrono::abs(std::chrono::system_clock::now() - status.modified) <= profile_life;
+    if (status.kind != Disk::Kind::file || !is_private || !is_recent ||
+        status.size > largest_profile) {
         return std::nullopt;
     }
     const auto text = io::read_file(file, largest_profile).value_or("");
     const auto lines = split(text, "\n");
-    if (lines.size() != 2 || json::member(lines[0], "format") != profile_format ||
+    if (lines.size() != 2 ||
+        parse_integer<int>(json::member(lines[0], "format")) != profile_format ||
         json::unquote(json::member(lines[0], "digest")) != hex_digest({std::string(lines[1])})) {
         return std::nullopt;
     }
@@ -72,20 +70,21 @@ std::optional<StoredProfile> read_profile(const std::string& file) {
 
 /// Keeps the newest that fit the bounds.
 void prune(const std::string& folder) {
-    std::multimap<std::time_t, std::pair<std::string, std::size_t>, std::greater<>> files;
+    const WallTime now = std::chrono::system_clock::now();
+    std::multimap<Duration, std::pair<std::string, std::size_t>> files;
     for (const auto& name : io::list_folder(folder)) {
-        struct stat status{};
-        if (const auto file = path::join(folder, name); lstat(file.c_str(), &status) == 0) {
-            files.emplace(status.st_mtime, std::pair(file, status.st_size));
+        const auto file = path::join(folder, name);
+        if (const auto status = io::link_status_of(file)) {
+            files.emplace(now - status.modified, std::pair(file, status.size));
         }
     }
     std::size_t count = 0;
     std::size_t total = 0;
-    for (const auto& [written, entry] : files) {
+    for (const auto& [age, entry] : files) {
         const auto& [file, size] = entry;
         total += size > largest_profile ? 0 : size;
         if (size > largest_profile || ++count > most_profiles || total > largest_cache ||
-            std::time(nullptr) - written > profile_life.count()) {
+            age > profile_life) {
             io::remove_file(file);
         }
     }
@@ -103,10 +102,10 @@ Environment ProfileCache::keyed_environment() const {
         config::without_window_variables(definition_.environment(), definition_.settings.pass_env);
     if (const auto search_path = variables.find("PATH"); search_path != variables.end()) {
         Strings folders;  // fnm makes a new link for each shell
-        for (const auto folder : split(search_path->second, ":")) {
+        for (const auto folder : path::split_list(search_path->second)) {
             folders.push_back(io::real_disk().real_path(path::resolve(definition_.cwd, folder)));
         }
-        search_path->second = join(folders, ":");
+        search_path->second = path::join_list(folders);
     }
     return variables;
 }
@@ -132,10 +131,10 @@ std::string ProfileCache::program_stamp() const {
     std::ranges::copy_if(definition_.args, std::back_inserter(files), command::language_of);
     Strings stamps;
     for (const auto& file : files) {
-        struct stat status{};
-        stat(path::resolve(definition_.cwd, file).c_str(), &status);
-        stamps.push_back(fmt::format("{} {} {}.{}", status.st_ino, status.st_size,
-                                     status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+        const auto status = io::status_of(path::resolve(definition_.cwd, file));
+        const Duration time = status.modified.time_since_epoch();
+        stamps.push_back(fmt::format("{} {} {}.{}", status.identity.number, status.size, time / 1s,
+                                     time % 1s / 1ns));
     }
     return hex_digest(stamps);
 }
@@ -181,7 +180,7 @@ std::string ProfileCache::why_none() {
             return by_name;
         };
         auto names = config::differing_variables(tags(json::member(stored->header, "variables")),
-                                                 tags(variable_tags(ours, salt)));
+                                                 tags(json::write(variable_tags(ours, salt))));
         if (!fewest || names.size() < fewest->size()) {
             fewest = std::move(names);
         }
@@ -206,14 +205,12 @@ std::string ProfileCache::save(const routing::Profile& profile) {
                                ".json");
     const auto body = profile.serialize();
     const auto salt = io::make_secret().substr(0, 16);
-    const auto text =
-        fmt::format("{}\n{}\n",
-                    json::object({{"format", profile_format},
-                                  {"digest", json::quote(hex_digest({body}))},
-                                  {"program", json::quote(program_stamp())},
-                                  {"salt", json::quote(salt)},
-                                  {"variables", variable_tags(keyed_environment(), salt)}}),
-                    body);
+    const json::Value header{{"format", profile_format},
+                             {"digest", hex_digest({body})},
+                             {"program", program_stamp()},
+                             {"salt", salt},
+                             {"variables", variable_tags(keyed_environment(), salt)}};
+    const auto text = fmt::format("{}\n{}\n", json::write(header), body);
     if (folder.empty()) {
         return "neither HOME nor XDG_CACHE_HOME is set; set one";
     }
