@@ -1,4 +1,4 @@
-#include "mcpvisor/adopt/adoption.hpp"
+#include "adoption.hpp"
 
 #include <fmt/core.h>
 
@@ -6,12 +6,13 @@
 
 #include "diff.hpp"
 #include "history.hpp"
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/config/environment.hpp"
+#include "mcpvisor/config/locations.hpp"
+#include "mcpvisor/watch/inference.hpp"
 #include "prefix.hpp"
 #include "prefix_plan.hpp"
-#include "program.hpp"
-#include "warnings.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
@@ -24,7 +25,7 @@ bool is_asked_for(const std::string& name, const AdoptionRequest& request) {
 
 bool can_adopt(const Launch& launch, const AdoptionRequest& request) {
     const auto& entry = launch.entry;
-    return entry.standing == Standing::direct || entry.is_adopted() ||
+    return entry.state == EntryState::direct || entry.is_adopted() ||
            (launch.needs_naming && request.mentions(entry.name));
 }
 
@@ -42,29 +43,14 @@ void check_name(const std::string& name, const ClientFile& file, const AdoptionR
     }
     const auto meant = closest(name, known);
     const auto all = known.empty() ? "none" : list_some(known, 10);
-    throw Error(fmt::format("{} has no server '{}'; {}", request.file, name,
-                            meant ? fmt::format("did you mean '{}'?", *meant) : "it has " + all),
+    throw Error(fmt::format("{} has no server '{}'", request.file, name),
+                meant ? fmt::format("did you mean '{}'?", *meant) : "it has " + all,
                 ExitStatus::no_such_server);
 }
 
-/// What is meant to become of one entry.
-struct Step {
-    const Launch& launch;
-    Strings words;
-    std::string reason{};  ///< why it stays as it is
-};
-
-void put(Step& step, const PrefixPlan& plan, Editor& editor, Adoption& adoption) {
-    if (const auto allowlist = plan.barred_by(); !allowlist.empty()) {
-        step.reason = fmt::format("the allowlist of commands in {} lacks it with its prefix; {}",
-                                  allowlist, how_to_insist);
-    } else {
-        step.words = plan.write(plan.working_program(adoption), editor);
-    }
-}
-
-void undo(Step& step, const History& history, bool is_named, Editor& editor, Strings& warnings) {
-    const Launch& launch = step.launch;
+Step undo(const Launch& launch, const History& history, bool is_named, Editor& editor,
+          Strings& warnings) {
+    Step step{launch, launch.written.words};
     try {
         if (history.is_ours(launch) || is_named) {
             step.words = history.remove(launch, editor);
@@ -85,6 +71,7 @@ void undo(Step& step, const History& history, bool is_named, Editor& editor, Str
     } catch (const Error& error) {
         step.reason = error.what();
     }
+    return step;
 }
 
 /// Whether `-c` makes the same server of both. Options come and go with a prefix.
@@ -100,10 +87,61 @@ bool load_alike(const Launch& a, const Launch& b) {
 }
 
 Error misread(const std::string& file, std::string_view what) {
-    return Error(
-        fmt::format("{} is unchanged, since {} would not read as it should after the edit; edit "
-                    "that by hand, and name the others with --only",
-                    file, what));
+    return Error(fmt::format("{} is unchanged, since {} would not read as it should after the edit",
+                             file, what),
+                 "edit that by hand, and name the others with --only");
+}
+
+/// What may surprise the user in an entry that now has a prefix.
+Strings warnings_for(const Launch& adopted, const Disk& disk) {
+    const auto& definition = adopted.entry.definition;
+    Strings warnings;
+    const auto warn = [&](const Field& field, const std::string& text) {
+        if (field) {
+            warnings.push_back(field.problem(text).describe());
+        }
+    };
+    for (const config::Key& key : config::keys()) {
+        if (!has_option(adopted, key.flag)) {
+            warn(adopted.field[key.name],
+                 fmt::format("the client won't pass it on; put {} before the -- in its arguments",
+                             key.flag));
+        }
+    }
+    if (!adopted.not_allowed_by.empty()) {
+        warn(adopted.field,
+             fmt::format(
+                 "the allowlist of commands in {} lacks it with its prefix, so a client that obeys "
+                 "it won't launch it; have it added, or undo this one with --only",
+                 adopted.not_allowed_by));
+    }
+    if (adopted.is_synced()) {
+        warn(adopted.field, fmt::format("{}, where it starts only if they have {} too",
+                                        adopted.elsewhere->reason, adopted.written.words.front()));
+    }
+    if (config::is_on_windows_drive(adopted.field.file())) {
+        warnings.push_back(printable(adopted.field.file()) +
+                           " is on a Windows drive; with a prefix, its servers start only for a "
+                           "client that runs in WSL");
+    }
+    if (has_option(adopted, "--name") && !is_named(adopted, adopted.entry.name)) {
+        warn(adopted.field,
+             "its prefix gives it another name; if it was renamed or copied, change --name");
+    }
+    warn(adopted.field["dev"]["debug"],
+         "the editor can debug only a command that it launches itself; for that, undo this one "
+         "with --only");
+    warn(adopted.field.first_of("env environment")["OTEL_EXPORTER_OTLP_ENDPOINT"],
+         "mcpvisor will send its own spans there too");
+    if (contains(definition.command, " ") &&
+        disk.kind(path::resolve(definition.cwd, definition.command)) == Disk::Kind::missing) {
+        warn(adopted.fields.command,
+             "its program has a space and doesn't exist; if it is several words, list them apart");
+    }
+    for (const auto& advice : watch::infer(definition, disk).advice) {
+        warn(adopted.fields.command, advice.describe());
+    }
+    return warnings;
 }
 
 /// Reads the edited file back, in which every entry must be just as was meant.
@@ -130,19 +168,20 @@ void verify(Adoption& adoption, const std::vector<Step>& steps, const ClientFile
 
 }  // namespace
 
-bool AdoptionRequest::mentions(const std::string& name) const {
+bool Choices::mentions(const std::string& name) const {
     return std::ranges::any_of(names(), [&](auto* list) { return includes(*list, name); });
 }
 
-std::string describe_refusal(const std::string& file, const app::ProgramFault& fault) {
-    return fmt::format("{} is unchanged, since {}; {}", file, fault.cause, fault.fix);
+Failure refusal_of(const std::string& file, const app::ProgramFault& fault) {
+    return {fmt::format("{} is unchanged, since {}", file, fault.cause), fault.fix};
 }
 
 Adoption plan_adoption(const AdoptionRequest& request, const config::Context& context,
                        const Disk& disk) {
     if (!request.undo && disk.real_path(request.file) ==
                              disk.real_path(config::user_config_path(context.environment))) {
-        throw Error(request.file + " is mcpvisor's own config; name a client's", ExitStatus::usage);
+        throw Error(request.file + " is mcpvisor's own config", "name a client's",
+                    ExitStatus::usage);
     }
     const auto source = config::read_config(request.file, disk);
     const ClientFile file(request.file, source, context, disk);
@@ -156,16 +195,22 @@ Adoption plan_adoption(const AdoptionRequest& request, const config::Context& co
                       .unadopted = source.with(history.undo_all()).bytes(),
                       .warnings = describe(file.warnings())};
 
-    const bool is_projects = is_projects_file(request, context, disk);
+    // A file in no place that we know is a project's if git tracks it.
+    const bool is_projects =
+        config::project_folder(request.file, context.environment, disk) ||
+        (request.is_tracked && !config::is_users_file(request.file, context.environment, disk));
     Editor editor(file.root());
     std::vector<Step> steps;
     for (const Launch& launch : file.launches()) {
-        Step& step = steps.emplace_back(Step{launch, launch.written.words});
         const bool is_asked = is_asked_for(launch.entry.name, request);
         if (is_asked && request.undo && launch.prefix > 0) {
-            undo(step, history, !request.only.empty(), editor, adoption.warnings);
+            steps.push_back(
+                undo(launch, history, !request.only.empty(), editor, adoption.warnings));
         } else if (is_asked && !request.undo && can_adopt(launch, request)) {
-            put(step, PrefixPlan(launch, file, request, is_projects, disk), editor, adoption);
+            steps.push_back(
+                PrefixPlan(launch, file, request, is_projects, disk).carry_out(editor, adoption));
+        } else {
+            steps.push_back({launch, launch.written.words});
         }
     }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/client_settings.hpp"
 #include "mcpvisor/document/parse.hpp"
 
@@ -28,15 +29,16 @@ std::vector<Strings> commands_in(const Field& list) {
 
 Allowlists::Allowlists(const Field& root, const config::Context& context, const Disk& disk) {
     const auto& dialect = config::dialect_of(root);
+    const auto top = path::root(context.workspace);
     Strings files;
     if (dialect.has(config::Trait::claude_settings)) {
         files = config::claude_settings_files(context.workspace, context.environment, disk);
     }
     if (dialect.has(config::Trait::copilot_policy)) {
-        files.emplace_back("/etc/github-copilot/managed-settings.json");
+        files.push_back(path::resolve(top, "etc/github-copilot/managed-settings.json"));
     }
     if (dialect.has(config::Trait::codex_policy)) {
-        files.emplace_back("/etc/codex/requirements.toml");
+        files.push_back(path::resolve(top, "etc/codex/requirements.toml"));
     }
     for (const auto& file : files) {
         try {

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdint>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "rewrite.hpp"
 
@@ -22,26 +20,13 @@ std::uint64_t backup_number(std::string_view file) {
                : 0;
 }
 
-/// The first release named its temporary file at random, beside the config.
-bool is_old_temporary(const std::string& file, std::string_view config) {
-    constexpr std::string_view stem = ".mcpvisor-";
-    const auto name = path::name(file);
-    if (!name.starts_with(stem) || name.size() != stem.size() + 6 ||
-        io::real_disk().kind(file) != Disk::Kind::file) {
-        return false;
-    }
-    const auto head = io::read_file(file, 4);
-    return head && config.starts_with(*head) &&
-           std::ranges::all_of(name.substr(stem.size()),
-                               [](unsigned char letter) { return std::isalnum(letter) != 0; });
-}
-
 }  // namespace
 
 Backups::Backups(const std::string& state_folder, const std::string& file)
-    : file_(io::real_disk().real_path(file)),
-      root_(path::join(state_folder, "backups")),
-      folder_(root_ + file_) {}
+    : root_(path::join(state_folder, "backups")) {
+    const auto real = io::real_disk().real_path(file);
+    folder_ = path::join(root_, path::relative(real, path::root(real)));
+}
 
 Strings Backups::list() const {
     Strings files;
@@ -52,29 +37,6 @@ Strings Backups::list() const {
     }
     std::ranges::sort(files, std::greater{}, backup_number);
     return files;
-}
-
-Strings Backups::recover() const {
-    remove_draft_of(file_);
-    for (const auto& backup : list()) {
-        if (io::read_file(backup, 1) == "") {
-            io::remove_file(backup);
-        }
-    }
-    // Its name is no proof, so it is moved and not removed.
-    Strings moved;
-    const std::string beside(path::parent(file_));
-    const auto head = io::read_file(file_, 4).value_or("");
-    for (const auto& name : io::list_folder(beside)) {
-        if (const auto stray = path::join(beside, name); is_old_temporary(stray, head)) {
-            if (const auto content = io::read_file(stray, 64 * mib);
-                content && content->size() < 64 * mib) {
-                write(moved.emplace_back(path::join(folder_, name)), *content);
-                io::remove_file(stray);
-            }
-        }
-    }
-    return moved;
 }
 
 std::string Backups::add(std::string_view content) const {

@@ -16,9 +16,6 @@ public:
     /// Returns the path of the copy, once it is safely on disk. Throws if it can't be made.
     std::string add(std::string_view content) const;
 
-    /// Clears up after an adopt that was killed. Returns where it has moved any stray copies.
-    Strings recover() const;
-
     /// The paths of the two versions that an undo goes by.
     std::string unadopted() const { return folder_ + "/unadopted"; }
     std::string left() const { return folder_ + "/left"; }
@@ -30,7 +27,6 @@ private:
     Strings list() const;
     void write(const std::string& file, std::string_view content) const;
 
-    std::string file_;
     std::string root_;
     std::string folder_;
 };

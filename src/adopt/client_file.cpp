@@ -13,8 +13,8 @@
 namespace mcpvisor::adopt {
 namespace {
 
-void leave(Launch& launch, Standing standing, std::string reason) {
-    launch.entry.standing = standing;
+void leave(Launch& launch, EntryState state, std::string reason) {
+    launch.entry.state = state;
     launch.entry.reason = std::move(reason);
 }
 
@@ -36,11 +36,11 @@ void examine(Launch& launch, const config::FileContext& file) {
     const auto& [command, args, args_beside] = launch.fields;
     const auto loaded = read_entry(launch.field, file);
     if (!loaded) {
-        leave(launch, Standing::left, "it is remote, or an extension's");
+        leave(launch, EntryState::left, "it is remote, or an extension's");
         return;
     }
     if (config::is_override(launch.field)) {
-        leave(launch, Standing::left, "it only switches on or off a server of another file");
+        leave(launch, EntryState::left, "it only switches on or off a server of another file");
         return;
     }
     if (!command) {
@@ -69,11 +69,11 @@ void examine(Launch& launch, const config::FileContext& file) {
     const auto denial =
         std::max(allowlists.denying(launch.written.words), allowlists.denying(words));
     if (launch.prefix == 0 && !denial.empty()) {
-        leave(launch, Standing::left, denial + " denies its command, which a prefix would hide");
+        leave(launch, EntryState::left, denial + " denies its command, which a prefix would hide");
     } else if (config::is_sandboxed(launch.field)) {
-        leave(launch, Standing::left, "the editor runs it in a sandbox");
+        leave(launch, EntryState::left, "the editor runs it in a sandbox");
     } else if (launch.prefix == 0 && runs_mcpvisor(words, entry.definition.cwd, reader)) {
-        leave(launch, Standing::left, "it runs mcpvisor in a way of its own");
+        leave(launch, EntryState::left, "it runs mcpvisor in a way of its own");
     } else {
         define(launch, words, reader);
         if (const auto foreign = config::elsewhere_by_program(entry.definition, reader.disk());
@@ -81,7 +81,7 @@ void examine(Launch& launch, const config::FileContext& file) {
             launch.elsewhere = foreign;
         }
         if (launch.prefix > 0) {
-            entry.standing = words[1] == "run" ? Standing::run : Standing::connect;
+            entry.state = words[1] == "run" ? EntryState::run : EntryState::connect;
         }
     }
 }
@@ -90,12 +90,12 @@ void examine(Launch& launch, const config::FileContext& file) {
 void spare(Launch& launch) {
     // What is no command here may well be one there, so this reason comes before a fault.
     if (launch.elsewhere && !launch.is_synced()) {
-        leave(launch, Standing::left,
+        leave(launch, EntryState::left,
               fmt::format("{}{}", launch.elsewhere->reason,
                           launch.prefix > 0 ? "; --undo takes its prefix out" : ""));
-    } else if (launch.entry.standing == Standing::direct &&
+    } else if (launch.entry.state == EntryState::direct &&
                (launch.elsewhere || launch.field["dev"]["debug"])) {
-        leave(launch, Standing::left,
+        leave(launch, EntryState::left,
               fmt::format("{}; {}",
                           launch.elsewhere ? launch.elsewhere->reason
                                            : "the editor could not debug it behind a prefix",
@@ -121,7 +121,7 @@ ClientFile::ClientFile(const std::string& file, const document::Source& source,
     add(servers_of(root(), dialect, reader), "", own, disk);
     for (const auto& project : projects_of(root(), dialect)) {
         add(project["mcpServers"], project.name(),
-            {path::resolve("/", project.name()), environment}, disk);
+            {path::resolve(path::root(own.workspace), project.name()), environment}, disk);
     }
 }
 
@@ -145,9 +145,10 @@ void ClientFile::add(const Field& section, const std::string& project,
             examine(launch, file);
         } catch (const document::Fault& fault) {
             const auto& problem = fault.problem();
-            leave(launch, Standing::faulty, fmt::format("line {}: {}", problem.line, problem.text));
+            leave(launch, EntryState::faulty,
+                  fmt::format("line {}: {}", problem.line, problem.text));
         } catch (const Error& error) {
-            leave(launch, Standing::faulty, error.what());
+            leave(launch, EntryState::faulty, error.what());
         }
         spare(launch);
         launch.entry.reason = launch.entry.redactor.redact(launch.entry.reason);
@@ -162,9 +163,9 @@ const Launch* ClientFile::counterpart(const Launch& other) const {
     return found == launches_.end() ? nullptr : &*found;
 }
 
-std::string_view name_of(Standing standing) {
+std::string_view name_of(EntryState state) {
     constexpr std::array names{"direct", "run", "connect", "left", "faulty"};
-    return names.at(static_cast<std::size_t>(standing));
+    return names.at(static_cast<std::size_t>(state));
 }
 
 std::string ClientEntry::title() const {

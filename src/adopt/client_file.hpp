@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,7 +8,6 @@
 #include <vector>
 
 #include "allowlists.hpp"
-#include "mcpvisor/adopt/adoption.hpp"
 #include "mcpvisor/config/command.hpp"
 #include "mcpvisor/config/entry.hpp"
 
@@ -16,6 +16,33 @@ namespace mcpvisor::adopt {
 using document::Field;
 
 inline constexpr std::string_view how_to_insist = "--only adopts it anyway";
+
+/// How the client launches an entry.
+enum class EntryState : std::uint8_t {
+    direct,
+    run,
+    connect,
+    left,    ///< it is not for us to stand in front of
+    faulty,  ///< its command can't be made out
+};
+
+std::string_view name_of(EntryState state);
+
+struct ClientEntry {
+    std::string name;
+    std::string project{};  ///< the folder that it is for, if the file has entries for several
+    EntryState state = EntryState::direct;
+    bool is_lazy = false;
+    bool is_dev = false;
+    std::string reason{};  ///< why it was left as it is
+    /// What the prefix supervises, as far as can be told from outside.
+    config::Definition definition{};
+    secrets::Redactor redactor{};
+
+    bool is_adopted() const { return state == EntryState::run || state == EntryState::connect; }
+    /// Its name, with its project if it has one.
+    std::string title() const;
+};
 
 /// An entry as its client sees it: with its variables, and our prefix, still in place.
 struct Launch {
@@ -59,5 +86,9 @@ private:
     document::Document document_;
     std::vector<Launch> launches_;
 };
+
+/// A file's entries, those of every project included. Throws an `Error` for a broken file.
+std::vector<ClientEntry> client_entries(const std::string& file, const config::Context& context,
+                                        const Disk& disk);
 
 }  // namespace mcpvisor::adopt

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "mcpvisor/document/parse.hpp"
-#include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
@@ -21,7 +21,7 @@ std::string without_blanks(std::string_view text) {
 
 Strings spell(Strings words) {
     for (auto& word : words) {
-        word = json::quote(word);
+        word = json::write_bytes(word);
         // The one character that TOML wants escaped and JSON doesn't.
         for (auto at = word.find('\x7F'); at != std::string::npos; at = word.find('\x7F', at)) {
             word.replace(at, 1, R"(\u007f)");

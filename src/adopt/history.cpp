@@ -50,7 +50,7 @@ void collapse(const Launch& launch, std::size_t last, std::string_view first,
         editor.replace(fields.front(), first);
         drop_args(launch, last, no_args, editor);
     } else {
-        throw Error("its prefix is split between command and args; remove it by hand");
+        throw Error("its prefix is split between command and args", "remove it by hand");
     }
 }
 
@@ -137,20 +137,20 @@ Strings History::remove(const Launch& launch, Editor& editor) const {
 Strings History::restore(const Launch& launch, Editor& editor) const {
     auto words = launch.written.words;
     const auto [found, left] = past_of(launch);
-    // A line that was mended would have been split.
+    // A line that adopt changed would have been split.
     if (left == nullptr || left->prefix == 0 || found->prefix == 0 ||
         launch.written.words_in_first() > 1) {
         return words;
     }
-    const auto& mended = left->written.words;
+    const auto& changed = left->written.words;
     const auto& former = found->written;
     const bool was_line = former.words_in_first() > 1;
-    if (was_line && words == mended && former.words_in_first() == former.words.size()) {
+    if (was_line && words == changed && former.words_in_first() == former.words.size()) {
         collapse(launch, words.size() - 1, former.fields[0].spelling(), no_args_of(*found), editor);
         return former.words;
     }
     for (const std::size_t at : {0, 1}) {
-        if (words[at] == mended[at] && words[at] != former.words[at]) {
+        if (words[at] == changed[at] && words[at] != former.words[at]) {
             words[at] = former.words[at];
             editor.replace(launch.written.fields[at],
                            was_line ? spell(words)[at] : former.fields[at].spelling());

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "client_file.hpp"
+#include "adoption.hpp"
 #include "editor.hpp"
 
 namespace mcpvisor::adopt {
@@ -22,7 +22,7 @@ public:
     // Each returns the words that the entry should then have.
     /// Throws an `Error` if the prefix is laid out so that it can't be taken off.
     Strings remove(const Launch& launch, Editor& editor) const;
-    /// Takes back what adopt mended in a prefix that it only found. Later edits stay.
+    /// Takes back what adopt changed in a prefix that it only found. Later edits stay.
     Strings restore(const Launch& launch, Editor& editor) const;
 
     /// What takes back every edit of ours.

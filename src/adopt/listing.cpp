@@ -1,12 +1,12 @@
-#include "mcpvisor/adopt/listing.hpp"
+#include "listing.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "mcpvisor/adopt/adopt.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/watch/plan.hpp"
 
 namespace mcpvisor::adopt {
@@ -35,12 +35,19 @@ std::vector<FoundConfig> find_configs(const config::Context& context) {
     return configs;
 }
 
-std::string config_as_json(const FoundConfig& found) {
-    return json::object({{"client", json::quote(found.location.client)},
-                         {"scope", json::quote(found.scope())},
-                         {"file", json::quote(printable(found.location.file))},
-                         {"servers", entries_as_json(found.entries)},
-                         {"problem", json::quote_if_any(printable(found.problem))}});
+void add_if_any(json::Value& object, const char* key, const std::string& text) {
+    if (!text.empty()) {
+        object[key] = printable(text);
+    }
+}
+
+json::Value config_as_json(const FoundConfig& found) {
+    json::Value object{{"client", found.location.client},
+                       {"scope", found.scope()},
+                       {"file", printable(found.location.file)},
+                       {"servers", entries_as_json(found.entries)}};
+    add_if_any(object, "problem", found.problem);
+    return object;
 }
 
 std::string config_as_text(const FoundConfig& found) {
@@ -52,13 +59,19 @@ std::string config_as_text(const FoundConfig& found) {
     return heading + (found.entries.empty() ? "  no servers\n" : list_entries(found.entries));
 }
 
-std::string what_is_watched(const config::Definition& definition) {
+std::string what_is_watched(const ClientEntry& entry) {
+    const Disk& disk = io::real_disk();
     try {
         const auto plan =
-            watch::plan_for(definition, watch::infer(definition, io::real_disk()), io::real_disk());
-        return "watching " + (plan ? plan->selection.describe() : "nothing");
+            watch::plan_for(entry.definition, watch::infer(entry.definition, disk), disk);
+        if (!plan) {
+            return "watching nothing";
+        }
+        const auto hint =
+            entry.is_dev ? "" : "; if an agent is writing it, add --dev " + entry.name;
+        return entry.redactor.redact("watching " + plan->selection.describe()) + hint;
     } catch (const Error& error) {
-        return error.what();
+        return entry.redactor.redact(error.what());
     }
 }
 
@@ -69,33 +82,41 @@ std::string remark_on(const ClientEntry& entry) {
     if (!entry.is_adopted()) {
         return "not supervised";
     }
-    const auto watched = what_is_watched(entry.definition);
-    const bool has_code = watched.starts_with("watching ") && watched != "watching nothing";
-    return fmt::format("{}{}{}, {}{}", entry.standing == Standing::run ? "supervised" : "shared",
+    return fmt::format("{}{}{}, {}", entry.state == EntryState::run ? "supervised" : "shared",
                        entry.is_lazy ? ", lazy" : "", entry.is_dev ? ", dev" : "",
-                       entry.redactor.redact(watched),
-                       has_code && !entry.is_dev
-                           ? fmt::format("; if an agent is writing it, add --dev {}", entry.name)
-                           : "");
+                       what_is_watched(entry));
 }
 
 }  // namespace
 
 std::string list_client_configs(const config::Context& context, bool as_json) {
-    Strings parts;
-    for (const auto& found : find_configs(context)) {
-        parts.push_back(as_json ? config_as_json(found) : config_as_text(found));
-    }
+    const auto configs = find_configs(context);
     if (as_json) {
-        return json::object({{"configs", json::array(parts)}}) + '\n';
+        auto objects = json::Value::array();
+        for (const auto& found : configs) {
+            objects.push_back(config_as_json(found));
+        }
+        return json::write({{"configs", objects}}) + '\n';
     }
-    parts.emplace_back(parts.empty()
-                           ? "No client's config was found. If there is one, name it: mcpvisor "
-                             "adopt FILE\n"
-                           : "To supervise a file's servers: mcpvisor adopt FILE\n"
-                             "For all of them, each started only when it is called: mcpvisor adopt "
-                             "--all --lazy\n");
-    return join(parts, "\n");
+    if (configs.empty()) {
+        return std::string(no_config_found);
+    }
+    std::string text;
+    for (const auto& found : configs) {
+        text += config_as_text(found) + '\n';
+    }
+    return text +
+           "To supervise a file's servers: mcpvisor adopt FILE\n"
+           "For all of them, each started only when it is called: mcpvisor adopt --all --lazy\n";
+}
+
+std::map<std::string, std::string> entry_states(const std::string& file,
+                                                const config::Context& context) {
+    std::map<std::string, std::string> states;
+    for (const auto& entry : client_entries(file, context, io::real_disk())) {
+        states[entry.name] = name_of(entry.state);
+    }
+    return states;
 }
 
 std::string list_entries(const std::vector<ClientEntry>& entries) {
@@ -112,15 +133,16 @@ std::string list_entries(const std::vector<ClientEntry>& entries) {
     return text;
 }
 
-std::string entries_as_json(const std::vector<ClientEntry>& entries) {
-    Strings servers;
+json::Value entries_as_json(const std::vector<ClientEntry>& entries) {
+    auto servers = json::Value::array();
     for (const auto& entry : entries) {
-        servers.push_back(json::object({{"name", json::quote(entry.name)},
-                                        {"project", json::quote_if_any(printable(entry.project))},
-                                        {"state", json::quote(name_of(entry.standing))},
-                                        {"reason", json::quote_if_any(printable(entry.reason))}}));
+        json::Value server{{"name", entry.name}};
+        add_if_any(server, "project", entry.project);
+        server["state"] = name_of(entry.state);
+        add_if_any(server, "reason", entry.reason);
+        servers.push_back(std::move(server));
     }
-    return json::array(servers);
+    return servers;
 }
 
 }  // namespace mcpvisor::adopt

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/document/parse.hpp"
-#include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/secrets/shapes.hpp"
 
 namespace mcpvisor::adopt {
@@ -57,7 +58,7 @@ struct KeyPath {
         // The name of a server or of a project's folder says nothing of what is in it.
         const auto section = lowercase(name);
         const bool is_title =
-            section.ends_with("servers") || section == "mcp" || contains(key, "/");
+            section.ends_with("servers") || section == "mcp" || path::has_folder(key);
         const bool holds_variables =
             key == "env" || key == "environment" || key.ends_with("headers");
         const bool opens = holds_variables || secrets::shapes::is_secret_name(key);
@@ -151,7 +152,7 @@ void Masker::add_gap(Span gap, bool is_json) {
 
 std::string Masker::masked(const Piece& piece) {
     if (piece.kind == Piece::Kind::overridden) {
-        return json::quote(secrets::Redactor::mask);
+        return json::write_bytes(secrets::Redactor::mask);
     }
     if (piece.content.size() > longest_shown_piece) {
         return "…";
@@ -161,7 +162,7 @@ std::string Masker::masked(const Piece& piece) {
         const auto value = secrets_.redact(piece.content);
         return value == piece.content
                    ? std::string(text_.substr(piece.span.begin, piece.span.size()))
-                   : json::quote(value);
+                   : json::write_bytes(value);
     }
     auto line = with_quotes_masked(piece.content);
     learn_from_comment(piece.content, secrets_);

@@ -1,5 +1,5 @@
 sources += files(
-    'adopt_file.cpp',
+    'adopt.cpp',
     'adoption.cpp',
     'allowlists.cpp',
     'backups.cpp',
@@ -10,10 +10,7 @@ sources += files(
     'install.cpp',
     'listing.cpp',
     'masking.cpp',
-    'own_program.cpp',
     'prefix.cpp',
     'prefix_plan.cpp',
-    'program.cpp',
     'rewrite.cpp',
-    'warnings.cpp',
 )

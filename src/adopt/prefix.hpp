@@ -5,11 +5,12 @@
 
 #include "client_file.hpp"
 #include "editor.hpp"
+#include "mcpvisor/adopt/adopt.hpp"
 
 namespace mcpvisor::adopt {
 
-/// Puts `PROGRAM VERB --name NAME OPTIONS --` in front, or mends the program, verb and options of a
-/// prefix. Returns the words that the entry should then have.
+/// Puts `PROGRAM VERB --name NAME OPTIONS --` in front, or changes the program, verb and options of
+/// a prefix. Returns the words that the entry should then have.
 Strings put_prefix(const Launch& launch, const std::string& program, std::string_view verb,
                    const PrefixOptions& options, Editor& editor);
 /// Puts several values where the first field is. Unless `command` is a list, all but one of them

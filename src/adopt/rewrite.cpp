@@ -27,7 +27,8 @@ void write_durably(const std::string& file, std::string_view content) {
     require(draft.commit(), "replace", file);
 }
 
-void remove_draft_of(const std::string& file) {
+void remove_draft_of(const std::string& path) {
+    const auto file = io::real_disk().real_path(path);
     std::error_code error;
     const io::Fd target = io::open_to_read(file, error);
     if (!error && !io::try_lock_users_file(target)) {

@@ -10,8 +10,8 @@ namespace mcpvisor::adopt {
 /// Gives a file of our own its content all at once, safely on disk. Throws if it can't.
 void write_durably(const std::string& file, std::string_view content);
 
-/// Removes the draft that a killed writer of `file` has left, unless another is at work.
-void remove_draft_of(const std::string& file);
+/// Removes the draft that a killed `Rewrite` of `path` has left, unless another is at work.
+void remove_draft_of(const std::string& path);
 
 /// Replaces the content of a file that other programs read and write, all at once. Links to it,
 /// its mode, its owner and its extended attributes stay. After an `Error`, it is as it was.

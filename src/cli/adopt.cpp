@@ -1,9 +1,9 @@
+#include "mcpvisor/adopt/adopt.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "mcpvisor/adopt/adopt_file.hpp"
-#include "mcpvisor/adopt/listing.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "supervisors.hpp"
@@ -12,7 +12,7 @@ namespace mcpvisor::cli {
 namespace {
 
 [[noreturn]] void refuse(const std::string& text) {
-    throw Error(text + "; see mcpvisor adopt --help", ExitStatus::usage);
+    throw Error(text, "see mcpvisor adopt --help", ExitStatus::usage);
 }
 
 void check_adopt_mode(const Arguments& arguments) {
@@ -76,14 +76,13 @@ ExitStatus adopt(const Arguments& arguments) {
     check_adopt_mode(arguments);
     check_adopt_options(arguments);
     const config::Context context{io::working_folder(), io::own_environment()};
-    adopt::AdoptionRequest request{.file = {},
-                                   .only = arguments.all("--only"),
-                                   .share = arguments.all("--share"),
-                                   .unshare = arguments.all("--unshare"),
-                                   .dev = arguments.all("--dev"),
-                                   .no_dev = arguments.all("--no-dev"),
-                                   .options = read_prefix_options(arguments),
-                                   .undo = arguments.has("--undo")};
+    const adopt::Choices choices{.only = arguments.all("--only"),
+                                 .share = arguments.all("--share"),
+                                 .unshare = arguments.all("--unshare"),
+                                 .dev = arguments.all("--dev"),
+                                 .no_dev = arguments.all("--no-dev"),
+                                 .options = read_prefix_options(arguments),
+                                 .undo = arguments.has("--undo")};
     const bool is_json = arguments.has(json_option.flag);
     const auto say_nothing = [](std::string_view) {};
     const adopt::Prompt prompt{.print = is_json ? +say_nothing : print,
@@ -93,14 +92,14 @@ ExitStatus adopt(const Arguments& arguments) {
                                .report = is_json ? print : nullptr,
                                .reveals = arguments.has("--reveal")};
     if (arguments.has("--all")) {
-        return adopt::adopt_all(request, context, prompt);
+        return adopt::adopt_all(choices, context, prompt);
     }
     if (arguments.operands.empty()) {
-        print(adopt::list_client_configs(context, arguments.has(json_option.flag)));
+        print(adopt::list_client_configs(context, is_json));
         return ExitStatus::done;
     }
-    request.file = path::resolve(context.workspace, arguments.operands.front());
-    return adopt::adopt_file(request, context, prompt);
+    const auto file = path::resolve(context.workspace, arguments.operands.front());
+    return adopt::adopt_file(file, choices, context, prompt);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "mcpvisor/adopt/adoption.hpp"
+#include "mcpvisor/adopt/adopt.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
@@ -83,8 +83,8 @@ Candidates entry_names(const Strings& files, const config::Context& context) {
     Candidates names;
     try {
         for (const auto& file : files) {
-            for (const auto& entry : adopt::client_entries(file, context, io::real_disk())) {
-                names[entry.name] = name_of(entry.standing);
+            for (const auto& [name, state] : adopt::entry_states(file, context)) {
+                names[name] = state;
             }
         }
     } catch (const Error& error) {

@@ -367,18 +367,14 @@ def test_what_a_prefix_changes_for_the_client_is_warned_of(project, adopt):
 @pytest.mark.parametrize("flags", [[], ["--undo"]])
 def test_the_next_run_clears_up_after_a_killed_one(project, cli, config, adopt, flags):
     temporary = project.write(".cursor/.mcp.json.mcpvisor-tmp", ORIGINAL)
-    of_first_release = project.write(".cursor/.mcpvisor-a1B2c3", ORIGINAL[:150])
     unrelated = project.write(".cursor/.mcpvisor-mynote", "mine")
-    folder = Path(f"{project.home}/.local/state/mcpvisor/backups{config}")
-    project.write(folder / "1.bak", "")
     ignore = project.write(project.home / ".local/state/mcpvisor/backups/.gitignore", "")
     cli("adopt", "--dry-run", config)
-    assert temporary.exists() and of_first_release.exists()
+    assert temporary.exists()
     adopt(config, *flags)
     assert set(config.parent.iterdir()) == {config, unrelated}
-    assert (folder / of_first_release.name).read_text() == ORIGINAL[:150]
     assert [file.read_text() for file in backups(project)] == ([] if flags else [ORIGINAL])
-    assert ignore.read_text() == "*\n"
+    assert ignore.read_text() == ("" if flags else "*\n")
 
 
 SLEEPY = {

@@ -2,19 +2,22 @@
 
 #include <doctest/doctest.h>
 
+#include "adopt/adoption.hpp"
 #include "config_fixture.hpp"
-#include "mcpvisor/adopt/adoption.hpp"
 
 namespace mcpvisor::testing {
 
 struct AdoptionFixture : ConfigFixture {
-    adopt::AdoptionRequest request{.file = "/src/shop/.mcp.json",
-                                   .program = "/bin/mcpvisor",
-                                   .unadopted = "/backups/unadopted",
-                                   .left = "/backups/left"};
+    adopt::AdoptionRequest request;
     adopt::Adoption adoption;
 
-    AdoptionFixture() { disk.add_program("/bin/mcpvisor"); }
+    AdoptionFixture() {
+        request.file = "/src/shop/.mcp.json";
+        request.program = "/bin/mcpvisor";
+        request.unadopted = "/backups/unadopted";
+        request.left = "/backups/left";
+        disk.add_program(request.program);
+    }
 
     const std::string& content() { return disk.files.at(request.file); }
 

@@ -1,29 +1,29 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <string_view>
 
-#include "mcpvisor/base/text.hpp"
-
-namespace mcpvisor::adopt {
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/config/load.hpp"
 
 // A copy of this binary for configs to name, when it came in a package that an update will move.
+namespace mcpvisor::adopt {
 
-/// In an editor's extension, or among a package manager's modules or caches.
-bool is_transient(std::string_view program);
-/// Whether `install` put it there, which is seldom on `PATH`.
-bool is_installed_copy(std::string_view program);
-/// Throws if there is no home.
-std::string lasting_path(const Environment& environment);
-/// Whether the copy there runs, and is this binary or a newer one.
+/// Whether the copy runs, and is this binary or a newer one. Throws if there is no home.
 bool has_current_copy(const Environment& environment);
-/// Why a new copy could not be made or run, as far as can be told without making it; or empty.
-std::string obstacle_to_copy(const Environment& environment);
-/// Copies this binary there, unless the copy is current, and returns that path. Throws, and leaves
-/// the old copy, if the new one doesn't run.
+/// Makes the copy, unless it is current, and returns its path. Throws, and leaves the old copy, if
+/// the new one doesn't run.
 std::string install(const Environment& environment);
 
-inline constexpr std::string_view fix_for_copy =
-    "set XDG_DATA_HOME to a folder of yours in which programs may run";
+/// The mcpvisor that a config names by its path: this binary if that will last, or else its copy.
+struct OwnProgram {
+    OwnProgram(const std::string& config_file, const config::Context& context);
+
+    std::string path;
+    /// It is not the name on PATH, which may be a package manager's shim.
+    bool is_copy = false;
+    bool is_to_install = false;         ///< `path` is the copy's, which is missing or older
+    std::optional<Failure> obstacle{};  ///< why there can be no copy, if one is called for
+};
 
 }  // namespace mcpvisor::adopt

@@ -256,7 +256,7 @@ TEST_CASE_FIXTURE(AdoptionFixture, "unsharing a server adopts no other") {
           beside_direct(R"("command": "mcpvisor", "args": ["run", "--", "x"])"));
 }
 
-TEST_CASE_FIXTURE(AdoptionFixture, "an entry that gets a PATH without mcpvisor is mended") {
+TEST_CASE_FIXTURE(AdoptionFixture, "an entry that gets a PATH without mcpvisor gets a path to it") {
     adopt(with_entry(R"("command": "x", "env": {})"));
     edit("{}", R"({"PATH": "/opt"})");
     CHECK(contains(apply(false), R"("command": "/bin/mcpvisor")"));

@@ -10,7 +10,7 @@ struct ElsewhereFixture : AdoptionFixture {
         const bool is_changed = adopt(text) != text;
         REQUIRE(adoption.entries.size() == 1);
         CHECK(is_changed == adoption.entries[0].is_adopted());
-        CHECK(is_changed != (adoption.entries[0].standing == adopt::Standing::left));
+        CHECK(is_changed != (adoption.entries[0].state == adopt::EntryState::left));
         return adoption.entries[0].reason;
     }
 

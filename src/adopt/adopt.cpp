@@ -1,6 +1,5 @@
-#include "mcpvisor/adopt/adopt_file.hpp"
+#include "mcpvisor/adopt/adopt.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -9,18 +8,18 @@
 #include <list>
 #include <set>
 
+#include "adoption.hpp"
 #include "backups.hpp"
+#include "listing.hpp"
 #include "mcpvisor/adopt/install.hpp"
-#include "mcpvisor/adopt/listing.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/self.hpp"
-#include "own_program.hpp"
+#include "mcpvisor/platform/self.hpp"
 #include "rewrite.hpp"
 
 namespace mcpvisor::adopt {
@@ -28,7 +27,7 @@ namespace {
 
 /// False also if there is no git to ask.
 bool is_tracked_by_git(const std::string& file, const Environment& environment) {
-    const auto git = find_program(io::real_disk(), "git", "/", environment);
+    const auto git = find_program(io::real_disk(), "git", std::string(path::root(file)), environment);
     if (!git) {
         return false;
     }
@@ -54,7 +53,7 @@ std::string diff_text(const std::string& file, const Strings& diff, bool colour)
 
 void confirm() {
     if (io::standard_input_kind() != io::InputKind::terminal) {
-        throw Error("nothing was changed, since stdin is no terminal to ask on; give --yes",
+        throw Error("nothing was changed, since stdin is no terminal to ask on", "give --yes",
                     ExitStatus::usage);
     }
     io::write_all(io::standard_error, "Make this change? [y/N] ");
@@ -68,7 +67,7 @@ void confirm() {
 
 bool has_only_faults(const std::vector<ClientEntry>& entries) {
     return std::ranges::none_of(entries, &ClientEntry::is_adopted) &&
-           std::ranges::count(entries, Standing::faulty, &ClientEntry::standing) > 0;
+           std::ranges::count(entries, EntryState::faulty, &ClientEntry::state) > 0;
 }
 
 /// One file's edit, from its plan to its commit.
@@ -91,17 +90,16 @@ public:
         request.unadopted = backups_.unadopted();
         request.left = backups_.left();
         adoption_ = plan_adoption(request, context, io::real_disk());
-        for (const auto& stray : prompt.is_dry_run ? Strings{} : backups_.recover()) {
-            prompt.warn("what an interrupted adopt seems to have left beside the file is now at " +
-                        stray);
+        if (!prompt.is_dry_run) {
+            remove_draft_of(file_);
         }
         const bool colour = io::wants_colour(io::standard_output, context.environment);
         prompt.print((changes() ? diff_text(file_, adoption_.diff, colour) : "") +
                      list_entries(entries()));
-        if (names_own_program() && !own_->obstacle.empty()) {
+        if (names_own_program() && own_->obstacle) {
             adoption_.warnings.push_back(
                 fmt::format("{}, so the prefix names {}; run adopt --undo before you remove that",
-                            own_->obstacle, printable(own_->path)));
+                            own_->obstacle->cause, printable(own_->path)));
         }
         for (const auto& warning : adoption_.warnings) {
             prompt.warn("warning: " + warning);
@@ -118,17 +116,19 @@ public:
     const std::vector<ClientEntry>& entries() const { return adoption_.entries; }
 
     std::string as_json() const {
-        const auto quoted = [](Strings texts) {
-            std::ranges::transform(texts, texts.begin(),
-                                   [](const auto& text) { return json::quote(printable(text)); });
-            return json::array(texts);
+        const auto all_printable = [](Strings texts) {
+            std::ranges::transform(texts, texts.begin(), printable);
+            return texts;
         };
-        return json::object({{"file", json::quote(printable(file_))},
-                             {"changed", changes() ? "true" : "false"},
-                             {"servers", entries_as_json(entries())},
-                             {"diff", quoted(adoption_.diff)},
-                             {"warnings", quoted(adoption_.warnings)},
-                             {"text", prompt_.reveals ? json::quote(adoption_.after) : ""}});
+        json::Value object{{"file", printable(file_)},
+                           {"changed", changes()},
+                           {"servers", entries_as_json(entries())},
+                           {"diff", all_printable(adoption_.diff)},
+                           {"warnings", all_printable(adoption_.warnings)}};
+        if (prompt_.reveals) {
+            object["text"] = adoption_.after;
+        }
+        return json::write(object);
     }
 
     /// `is_named`: the user has named the file, and so agrees to running its project's mcpvisor.
@@ -144,7 +144,7 @@ public:
         for (auto invocation : adoption_.invocations) {
             invocation.untrusted = is_named ? std::nullopt : project_;
             if (const auto fault = trials_.fault_of(invocation)) {
-                throw Error(describe_refusal(file_, *fault));
+                throw Error(refusal_of(file_, *fault));
             }
         }
         const auto backup = backups_.add(adoption_.before);
@@ -169,8 +169,8 @@ private:
     /// The trial before the user has agreed to anything, when a copy is yet to be made.
     std::optional<app::ProgramFault> foresee(app::Invocation invocation) {
         if (own_ && own_->is_to_install && invocation.program == own_->path) {
-            if (!own_->obstacle.empty()) {
-                return app::ProgramFault{own_->obstacle, std::string(fix_for_copy)};
+            if (own_->obstacle) {
+                return app::ProgramFault{own_->obstacle->cause, own_->obstacle->fix};
             }
             invocation.program = io::real_disk().real_path(platform::own_program);
         }
@@ -190,7 +190,7 @@ private:
 };
 
 /// Returns whether to go on.
-bool seek_consent(const std::list<FileChange>& files, const AdoptionRequest& request,
+bool seek_consent(const std::list<FileChange>& files, const Choices& choices,
                   const Prompt& prompt) {
     const auto has_eager_server = [](const FileChange& file) {
         return std::ranges::any_of(file.entries(), [](const ClientEntry& entry) {
@@ -200,14 +200,14 @@ bool seek_consent(const std::list<FileChange>& files, const AdoptionRequest& req
     if (std::ranges::none_of(files, &FileChange::changes)) {
         return !prompt.is_dry_run;  // a copy that the files name may yet need updating
     }
-    if (!request.dev.empty()) {
+    if (!choices.dev.empty()) {
         prompt.warn(
             "warning: with --dev, mcpvisor_call reaches every tool of that server, whatever "
             "the client permits or denies for single tools");
     }
-    if (request.options.lazy == true) {
+    if (choices.options.lazy == true) {
         prompt.print(fmt::format("Use --no-lazy --only NAME for {}.\n", config::unfit_for_lazy));
-    } else if (!request.undo && !request.options.lazy &&
+    } else if (!choices.undo && !choices.options.lazy &&
                std::ranges::any_of(files, has_eager_server)) {
         prompt.print(
             fmt::format("With --lazy, a server would have no process until it is called.\nThat "
@@ -224,25 +224,25 @@ bool seek_consent(const std::list<FileChange>& files, const AdoptionRequest& req
 
 }  // namespace
 
-ExitStatus adopt_file(AdoptionRequest request, const config::Context& context,
-                      const Prompt& prompt) {
-    request.is_tracked =
-        is_tracked_by_git(io::real_disk().real_path(request.file), context.environment);
+ExitStatus adopt_file(const std::string& file, const Choices& choices,
+                      const config::Context& context, const Prompt& prompt) {
+    AdoptionRequest request{choices, file};
+    request.is_tracked = is_tracked_by_git(io::real_disk().real_path(file), context.environment);
     app::ProgramTrials trials(context.environment);
     std::list<FileChange> files;
-    const FileChange& file = files.emplace_back(request, context, prompt, trials);
-    if (seek_consent(files, request, prompt)) {
-        file.commit(true);
+    const FileChange& change = files.emplace_back(request, context, prompt, trials);
+    if (seek_consent(files, choices, prompt)) {
+        change.commit(true);
     }
     if (prompt.report != nullptr) {
-        prompt.report(file.as_json() + "\n");
+        prompt.report(change.as_json() + "\n");
     }
-    return !file.changes() && !request.undo && has_only_faults(file.entries()) ? ExitStatus::usage
-                                                                               : ExitStatus::done;
+    return !change.changes() && !choices.undo && has_only_faults(change.entries())
+               ? ExitStatus::usage
+               : ExitStatus::done;
 }
 
-ExitStatus adopt_all(const AdoptionRequest& choices, const config::Context& context,
-                     const Prompt& prompt) {
+ExitStatus adopt_all(const Choices& choices, const config::Context& context, const Prompt& prompt) {
     const Disk& disk = io::real_disk();
     auto status = ExitStatus::done;
     // One file's trouble is no reason to leave the others.
@@ -267,13 +267,11 @@ ExitStatus adopt_all(const AdoptionRequest& choices, const config::Context& cont
                                      printable(location.file)));
             continue;
         }
-        auto request = choices;
-        request.file = location.file;
+        const AdoptionRequest request{choices, location.file};
         attempt([&] { files.emplace_back(request, context, prompt, trials); });
     }
     if (seen.empty()) {
-        prompt.print(
-            "No client's config was found. If there is one, name it: mcpvisor adopt FILE\n");
+        prompt.print(no_config_found);
     }
     if (seek_consent(files, choices, prompt)) {
         for (const FileChange& file : files) {
