@@ -19,7 +19,6 @@
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/self.hpp"
-#include "mcpvisor/platform/self.hpp"
 #include "rewrite.hpp"
 
 namespace mcpvisor::adopt {
@@ -27,7 +26,8 @@ namespace {
 
 /// False also if there is no git to ask.
 bool is_tracked_by_git(const std::string& file, const Environment& environment) {
-    const auto git = find_program(io::real_disk(), "git", std::string(path::root(file)), environment);
+    const auto git =
+        find_program(io::real_disk(), "git", std::string(path::root(file)), environment);
     if (!git) {
         return false;
     }

@@ -1,4 +1,3 @@
-
 #include "mcpvisor/doctor/examination.hpp"
 #include "mcpvisor/doctor/self_test.hpp"
 #include "mcpvisor/io/environment.hpp"
@@ -11,9 +10,8 @@ namespace {
 
 ExitStatus test_self(const Arguments& arguments) {
     if (arguments.has("--probe") || arguments.has("--fix") || arguments.has(config_option.flag)) {
-        throw Error(
-            "--self-test looks at no server of yours; run it apart from -c, --probe and --fix",
-            ExitStatus::usage);
+        throw Error("--self-test looks at no server of yours",
+                    "run it apart from -c, --probe and --fix", ExitStatus::usage);
     }
     const auto test = doctor::test_self(io::working_folder());
     print(arguments.has(json_option.flag) ? test.json() : test.text());
@@ -40,7 +38,7 @@ ExitStatus examine(const Arguments& arguments) {
 Command doctor_command() {
     return {
         .name = "doctor",
-        .summary = "Find what is wrong with your servers and this machine, and say the mend",
+        .summary = "Find what is wrong with your servers and this machine, and say the fix",
         .usages = {"[OPTIONS]"},
         .options = {config_option,
                     {"--probe", "", "Also start and greet each server of your own or a named file"},

@@ -5,17 +5,89 @@
 #include <algorithm>
 #include <array>
 
-#include "containers.hpp"
-#include "installs.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/command/container.hpp"
+#include "mcpvisor/command/lexer.hpp"
+#include "mcpvisor/command/tool.hpp"
+#include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/target.hpp"
-#include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/watch/inference.hpp"
 
 namespace mcpvisor::doctor {
 namespace {
 
 using config::Definition;
+
+/// A program in a folder that only a shell's start-up files put on `PATH`.
+struct Install {
+    std::string_view manager;
+    std::string program;
+};
+
+struct Place {
+    std::string_view manager;
+    std::string_view variable;  ///< that moves its root
+    std::string_view root;
+    std::string_view folder;  ///< beneath the root; `*` is any name
+    bool is_in_home = true;   ///< or else at the top of the file system
+};
+
+// Installs rather than shims, which may need a shell's variables or a project's version file.
+constexpr std::array places{
+    Place{"nvm", "NVM_DIR", ".nvm", "versions/node/*/bin"},
+    Place{"nvm", "", ".config/nvm", "versions/node/*/bin"},
+    Place{"fnm", "FNM_DIR", ".local/share/fnm", "node-versions/*/installation/bin"},
+    Place{"fnm", "", ".fnm", "node-versions/*/installation/bin"},
+    Place{"Volta", "VOLTA_HOME", ".volta", "bin"},
+    Place{"nodenv", "NODENV_ROOT", ".nodenv", "versions/*/bin"},
+    Place{"mise", "MISE_DATA_DIR", ".local/share/mise", "installs/*/*/bin"},
+    Place{"asdf", "ASDF_DATA_DIR", ".asdf", "installs/*/*/bin"},
+    Place{"pyenv", "PYENV_ROOT", ".pyenv", "versions/*/bin"},
+    Place{"rbenv", "RBENV_ROOT", ".rbenv", "versions/*/bin"},
+    Place{"SDKMAN", "SDKMAN_DIR", ".sdkman", "candidates/*/*/bin"},
+    Place{"conda", "", "miniforge3", "bin"},
+    Place{"conda", "", "miniconda3", "bin"},
+    Place{"conda", "", "anaconda3", "bin"},
+    Place{"pnpm", "PNPM_HOME", ".local/share/pnpm", ""},
+    Place{"Bun", "BUN_INSTALL", ".bun", "bin"},
+    Place{"Deno", "DENO_INSTALL", ".deno", "bin"},
+    Place{"Cargo", "CARGO_HOME", ".cargo", "bin"},
+    Place{"Go", "GOPATH", "go", "bin"},
+    Place{"Go", "GOROOT", "usr/local/go", "bin", false},
+    Place{".NET", "DOTNET_ROOT", ".dotnet", ""},
+    Place{"Nix", "", ".nix-profile", "bin"},
+    Place{"Homebrew", "HOMEBREW_PREFIX", "home/linuxbrew/.linuxbrew", "bin", false},
+    Place{"your home", "", ".local", "bin"},
+};
+
+Strings folders_of(const Place& place, const Environment& environment, const Disk& disk) {
+    const auto home = variable(environment, "HOME");
+    const auto moved = variable(environment, place.variable);
+    if (!path::is_absolute(moved) && place.is_in_home && !path::is_absolute(home)) {
+        return {};
+    }
+    const auto top = path::root(home);
+    const auto base = place.is_in_home ? path::resolve(top, home) : std::string(top);
+    const auto root = path::resolve(base, path::is_absolute(moved) ? moved : place.root);
+    auto folders = config::find_paths(root, place.folder, disk);
+    std::ranges::sort(folders.rbegin(), folders.rend(), is_older_version);
+    return folders;
+}
+
+/// Where version managers and installers have a program of that name; each one's newest first.
+std::vector<Install> find_installs(std::string_view name, const Environment& environment,
+                                   const Disk& disk) {
+    std::vector<Install> installs;
+    for (const Place& place : places) {
+        for (const auto& folder : folders_of(place, environment, disk)) {
+            auto program = path::join(folder, name);
+            if (disk.kind(program) == Disk::Kind::file && disk.is_executable(program)) {
+                installs.push_back({place.manager, std::move(program)});
+            }
+        }
+    }
+    return installs;
+}
 
 class Examiner {
 public:
@@ -27,13 +99,14 @@ public:
           launch_(command_of(definition_, disk)) {}
 
     Finding explain(const Error& obstacle) const {
-        auto finding = restate(Kind::command, Weight::problem, obstacle.what(), "mend its command");
+        auto finding =
+            finding_of(Kind::command, Weight::problem, obstacle.failure(), "fix its command");
         const auto installs = find_installs(path::name(definition_.command), environment_, disk_);
         if (obstacle.status() == ExitStatus::not_found && !installs.empty()) {
-            finding.mend = contains(definition_.command, "/")
-                               ? fmt::format("{} has {}: make that the command",
-                                             installs.front().manager, installs.front().program)
-                               : mend_by(installs.front());
+            finding.fix = path::has_folder(definition_.command)
+                              ? fmt::format("{} has {}: make that the command",
+                                            installs.front().manager, installs.front().program)
+                              : fix_by(installs.front());
         }
         return finding;
     }
@@ -46,9 +119,9 @@ public:
             return {
                 {Kind::command, Weight::problem,
                  fmt::format("{} needs {}, which is not found", definition_.command, interpreter),
-                 installs.empty() || contains(interpreter, "/")
-                     ? "install it, or mend the #! line, which must not end in a carriage return"
-                     : mend_by(installs.front())}};
+                 installs.empty() || path::has_folder(interpreter)
+                     ? "install it, or fix the #! line, which must not end in a carriage return"
+                     : fix_by(installs.front())}};
         }
         const auto findings = check_desktop_path(definition_.command);
         return findings.empty() ? check_desktop_path(interpreter) : findings;
@@ -61,8 +134,8 @@ public:
             return check_desktop_path(wrapper);
         }
         return {{Kind::command,
-                 contains(wrapper, "/") || definition_.env.contains("PATH") ? Weight::problem
-                                                                            : Weight::warning,
+                 path::has_folder(wrapper) || definition_.env.contains("PATH") ? Weight::problem
+                                                                               : Weight::warning,
                  fmt::format("it is run through {}, which is not found", wrapper),
                  "install mcpvisor there, or make its full path the entry's command"}};
     }
@@ -83,24 +156,27 @@ public:
 
     Findings check_launch() const {
         Findings findings;
-        for (const auto& [text, mend, is_fatal] : watch::infer(definition_, disk_).advice) {
+        for (const auto& [text, fix, is_fatal] : watch::infer(definition_, disk_).advice) {
             findings.push_back(
-                {Kind::command, is_fatal ? Weight::problem : Weight::warning, text, mend});
+                {Kind::command, is_fatal ? Weight::problem : Weight::warning, text, fix});
         }
         return findings;
     }
 
 private:
-    std::string mend_by(const Install& install) const {
+    std::string fix_by(const Install& install) const {
         // The new PATH must also have the mcpvisor that an adopted entry starts with.
         const auto& wrapper = subject_.entry.wrapper;
-        const auto ours =
-            wrapper.empty() || contains(wrapper, "/") || find_program(disk_, wrapper, "/", {})
-                ? std::nullopt
-                : find_program(disk_, wrapper, "/", environment_);
-        return fmt::format(R"({} has {}: set "PATH" in the entry's env to {}:{}{})",
-                           install.manager, install.program, path::parent(install.program),
-                           search_path({}), ours ? fmt::format(":{}", path::parent(*ours)) : "");
+        const std::string top(path::root(definition_.cwd));
+        Strings folders{std::string(path::parent(install.program)), std::string(search_path({}))};
+        const bool is_out_of_reach = !wrapper.empty() && !path::has_folder(wrapper) &&
+                                     !find_program(disk_, wrapper, top, {});
+        if (const auto ours =
+                is_out_of_reach ? find_program(disk_, wrapper, top, environment_) : std::nullopt) {
+            folders.emplace_back(path::parent(*ours));
+        }
+        return fmt::format(R"({} has {}: set "PATH" in the entry's env to {})", install.manager,
+                           install.program, path::join_list(folders));
     }
 
     std::optional<std::string> locate(const std::string& command) const {
@@ -124,7 +200,7 @@ private:
     /// We were started from a shell, so we find what a client that wasn't may not.
     Findings check_desktop_path(const std::string& command) const {
         constexpr std::array terminal_clients{"Claude Code", "Gemini CLI", "opencode", "Codex"};
-        if (command.empty() || contains(command, "/") || definition_.env.contains("PATH") ||
+        if (command.empty() || path::has_folder(command) || definition_.env.contains("PATH") ||
             std::ranges::count(terminal_clients, subject_.entry.client) > 0 ||
             find_program(disk_, command, definition_.cwd, {})) {
             return {};
@@ -136,7 +212,7 @@ private:
                          fmt::format("{} is on this shell's PATH, but a client that the desktop or "
                                      "systemd starts may not find it",
                                      command),
-                         mend_by(install)}};
+                         fix_by(install)}};
             }
         }
         return {};
@@ -149,60 +225,81 @@ private:
     command::Command launch_;
 };
 
-/// How many of the lines are what npm, pnpm or Yarn prints before each script.
-std::size_t banner_length(const Strings& lines) {
-    std::size_t at = 0;
-    if (!lines.empty() && lines.front().starts_with("yarn run v")) {
-        for (at = 1; at < lines.size() && lines[at].starts_with("$ ");) {
-            ++at;
+Findings judge_container_options(const Definition& definition, std::string_view engine,
+                                 const command::Options& options, bool is_stopped) {
+    const bool is_compose = engine.ends_with("compose") || options.has({"compose"});
+    const std::string verb = options.has({"run"}) ? "run" : "exec";
+    const auto has = [&](std::string_view names) {
+        const auto value = lowercase(options.value({names}));
+        return options.has({names}) && !includes({"false", "f", "0"}, value);
+    };
+
+    Findings findings;
+    if (!is_compose && !has("-i --interactive")) {
+        findings.push_back(
+            {Kind::container, Weight::problem,
+             fmt::format("{} {} gives the server no stdin, so it hears no request", engine, verb),
+             fmt::format("add -i after {}", verb)});
+    }
+    if (!is_compose && has("-t --tty")) {
+        findings.push_back(
+            {Kind::container, Weight::problem,
+             fmt::format("{} {} -t needs a terminal, and a client gives it a pipe", engine, verb),
+             "remove -t, and keep -i"});
+    }
+    if (is_stopped && has("--name") && !has("--rm") && !has("--replace")) {
+        findings.push_back(
+            {Kind::container, Weight::warning,
+             "its container is only stopped, so its --name will be taken at the next start",
+             "add --rm, or leave out --name"});
+    }
+    if (is_stopped && definition.settings.max_memory) {
+        findings.push_back({Kind::container, Weight::warning,
+                            "maxMemory doesn't see a container's memory, nor does status",
+                            fmt::format("give {} run a --memory", engine)});
+    }
+    if (is_stopped) {
+        return findings;
+    }
+    Strings lacking;
+    for (const char* flag : {"--rm", "--init"}) {
+        if (verb == "run" && !is_compose && !has(flag)) {
+            lacking.emplace_back(flag);
         }
     }
-    // "> NAME@VERSION SCRIPT" or "> SCRIPT", then "> COMMAND".
-    const auto is_heading = [](const std::string& line) {
-        const auto words = split(line, " ");
-        return line.starts_with("> ") &&
-               (words.size() == 2 || (words.size() > 2 && contains(words[1], "@")));
-    };
-    while (at + 1 < lines.size() && is_heading(lines[at]) && lines[at + 1].starts_with("> ")) {
-        at += 2;
-    }
-    return at;
-}
-
-Findings judge_stray(const Strings& stray, const config::Entry& entry) {
-    const auto banner_end = stray.begin() + static_cast<std::ptrdiff_t>(banner_length(stray));
-    const bool is_supervised = entry.client.empty() || !entry.wrapper.empty();
-    Findings findings;
-    if (banner_end != stray.begin() && !is_supervised) {
-        findings.push_back({.kind = Kind::stray_output,
-                            .weight = Weight::problem,
-                            .text = "its package manager prints a banner to stdout, where a client "
-                                    "expects only JSON-RPC",
-                            .mend = "add --silent after npm, pnpm or yarn; or put mcpvisor in "
-                                    "front of it, as mcpvisor adopt does",
-                            .output = {stray.begin(), banner_end}});
-    }
-    if (banner_end != stray.end()) {
-        findings.push_back({.kind = Kind::stray_output,
-                            .weight = Weight::problem,
-                            .text = "it prints to stdout, where a client expects only JSON-RPC",
-                            .mend = "have it log to stderr; until then, mcpvisor in front of it "
-                                    "sends such lines to the log",
-                            .output = {banner_end, stray.end()}});
-    }
+    findings.push_back(
+        {Kind::container, Weight::warning,
+         fmt::format("what {} {} starts is outside the process tree, so mcpvisor can't kill it; it "
+                     "can stop only the container of a {} run by this user on this machine",
+                     engine, verb, engine.substr(0, engine.find('-'))),
+         fmt::format("{}see that the server exits when its stdin closes; {} ps shows what stays",
+                     lacking.empty() ? "" : "add " + join(lacking, " and ") + ", and ", engine)});
     return findings;
 }
 
-/// It writes that header, or complains that we don't.
-bool frames_with_headers(const Probe& probe) {
-    const auto is_header = [](const std::string& line) {
-        return lowercase(line).starts_with("content-length:");
-    };
-    const auto complaint = lowercase(probe.failure);
-    const bool misses_it =
-        contains(complaint, "content-length") && !contains(complaint, "content-type");
-    return probe.outcome != Probe::Outcome::answered &&
-           (misses_it || std::ranges::any_of(probe.stray, is_header));
+/// Of an entry that runs a container, also behind `sudo`, `env` or `sh -c`.
+Findings judge_container(const Definition& definition) {
+    // Only a script is split, since any other argument may be a value with spaces.
+    Strings words{definition.command};
+    for (const auto& argument : definition.args) {
+        if (words.back().starts_with('-') && words.back().ends_with('c')) {
+            std::ranges::transform(command::lex_shell(argument).tokens, std::back_inserter(words),
+                                   &command::Token::text);
+        } else {
+            words.push_back(argument);
+        }
+    }
+    // Anything may stand before the engine, but behind these we can't see it run.
+    constexpr command::WordList hiding{"sudo doas su pkexec ssh wsl wsl.exe flatpak-spawn"};
+    bool is_hidden = false;
+    for (command::Words rest = words; !rest.empty(); rest = rest.subspan(1)) {
+        if (const auto options = command::read_container(rest)) {
+            return judge_container_options(definition, path::name(rest.front()), *options,
+                                           !is_hidden && command::read_container_run(rest));
+        }
+        is_hidden |= hiding.has(path::name(rest.front()));
+    }
+    return {};
 }
 
 }  // namespace
@@ -221,88 +318,6 @@ Findings judge_entry(const Subject& subject, const std::optional<Error>& obstacl
     append(findings, examiner.check_wrapper());
     append(findings, judge_container(subject.entry.definition));
     return attribute(std::move(findings), subject.entry);
-}
-
-std::string why_not_probe(const Subject& subject, const Findings& found,
-                          const std::vector<Socket>& sockets) {
-    const auto& definition = subject.entry.definition;
-    if (!subject.bar.empty()) {
-        return std::string(subject.bar);
-    }
-    if (std::ranges::count(found, Weight::problem, &Finding::weight) > 0) {
-        return "its command needs mending first";
-    }
-    const auto is_it = [&](std::string_view row) {
-        return json::unquote(json::member(row, "name")) == definition.name &&
-               json::member(row, "pid") != "null";
-    };
-    const auto runs_it = [&](const Socket& socket) {
-        return std::ranges::any_of(json::elements(json::member(socket.status, "servers")), is_it);
-    };
-    if (definition.settings.share == config::Share::single &&
-        std::ranges::any_of(sockets, runs_it)) {
-        return "it is running, and its share is single";
-    }
-    return {};
-}
-
-std::string fault_in_welcome(std::string_view result) {
-    const auto version = json::unquote(json::member(result, "protocolVersion"));
-    if (version.size() != std::string_view("2025-11-25").size() || !version.starts_with("20")) {
-        return "its answer to initialize has no protocolVersion such as 2025-11-25";
-    }
-    for (const std::string_view key : {"capabilities", "serverInfo"}) {
-        if (!json::member(result, key).starts_with('{')) {
-            return fmt::format("its answer to initialize has no {} object", key);
-        }
-    }
-    return {};
-}
-
-std::string fault_in_tools(std::string_view result) {
-    const auto tools = json::member(result, "tools");
-    for (const auto tool : json::elements(tools)) {
-        const auto name = json::member(tool, "name");
-        if (!name.starts_with('"') || !json::member(tool, "inputSchema").starts_with('{')) {
-            return fmt::format("its tool {} needs both a name and an inputSchema",
-                               shorten(name.empty() ? tool : name, 60));
-        }
-    }
-    return tools.starts_with('[') ? "" : "its answer to tools/list has no tools array";
-}
-
-Findings judge_probe(const Probe& probe, const config::Entry& entry,
-                     const Environment& environment) {
-    if (frames_with_headers(probe)) {
-        return attribute(
-            {{.kind = Kind::handshake,
-              .weight = Weight::problem,
-              .text = "it frames messages with headers, as a language server does, but MCP has one "
-                      "message on each line",
-              .mend = "have it drop the Content-Length header, and end each message with a newline",
-              .output = probe.stray}},
-            entry);
-    }
-    Findings findings;
-    if (probe.outcome != Probe::Outcome::answered) {
-        auto lines = split(probe.failure, "\n");
-        std::erase(lines, "Its last output:");
-        const auto cause = lines.empty() ? "it gave no answer" : lines.front();
-        findings.push_back(restate(Kind::handshake, Weight::problem, cause,
-                                   "mend what it complains of, or check its args and env"));
-        findings.back().output.assign(lines.begin() + (lines.empty() ? 0 : 1), lines.end());
-        const auto given = entry.definition.environment();
-        for (const auto word : split(probe.failure, " \t\n:;,.'\"`$(){}[]")) {
-            if (word.size() > 3 && environment.contains(word) && !given.contains(word)) {
-                findings.back().mend = fmt::format(
-                    "it names {}, which this shell has but the probe and the daemon don't pass on; "
-                    "put that in its env or passEnv",
-                    word);
-            }
-        }
-    }
-    append(findings, judge_stray(probe.stray, entry));
-    return attribute(std::move(findings), entry);
 }
 
 }  // namespace mcpvisor::doctor

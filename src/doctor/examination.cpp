@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <tuple>
 
+#include "entries.hpp"
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/control/runtime.hpp"
@@ -103,12 +104,11 @@ std::vector<Socket> examine_machine(Findings& findings, const std::vector<Subjec
         leftovers = platform::list_leftovers(runtime->folder());
         sockets = query_sockets(*runtime);
     } catch (const Error& error) {
-        findings.push_back(restate(Kind::runtime, Weight::problem, error.what(),
-                                   "set MCPVISOR_RUNTIME_DIR to a folder of your own"));
+        findings.push_back(finding_of(Kind::runtime, Weight::problem, error.failure(),
+                                      "set MCPVISOR_RUNTIME_DIR to a folder of your own"));
     }
     for (const auto& socket : sockets) {
         append(findings, judge_socket(socket, MCPVISOR_VERSION));
-        append(findings, judge_sharing(socket));
     }
     const auto processes = platform::read_process_table();
     append(findings,
@@ -119,7 +119,7 @@ std::vector<Socket> examine_machine(Findings& findings, const std::vector<Subjec
         known.insert(leftover.pids.begin(), leftover.pids.end());
     }
     append(findings, judge_inotify(platform::watch_limits(), processes));
-    append(findings, judge_strangers(processes, known, subjects, io::real_disk()));
+    append(findings, judge_unsupervised(processes, known, subjects, io::real_disk()));
     if (request.fixes && runtime) {
         fix(findings, *runtime, request);
     }

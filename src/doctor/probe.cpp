@@ -25,6 +25,7 @@ config::Definition as_probed(config::Definition definition) {
     settings.watch.emplace();
     settings.build.clear();
     settings.lazy = false;
+    settings.dev = false;  // or we would answer in the place of a broken server
     settings.max_failures = 1;
     settings.drain_timeout = 0s;
     if (settings.start_timeout == config::Settings{}.start_timeout) {
@@ -47,7 +48,7 @@ public:
           client_([this](std::string_view line) { session_.receive(mcp::Line{line}); },
                   [](const mcp::Message& /*notification*/) {}),
           answered_(loop_, [this] { take_answer(); }),
-          list_due_(loop_, [this] { conclude(Outcome::failed, "it never answers tools/list"); }) {
+          list_due_(loop_, [this] { conclude(Outcome::failed, {"it never answers tools/list"}); }) {
         server_->journal().redactor.learn_all(entry.redactor);
         client_.greet(era, [this](const mcp::Message& answer) { on_greeted(answer); });
     }
@@ -79,12 +80,12 @@ private:
 
     void on_greeted(const mcp::Message& answer) {
         if (answer.is_error) {
-            take_error(answer, Outcome::refused, "it refuses the handshake\n");
+            take_error(answer, Outcome::refused, "it refuses the handshake");
             return;
         }
         if (auto fault = client_.era() == mcp::Era::legacy ? fault_in_welcome(answer.body) : "";
             !fault.empty()) {
-            conclude(Outcome::failed, std::move(fault));
+            conclude(Outcome::failed, {std::move(fault)});
             return;
         }
         result_.took = loop_.now() - session_.instance()->status().launched_at;
@@ -96,10 +97,10 @@ private:
         client_.request(
             mcp::name_of(mcp::Method::list_tools), "{}", [this](const mcp::Message& list) {
                 if (list.is_error) {
-                    take_error(list, Outcome::failed, "it fails tools/list\n");
+                    take_error(list, Outcome::failed, "it fails tools/list");
                 } else {
                     const auto fault = fault_in_tools(list.body);
-                    conclude(fault.empty() ? Outcome::answered : Outcome::failed, fault);
+                    conclude(fault.empty() ? Outcome::answered : Outcome::failed, {fault});
                 }
             });
     }
@@ -107,20 +108,24 @@ private:
     void take_error(const mcp::Message& answer, Outcome outcome, const std::string& cause) {
         const auto text = json::unquote(json::member(answer.body, "message"));
         const auto& redactor = server_->redactor();
-        if (is_supervisors_answer_) {
-            const auto subject =
-                redactor.redact(fmt::format("{}{} ", mcp::signature, printable(server_->name())));
-            conclude(Outcome::failed,
-                     "it " + text.substr(text.starts_with(subject) ? subject.size() : 0));
-        } else {
-            conclude(outcome, cause + shorten(redactor.redact(printable(text)), kib));
+        if (!is_supervisors_answer_) {
+            conclude(outcome, {cause}, {shorten(redactor.redact(printable(text)), kib)});
+            return;
         }
+        auto lines = split(text, "\n");
+        std::erase(lines, "Its last output:");
+        const auto subject =
+            redactor.redact(fmt::format("{}{} ", mcp::signature, printable(server_->name())));
+        const auto first = lines.at(0).substr(text.starts_with(subject) ? subject.size() : 0);
+        conclude(Outcome::failed, {fmt::format("it {}", first)}, {lines.begin() + 1, lines.end()});
     }
 
-    void conclude(Outcome outcome, std::string failure = {}) {
+    void conclude(Outcome outcome, Failure failure = {}, Strings last_words = {}) {
         if (session_.is_open()) {
             result_.outcome = outcome;
             result_.failure = std::move(failure);
+            result_.last_words = std::move(last_words);
+            std::erase(result_.last_words, "");
             server_->retire(Reason::requested, {});
         }
     }

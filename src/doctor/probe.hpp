@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "doctor/entries.hpp"
+#include "probe_findings.hpp"
 
 namespace mcpvisor::doctor {
 

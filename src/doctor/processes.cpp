@@ -3,16 +3,70 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <numeric>
+#include <span>
 #include <tuple>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/command/options.hpp"
+#include "mcpvisor/command/tool.hpp"
+#include "mcpvisor/config/naming.hpp"
+#include "mcpvisor/config/target.hpp"
 #include "mcpvisor/platform/keeper.hpp"
-#include "recognition.hpp"
 
 namespace mcpvisor::doctor {
 namespace {
+
+/// npm and others overwrite their arguments with one title.
+Strings words_of(const platform::Process& process) {
+    if (process.argv.size() != 1 || path::is_absolute(process.argv.front())) {
+        return process.argv;
+    }
+    const auto words = split(process.argv.front(), " ");
+    return {words.begin(), words.end()};
+}
+
+bool mentions_mcp(std::string_view text) {
+    constexpr std::string_view between_words = "/@-_.: ";
+    const auto lower = lowercase(text);
+    return std::ranges::any_of(split(lower, between_words), [](std::string_view word) {
+        return command::WordList{"mcp fastmcp mcpserver modelcontextprotocol"}.has(word);
+    });
+}
+
+/// A script's interpreter comes before it, and a launcher's path may have been resolved.
+bool runs(const Strings& words, const platform::Process& process,
+          const config::Definition& definition) {
+    const auto count = definition.args.size();
+    if (words.size() <= count ||
+        !std::ranges::equal(definition.args, std::span(words).last(count))) {
+        return false;
+    }
+    const auto at = words.size() - count - 1;
+    // The same relative path in another folder is another program.
+    const auto is_relative_script = [](const std::string& word) {
+        return !path::is_absolute(word) && command::language_of(word) != nullptr;
+    };
+    return path::name(words[at]) == path::name(definition.command) &&
+           (at == 0 || (at == 1 && command::find_tool(words[0]) != nullptr)) &&
+           (process.cwd == definition.cwd ||
+            std::ranges::none_of(definition.args, is_relative_script));
+}
+
+/// Of a package's file, the part that names the package; the project around it says nothing.
+std::string_view installed_part(std::string_view file) {
+    const auto steps = path::steps(file);
+    for (const std::string_view folder : {"node_modules", "site-packages"}) {
+        const auto last = std::find(steps.rbegin(), steps.rend(), folder);
+        if (last != steps.rend() && last != steps.rbegin()) {
+            return {last.base()->begin(), file.end()};
+        }
+    }
+    return path::name(file);
+}
 
 /// A server's first process, and all beneath it.
 struct Unsupervised {
@@ -20,7 +74,7 @@ struct Unsupervised {
     std::set<int> pids{};
 };
 
-std::size_t memory_of(const std::vector<Finding::Process>& processes) {
+std::size_t memory_of(const std::vector<Finding::ProcessRow>& processes) {
     return std::transform_reduce(processes.begin(), processes.end(), std::size_t{0}, std::plus{},
                                  [](const auto& process) { return process.memory; });
 }
@@ -41,9 +95,7 @@ std::map<int, Unsupervised> find_unsupervised(const platform::ProcessTable& proc
                                               const Disk& disk) {
     std::map<int, std::string> names;
     for (const auto& [pid, process] : processes) {
-        const bool is_by_hand =
-            process.input.starts_with("/dev/pts/") || process.input.starts_with("/dev/tty");
-        if (process.is_ours && !is_by_hand) {
+        if (process.is_ours && !is_run_by_hand(process)) {
             names[pid] = recognise(process, subjects, disk);
         }
     }
@@ -84,7 +136,7 @@ bool has_lost_client(int pid, const Unsupervised& server, const platform::Proces
                           std::ranges::none_of(processes, feeds_it));
 }
 
-Finding judge_orphan(const std::string& name, const Finding::Process& tree,
+Finding judge_orphan(const std::string& name, const Finding::ProcessRow& tree,
                      const Unsupervised& server) {
     Strings pids;
     for (const int pid : server.pids) {
@@ -93,23 +145,23 @@ Finding judge_orphan(const std::string& name, const Finding::Process& tree,
     return {
         .kind = Kind::orphan,
         .weight = Weight::warning,
-        .text = fmt::format("it seems to have outlived its client, and holds {}",
-                            format_size(tree.memory)),
-        .mend = fmt::format("if so, kill {}; mcpvisor adopt has the next one end with its client",
-                            join(pids, " ")),
+        .cause = fmt::format("it seems to have outlived its client, and holds {}",
+                             format_size(tree.memory)),
+        .fix = fmt::format("if so, kill {}; mcpvisor adopt has the next one end with its client",
+                           join(pids, " ")),
         .server = name,
         .processes = {tree},
         .saving = tree.memory};
 }
 
-Finding judge_copies(const std::string& name, const std::vector<Finding::Process>& trees) {
+Finding judge_copies(const std::string& name, const std::vector<Finding::ProcessRow>& trees) {
     const auto saving =
-        memory_of(trees) - std::ranges::max(trees, {}, &Finding::Process::memory).memory;
+        memory_of(trees) - std::ranges::max(trees, {}, &Finding::ProcessRow::memory).memory;
     return {.kind = Kind::duplicate,
             .weight = Weight::warning,
-            .text = fmt::format("{} copies run in one folder; sharing one would save about {}",
-                                trees.size(), format_size(saving)),
-            .mend =
+            .cause = fmt::format("{} copies run in one folder; sharing one would save about {}",
+                                 trees.size(), format_size(saving)),
+            .fix =
                 "if its clients can share it, put mcpvisor connect -- in front of its command, "
                 "as mcpvisor adopt --share NAME does",
             .server = name,
@@ -117,14 +169,90 @@ Finding judge_copies(const std::string& name, const std::vector<Finding::Process
             .saving = saving};
 }
 
+/// Descriptors that a fork has shared count twice, so only a refusal proves that none is left.
+Findings judge_limit(std::string_view what, platform::WatchLimits::Limit limit, std::size_t advised,
+                     std::size_t platform::Process::* held,
+                     const platform::ProcessTable& processes) {
+    std::size_t used = 0;
+    std::map<std::string, std::size_t> by_name;
+    for (const auto& [pid, process] : processes) {
+        used += process.*held;
+        by_name[process.name] += process.*held;
+    }
+    const bool is_near = limit.most > 0 && used >= limit.most - (limit.most / 10);
+    if (!limit.is_reached && !is_near) {
+        return {};
+    }
+    auto text =
+        limit.is_reached
+            ? fmt::format("no inotify {} are left, so files are polled and reloads lag", what)
+            : fmt::format("about {} of {} inotify {} are in use", used, limit.most, what);
+    if (used > 0) {
+        const auto& most =
+            *std::ranges::max_element(by_name, {}, [](const auto& pair) { return pair.second; });
+        text += fmt::format("; {} holds {}", most.first, most.second);
+    }
+    return {{Kind::inotify, limit.is_reached ? Weight::problem : Weight::warning, std::move(text),
+             fmt::format("sudo sysctl fs.inotify.max_user_{}={}, and put that in /etc/sysctl.d",
+                         what, std::max(advised, 2 * limit.most))}};
+}
+
 }  // namespace
+
+bool is_run_by_hand(const platform::Process& process) {
+    constexpr std::array terminals{"/dev/pts/", "/dev/tty"};
+    return std::ranges::any_of(terminals,
+                               [&](const char* start) { return process.input.starts_with(start); });
+}
+
+std::string recognise(const platform::Process& process, const std::vector<Subject>& subjects,
+                      const Disk& disk) {
+    const auto words = words_of(process);
+    if (words.empty() || path::name(words.front()).starts_with("mcpvisor")) {
+        return {};
+    }
+    for (const Subject& subject : subjects) {
+        if (runs(words, process, subject.entry.definition)) {
+            return subject.entry.definition.name;
+        }
+    }
+    if (!path::is_absolute(process.cwd) ||
+        (!mentions_mcp(process.cwd) && std::ranges::none_of(words, mentions_mcp))) {
+        return {};
+    }
+    const config::Definition definition{.name = {},
+                                        .command = words.front(),
+                                        .args = {words.begin() + 1, words.end()},
+                                        .cwd = process.cwd,
+                                        .inherited = process.environment};
+    const auto target = follow(command_of(definition, disk));
+    auto name = config::infer_name(definition, disk);
+    // A project's name is also that of its build scripts, which have no client on their stdin.
+    const bool is_piped =
+        process.input.starts_with("pipe:") || process.input.starts_with("socket:");
+    const bool is_server = (mentions_mcp(name) && is_piped) || mentions_mcp(target.package) ||
+                           mentions_mcp(installed_part(target.entry));
+    return is_server ? name : "";
+}
+
+std::string show_command(const platform::Process& process, const std::vector<Subject>& subjects) {
+    const auto line = process.argv.empty() ? process.name : join(process.argv, " ");
+    secrets::Redactor redactor;
+    redactor.learn_arguments(process.argv);
+    redactor.learn_inherited(process.environment);
+    for (const Subject& subject : subjects) {
+        redactor.learn_all(subject.entry.redactor);
+    }
+    redactor.learn_keys_in(line);
+    return shorten(redactor.show(line), 200);
+}
 
 Finding judge_leftover(const platform::Leftover& leftover, const platform::ProcessTable& processes,
                        const std::vector<Subject>& subjects) {
     Finding finding{.kind = Kind::stale_file,
                     .weight = Weight::warning,
-                    .text = "it records a server that is gone",
-                    .mend = "mcpvisor doctor --fix removes it",
+                    .cause = "it records a server that is gone",
+                    .fix = "mcpvisor doctor --fix removes it",
                     .file = leftover.record};
     for (const int pid : leftover.pids) {
         if (const auto found = processes.find(pid); found != processes.end()) {
@@ -138,22 +266,23 @@ Finding judge_leftover(const platform::Leftover& leftover, const platform::Proce
     }
     finding.kind = Kind::leftover;
     finding.saving = memory_of(finding.processes);
-    finding.text = fmt::format("an mcpvisor that was killed left {} process{}, holding {}",
-                               finding.processes.size(), finding.processes.size() == 1 ? "" : "es",
-                               format_size(finding.saving));
+    finding.cause = fmt::format("an mcpvisor that was killed left {} process{}, holding {}",
+                                finding.processes.size(), finding.processes.size() == 1 ? "" : "es",
+                                format_size(finding.saving));
     finding.weight = leftover.has_keeper ? Weight::warning : Weight::problem;
-    finding.mend = leftover.has_keeper ? "none is needed yet: its keeper is ending them"
-                                       : "mcpvisor doctor --fix ends them";
+    finding.fix = leftover.has_keeper ? "none is needed yet: its keeper is ending them"
+                                      : "mcpvisor doctor --fix ends them";
     return finding;
 }
 
-Findings judge_strangers(const platform::ProcessTable& processes, const std::set<int>& known,
-                         const std::vector<Subject>& subjects, const Disk& disk) {
+Findings judge_unsupervised(const platform::ProcessTable& processes, const std::set<int>& known,
+                            const std::vector<Subject>& subjects, const Disk& disk) {
     Findings findings;
-    std::map<std::tuple<std::string, Strings, std::string>, std::vector<Finding::Process>> copies;
+    std::map<std::tuple<std::string, Strings, std::string>, std::vector<Finding::ProcessRow>>
+        copies;
     for (const auto& [pid, server] : find_unsupervised(processes, known, subjects, disk)) {
         const platform::Process& root = processes.at(pid);
-        Finding::Process tree{pid, root.age, 0, show_command(root, subjects)};
+        Finding::ProcessRow tree{pid, root.age, 0, show_command(root, subjects)};
         for (const int member : server.pids) {
             tree.memory += processes.at(member).memory;
         }
@@ -168,6 +297,15 @@ Findings judge_strangers(const platform::ProcessTable& processes, const std::set
             findings.push_back(judge_copies(std::get<0>(launch), trees));
         }
     }
+    return findings;
+}
+
+Findings judge_inotify(const platform::WatchLimits& limits,
+                       const platform::ProcessTable& processes) {
+    auto findings = judge_limit("instances", limits.instances, 1024,
+                                &platform::Process::inotify_instances, processes);
+    append(findings, judge_limit("watches", limits.watches, 524'288,
+                                 &platform::Process::inotify_watches, processes));
     return findings;
 }
 

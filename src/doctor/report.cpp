@@ -3,14 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
+#include <utility>
 
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/settings.hpp"
-#include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::doctor {
 namespace {
+
+std::string_view word_for(Kind kind) {
+    constexpr std::array words{"config",     "command",  "container", "handshake",    "stdout",
+                               "inotify",    "runtime",  "outdated",  "unresponsive", "failing",
+                               "stale_file", "leftover", "orphan",    "duplicate",    "unshared"};
+    static_assert(words.size() == static_cast<std::size_t>(Kind::unshared) + 1);
+    return words.at(static_cast<std::size_t>(kind));
+}
 
 std::string_view word_for(Weight weight) {
     return weight == Weight::problem ? "problem" : "warning";
@@ -31,7 +41,7 @@ std::string paragraph_of(const Finding& finding, bool colour) {
         about += (about.empty() ? "" : " in ") + finding.file;
     }
     auto text = fmt::format("{}: {}{}{}\n", heading_of(finding, colour), printable(about),
-                            about.empty() ? "" : ": ", printable(finding.text));
+                            about.empty() ? "" : ": ", printable(finding.cause));
     for (const auto& line : finding.output) {
         text += fmt::format("  | {}\n", printable(line));
     }
@@ -39,37 +49,32 @@ std::string paragraph_of(const Finding& finding, bool colour) {
         text += fmt::format("  pid {}, {} old, {}: {}\n", process.pid, format_duration(process.age),
                             format_size(process.memory), printable(process.command));
     }
-    return text + (finding.is_fixed ? "" : fmt::format("  mend: {}\n", printable(finding.mend)));
+    return text + (finding.is_fixed ? "" : fmt::format("  fix: {}\n", printable(finding.fix)));
 }
 
-/// A path or a command line need not be UTF-8, but JSON must.
-std::string json_text(const std::string& text) {
-    return json::quote(printable(text));
+Strings all_printable(Strings texts) {
+    std::ranges::transform(texts, texts.begin(), printable);
+    return texts;
 }
 
-std::string quoted_list(Strings texts) {
-    std::ranges::transform(texts, texts.begin(), json_text);
-    return json::array(texts);
-}
-
-std::string object_of(const Finding& finding) {
-    Strings processes;
+json::Value as_json(const Finding& finding) {
+    auto processes = json::Value::array();
     for (const auto& process : finding.processes) {
-        processes.push_back(json::object({{"pid", std::to_string(process.pid)},
-                                          {"ageMs", std::to_string(process.age / 1ms)},
-                                          {"memoryBytes", std::to_string(process.memory)},
-                                          {"command", json::quote(process.command)}}));
+        processes.push_back({{"pid", process.pid},
+                             {"ageMs", process.age / 1ms},
+                             {"memoryBytes", process.memory},
+                             {"command", process.command}});
     }
-    return json::object({{"kind", json::quote(to_string(finding.kind))},
-                         {"severity", json::quote(word_for(finding.weight))},
-                         {"text", json_text(finding.text)},
-                         {"mend", json_text(finding.mend)},
-                         {"server", json::quote_or_null(printable(finding.server))},
-                         {"file", json::quote_or_null(printable(finding.file))},
-                         {"output", quoted_list(finding.output)},
-                         {"processes", json::array(processes)},
-                         {"savingBytes", std::to_string(finding.saving)},
-                         {"fixed", finding.is_fixed ? "true" : "false"}});
+    return {{"kind", word_for(finding.kind)},
+            {"severity", word_for(finding.weight)},
+            {"text", printable(finding.cause)},
+            {"mend", printable(finding.fix)},
+            {"server", json::or_null(printable(finding.server))},
+            {"file", json::or_null(printable(finding.file))},
+            {"output", all_printable(finding.output)},
+            {"processes", processes},
+            {"savingBytes", finding.saving},
+            {"fixed", finding.is_fixed}};
 }
 
 Findings problems_first(const Findings& findings) {
@@ -82,6 +87,15 @@ Findings problems_first(const Findings& findings) {
 }
 
 }  // namespace
+
+Finding finding_of(Kind kind, Weight weight, Failure failure, std::string_view usual_fix) {
+    return {kind, weight, std::move(failure.cause),
+            failure.fix.empty() ? std::string(usual_fix) : std::move(failure.fix)};
+}
+
+void append(Findings& findings, Findings more) {
+    std::ranges::move(more, std::back_inserter(findings));
+}
 
 std::size_t Report::count(Weight weight) const {
     return std::ranges::count_if(findings, [&](const Finding& finding) {
@@ -120,21 +134,22 @@ std::string Report::text(bool colour) const {
 }
 
 std::string Report::json() const {
-    Strings rows;
+    auto rows = json::Value::array();
     for (const ProbeRow& row : probes) {
-        rows.push_back(
-            json::object({{"server", json_text(row.server)},
-                          {"file", json_text(row.file)},
-                          {"skipped", json::quote_or_null(printable(row.skipped))},
-                          {"answerMs", row.answer ? std::to_string(*row.answer / 1ms) : "null"}}));
+        rows.push_back({{"server", printable(row.server)},
+                        {"file", printable(row.file)},
+                        {"skipped", json::or_null(printable(row.skipped))},
+                        {"answerMs", row.answer ? json::Value(*row.answer / 1ms) : json::Value()}});
     }
-    Strings objects;
-    std::ranges::transform(problems_first(findings), std::back_inserter(objects), object_of);
-    return json::object({{"problems", std::to_string(count(Weight::problem))},
-                         {"warnings", std::to_string(count(Weight::warning))},
-                         {"files", quoted_list(files)},
-                         {"probes", json::array(rows)},
-                         {"findings", json::array(objects)}}) +
+    auto objects = json::Value::array();
+    for (const Finding& finding : problems_first(findings)) {
+        objects.push_back(as_json(finding));
+    }
+    return json::write({{"problems", count(Weight::problem)},
+                        {"warnings", count(Weight::warning)},
+                        {"files", all_printable(files)},
+                        {"probes", rows},
+                        {"findings", objects}}) +
            "\n";
 }
 

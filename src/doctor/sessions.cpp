@@ -74,9 +74,7 @@ std::set<int> wrappers_of(std::string_view row, const Socket& socket,
                                  ? clients.contains(std::to_string(process.parent)) &&
                                        (includes(argv, name) || includes(argv, "--name=" + name))
                                  : pid == socket.pid;
-        const bool is_by_hand =
-            process.input.starts_with("/dev/pts/") || process.input.starts_with("/dev/tty");
-        if (is_rows && !is_by_hand && includes(argv, "--") &&
+        if (is_rows && !is_run_by_hand(process) && includes(argv, "--") &&
             (!socket.is_daemons || argv[1] == "connect")) {
             pids.insert(pid);
         }
@@ -128,51 +126,15 @@ private:
 Finding edited_entry(const config::Entry& entry, int pid, const platform::Process& process) {
     return {.kind = Kind::outdated,
             .weight = Weight::warning,
-            .text = fmt::format("mcpvisor {} (pid {}) was launched with other arguments or "
-                                "variables than its entry now has",
-                                process.argv[1], pid),
-            .mend = "the client must restart it, since mcpvisor restart keeps the old ones",
+            .cause = fmt::format("mcpvisor {} (pid {}) was launched with other arguments or "
+                                 "variables than its entry now has",
+                                 process.argv[1], pid),
+            .fix = "the client must restart it, since mcpvisor restart keeps the old ones",
             .server = entry.definition.name,
             .file = entry.file};
 }
 
 }  // namespace
-
-Findings judge_sharing(const Socket& socket) {
-    std::map<std::pair<std::string, std::string>, std::set<std::string>> by_server;
-    for (const auto row : json::elements(json::member(socket.status, "servers"))) {
-        for (const auto name : json::elements(json::member(row, "differingEnv"))) {
-            by_server[{field_of(row, "name"), field_of(row, "workspace")}].insert(
-                json::unquote(name));
-        }
-    }
-    Findings findings;
-    for (const auto& [server, variables] : by_server) {
-        Strings flags;
-        for (const auto& name : variables) {
-            if (name != "PATH") {
-                flags.push_back("--drop-env " + name);
-            }
-        }
-        Strings mends;
-        if (!flags.empty()) {
-            mends.push_back(fmt::format(
-                "for each that it doesn't need, put {} before the --, or list it in dropEnv",
-                join(flags, " ")));
-        }
-        if (variables.contains("PATH")) {
-            mends.emplace_back("set one PATH in its entry's env");
-        }
-        findings.push_back({.kind = Kind::unshared,
-                            .weight = Weight::warning,
-                            .text = fmt::format(
-                                "its sessions in {} don't share a process, as they differ in {}",
-                                server.second, list_some({variables.begin(), variables.end()}, 10)),
-                            .mend = join(mends, "; "),
-                            .server = server.first});
-    }
-    return findings;
-}
 
 Findings judge_edited_entries(const std::vector<Socket>& sockets,
                               const platform::ProcessTable& processes, const Strings& named,

@@ -2,13 +2,11 @@
 
 #include <vector>
 
-#include "system.hpp"
+#include "processes.hpp"
+#include "supervisors.hpp"
 
 // What is amiss between the entries and the sessions that clients have started from them.
 namespace mcpvisor::doctor {
-
-/// Servers that run more than once only because their clients' variables differ.
-Findings judge_sharing(const Socket& socket);
 
 /// Each `run` or `connect` that was launched from an adopted entry which has since been edited.
 /// `named` and `context` are as for `read_sources`.

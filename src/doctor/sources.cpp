@@ -15,10 +15,10 @@ namespace {
 
 void note_problem(Sources& sources, const config::Problem& problem, Weight weight,
                   std::string server = {}) {
-    auto finding = restate(Kind::config, weight, problem.describe(), "mend the file");
+    auto finding = finding_of(Kind::config, weight, {problem.describe()}, "fix the file");
     finding.server = std::move(server);
     finding.file = problem.file;
-    const auto is_same = [&](const Finding& other) { return other.text == finding.text; };
+    const auto is_same = [&](const Finding& other) { return other.cause == finding.cause; };
     if (std::ranges::none_of(sources.findings, is_same)) {
         sources.findings.push_back(std::move(finding));
     }
@@ -59,7 +59,7 @@ Findings judge_elsewhere(const config::Entry& entry, const Disk& disk) {
     if (!elsewhere || (elsewhere->is_also_here && words[0] == config::our_name)) {
         return {};
     }
-    const bool is_certain = is_never_here && words[0].starts_with('/');
+    const bool is_certain = is_never_here && path::is_absolute(words[0]);
     return attribute(
         {{Kind::command, is_certain ? Weight::problem : Weight::warning,
           fmt::format("{}, and there it needs {}", elsewhere->reason, words[0]),
@@ -83,7 +83,7 @@ void take_file(Sources& sources, const std::string& file, const Strings& layers,
     for (const auto& problem : config.warnings) {
         note_problem(sources, problem, Weight::warning);
     }
-    const std::string_view bar =
+    const std::string_view why_not_run =
         found != nullptr && found->scope == config::Scope::project
             ? "a project's servers are run only if you name its file with -c"
             : "";
@@ -99,7 +99,7 @@ void take_file(Sources& sources, const std::string& file, const Strings& layers,
         if (const auto& elsewhere = entry.elsewhere; elsewhere && !elsewhere->is_also_here) {
             sources.opaque.push_back({as_written, elsewhere->reason});
         } else if (!entry.problem && !entry.has_unfilled) {
-            sources.subjects.push_back({entry, bar, is_ours || project});
+            sources.subjects.push_back({entry, why_not_run, is_ours || project});
         } else if (is_ours && entry.problem) {
             note_problem(sources, *entry.problem, Weight::problem, name);
         } else {
@@ -134,8 +134,8 @@ Findings attribute(Findings findings, const config::Entry& entry) {
     for (Finding& finding : findings) {
         finding.server = entry.definition.name;
         finding.file = entry.file;
-        finding.text = entry.redactor.redact(finding.text);
-        finding.mend = entry.redactor.redact(finding.mend);
+        finding.cause = entry.redactor.redact(finding.cause);
+        finding.fix = entry.redactor.redact(finding.fix);
         for (auto& line : finding.output) {
             line = entry.redactor.redact(line);
         }

@@ -5,15 +5,15 @@
 #include <vector>
 
 #include "mcpvisor/config/load.hpp"
-#include "mcpvisor/doctor/finding.hpp"
+#include "mcpvisor/doctor/report.hpp"
 
 namespace mcpvisor::doctor {
 
 /// An enabled entry that could be read.
 struct Subject {
     config::Entry entry;
-    /// Why it may not be run, if so. Finding a project's file is no consent to that.
-    std::string_view bar{};
+    /// Empty if it may be run. Finding a project's file is no consent to that.
+    std::string_view why_not_run{};
     bool is_cwd_certain = true;  ///< a client may run it from another folder than ours
 };
 

@@ -342,6 +342,11 @@ def test_a_probe_names_a_variable_that_was_not_passed_on(daemon, doctor):
     assert "MY_REGION" in report.only("handshake")["mend"]
 
 
+def test_a_probe_fails_a_broken_server_that_has_dev(daemon, doctor):
+    daemon.configure(a=daemon.entry({"complain": ["no module"], "exit_at_start": 1}, dev=True))
+    assert "no module" in doctor("--probe", "-c", daemon.config).only("handshake")["output"]
+
+
 def test_what_only_a_client_can_run_is_a_skipped_probe(project, daemon, doctor):
     servers = {
         "shared": {"command": "mcpvisor", "args": ["connect", "mem"]},

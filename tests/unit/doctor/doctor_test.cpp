@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "doctor/entries.hpp"
-#include "doctor/recognition.hpp"
+#include "doctor/probe_findings.hpp"
+#include "doctor/processes.hpp"
 #include "fake_disk.hpp"
 #include "mcpvisor/doctor/report.hpp"
 
@@ -41,8 +42,8 @@ struct Patient {
                                  .input = "socket:[1]"};
     }
 
-    Findings strangers(const std::set<int>& known = {}) const {
-        return judge_strangers(processes, known, read().subjects, disk);
+    Findings unsupervised(const std::set<int>& known = {}) const {
+        return judge_unsupervised(processes, known, read().subjects, disk);
     }
 };
 
@@ -56,10 +57,11 @@ TEST_CASE_FIXTURE(Patient, "doctor may run only the user's files and those that 
         {"/home/u/app/.mcp.json", one}};
     const auto found = read().subjects;
     REQUIRE(found.size() == 3);
-    CHECK((found[0].bar.empty() && found[1].bar.empty() && !found[2].bar.empty()));
+    CHECK((found[0].why_not_run.empty() && found[1].why_not_run.empty() &&
+           !found[2].why_not_run.empty()));
     const auto named = read({"/home/u/app/.mcp.json"});
     CHECK(named.files.size() == 2);
-    CHECK((named.subjects.at(0).bar.empty() && named.subjects.at(1).bar.empty()));
+    CHECK((named.subjects.at(0).why_not_run.empty() && named.subjects.at(1).why_not_run.empty()));
 }
 
 TEST_CASE_FIXTURE(Patient, "doctor doesn't blame a client for what only we can't read") {
@@ -74,7 +76,7 @@ TEST_CASE_FIXTURE(Patient, "doctor doesn't blame a client for what only we can't
         CHECK(sources.findings.empty());
         CHECK(sources.opaque.size() == 3);
         REQUIRE(sources.subjects.size() == 2);
-        CHECK(contains(sources.subjects[0].bar, "only its client"));
+        CHECK(contains(sources.subjects[0].why_not_run, "only its client"));
     }
     disk.files["/home/u/.config/mcpvisor/servers.json"] = disk.files[file];
     const auto findings = read().findings;
@@ -82,19 +84,19 @@ TEST_CASE_FIXTURE(Patient, "doctor doesn't blame a client for what only we can't
 }
 
 TEST_CASE_FIXTURE(Patient, "doctor names the newest install of a missing command") {
-    const Error missing("npx: command not found; install it", ExitStatus::not_found);
-    const auto mend = [&](const std::string& command) {
+    const Error missing("npx: command not found", "install it", ExitStatus::not_found);
+    const auto fix = [&](const std::string& command) {
         return examine(R"({"command": ")" + command + R"("})", "/home/u/.claude.json", missing)
             .at(0)
-            .mend;
+            .fix;
     };
-    CHECK(mend("npx") == "install it");
+    CHECK(fix("npx") == "install it");
     environment["NVM_DIR"] = "/opt/nvm";
     for (const std::string version : {"v9.9.9", "v20.10.0", "v20.9.0"}) {
         disk.add_program("/opt/nvm/versions/node/" + version + "/bin/npx");
     }
-    CHECK(contains(mend("npx"), "to /opt/nvm/versions/node/v20.10.0/bin:"));
-    CHECK(contains(mend("/opt/nvm/versions/node/v18.0.0/bin/npx"), "v20.10.0/bin/npx: make that"));
+    CHECK(contains(fix("npx"), "to /opt/nvm/versions/node/v20.10.0/bin:"));
+    CHECK(contains(fix("/opt/nvm/versions/node/v18.0.0/bin/npx"), "v20.10.0/bin/npx: make that"));
 }
 
 TEST_CASE_FIXTURE(Patient, "doctor sees what a bare PATH would lack") {
@@ -102,11 +104,11 @@ TEST_CASE_FIXTURE(Patient, "doctor sees what a bare PATH would lack") {
     disk.add_program(bin + "/node");
     disk.add_program(bin + "/npx", "#!/usr/bin/env node\n");
     const auto by_path = R"({"command": ")" + bin + R"(/npx"})";
-    CHECK(contains(examine(by_path).at(0).text, "needs node"));
+    CHECK(contains(examine(by_path).at(0).cause, "needs node"));
 
     environment["PATH"] = bin + ":/usr/bin";
     CHECK(examine(R"({"command": "npx"})").at(0).weight == Weight::warning);
-    CHECK(examine(by_path).at(0).text.starts_with("node is on this shell's PATH"));
+    CHECK(examine(by_path).at(0).cause.starts_with("node is on this shell's PATH"));
     CHECK(examine(R"({"command": "npx"})", "/home/u/.claude.json").empty());
     CHECK(examine(R"({"command": "npx", "env": {"PATH": ")" + bin + R"("}})").empty());
 }
@@ -121,7 +123,7 @@ TEST_CASE_FIXTURE(Patient, "doctor misses a script unless a build makes it") {
 
 TEST_CASE_FIXTURE(Patient, "doctor misses the mcpvisor of an adopted entry") {
     const std::string adopted = R"({"command": "/opt/mcpvisor", "args": ["run", "--", "x"]})";
-    CHECK(examine(adopted).at(0).text == "it is run through /opt/mcpvisor, which is not found");
+    CHECK(examine(adopted).at(0).cause == "it is run through /opt/mcpvisor, which is not found");
     disk.add_program("/opt/mcpvisor");
     CHECK(examine(adopted).empty());
 }
@@ -132,17 +134,17 @@ TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
     };
     CHECK(judge("sudo /usr/bin/docker container run -i x")
               .at(0)
-              .mend.starts_with("add --rm and --init"));
-    CHECK(judge("sudo podman run --interactive --rm --init x").at(0).mend.starts_with("see"));
+              .fix.starts_with("add --rm and --init"));
+    CHECK(judge("sudo podman run --interactive --rm --init x").at(0).fix.starts_with("see"));
     CHECK(judge("env A=b docker run --interactive --rm x").empty());
-    CHECK(judge("docker run -i --name n x").at(0).mend.starts_with("add --rm, or"));
-    CHECK(judge("docker run --init x").at(0).mend == "add -i after run");
+    CHECK(judge("docker run -i --name n x").at(0).fix.starts_with("add --rm, or"));
+    CHECK(judge("docker run --init x").at(0).fix == "add -i after run");
     CHECK(judge("docker compose run x").size() == 1);
     CHECK(judge("npm run docker").empty());
     CHECK(judge("docker mcp gateway run").empty());
     CHECK(judge("sudo docker --context a run -e A -i x").size() == 1);
-    CHECK(judge("docker run --rm x -stdio").at(0).mend == "add -i after run");
-    CHECK(judge("podman run x").at(0).mend == "add -i after run");
+    CHECK(judge("docker run --rm x -stdio").at(0).fix == "add -i after run");
+    CHECK(judge("podman run x").at(0).fix == "add -i after run");
 
     for (const std::string flags :
          {"-p8080:80 -i", "--no-healthcheck -i", "--newer -i", "-ie A", "-e A=t -i",
@@ -152,10 +154,10 @@ TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
     }
     for (const std::string flags : {"-v/home/u/dir:/d", "--no-healthcheck", "-i=false", "-w /i"}) {
         CAPTURE(flags);
-        CHECK(judge("docker run " + flags + " x -i").at(0).mend == "add -i after run");
+        CHECK(judge("docker run " + flags + " x -i").at(0).fix == "add -i after run");
     }
     for (const std::string line : {"run -it x", "exec -i --tty x y", "run -ti x"}) {
-        CHECK(judge("docker " + line).at(0).mend.starts_with("remove -t"));
+        CHECK(judge("docker " + line).at(0).fix.starts_with("remove -t"));
     }
 }
 
@@ -169,7 +171,7 @@ TEST_CASE("doctor tells a package manager's banner from the server's own output"
                            {"> a@1 start /home/u/app", "> node a.js"},
                            {"yarn run v1.22.22", "$ node a.js"}}) {
         CHECK(judge(banner, "mcpvisor").empty());
-        CHECK(judge(banner, "").at(0).mend.starts_with("add --silent"));
+        CHECK(judge(banner, "").at(0).fix.starts_with("add --silent"));
         banner.emplace_back("> Ready");
         CHECK(judge(banner, "mcpvisor").at(0).output == Strings{"> Ready"});
     }
@@ -177,11 +179,12 @@ TEST_CASE("doctor tells a package manager's banner from the server's own output"
 
 TEST_CASE("doctor knows Content-Length framing by what a server writes or misses") {
     for (const auto& probe :
-         {Probe{.failure = "it did not answer", .stray = {"Content-Length: 2"}},
-          Probe{.failure = "it exited\nError: missing Content-Length header"}}) {
+         {Probe{.failure = {"it did not answer"}, .stray = {"Content-Length: 2"}},
+          Probe{.failure = {"it exited"},
+                .last_words = {"Error: missing Content-Length header"}}}) {
         const auto findings = judge_probe(probe, {}, {});
         REQUIRE(findings.size() == 1);
-        CHECK(contains(findings[0].mend, "drop the Content-Length header"));
+        CHECK(contains(findings[0].fix, "drop the Content-Length header"));
     }
 }
 
@@ -232,12 +235,12 @@ TEST_CASE_FIXTURE(Patient, "doctor counts copies by their trees, and only in one
     processes[40].cwd = "/home/u/other";
     processes[50].parent = 49;
     start(49, {"mcpvisor-keeper"}).name = "mcpvisor-keeper";
-    const auto findings = strangers();
+    const auto findings = unsupervised();
     REQUIRE(findings.size() == 1);
     CHECK(findings[0].kind == Kind::duplicate);
     CHECK(findings[0].processes.size() == 2);
     CHECK(findings[0].saving == 120);
-    CHECK(strangers({20}).empty());
+    CHECK(unsupervised({20}).empty());
 }
 
 TEST_CASE_FIXTURE(Patient, "doctor tells an orphan by more than pid 1") {
@@ -269,7 +272,7 @@ TEST_CASE_FIXTURE(Patient, "doctor tells an orphan by more than pid 1") {
         server.input = "pipe:[7]";
         processes[10].is_ours = false;
     }
-    CHECK(strangers().size() == (is_orphan ? 1 : 0));
+    CHECK(unsupervised().size() == (is_orphan ? 1 : 0));
 }
 
 TEST_CASE_FIXTURE(Patient, "doctor warns near an inotify limit, and fails only at it") {
@@ -277,7 +280,7 @@ TEST_CASE_FIXTURE(Patient, "doctor warns near an inotify limit, and fails only a
     CHECK(judge_inotify({{128}, {2000}}, processes).empty());
     CHECK(judge_inotify({}, processes).empty());
     const auto near = judge_inotify({{128}, {1000}}, processes).at(0);
-    CHECK((near.weight == Weight::warning && contains(near.text, "editor holds 950")));
+    CHECK((near.weight == Weight::warning && contains(near.cause, "editor holds 950")));
     CHECK(judge_inotify({{128, true}, {2000}}, processes).at(0).weight == Weight::problem);
 }
 
@@ -287,7 +290,7 @@ TEST_CASE("doctor compares a supervisor's version with its own") {
                   .state = Socket::State::answering,
                   .status = R"({"supervisors": [{"version": "0.9.0", "onDemand": true}]})"};
     CHECK(judge_socket(socket, "0.9.0").empty());
-    CHECK(judge_socket(socket, "0.10.0").at(0).mend.starts_with("mcpvisor shutdown"));
+    CHECK(judge_socket(socket, "0.10.0").at(0).fix.starts_with("mcpvisor shutdown"));
     CHECK(judge_socket(socket, "0.8.0").at(0).weight == Weight::warning);
     socket.is_daemons = false;
     CHECK(judge_socket(socket, "0.10.0").at(0).weight == Weight::warning);

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 
-#include "doctor/processes.hpp"
+#include "mcpvisor/doctor/report.hpp"
+#include "mcpvisor/platform/process_table.hpp"
 
+// What the running supervisors say of themselves.
 namespace mcpvisor::doctor {
-
-Findings judge_inotify(const platform::WatchLimits& limits,
-                       const platform::ProcessTable& processes);
 
 /// A socket in the runtime folder, and whoever listens there.
 struct Socket {

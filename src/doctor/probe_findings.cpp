@@ -1,0 +1,161 @@
+#include "probe_findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mcpvisor/mcp/json.hpp"
+
+namespace mcpvisor::doctor {
+namespace {
+
+/// How many of the lines are what npm, pnpm or Yarn prints before each script.
+std::size_t banner_length(const Strings& lines) {
+    std::size_t at = 0;
+    if (!lines.empty() && lines.front().starts_with("yarn run v")) {
+        for (at = 1; at < lines.size() && lines[at].starts_with("$ ");) {
+            ++at;
+        }
+    }
+    // "> NAME@VERSION SCRIPT" or "> SCRIPT", then "> COMMAND".
+    const auto is_heading = [](const std::string& line) {
+        const auto words = split(line, " ");
+        return line.starts_with("> ") &&
+               (words.size() == 2 || (words.size() > 2 && contains(words[1], "@")));
+    };
+    while (at + 1 < lines.size() && is_heading(lines[at]) && lines[at + 1].starts_with("> ")) {
+        at += 2;
+    }
+    return at;
+}
+
+Findings judge_stray(const Strings& stray, const config::Entry& entry) {
+    const auto banner_end = stray.begin() + static_cast<std::ptrdiff_t>(banner_length(stray));
+    const bool is_supervised = entry.client.empty() || !entry.wrapper.empty();
+    Findings findings;
+    if (banner_end != stray.begin() && !is_supervised) {
+        findings.push_back({.kind = Kind::stray_output,
+                            .weight = Weight::problem,
+                            .cause =
+                                "its package manager prints a banner to stdout, where a client "
+                                "expects only JSON-RPC",
+                            .fix = "add --silent after npm, pnpm or yarn; or put mcpvisor in "
+                                   "front of it, as mcpvisor adopt does",
+                            .output = {stray.begin(), banner_end}});
+    }
+    if (banner_end != stray.end()) {
+        findings.push_back({.kind = Kind::stray_output,
+                            .weight = Weight::problem,
+                            .cause = "it prints to stdout, where a client expects only JSON-RPC",
+                            .fix = "have it log to stderr; until then, mcpvisor in front of it "
+                                   "sends such lines to the log",
+                            .output = {banner_end, stray.end()}});
+    }
+    return findings;
+}
+
+std::string complaint_of(const Probe& probe) {
+    return probe.failure.text() + "\n" + join(probe.last_words, "\n");
+}
+
+/// It writes that header, or complains that we don't.
+bool frames_with_headers(const Probe& probe) {
+    const auto is_header = [](const std::string& line) {
+        return lowercase(line).starts_with("content-length:");
+    };
+    const auto complaint = lowercase(complaint_of(probe));
+    const bool misses_it =
+        contains(complaint, "content-length") && !contains(complaint, "content-type");
+    return probe.outcome != Probe::Outcome::answered &&
+           (misses_it || std::ranges::any_of(probe.stray, is_header));
+}
+
+/// `given` are the server's variables, and `users` those of the user's shell.
+Finding judge_failure(const Probe& probe, const Environment& given, const Environment& users) {
+    auto finding = finding_of(Kind::handshake, Weight::problem, probe.failure,
+                              "fix what it complains of, or check its args and env");
+    finding.output = probe.last_words;
+    const auto complaint = complaint_of(probe);
+    for (const auto word : split(complaint, " \t\n:;,.'\"`$(){}[]")) {
+        if (word.size() > 3 && users.contains(word) && !given.contains(word)) {
+            finding.fix = fmt::format(
+                "it names {}, which this shell has but the probe and the daemon don't pass on; "
+                "put that in its env or passEnv",
+                word);
+        }
+    }
+    return finding;
+}
+
+}  // namespace
+
+std::string why_not_probe(const Subject& subject, const Findings& found,
+                          const std::vector<Socket>& sockets) {
+    const auto& definition = subject.entry.definition;
+    if (!subject.why_not_run.empty()) {
+        return std::string(subject.why_not_run);
+    }
+    if (std::ranges::count(found, Weight::problem, &Finding::weight) > 0) {
+        return "its command needs fixing first";
+    }
+    const auto is_it = [&](std::string_view row) {
+        return json::unquote(json::member(row, "name")) == definition.name &&
+               json::member(row, "pid") != "null";
+    };
+    const auto runs_it = [&](const Socket& socket) {
+        return std::ranges::any_of(json::elements(json::member(socket.status, "servers")), is_it);
+    };
+    if (definition.settings.share == config::Share::single &&
+        std::ranges::any_of(sockets, runs_it)) {
+        return "it is running, and its share is single";
+    }
+    return {};
+}
+
+std::string fault_in_welcome(std::string_view result) {
+    const auto version = json::unquote(json::member(result, "protocolVersion"));
+    if (version.size() != std::string_view("2025-11-25").size() || !version.starts_with("20")) {
+        return "its answer to initialize has no protocolVersion such as 2025-11-25";
+    }
+    for (const std::string_view key : {"capabilities", "serverInfo"}) {
+        if (!json::member(result, key).starts_with('{')) {
+            return fmt::format("its answer to initialize has no {} object", key);
+        }
+    }
+    return {};
+}
+
+std::string fault_in_tools(std::string_view result) {
+    const auto tools = json::member(result, "tools");
+    for (const auto tool : json::elements(tools)) {
+        const auto name = json::member(tool, "name");
+        if (!name.starts_with('"') || !json::member(tool, "inputSchema").starts_with('{')) {
+            return fmt::format("its tool {} needs both a name and an inputSchema",
+                               shorten(name.empty() ? tool : name, 60));
+        }
+    }
+    return tools.starts_with('[') ? "" : "its answer to tools/list has no tools array";
+}
+
+Findings judge_probe(const Probe& probe, const config::Entry& entry,
+                     const Environment& environment) {
+    if (frames_with_headers(probe)) {
+        return attribute(
+            {{.kind = Kind::handshake,
+              .weight = Weight::problem,
+              .cause =
+                  "it frames messages with headers, as a language server does, but MCP has one "
+                  "message on each line",
+              .fix = "have it drop the Content-Length header, and end each message with a newline",
+              .output = probe.stray}},
+            entry);
+    }
+    Findings findings;
+    if (probe.outcome != Probe::Outcome::answered) {
+        findings.push_back(judge_failure(probe, entry.definition.environment(), environment));
+    }
+    append(findings, judge_stray(probe.stray, entry));
+    return attribute(std::move(findings), entry);
+}
+
+}  // namespace mcpvisor::doctor

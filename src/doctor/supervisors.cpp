@@ -1,0 +1,141 @@
+#include "supervisors.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+#include <utility>
+
+#include "mcpvisor/mcp/json.hpp"
+
+namespace mcpvisor::doctor {
+namespace {
+
+std::string text_at(std::string_view object, json::Path path) {
+    return json::unquote(json::find(object, path));
+}
+
+Findings judge_age(const Socket& socket, const std::string& who, std::string_view self,
+                   std::string_view own_version) {
+    const auto version = text_at(self, {"version"});
+    if (is_older_version(own_version, version)) {
+        return {
+            {Kind::outdated, Weight::warning,
+             fmt::format("{} is version {}, and this binary only {}", who, version, own_version),
+             "upgrade this one, or remove it from PATH"}};
+    }
+    std::string how;
+    if (is_older_version(version, own_version)) {
+        how = fmt::format("is version {}, older than this binary's {}", version, own_version);
+    } else if (socket.program == platform::ProgramAge::replaced) {
+        how = "runs a binary that has since been replaced or removed";
+    } else if (socket.program == platform::ProgramAge::older) {
+        how = "runs an older build than this binary";
+    } else {
+        return {};
+    }
+    if (!socket.is_daemons) {
+        return {{Kind::outdated, Weight::warning, who + " " + how, "have its client restart it"}};
+    }
+    return {{Kind::outdated, Weight::problem, who + " " + how,
+             json::member(self, "onDemand") == "true"
+                 ? "mcpvisor shutdown; each connect starts the new one on its next request"
+                 : "restart mcpvisor serve; under systemd, systemctl --user restart mcpvisor"}};
+}
+
+Findings judge_rows(std::string_view rows) {
+    Findings findings;
+    for (const auto row : json::elements(rows)) {
+        const auto state = text_at(row, {"state"});
+        if (state != "failed" && state != "backoff") {
+            continue;
+        }
+        const auto problem = text_at(row, {"problem"});
+        const auto why = problem.empty() ? text_at(row, {"lastStop", "text"}) : problem;
+        findings.push_back(
+            {.kind = Kind::failing,
+             .weight = Weight::problem,
+             .cause = fmt::format("it is down in {}: {}", text_at(row, {"workspace"}),
+                                  why.substr(0, why.find('\n'))),
+             .fix = fmt::format("see mcpvisor logs {0}, then mcpvisor restart {0}",
+                                text_at(row, {"id"})),
+             .server = text_at(row, {"name"})});
+    }
+    return findings;
+}
+
+/// Servers that run more than once only because their clients' variables differ.
+Findings judge_sharing(std::string_view rows) {
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> by_server;
+    for (const auto row : json::elements(rows)) {
+        for (const auto name : json::elements(json::member(row, "differingEnv"))) {
+            by_server[{text_at(row, {"name"}), text_at(row, {"workspace"})}].insert(
+                json::unquote(name));
+        }
+    }
+    Findings findings;
+    for (const auto& [server, variables] : by_server) {
+        Strings flags;
+        for (const auto& name : variables) {
+            if (name != "PATH") {
+                flags.push_back("--drop-env " + name);
+            }
+        }
+        Strings fixes;
+        if (!flags.empty()) {
+            fixes.push_back(fmt::format(
+                "for each that it doesn't need, put {} before the --, or list it in dropEnv",
+                join(flags, " ")));
+        }
+        if (variables.contains("PATH")) {
+            fixes.emplace_back("set one PATH in its entry's env");
+        }
+        findings.push_back({.kind = Kind::unshared,
+                            .weight = Weight::warning,
+                            .cause = fmt::format(
+                                "its sessions in {} don't share a process, as they differ in {}",
+                                server.second, list_some({variables.begin(), variables.end()}, 10)),
+                            .fix = join(fixes, "; "),
+                            .server = server.first});
+    }
+    return findings;
+}
+
+}  // namespace
+
+Findings judge_socket(const Socket& socket, std::string_view own_version) {
+    const auto who =
+        fmt::format("{} (pid {})", socket.is_daemons ? "the daemon" : "a run", socket.pid);
+    if (socket.state == Socket::State::stale) {
+        return {{.kind = Kind::stale_file,
+                 .weight = Weight::warning,
+                 .cause = "nobody listens on this socket",
+                 .fix = "mcpvisor doctor --fix removes it",
+                 .file = socket.path}};
+    }
+    if (!socket.refusal.empty()) {
+        return {{Kind::unresponsive, Weight::problem, who + " refuses to answer: " + socket.refusal,
+                 "restart it"}};
+    }
+    if (socket.state == Socket::State::silent) {
+        return {{.kind = Kind::unresponsive,
+                 .weight = Weight::problem,
+                 .cause = who + " doesn't answer",
+                 .fix = "if it is suspended, send it SIGCONT; if not, end it",
+                 .file = socket.path}};
+    }
+    const auto selves = json::elements(json::member(socket.status, "supervisors"));
+    const std::string_view self = selves.empty() ? "{}" : selves.front();
+    auto findings = judge_age(socket, who, self, own_version);
+    for (const auto problem : json::elements(json::member(self, "problems"))) {
+        findings.push_back({Kind::config, Weight::problem,
+                            "the daemon keeps the last good version of " + json::unquote(problem),
+                            "fix the file"});
+    }
+    const auto rows = json::member(socket.status, "servers");
+    append(findings, judge_rows(rows));
+    append(findings, judge_sharing(rows));
+    return findings;
+}
+
+}  // namespace mcpvisor::doctor
