@@ -200,9 +200,9 @@ bool Console::is_list_due() {
     }
     // Only once: where files are polled, each look leaves the verdict open until its scan.
     if (std::exchange(looked_for_, list_version()) != list_version()) {
-        server_.sources().catch_up();
+        server_.watcher().catch_up();
     }
-    const auto& verdict = server_.sources().verdict();
+    const auto& verdict = server_.watcher().verdict();
     return verdict.is_settled() && !status.is_behind(verdict, verdict.seen);
 }
 
@@ -227,7 +227,7 @@ void Console::update_tools(const std::function<std::optional<Tools>()>& fetch) {
         // Of a process that has died, the supervisor has told all that there is.
         const auto state = instance_.status().state;
         const bool is_told =
-            state != lifecycle::State::ready && !server_.sources().verdict().obstacle;
+            state != lifecycle::State::ready && !server_.watcher().verdict().obstacle;
         complain(is_told ? "" : error.what());
     }
 }

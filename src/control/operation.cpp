@@ -36,7 +36,7 @@ Operation::Operation(io::Scope scope, supervisor::Supervisor& supervisor, Verb v
                        other.instance != nullptr && !other.instance->status().is_held_down;
             }));
             if (row.server->is_stopped()) {
-                row.server->sources().cancel_build();
+                row.server->builder().cancel();
             }
         }
     }
@@ -56,9 +56,9 @@ void Operation::begin(const Row& row) {
     }
     server.catch_up();
     if (verb_ == Verb::restart) {
-        server.sources().rebuild();
+        server.watcher().rebuild();
     } else if (verb_ == Verb::start) {
-        server.sources().retry();
+        server.watcher().retry();
     }
 
     supervisor::Instance* instance = row.instance;
@@ -69,9 +69,9 @@ void Operation::begin(const Row& row) {
     Target target{instance ? instance->id() : row.listing.id,
                   server.name(),
                   server.workspace(),
-                  {.verb = verb_, .needs = server.sources().verdict().seen}};
+                  {.verb = verb_, .needs = server.watcher().verdict().seen}};
     if (instance != nullptr && !instance->is_retired()) {
-        target.goal = policy::Goal::of(verb_, instance->status(), server.sources().verdict());
+        target.goal = policy::Goal::of(verb_, instance->status(), server.watcher().verdict());
         if (verb_ == Verb::start) {
             instance->command(lifecycle::Start{});
         } else if (verb_ == Verb::restart) {
@@ -138,7 +138,7 @@ bool Operation::is_met(const Target& target, const Row& row) const {
         return stops();
     }
     const auto status = row.instance->status();
-    const auto& files = row.server->sources().verdict();
+    const auto& files = row.server->watcher().verdict();
     using enum policy::Goal::Progress;
     switch (target.goal.judge(status, files, row.server->is_kept())) {
     case pending: return false;

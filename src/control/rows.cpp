@@ -110,9 +110,9 @@ std::string describe(supervisor::Supervisor& supervisor, const Row& row, const U
     const auto generation = status.generation.value;
     const bool runs = status.pid != 0;
     const auto problem =
-        row.server ? row.server->redactor().redact(row.server->sources().verdict().obstacle.text)
+        row.server ? row.server->redactor().redact(row.server->watcher().verdict().obstacle.text)
                    : row.problem;
-    const auto* const watched = row.server ? row.server->sources().selection() : nullptr;
+    const auto* const watched = row.server ? row.server->watcher().selection() : nullptr;
     const auto memory = [&](auto measure) {
         return runs ? std::to_string(instance->memory(measure)) : "null";
     };
@@ -132,7 +132,7 @@ std::string describe(supervisor::Supervisor& supervisor, const Row& row, const U
         {"state", json::quote(to_string(status.state))},
         {"asleep", json_of(status.is_asleep)},
         {"unresponsive", json_of(status.is_unresponsive)},
-        {"building", json_of(row.server != nullptr && row.server->sources().is_building())},
+        {"building", json_of(row.server != nullptr && row.server->builder().is_building())},
         {"sessions", std::to_string(sessions.size())},
         {"debugged", json_of(runs && instance->is_debugged())},
         {"inFlight", std::to_string(status.in_flight)},

@@ -291,11 +291,11 @@ void ConfigFiles::watch_held() {
     // Its first verdict makes us read once more, so that no edit falls between reading and
     // watching.
     watcher_.emplace(supervisor_.loop(), supervisor_.file_events(),
-                     supervisor::Watcher::Plan{{std::move(rules), {}, "/"},
-                                               {"/", {}, config::Settings{}.debounce}},
                      supervisor::Watcher::Handlers{
                          .verdict = [this](const auto&) { reread_.schedule(); },
                          .report = [this](Event event) { supervisor_.report(std::move(event)); }});
+    watcher_->watch(
+        watch::Plan{{std::move(rules), {}, "/"}, {"/", {}, config::Settings{}.debounce}});
 }
 
 }  // namespace mcpvisor::daemon

@@ -30,7 +30,7 @@ const MirroredArguments* MirrorCache::find(supervisor::Server& server) const {
                instance.status().generation == entry.generation &&
                instance.status().state == lifecycle::State::ready;
     };
-    const bool holds = entry.files == server.sources().verdict().seen &&
+    const bool holds = entry.files == server.watcher().verdict().seen &&
                        std::ranges::any_of(server.instances(), is_source);
     return holds ? &entry.arguments : nullptr;
 }
@@ -41,7 +41,7 @@ void MirrorCache::store(supervisor::Server& server, const supervisor::Instance& 
         return std::ranges::none_of(servers_,
                                     [&](const auto& living) { return &living == entry.first; });
     });
-    entries_[&server] = {source.id(), source.status().generation, server.sources().verdict().seen,
+    entries_[&server] = {source.id(), source.status().generation, server.watcher().verdict().seen,
                          std::move(arguments)};
 }
 

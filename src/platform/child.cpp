@@ -47,6 +47,7 @@ namespace process = boost::process;
 namespace mcpvisor::platform {
 namespace {
 
+constexpr const char* system_shell = "/bin/sh";
 constexpr std::size_t most_captured = mib;
 
 std::vector<char*> pointers_to(Strings& strings) {
@@ -116,6 +117,10 @@ bool read_output(const io::Fd& pipe, Instant deadline, std::string& output) {
 
 }  // namespace
 
+Command shell_command(std::string line, std::string cwd, Environment environment) {
+    return {system_shell, {"sh", "-c", std::move(line)}, std::move(cwd), std::move(environment)};
+}
+
 struct Child::Handle {
     process::child child;
 };
@@ -135,7 +140,7 @@ Child::Child(const Command& command, const Inheritance& inheritance) {
     if (error_ == std::errc::executable_format_error && is_bare_script(command)) {
         // As execvp(3) does, and so every client that runs on Node.
         Command script = command;
-        script.argv.front() = std::exchange(script.program, "/bin/sh");
+        script.argv.front() = std::exchange(script.program, system_shell);
         script.argv.insert(script.argv.begin(), script.program);
         start(script, given);
     }

@@ -9,6 +9,7 @@ sources += files(
     'file_scan.cpp',
     'helpers.cpp',
     'keeper.cpp',
+    'keeper_link.cpp',
     'kill_policy.cpp',
     'lifeline.cpp',
     'mailbox.cpp',

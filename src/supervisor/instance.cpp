@@ -6,27 +6,46 @@
 #include <set>
 #include <utility>
 
+#include "mcpvisor/base/ensure.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/policy/process_pool.hpp"
 
 namespace mcpvisor::supervisor {
+namespace {
+
+using What = lifecycle::News::What;
+
+/// Many a server exits at the end of its input, though a signal's clean-up is under way.
+constexpr Duration time_for_signal = 500ms;
+/// A line that stays unfinished this long may be a prompt.
+constexpr Duration prompt_delay = 300ms;
+
+}  // namespace
 
 Instance::Instance(Services services, std::string id)
     : services_(std::move(services)),
       id_(std::move(id)),
       faults_(services_.scope, [this](std::string_view what) { on_fault(what); }),
       usage_{.unused_since = services_.scope.now()},
-      process_(faults_.scope(), services_.definition, services_.launcher, services_.journal, *this),
-      relay_({services_.definition.name, services_.sources.is_watched(),
+      transcript_(services_.journal.redactor,
+                  [this](std::string_view line) { services_.journal.log_output("server", line); }),
+      launch_failed_(faults_.scope(),
+                     [this] {
+                         on_unreachable(*std::exchange(launch_error_, {}));
+                         tell_relay(What::tree_gone);
+                     }),
+      close_input_(faults_.scope(), [this] { upstream_->close_input(); }),
+      show_prompt_(faults_.scope(), [this] { transcript_.show_partial(); }),
+      relay_({services_.definition.name, services_.watcher.is_watching(),
               services_.launcher.remote() != nullptr},
              services_.definition.settings, *this),
       meter_(faults_.scope(), services_.journal, relay_.router(), sessions_),
-      flow_(services_.definition.settings, relay_, process_, sessions_),
+      flow_(services_.definition.settings, relay_, upstream_, sessions_),
       timer_(faults_.scope(), [this] { settle(); }) {}
 
 policy::InstanceStatus Instance::status() const {
     auto status = relay_.status();
-    status.pid = process_.pid();
+    status.pid = pid_;
     status.usage = usage_;
     return status;
 }
@@ -65,6 +84,13 @@ void Instance::retire(Reason reason, bool urgent) {
     command(lifecycle::Stop{reason, urgent});
 }
 
+void Instance::pass_signal(io::Signal signal) {
+    is_signalled_ = true;
+    if (upstream_ && signal != io::Signal::terminate) {
+        upstream_->pass_signal(signal);
+    }
+}
+
 void Instance::greet(SessionId self) {
     relay_.greet(self, services_.scope.now());
     usage_.signature = policy::signature_of(mcp::scan(mcp::own_hello()), true);
@@ -88,7 +114,7 @@ void Instance::await_reload(watch::Epoch needs) {
 }
 
 void Instance::reconfigure() {
-    relay_.reconfigure(services_.sources.is_watched(), services_.scope.now());
+    relay_.reconfigure(services_.watcher.is_watching(), services_.scope.now());
     settle();
 }
 
@@ -122,6 +148,21 @@ void Instance::leave(SessionId id, routing::Abort abort, bool reserves) {
     services_.changed.schedule();
 }
 
+void Instance::to_server(Pieces pieces) {
+    if (upstream_) {
+        upstream_->write_line(pieces);
+    }
+}
+
+void Instance::reply_to_server(std::string_view text) {
+    if (flow_.admit_reply(text.size() + 1)) {
+        to_server({&text, 1});
+    } else if (!std::exchange(has_dropped_replies_, true)) {
+        report(notice(Severity::warning, Reason::protocol,
+                      "keeps sending requests without reading its stdin; dropping our replies"));
+    }
+}
+
 void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
     const auto found = sessions_.find(session);
     if (found == sessions_.end()) {
@@ -146,9 +187,14 @@ void Instance::release_claim(Endpoint& session) {
     }
 }
 
+void Instance::log_stray(std::string_view line) {
+    transcript_.add_line("[stdout] ", line);
+    services_.journal.observers().tell(&supervisor::Observer::on_stray, services_.journal, line);
+}
+
 void Instance::report(Event event) {
     event.id = id_;
-    event.pid = process_.pid();
+    event.pid = pid_;
     event.generation = machine().generation();
     if (event.kind == Event::Kind::state) {
         services_.changed.schedule();
@@ -157,18 +203,51 @@ void Instance::report(Event event) {
 }
 
 void Instance::perform(lifecycle::Effect effect, Generation generation) {
-    if (effect == lifecycle::Effect::launch) {
-        services_.changed.schedule();
-        for (const auto& path : std::set{services_.definition.cwd, services_.journal.workspace()}) {
-            folders_.emplace_back(path);
+    using lifecycle::Effect;
+    if (effect == Effect::launch) {
+        launch(generation);
+    } else if (!upstream_) {
+        return;
+    } else if (effect == Effect::close_input) {
+        is_signalled_ ? close_input_.set_after(time_for_signal) : upstream_->close_input();
+    } else if (effect == Effect::terminate) {
+        if (machine().is_unneeded()) {
+            upstream_->expect_no_successor();
         }
-        if (generation.value > 1) {
-            services_.journal.metrics.count_restart(machine().cause());
-        }
-    } else if (effect == lifecycle::Effect::terminate && machine().is_unneeded()) {
-        process_.expect_no_successor();
+        upstream_->terminate();
+    } else {
+        upstream_->kill();
     }
-    process_.perform(effect);
+}
+
+/// A failure is told from the loop, since the relay may not be called back.
+void Instance::launch(Generation generation) {
+    ensure(!upstream_);  // two trees never overlap
+    services_.changed.schedule();
+    for (const auto& path : std::set{services_.definition.cwd, services_.journal.workspace()}) {
+        folders_.emplace_back(path);
+    }
+    if (generation.value > 1) {
+        services_.journal.metrics.count_restart(machine().cause());
+    }
+    has_dropped_replies_ = false;
+    try {
+        transcript_.reset();
+        framer_.emplace(services_.definition.settings.max_message);
+        upstream_ = services_.launcher.launch(faults_.scope(), *this);
+        return;
+    } catch (const Error& error) {
+        launch_error_ = error;
+    } catch (const std::exception& error) {
+        launch_error_ = Error(error.what());
+    }
+    launch_failed_.schedule();
+}
+
+void Instance::hurry_verdict() {
+    if (watch::Tracker* tracker = services_.watcher.tracker()) {
+        tracker->hurry();
+    }
 }
 
 std::string Instance::redact(std::string_view text) const {
@@ -177,6 +256,14 @@ std::string Instance::redact(std::string_view text) const {
         lines.push_back(services_.journal.redactor.redact(printable(line)));
     }
     return mcpvisor::join(lines, "\n");
+}
+
+std::size_t Instance::memory(io::Upstream::Measure measure) const {
+    return upstream_ ? upstream_->memory(measure) : 0;
+}
+
+std::vector<ProcessUse> Instance::processes() const {
+    return upstream_ ? upstream_->processes() : std::vector<ProcessUse>{};
 }
 
 /// PSS takes a walk through every page table, and is never more than the resident size.
@@ -189,12 +276,18 @@ void Instance::finished(SessionId session, std::string why) {
     sessions_.at(session)->close_soon(Reason::end_of_input, std::move(why));
 }
 
-void Instance::on_started(int pid) {
+void Instance::on_started(Pid pid) {
+    pid_ = pid;
+    services_.launcher.note_started();
     relay_.spawned(pid);
     services_.changed.schedule();
 }
 
-void Instance::on_launch_failed(const Error& error) {
+void Instance::on_spawn_failed(std::error_code error) {
+    on_unreachable(services_.launcher.explain(error));
+}
+
+void Instance::on_unreachable(const Error& error) {
     is_abandoned_ = services_.launcher.gives_up_on(error);
     if (!is_abandoned_) {
         relay_.spawn_failed(machine().generation(), printable(error.what()), services_.scope.now());
@@ -204,25 +297,54 @@ void Instance::on_launch_failed(const Error& error) {
 
 void Instance::on_output(std::string_view bytes) {
     const Instant now = services_.scope.now();
-    while (const auto line = process_.next_line(bytes)) {
-        relay_.from_server(*line, now);
+    while (const auto line = framer_->next(bytes)) {
+        Remote* const remote = services_.launcher.remote();
+        if (remote == nullptr || !remote->take_own_line(line->text)) {
+            relay_.from_server(*line, now);
+        }
     }
     settle();
 }
 
-void Instance::on_news(lifecycle::News::What what, ProcessExit exit) {
-    if (what == lifecycle::News::What::tree_gone) {
+void Instance::on_output_closed() {
+    if (services_.launcher.remote() == nullptr) {
+        on_output("\n");  // the last line may lack it, but a supervisor's is cut short
+    }
+    tell_relay(What::output_closed);
+}
+
+void Instance::on_errors(std::string_view bytes) {
+    transcript_.add(bytes);
+    bytes.ends_with('\n') ? show_prompt_.set(never) : show_prompt_.set_after(prompt_delay);
+}
+
+void Instance::on_exit(ProcessExit exit) {
+    transcript_.finish();
+    tell_relay(What::exited, exit);
+}
+
+void Instance::on_gone() {
+    faults_.scope().guard([this] { transcript_.finish(); });
+    services_.scope.loop().dispose(std::move(upstream_));
+    close_input_.set(never);
+    framer_.reset();
+    pid_ = 0;
+    tell_relay(What::tree_gone);
+}
+
+void Instance::tell_relay(What what, ProcessExit exit) {
+    if (what == What::tree_gone) {
         folders_.clear();
     }
     if (!is_abandoned_) {
-        // Whether a failed start may yet be mended depends on the very latest writes.
-        services_.scope.guard([this] { services_.sources.take_events(); });
+        // Whether a failed start may yet be fixed depends on the very latest writes.
+        services_.scope.guard([this] { services_.watcher.take_events(); });
         command(lifecycle::News{what, machine().generation(), exit});
     }
 }
 
 void Instance::on_fault(std::string_view what) {
-    process_.perform(lifecycle::Effect::kill);
+    perform(lifecycle::Effect::kill, machine().generation());
     relay_.note_fault(std::string(what));
     report(notice(Severity::error, Reason::system,
                   fmt::format("mcpvisor failed in serving it: {}", what)));

@@ -122,7 +122,7 @@ std::string ProfileCache::prefix(bool has_environment) const {
 
 /// What stands for the code of a server whose files aren't watched: its program, and any script.
 std::string ProfileCache::program_stamp() const {
-    if (sources_.is_watched()) {
+    if (watcher_.is_watching()) {
         return {};
     }
     Strings files{find_program(io::real_disk(), definition_.command, definition_.cwd,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
@@ -17,6 +18,21 @@ std::vector<policy::InstanceStatus> statuses_of(const std::vector<Instance*>& in
     std::vector<policy::InstanceStatus> statuses(instances.size());
     std::ranges::transform(instances, statuses.begin(), &Instance::status);
     return statuses;
+}
+
+secrets::Redactor redactor_for(const config::Definition& definition) {
+    secrets::Redactor redactor;
+    redactor.learn_inherited(definition.inherited);
+    // Under `run`, what a client's entry configures is inherited too.
+    for (const auto& [name, value] : definition.inherited) {
+        redactor.learn_keys_in(path::is_absolute(value) ? "" : value);
+    }
+    for (const auto& [name, value] : definition.env) {
+        redactor.learn_configured(name, value);
+    }
+    redactor.learn_arguments(definition.args);
+    redactor.learn_arguments({definition.command, definition.settings.build});
+    return redactor;
 }
 
 }  // namespace
@@ -43,27 +59,29 @@ Server::Server(const Services& services, config::Definition definition, std::str
       linger_(faults_.scope(), [this] { review(); }),
       journal_(services.loop, services.observers, definition_.name, std::move(workspace),
                std::move(log_path), redactor_for(definition_)),
-      sources_(
-          {faults_.scope(), services.file_events, services.trees, definition_, journal_.redactor},
-          {.verdict =
-               [this](const watch::Changes& changes) {
-                   for (Instance& instance : instances_) {
-                       instance.files_changed(changes);
-                   }
-                   review_.schedule();
-               },
-           .report = [this](Event event) { journal_.report(std::move(event)); },
-           .build_output = [this](std::string_view line) { journal_.log_output("build", line); },
-           .built =
-               [this](Duration took, bool has_failed) {
-                   if (auto& tracer = services_.observers.tracer) {
-                       tracer->built(name(), took, has_failed);
-                   }
-               }}),
-      launcher_(definition_, services.trees, sources_, remote) {
+      builder_(faults_.scope(), services.trees, definition_, journal_),
+      watcher_(faults_.scope(), services.file_events,
+               {.verdict = [this](const watch::Changes& changes) { take_verdict(changes); },
+                .report = [this](Event event) { journal_.report(std::move(event)); }},
+               &builder_),
+      launcher_(definition_, services.trees, watcher_, remote) {
     if (!is_proxy()) {
-        sources_.watch(Sources::plan(definition_));
+        start_watching(plan_watching(definition_));
     }
+}
+
+void Server::start_watching(WatchPlan watching) {
+    for (Event& event : watching.notices) {
+        journal_.report(std::move(event));
+    }
+    watcher_.watch(std::move(watching.plan));
+}
+
+void Server::take_verdict(const watch::Changes& changes) {
+    for (Instance& instance : instances_) {
+        instance.files_changed(changes);
+    }
+    review_.schedule();
 }
 
 Instance& Server::add_instance() {
@@ -73,7 +91,7 @@ Instance& Server::add_instance() {
     };
     review_.schedule();
     return instances_.emplace_back(
-        Instance::Services{faults_.scope(), definition_, journal_, sources_, launcher_, profiles_,
+        Instance::Services{faults_.scope(), definition_, journal_, watcher_, launcher_, profiles_,
                            may_launch, review_},
         instances_.empty() ? id_ : services_.ids.next());
 }
@@ -89,20 +107,20 @@ std::vector<Instance*> Server::live_instances() {
 }
 
 void Server::restart(Instance& instance) {
-    sources_.rebuild();
+    watcher_.rebuild();
     note_stopped(false);
     instance.command(lifecycle::Restart{});
 }
 
 void Server::redefine(config::Definition definition) {
-    auto plan = Sources::plan(definition);
+    auto plan = plan_watching(definition);
     // The old processes may yet print the old secrets.
     secrets::Redactor redactor = redactor_for(definition);
     redactor.learn_all(redactor_for(definition_));
     journal_.redactor = std::move(redactor);
     definition_ = std::move(definition);
     lacks_discovery_ = false;
-    sources_.watch(std::move(plan));
+    start_watching(std::move(plan));
     for (Instance& instance : instances_) {
         instance.reconfigure();
     }
@@ -113,7 +131,7 @@ void Server::end_proxy(config::Definition definition, std::string log_path) {
     launcher_.forget_remote();
     journal_.open_log(std::move(log_path));
     for (Instance& instance : instances_) {
-        instance.end_proxy();
+        instance.relay().end_proxy();
     }
     redefine(std::move(definition));
 }
@@ -141,7 +159,7 @@ void Server::retire_instances(Reason reason, bool urgent) {
     for (Instance& instance : instances_) {
         instance.retire(reason, urgent);
     }
-    sources_.stop();
+    watcher_.watch({});
     review_.schedule();
 }
 
@@ -152,7 +170,7 @@ void Server::keep(bool kept) {
 
 bool Server::is_gone() const {
     const auto is_stuck = [](const Instance& instance) { return instance.status().is_stuck; };
-    return is_retired() && sessions_.empty() && !sources_.is_building() &&
+    return is_retired() && sessions_.empty() && !builder_.is_building() &&
            std::ranges::all_of(instances_, is_stuck);
 }
 
@@ -170,13 +188,13 @@ void Server::catch_up() {
     if (services_.before_requests) {
         services_.before_requests();
     }
-    sources_.catch_up();
+    watcher_.catch_up();
 }
 
 policy::Signature Server::signature_of(const mcp::Message& request, const std::string& workspace,
                                        policy::SessionKind kind) const {
     auto signature = policy::signature_of(
-        request, workspace != "/" && workspace != variable(definition_.inherited, "HOME"));
+        request, !path::is_root(workspace) && workspace != variable(definition_.inherited, "HOME"));
     signature.is_stateless = kind == policy::SessionKind::one_request &&
                              definition_.settings.share == config::Share::session;
     return signature;

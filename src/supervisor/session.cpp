@@ -115,10 +115,10 @@ bool Session::take(const mcp::Line& line, routing::StreamId stream, Instant now)
         --lines_to_search_;
         mcp::unpack(line, [&](const auto& message) { client_name = client_name_in(message); });
     }
-    if (!client_.can_pause() && !instance_->has_room_for(id_)) {
+    if (!client_.can_pause() && !instance_->flow().has_room_for(id_)) {
         return false;
     }
-    instance_->receive(id_, line, stream, now);
+    instance_->relay().from_client(id_, line, stream, now);
     return true;
 }
 
@@ -168,23 +168,24 @@ void Session::place(const mcp::Message& request, routing::StreamId stream) {
 }
 
 void Session::move() {
-    if (instance_ == nullptr || !instance_->is_misplaced(id_)) {
+    if (instance_ == nullptr || !instance_->relay().is_misplaced(id_)) {
         return;
     }
     Instance& old = *instance_;
     auto signature = old.status().usage.signature.value_or(policy::Signature{});
-    auto move = old.move_out(id_);
+    auto move = old.relay().move_out(id_);
     detach({"had not answered when this client's roots took it to another process",
             routing::Outcome::Kind::server_failed});
     Instance* const next =
         server_->place_by_roots(signature, move.session.roots.value_or(Digest{}));
     join(next != nullptr ? *next : old);
     instance_->claim(std::move(signature));
-    instance_->move_in(id_, std::move(move));
+    instance_->relay().move_in(id_, std::move(move));
     if (next == nullptr) {
-        old.turn_away(id_,
-                      "has all the processes that it may have, and none with this client's roots; "
-                      "close a client");
+        old.relay().turn_away(
+            id_,
+            "has all the processes that it may have, and none with this client's roots; "
+            "close a client");
     }
     client_.pause(false);  // the old instance may have paused it
     instance_->received(id_);
@@ -196,7 +197,7 @@ void Session::deliver(const routing::Delivery& delivery) {
     }
     // A server's only client slows it down instead.
     if (client_.queued() > queue_limit(server_->definition().settings) &&
-        (instance_ == nullptr || !instance_->is_only_client(id_))) {
+        (instance_ == nullptr || instance_->relay().router().clients().only() != id_)) {
         close_soon(Reason::overflow, {});
         return;
     }
@@ -217,7 +218,7 @@ void Session::deliver(const routing::Delivery& delivery) {
 
 void Session::drained() {
     if (instance_ != nullptr) {
-        instance_->drained();
+        instance_->flow().regulate();
     }
 }
 

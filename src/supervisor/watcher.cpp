@@ -2,157 +2,146 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/platform/files.hpp"
+#include "mcpvisor/supervisor/builder.hpp"
+#include "mcpvisor/watch/inference.hpp"
+#include "scan_job.hpp"
 
 namespace mcpvisor::supervisor {
 
 using Kind = platform::FileEvent::Kind;
 
-namespace {
+WatchPlan plan_watching(const config::Definition& definition) {
+    const Disk& disk = io::real_disk();
+    const auto inference = watch::infer(definition, disk);
+    auto plan = watch::plan_for(definition, inference, disk);
 
-watch::Plan as_the_system_allows(watch::Plan plan) {
-    plan.poll = platform::EventQueue::exists ? plan.poll : true;
-    return plan;
+    std::string text = "watching " + (plan ? plan->selection.describe() : "nothing");
+    if (!plan && !definition.settings.watch) {
+        text += "; name its files with --watch to have it reloaded";
+    }
+    std::vector notices{notice(Severity::info, Reason::watch, std::move(text))};
+    for (const auto& advice : inference.advice) {
+        notices.push_back(notice(Severity::warning, Reason::watch, advice.describe()));
+    }
+    if (!plan) {
+        return {{}, std::move(notices)};
+    }
+    for (const auto& rule : plan->selection.rules()) {
+        if (!rule.inferred && disk.kind(rule.base) == Disk::Kind::missing) {
+            notices.push_back(
+                notice(Severity::warning, Reason::watch,
+                       fmt::format("{} doesn't exist, and will be watched once it does; "
+                                   "if that is a typo, correct --watch",
+                                   path::relative(rule.base, plan->options.cwd))));
+        }
+    }
+    return {std::move(plan), std::move(notices)};
 }
 
-}  // namespace
-
-/// All that a scan touches, so that it can outlive its watcher.
-struct Watcher::Job : Pinned {
-    Job(platform::FileEvents& events, std::optional<bool> poll, Instant now)
-        : file_scan(poll == true ? nullptr : events.queue(), now, poll == false),
-          recording(events) {}
-    ~Job() {
-        for (const Watch& watch : file_scan.watches) {
-            recording.release(watch.id);
-        }
-    }
-
-    std::shared_ptr<const Plan> plan;
-    Strings paths;
-    watch::Snapshot snapshot;
-    std::set<std::string> open_entries;
-    platform::FileScan file_scan;
-    platform::FileEvents::Recording recording;
-    watch::Tracker::Scan result{};
-    Strings edited_modules{};
-    Watcher* owner = nullptr;
-    /// A first scan takes in a whole tree, so all that can be is done here and not on the loop.
-    bool is_first = false;
-    std::map<platform::WatchId, std::set<Watch>> first_uses{};
-
-    /// The latest write of a source, or change to a folder of them, as when one is deleted.
-    std::optional<Instant> last_edit() const {
-        const auto& entries = plan->options.entries;
-        std::optional<Instant> last;
-        std::set<std::string> folders;
-        for (const watch::Finding& file : result.findings) {
-            if (!includes(entries, file.path)) {
-                last = std::max(last, file.written);
-                for (auto folder = path::parent(file.path);
-                     folder != "/" && plan->selection.enters(std::string(folder)) &&
-                     folders.emplace(folder).second;) {
-                    folder = path::parent(folder);
-                }
-            }
-        }
-        for (const auto& folder : folders) {
-            const auto holds_it = [&](const auto& entry) { return path::parent(entry) == folder; };
-            last = std::ranges::any_of(entries, holds_it)
-                       ? last
-                       : std::max(last, file_scan.written(folder));
-        }
-        return last;
-    }
-
-    bool is_output_stale() const {
-        const auto is_stale = [&, edit = last_edit()](const std::string& entry) {
-            return edit && edit >= file_scan.written(entry);
-        };
-        return plan->was_left_unbuilt || plan->options.entries.empty() ||
-               std::ranges::any_of(plan->options.entries, is_stale);
-    }
-
-    void run() {
-        result.findings = snapshot.scan(paths, plan->selection, file_scan);
-        result.content = snapshot.content();
-        for (const auto& [file, before, after, written] : result.findings) {
-            if (before && before != after && file.ends_with(".py")) {
-                platform::remove_cached_bytecode(file, plan->bytecode_prefix);
-                edited_modules.push_back(file);
-            }
-        }
-        if (is_first) {
-            result.is_output_stale = plan->options.builds && is_output_stale();
-            result.findings = std::vector<watch::Finding>();  // there is nothing to differ from
-            for (const Watch& watch : file_scan.watches) {
-                first_uses[watch.id].insert(watch);
-            }
-        }
-        for (const auto& entry : plan->options.entries) {
-            const auto name = path::relative(entry, plan->options.cwd);
-            if (io::real_disk().kind(entry) == Disk::Kind::missing) {
-                result.entry_problem = fmt::format("{} is missing", name);
-            } else if (platform::is_open_for_writing(entry).value_or(
-                           open_entries.contains(entry))) {
-                result.entry_problem = fmt::format("{} is still being written", name);
-            }
-        }
-    }
-};
-
-Watcher::Watcher(io::Scope scope, platform::FileEvents& file_events, Plan plan, Handlers handlers)
+Watcher::Watcher(io::Scope scope, platform::FileEvents& file_events, Handlers handlers,
+                 Builder* builder)
     : scope_(scope),
       file_events_(file_events),
-      plan_(std::make_shared<const Plan>(as_the_system_allows(std::move(plan)))),
       handlers_(std::move(handlers)),
-      tracker_(plan_->options, *this),
+      builder_(builder),
       timer_(scope, [this] {
           file_events_.catch_up();
-          tracker_.tick(scope_.now());
-          timer_.set(tracker_.deadline());
-      }) {
-    tracker_.tick(scope_.now());
-}
+          tracker_->tick(scope_.now());
+          timer_.set(tracker_->deadline());
+      }) {}
 
 Watcher::~Watcher() {
-    if (job_) {
-        job_->owner = nullptr;
-        job_->file_scan.abandon();
+    let_go();
+}
+
+void Watcher::watch(std::optional<watch::Plan> plan) {
+    const watch::Epoch seen = verdict().seen;
+    let_go();
+    last_verdict_ = {.seen = seen, .judged = seen};
+    if (builder_ != nullptr) {
+        builder_->abandon([this] { handlers_.verdict({}); });
     }
-    for (const auto& [id, uses] : uses_) {
+    if (!plan) {
+        return;
+    }
+    plan->options.after = seen;
+    plan->was_left_unbuilt = plan->options.builds && builder_->was_left_unbuilt();
+    plan->poll = platform::EventQueue::exists ? plan->poll : true;
+    plan_ = std::make_shared<const watch::Plan>(std::move(*plan));
+    Host& host = *this;
+    tracker_.emplace(plan_->options, host).tick(scope_.now());
+}
+
+/// Of all that is for one plan.
+void Watcher::let_go() {
+    if (const auto job = std::exchange(job_, nullptr)) {
+        job->is_awaited = false;
+        job->file_scan.abandon();
+    }
+    for (const auto& [id, uses] : std::exchange(uses_, {})) {
         file_events_.unsubscribe(id, *this);
     }
+    timer_.set(never);
+    tracker_.reset();
+    plan_.reset();
+    snapshot_ = {};
+    watches_.clear();
+    edited_modules_.clear();
+    open_entries_.clear();
+    has_scanned_ = false;
+    has_warned_ = false;
 }
 
 void Watcher::catch_up() {
-    file_events_.catch_up();
-    tracker_.look(scope_.now());
-    timer_.set(tracker_.deadline());
+    if (tracker_) {
+        file_events_.catch_up();
+        tracker_->look(scope_.now());
+        timer_.set(tracker_->deadline());
+    }
 }
 
 void Watcher::retry() {
-    tracker_.retry(scope_.now());
-    catch_up();
+    if (tracker_) {
+        tracker_->retry(scope_.now());
+        catch_up();
+    }
 }
 
 void Watcher::rebuild() {
-    tracker_.rebuild(scope_.now());
-    catch_up();
+    if (tracker_) {
+        tracker_->rebuild(scope_.now());
+        catch_up();
+    }
+}
+
+void Watcher::build(const watch::Changes& cause) {
+    builder_->start(cause, [this](std::string failure) {
+        file_events_.catch_up();
+        tracker_->built(std::move(failure));
+    });
+}
+
+void Watcher::supersede_build() {
+    builder_->supersede();
 }
 
 void Watcher::warn(const std::string& text) {
     handlers_.report(notice(Severity::warning, Reason::watch, text));
 }
 
-void Watcher::built(std::string failure) {
-    file_events_.catch_up();
-    tracker_.built(std::move(failure));
+void Watcher::publish(const watch::Changes& changes) {
+    const auto& obstacle = verdict().obstacle;
+    if (obstacle.kind == watch::Obstacle::Kind::build_under_way &&
+        obstacle.text != last_verdict_.obstacle.text) {
+        handlers_.report(
+            notice(Severity::info, Reason::watch, obstacle.text + "; waiting for its build"));
+    }
+    last_verdict_ = verdict();
+    handlers_.verdict(changes);
 }
 
 /// A process that was compiling a module as it was edited has since cached the old code.
@@ -200,31 +189,34 @@ bool Watcher::matters(const std::string& path, const platform::FileEvent& event)
 
 void Watcher::on_events_lost() {
     open_entries_.clear();
-    hint("/");
+    hint(everything());
 }
 
 void Watcher::hint(const std::string& path) {
-    tracker_.hint(path, scope_.now());
-    timer_.set(tracker_.deadline());
+    tracker_->hint(path, scope_.now());
+    timer_.set(tracker_->deadline());
+}
+
+/// The path that has all scanned.
+std::string Watcher::everything() const {
+    return std::string(path::root(plan_->options.cwd));
 }
 
 void Watcher::scan(Strings paths) {
-    job_ = std::make_shared<Job>(file_events_, plan_->poll, scope_.now());
-    job_->plan = plan_;
+    job_ = std::make_shared<ScanJob>(file_events_, plan_, scope_.now());
     job_->paths = std::move(paths);
     job_->snapshot = std::move(snapshot_);
     job_->open_entries = open_entries_;
-    job_->owner = this;
     job_->is_first = !std::exchange(has_scanned_, true);
     scope_.offload([job = job_] { job->run(); },
-                   [job = job_] {
-                       if (job->owner != nullptr) {
-                           job->owner->finish_scan(*job);
+                   [this, job = job_] {
+                       if (job->is_awaited) {
+                           finish_scan(*job);
                        }
                    });
 }
 
-void Watcher::finish_scan(Job& job) {
+void Watcher::finish_scan(ScanJob& job) {
     job_.reset();
     scope_.loop().trim_soon();
     snapshot_ = std::move(job.snapshot);
@@ -250,13 +242,14 @@ void Watcher::finish_scan(Job& job) {
 
     warn_of_polling(job.file_scan);
     constexpr std::size_t most_polled_apart = 16;
-    job.result.unwatched =
-        job.file_scan.unwatched.size() > most_polled_apart ? Strings{"/"} : job.file_scan.unwatched;
-    tracker_.scanned(std::move(job.result), scope_.now());
-    timer_.set(tracker_.deadline());
+    job.result.unwatched = job.file_scan.unwatched.size() > most_polled_apart
+                               ? Strings{everything()}
+                               : job.file_scan.unwatched;
+    tracker_->scanned(std::move(job.result), scope_.now());
+    timer_.set(tracker_->deadline());
 }
 
-std::set<platform::WatchId> Watcher::adopt_first_watches(Job& job) {
+std::set<platform::WatchId> Watcher::adopt_first_watches(ScanJob& job) {
     watches_ = std::move(job.file_scan.watches);
     uses_ = std::move(job.first_uses);
     std::set<platform::WatchId> fresh;
@@ -268,7 +261,7 @@ std::set<platform::WatchId> Watcher::adopt_first_watches(Job& job) {
 }
 
 /// Takes over the scan's watches, drops those that it didn't renew, and returns the new ones.
-std::set<platform::WatchId> Watcher::adopt_watches(Job& job) {
+std::set<platform::WatchId> Watcher::adopt_watches(ScanJob& job) {
     std::set<platform::WatchId> fresh;
     const auto& renewed = job.file_scan.watches;
     std::set<Watch> outdated;

@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 #include "mcpvisor/base/buffer.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/event.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/process_exit.hpp"
 #include "mcpvisor/base/process_use.hpp"
@@ -21,10 +23,9 @@ public:
     /// Called from the loop only, never from within a method of the upstream.
     class Observer {
     public:
-        virtual void on_started(int pid) = 0;
-        /// `code` is an `errno` value.
-        virtual void on_spawn_failed(int code) = 0;
-        /// The same, for an upstream that is no process.
+        virtual void on_started(Pid pid) = 0;
+        virtual void on_spawn_failed(std::error_code error) = 0;
+        /// The same, where it came to no process.
         virtual void on_unreachable(const Error& /*error*/) {}
         virtual void on_output(std::string_view bytes) = 0;
         virtual void on_output_closed() = 0;

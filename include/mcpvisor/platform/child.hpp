@@ -24,6 +24,9 @@ struct Command {
     Environment environment;
 };
 
+/// Has the system's shell run `line`.
+Command shell_command(std::string line, std::string cwd, Environment environment);
+
 /// What a child gets of ours.
 struct Inheritance {
     /// As a standard stream, it has nothing to read and discards what is written.

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <set>
 
+#include "mcpvisor/io/upstream.hpp"
 #include "mcpvisor/policy/relay.hpp"
 #include "mcpvisor/supervisor/endpoint.hpp"
-#include "mcpvisor/supervisor/process.hpp"
 
 namespace mcpvisor::supervisor {
 
@@ -15,9 +16,9 @@ std::size_t queue_limit(const config::Settings& settings);
 /// Back-pressure between a process and its sessions: whoever runs ahead is no longer read.
 class FlowControl {
 public:
-    FlowControl(const config::Settings& settings, const policy::Relay& relay, Process& process,
-                const Endpoints& sessions)
-        : settings_(settings), relay_(relay), process_(process), sessions_(sessions) {}
+    FlowControl(const config::Settings& settings, const policy::Relay& relay,
+                const std::unique_ptr<io::Upstream>& upstream, const Endpoints& sessions)
+        : settings_(settings), relay_(relay), upstream_(upstream), sessions_(sessions) {}
 
     /// After input from it.
     void pause_if_ahead(SessionId session);
@@ -26,15 +27,22 @@ public:
     /// For a session that can't be paused.
     bool has_room_for(SessionId session) const;
     void forget(SessionId session) { paused_.erase(session); }
+    /// Counts a reply of our own to the process. False if too many of those are unread.
+    bool admit_reply(std::size_t size);
+    bool is_output_paused() const { return is_output_paused_; }
 
 private:
     bool is_ahead(SessionId session) const;
+    /// Bytes for the process that it has yet to take.
+    std::size_t unread() const { return upstream_ ? upstream_->queued() : 0; }
 
     const config::Settings& settings_;
     const policy::Relay& relay_;
-    Process& process_;
+    const std::unique_ptr<io::Upstream>& upstream_;
     const Endpoints& sessions_;
     std::set<SessionId> paused_;
+    std::size_t unread_replies_ = 0;  ///< at most
+    bool is_output_paused_ = false;
 };
 
 }  // namespace mcpvisor::supervisor

@@ -1,29 +1,36 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "mcpvisor/io/held_folder.hpp"
-#include "mcpvisor/io/signal.hpp"
+#include "mcpvisor/io/upstream.hpp"
+#include "mcpvisor/mcp/framer.hpp"
 #include "mcpvisor/policy/relay.hpp"
 #include "mcpvisor/supervisor/flow_control.hpp"
+#include "mcpvisor/supervisor/journal.hpp"
+#include "mcpvisor/supervisor/launch.hpp"
 #include "mcpvisor/supervisor/request_meter.hpp"
+#include "mcpvisor/supervisor/watcher.hpp"
+#include "mcpvisor/telemetry/transcript.hpp"
 
 namespace mcpvisor::supervisor {
 
-/// One place for a process of a server, and the sessions that use it. It gives a `policy::Relay`
-/// its clock, its process and its clients, and decides nothing.
+/// One place for a process of a server, and the sessions that use it. It joins a `policy::Relay` to
+/// the world: it tells the relay what the process does, and carries out what the relay decides.
 ///
 /// An exception in its work costs the process, which is then replaced as after a crash.
-class Instance final : policy::Host, Process::Listener, Pinned {
+class Instance final : policy::Host, io::Upstream::Observer, Pinned {
 public:
     /// What it needs of its server, which outlives it.
     struct Services {
         io::Scope scope;
         const config::Definition& definition;
         Journal& journal;
-        Sources& sources;
+        Watcher& watcher;
         Launcher& launcher;
         policy::ProfileStore& profiles;
         std::function<bool()> may_launch;
@@ -38,8 +45,9 @@ public:
     void command(const lifecycle::Input& input);
     /// Stops it for good. Its server destroys it once the tree is gone.
     void retire(Reason reason, bool urgent = false);
-    /// Its only client has sent us this signal, and its stop comes next.
-    void pass_signal(io::Signal signal) { process_.pass_signal(signal); }
+    /// Its only client has sent us this signal, and its stop comes next. The server may act on it
+    /// as it would without us, before its stdin ends; SIGTERM is left to that stop.
+    void pass_signal(io::Signal signal);
     /// Greets the process ourselves, as `self`.
     void greet(SessionId self);
     /// The first signature that it is given stays.
@@ -48,27 +56,18 @@ public:
     /// See `policy::Relay` for these two.
     void await_reload(watch::Epoch needs);
     void reconfigure();
-    void end_proxy() { relay_.end_proxy(); }
+    /// After giving it input, call `settle` or `received`.
+    policy::Relay& relay() { return relay_; }
     /// Does what has become possible.
     void settle();
 
     // For sessions
 
     void join(SessionId id, Endpoint& session, policy::SessionKind kind);
-    /// After all the lines that have come together, call `received`.
-    void receive(SessionId id, const mcp::Line& line, routing::StreamId stream, Instant now) {
-        relay_.from_client(id, line, stream, now);
-    }
+    /// The relay has had all of that session's lines that came together.
     void received(SessionId id);
-    bool has_room_for(SessionId id) const { return flow_.has_room_for(id); }
-    bool is_only_client(SessionId id) const { return relay_.router().clients().only() == id; }
-    void drained() { flow_.regulate(); }
+    FlowControl& flow() { return flow_; }
     void finish(SessionId id);
-    /// See `policy::Relay` for these four.
-    bool is_misplaced(SessionId id) const { return relay_.is_misplaced(id); }
-    policy::Relay::Move move_out(SessionId id) { return relay_.move_out(id); }
-    void move_in(SessionId id, policy::Relay::Move move) { relay_.move_in(id, std::move(move)); }
-    void turn_away(SessionId id, std::string_view why) { relay_.turn_away(id, why); }
     /// `reserves`: the client is stateless, and will be back.
     void leave(SessionId id, routing::Abort abort, bool reserves);
 
@@ -81,35 +80,48 @@ public:
     /// For `policy::LaunchGate`, which looks at every instance for each launch.
     const lifecycle::Machine& machine() const { return relay_.machine(); }
     /// It reads the whole tree.
-    std::size_t memory(io::Upstream::Measure measure) const { return process_.memory(measure); }
-    bool is_debugged() const override { return process_.is_debugged(); }
+    std::size_t memory(io::Upstream::Measure measure) const;
+    bool is_debugged() const override { return upstream_ && upstream_->is_debugged(); }
 
 private:
-    void to_server(Pieces pieces) override { process_.write_line(pieces); }
-    void reply_to_server(std::string_view text) override { process_.write_reply(text); }
+    // What the relay asks for
+
+    void to_server(Pieces pieces) override;
+    void reply_to_server(std::string_view text) override;
     void to_client(SessionId session, const routing::Delivery& delivery) override;
-    void log_stray(std::string_view line) override { process_.log_stray(line); }
+    void log_stray(std::string_view line) override;
     void report(Event event) override;
     routing::RequestObserver& observer() override { return meter_; }
     void perform(lifecycle::Effect effect, Generation generation) override;
     bool may_launch() override { return services_.may_launch(); }
-    bool has_read_input() const override { return process_.has_read_input(); }
-    bool is_output_paused() const override { return process_.is_paused(); }
-    std::vector<ProcessUse> processes() const override { return process_.processes(); }
+    bool has_read_input() const override { return upstream_ && upstream_->has_read_input(); }
+    bool is_output_paused() const override { return flow_.is_output_paused(); }
+    std::vector<ProcessUse> processes() const override;
     std::size_t weigh(std::size_t limit) const override;
-    const watch::Verdict& verdict() const override { return services_.sources.verdict(); }
-    void hurry_verdict() override { services_.sources.hurry(); }
+    const watch::Verdict& verdict() const override { return services_.watcher.verdict(); }
+    void hurry_verdict() override;
     policy::ProfileStore& profiles() override { return services_.profiles; }
-    std::string last_words() override { return process_.last_words(); }
+    std::string last_words() override { return transcript_.last_lines(); }
     std::string redact(std::string_view text) const override;
     void finished(SessionId session, std::string why) override;
     void misplaced(SessionId session) override { sessions_.at(session)->move_soon(); }
 
-    void on_started(int pid) override;
-    void on_launch_failed(const Error& error) override;
+    // What the process does
+
+    void on_started(Pid pid) override;
+    void on_spawn_failed(std::error_code error) override;
+    void on_unreachable(const Error& error) override;
     void on_output(std::string_view bytes) override;
+    void on_output_closed() override;
+    void on_errors(std::string_view bytes) override;
     void on_input_drained() override { flow_.regulate(); }
-    void on_news(lifecycle::News::What what, ProcessExit exit) override;
+    void on_exit(ProcessExit exit) override;
+    void on_containers_left() override { tell_relay(lifecycle::News::What::containers_left); }
+    void on_event(Event event) override { report(std::move(event)); }
+    void on_gone() override;
+
+    void launch(Generation generation);
+    void tell_relay(lifecycle::News::What what, ProcessExit exit = {});
     void on_fault(std::string_view what);
     void release_claim(Endpoint& session);
 
@@ -118,12 +130,23 @@ private:
     io::FaultBoundary faults_;
     policy::Usage usage_;
     Endpoints sessions_;
-    Process process_;
-    std::vector<io::HeldFolder> folders_;  ///< of its process
+
+    telemetry::Transcript transcript_;
+    std::unique_ptr<io::Upstream> upstream_;  ///< null between processes
+    std::optional<mcp::Framer> framer_;
+    std::vector<io::HeldFolder> folders_;
+    Pid pid_ = 0;
+    std::optional<Error> launch_error_;
+    io::Task launch_failed_;
+    io::Timer close_input_;
+    io::Timer show_prompt_;
+
     policy::Relay relay_;
     RequestMeter meter_;
     FlowControl flow_;
     io::Timer timer_;
+    bool is_signalled_ = false;
+    bool has_dropped_replies_ = false;
     bool is_abandoned_ = false;  ///< its command can't be run, and this process is ending
 };
 

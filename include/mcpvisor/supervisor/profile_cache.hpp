@@ -6,7 +6,7 @@
 #include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/policy/profile_store.hpp"
 #include "mcpvisor/secrets/redactor.hpp"
-#include "mcpvisor/supervisor/sources.hpp"
+#include "mcpvisor/supervisor/watcher.hpp"
 
 namespace mcpvisor::supervisor {
 
@@ -14,10 +14,10 @@ namespace mcpvisor::supervisor {
 class ProfileCache final : public policy::ProfileStore {
 public:
     /// All of them outlive it, and may change.
-    ProfileCache(const config::Definition& definition, const Sources& sources,
+    ProfileCache(const config::Definition& definition, const Watcher& watcher,
                  const secrets::Redactor& redactor, const Environment& own_environment)
         : definition_(definition),
-          sources_(sources),
+          watcher_(watcher),
           redactor_(redactor),
           own_environment_(own_environment) {}
 
@@ -34,7 +34,7 @@ private:
     Strings files_with(const std::string& prefix) const;
 
     const config::Definition& definition_;
-    const Sources& sources_;
+    const Watcher& watcher_;
     const secrets::Redactor& redactor_;
     const Environment& own_environment_;
 };

@@ -10,6 +10,7 @@
 #include "mcpvisor/policy/launch_gate.hpp"
 #include "mcpvisor/policy/process_pool.hpp"
 #include "mcpvisor/policy/stop_list.hpp"
+#include "mcpvisor/supervisor/builder.hpp"
 #include "mcpvisor/supervisor/instance.hpp"
 #include "mcpvisor/supervisor/profile_cache.hpp"
 
@@ -97,7 +98,8 @@ public:
     const secrets::Redactor& redactor() const { return journal_.redactor; }
     io::Loop& loop() const { return services_.loop; }
     Journal& journal() { return journal_; }
-    Sources& sources() { return sources_; }
+    Watcher& watcher() { return watcher_; }
+    Builder& builder() { return builder_; }
     Launcher& launcher() { return launcher_; }
     std::list<Instance>& instances() { return instances_; }
     /// Those that aren't on their way out for good.
@@ -111,6 +113,8 @@ public:
     bool is_gone() const;
 
 private:
+    void start_watching(WatchPlan watching);
+    void take_verdict(const watch::Changes& changes);
     std::vector<Instance*> instances_for_newcomer();
     Instance& carry_out(policy::Placement placement, const std::vector<Instance*>& live);
     Instance& ready_for_session(Instance& instance) const;
@@ -125,9 +129,10 @@ private:
     io::Task review_;
     io::Timer linger_;
     Journal journal_;
-    Sources sources_;
+    Builder builder_;
+    Watcher watcher_;
     Launcher launcher_;
-    ProfileCache profiles_{definition_, sources_, journal_.redactor, services_.environment};
+    ProfileCache profiles_{definition_, watcher_, journal_.redactor, services_.environment};
     std::list<Instance> instances_;
     std::set<Session*> sessions_;
     Reason retired_for_ = Reason::none;

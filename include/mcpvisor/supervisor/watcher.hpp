@@ -3,8 +3,10 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "mcpvisor/base/event.hpp"
 #include "mcpvisor/platform/file_events.hpp"
@@ -13,65 +15,86 @@
 
 namespace mcpvisor::supervisor {
 
-/// Gives a `watch::Tracker` the real file system: hints from its events, and scans on the thread
-/// pool.
+class Builder;
+struct ScanJob;
+
+struct WatchPlan {
+    std::optional<watch::Plan> plan;  ///< nothing if there is nothing to watch
+    std::vector<Event> notices;       ///< what that is, and advice on it
+};
+
+/// Throws if a pattern is malformed.
+WatchPlan plan_watching(const config::Definition& definition);
+
+/// Gives a `watch::Tracker` the real world: hints from file events, scans on another thread, and
+/// builds. A server has one for all its processes, so a restart adds no watch.
 class Watcher final : platform::FileEvents::Listener, watch::Tracker::Host, Pinned {
 public:
-    using Plan = watch::Plan;
-
     /// Called from the loop only.
     struct Handlers {
         std::function<void(const watch::Changes&)> verdict;
         std::function<void(Event)> report;
-        /// Answer with `built`.
-        std::function<void(const watch::Changes&)> build{};
-        io::Callback supersede_build{};
     };
 
-    Watcher(io::Scope scope, platform::FileEvents& file_events, Plan plan, Handlers handlers);
+    /// It needs a `builder` only for a plan that builds.
+    Watcher(io::Scope scope, platform::FileEvents& file_events, Handlers handlers,
+            Builder* builder = nullptr);
     ~Watcher();
 
-    const watch::Verdict& verdict() const { return tracker_.verdict(); }
-    const watch::Selection& selection() const { return plan_->selection; }
+    /// Starts over, with nothing if there is no plan. A build is ended, and there is one more
+    /// verdict once that is gone.
+    void watch(std::optional<watch::Plan> plan);
+
+    bool is_watching() const { return tracker_.has_value(); }
+    /// These two are null if nothing is watched.
+    watch::Tracker* tracker() { return tracker_ ? &*tracker_ : nullptr; }
+    const watch::Selection* selection() const { return plan_ ? &plan_->selection : nullptr; }
+    const watch::Verdict& verdict() const { return tracker_ ? tracker_->verdict() : last_verdict_; }
 
     /// Takes in every write that has finished by now. Call it between reading a request and
     /// ruling on it.
     void catch_up();
-    void hurry() { tracker_.hurry(); }
+    /// The same, but what is polled gets no extra scan, which would unsettle the verdict.
+    void take_events() { file_events_.catch_up(); }
+    /// Tries a failed build again, and catches up.
     void retry();
+    /// The same, and a build that is running is ended and begun again.
     void rebuild();
-    void built(std::string failure);
     /// Call it once the old process is gone, before the next one starts.
     void prepare_launch();
 
 private:
-    struct Job;
     using Watch = platform::FileScan::Watch;
 
     void on_file_event(const platform::FileEvent& event) override;
     void on_events_lost() override;
     void scan(Strings paths) override;
-    void build(const watch::Changes& cause) override { handlers_.build(cause); }
-    void supersede_build() override { handlers_.supersede_build(); }
+    void build(const watch::Changes& cause) override;
+    void supersede_build() override;
     void warn(const std::string& text) override;
-    void publish(const watch::Changes& changes) override { handlers_.verdict(changes); }
+    void publish(const watch::Changes& changes) override;
 
+    void let_go();
     bool matters(const std::string& path, const platform::FileEvent& event) const;
     void hint(const std::string& path);
-    void finish_scan(Job& job);
-    std::set<platform::WatchId> adopt_first_watches(Job& job);
-    std::set<platform::WatchId> adopt_watches(Job& job);
+    std::string everything() const;
+    void finish_scan(ScanJob& job);
+    std::set<platform::WatchId> adopt_first_watches(ScanJob& job);
+    std::set<platform::WatchId> adopt_watches(ScanJob& job);
     void warn_of_polling(const platform::FileScan& file_scan);
 
     io::Scope scope_;
     platform::FileEvents& file_events_;
-    std::shared_ptr<const Plan> plan_;
     Handlers handlers_;
-    watch::Tracker tracker_;
+    Builder* builder_;
     io::Timer timer_;
+    watch::Verdict last_verdict_;
 
+    // The rest is for one plan.
+    std::shared_ptr<const watch::Plan> plan_;
+    std::optional<watch::Tracker> tracker_;
     watch::Snapshot snapshot_;  ///< lent to the job while there is one
-    std::shared_ptr<Job> job_;
+    std::shared_ptr<ScanJob> job_;
     std::set<Watch> watches_;
     std::map<platform::WatchId, std::set<Watch>> uses_;
     std::set<std::string> edited_modules_;  ///< since the last launch

@@ -11,7 +11,7 @@ namespace mcpvisor::platform {
 namespace {
 
 Command shell_running(std::string line) {
-    return {"/bin/sh", {"sh", "-c", std::move(line)}, "", {{"PATH", "/usr/bin:/bin"}}};
+    return shell_command(std::move(line), "", {{"PATH", "/usr/bin:/bin"}});
 }
 
 Instant after(Duration delay) {
