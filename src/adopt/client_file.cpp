@@ -21,8 +21,8 @@ void leave(Launch& launch, EntryState state, std::string reason) {
 /// The prefix is all that mcpvisor is told, so the entry's own settings don't count.
 void define(Launch& launch, Strings words, const config::Reader& reader) {
     auto& definition = launch.entry.definition;
-    definition.settings =
-        config::parse_settings(unwrap(words, launch.fields.command, definition.cwd, reader));
+    const config::Site site{reader.disk(), definition.cwd, reader.context().environment};
+    definition.settings = config::parse_settings(unwrap(words, launch.fields.command, site));
     definition.command = words.front();
     definition.args.assign(words.begin() + 1, words.end());
     launch.entry.is_lazy = definition.settings.lazy;
@@ -62,7 +62,8 @@ void examine(Launch& launch, const config::FileContext& file) {
     }
     launch.written = config::written_command(command, args);
     launch.program = words.front();
-    launch.prefix = prefix_length(words, entry.definition.cwd, reader);
+    const config::Site site{reader.disk(), entry.definition.cwd, reader.context().environment};
+    launch.prefix = prefix_length(words, site);
     if (!allowlists.not_allowing(entry.name, launch.written.words).empty()) {
         launch.not_allowed_by = allowlists.not_allowing(entry.name, words);
     }
@@ -72,7 +73,7 @@ void examine(Launch& launch, const config::FileContext& file) {
         leave(launch, EntryState::left, denial + " denies its command, which a prefix would hide");
     } else if (config::is_sandboxed(launch.field)) {
         leave(launch, EntryState::left, "the editor runs it in a sandbox");
-    } else if (launch.prefix == 0 && runs_mcpvisor(words, entry.definition.cwd, reader)) {
+    } else if (launch.prefix == 0 && runs_mcpvisor(words, site)) {
         leave(launch, EntryState::left, "it runs mcpvisor in a way of its own");
     } else {
         define(launch, words, reader);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,30 +8,15 @@
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/text.hpp"
+#include "mcpvisor/config/options.hpp"
 
 namespace mcpvisor::cli {
 
-struct Option {
-    std::string_view flag;
-    std::string_view placeholder;  ///< empty for a switch
-    std::string_view help;
-    char letter = 0;
-};
-
-using Options = std::vector<Option>;
-
-/// What was typed after a command's name.
-struct Arguments {
-    std::map<std::string_view, Strings> options;  ///< by flag; a switch's values are empty
-    Strings operands;
-    std::optional<Strings> command;  ///< what follows `--`
-
-    bool has(std::string_view flag) const { return options.contains(flag); }
-    Strings all(std::string_view flag) const { return has(flag) ? options.at(flag) : Strings{}; }
-    std::optional<std::string> last(std::string_view flag) const {
-        return has(flag) ? std::optional(options.at(flag).back()) : std::nullopt;
-    }
-};
+using config::Arguments;
+using config::config_option;
+using config::Option;
+using config::Options;
+using config::reading;
 
 struct Command {
     std::string_view name;
@@ -44,13 +27,11 @@ struct Command {
     std::pair<std::size_t, std::size_t> operands{0, 0};                   ///< fewest and most
     bool takes_command = false;
     ExitStatus (*run)(const Arguments&) = nullptr;
+
+    config::Syntax syntax() const {
+        return {name, options, operands, takes_command, usages.front()};
+    }
 };
-
-/// By `--flag`, `--flag=VALUE` or `-f`.
-const Option* find_option(const Command& command, std::string_view word);
-
-/// Returns nothing if help was asked for. Throws an `Error` for bad usage.
-std::optional<Arguments> parse(const Command& command, const Strings& words);
 
 std::string help_for(const Command& command);
 std::string help_for_all(std::span<const Command> commands);
@@ -59,21 +40,6 @@ std::string help_for_all(std::span<const Command> commands);
 /// "programs" or "words"; each further one is a word, a tab and a description. Bash replaces only
 /// the END of the line and quotes nothing, so with END each is what to type in its place.
 std::string complete(std::span<const Command> commands, const Strings& words);
-
-/// Runs `read`, and puts the flag in front of any complaint about its value.
-template <typename Read>
-auto reading(std::string_view flag, Read read) {
-    try {
-        return read();
-    } catch (const Error& error) {
-        throw Error(std::string(flag) + ": " + error.what(), ExitStatus::usage);
-    }
-}
-
-inline Options operator+(Options first, const Options& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
 
 /// Writes to stdout. Throws if it can't.
 void print(std::string_view text);

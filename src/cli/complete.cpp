@@ -27,7 +27,7 @@ std::string_view operand_name(const Command& command, std::size_t index) {
         std::vector<std::string_view> names;
         const auto words = split(usage, " [].");
         for (std::size_t at = 0; at < words.size() && words[at] != "--"; ++at) {
-            if (const auto* option = find_option(command, words[at])) {
+            if (const auto* option = find_option(command.options, words[at])) {
                 at += option->placeholder.empty() ? 0 : 1;
             } else if (words[at] != "OPTIONS") {
                 names.push_back(words[at]);
@@ -40,44 +40,11 @@ std::string_view operand_name(const Command& command, std::size_t index) {
     return {};
 }
 
-/// What the finished words of a command have said. Unlike `parse`, it takes anything.
+/// What the finished words of a command have said, misused or not.
 struct Progress {
-    const Option* awaiting_value = nullptr;
-    std::size_t operands = 0;
-    std::optional<std::size_t> words_after_dashes;
-    Strings config_files;
-    bool edits_file = false;  ///< so that a name is one of that file's entries
+    const Command& command;
+    Arguments arguments;
 };
-
-Progress progress_of(const Command& command, std::span<const std::string> words) {
-    Progress progress;
-    progress.edits_file = command.name == "adopt";
-    const auto take_value = [&](const Option* option, const std::string& value) {
-        if (option != nullptr && option->flag == config_option.flag) {
-            progress.config_files.push_back(value);
-        }
-    };
-    for (const auto& word : words) {
-        if (progress.words_after_dashes) {
-            ++*progress.words_after_dashes;
-        } else if (progress.awaiting_value != nullptr) {
-            take_value(std::exchange(progress.awaiting_value, nullptr), word);
-        } else if (word == "--") {
-            progress.words_after_dashes = 0;
-        } else if (!word.starts_with('-')) {
-            if (operand_name(command, progress.operands++) == "FILE") {
-                progress.config_files.push_back(word);
-            }
-        } else if (word.starts_with("--") && contains(word, "=")) {
-            take_value(find_option(command, word), word.substr(word.find('=') + 1));
-        } else if (const auto* option = find_option(command, word)) {
-            progress.awaiting_value = option->placeholder.empty() ? nullptr : option;
-        } else if (word.size() > 2) {
-            take_value(find_option(command, word.substr(0, 2)), word.substr(2));
-        }
-    }
-    return progress;
-}
 
 Candidates entry_names(const Strings& files, const config::Context& context) {
     Candidates names;
@@ -113,14 +80,22 @@ Candidates server_names(const Strings& files, const config::Context& context) {
 
 Candidates names_for(const Progress& progress) {
     const config::Context context{io::working_folder(), io::own_environment()};
-    auto files = progress.config_files;
+    const auto& [command, arguments] = progress;
+    auto files = arguments.all(config_option.flag);
+    for (std::size_t at = 0; at < arguments.operands.size(); ++at) {
+        if (operand_name(command, at) == "FILE") {
+            files.push_back(arguments.operands[at]);
+        }
+    }
     for (auto& file : files) {
         if (file.starts_with("~/")) {
             file.replace(0, 1, variable(context.environment, "HOME"));
         }
         file = path::resolve(context.workspace, file);
     }
-    auto names = progress.edits_file ? entry_names(files, context) : server_names(files, context);
+    // A command that edits a file takes any of its entries, and no other name.
+    auto names =
+        command.name == "adopt" ? entry_names(files, context) : server_names(files, context);
     // No shell can be handed these as one line of plain text.
     std::erase_if(names, [](const auto& candidate) {
         return printable(candidate.first) != candidate.first || contains(candidate.first, "\t");
@@ -167,20 +142,22 @@ Offer offer_joined_value(const Option& option, const Progress& progress) {
     return offer;
 }
 
-Offer offer_within(const Command& command, const Progress& progress, std::string_view current) {
-    if (const auto after = progress.words_after_dashes) {
-        return command.takes_command
-                   ? Offer{*after == 0 ? "programs" : "files"}
-                   : offer_value(operand_name(command, progress.operands + *after), progress);
+Offer offer_within(const Progress& progress, std::string_view current) {
+    const auto& [command, arguments] = progress;
+    const auto operand = operand_name(command, arguments.operands.size());
+    if (arguments.command) {
+        return {arguments.command->empty() ? "programs" : "files"};
     }
-    if (progress.awaiting_value != nullptr) {
-        return offer_value(progress.awaiting_value->placeholder, progress);
+    if (arguments.dashes) {
+        return offer_value(operand, progress);
     }
-    if (const auto* option = find_option(command, current);
+    if (arguments.unfinished) {
+        return offer_value(arguments.unfinished->placeholder, progress);
+    }
+    if (const auto* option = find_option(command.options, current);
         option != nullptr && contains(current, "=")) {
         return offer_joined_value(*option, progress);
     }
-    const auto operand = operand_name(command, progress.operands);
     if (current.starts_with('-') || operand.empty()) {
         return offer_flags(command);
     }
@@ -206,7 +183,7 @@ Offer offer_for(std::span<const Command> commands, const TypedLine& line) {
     if (command == commands.end()) {
         return {};
     }
-    return offer_within(*command, progress_of(*command, std::span(words).subspan(2)), line.current);
+    return offer_within({*command, read_arguments(command->syntax(), words, 2)}, line.current);
 }
 
 }  // namespace

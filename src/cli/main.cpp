@@ -63,8 +63,11 @@ ExitStatus dispatch(Strings words) {
                         near ? fmt::format("did you mean '{}'?", *near) : "see mcpvisor --help"),
             ExitStatus::usage);
     }
-    const auto arguments = parse(*command, {words.begin() + 1, words.end()});
-    return arguments ? command->run(*arguments) : show(help_for(*command));
+    const auto arguments = read_arguments(command->syntax(), words, 1);
+    if (arguments.misuse) {
+        throw Error(*arguments.misuse, ExitStatus::usage);
+    }
+    return arguments.wants_help ? show(help_for(*command)) : command->run(arguments);
 }
 
 }  // namespace

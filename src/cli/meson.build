@@ -11,7 +11,6 @@ sources += files(
     'manage.cpp',
     'metrics.cpp',
     'operate.cpp',
-    'parse.cpp',
     'rpc.cpp',
     'run.cpp',
     'serve.cpp',

@@ -31,7 +31,7 @@ Command run_command() {
         .name = "run",
         .summary = "Supervise one server for the client on stdio, or try it on a terminal",
         .usages = {"[OPTIONS] -- COMMAND [ARGUMENT]..."},
-        .options = server_options() + http_options() + span_options() + verbosity_options(),
+        .options = config::run_syntax().options,
         .examples = {{"Reload it whenever dist/ is rebuilt", "mcpvisor run -- node dist/index.js"},
                      {"Do the building too",
                       "mcpvisor run --watch src --build 'npx tsc' -- node dist/index.js"},

@@ -33,15 +33,15 @@ ExitStatus serve(const Arguments& arguments) {
 }  // namespace
 
 Command serve_command() {
-    return {
-        .name = "serve",
-        .summary = "Run the daemon in the foreground, and start every enabled server",
-        .usages = {"[OPTIONS]"},
-        .options = Options{config_option} + http_options() + span_options() + verbosity_options(),
-        .examples = {{"Keep a project's servers running", "mcpvisor serve -c .mcp.json"},
-                     {"Serve each at http://127.0.0.1:8931/mcp/NAME too",
-                      "mcpvisor serve -c .mcp.json --http 8931"}},
-        .run = serve};
+    return {.name = "serve",
+            .summary = "Run the daemon in the foreground, and start every enabled server",
+            .usages = {"[OPTIONS]"},
+            .options = Options{config_option} + config::http_options() + config::span_options() +
+                       config::verbosity_options(),
+            .examples = {{"Keep a project's servers running", "mcpvisor serve -c .mcp.json"},
+                         {"Serve each at http://127.0.0.1:8931/mcp/NAME too",
+                          "mcpvisor serve -c .mcp.json --http 8931"}},
+            .run = serve};
 }
 
 }  // namespace mcpvisor::cli

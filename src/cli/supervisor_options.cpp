@@ -7,19 +7,11 @@
 
 namespace mcpvisor::cli {
 
-Options http_options() {
-    return {
-        {"--http", "[HOST:]PORT", "Serve over HTTP; the host is 127.0.0.1, and port 0 picks one"},
-        {"--no-auth", "", "Ask for no bearer token; on loopback only"},
-        {"--allow-origin", "ORIGIN", "Let a web page from here connect; repeatable"},
-        {"--allow-host", "HOST", "Answer to this name too; repeatable"}};
-}
-
 std::optional<http::Options> read_http_options(const Arguments& arguments,
                                                const std::optional<std::string>& configured) {
     const auto given = arguments.last("--http");
     if (!given && !configured) {
-        for (const Option& option : http_options()) {
+        for (const Option& option : config::http_options()) {
             if (arguments.has(option.flag)) {
                 throw Error(fmt::format("{} means nothing without --http", option.flag),
                             ExitStatus::usage);
@@ -38,24 +30,6 @@ std::optional<http::Options> read_http_options(const Arguments& arguments,
         options.hosts.push_back(reading("--allow-host", [&] { return http::parse_host(text); }));
     }
     return options;
-}
-
-Options verbosity_options() {
-    return {{"--quiet", "", "Report only trouble", 'q'},
-            {"--verbose", "", "Report every change of state", 'v'}};
-}
-
-Severity least_shown(const Arguments& arguments) {
-    if (arguments.has("--quiet") && arguments.has("--verbose")) {
-        throw Error("--quiet and --verbose contradict each other; give one", ExitStatus::usage);
-    }
-    const auto usual = arguments.has("--verbose") ? Severity::detail : Severity::info;
-    return arguments.has("--quiet") ? Severity::warning : usual;
-}
-
-Options span_options() {
-    return {{"--otlp-file", "PATH", "Append spans to this file, as OTLP/JSON"},
-            {"--otlp-endpoint", "URL", "Post spans to this collector [from OTEL_* variables]"}};
 }
 
 void export_spans(supervisor::Supervisor& supervisor, const Arguments& arguments,

@@ -10,18 +10,10 @@
 // The options of the commands that supervise.
 namespace mcpvisor::cli {
 
-Options http_options();
-
 /// Nothing unless `--http` is given or an address is `configured`.
 std::optional<http::Options> read_http_options(const Arguments& arguments,
                                                const std::optional<std::string>& configured = {});
 
-/// `--quiet` and `--verbose`.
-Options verbosity_options();
-Severity least_shown(const Arguments& arguments);
-
-/// `--otlp-file` and `--otlp-endpoint`.
-Options span_options();
 /// To where the options say, else to where the config does.
 void export_spans(supervisor::Supervisor& supervisor, const Arguments& arguments,
                   telemetry::Tracer::Destinations configured = {});

@@ -140,8 +140,8 @@ Target follow_unknown(const std::string& file, const Command& command) {
         const auto project = command.files.nearest_with("pyproject.toml", command.cwd);
         target = console_script(word, project, command.files);
     }
-    const bool is_remote = WordList{"ssh kubectl oc wsl mcpvisor"}.has(path::stem(word));
-    if (target.inner.empty() && target.language == nullptr && !is_remote) {
+    const bool is_out_of_reach = runs_elsewhere(word) || path::stem(word) == "mcpvisor";
+    if (target.inner.empty() && target.language == nullptr && !is_out_of_reach) {
         target.inner = guess_wrapped(command);
     }
     return target;

@@ -246,6 +246,36 @@ std::optional<Invocation> read_invocation(Words command) {
     return std::nullopt;
 }
 
+std::optional<Launcher> read_launcher(Words command) {
+    if (WordList{"fish csh tcsh cmd cmd.exe"}.has(path::name(command.front()))) {
+        return Launcher{};  // shells whose lines aren't followed
+    }
+    const auto invocation = read_invocation(command);
+    if (!invocation) {
+        return std::nullopt;
+    }
+    const auto& [tool, options] = *invocation;
+    const auto is_among = [follow = tool->follow](std::initializer_list<Follow*> list) {
+        return std::ranges::count(list, follow) > 0;
+    };
+    const bool is_unplaced = options.doubtful || options.has(tool->syntax.script) ||
+                             is_among({follow_shell, follow_past_operand});
+    return Launcher{
+        .operand =
+            is_unplaced ? std::nullopt : std::optional(command.size() - options.operands.size()),
+        .takes_any_command = is_among({follow_env, follow_shell, follow_wrapped, follow_conda,
+                                       follow_past_operand, follow_uv, follow_project_run}),
+        .changes_folder = options.has(tool->syntax.directory) ||
+                          (is_among({follow_node_package, follow_package_script}) &&
+                           options.has({"-w --workspace -F --filter"}))};
+}
+
+bool runs_elsewhere(std::string_view program) {
+    const auto* tool = find_tool(program);
+    return (tool != nullptr && tool->follow == follow_container) ||
+           WordList{"ssh kubectl oc wsl"}.has(path::stem(program));
+}
+
 std::size_t end_of_variables(Words command) {
     const auto* tool = find_tool(command.front());
     if (tool == nullptr || tool->follow != follow_env) {

@@ -77,8 +77,10 @@ public:
         const auto cwd = cwd_field ? place(cwd_field) : context_.workspace;
         auto words = read_command(command, entry_.first_of(args_keys), expander_, reader_);
         const auto written = words;
-        const auto options = unwrap(words, command, cwd, reader_);
-        result.wrapper = words == written ? "" : written.front();
+        const Site site{reader_.disk(), cwd, context_.environment};
+        const auto options = unwrap(words, command, site);
+        const bool has_prefix = words != written && prefix_length(written, site) > 0;
+        result.wrapper = has_prefix ? written.front() : "";
 
         Definition definition{.name = entry_.name(),
                               .command = words.front(),

@@ -1,4 +1,5 @@
 sources += files(
+    'arguments.cpp',
     'client_settings.cpp',
     'command.cpp',
     'dialect.cpp',
@@ -10,6 +11,8 @@ sources += files(
     'load.cpp',
     'locations.cpp',
     'naming.cpp',
+    'options.cpp',
+    'own_call.cpp',
     'raw_settings.cpp',
     'reader.cpp',
     'report.cpp',

@@ -41,27 +41,6 @@ RawSettings read_settings(const Field& table, Expander& expander) {
     return raw;
 }
 
-RawSettings merge(RawSettings upper, const RawSettings& lower) {
-    upper.insert(lower.begin(), lower.end());
-    return upper;
-}
-
-Settings parse_settings(const RawSettings& raw) {
-    Settings settings;
-    if (raw.contains("watch")) {
-        settings.watch.emplace();
-    }
-    for (const Key& key : keys()) {
-        if (const auto chosen = raw.find(key.name); chosen != raw.end()) {
-            for (const auto& value : chosen->second) {
-                key.apply(settings, value);
-            }
-        }
-    }
-    validate(settings);
-    return settings;
-}
-
 void warn_of_typos(const Field& table, const Strings& known, Reader& reader) {
     for (const auto& member : table.members()) {
         if (const auto meant = closest(member.name(), known); meant && *meant != member.name()) {

@@ -197,4 +197,25 @@ void validate(const Settings& settings) {
     }
 }
 
+RawSettings merge(RawSettings upper, const RawSettings& lower) {
+    upper.insert(lower.begin(), lower.end());
+    return upper;
+}
+
+Settings parse_settings(const RawSettings& raw) {
+    Settings settings;
+    if (raw.contains("watch")) {
+        settings.watch.emplace();
+    }
+    for (const Key& key : keys()) {
+        if (const auto chosen = raw.find(key.name); chosen != raw.end()) {
+            for (const auto& value : chosen->second) {
+                key.apply(settings, value);
+            }
+        }
+    }
+    validate(settings);
+    return settings;
+}
+
 }  // namespace mcpvisor::config

@@ -31,6 +31,19 @@ const Tool* find_tool(std::string_view program);
 /// By the first row that fits. `command` must outlive the result.
 std::optional<Invocation> read_invocation(Words command);
 
+/// How a tool on this machine goes on to what it runs.
+struct Launcher {
+    /// Where that is among its words; nothing if it may be any of them, or a shell's line in one.
+    std::optional<std::size_t> operand;
+    bool takes_any_command = false;  ///< as `env` does, and not a package or a script
+    bool changes_folder = false;
+};
+
+std::optional<Launcher> read_launcher(Words command);
+
+/// Whether what the program runs is on another machine or in a container.
+bool runs_elsewhere(std::string_view program);
+
 /// For `env` and its like, the position of the first word past its options and variables; else 0.
 std::size_t end_of_variables(Words command);
 

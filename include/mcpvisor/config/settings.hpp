@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -74,5 +75,15 @@ Strings key_names();
 
 /// Throws if the settings contradict one another.
 void validate(const Settings& settings);
+
+/// Settings as they were written, by key. They stay text until every layer has had its say, so
+/// that an entry's list replaces that of the defaults instead of adding to it.
+using RawSettings = std::map<std::string_view, Strings>;
+
+/// `upper`, and whatever of `lower` it has no key for.
+RawSettings merge(RawSettings upper, const RawSettings& lower);
+
+/// Throws an `Error` if a value is bad, or they contradict one another.
+Settings parse_settings(const RawSettings& raw);
 
 }  // namespace mcpvisor::config

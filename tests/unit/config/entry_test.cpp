@@ -52,7 +52,8 @@ TEST_CASE_FIXTURE(ConfigFixture, "a bad entry fails alone, and says why") {
         Refusal{R"({"command": "mcpvisor run --"})", "on itself"},
         Refusal{R"({"command": "sh", "args": ["-c", "exec mcpvisor connect a"]})", "on itself"},
         Refusal{R"({"command": "mcpvisor run --http 80 -- x"})", "--http is no setting"},
-        Refusal{R"({"command": "mcpvisor run --linger -- x"})", "--linger has no value"},
+        Refusal{R"({"command": "mcpvisor run --linger -- x"})", "--linger needs a value"},
+        Refusal{R"({"command": "mcpvisor run -q --verbose -- x"})", "contradict each other"},
         Refusal{R"({"command": "mcpvisor run --linger 3 -- x"})", "--linger: '3' is not"},
     };
     context.environment["WORD"] = "hunter2";
@@ -77,7 +78,8 @@ TEST_CASE_FIXTURE(ConfigFixture, "a wrapped entry is the server inside it") {
     CHECK(define(R"("command": "/opt/mcpvisor", "watch": "old", "args": ["connect", "--name", "n",
         "-w", "a", "-wb", "--watch=c", "--share", "single", "--", "x", "--", "y"])") == plain);
     CHECK(define(R"("command": "mcpvisor run --no-watch -- x")").settings.watch == Strings{});
-    CHECK(define(R"("command": "mcpvisor run -q --verbose -- x")").command == "x");
+    CHECK(define(R"("command": "mcpvisor run -q -- x")").command == "x");
+    CHECK(define(R"("command": "mcpvisor run --verbose -- x")").command == "x");
     CHECK(define(R"("command": "ssh box mcpvisor connect a")").command == "ssh");
 }
 

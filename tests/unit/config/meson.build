@@ -1,4 +1,5 @@
 sources += files(
+    'arguments_test.cpp',
     'client_settings_test.cpp',
     'dialect_test.cpp',
     'entry_test.cpp',
@@ -6,4 +7,5 @@ sources += files(
     'locations_test.cpp',
     'settings_test.cpp',
     'syntax_test.cpp',
+    'wrapper_test.cpp',
 )

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/text.hpp"
+
+// The one reader of mcpvisor's own command line, whether it is typed, completed or in a config.
+// It takes `--flag VALUE`, `--flag=VALUE`, `-f VALUE`, `-fVALUE` and clusters such as `-qf VALUE`,
+// before or after operands. The first `--` ends the options. No flag may be abbreviated, since a
+// later one could make the abbreviation ambiguous.
+namespace mcpvisor::config {
+
+struct Option {
+    std::string_view flag;
+    std::string_view placeholder;  ///< empty for a switch
+    std::string_view help;
+    char letter = 0;
+};
+
+using Options = std::vector<Option>;
+
+inline Options operator+(Options first, const Options& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+/// By `--flag`, `--flag=VALUE` or `-f`; null if there is none.
+const Option* find_option(const Options& options, std::string_view word);
+
+/// What one of our commands takes.
+struct Syntax {
+    std::string_view name;
+    Options options;
+    std::pair<std::size_t, std::size_t> operands{0, 0};  ///< fewest and most
+    bool takes_command = false;
+    std::string_view usage{};  ///< shown if operands are missing
+};
+
+/// What follows a command's name. Positions are among the words that were read.
+struct Arguments {
+    /// One use of an option.
+    struct Use {
+        std::string_view flag;
+        std::string value;   ///< empty for a switch
+        std::size_t word;    ///< the first that it covers
+        std::size_t words;   ///< two if its value stands apart
+        std::size_t letter;  ///< where in that word its letter is; 0 for a long flag
+    };
+
+    std::vector<Use> uses;
+    std::map<std::string_view, Strings> options;  ///< their values, by flag
+    Strings operands;
+    std::optional<std::size_t> dashes;  ///< where `--` is
+    std::optional<Strings> command;     ///< what follows it, if a command is taken
+    std::optional<Option> unfinished;   ///< the last word's option, if its value is yet to come
+
+    // Whichever comes first rules out the other.
+    bool wants_help = false;
+    std::optional<Failure> misuse;  ///< with secrets masked
+
+    bool has(std::string_view flag) const { return options.contains(flag); }
+    Strings all(std::string_view flag) const { return has(flag) ? options.at(flag) : Strings{}; }
+    std::optional<std::string> last(std::string_view flag) const {
+        return has(flag) ? std::optional(options.at(flag).back()) : std::nullopt;
+    }
+};
+
+/// Reads `words` from position `first`. It goes on past a misuse, and never throws.
+Arguments read_arguments(const Syntax& syntax, std::span<const std::string> words,
+                         std::size_t first = 0);
+
+/// What is left of each of the `words` that gave `arguments`, once every use of `flags` is taken
+/// out: without `--watch`, `-qw dist` leaves `-q` and nothing.
+std::vector<std::optional<std::string>> without_options(std::span<const std::string> words,
+                                                        const Arguments& arguments,
+                                                        const std::vector<std::string_view>& flags);
+
+/// Runs `read`, and puts the flag in front of any complaint about its value.
+template <typename Read>
+auto reading(std::string_view flag, Read read) {
+    try {
+        return read();
+    } catch (const Error& error) {
+        const auto [cause, fix] = error.failure();
+        throw Error(std::string(flag) + ": " + cause, fix, ExitStatus::usage);
+    }
+}
+
+}  // namespace mcpvisor::config

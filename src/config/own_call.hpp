@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "mcpvisor/config/wrapper.hpp"
+
+namespace mcpvisor::config {
+
+/// The first place where a command line runs mcpvisor.
+struct OwnCall {
+    Strings words;  ///< from the one that names it to the end of its command
+    bool is_direct = false;
+    /// It surely runs, with just these words: no shell expands them, and no unknown program is
+    /// in front.
+    bool is_certain = true;
+    bool is_in_other_folder = false;  ///< or it may be
+    /// The whole line without its prefix, if it has one and we know how to take that out.
+    std::optional<Strings> unwrapped{};
+};
+
+std::optional<OwnCall> find_own_call(std::span<const std::string> words, const Site& site);
+
+}  // namespace mcpvisor::config
