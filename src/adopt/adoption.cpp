@@ -102,7 +102,7 @@ Strings warnings_for(const Launch& adopted, const Disk& disk) {
         }
     };
     for (const config::Key& key : config::keys()) {
-        if (!has_option(adopted, key.flag)) {
+        if (!adopted.options.has(key.flag)) {
             warn(adopted.field[key.name],
                  fmt::format("the client won't pass it on; put {} before the -- in its arguments",
                              key.flag));
@@ -115,6 +115,11 @@ Strings warnings_for(const Launch& adopted, const Disk& disk) {
                  "it won't launch it; have it added, or undo this one with --only",
                  adopted.not_allowed_by));
     }
+    if (adopted.is_supervised_twice) {
+        warn(adopted.field,
+             "its own command runs mcpvisor too, so it has two supervisors; undo this one with "
+             "--only");
+    }
     if (adopted.is_synced()) {
         warn(adopted.field, fmt::format("{}, where it starts only if they have {} too",
                                         adopted.elsewhere->reason, adopted.written.words.front()));
@@ -124,7 +129,7 @@ Strings warnings_for(const Launch& adopted, const Disk& disk) {
                            " is on a Windows drive; with a prefix, its servers start only for a "
                            "client that runs in WSL");
     }
-    if (has_option(adopted, "--name") && !is_named(adopted, adopted.entry.name)) {
+    if (adopted.options.has("--name") && !is_named(adopted, adopted.entry.name)) {
         warn(adopted.field,
              "its prefix gives it another name; if it was renamed or copied, change --name");
     }

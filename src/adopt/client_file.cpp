@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <span>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/locations.hpp"
@@ -16,6 +17,24 @@ namespace {
 void leave(Launch& launch, EntryState state, std::string reason) {
     launch.entry.state = state;
     launch.entry.reason = std::move(reason);
+}
+
+/// Those of every prefix in `launch`, at their places among its words. The `expanded` words tell
+/// where each prefix ends, but a variable is no option of ours to edit, whatever it stands for.
+config::Arguments options_in(const Launch& launch, std::span<const std::string> expanded) {
+    config::Arguments all;
+    for (std::size_t start = 0; start < launch.prefix;) {
+        const auto end = start + config::read_prefix(expanded.subspan(start)).value().length;
+        const auto syntax =
+            expanded[start + 1] == "run" ? config::run_syntax() : config::connect_syntax();
+        const auto written = std::span(launch.written.words).first(end);
+        for (auto& use : config::read_arguments(syntax, written, start + 2).uses) {
+            all.options[use.flag].push_back(use.value);
+            all.uses.push_back(std::move(use));
+        }
+        start = end;
+    }
+    return all;
 }
 
 /// The prefix is all that mcpvisor is told, so the entry's own settings don't count.
@@ -64,6 +83,10 @@ void examine(Launch& launch, const config::FileContext& file) {
     launch.program = words.front();
     const config::Site site{reader.disk(), entry.definition.cwd, reader.context().environment};
     launch.prefix = prefix_length(words, site);
+    launch.options = options_in(launch, words);
+    const bool runs_us_itself = runs_mcpvisor(
+        {words.begin() + static_cast<std::ptrdiff_t>(launch.prefix), words.end()}, site);
+    launch.is_supervised_twice = launch.prefix > 0 && runs_us_itself;
     if (!allowlists.not_allowing(entry.name, launch.written.words).empty()) {
         launch.not_allowed_by = allowlists.not_allowing(entry.name, words);
     }
@@ -73,7 +96,7 @@ void examine(Launch& launch, const config::FileContext& file) {
         leave(launch, EntryState::left, denial + " denies its command, which a prefix would hide");
     } else if (config::is_sandboxed(launch.field)) {
         leave(launch, EntryState::left, "the editor runs it in a sandbox");
-    } else if (launch.prefix == 0 && runs_mcpvisor(words, site)) {
+    } else if (launch.prefix == 0 && runs_us_itself) {
         leave(launch, EntryState::left, "it runs mcpvisor in a way of its own");
     } else {
         define(launch, words, reader);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "allowlists.hpp"
+#include "mcpvisor/config/arguments.hpp"
 #include "mcpvisor/config/command.hpp"
 #include "mcpvisor/config/entry.hpp"
 
@@ -52,12 +53,14 @@ struct Launch {
     config::LaunchFields fields;
     config::WrittenCommand written{};               ///< empty if it can't be made out
     std::size_t prefix = 0;                         ///< how many of its words are ours
+    config::Arguments options{};                    ///< among those, as they are written
     std::optional<config::Definition> as_loaded{};  ///< by `-c`, where that can be told
     std::string program{};                          ///< its first word, expanded
     std::optional<config::Elsewhere> elsewhere{};
     std::string not_allowed_by{};  ///< the file of an allowlist that lacks its words
     std::shared_ptr<const Allowlists> allowlists{};
-    bool needs_naming = false;  ///< it is left alone for a reason that the user may overrule
+    bool is_supervised_twice = false;  ///< what is behind its prefix runs mcpvisor again
+    bool needs_naming = false;         ///< it is left alone for a reason that the user may overrule
 
     bool is_synced() const { return elsewhere && elsewhere->is_also_here; }
     /// The words after the prefix.

@@ -102,7 +102,7 @@ History::Past History::past_of(const Launch& launch) const {
 bool History::was_put(const Launch& launch) const {
     if (const auto [unadopted, left] = past_of(launch); left != nullptr && left->prefix > 0) {
         // One that has lost its name was written anew.
-        return unadopted->prefix == 0 && (has_option(launch, "--name") || has_plain_prefix(launch));
+        return unadopted->prefix == 0 && (launch.options.has("--name") || has_plain_prefix(launch));
     }
     return is_undoing_ && has_plain_prefix(launch);  // an adopt records it as found
 }

@@ -2,20 +2,27 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
+#include <iterator>
 #include <span>
 #include <utility>
+#include <vector>
 
 namespace mcpvisor::adopt {
 namespace {
 
-/// The name as an argument, with nothing that the client would expand or mcpvisor misread.
-Strings name_option(std::string name) {
+/// With nothing that the client would expand.
+std::string safe_name(std::string name) {
     const auto is_unsafe = [](char letter) {
         return letter == '$' || letter == '{' ||
                std::iscntrl(static_cast<unsigned char>(letter)) != 0;
     };
     std::ranges::replace_if(name, is_unsafe, '_');
+    return name;
+}
+
+/// In a form that neither the client nor mcpvisor would misread.
+Strings name_option(const std::string& entry_name) {
+    const auto name = safe_name(entry_name);
     if (trim(name).empty()) {
         return {};
     }
@@ -23,77 +30,61 @@ Strings name_option(std::string name) {
     return is_plain ? Strings{"--name", name} : Strings{"--name=" + name};
 }
 
-Strings words_for(const PrefixOptions& options) {
-    Strings words;
-    if (options.lazy == true) {
-        words.emplace_back("--lazy");
-    }
-    if (options.dev == true) {
-        words.emplace_back("--dev");
-    }
-    if (options.idle_stop.value_or("off") != "off") {
-        words.insert(words.end(), {"--idle-stop", *options.idle_stop});
-    }
-    return words;
-}
+/// What one option is to be in a prefix.
+struct Wish {
+    std::string_view flag;
+    bool is_wanted;
+    std::string value{};  ///< empty for a switch
+};
 
-std::span<const std::string> options_of(const Launch& launch) {
-    return std::span(launch.written.words).subspan(2, launch.prefix - 3);
-}
-
-/// Where among its words that option is, with its value.
-std::vector<std::size_t> places_of(const Launch& launch, std::string_view flag) {
-    const auto& words = launch.written.words;
-    std::vector<std::size_t> places;
-    for (std::size_t at = 2; at + 1 < launch.prefix; ++at) {
-        const bool is_value = flag != "--lazy" && flag != "--dev" && words[at - 1] == flag;
-        if (is_value || words[at].substr(0, words[at].find('=')) == flag) {
-            places.push_back(at);
-        }
+/// In the order in which they are written.
+std::vector<Wish> wishes_of(const PrefixOptions& options) {
+    std::vector<Wish> wishes;
+    if (options.lazy) {
+        wishes.push_back({"--lazy", *options.lazy});
     }
-    return places;
-}
-
-/// Its options, less those named.
-Strings options_but(const Launch& launch, std::initializer_list<std::string_view> flags) {
-    std::set<std::size_t> dropped;
-    for (const auto flag : flags) {
-        std::ranges::copy(places_of(launch, flag), std::inserter(dropped, dropped.end()));
+    if (options.dev) {
+        wishes.push_back({"--dev", *options.dev});
     }
-    Strings options;
-    for (std::size_t at = 2; at + 1 < launch.prefix; ++at) {
-        if (!dropped.contains(at)) {
-            options.push_back(launch.written.words[at]);
-        }
+    if (options.idle_stop) {
+        wishes.push_back({"--idle-stop", *options.idle_stop != "off", *options.idle_stop});
     }
-    return options;
+    return wishes;
 }
 
 struct OptionEdits {
-    std::set<std::size_t, std::greater<>> dropped;
+    std::vector<std::string_view> dropped;
     Strings added;
 };
 
+/// An option that is as it is wanted stays as it is spelt.
 OptionEdits edits_for(const Launch& launch, const PrefixOptions& options) {
     OptionEdits edits;
-    const auto set = [&](std::string_view flag, const Strings& wanted) {
-        const auto places = places_of(launch, flag);
-        const auto word_at = [&](std::size_t at) { return launch.written.words[at]; };
-        if (!std::ranges::equal(places, wanted, {}, word_at)) {
-            edits.dropped.insert(places.begin(), places.end());
-            edits.added.insert(edits.added.end(), wanted.begin(), wanted.end());
+    for (const auto& [flag, is_wanted, value] : wishes_of(options)) {
+        if (launch.options.all(flag) == (is_wanted ? Strings{value} : Strings{})) {
+            continue;
         }
-    };
-    if (options.lazy) {
-        set("--lazy", words_for({.lazy = options.lazy}));
-    }
-    if (options.dev) {
-        set("--dev", words_for({.dev = options.dev}));
-    }
-    if (options.idle_stop) {
-        set("--idle-stop", words_for({.idle_stop = options.idle_stop}));
+        edits.dropped.push_back(flag);
+        if (is_wanted) {
+            edits.added.emplace_back(flag);
+        }
+        if (is_wanted && !value.empty()) {
+            edits.added.push_back(value);
+        }
     }
     return edits;
+}
+
+/// The words between its verb and its last `--`, less these options.
+Strings options_but(const Launch& launch, const std::vector<std::string_view>& flags) {
+    const auto left = config::without_options(launch.written.words, launch.options, flags);
+    Strings options;
+    for (const auto& word : std::span(left).subspan(2, launch.prefix - 3)) {
+        if (word) {
+            options.push_back(*word);
+        }
+    }
+    return options;
 }
 
 }  // namespace
@@ -125,57 +116,43 @@ void replace_first(const Launch& launch, Strings values, Editor& editor) {
 Strings put_prefix(const Launch& launch, const std::string& program, std::string_view verb,
                    const PrefixOptions& options, Editor& editor) {
     const auto& [fields, before] = launch.written;
-    auto words = before;
+    const auto [dropped, added] = edits_for(launch, options);
+    auto words = launch.prefix == 0 ? name_option(launch.entry.name) : options_but(launch, dropped);
+    words.insert(words.begin(), {program, std::string(verb)});
+    words.insert(words.end(), added.begin(), added.end());
+    words.push_back(launch.prefix == 0 ? "--" : before[launch.prefix - 1]);
+    const auto length = words.size();
+    std::ranges::move(launch.server_words(), std::back_inserter(words));
     if (launch.prefix == 0) {
-        auto prefix = name_option(launch.entry.name);
-        prefix.insert(prefix.begin(), {program, std::string(verb)});
-        std::ranges::move(words_for(options), std::back_inserter(prefix));
-        prefix.emplace_back("--");
-        words.insert(words.begin(), prefix.begin(), prefix.end());
         auto values = spell(words);
-        values.resize(prefix.size() + launch.written.words_in_first());
+        values.resize(length + launch.written.words_in_first());
         if (fields.front().text() == before.front()) {
             values.back() = fields.front().spelling();
         }
         replace_first(launch, std::move(values), editor);
-        return words;
-    }
-    words[0] = program;
-    words[1] = verb;
-    const auto [dropped, added] = edits_for(launch, options);
-    words.insert(words.begin() + static_cast<std::ptrdiff_t>(launch.prefix - 1), added.begin(),
-                 added.end());
-    for (const auto at : dropped) {
-        words.erase(words.begin() + static_cast<std::ptrdiff_t>(at));
-    }
-    if (launch.written.words_in_first() > 1 && words != before) {
-        replace_first(launch, spell(words), editor);
-        return words;
-    }
-    for (const std::size_t at : {0, 1}) {
-        if (words[at] != before[at]) {
-            editor.replace(fields[at], spell(words)[at]);
+    } else if (launch.written.words_in_first() > 1) {
+        if (words != before) {
+            replace_first(launch, spell(words), editor);
         }
-    }
-    for (const auto at : dropped) {
-        editor.drop(fields[at]);
-    }
-    if (!added.empty()) {
+    } else {
+        auto wanted = config::without_options(before, launch.options, dropped);
+        wanted[0] = program;
+        wanted[1] = verb;
+        for (std::size_t at = 0; at < launch.prefix; ++at) {
+            if (const auto& word = wanted[at]; !word) {
+                editor.drop(fields[at]);
+            } else if (*word != before[at]) {
+                editor.replace(fields[at], spell({*word}).front());
+            }
+        }
         editor.insert_before(fields[launch.prefix - 1], spell(added));
     }
     return words;
 }
 
-bool has_option(const Launch& launch, std::string_view flag) {
-    return std::ranges::any_of(options_of(launch), [&](const std::string& word) {
-        return word.substr(0, word.find('=')) == flag;
-    });
-}
-
 bool is_named(const Launch& launch, const std::string& name) {
-    const auto options = options_of(launch);
-    return !std::ranges::search(options, name_option(name)).empty() ||
-           std::ranges::count(options, "--name=" + name) > 0;
+    const auto given = launch.options.last("--name");
+    return given == name || given == safe_name(name);
 }
 
 Strings added_options(const Launch& launch) {

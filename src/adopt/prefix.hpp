@@ -18,7 +18,6 @@ Strings put_prefix(const Launch& launch, const std::string& program, std::string
 void replace_first(const Launch& launch, Strings values, Editor& editor);
 
 // Of a launch that has a prefix.
-bool has_option(const Launch& launch, std::string_view flag);
 /// Whether its `--name` is the one that `put_prefix` gives an entry of this name.
 bool is_named(const Launch& launch, const std::string& name);
 /// Its options, but for those that `put_prefix` writes.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/wrapper.hpp"
 #include "prefix.hpp"
@@ -23,8 +25,10 @@ std::string_view verb_for(const Launch& launch, const AdoptionRequest& request) 
         (entry.state != EntryState::connect || includes(request.unshare, entry.name))) {
         return "run";
     }
-    if (entry.state == EntryState::run &&
-        (has_option(launch, "--otlp-file") || has_option(launch, "--otlp-endpoint"))) {
+    const auto is_given = [&](const config::Option& option) {
+        return launch.options.has(option.flag);
+    };
+    if (entry.state == EntryState::run && std::ranges::any_of(config::span_options(), is_given)) {
         throw Error(entry.name + " can't be shared with its --otlp options",
                     "move them to mcpvisor/servers.json", ExitStatus::usage);
     }

@@ -11,6 +11,7 @@
 #include "mcpvisor/command/tool.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/target.hpp"
+#include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/watch/inference.hpp"
 
 namespace mcpvisor::doctor {
@@ -138,6 +139,19 @@ public:
                                                                                : Weight::warning,
                  fmt::format("it is run through {}, which is not found", wrapper),
                  "install mcpvisor there, or make its full path the entry's command"}};
+    }
+
+    Findings check_second_supervisor() const {
+        const auto& entry = subject_.entry;
+        const auto& words = entry.written.words;
+        const auto prefix = entry.wrapper.empty() ? std::nullopt : config::read_prefix(words);
+        if (!prefix || !config::runs_mcpvisor(prefix->arguments.command.value(),
+                                              {disk_, definition_.cwd, environment_})) {
+            return {};
+        }
+        return {{Kind::command, Weight::warning,
+                 "the command behind its prefix runs mcpvisor too, so it has two supervisors",
+                 "take one of them out"}};
     }
 
     Findings check_script() const {
@@ -316,6 +330,7 @@ Findings judge_entry(const Subject& subject, const std::optional<Error>& obstacl
         append(findings, examiner.check_launch());
     }
     append(findings, examiner.check_wrapper());
+    append(findings, examiner.check_second_supervisor());
     append(findings, judge_container(subject.entry.definition));
     return attribute(std::move(findings), subject.entry);
 }

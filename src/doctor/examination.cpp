@@ -7,6 +7,7 @@
 #include "entries.hpp"
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/config/locations.hpp"
+#include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/control/runtime.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
@@ -163,8 +164,9 @@ Report examine(const Request& request, const config::Context& context) {
         read_sources(request.files, context, io::real_disk());
     Report report{.files = files, .servers = subjects.size() + opaque.size(), .findings = found};
     const auto is_lazy = [](const Subject& subject) {
+        const auto prefix = config::read_prefix(subject.entry.written.words);
         return subject.entry.definition.settings.lazy ||
-               includes(subject.entry.written.words, "--lazy");
+               (prefix && prefix->arguments.has("--lazy"));
     };
     report.has_lazy_server =
         std::ranges::any_of(subjects, is_lazy) || std::ranges::any_of(opaque, is_lazy);

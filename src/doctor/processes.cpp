@@ -15,6 +15,7 @@
 #include "mcpvisor/command/tool.hpp"
 #include "mcpvisor/config/naming.hpp"
 #include "mcpvisor/config/target.hpp"
+#include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/platform/keeper.hpp"
 
 namespace mcpvisor::doctor {
@@ -232,7 +233,10 @@ std::string recognise(const platform::Process& process, const std::vector<Subjec
         process.input.starts_with("pipe:") || process.input.starts_with("socket:");
     const bool is_server = (mentions_mcp(name) && is_piped) || mentions_mcp(target.package) ||
                            mentions_mcp(installed_part(target.entry));
-    return is_server ? name : "";
+    // A launcher of mcpvisor has its server supervised.
+    return is_server && !config::runs_mcpvisor(words, {disk, process.cwd, process.environment})
+               ? name
+               : "";
 }
 
 std::string show_command(const platform::Process& process, const std::vector<Subject>& subjects) {

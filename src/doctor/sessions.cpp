@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "mcpvisor/config/naming.hpp"
+#include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/mcp/json.hpp"
 
 namespace mcpvisor::doctor {
@@ -48,20 +50,37 @@ bool was_launched_from(const config::Entry& entry, const platform::Process& proc
            std::ranges::all_of(entry.written.env, has_it);
 }
 
-/// What `status` would call the server of an adopted entry.
-std::string name_in_prefix(const config::Entry& entry, const Disk& disk) {
-    const auto& words = entry.written.words;
-    for (auto word = words.begin(); word + 1 < words.end() && *word != "--"; ++word) {
-        if (*word == "--name" || word->starts_with("--name=")) {
-            return *word == "--name" ? word[1] : word->substr(word->find('=') + 1);
-        }
+/// What `status` would call the server behind the prefix in `words`; empty if there is no prefix.
+std::string name_in_prefix(const Strings& words, const config::Definition& definition,
+                           const Disk& disk) {
+    const auto prefix = config::read_prefix(words);
+    if (!prefix) {
+        return {};
     }
-    return config::infer_name(entry.definition, disk);
+    if (auto name = prefix->arguments.last("--name")) {
+        return std::move(*name);
+    }
+    return config::infer_name(definition, disk);
+}
+
+/// Whether it is a `connect` for a command, whose server has that name.
+bool connects_to(const std::string& name, const platform::Process& process, const Disk& disk) {
+    const auto prefix = config::read_prefix(process.argv);
+    if (!prefix || process.argv[1] != "connect") {
+        return false;
+    }
+    const auto command = std::span(process.argv).subspan(prefix->length);
+    const config::Definition definition{.name = {},
+                                        .command = command.front(),
+                                        .args = {command.begin() + 1, command.end()},
+                                        .cwd = process.cwd,
+                                        .inherited = process.environment};
+    return name_in_prefix(process.argv, definition, disk) == name;
 }
 
 /// The `run` behind a row, or the `connect`s that its clients have started for a command.
 std::set<int> wrappers_of(std::string_view row, const Socket& socket,
-                          const platform::ProcessTable& processes) {
+                          const platform::ProcessTable& processes, const Disk& disk) {
     std::set<std::string> clients;
     for (const auto client : json::elements(json::member(row, "clients"))) {
         clients.insert(field_of(client, "pid"));
@@ -69,13 +88,11 @@ std::set<int> wrappers_of(std::string_view row, const Socket& socket,
     const auto name = field_of(row, "name");
     std::set<int> pids;
     for (const auto& [pid, process] : processes) {
-        const auto& argv = process.argv;
         const bool is_rows = socket.is_daemons
                                  ? clients.contains(std::to_string(process.parent)) &&
-                                       (includes(argv, name) || includes(argv, "--name=" + name))
-                                 : pid == socket.pid;
-        if (is_rows && !is_run_by_hand(process) && includes(argv, "--") &&
-            (!socket.is_daemons || argv[1] == "connect")) {
+                                       connects_to(name, process, disk)
+                                 : pid == socket.pid && config::read_prefix(process.argv);
+        if (is_rows && !is_run_by_hand(process)) {
             pids.insert(pid);
         }
     }
@@ -93,7 +110,7 @@ public:
         for (const auto& folder : std::set{context_.workspace, workspace}) {
             for (const auto& entry : seen_from(folder)) {
                 if (disk_.real_path(entry.definition.cwd) == workspace &&
-                    name_in_prefix(entry, disk_) == name) {
+                    name_in_prefix(entry.written.words, entry.definition, disk_) == name) {
                     found.push_back(entry);
                 }
             }
@@ -144,7 +161,7 @@ Findings judge_edited_entries(const std::vector<Socket>& sockets,
     for (const Socket& socket : sockets) {
         for (const auto row : json::elements(json::member(socket.status, "servers"))) {
             const auto workspace = disk.real_path(field_of(row, "workspace"));
-            for (const int pid : wrappers_of(row, socket, processes)) {
+            for (const int pid : wrappers_of(row, socket, processes, disk)) {
                 const auto& process = processes.at(pid);
                 const auto entries = adopted.find(field_of(row, "name"), workspace);
                 const auto fits = [&](const config::Entry& entry) {

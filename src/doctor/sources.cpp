@@ -50,7 +50,7 @@ void take_clients(Sources& sources, const config::Entry& strict, const config::E
 Findings judge_elsewhere(const config::Entry& entry, const Disk& disk) {
     const auto& words = entry.written.words;
     if (entry.wrapper.empty() &&
-        !(includes(words, "--") && path::name(words[0]) == config::our_name)) {
+        !(config::read_prefix(words) && path::name(words[0]) == config::our_name)) {
         return {};
     }
     const bool is_never_here = entry.elsewhere && !entry.elsewhere->is_also_here;

@@ -12,7 +12,7 @@ def findings(project, kind, **options):
     return [finding for finding in report["findings"] if finding["kind"] == kind]
 
 
-def test_a_variable_that_parts_sessions_is_named_with_its_mend(project, daemon):
+def test_a_variable_that_parts_sessions_is_named_with_its_fix(project, daemon):
     project.run(verb="connect", env={"TAB_KEY": "hunter2-1"})
     assert not findings(project, "unshared")
     for number in "23":
@@ -41,3 +41,17 @@ def test_an_entry_edited_since_its_launch_needs_its_client(project, daemon, verb
             assert "the client must restart it" in finding["mend"]
     write(label="filled-1")
     assert not findings(project, "outdated")
+
+
+@pytest.mark.parametrize("verb", ["run", "connect"])
+@pytest.mark.parametrize("naming", [[], ["--name", "first", "--name=a"]])
+def test_an_edited_entry_is_found_however_its_prefix_is_spelt(project, daemon, verb, naming):
+    def write(*options):
+        entry = {"command": str(MCPVISOR), "args": [verb, *naming, *options, "--", *SERVER]}
+        project.write(".cursor/mcp.json", json.dumps({"mcpServers": {"a": entry}}))
+
+    write("-qw", "app.py")
+    project.run(*naming, "-qw", "app.py", verb=verb)
+    assert not findings(project, "outdated") and not findings(project, "config")
+    write("-w", "app.py")
+    assert [finding["server"] for finding in findings(project, "outdated")] == ["a"]

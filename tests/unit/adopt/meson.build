@@ -3,5 +3,6 @@ sources += files(
     'allowlists_test.cpp',
     'diff_test.cpp',
     'elsewhere_test.cpp',
+    'prefix_test.cpp',
     'program_test.cpp',
 )

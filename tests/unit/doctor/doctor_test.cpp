@@ -128,6 +128,15 @@ TEST_CASE_FIXTURE(Patient, "doctor misses the mcpvisor of an adopted entry") {
     CHECK(examine(adopted).empty());
 }
 
+TEST_CASE_FIXTURE(Patient, "doctor warns of an entry with two supervisors, and of no other") {
+    disk.add_program("/usr/bin/mcpvisor");
+    CHECK(examine(R"({"command": "mcpvisor run -qw dist -- x"})").empty());
+    CHECK(examine(R"({"command": "env mcpvisor run -- x"})").empty());
+    CHECK(
+        contains(examine(R"({"command": "mcpvisor run -- npx -y mcpvisor run -- x"})").at(0).cause,
+                 "two supervisors"));
+}
+
 TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
     const auto judge = [&](const std::string& line) {
         return examine(R"({"command": "sh", "args": ["-c", ")" + line + R"("]})");
@@ -217,6 +226,7 @@ TEST_CASE_FIXTURE(Patient, "doctor recognises servers, and not what only mention
     CHECK_FALSE(is_server({"vim", "mcp.json"}));
     CHECK_FALSE(is_server({"node", "/home/u/my-mcp/node_modules/vite/cli.js"}));
     CHECK_FALSE(is_server({"mcpvisor", "run", "--", "uvx", "mcp-server-git"}));
+    CHECK_FALSE(is_server({"npm exec mcpvisor run -- uvx mcp-server-git"}));
     CHECK_FALSE(is_server({}));
 }
 
