@@ -33,6 +33,7 @@ foreach target : ['config', 'control', 'http', 'scanner']
             'fuzz-' + target,
             source + files('fuzz/entry.cpp'),
             cpp_args: '-DFUZZ_TARGET=check_' + target,
+            include_directories: '../src',
             link_args: '-fsanitize=fuzzer',
             dependencies: core,
         )
@@ -42,6 +43,7 @@ fuzz_targets = static_library(
     'fuzz_targets',
     fuzz_sources + files('fuzz/entry.cpp'),
     cpp_args: '-DFUZZ_TARGET=check_scanner',
+    include_directories: '../src',
     dependencies: core,
     override_options: as_one_unit + ['optimization=0'],
     build_by_default: false,

@@ -1,10 +1,11 @@
-#include "mcpvisor/http/access.hpp"
+#include "access.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/http/port.hpp"
 
 namespace mcpvisor::http {
 namespace {
@@ -155,8 +156,8 @@ std::string parse_origin(std::string_view text) {
     auto origin = lowercase(text.substr(0, text.size() - (text.ends_with('/') ? 1 : 0)));
     const auto mark = origin.find("://");
     if (mark == 0 || mark == std::string::npos || !parse_authority(origin.substr(mark + 3))) {
-        throw Error(fmt::format("'{}' is no origin; give one such as http://localhost:6274",
-                                printable(text)));
+        throw Error(fmt::format("'{}' is no origin", printable(text)),
+                    "give one such as http://localhost:6274");
     }
     return origin;
 }
@@ -164,8 +165,8 @@ std::string parse_origin(std::string_view text) {
 std::string parse_host(std::string_view text) {
     auto host = lowercase(text);
     if (!parse_authority(host)) {
-        throw Error(fmt::format("'{}' is no host; give one such as mcp.example.com, or with a port",
-                                printable(text)));
+        throw Error(fmt::format("'{}' is no host", printable(text)),
+                    "give one such as mcp.example.com, or with a port");
     }
     return host;
 }

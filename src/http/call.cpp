@@ -1,10 +1,10 @@
-#include "mcpvisor/http/call.hpp"
+#include "call.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "mcpvisor/http/post.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
+#include "post.hpp"
 
 namespace mcpvisor::http {
 namespace {

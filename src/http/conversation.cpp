@@ -1,4 +1,4 @@
-#include "mcpvisor/http/conversation.hpp"
+#include "conversation.hpp"
 
 #include <algorithm>
 #include <utility>

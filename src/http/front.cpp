@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "mcpvisor/io/environment.hpp"
+#include "call.hpp"
+#include "conversation.hpp"
 #include "mcpvisor/io/secret.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
 
@@ -46,10 +47,12 @@ void answer_preflight(Connection& connection, const wire::Request& request, cons
 Front::Front(supervisor::Supervisor& supervisor, Port port, Finder find)
     : supervisor_(supervisor),
       find_(std::move(find)),
-      access_(std::move(port.access)),
+      access_(std::make_unique<Access>(
+          Access{port.options.address, port.token, port.options.origins, port.options.hosts})),
       token_file_(std::move(port.token_file)),
       // The other half is for the servers, which must be able to restart whatever clients do.
-      most_connections_(std::min(most_connections, io::descriptor_limit() / 2)) {
+      most_connections_(std::min(most_connections, io::descriptor_limit() / 2)),
+      mirror_cache_(std::make_unique<MirrorCache>(supervisor.servers())) {
     listener_.emplace(
         supervisor.loop(), std::move(port.socket),
         [this](io::Fd socket) { accept(std::move(socket)); },
@@ -67,7 +70,7 @@ Front::~Front() {
 }
 
 std::string Front::url() const {
-    return fmt::format("http://{}:{}", access_.address.host, access_.address.port);
+    return fmt::format("http://{}:{}", access_->address.host, access_->address.port);
 }
 
 std::string Front::url_of(const Server& server) const {
@@ -75,12 +78,16 @@ std::string Front::url_of(const Server& server) const {
     return is_served ? fmt::format("{}/mcp/{}", url(), percent_encode(server.name())) : "";
 }
 
+bool Front::needs_token() const {
+    return access_->token.has_value();
+}
+
 void Front::announce(std::string_view path) const {
     const auto source = token_file_.empty() ? fmt::format("${}", token_variable) : token_file_;
     const auto terms = needs_token() ? "with the bearer token in " + source : "with no token";
     supervisor_.report(notice(Severity::info, Reason::system,
                               fmt::format("listening on {}{} {}", url(), path, terms)));
-    if (!io::is_loopback(access_.address.host)) {
+    if (!io::is_loopback(access_->address.host)) {
         supervisor_.report(notice(Severity::warning, Reason::system,
                                   "other machines can connect, and the token travels unencrypted; "
                                   "put a reverse proxy with TLS in front"));
@@ -119,13 +126,13 @@ void Front::on_fault(std::string_view what) {
 }
 
 void Front::on_head(Connection& connection, const wire::Request& request) {
-    if (const auto origin = request.field("origin"); origin && access_.allows_origin(*origin)) {
+    if (const auto origin = request.field("origin"); origin && access_->allows_origin(*origin)) {
         connection.add_field("Access-Control-Allow-Origin", *origin);
         connection.add_field("Access-Control-Expose-Headers", "Mcp-Session-Id, WWW-Authenticate");
         connection.add_field("Vary", "Origin");
     }
     const Route route = route_of(request.target);
-    if (const auto refused = access_.check(request, route)) {
+    if (const auto refused = access_->check(request, route)) {
         if (refused->status == Status::method_not_allowed) {
             connection.add_field("Allow", route.methods());
         }
@@ -220,7 +227,7 @@ void Front::post(Connection& connection, wire::Request request, const Route& rou
 void Front::call(Connection& connection, wire::Request request, Server& server) {
     const auto key = ++last_call_;
     auto& call = calls_[key] = std::make_unique<Call>(
-        server, mirror_cache_, connection, std::move(request),
+        server, *mirror_cache_, connection, std::move(request),
         [this, key] { supervisor_.loop().dispose(std::move(calls_.extract(key).mapped())); });
     call->start();
 }

@@ -1,4 +1,4 @@
-#include "mcpvisor/http/mirror.hpp"
+#include "mirror.hpp"
 
 #include <fmt/core.h>
 

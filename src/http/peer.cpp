@@ -1,11 +1,11 @@
-#include "mcpvisor/http/peer.hpp"
+#include "peer.hpp"
 
 #include <fmt/core.h>
 
 #include <utility>
 
-#include "mcpvisor/http/post.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
+#include "post.hpp"
 
 namespace mcpvisor::http {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/secret.hpp"
 
@@ -14,9 +15,8 @@ namespace {
 void check_token(std::string_view token, std::string_view source) {
     const auto is_visible = [](char byte) { return byte > ' ' && byte <= '~'; };
     if (token.empty() || !std::ranges::all_of(token, is_visible)) {
-        throw Error(fmt::format("{} holds no token that a client could send; use only visible "
-                                "ASCII characters, or remove it to have one made",
-                                source),
+        throw Error(fmt::format("{} holds no token that a client could send", source),
+                    "use only visible ASCII characters, or remove it to have one made",
                     ExitStatus::usage);
     }
 }
@@ -25,33 +25,31 @@ std::string token_folder(const Environment& environment) {
     try {
         return io::state_folder(environment);
     } catch (const Error& error) {
-        throw Error(fmt::format("there is nowhere to keep a token: {}, or give the token in {}",
-                                error.what(), token_variable));
+        const auto [cause, fix] = error.failure();
+        throw Error("there is nowhere to keep a token: " + cause,
+                    fmt::format("{}, or give the token in {}", fix, token_variable));
     }
 }
 
 }  // namespace
 
 Port open_port(Options options, const Environment& environment) {
-    Port port{{.address = std::move(options.address),
-               .origins = std::move(options.origins),
-               .hosts = std::move(options.hosts)}};
-    Access& access = port.access;
-    if (options.needs_token) {
-        access.token = variable(environment, token_variable);
-        if (access.token->empty()) {
+    Port port{std::move(options)};
+    io::TcpAddress& address = port.options.address;
+    if (port.options.needs_token) {
+        port.token = variable(environment, token_variable);
+        if (port.token->empty()) {
             const auto folder = token_folder(environment);
-            access.token = io::load_secret(folder, "token");
-            port.token_file = folder + "/token";
+            port.token = io::load_secret(folder, "token");
+            port.token_file = path::join(folder, "token");
         }
-        check_token(*access.token, port.token_file.empty() ? token_variable : port.token_file);
-    } else if (!io::is_loopback(access.address.host)) {
-        throw Error(fmt::format("--no-auth would let anyone who can reach {} use your servers; "
-                                "listen on 127.0.0.1, or leave it out",
-                                access.address.host),
-                    ExitStatus::usage);
+        check_token(*port.token, port.token_file.empty() ? token_variable : port.token_file);
+    } else if (!io::is_loopback(address.host)) {
+        throw Error(fmt::format("--no-auth would let anyone who can reach {} use your servers",
+                                address.host),
+                    "listen on 127.0.0.1, or leave it out", ExitStatus::usage);
     }
-    port.socket = io::listen_tcp(access.address);
+    port.socket = io::listen_tcp(address);
     return port;
 }
 

@@ -1,4 +1,4 @@
-#include "mcpvisor/http/post.hpp"
+#include "post.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,8 @@
 #include <array>
 
 #include "mcpvisor/base/units.hpp"
-#include "mcpvisor/http/mirror.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
+#include "mirror.hpp"
 
 namespace mcpvisor::http {
 namespace {
@@ -64,10 +65,9 @@ std::optional<Refusal> check_modern(const wire::Request& request, const mcp::Mes
     }
     if (version != modern_version) {
         // No legacy version: the list may name none that the server's `server/discover` doesn't.
-        return refuse(
-            ErrorCode::unsupported_version, "this protocol version is not supported",
-            json::object({{"supported", json::array(Strings{json::quote(modern_version)})},
-                          {"requested", json::quote(version)}}));
+        return refuse(ErrorCode::unsupported_version, "this protocol version is not supported",
+                      json::write({{"supported", json::Value::array({modern_version})},
+                                   {"requested", version}}));
     }
     if (auto mismatch = check_standard_headers(request, message)) {
         return mismatch;
@@ -107,11 +107,13 @@ Post inspect(const wire::Request& request, Route::Kind transport) {
             post.refusal = check_modern(request, message);
         }
     });
-    if (!post.refusal && post.is_batch && (post.is_handshake || post.era == mcp::Era::modern)) {
+    const bool must_come_alone = post.is_handshake || post.era == mcp::Era::modern;
+    if (!post.refusal && post.is_batch && must_come_alone) {
         post.refusal = refusal(Status::bad_request, "send these messages one at a time");
     }
     // A handshake's version is for the server to judge.
-    if (!post.refusal && is_streamable && post.era == mcp::Era::legacy && !post.is_handshake) {
+    const bool is_in_legacy_session = post.era == mcp::Era::legacy && !post.is_handshake;
+    if (!post.refusal && is_streamable && is_in_legacy_session) {
         post.refusal = check_legacy_version(request);
     }
     return post;

@@ -9,6 +9,7 @@
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/io/tcp.hpp"
 #include "mcpvisor/platform/peer_identity.hpp"
+#include "parser.hpp"
 
 namespace mcpvisor::wire {
 namespace {
@@ -34,7 +35,7 @@ Connection::Connection(io::Loop& loop, io::Fd socket, Host& host)
                .drained = [this] { on_drained(); }}),
       deadline_(faults_.scope(), [this] { on_deadline(); }),
       stall_(faults_.scope(), [this] { check_progress(); }),
-      parser_(std::in_place),
+      parser_(std::make_unique<Parser>()),
       patience_(most_patience) {
     platform::set_peer_timeout(socket_, patience_);
     enter(Phase::head);
@@ -266,7 +267,7 @@ void Connection::on_drained() {
     } else if (is_peer_done_) {
         close();
     } else if (parser_->keeps_alive()) {
-        parser_.emplace();
+        parser_ = std::make_unique<Parser>();
         wants_body_ = true;
         enter(Phase::idle);
         on_data({});

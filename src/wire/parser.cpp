@@ -1,4 +1,4 @@
-#include "mcpvisor/wire/parser.hpp"
+#include "parser.hpp"
 
 #include <boost/beast/http/basic_parser.hpp>
 

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <array>
 
-#include "mcpvisor/http/mirror.hpp"
-#include "mcpvisor/http/post.hpp"
+#include "http/mirror.hpp"
+#include "http/post.hpp"
 #include "mcpvisor/wire/connection.hpp"
 #include "oracle.hpp"
 #include "targets.hpp"
+#include "wire/parser.hpp"
 
 namespace mcpvisor::fuzz {
 namespace {

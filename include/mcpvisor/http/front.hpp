@@ -9,13 +9,18 @@
 #include <string>
 #include <string_view>
 
-#include "mcpvisor/http/call.hpp"
-#include "mcpvisor/http/conversation.hpp"
 #include "mcpvisor/http/port.hpp"
 #include "mcpvisor/io/socket.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
+#include "mcpvisor/wire/connection.hpp"
 
 namespace mcpvisor::http {
+
+struct Access;
+class Call;
+class Conversation;
+class MirrorCache;
+struct Route;
 
 /// The way in over HTTP. It owns the listener, the connections and the sessions, and takes each
 /// request that is let in to the session that it is for.
@@ -33,7 +38,7 @@ public:
     std::string url_of(const supervisor::Server& server) const;
     /// Empty if the token is from the environment, or there is none.
     const std::string& token_file() const { return token_file_; }
-    bool needs_token() const { return access_.token.has_value(); }
+    bool needs_token() const;
 
     /// Says that it listens at this path, and what a client needs.
     void announce(std::string_view path) const;
@@ -63,10 +68,10 @@ private:
 
     supervisor::Supervisor& supervisor_;
     Finder find_;
-    Access access_;
+    std::unique_ptr<const Access> access_;
     std::string token_file_;
     std::size_t most_connections_;
-    MirrorCache mirror_cache_{supervisor_.servers()};
+    std::unique_ptr<MirrorCache> mirror_cache_;
     std::map<const wire::Connection*, std::unique_ptr<wire::Connection>> connections_;
     std::map<std::string, std::unique_ptr<Conversation>, std::less<>> conversations_;
     std::map<std::uint64_t, std::unique_ptr<Call>> calls_;

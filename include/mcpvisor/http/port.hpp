@@ -1,11 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "mcpvisor/base/text.hpp"
-#include "mcpvisor/http/access.hpp"
 #include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/tcp.hpp"
 
 namespace mcpvisor::http {
 
@@ -20,9 +21,14 @@ struct Options {
     bool operator==(const Options&) const = default;
 };
 
+/// For `Options`. They throw an `Error` that shows a valid value.
+std::string parse_origin(std::string_view text);
+std::string parse_host(std::string_view text);
+
 /// A listening socket, and who may use it.
 struct Port {
-    Access access;
+    Options options;  ///< with the port that the system picked, if that was left to it
+    std::optional<std::string> token{};
     std::string token_file{};  ///< empty if the token is from the environment, or there is none
     io::Fd socket{};
 };

@@ -2,14 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "mcpvisor/io/stream.hpp"
-#include "mcpvisor/wire/parser.hpp"
+#include "mcpvisor/wire/message.hpp"
 
 namespace mcpvisor::wire {
+
+class Parser;
 
 /// The server's end of an HTTP/1.1 connection: one request at a time, each answered with a body or
 /// with a stream of events. Every phase has a deadline, so no peer can hold it for nothing.
@@ -105,7 +107,7 @@ private:
     io::Timer stall_;
     Phase phase_ = Phase::head;
     std::string unread_;
-    std::optional<Parser> parser_;
+    std::unique_ptr<Parser> parser_;
     std::size_t longest_body_ = 0;
     std::string fields_;
     Handlers handlers_;

@@ -1,10 +1,10 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include "http/mirror.hpp"
+#include "http/post.hpp"
 #include "mcpvisor/base/error.hpp"
-#include "mcpvisor/http/mirror.hpp"
-#include "mcpvisor/http/post.hpp"
-#include "mcpvisor/wire/parser.hpp"
+#include "wire/parser.hpp"
 
 namespace mcpvisor::http {
 namespace {

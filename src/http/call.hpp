@@ -5,10 +5,10 @@
 #include <map>
 #include <string>
 
-#include "mcpvisor/http/mirror.hpp"
-#include "mcpvisor/http/peer.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
 #include "mcpvisor/watch/verdict.hpp"
+#include "mirror.hpp"
+#include "peer.hpp"
 
 namespace mcpvisor::http {
 

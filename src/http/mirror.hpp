@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mcpvisor/http/access.hpp"
+#include "http/access.hpp"
 #include "mcpvisor/mcp/message.hpp"
 
 // A modern request mirrors parts of its body in headers, for proxies to act on. Whoever reads the

@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
-#include "mcpvisor/http/peer.hpp"
-#include "mcpvisor/http/post.hpp"
+#include "peer.hpp"
+#include "post.hpp"
 
 namespace mcpvisor::http {
 

@@ -51,8 +51,4 @@ struct Access {
     std::optional<Refusal> check(const wire::Request& request, const Route& route) const;
 };
 
-/// These throw an `Error` that shows a valid value.
-std::string parse_origin(std::string_view text);
-std::string parse_host(std::string_view text);
-
 }  // namespace mcpvisor::http

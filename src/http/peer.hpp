@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "mcpvisor/http/access.hpp"
+#include "http/access.hpp"
 #include "mcpvisor/supervisor/server.hpp"
 #include "mcpvisor/supervisor/session.hpp"
 #include "mcpvisor/wire/connection.hpp"

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "http/access.hpp"
 #include "mcpvisor/base/buffer.hpp"
-#include "mcpvisor/http/access.hpp"
 #include "mcpvisor/mcp/message.hpp"
 
 // What the transport's rules make of the messages in a POST, and of their answers.
