@@ -170,7 +170,7 @@ private:
     std::optional<app::ProgramFault> foresee(app::Invocation invocation) {
         if (own_ && own_->is_to_install && invocation.program == own_->path) {
             if (own_->obstacle) {
-                return app::ProgramFault{own_->obstacle->cause, own_->obstacle->fix};
+                return app::ProgramFault{*own_->obstacle};
             }
             invocation.program = io::real_disk().real_path(platform::own_program);
         }

@@ -52,15 +52,15 @@ std::optional<ProgramFault> judge(const std::string& file, const platform::Captu
     const auto name = printable(file);
     if (const auto at = outcome.output.find(unknown); at != std::string::npos) {
         const auto words = split(std::string_view(outcome.output).substr(at), " ;\n");
-        return ProgramFault{fmt::format("{} is too old to know {}", name,
-                                        printable(words.size() > 4 ? words[4] : "an option")),
-                            is_installed_copy(file) ? "update that copy with: mcpvisor install"
-                                                    : "update that mcpvisor, or remove it"};
+        return ProgramFault{{fmt::format("{} is too old to know {}", name,
+                                         printable(words.size() > 4 ? words[4] : "an option")),
+                             is_installed_copy(file) ? "update that copy with: mcpvisor install"
+                                                     : "update that mcpvisor, or remove it"}};
     }
-    return ProgramFault{fmt::format("{} {}", name, describe_failure(outcome)),
-                        outcome.error == std::errc::permission_denied
-                            ? "make it executable, on a file system that is not mounted noexec"
-                            : "install that mcpvisor anew, or remove it"};
+    return ProgramFault{{fmt::format("{} {}", name, describe_failure(outcome)),
+                         outcome.error == std::errc::permission_denied
+                             ? "make it executable, on a file system that is not mounted noexec"
+                             : "install that mcpvisor anew, or remove it"}};
 }
 
 }  // namespace
@@ -95,9 +95,11 @@ std::optional<ProgramFault> ProgramTrials::fault_of(const Invocation& invocation
         if (contains(file ? program : search_path, "${")) {
             return std::nullopt;  // only the client can fill that in
         }
-        return file ? ProgramFault{printable(*file) + " doesn't exist", "put mcpvisor there", true}
-                    : ProgramFault{printable(program) + " is not on PATH",
-                                   "put it, or a link to it, in a folder on PATH", true};
+        return file
+                   ? ProgramFault{{printable(*file) + " doesn't exist", "put mcpvisor there"}, true}
+                   : ProgramFault{{printable(program) + " is not on PATH",
+                                   "put it, or a link to it, in a folder on PATH"},
+                                  true};
     }
     if (untrusted && came_with_project(*file, *untrusted)) {
         return std::nullopt;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <numeric>
 #include <span>
@@ -21,8 +20,10 @@
 namespace mcpvisor::doctor {
 namespace {
 
+using Input = platform::ListedProcess::Input;
+
 /// npm and others overwrite their arguments with one title.
-Strings words_of(const platform::Process& process) {
+Strings words_of(const platform::ListedProcess& process) {
     if (process.argv.size() != 1 || path::is_absolute(process.argv.front())) {
         return process.argv;
     }
@@ -39,7 +40,7 @@ bool mentions_mcp(std::string_view text) {
 }
 
 /// A script's interpreter comes before it, and a launcher's path may have been resolved.
-bool runs(const Strings& words, const platform::Process& process,
+bool runs(const Strings& words, const platform::ListedProcess& process,
           const config::Definition& definition) {
     const auto count = definition.args.size();
     if (words.size() <= count ||
@@ -119,7 +120,7 @@ std::map<int, Unsupervised> find_unsupervised(const platform::ProcessTable& proc
 
 /// An orphan's new parent need not be pid 1, and pid 1 may be a client.
 bool has_lost_client(int pid, const Unsupervised& server, const platform::ProcessTable& processes) {
-    const platform::Process& process = processes.at(pid);
+    const platform::ListedProcess& process = processes.at(pid);
     const auto parent = processes.find(process.parent);
     if (parent == processes.end() || parent->second.written.contains(process.input) ||
         variable(process.environment, "SYSTEMD_EXEC_PID") == std::to_string(pid)) {
@@ -132,8 +133,8 @@ bool has_lost_client(int pid, const Unsupervised& server, const platform::Proces
     // A child stays in its parent's session unless it starts one of its own.
     const bool is_adopted = subreapers.has(parent->second.name) ||
                             (process.session != pid && process.session != parent->second.session) ||
-                            (process.parent == 1 && !process.input.starts_with("socket:"));
-    return is_adopted || (process.input.starts_with("pipe:") && parent->second.is_ours &&
+                            (process.parent == 1 && process.input_kind() != Input::socket);
+    return is_adopted || (process.input_kind() == Input::pipe && parent->second.is_ours &&
                           std::ranges::none_of(processes, feeds_it));
 }
 
@@ -172,7 +173,7 @@ Finding judge_copies(const std::string& name, const std::vector<Finding::Process
 
 /// Descriptors that a fork has shared count twice, so only a refusal proves that none is left.
 Findings judge_limit(std::string_view what, platform::WatchLimits::Limit limit, std::size_t advised,
-                     std::size_t platform::Process::* held,
+                     std::size_t platform::ListedProcess::* held,
                      const platform::ProcessTable& processes) {
     std::size_t used = 0;
     std::map<std::string, std::size_t> by_name;
@@ -200,13 +201,11 @@ Findings judge_limit(std::string_view what, platform::WatchLimits::Limit limit, 
 
 }  // namespace
 
-bool is_run_by_hand(const platform::Process& process) {
-    constexpr std::array terminals{"/dev/pts/", "/dev/tty"};
-    return std::ranges::any_of(terminals,
-                               [&](const char* start) { return process.input.starts_with(start); });
+bool is_run_by_hand(const platform::ListedProcess& process) {
+    return process.input_kind() == Input::terminal;
 }
 
-std::string recognise(const platform::Process& process, const std::vector<Subject>& subjects,
+std::string recognise(const platform::ListedProcess& process, const std::vector<Subject>& subjects,
                       const Disk& disk) {
     const auto words = words_of(process);
     if (words.empty() || path::name(words.front()).starts_with("mcpvisor")) {
@@ -230,7 +229,7 @@ std::string recognise(const platform::Process& process, const std::vector<Subjec
     auto name = config::infer_name(definition, disk);
     // A project's name is also that of its build scripts, which have no client on their stdin.
     const bool is_piped =
-        process.input.starts_with("pipe:") || process.input.starts_with("socket:");
+        process.input_kind() == Input::pipe || process.input_kind() == Input::socket;
     const bool is_server = (mentions_mcp(name) && is_piped) || mentions_mcp(target.package) ||
                            mentions_mcp(installed_part(target.entry));
     // A launcher of mcpvisor has its server supervised.
@@ -239,7 +238,8 @@ std::string recognise(const platform::Process& process, const std::vector<Subjec
                : "";
 }
 
-std::string show_command(const platform::Process& process, const std::vector<Subject>& subjects) {
+std::string show_command(const platform::ListedProcess& process,
+                         const std::vector<Subject>& subjects) {
     const auto line = process.argv.empty() ? process.name : join(process.argv, " ");
     secrets::Redactor redactor;
     redactor.learn_arguments(process.argv);
@@ -260,7 +260,7 @@ Finding judge_leftover(const platform::Leftover& leftover, const platform::Proce
                     .file = leftover.record};
     for (const int pid : leftover.pids) {
         if (const auto found = processes.find(pid); found != processes.end()) {
-            const platform::Process& process = found->second;
+            const platform::ListedProcess& process = found->second;
             finding.processes.push_back(
                 {pid, process.age, process.memory, show_command(process, subjects)});
         }
@@ -285,7 +285,7 @@ Findings judge_unsupervised(const platform::ProcessTable& processes, const std::
     std::map<std::tuple<std::string, Strings, std::string>, std::vector<Finding::ProcessRow>>
         copies;
     for (const auto& [pid, server] : find_unsupervised(processes, known, subjects, disk)) {
-        const platform::Process& root = processes.at(pid);
+        const platform::ListedProcess& root = processes.at(pid);
         Finding::ProcessRow tree{pid, root.age, 0, show_command(root, subjects)};
         for (const int member : server.pids) {
             tree.memory += processes.at(member).memory;
@@ -307,9 +307,9 @@ Findings judge_unsupervised(const platform::ProcessTable& processes, const std::
 Findings judge_inotify(const platform::WatchLimits& limits,
                        const platform::ProcessTable& processes) {
     auto findings = judge_limit("instances", limits.instances, 1024,
-                                &platform::Process::inotify_instances, processes);
+                                &platform::ListedProcess::inotify_instances, processes);
     append(findings, judge_limit("watches", limits.watches, 524'288,
-                                 &platform::Process::inotify_watches, processes));
+                                 &platform::ListedProcess::inotify_watches, processes));
     return findings;
 }
 

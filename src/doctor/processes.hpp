@@ -12,15 +12,16 @@
 namespace mcpvisor::doctor {
 
 /// Its stdin is a terminal.
-bool is_run_by_hand(const platform::Process& process);
+bool is_run_by_hand(const platform::ListedProcess& process);
 
 /// The name of the MCP server that a process seems to be; empty if it seems to be none. It is one
 /// if it runs an entry's command, or code that has "mcp" in its name.
-std::string recognise(const platform::Process& process, const std::vector<Subject>& subjects,
+std::string recognise(const platform::ListedProcess& process, const std::vector<Subject>& subjects,
                       const Disk& disk);
 
 /// Its command line, cut short and with secrets masked.
-std::string show_command(const platform::Process& process, const std::vector<Subject>& subjects);
+std::string show_command(const platform::ListedProcess& process,
+                         const std::vector<Subject>& subjects);
 
 Finding judge_leftover(const platform::Leftover& leftover, const platform::ProcessTable& processes,
                        const std::vector<Subject>& subjects);

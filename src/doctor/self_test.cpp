@@ -8,7 +8,7 @@
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/doctor/test_server.hpp"
-#include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "trial.hpp"
 
 namespace mcpvisor::doctor {
@@ -42,12 +42,12 @@ void kill_supervisor(Trial& trial) {
     trial.expect_nothing_left();
 }
 
-void break_and_mend(Trial& trial) {
+void break_and_fix(Trial& trial) {
     trial.build(test_server::broken);
     const auto answer = trial.answer(trial.send("tell"));
     insist(contains(answer, test_server::broken), "a call to a broken build got " + answer);
-    trial.build("mended");
-    trial.expect_code("mended");
+    trial.build("fixed");
+    trial.expect_code("fixed");
 }
 
 void call_through_restart(Trial& trial) {
@@ -82,7 +82,7 @@ constexpr std::array experiments{
     Experiment{1, "nothing is left when the client leaves", close_client},
     Experiment{1, "nothing is left after kill -9 of mcpvisor", kill_supervisor},
     Experiment{2, "the call after a build runs that build", rebuild_thrice},
-    Experiment{2, "a call to a broken build is told why, until it is mended", break_and_mend},
+    Experiment{2, "a call to a broken build is told why, until it is fixed", break_and_fix},
     Experiment{3, "through a restart, each request gets one answer", call_through_restart},
     Experiment{3, "after a crash the session goes on, and no call runs twice", crash_in_call},
 };
@@ -125,18 +125,16 @@ std::string SelfTest::text() const {
 }
 
 std::string SelfTest::json() const {
-    Strings objects;
+    auto rows = json::Value::array();
     for (const auto& [promise, claim, failure] : checks) {
-        objects.push_back(json::object({{"promise", std::to_string(promise)},
-                                        {"claim", json::quote(claim)},
-                                        {"failure", json::quote_or_null(printable(failure))}}));
+        rows.push_back({{"promise", promise},
+                        {"claim", claim},
+                        {"failure", json::or_null(printable(failure))}});
     }
-    Strings texts;
-    std::ranges::transform(limits.texts, std::back_inserter(texts), json::quote);
-    return json::object({{"passed", has_passed() ? "true" : "false"},
-                         {"checks", json::array(objects)},
-                         {"backEnd", json::quote(limits.back_end)},
-                         {"limits", json::array(texts)}}) +
+    return json::write({{"passed", has_passed()},
+                        {"checks", rows},
+                        {"backEnd", limits.back_end},
+                        {"limits", limits.texts}}) +
            "\n";
 }
 

@@ -32,7 +32,7 @@ bool could_become(std::string_view written, std::string_view value) {
     return value.starts_with(written.substr(0, first)) && (!is_tail_plain || value.ends_with(tail));
 }
 
-bool was_launched_from(const config::Entry& entry, const platform::Process& process) {
+bool was_launched_from(const config::Entry& entry, const platform::ListedProcess& process) {
     const auto has_it = [&](const auto& variable) {
         const auto& [name, written] = variable;
         const auto found = process.environment.find(name);
@@ -140,7 +140,7 @@ private:
     std::map<std::string, std::vector<config::Entry>> by_folder_;
 };
 
-Finding edited_entry(const config::Entry& entry, int pid, const platform::Process& process) {
+Finding edited_entry(const config::Entry& entry, int pid, const platform::ListedProcess& process) {
     return {.kind = Kind::outdated,
             .weight = Weight::warning,
             .cause = fmt::format("mcpvisor {} (pid {}) was launched with other arguments or "

@@ -1,60 +1,55 @@
 #include "mcpvisor/doctor/test_server.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <array>
-#include <csignal>
+#include <cstdlib>
 #include <thread>
 
-#include "mcpvisor/base/id.hpp"
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/io/lock.hpp"
 #include "mcpvisor/mcp/compose.hpp"
+#include "mcpvisor/mcp/framer.hpp"
 #include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/mcp/message.hpp"
+#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/self.hpp"
 
 namespace mcpvisor::doctor::test_server {
 namespace {
 
-constexpr unsigned lifetime_seconds = 60;
-
-/// Left open across exec.
-io::Fd append_to(const char* file) {
-    return io::Fd(open(file, O_WRONLY | O_CREAT | O_APPEND, S_IRUSR | S_IWUSR));
+[[noreturn]] void live_a_minute() {
+    std::this_thread::sleep_for(1min);
+    std::_Exit(1);
 }
 
-/// As a browser is: with no parent, in a session of its own, and deaf to SIGTERM.
-void start_helper(bool hides) {
-    const Pid child = fork();
-    if (child < 0) {
-        io::throw_errno("fork");
+/// Empty if another has it, or if locks don't work here, which the trial finds for itself.
+io::Fd take_lock() {
+    try {
+        return io::try_lock(lock);
+    } catch (const Error&) {
+        return {};
     }
-    if (child > 0) {
-        waitpid(child, nullptr, 0);
-        return;
+}
+
+/// As a browser is: with no parent, in a session of its own, and deaf to a request to stop.
+void start_helper(const io::Fd& held, bool hides) {
+    constexpr int nothing = platform::Inheritance::nothing;
+    platform::Child starter({.program = platform::own_program,
+                             .argv = {"mcpvisor", std::string(command), "helper"},
+                             .cwd = io::working_folder(),
+                             .environment = hides ? Environment{} : io::own_environment()},
+                            {.standard = {nothing, nothing, hides ? nothing : io::standard_error},
+                             .extra_fd = held.get()});
+    if (starter.error()) {
+        io::throw_failure("start a helper", starter.error());
     }
-    setsid();
-    std::signal(SIGTERM, SIG_IGN);
-    close(io::standard_input);
-    close(io::standard_output);
-    if (fork() == 0) {
-        alarm(lifetime_seconds);
-        if (hides) {
-            close(io::standard_error);
-            const std::array<char*, 1> no_variables{};
-            execle(platform::own_program, "mcpvisor", std::string(command).c_str(), "wait", nullptr,
-                   no_variables.data());
-        }
-        pause();
+    if (const auto exit = starter.wait(); !exit.succeeded()) {
+        throw Error("its helper " + exit.describe());
     }
-    _exit(0);
 }
 
 void serve(const std::string& text) {
@@ -62,53 +57,54 @@ void serve(const std::string& text) {
     const auto answer = [&](const mcp::Message& request) {
         if (request.method == mcp::Method::initialize) {
             is_greeted = true;
-            return json::object({{"protocolVersion", json::member(request.body, "protocolVersion")},
-                                 {"capabilities", "{}"},
-                                 {"serverInfo", R"({"name":"test","version":"1"})"}});
+            return json::write(
+                {{"protocolVersion", json::unquote(json::member(request.body, "protocolVersion"))},
+                 {"capabilities", json::Value::object()},
+                 {"serverInfo", {{"name", "test"}, {"version", "1"}}}});
         }
-        if (json::member(request.body, "name") == R"("crash")") {
-            io::write_all(append_to(crashes).get(), "!");
-            _exit(1);
+        const auto tool = json::unquote(json::member(request.body, "name"));
+        if (tool == "crash") {
+            io::append_to_private_file(crashes, "!");
+            std::_Exit(1);
         }
-        if (json::member(request.body, "name") == R"("wait")") {
-            for (append_to(waiting); access(waiting, F_OK) == 0;) {
+        if (tool == "wait") {
+            for (io::append_to_private_file(waiting, ""); io::status_of(waiting);) {
                 std::this_thread::sleep_for(5ms);
             }
         }
-        return json::object({{"code", json::quote(is_greeted ? text : "not greeted")}});
+        return json::write({{"code", is_greeted ? text : "not greeted"}});
     };
-    std::string line;
-    for (char byte = 0; read(io::standard_input, &byte, 1) == 1;) {
-        if (byte != '\n') {
-            line += byte;
-            continue;
+    mcp::Framer framer(mib);
+    for (std::string bytes; !(bytes = io::read_some(io::standard_input)).empty();) {
+        for (std::string_view rest = bytes; const auto line = framer.next(rest);) {
+            if (const auto message = mcp::scan(line->text); message.is_request()) {
+                io::write_all(io::standard_output, mcp::result(message.id, answer(message)) + "\n");
+            }
         }
-        if (const auto message = mcp::scan(line); message.is_request()) {
-            io::write_all(io::standard_output, mcp::result(message.id, answer(message)) + "\n");
-        }
-        line.clear();
     }
 }
 
 }  // namespace
 
 void run(const Strings& arguments) {
-    alarm(lifetime_seconds);
-    if (includes(arguments, "wait")) {
-        pause();
+    if (includes(arguments, "helper")) {
+        platform::ignore_requests_to_stop();
+        platform::detach("mcpvisor");
+        live_a_minute();
     }
+    std::thread(live_a_minute).detach();
     const auto text = io::read_file(code, kib).value_or(std::string(broken));
     if (text == broken) {
         io::write_all(io::standard_error, text + "\n");
-        _exit(1);
+        std::_Exit(1);
     }
-    const io::Fd held = append_to(lock);
-    if (flock(held.get(), LOCK_EX | LOCK_NB) != 0) {
-        append_to(overlap);
+    const io::Fd held = take_lock();
+    if (!held) {
+        io::append_to_private_file(overlap, "");
     }
-    start_helper(includes(arguments, "hide"));
+    start_helper(held, includes(arguments, "hide"));
     serve(text);
-    _exit(0);
+    std::_Exit(0);
 }
 
 }  // namespace mcpvisor::doctor::test_server

@@ -1,27 +1,20 @@
 #include "trial.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <ftw.h>
-#include <sys/file.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <csignal>
-#include <cstdio>
-#include <cstdlib>
 #include <thread>
 
 #include "mcpvisor/base/error.hpp"
-#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/doctor/test_server.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/io/lock.hpp"
+#include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/self.hpp"
 
@@ -30,53 +23,38 @@ namespace {
 
 constexpr Duration trial_patience = 15s;
 
-std::string make_scratch_folder() {
-    const auto environment = io::own_environment();
-    const auto place = variable(environment, "TMPDIR");
-    auto folder = path::resolve(place.starts_with('/') ? place : "/tmp", "mcpvisor-XXXXXX");
-    if (mkdtemp(folder.data()) == nullptr) {
-        throw Error(fmt::format("can't make a folder in {}: {}; set TMPDIR to another",
-                                path::parent(folder), describe_errno(errno)));
-    }
-    return folder;
-}
-
 }  // namespace
 
+Trial::Trial(bool server_hides) : server_hides_(server_hides), folder_(io::own_environment()) {}
+
 Trial::~Trial() {
-    if (folder_.empty()) {
-        return;
-    }
     leave();
     release();
     const Instant deadline = std::chrono::steady_clock::now() + 3s;
     while ((is_locked() || has_keeper()) && std::chrono::steady_clock::now() < deadline) {
         std::this_thread::sleep_for(5ms);
     }
-    kill();
-    const auto remove = [](const char* path, const struct stat*, int, FTW*) {
-        std::ignore = std::remove(path);
-        return 0;
-    };
-    nftw(folder_.c_str(), remove, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+std::string Trial::path_of(std::string_view name) const {
+    return path::join(folder_.path(), name);
 }
 
 void Trial::start(std::string_view code) {
-    folder_ = make_scratch_folder();
     build(code);
     const auto self = io::real_disk().real_path(platform::own_program);
     io::Pipe input = io::make_pipe();
     io::Pipe output = io::make_pipe();
-    const io::Fd errors(
-        open((folder_ + "/errors").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    std::error_code unlogged;  // which costs only the last words in a failure
+    const io::Fd errors = io::open_to_append(path_of("errors"), io::Links::refuse, unlogged);
     supervisor_.emplace(
         platform::Command{
             .program = self,
             .argv = {"mcpvisor", "run", "--name=test", "--watch", test_server::code,
                      "--backoff=10ms", "--stop-timeout=100ms", "--", self,
                      std::string(test_server::command), server_hides_ ? "hide" : "stay"},
-            .cwd = folder_,
-            .environment = {{"HOME", folder_}, {"MCPVISOR_RUNTIME_DIR", folder_}}},
+            .cwd = folder_.path(),
+            .environment = {{"HOME", folder_.path()}, {"MCPVISOR_RUNTIME_DIR", folder_.path()}}},
         platform::Inheritance{.standard = {input.read.get(), output.write.get(), errors.get()}});
     if (const auto error = supervisor_->error()) {
         throw Error(fmt::format("can't run {}: {}", self, error.message()));
@@ -84,32 +62,29 @@ void Trial::start(std::string_view code) {
     input_ = std::move(input.write);
     output_ = std::move(output.read);
     output.write = {};
-    answer(request("initialize", R"({"protocolVersion":"2025-06-18","capabilities":{}})"));
-    io::write_all(input_.get(), R"({"jsonrpc":"2.0","method":"notifications/initialized"})"
-                                "\n");
+    answer(request("initialize", json::write({{"protocolVersion", "2025-06-18"},
+                                              {"capabilities", json::Value::object()}})));
+    io::write_all(input_.get(), mcp::notification(mcp::Method::initialized) + "\n");
     expect_code(code);
     if (!is_locked()) {
-        throw Error("locks don't work in " + folder_ + ", so nothing can be proved; set TMPDIR");
+        throw Error("locks don't work in " + folder_.path() + ", so nothing can be proved",
+                    "set TMPDIR");
     }
 }
 
 void Trial::build(std::string_view code) const {
-    if (const auto error = io::replace_private_file(path::join(folder_, test_server::code), code)) {
-        io::throw_failure("write in " + folder_, error);
+    if (const auto error = io::replace_private_file(path_of(test_server::code), code)) {
+        io::throw_failure("write in " + folder_.path(), error);
     }
 }
 
 int Trial::request(std::string_view method, std::string_view params) {
-    io::write_all(input_.get(), json::object({{"jsonrpc", R"("2.0")"},
-                                              {"id", std::to_string(++last_id_)},
-                                              {"method", json::quote(method)},
-                                              {"params", params}}) +
-                                    "\n");
+    io::write_all(input_.get(), mcp::request(std::to_string(++last_id_), method, params) + "\n");
     return last_id_;
 }
 
 int Trial::send(std::string_view tool) {
-    return request("tools/call", json::object({{"name", json::quote(tool)}}));
+    return request("tools/call", json::write({{"name", tool}}));
 }
 
 /// False at the end of its output.
@@ -118,9 +93,8 @@ bool Trial::read_answers() {
                    std::chrono::steady_clock::now() + trial_patience)) {
         give_up("mcpvisor stayed silent");
     }
-    std::array<char, 4 * kib> chunk{};
-    const auto count = read(output_.get(), chunk.data(), chunk.size());
-    unread_.append(chunk.data(), std::max<ssize_t>(count, 0));
+    const auto bytes = io::read_some(output_.get());
+    unread_ += bytes;
     for (std::size_t end = 0; (end = unread_.find('\n')) != std::string::npos;) {
         const auto line = unread_.substr(0, end);
         unread_.erase(0, end + 1);
@@ -129,7 +103,7 @@ bool Trial::read_answers() {
             give_up("a request was answered twice");
         }
     }
-    return count > 0;
+    return !bytes.empty();
 }
 
 std::string Trial::answer(int id) {
@@ -148,24 +122,23 @@ int Trial::hold_call() {
 }
 
 void Trial::release() const {
-    io::remove_file(path::join(folder_, test_server::waiting));
+    io::remove_file(path_of(test_server::waiting));
 }
 
 void Trial::expect_code(int id, std::string_view code) {
     const auto line = answer(id);
-    if (json::find(line, {"result", "code"}) != json::quote(code)) {
+    if (json::unquote(json::find(line, {"result", "code"})) != code) {
         throw Error(fmt::format("a call to {} got {}", code, line));
     }
 }
 
 bool Trial::is_locked() const {
-    const io::Fd lock(open(path::join(folder_, test_server::lock).c_str(), O_RDONLY | O_CLOEXEC));
-    return lock && flock(lock.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    return io::is_locked(path_of(test_server::lock));
 }
 
 /// It removes its tree's record as it ends.
 bool Trial::has_keeper() const {
-    return std::ranges::any_of(io::list_folder(folder_),
+    return std::ranges::any_of(io::list_folder(folder_.path()),
                                [](const auto& name) { return name.starts_with("tree-"); });
 }
 
@@ -187,7 +160,7 @@ void Trial::expect_nothing_left() {
 }
 
 std::optional<std::string> Trial::file(const char* name) const {
-    return io::read_file(path::join(folder_, name), 64 * kib);
+    return io::read_file(path_of(name), 64 * kib);
 }
 
 void Trial::give_up(std::string_view what) const {

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "mcpvisor/base/id.hpp"
+#include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/io/fd.hpp"
-#include "mcpvisor/io/loop.hpp"
+#include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/child.hpp"
 
 namespace mcpvisor::doctor {
@@ -17,7 +17,7 @@ namespace mcpvisor::doctor {
 /// It blocks, and throws an `Error` that says what it waited for in vain.
 class Trial : Pinned {
 public:
-    explicit Trial(bool server_hides) : server_hides_(server_hides) {}
+    explicit Trial(bool server_hides);
     ~Trial();
 
     void start(std::string_view code);
@@ -42,13 +42,14 @@ public:
 private:
     int request(std::string_view method, std::string_view params);
     bool read_answers();
+    std::string path_of(std::string_view name) const;
     bool is_locked() const;
     bool has_keeper() const;
     void await(const std::function<bool()>& condition, std::string_view otherwise) const;
     [[noreturn]] void give_up(std::string_view what) const;
 
     bool server_hides_;
-    std::string folder_;
+    io::ScratchFolder folder_;
     std::optional<platform::Child> supervisor_;
     io::Fd input_;
     io::Fd output_;

@@ -12,6 +12,7 @@
 #include <cerrno>
 
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/units.hpp"
 
 namespace mcpvisor::io {
 
@@ -60,6 +61,14 @@ bool await(const Fd& fd, Readiness readiness, Instant deadline) {
             return ready > 0;
         }
     }
+}
+
+std::string read_some(int fd) {
+    std::array<char, 4 * kib> chunk{};
+    ssize_t count = 0;
+    while ((count = read(fd, chunk.data(), chunk.size())) < 0 && errno == EINTR) {
+    }
+    return {chunk.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
 }
 
 bool write_all(int fd, std::string_view bytes) {

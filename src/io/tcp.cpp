@@ -2,13 +2,17 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <cerrno>
+#include <memory>
 #include <optional>
+#include <system_error>
+#include <utility>
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/text.hpp"
@@ -49,10 +53,10 @@ TcpAddress parse_tcp_address(std::string_view text) {
     const auto host = colon == std::string_view::npos ? "localhost" : text.substr(0, colon);
     const auto port = parse_integer<std::uint16_t>(text.substr(colon + 1));
     if (!port || (host != "localhost" && !is_ip_address(host))) {
-        throw Error(fmt::format("'{}' is no address to listen on; give a port, or an IP address "
-                                "and a port, as in 8931, 127.0.0.1:8931 or [::1]:8931",
-                                printable(text)),
-                    ExitStatus::usage);
+        throw Error(
+            fmt::format("'{}' is no address to listen on", printable(text)),
+            "give a port, or an IP address and a port, as in 8931, 127.0.0.1:8931 or [::1]:8931",
+            ExitStatus::usage);
     }
     return {std::string(host == "localhost" ? "127.0.0.1" : host), *port};
 }
@@ -90,13 +94,64 @@ Fd listen_tcp(TcpAddress& address) {
     if (bind(fd.get(), &local.any, size) != 0 || listen(fd.get(), SOMAXCONN) != 0 ||
         getsockname(fd.get(), &local.any, &size) != 0) {
         if (errno == EADDRINUSE) {
-            throw Error(fmt::format(
-                "can't {}: another program has that port; end it, or give another port", action));
+            throw Error(fmt::format("can't {}: another program has that port", action),
+                        "end it, or give another port");
         }
         throw_errno(action);
     }
     address.port = ntohs(is_v6 ? local.v6.sin6_port : local.v4.sin_port);
     return fd;
+}
+
+TcpClient::TcpClient(const std::string& host, const std::string& port,
+                     std::function<void()> on_wait)
+    : on_wait_(std::move(on_wait)) {
+    // libuv's look-up needs a loop, and this runs on a worker's thread.
+    addrinfo hints{};
+    hints.ai_socktype = SOCK_STREAM;
+    addrinfo* found = nullptr;
+    if (const int code = getaddrinfo(host.c_str(), port.c_str(), &hints, &found); code != 0) {
+        throw Error(gai_strerror(code));
+    }
+    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses(found, freeaddrinfo);
+    int error = 0;
+    for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
+        socket_ = open_socket(address->ai_family, SOCK_STREAM);
+        error = socket_ && connect(socket_.get(), address->ai_addr, address->ai_addrlen) == 0
+                    ? 0
+                    : errno;
+        if (error == EINPROGRESS) {
+            await(Readiness::writable);
+            socklen_t size = sizeof error;
+            getsockopt(socket_.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+        }
+        if (error == 0) {
+            return;
+        }
+    }
+    throw Error(std::generic_category().message(error));
+}
+
+void TcpClient::write(std::string_view bytes) {
+    while (!bytes.empty()) {
+        await(Readiness::writable);
+        const auto count = send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+        if (count < 0) {
+            throw Error(last_error().message());
+        }
+        bytes.remove_prefix(count);
+    }
+}
+
+std::string TcpClient::read() {
+    await(Readiness::readable);
+    return read_some(socket_.get());
+}
+
+void TcpClient::await(Readiness readiness) const {
+    while (!io::await(socket_, readiness, std::chrono::steady_clock::now() + 50ms)) {
+        on_wait_();
+    }
 }
 
 void end_output(int socket) {

@@ -26,8 +26,8 @@ void Workers::add(Job job) {
         } catch (const std::system_error& error) {
             if (threads_.empty()) {  // otherwise the job waits its turn
                 throw Error(
-                    "can't start a thread: " + error.code().message() +
-                    "; raise the limit on processes, with ulimit -u or the container's pids limit");
+                    "can't start a thread: " + error.code().message(),
+                    "raise the limit on processes, with ulimit -u or the container's pids limit");
             }
         }
     }

@@ -103,14 +103,13 @@ ChildState state_of(pid_t child) {
 
 /// Reads what comes by `deadline`, and then all that is there. Returns false at the pipe's end.
 bool read_output(const io::Fd& pipe, Instant deadline, std::string& output) {
-    std::array<char, 4 * kib> chunk{};
     while (output.size() <= most_captured &&
            io::await(pipe, io::Readiness::readable, std::exchange(deadline, {}))) {
-        const auto count = read(pipe.get(), chunk.data(), chunk.size());
-        if (count <= 0) {
+        const auto bytes = io::read_some(pipe.get());
+        if (bytes.empty()) {
             return false;
         }
-        output.append(chunk.data(), count);
+        output += bytes;
     }
     return true;
 }

@@ -10,6 +10,7 @@
 #include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::platform {
 namespace {
@@ -20,11 +21,6 @@ constexpr std::chrono::seconds default_stop_timeout = 10s;
 constexpr Duration time_to_be_removed = 10s;
 constexpr command::WordList engine_variables{
     "DOCKER_* CONTAINER* PODMAN_* HOME PATH TMPDIR XDG_* SSH_AUTH_SOCK DBUS_SESSION_BUS_ADDRESS"};
-
-std::string list_of(Strings texts) {
-    std::ranges::transform(texts, texts.begin(), json::quote);
-    return json::array(texts);
-}
 
 Strings texts_in(std::string_view list) {
     Strings texts;
@@ -72,8 +68,13 @@ std::string Containers::only_match(Command client, const command::ContainerRun& 
     return ids && ids->size() == 1 ? ids->front() : "";
 }
 
+/// Every keeper runs this, so it does without the JSON library. Those of two releases must agree.
 std::string Containers::claim_of(const Strings& words) {
-    return fmt::format("{:x}", static_cast<std::uint64_t>(digest_of(list_of(words))));
+    std::string text = "[";
+    for (const auto& word : words) {
+        json::append_quoted(text.append(text.size() > 1 ? "," : ""), word);
+    }
+    return fmt::format("{:x}", static_cast<std::uint64_t>(digest_of(text + "]")));
 }
 
 std::string Containers::serialize() const {
@@ -83,16 +84,16 @@ std::string Containers::serialize() const {
             variables.push_back(fmt::format("{}={}", name, value));
         }
     }
-    return json::object(
-        {{"program", json::quote(engine_.program)},
-         {"argv", list_of(engine_.argv)},
-         {"cwd", json::quote(engine_.cwd)},
-         {"variables", list_of(variables)},
-         {"label", json::quote(label_)},
-         {"id", json::quote(id_)},
-         {"claim", json::quote(claim_)},
-         {"removal", std::to_string(static_cast<int>(removal_))},
-         {"stopTimeout", stop_timeout_ ? std::to_string(stop_timeout_->count()) : "null"}});
+    return json::write_bytes(
+        {{"program", engine_.program},
+         {"argv", engine_.argv},
+         {"cwd", engine_.cwd},
+         {"variables", variables},
+         {"label", label_},
+         {"id", id_},
+         {"claim", claim_},
+         {"removal", static_cast<int>(removal_)},
+         {"stopTimeout", stop_timeout_ ? json::Value(stop_timeout_->count()) : json::Value()}});
 }
 
 std::optional<Containers> Containers::parse(std::string_view text, const Environment& environment) {

@@ -10,7 +10,6 @@
 #include <ctime>
 #include <deque>
 
-#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/files.hpp"
@@ -43,7 +42,7 @@ void FileScan::note_failure(const std::string& path, std::error_code failure) {
     unreadable.push_back(path);
     if (error != EACCES && error != EPERM) {  // of a change of mode we would hear
         unwatched.push_back(path);
-        trouble = "it can't be read: " + describe_errno(error);
+        trouble = "it can't be read: " + failure.message();
     }
 }
 

@@ -12,7 +12,6 @@
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/platform/process.hpp"
 #include "mcpvisor/platform/script_shell.hpp"
 
@@ -21,16 +20,24 @@ namespace {
 
 using command::HandOver;
 
-/// A JSON object: event and shell from the supervisor; keeper and file from the keeper.
+/// Words of NAME=VALUE: event and shell from the supervisor; keeper and file from the keeper. Each
+/// value is percent-encoded, since Node passes on only UTF-8.
 constexpr const char* plan_variable = "MCPVISOR_HAND_OVER";
+
+std::string plan_word(std::string_view name, std::string_view value) {
+    return fmt::format("{}={} ", name, percent_encode(value));
+}
+
+std::string field_of(std::string_view plan, std::string_view name) {
+    return percent_decode(variable(parse_environment(split(plan, " ")), name)).value_or("");
+}
 
 /// Only the npm that the keeper launched may hand over, and only its last command. What the keeper
 /// starts is confined as the keeper is, so that must be the same as here.
 bool may_hand_over(std::string_view plan, const Environment& environment) {
-    const auto field = [&](std::string_view key) { return json::unquote(json::member(plan, key)); };
     const auto parent = inspect_process(getppid());
-    return parent && json::member(plan, "keeper") == std::to_string(parent->parent) &&
-           field("event") == variable(environment, "npm_lifecycle_event") &&
+    return parent && field_of(plan, "keeper") == std::to_string(parent->parent) &&
+           field_of(plan, "event") == variable(environment, "npm_lifecycle_event") &&
            confinement_of(getpid()) == confinement_of(parent->parent) &&
            getpriority(PRIO_PROCESS, 0) ==
                getpriority(PRIO_PROCESS, static_cast<id_t>(parent->parent));
@@ -74,8 +81,8 @@ bool post(const std::string& mailbox, const std::string& shell, const std::strin
 void Mailbox::announce(const std::optional<HandOver>& plan, Environment& environment) {
     environment.erase(plan_variable);
     if (plan) {
-        environment[plan_variable] = json::object(
-            {{"event", json::quote(plan->event)}, {"shell", json::quote(plan->shell)}});
+        environment[plan_variable] =
+            plan_word("event", plan->event) + plan_word("shell", plan->shell);
     }
 }
 
@@ -90,9 +97,8 @@ Mailbox::Mailbox(Command& command, const std::string& place) {
         file_ = {};
         return;
     }
-    auto text = json::with(plan.mapped(), {"keeper"}, std::to_string(getpid()));
-    text = json::with(text, {"file"}, json::quote(file_.path));
-    environment[plan_variable] = text;
+    environment[plan_variable] = plan.mapped() + plan_word("keeper", std::to_string(getpid())) +
+                                 plan_word("file", file_.path);
     environment[HandOver::shell_variable] = file_.our_program;
 }
 
@@ -121,18 +127,17 @@ void serve_as_script_shell(std::span<char*> argv) {
         return;
     }
     const std::string plan = found;
-    const auto field = [&](std::string_view key) { return json::unquote(json::member(plan, key)); };
     unsetenv(plan_variable);
-    const bool is_plain = field("shell").empty();
+    const bool is_plain = field_of(plan, "shell").empty();
     // npm passes its setting on so, even one from a file.
     is_plain ? unsetenv(HandOver::shell_variable)
-             : setenv(HandOver::shell_variable, field("shell").c_str(), 1);
-    auto shell = is_plain ? "sh" : field("shell");
+             : setenv(HandOver::shell_variable, field_of(plan, "shell").c_str(), 1);
+    auto shell = is_plain ? "sh" : field_of(plan, "shell");
     const auto environment = io::own_environment();
     const auto line = command::script_in({argv.begin() + 1, argv.end()},
                                          variable(environment, "npm_lifecycle_script"));
     if (line && may_hand_over(plan, environment) &&
-        post(field("file"), shell, is_plain ? command::with_exec(*line) : *line)) {
+        post(field_of(plan, "file"), shell, is_plain ? command::with_exec(*line) : *line)) {
         _exit(0);
     }
     argv[0] = shell.data();

@@ -34,6 +34,17 @@ ProcessTable read_process_table() {
     return processes;
 }
 
+ListedProcess::Input ListedProcess::input_kind() const {
+    if (input.starts_with("pipe:")) {
+        return Input::pipe;
+    }
+    if (input.starts_with("socket:")) {
+        return Input::socket;
+    }
+    return input.starts_with("/dev/pts/") || input.starts_with("/dev/tty") ? Input::terminal
+                                                                           : Input::other;
+}
+
 Stdio stdio_of(pid_t pid) {
     return {pipe_of(pid, STDIN_FILENO), pipe_of(pid, STDOUT_FILENO)};
 }

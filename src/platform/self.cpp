@@ -69,7 +69,11 @@ void detach(std::string_view name) {
     }
 }
 
-pid_t first_parent() {
+void ignore_requests_to_stop() {
+    std::signal(SIGTERM, SIG_IGN);
+}
+
+Pid first_parent() {
     return parent_at_start;
 }
 

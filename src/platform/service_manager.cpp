@@ -30,8 +30,9 @@ bool ServiceManager::tell(std::string_view assignments) const {
     address.sun_family = AF_UNIX;
     const bool is_abstract = address_.starts_with('@');
     if ((!is_abstract && !address_.starts_with('/')) || address_.size() > sizeof address.sun_path) {
-        throw Error(fmt::format("NOTIFY_SOCKET={} is no Unix socket's address; give /PATH or @NAME",
-                                printable(address_)));
+        throw Error(
+            fmt::format("NOTIFY_SOCKET={} is no Unix socket's address", printable(address_)),
+            "give /PATH or @NAME");
     }
     address_.copy(address.sun_path, address_.size());
     address.sun_path[0] = is_abstract ? '\0' : '/';

@@ -18,7 +18,7 @@ Duration age_of(const ProcessInfo& process);
 /// Whether it is this user's.
 bool is_ours(pid_t pid);
 /// Fills in what its descriptors tell.
-void note_descriptors(pid_t pid, Process& process);
+void note_descriptors(pid_t pid, ListedProcess& process);
 
 /// The same number for every descriptor of one writing end, and for no other while that pipe has an
 /// end open. It is 0 if the descriptor is no pipe, or is hidden.

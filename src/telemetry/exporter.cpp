@@ -1,4 +1,4 @@
-#include "mcpvisor/telemetry/exporter.hpp"
+#include "exporter.hpp"
 
 #include <fmt/core.h>
 

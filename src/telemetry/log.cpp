@@ -1,23 +1,14 @@
 #include "mcpvisor/telemetry/log.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <cerrno>
-#include <cstdio>
-#include <ctime>
 #include <utility>
 
 #include "mcpvisor/base/digest.hpp"
-#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
-#include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 
 namespace mcpvisor::telemetry {
@@ -25,7 +16,7 @@ namespace {
 
 constexpr std::size_t ring_size = 64 * kib;
 constexpr std::size_t file_size = 2 * mib;
-constexpr std::time_t seconds_kept = std::time_t{30} * 24 * 3600;
+constexpr std::chrono::days time_kept{30};
 
 Strings last_of(std::string_view text, std::size_t count) {
     const auto lines = split(text, "\n");
@@ -33,13 +24,13 @@ Strings last_of(std::string_view text, std::size_t count) {
 }
 
 void remove_old_logs(const std::string& folder) {
+    const WallTime oldest_kept = std::chrono::system_clock::now() - time_kept;
     for (const auto& name : io::list_folder(folder)) {
         const auto file = path::join(folder, name);
-        struct stat status{};
-        if ((name.ends_with(".log") || name.ends_with(".log.1") ||
-             name.ends_with(".log.history")) &&
-            lstat(file.c_str(), &status) == 0 &&
-            status.st_mtime + seconds_kept < std::time(nullptr)) {
+        const bool is_log =
+            name.ends_with(".log") || name.ends_with(".log.1") || name.ends_with(".log.history");
+        const auto status = is_log ? io::link_status_of(file) : io::FileStatus{};
+        if (status && status.modified < oldest_kept) {
             io::remove_file(file);
         }
     }
@@ -65,7 +56,8 @@ std::string log_path(const std::string& state_folder, std::string_view name,
         safe_name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; },
         '_');
     const auto whose = static_cast<std::uint32_t>(digest_of(workspace, digest_of(name)));
-    return fmt::format("{}/logs/{}-{:08x}.log", state_folder, safe_name, whose);
+    return path::join(path::join(state_folder, "logs"),
+                      fmt::format("{}-{:08x}.log", safe_name, whose));
 }
 
 Strings read_log(const std::string& path, std::size_t count) {
@@ -116,34 +108,28 @@ Strings Log::last_lines(std::size_t count) {
 }
 
 void Log::flush() {
-    const bool is_written = unwritten_.empty() || write_file();
-    const int error = errno;
+    const auto error = unwritten_.empty() ? std::error_code() : write_file();
     unwritten_.clear();
-    if (!is_written && !std::exchange(has_failed_, true)) {
+    if (error && !std::exchange(has_failed_, true)) {
         on_trouble_(
-            fmt::format("can't write the log {}: {}; mend that, or set XDG_STATE_HOME to a "
+            fmt::format("can't write the log {}: {}; fix that, or set XDG_STATE_HOME to a "
                         "folder of your own",
-                        path_, describe_errno(error)));
+                        path_, error.message()));
     }
 }
 
-bool Log::write_file() {
+std::error_code Log::write_file() {
     // It is opened for each batch, so that a rotation by another supervisor needs no care.
-    struct stat status{};
-    if (stat(path_.c_str(), &status) != 0) {
+    if (const auto status = io::status_of(path_); !status) {
         const std::string folder(path::parent(path_));
         if (const auto error = io::make_folders(folder)) {
-            errno = error.value();
-            return false;
+            return error;
         }
         remove_old_logs(folder);
-    } else if (static_cast<std::size_t>(status.st_size) >= file_size) {
-        std::rename(path_.c_str(), (path_ + ".1").c_str());
+    } else if (status.size >= file_size) {
+        io::rename_file(path_, path_ + ".1");
     }
-    const io::Fd file(open(path_.c_str(),
-                           O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
-                           S_IRUSR | S_IWUSR));
-    return file && io::write_all(file.get(), unwritten_.view());
+    return io::append_to_private_file(path_, unwritten_.view());
 }
 
 }  // namespace mcpvisor::telemetry

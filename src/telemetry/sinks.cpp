@@ -1,67 +1,23 @@
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <netdb.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 
+#include "exporter.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/units.hpp"
-#include "mcpvisor/io/fd.hpp"
-#include "mcpvisor/io/socket.hpp"
+#include "mcpvisor/io/files.hpp"
+#include "mcpvisor/io/tcp.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/platform/self.hpp"
-#include "mcpvisor/telemetry/exporter.hpp"
 
 namespace mcpvisor::telemetry {
 namespace {
 
-/// One HTTP request on a connection of its own. It blocks, and throws an `Error`.
-class Exchange {
+/// Reads the response to one HTTP request. It blocks, and throws an `Error`.
+class Response {
 public:
-    Exchange(Duration timeout, const std::atomic<bool>& cancelled)
-        : deadline_(timeout == 0s ? never : std::chrono::steady_clock::now() + timeout),
-          cancelled_(cancelled) {}
-
-    void connect_to(const std::string& host, const std::string& port) {
-        addrinfo hints{};
-        hints.ai_socktype = SOCK_STREAM;
-        addrinfo* found = nullptr;
-        if (const int code = getaddrinfo(host.c_str(), port.c_str(), &hints, &found); code != 0) {
-            throw Error(gai_strerror(code));
-        }
-        const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses(found, freeaddrinfo);
-        int error = 0;
-        for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
-            socket_ = io::open_socket(address->ai_family, SOCK_STREAM);
-            error = socket_ && connect(socket_.get(), address->ai_addr, address->ai_addrlen) == 0
-                        ? 0
-                        : errno;
-            if (error == EINPROGRESS) {
-                await(io::Readiness::writable);
-                socklen_t size = sizeof error;
-                getsockopt(socket_.get(), SOL_SOCKET, SO_ERROR, &error, &size);
-            }
-            if (error == 0) {
-                return;
-            }
-        }
-        throw Error(describe_errno(error));
-    }
-
-    void write(std::string_view bytes) {
-        while (!bytes.empty()) {
-            await(io::Readiness::writable);
-            const auto count = send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-            if (count < 0) {
-                throw Error(describe_errno(errno));
-            }
-            bytes.remove_prefix(count);
-        }
-    }
+    explicit Response(io::TcpClient& connection) : connection_(connection) {}
 
     /// The head of the final response.
     std::string read_head() {
@@ -92,26 +48,13 @@ public:
 
 private:
     bool read_more() {
-        std::array<char, 4 * kib> chunk{};
-        await(io::Readiness::readable);
-        const auto count = recv(socket_.get(), chunk.data(), chunk.size(), 0);
-        unread_.append(chunk.data(), std::max<ssize_t>(count, 0));
-        received_ += std::max<ssize_t>(count, 0);
-        return count > 0 && received_ <= 64 * kib;
+        const auto bytes = connection_.read();
+        unread_ += bytes;
+        received_ += bytes.size();
+        return !bytes.empty() && received_ <= 64 * kib;
     }
 
-    void await(io::Readiness readiness) const {
-        using Clock = std::chrono::steady_clock;
-        while (!io::await(socket_, readiness, Clock::now() + 50ms)) {
-            if (cancelled_ || Clock::now() >= deadline_) {
-                throw Error("it didn't answer in time");
-            }
-        }
-    }
-
-    Instant deadline_;
-    const std::atomic<bool>& cancelled_;
-    io::Fd socket_;
+    io::TcpClient& connection_;
     std::string unread_;
     std::size_t received_ = 0;
 };
@@ -125,8 +68,9 @@ Attempt judge_success(std::string_view body) {
                                    .rejected = rejected};
 }
 
-Attempt judge_reply(Exchange& exchange) {
-    const auto lower = lowercase(exchange.read_head());
+Attempt judge_reply(io::TcpClient& connection) {
+    Response response(connection);
+    const auto lower = lowercase(response.read_head());
     const auto words = split(lower, " :\r\n");
     const int status = words.size() > 1 ? parse_integer<int>(words[1]).value_or(0) : 0;
     const auto number_in = [&](std::string_view field) {
@@ -136,7 +80,7 @@ Attempt judge_reply(Exchange& exchange) {
     if (status / 100 == 2) {
         const bool has_json = status == 200 && contains(lower, "application/json") &&
                               number_in("content-length") != 0U;
-        return has_json ? judge_success(exchange.read_object()) : Attempt{};
+        return has_json ? judge_success(response.read_object()) : Attempt{};
     }
     Attempt attempt{fmt::format("it answered with status {}", status)};
     attempt.may_pass = std::ranges::count(std::array{429, 502, 503, 504}, status) > 0;
@@ -150,11 +94,8 @@ Attempt judge_reply(Exchange& exchange) {
 
 Sink file_sink(std::string path) {
     return [path = std::move(path)](const std::string& request, const std::atomic<bool>&) {
-        const io::Fd file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK,
-                               S_IRUSR | S_IWUSR));
-        // In one write, so that the lines of several supervisors don't mingle.
-        if (!file || !io::write_all(file.get(), request)) {
-            return Attempt{fmt::format("can't write {}: {}", path, describe_errno(errno))};
+        if (const auto error = io::append_to_private_file(path, request, io::Links::follow)) {
+            return Attempt{fmt::format("can't write {}: {}", path, error.message())};
         }
         return Attempt{};
     };
@@ -163,7 +104,7 @@ Sink file_sink(std::string path) {
 Sink collector_sink(const std::string& url, const Environment& headers, Duration timeout) {
     constexpr std::string_view scheme = "http://";
     const auto rest = url.starts_with(scheme) ? url.substr(scheme.size()) : "";
-    const auto authority = rest.substr(0, rest.find('/'));
+    const auto authority = rest.substr(0, rest.find(url_slash));
     const auto colon = authority.rfind(':');
     const bool has_port = colon != std::string::npos && !authority.ends_with(']');
     auto host = has_port ? authority.substr(0, colon) : authority;
@@ -171,27 +112,31 @@ Sink collector_sink(const std::string& url, const Environment& headers, Duration
     std::erase_if(host, [](char byte) { return byte == '[' || byte == ']'; });
     if (host.empty() || contains(host, "@") || !parse_integer<std::uint16_t>(port) ||
         printable(url) != url || contains(url, " ")) {
-        throw Error(
-            "the collector's URL must be like http://localhost:4318; for TLS or a password, "
-            "post to a local collector that forwards",
-            ExitStatus::usage);
+        throw Error("the collector's URL must be like http://localhost:4318",
+                    "for TLS or a password, post to a local collector that forwards",
+                    ExitStatus::usage);
     }
     const auto target = rest.substr(authority.size());
     auto head = fmt::format(
         "POST {} HTTP/1.1\r\nHost: {}\r\nContent-Type: application/json\r\nConnection: close\r\n",
-        target.empty() ? "/" : target, authority);
+        target.empty() ? std::string(url_slash) : target, authority);
     for (const auto& [name, value] : headers) {
         head += printable(fmt::format("{}: {}", name, value)) + "\r\n";
     }
     platform::confine_lookups();
     return [=](const std::string& request, const std::atomic<bool>& cancelled) {
+        using Clock = std::chrono::steady_clock;
+        const Instant deadline = timeout == 0s ? never : Clock::now() + timeout;
         Attempt attempt;
         try {
-            Exchange exchange(timeout, cancelled);
-            exchange.connect_to(host, port);
-            exchange.write(fmt::format("{}Content-Length: {}\r\n\r\n", head, request.size()));
-            exchange.write(request);
-            attempt = judge_reply(exchange);
+            io::TcpClient connection(host, port, [&] {
+                if (cancelled || Clock::now() >= deadline) {
+                    throw Error("it didn't answer in time");
+                }
+            });
+            connection.write(fmt::format("{}Content-Length: {}\r\n\r\n", head, request.size()));
+            connection.write(request);
+            attempt = judge_reply(connection);
         } catch (const Error& error) {
             attempt = {.failure = error.what(), .may_pass = true};
         }

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 
+#include "exporter.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
+#include "sampler.hpp"
 
 namespace mcpvisor::telemetry {
 namespace {
@@ -38,11 +41,11 @@ std::string describe_resource(const Environment& environment) {
         pairs["service.name"] = printable(name);
     }
     pairs.emplace("service.name", "mcpvisor");
-    std::string attributes;
+    auto attributes = json::Value::array();
     for (const auto& [key, value] : pairs) {
-        add_attribute(attributes, key, value);
+        attributes.push_back({{"key", key}, {"value", {{"stringValue", value}}}});
     }
-    return json::object({{"attributes", "[" + attributes + "]"}});
+    return json::write({{"attributes", attributes}});
 }
 
 /// The variable for traces, or else the one for all signals.
@@ -52,12 +55,12 @@ std::string_view exporter_variable(const Environment& environment, std::string_v
 }
 
 std::string with_traces_path(const std::string& base) {
-    return base + (base.ends_with('/') ? "v1/traces" : "/v1/traces");
+    return fmt::format("{}{}v1/traces", base, base.ends_with(url_slash) ? "" : url_slash);
 }
 
 /// Ours is a base only if it has no path.
 std::string endpoint_from(const std::string& given) {
-    return split(given, "/").size() > 2 ? given : with_traces_path(given);
+    return split(given, url_slash).size() > 2 ? given : with_traces_path(given);
 }
 
 std::string endpoint_from(const Environment& environment) {
@@ -67,7 +70,7 @@ std::string endpoint_from(const Environment& environment) {
     }
     const std::string url(exporter_variable(environment, "ENDPOINT"));
     if (!url.empty() && exporter_variable(environment, "PROTOCOL") == "grpc") {
-        throw Error("gRPC is not spoken; give the collector's HTTP port with --otlp-endpoint");
+        throw Error("gRPC is not spoken", "give the collector's HTTP port with --otlp-endpoint");
     }
     const bool is_base = variable(environment, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT").empty();
     return !url.empty() && is_base ? with_traces_path(url) : url;
@@ -82,7 +85,7 @@ bool is_callers_fault(int code) {
 
 Tracer::Tracer(io::Loop& loop, const Destinations& destinations, const Environment& environment,
                const std::function<void(std::string)>& on_trouble)
-    : sampler_(environment) {
+    : sampler_(std::make_unique<Sampler>(environment)) {
     const auto add = [&](Sink sink) {
         exporters_.emplace_back(loop, std::move(sink), describe_resource(environment), on_trouble);
     };
@@ -112,9 +115,15 @@ Tracer::Tracer(io::Loop& loop, const Destinations& destinations, const Environme
     }
 }
 
+Tracer::~Tracer() = default;
+
+bool Tracer::is_on() const {
+    return !exporters_.empty();
+}
+
 TraceContext Tracer::child_of(const std::optional<TraceContext>& parent) {
     TraceContext context = parent ? *parent : TraceContext{.trace = {random_(), random_()}};
-    context.is_sampled = sampler_.samples(context, parent.has_value());
+    context.is_sampled = sampler_->samples(context, parent.has_value());
     context.parent = context.span;
     context.span = std::max<std::uint64_t>(random_(), 1);
     return context;

@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/config/definition.hpp"
 
 // Finding out whether another mcpvisor works, by running it in a way that starts no server.
@@ -24,9 +25,7 @@ struct Invocation {
     std::optional<std::string> untrusted{};
 };
 
-struct ProgramFault {
-    std::string cause;
-    std::string fix;
+struct ProgramFault : Failure {
     bool is_missing = false;
 };
 

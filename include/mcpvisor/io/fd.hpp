@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -51,6 +52,8 @@ enum class Readiness : std::uint8_t { readable, writable };
 /// Blocks until the descriptor is ready, and returns false if `deadline` comes first.
 bool await(const Fd& fd, Readiness readiness, Instant deadline);
 
+/// Waits for a blocking descriptor, and gives what has come. Empty at its end, or on an error.
+std::string read_some(int fd);
 /// Writes to a blocking descriptor. Leaves `errno` set if it returns false.
 bool write_all(int fd, std::string_view bytes);
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 
 #include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/files.hpp"
 
 namespace mcpvisor::io {
 
@@ -23,7 +23,7 @@ public:
 private:
     std::string path_;
     Fd fd_;
-    std::optional<std::pair<std::uint64_t, std::uint64_t>> inode_;  ///< with its device
+    std::optional<FileStatus::Identity> identity_;
 };
 
 }  // namespace mcpvisor::io

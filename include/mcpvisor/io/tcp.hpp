@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,24 @@ bool is_loopback(std::string_view host);
 
 /// Fills in a port of 0 with the one that the kernel picks. Throws if it can't listen.
 Fd listen_tcp(TcpAddress& address);
+
+/// A connection that we make. Each call blocks, and throws an `Error` in the system's words.
+class TcpClient {
+public:
+    /// `host` may be a name. `on_wait` is called many times a second while the peer is waited for,
+    /// and gives up by throwing.
+    TcpClient(const std::string& host, const std::string& port, std::function<void()> on_wait);
+
+    void write(std::string_view bytes);
+    /// What has come; empty once nothing more will.
+    std::string read();
+
+private:
+    void await(Readiness readiness) const;
+
+    std::function<void()> on_wait_;
+    Fd socket_;
+};
 
 /// Tells the peer that nothing more will come, but goes on reading.
 void end_output(int socket);

@@ -51,7 +51,7 @@ public:
     /// Passes on the events that there are now, and no later ones. Returns false if some were lost.
     bool read(const std::function<void(const FileEvent&)>& on_event) const;
 
-    /// Why `add` failed, and the mend.
+    /// Why `add` failed, and the fix.
     static std::string explain(int error);
 
 private:

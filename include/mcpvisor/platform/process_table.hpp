@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -11,7 +12,10 @@
 // The facts about this machine that `doctor` judges. Nothing here disturbs another process.
 namespace mcpvisor::platform {
 
-struct Process {
+/// One row of the table.
+struct ListedProcess {
+    enum class Input : std::uint8_t { pipe, socket, terminal, other };
+
     Pid parent = 0;
     Pid session = 0;
     std::string name{};
@@ -22,14 +26,16 @@ struct Process {
     Strings argv{};
     std::string cwd{};
     Environment environment{};
-    std::string input{};              ///< what its stdin is: a path, "pipe:[N]" or "socket:[N]"
-    std::set<std::string> written{};  ///< the pipes that it has open for writing
+    std::string input{};              ///< the system's name for its stdin
+    std::set<std::string> written{};  ///< those of the pipes that it has open for writing
     std::size_t inotify_instances = 0;
     std::size_t inotify_watches = 0;
+
+    Input input_kind() const;
 };
 
 /// Every living process, by pid.
-using ProcessTable = std::map<Pid, Process>;
+using ProcessTable = std::map<Pid, ListedProcess>;
 
 /// On what one user may hold of `EventQueue`s, and of watches in them.
 struct WatchLimits {

@@ -26,6 +26,9 @@ void confine_lookups();
 /// Goes on in a child, under `name`, while this process exits. Call it before any thread starts.
 void detach(std::string_view name);
 
+/// Makes this process deaf to the request with which a stop begins.
+void ignore_requests_to_stop();
+
 /// Our parent as of `prepare_process`. An orphan's new parent need not be pid 1.
 Pid first_parent();
 

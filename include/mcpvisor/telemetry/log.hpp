@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "mcpvisor/base/buffer.hpp"
@@ -40,7 +41,7 @@ public:
 
 private:
     void flush();
-    bool write_file();
+    std::error_code write_file();
 
     std::string path_;
     std::function<void(std::string)> on_trouble_;

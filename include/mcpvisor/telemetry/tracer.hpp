@@ -4,18 +4,21 @@
 #include <functional>
 #include <list>
 #include <map>
+#include <memory>
 #include <optional>
 #include <random>
 #include <string>
 
 #include "mcpvisor/base/event.hpp"
+#include "mcpvisor/io/loop.hpp"
 #include "mcpvisor/mcp/message.hpp"
 #include "mcpvisor/routing/request.hpp"
 #include "mcpvisor/secrets/redactor.hpp"
-#include "mcpvisor/telemetry/exporter.hpp"
-#include "mcpvisor/telemetry/sampler.hpp"
 
 namespace mcpvisor::telemetry {
+
+class Exporter;
+class Sampler;
 
 /// Makes spans of requests and restarts. A request carries its own span and is made into JSON only
 /// at its end, so there is no table of open spans that could leak.
@@ -37,8 +40,9 @@ public:
     /// The standard OTEL_* variables add to `destinations`. Throws if a given one is malformed.
     Tracer(io::Loop& loop, const Destinations& destinations, const Environment& environment,
            const std::function<void(std::string)>& on_trouble);
+    ~Tracer();
 
-    bool is_on() const { return !exporters_.empty(); }
+    bool is_on() const;
 
     /// Returns the message as the server should get it, with our span as its parent.
     std::string begin(routing::Notes& notes, const mcp::Message& message);
@@ -80,7 +84,7 @@ private:
     void open(routing::Notes& notes, const mcp::Message& message);
     void emit(const Span& span);
 
-    Sampler sampler_;
+    std::unique_ptr<const Sampler> sampler_;
     std::list<Exporter> exporters_;
     std::mt19937_64 random_;
     std::map<std::string, Restart> restarts_;  ///< by process id

@@ -22,7 +22,7 @@ std::string pipe_name(std::uint64_t writing_end) {
 
 }  // namespace
 
-void note_descriptors(pid_t pid, Process& process) {
+void note_descriptors(pid_t pid, ListedProcess& process) {
     for (const auto [fd, type] : descriptors_of(pid)) {
         if (type == PROX_FDTYPE_PIPE) {
             pipe_fdinfo pipe{};

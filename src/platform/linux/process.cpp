@@ -30,9 +30,8 @@ void append_pids(std::vector<pid_t>& pids, const Words& words) {
 
 void require_process_table() {
     if (access(procfs::path(getpid(), "stat").c_str(), R_OK) != 0) {
-        throw Error(
-            "/proc doesn't show this process, so none can be supervised; mount it with "
-            "mount -t proc proc /proc");
+        throw Error("/proc doesn't show this process, so none can be supervised",
+                    "mount it with mount -t proc proc /proc");
     }
 }
 

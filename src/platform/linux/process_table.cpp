@@ -30,7 +30,7 @@ Duration age_of(const ProcessInfo& process) {
                               0s);
 }
 
-void note_descriptors(pid_t pid, Process& process) {
+void note_descriptors(pid_t pid, ListedProcess& process) {
     const auto folder = procfs::path(pid, "fd");
     for (const auto& number : io::list_folder(folder)) {
         const auto link = path::join(folder, number);

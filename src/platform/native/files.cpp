@@ -11,8 +11,8 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <system_error>
 
-#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/file_events.hpp"
@@ -106,7 +106,7 @@ std::string EventQueue::explain(int error) {
         return "out of inotify watches; raise fs.inotify.max_user_watches, or --ignore large "
                "folders";
     case EMFILE: return "out of inotify instances; raise fs.inotify.max_user_instances";
-    default: return describe_errno(error);
+    default: return std::generic_category().message(error);
     }
 }
 

@@ -2,8 +2,8 @@
 #include "mcpvisor/platform/files.hpp"
 
 #include <cerrno>
+#include <system_error>
 
-#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/platform/file_events.hpp"
 #include "mcpvisor/platform/process_table.hpp"
 
@@ -26,7 +26,7 @@ bool EventQueue::read(const std::function<void(const FileEvent&)>& /*on_event*/)
 }
 
 std::string EventQueue::explain(int error) {
-    return describe_errno(error);
+    return std::generic_category().message(error);
 }
 
 WatchLimits watch_limits() {

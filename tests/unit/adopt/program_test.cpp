@@ -11,7 +11,7 @@ struct TrialFixture : AdoptionFixture {
         request.fault_of = [this](const app::Invocation& invocation) {
             tried.push_back(invocation.program + " " + join(invocation.arguments, " "));
             return includes(broken, invocation.program)
-                       ? std::optional(app::ProgramFault{"it is broken", "fix it"})
+                       ? std::optional(app::ProgramFault{{"it is broken", "fix it"}})
                        : std::nullopt;
         };
     }

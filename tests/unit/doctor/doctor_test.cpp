@@ -32,7 +32,7 @@ struct Patient {
     }
 
     /// A child of the editor, on a socket.
-    platform::Process& start(int pid, Strings argv, std::size_t memory = 100) {
+    platform::ListedProcess& start(int pid, Strings argv, std::size_t memory = 100) {
         return processes[pid] = {.parent = 10,
                                  .session = 10,
                                  .memory = memory,

@@ -13,6 +13,8 @@
 
 namespace mcpvisor::telemetry {
 
+inline constexpr std::string_view url_slash = "/";
+
 struct Attempt {
     std::string failure{};  ///< empty on success
     bool may_pass = false;  ///< so it is worth another try
