@@ -77,7 +77,7 @@ void examine(Launch& launch, const config::FileContext& file) {
     const auto words = read_command(command, args, expander, reader);
     entry.redactor.learn_arguments(words);
     if (args && args != args_beside) {
-        throw document::Fault(args.problem("it is not beside the command; move it there"));
+        throw document::Fault(args.problem("it is not beside the command", "move it there"));
     }
     launch.written = config::written_command(command, args);
     launch.program = words.front();
@@ -170,7 +170,7 @@ void ClientFile::add(const Field& section, const std::string& project,
         } catch (const document::Fault& fault) {
             const auto& problem = fault.problem();
             leave(launch, EntryState::faulty,
-                  fmt::format("line {}: {}", problem.line, problem.text));
+                  fmt::format("line {}: {}", problem.line, problem.text()));
         } catch (const Error& error) {
             leave(launch, EntryState::faulty, error.what());
         }

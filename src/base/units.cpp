@@ -41,8 +41,9 @@ std::optional<double> parse_quantity(std::string_view text, std::span<const Unit
     return std::nullopt;
 }
 
-Error not_a(std::string_view text, std::string_view expectation) {
-    return Error(fmt::format("'{}' is not {}", printable(text), expectation), ExitStatus::usage);
+Error not_a(std::string_view text, std::string_view expectation, const std::string& fix) {
+    return Error(fmt::format("'{}' is not {}", printable(text), expectation), fix,
+                 ExitStatus::usage);
 }
 
 std::string rounded(double number, std::string_view unit) {
@@ -56,10 +57,10 @@ Duration parse_duration(std::string_view text) {
     constexpr double year = 365 * 86400e9;
     const auto nanoseconds = parse_quantity(text, nanoseconds_in);
     if (!nanoseconds) {
-        throw not_a(text, "a duration; give a number with a unit, such as 500ms, 2s or 5m");
+        throw not_a(text, "a duration", "give a number with a unit, such as 500ms, 2s or 5m");
     }
     if (*nanoseconds > year) {
-        throw not_a(text, "a usable duration; the longest is 365d");
+        throw not_a(text, "a usable duration", "the longest is 365d");
     }
     return Duration(std::llround(*nanoseconds));
 }
@@ -67,10 +68,10 @@ Duration parse_duration(std::string_view text) {
 std::size_t parse_size(std::string_view text) {
     const auto bytes = parse_quantity(text, bytes_in);
     if (!bytes) {
-        throw not_a(text, "a size; give a number with a unit, such as 512KiB or 64MiB");
+        throw not_a(text, "a size", "give a number with a unit, such as 512KiB or 64MiB");
     }
     if (*bytes > 1024.0 * gib) {
-        throw not_a(text, "a usable size; the largest is 1024GiB");
+        throw not_a(text, "a usable size", "the largest is 1024GiB");
     }
     return static_cast<std::size_t>(*bytes);
 }
@@ -81,7 +82,7 @@ unsigned parse_count(std::string_view text) {
     if (const auto count = parse_integer<unsigned>(digits)) {
         return *count;
     }
-    throw not_a(text, "a count; give a whole number, such as 10");
+    throw not_a(text, "a count", "give a whole number, such as 10");
 }
 
 std::string format_duration(Duration duration) {

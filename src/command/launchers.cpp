@@ -70,7 +70,7 @@ Target follow_shell(const Command& command, const Options& options) {
 Target follow_conda(const Command& command, const Options& options) {
     auto target = follow_wrapped(command, options);
     if (!options.has({"-s --no-capture-output --live-stream"})) {
-        target.pitfalls.push_back({Pitfall::Kind::no_stdin, "conda run"});
+        target.warnings.push_back({Warning::Kind::no_stdin, "conda run"});
     }
     return target;
 }

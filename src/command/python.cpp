@@ -73,10 +73,10 @@ std::string local_project(std::string_view requirement, const Command& command) 
 }
 
 /// uv installs a project again only when its pyproject.toml changes, even with --refresh.
-Pitfall cached_copy(std::string culprit, const std::string& project, Words program) {
+Warning cached_copy(std::string culprit, const std::string& project, Words program) {
     Strings replacement{"uv", "run", "--project", project};
     replacement.insert(replacement.end(), program.begin(), program.end());
-    return {Pitfall::Kind::cached_copy, std::move(culprit), replacement};
+    return {Warning::Kind::cached_copy, std::move(culprit), replacement};
 }
 
 }  // namespace
@@ -99,7 +99,7 @@ Target follow_sdk(const Command& command, const Options& options) {
     auto target = file.ends_with(".py") ? script_named(file, command) : Target{};
     // Its own flags may follow the file.
     if (auto plain = command.words; std::erase(plain, "--reload") > 0) {
-        target.pitfalls.push_back({Pitfall::Kind::watcher, "fastmcp --reload", plain});
+        target.warnings.push_back({Warning::Kind::watcher, "fastmcp --reload", plain});
     }
     return target;
 }
@@ -157,7 +157,7 @@ Target follow_python_package(const Command& command, const Options& options) {
     } else if (!editable.empty() || options.has({"-n --no-cache -e --editable"})) {
         target.inner = {console_script(package, project, command.files)};
     } else {
-        target.pitfalls = {
+        target.warnings = {
             cached_copy(std::string(path::name(command.words[0])), project, inner.words)};
     }
     return target;
@@ -170,11 +170,11 @@ Target follow_uv(const Command& command, const Options& options) {
     auto target = follow_project_run(command, options);
     if (const auto copied = local_project(options.value({"-w --with"}), command);
         !copied.empty() && !options.has({"-n --no-cache"})) {
-        target.pitfalls.push_back(cached_copy("uv run --with", copied, options.operands));
+        target.warnings.push_back(cached_copy("uv run --with", copied, options.operands));
     }
     const auto project = command.files.nearest_with("pyproject.toml", target.root);
     if (options.has({"--no-editable"}) && !options.has({"-n --no-cache"}) && !project.empty()) {
-        target.pitfalls.push_back(cached_copy("uv run --no-editable", project, options.operands));
+        target.warnings.push_back(cached_copy("uv run --no-editable", project, options.operands));
     }
     return target;
 }

@@ -105,8 +105,9 @@ private:
 
     void note(Command command, bool is_exec, bool is_background) {
         const auto name = command.words.front();
-        command.prelude = std::max(command.prelude, prelude_);
-        prelude_ = std::max(prelude_, name == "set" ? Prelude::none : Prelude::unknown);
+        command.earlier_step = std::max(command.earlier_step, earlier_step_);
+        earlier_step_ =
+            std::max(earlier_step_, name == "set" ? EarlierStep::none : EarlierStep::unknown);
         if (helpers.has(path::name(name)) || name.starts_with('-') || name.ends_with('=') ||
             command.words.back() == "]]" || includes(functions_, name) ||
             (is_background && !waits_)) {
@@ -117,9 +118,9 @@ private:
         };
         if (open_branches_ <= 0 && !is_guarded_ && !is_background &&
             std::ranges::any_of(command.words, builds)) {
-            prelude_ = Prelude::build;
+            earlier_step_ = EarlierStep::build;
         }
-        command.provided = command.provided || command.prelude != Prelude::none;
+        command.provided = command.provided || command.earlier_step != EarlierStep::none;
         if (!std::exchange(is_alternative_, false) && !is_chained_) {
             std::ranges::move(finals_, std::back_inserter(earlier_));
             earlier_.erase(earlier_.begin(),
@@ -139,7 +140,7 @@ private:
     std::vector<Command> execs_;
     std::vector<Command> finals_;
     std::vector<Command> earlier_;
-    Prelude prelude_ = Prelude::none;
+    EarlierStep earlier_step_ = EarlierStep::none;
     int open_branches_ = 0;
     bool waits_ = false;           ///< so a command in the background may be the server
     bool is_alternative_ = false;  ///< the next command is on another branch than the last
@@ -162,7 +163,7 @@ Target follow_shell_script(const Command& command, std::string_view script, Word
         branch.depth = command.depth + static_cast<unsigned>(branches.size());
         if (branches.size() > 1) {
             // Another may be the one that is taken, so this one's files needn't exist.
-            branch.prelude = std::max(branch.prelude, Prelude::unknown);
+            branch.earlier_step = std::max(branch.earlier_step, EarlierStep::unknown);
         }
         targets.insert(targets.begin(), follow(branch));
     }
@@ -174,7 +175,7 @@ Target follow_shell_script(const Command& command, std::string_view script, Word
     for (auto earlier : std::views::reverse(reader.earlier())) {
         if (target.root.empty() && target.package.empty() && target.inner.empty()) {
             earlier.depth = command.depth + most_branches;
-            earlier.prelude = std::max(earlier.prelude, Prelude::unknown);
+            earlier.earlier_step = std::max(earlier.earlier_step, EarlierStep::unknown);
             if (const auto other = follow(earlier); other.language != nullptr) {
                 target.inner = {other};
             }

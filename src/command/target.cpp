@@ -72,7 +72,7 @@ Target follow_tool(const Command& command) {
     const auto watching = std::ranges::find_if(
         options.flags, [names = tool->watching](const auto& flag) { return names.has(flag.name); });
     if (watching != options.flags.end()) {
-        target.pitfalls.push_back({Pitfall::Kind::watcher,
+        target.warnings.push_back({Warning::Kind::watcher,
                                    std::string(path::name(command.words[0])) + " " + watching->name,
                                    without_flags(command, options, tool->watching)});
     }
@@ -134,7 +134,8 @@ Target follow_unknown(const std::string& file, const Command& command) {
     Target target;
     if (!file.empty()) {
         target = follow_program(file, command);
-    } else if (command.prelude == Prelude::build && contains(word, "/") && !command.doubtful) {
+    } else if (command.earlier_step == EarlierStep::build && contains(word, "/") &&
+               !command.doubtful) {
         target = script_at(command.locate(word), nullptr, command.files);
     } else if (command.provided) {
         const auto project = command.files.nearest_with("pyproject.toml", command.cwd);
@@ -171,8 +172,9 @@ Target follow(const Command& command) {
     const bool is_tool = find_tool(word) != nullptr && !is_namesake(file, command.files);
 
     auto target = is_tool ? follow_tool(command) : follow_unknown(file, command);
-    target.prelude = std::max(target.prelude, command.prelude);
-    if (!exists && command.prelude == Prelude::none && (!command.provided || contains(word, "/"))) {
+    target.earlier_step = std::max(target.earlier_step, command.earlier_step);
+    if (!exists && command.earlier_step == EarlierStep::none &&
+        (!command.provided || contains(word, "/"))) {
         target.runnable = false;
     }
     // After an unknown flag the word may be its value, and a URL may hold credentials.

@@ -22,7 +22,7 @@ Target behind_watcher(const Command& command, const std::string& line, Words arg
     }
     const std::string name(path::name(command.words[0]));
     const bool has_verb = name == "cargo" || name == "dotnet";
-    target.pitfalls.push_back({Pitfall::Kind::watcher, has_verb ? name + " watch" : name, plain});
+    target.warnings.push_back({Warning::Kind::watcher, has_verb ? name + " watch" : name, plain});
     return target;
 }
 

@@ -138,8 +138,8 @@ void ClientSettings::read_claude_settings(const Field& root, const Dialect& dial
         environment_[name] = value;
     }
     if (plugin.empty() && is_flat(root, dialect)) {
-        reader.warn(root.problem(
-            "Claude Code reads servers at the top only in a plugin; put them inside mcpServers"));
+        reader.warn(root.problem("Claude Code reads servers at the top only in a plugin",
+                                 "put them inside mcpServers"));
     }
 }
 

@@ -28,7 +28,7 @@ bool is_whole_line(std::string_view command) {
 }
 
 Fault names_no_program(const Field& command) {
-    return Fault(command.problem("it is empty; name the program to run"));
+    return Fault(command.problem("it is empty", "name the program to run"));
 }
 
 /// A variable stays in one piece, to be expanded afterwards, so that a value with spaces is one
@@ -47,11 +47,11 @@ Strings split_line(std::string_view line, const Field& field) {
                                                           .special = read_placeholder});
     const bool has_operator = std::ranges::any_of(tokens, &command::Token::is_operator);
     if (open_quote != '\0' && !has_operator) {
-        throw Fault(field.problem("a quote in it is open; close it, or list the words in args"));
+        throw Fault(field.problem("a quote in it is open", "close it, or list the words in args"));
     }
     if (has_operator || contains(tokens.front().text, "=")) {
-        throw Fault(field.problem(
-            R"(it needs a shell; give "sh" as the command, and ["-c", "THE LINE"] as args)"));
+        throw Fault(field.problem("it needs a shell",
+                                  R"(give "sh" as the command, and ["-c", "THE LINE"] as args)"));
     }
     Strings words;
     std::ranges::transform(tokens, std::back_inserter(words), &command::Token::text);
@@ -69,7 +69,7 @@ WrittenCommand written_command(const Field& command, const Field& args) {
     // A line copied from a web page looks like several words, and would be run as one.
     if (const auto space = program.find("\u00a0");
         space != std::string_view::npos && !contains(program.substr(0, space), "/")) {
-        throw Fault(command.problem("it has a no-break space; type a plain one in its place"));
+        throw Fault(command.problem("it has a no-break space", "type a plain one in its place"));
     }
     std::ranges::move(args.items(), std::back_inserter(fields));
 
@@ -97,18 +97,18 @@ Strings read_command(const Field& command, const Field& args, Expander& expander
         words.push_back(expander.word(argument.text(), argument));
         // It may be mere data, or meant for a Windows program under WSL.
         if (is_windows_path(words.back())) {
-            reader.warn(argument.problem("it is a Windows path; give the path on this machine"));
+            reader.warn(argument.problem("it is a Windows path", "give the path on this machine"));
         }
     }
     if (words.size() > 1 && lowercase(words[0]) == "cmd" && lowercase(words[1]) == "/c") {
-        reader.warn(command.problem("cmd /c is for Windows; make what follows it the command"));
+        reader.warn(command.problem("cmd /c is for Windows", "make what follows it the command"));
     }
     return words;
 }
 
 void refuse_windows_path(std::string_view path, const Field& field) {
     if (is_windows_path(path) || contains(path, "\\")) {
-        throw Fault(field.problem("it is a Windows path; give the path on this machine"));
+        throw Fault(field.problem("it is a Windows path", "give the path on this machine"));
     }
 }
 

@@ -110,13 +110,13 @@ Field servers_of(const Field& root, const Dialect& dialect, Reader& reader) {
         const auto usual = split(dialect.sections, " ").back();
         if (servers) {
             reader.warn(
-                stray->problem(fmt::format("it is ignored; move its servers to {}", usual)));
+                stray->problem("it is ignored", fmt::format("move its servers to {}", usual)));
             continue;
         }
         servers = *stray;
         if (!dialect.is_ours()) {
-            reader.warn(servers.problem(
-                fmt::format("{} won't look here; rename it to {}", dialect.client, usual)));
+            reader.warn(servers.problem(fmt::format("{} won't look here", dialect.client),
+                                        fmt::format("rename it to {}", usual)));
         }
     }
     return servers;

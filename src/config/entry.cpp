@@ -68,8 +68,8 @@ public:
         if (is_sandboxed(entry_)) {
             throw UnsupportedEntry(
                 Unsupported::sandbox,
-                entry_["sandboxEnabled"].problem("mcpvisor would run it without its sandbox; leave "
-                                                 "it to the editor, or remove this"));
+                entry_["sandboxEnabled"].problem("mcpvisor would run it without its sandbox",
+                                                 "leave it to the editor, or remove this"));
         }
 
         result.written.words = written_command(command, entry_.first_of(args_keys)).words;
@@ -115,7 +115,7 @@ private:
         try {
             return parse_settings(raw);
         } catch (const Error& error) {
-            throw Fault(entry_.problem(error.what()));
+            throw Fault(entry_.problem(error.failure()));
         }
     }
 
@@ -132,7 +132,7 @@ private:
         }
         for (const auto& item : entry_["watchPaths"].one_or_more()) {
             if (contains(item.text(), "${")) {
-                reader_.warn(item.problem("watchPaths has no variables; use watch instead"));
+                reader_.warn(item.problem("watchPaths has no variables", "use watch instead"));
             }
             if (!item.text().empty()) {
                 watched.push_back(path::resolve(context_.workspace, item.text()));
@@ -152,9 +152,9 @@ private:
                 return std::move(*variables);
             }
         } catch (const Fault& fault) {
-            throw Fault(field.problem(fault.what()));
+            throw Fault(field.problem(fault.failure()));
         }
-        throw Fault(field.problem(file + " does not exist; create it or mend the path"));
+        throw Fault(field.problem(file + " does not exist", "create it or fix the path"));
     }
 
     void apply_env(Definition& definition, Environment& written) {
@@ -164,7 +164,7 @@ private:
             if (name.empty() ||
                 name.find_first_of(std::string_view("=\0", 2)) != std::string::npos) {
                 // The name may be a pasted NAME=SECRET, so it is not shown.
-                throw Fault(env.problem(R"(a name is empty or holds =; write "NAME": "value")"));
+                throw Fault(env.problem("a name is empty or holds =", R"(write "NAME": "value")"));
             }
             if (member && !document::is_comment_key(name)) {
                 written[name] = member.text();
@@ -211,7 +211,7 @@ std::vector<Field> entries_in(const Field& section) {
     });
     if (entries.size() > most_servers) {
         throw Fault(
-            section.problem(fmt::format("it has over {} servers; split the file", most_servers)));
+            section.problem(fmt::format("it has over {} servers", most_servers), "split the file"));
     }
     return entries;
 }
@@ -242,10 +242,10 @@ bool is_sandboxed(const Field& entry) {
 Fault lacks_command(const Field& entry) {
     for (const auto& member : entry.members()) {
         if (member.name() != "command" && closest(member.name(), {"command"})) {
-            return Fault(member.problem("the entry has no command; did you mean command?"));
+            return Fault(member.problem("the entry has no command", "did you mean command?"));
         }
     }
-    return Fault(entry.problem("it has no command; add one, or a url if the server is remote"));
+    return Fault(entry.problem("it has no command", "add one, or a url if the server is remote"));
 }
 
 std::optional<Entry> read_entry(const Field& field, const FileContext& file) {
@@ -257,10 +257,10 @@ std::optional<Entry> read_entry(const Field& field, const FileContext& file) {
             return std::nullopt;
         }
         if (!field.is(Node::Kind::table)) {
-            throw Fault(field.problem(R"(it is no server; write {"command": "PROGRAM"})"));
+            throw Fault(field.problem("it is no server", R"(write {"command": "PROGRAM"})"));
         }
         if (trim(field.name()).empty()) {
-            throw Fault(field.problem("the server's name is empty; give it one"));
+            throw Fault(field.problem("the server's name is empty", "give it one"));
         }
         entry.disabled = is_switched_off(field) || file.client.is_off(field.name());
         if (is_override(field)) {
@@ -280,7 +280,8 @@ std::optional<Entry> read_entry(const Field& field, const FileContext& file) {
         entry.problem = fault.problem();
     }
     if (entry.problem) {
-        entry.problem->text = entry.redactor.redact(entry.problem->text);
+        entry.problem->cause = entry.redactor.redact(entry.problem->cause);
+        entry.problem->fix = entry.redactor.redact(entry.problem->fix);
     }
     return entry;
 }

@@ -63,11 +63,11 @@ std::optional<Environment> read_env_file(const std::string& file, Reader& reader
             rest.remove_prefix(sign + 1);
             const auto value = take_value(rest);
             if (!value) {
-                throw Fault({file, number, std::string(words[0]), "its quote is open; close it"});
+                throw Fault({file, number, std::string(words[0]), "its quote is open", "close it"});
             }
             variables[std::string(words[0])] = *value;
         } else if (!is_blank) {
-            reader.warn({file, number, {}, "the line is ignored; write NAME=VALUE"});
+            reader.warn({file, number, {}, "the line is ignored", "write NAME=VALUE"});
         }
         rest.remove_prefix(std::min(first_line(rest).size() + 1, rest.size()));
         number += std::count(start, rest.begin(), '\n');

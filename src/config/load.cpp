@@ -1,7 +1,5 @@
 #include "mcpvisor/config/load.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
@@ -29,7 +27,7 @@ void warn_of_lost_servers(const Field& root, const Dialect& dialect, Reader& rea
     warn_of_typos(root, {section}, reader);
     for (const auto& member : root.members()) {
         if (member["command"].is(Node::Kind::string)) {
-            reader.warn(member.problem(fmt::format("it is ignored; put it inside {}", section)));
+            reader.warn(member.problem("it is ignored", "put it inside " + section));
         }
     }
 }
@@ -40,7 +38,7 @@ RawSettings defaults_of(const Field& root, Expander& expander, Reader& reader) {
     warn_of_typos(defaults, names, reader);
     for (const auto& member : defaults.members()) {
         if (!closest(member.name(), names) && !document::is_comment_key(member.name())) {
-            reader.warn(member.problem("it is no setting, so it is ignored; see mcpvisor(5)"));
+            reader.warn(member.problem("it is no setting, so it is ignored", "see mcpvisor(5)"));
         }
     }
     return read_settings(defaults, expander);
@@ -50,17 +48,18 @@ void warn_of_top_keys(const Field& root, bool is_users, Reader& reader) {
     warn_of_typos(root, {"defaults", "http", "otlpFile", "otlpEndpoint"}, reader);
     for (const Key& key : keys()) {
         if (const auto field = root[key.name]) {
-            reader.warn(field.problem("it is ignored here; put it in defaults or in an entry"));
+            reader.warn(field.problem("it is ignored here", "put it in defaults or in an entry"));
         }
     }
     if (const auto field = root.first_of("http otlpFile otlpEndpoint"); field && !is_users) {
-        reader.warn(field.problem("it is ignored here; put it in mcpvisor/servers.json"));
+        reader.warn(field.problem("it is ignored here", "put it in mcpvisor/servers.json"));
     }
 }
 
 /// The daemon's own settings. It changes nothing if it throws.
 void read_daemon_settings(const Field& root, Expander& expander, Config& config) {
-    const auto read = [&](const Field& field, auto expand, auto is_valid, const char* complaint) {
+    const auto read = [&](const Field& field, auto expand, auto is_valid,
+                          const Failure& complaint) {
         auto value = field ? std::optional((expander.*expand)(field)) : std::nullopt;
         return !value || is_valid(*value) ? value : throw Fault(field.problem(complaint));
     };
@@ -70,12 +69,12 @@ void read_daemon_settings(const Field& root, Expander& expander, Config& config)
     };
     const auto is_path = [](const std::string& text) { return !text.empty(); };
     const auto is_url = [](const std::string& text) { return text.starts_with("http://"); };
-    const auto http =
-        read(root["http"], &Expander::text, is_address, "it is no address; give PORT or HOST:PORT");
+    const auto http = read(root["http"], &Expander::text, is_address,
+                           {"it is no address", "give PORT or HOST:PORT"});
     const auto file = read(root["otlpFile"], &Expander::path, is_path,
-                           "it is empty; give a path or leave it out");
+                           {"it is empty", "give a path or leave it out"});
     config.otlp_endpoint = read(root["otlpEndpoint"], &Expander::text, is_url,
-                                "it is no http:// URL; give one such as http://localhost:4318");
+                                {"it is no http:// URL", "give one such as http://localhost:4318"});
     config.otlp_file = file ? path::resolve(path::parent(root.file()), *file) : file;
     config.http = http;
 }

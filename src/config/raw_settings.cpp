@@ -14,11 +14,10 @@ std::string read_value(const Key& key, const Field& field, Expander& expander) {
         key.apply(trial, value);
     } catch (const Error& error) {
         // The error quotes the value, and a variable's may be a secret.
-        throw Fault(field.problem(
-            value == field.text()
-                ? error.what()
-                : fmt::format("its variables expand to a bad value; give {}",
-                              key.placeholder.empty() ? "true or false" : key.placeholder)));
+        const auto wanted = key.placeholder.empty() ? "true or false" : key.placeholder;
+        throw Fault(value == field.text() ? field.problem(error.failure())
+                                          : field.problem("its variables expand to a bad value",
+                                                          fmt::format("give {}", wanted)));
     }
     return value;
 }
@@ -44,7 +43,7 @@ RawSettings read_settings(const Field& table, Expander& expander) {
 void warn_of_typos(const Field& table, const Strings& known, Reader& reader) {
     for (const auto& member : table.members()) {
         if (const auto meant = closest(member.name(), known); meant && *meant != member.name()) {
-            reader.warn(member.problem(fmt::format("it is ignored; did you mean {}?", *meant)));
+            reader.warn(member.problem("it is ignored", fmt::format("did you mean {}?", *meant)));
         }
     }
 }

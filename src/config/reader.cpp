@@ -20,13 +20,16 @@ std::optional<Source> read_source(const std::string& file, std::size_t limit, co
         // A pipe would block the reader, and could not be read again after an edit.
         if (const auto kind = disk.kind(file);
             kind == Disk::Kind::folder || kind == Disk::Kind::other) {
-            throw Error("it is not a regular file; name one");
+            throw Error("it is not a regular file", "name one");
         }
         auto bytes = disk.read(file, limit + 1);
         if (bytes && bytes->size() > limit) {
-            throw Error(fmt::format("it is over {}; name a smaller file", format_size(limit)));
+            throw Error(fmt::format("it is over {}", format_size(limit)), "name a smaller file");
         }
         return bytes ? std::optional(Source(std::move(*bytes))) : std::nullopt;
+    } catch (const Error& error) {
+        const auto [cause, fix] = error.failure();
+        throw Fault({file, 0, {}, cause, fix});
     } catch (const std::runtime_error& error) {
         throw Fault({file, 0, {}, error.what()});
     }
@@ -69,7 +72,7 @@ std::optional<Document> Reader::document(const std::string& file) {
 
 Document Reader::parse(const std::string& file, const std::string& text) {
     if (trim(text).starts_with("```")) {
-        throw Fault({file, 1, {}, "it is wrapped in a Markdown fence; remove the ``` lines"});
+        throw Fault({file, 1, {}, "it is wrapped in a Markdown fence", "remove the ``` lines"});
     }
     Document parsed;
     try {
@@ -79,20 +82,21 @@ Document Reader::parse(const std::string& file, const std::string& text) {
             throw Fault({file,
                          1,
                          {},
-                         "it is YAML, which is not supported; copy its servers to a JSON file, or "
-                         "put mcpvisor run -- before their commands by hand"});
+                         "it is YAML, which is not supported",
+                         "copy its servers to a JSON file, or put mcpvisor run -- before their "
+                         "commands by hand"});
         }
         throw;
     }
     if (parsed.root.kind != Node::Kind::table) {
         throw Fault(
-            {file, parsed.root.line, {}, R"(it is no object; write {"mcpServers": {...}})"});
+            {file, parsed.root.line, {}, "it is no object", R"(write {"mcpServers": {...}})"});
     }
     return parsed;
 }
 
 Fault missing_file(const std::string& file) {
-    return Fault({file, 0, {}, "it does not exist; create it or mend the path"});
+    return Fault({file, 0, {}, "it does not exist", "create it or fix the path"});
 }
 
 void Reader::warn(Problem problem) {

@@ -47,7 +47,7 @@ std::string problem_json(const Problem& problem) {
     return json::object({{"file", json::quote(problem.file)},
                          {"line", std::to_string(problem.line)},
                          {"key", json::quote(problem.key)},
-                         {"text", json::quote(problem.text)}});
+                         {"text", json::quote(problem.text())}});
 }
 
 std::string server_json(const Entry& entry, bool reveal) {

@@ -9,13 +9,13 @@
 namespace mcpvisor::config {
 namespace {
 
-Error bad_value(std::string_view text, std::string_view expectation) {
-    return Error(fmt::format("'{}' {}", printable(text), expectation), ExitStatus::usage);
+Error bad_value(std::string_view text, std::string_view fault, const std::string& fix) {
+    return Error(fmt::format("'{}' {}", printable(text), fault), fix, ExitStatus::usage);
 }
 
 std::string filled(std::string_view text) {
     if (trim(text).empty()) {
-        throw Error("it is empty; give a value or leave it out", ExitStatus::usage);
+        throw Error("it is empty", "give a value or leave it out", ExitStatus::usage);
     }
     return std::string(text);
 }
@@ -23,7 +23,7 @@ std::string filled(std::string_view text) {
 Duration positive(std::string_view text) {
     const auto duration = parse_duration(text);
     if (duration < 1ms) {
-        throw bad_value(text, "is too short; give 1ms or more");
+        throw bad_value(text, "is too short", "give 1ms or more");
     }
     return duration;
 }
@@ -35,7 +35,7 @@ std::optional<Duration> positive_or_off(std::string_view text) {
 unsigned failure_count(std::string_view text) {
     const auto count = parse_count(text);
     if (count == 0) {
-        throw bad_value(text, "is too few; give 1 or more");
+        throw bad_value(text, "is too few", "give 1 or more");
     }
     return count;
 }
@@ -43,7 +43,7 @@ unsigned failure_count(std::string_view text) {
 std::size_t message_size(std::string_view text) {
     const auto size = parse_size(text);
     if (size < kib) {
-        throw bad_value(text, "is too small for a handshake; give 1KiB or more");
+        throw bad_value(text, "is too small for a handshake", "give 1KiB or more");
     }
     return size;
 }
@@ -54,7 +54,7 @@ std::optional<std::size_t> memory_limit(std::string_view text) {
 
 KillMode kill_mode(std::string_view text) {
     if (text != "tree" && text != "group") {
-        throw bad_value(text, "is not a way to kill; give tree or group");
+        throw bad_value(text, "is not a way to kill", "give tree or group");
     }
     return text == "tree" ? KillMode::tree : KillMode::group;
 }
@@ -64,7 +64,7 @@ Share share_mode(std::string_view text) {
         return Share::session;
     }
     if (text != "workspace" && text != "single") {
-        throw bad_value(text, "is not a way to share; give session, workspace or single");
+        throw bad_value(text, "is not a way to share", "give session, workspace or single");
     }
     return text == "workspace" ? Share::workspace : Share::single;
 }
@@ -72,7 +72,7 @@ Share share_mode(std::string_view text) {
 bool switch_value(std::string_view text) {
     const auto word = lowercase(trim(text));
     if (word != "true" && word != "false" && word != "1" && word != "0") {
-        throw bad_value(text, "is not a switch; give true or false");
+        throw bad_value(text, "is not a switch", "give true or false");
     }
     return word == "true" || word == "1";
 }
@@ -87,7 +87,7 @@ void add_dropped(Settings& settings, std::string_view text) {
     const auto name = filled(text);
     // It may be a pasted NAME=SECRET, so it is not shown.
     if (name.find_first_of("=,$ \t\n") != std::string::npos || name.find('*') < name.size() - 1) {
-        throw Error("it is no variable's name; give one NAME or PREFIX* at a time, with no value",
+        throw Error("it is no variable's name", "give one NAME or PREFIX* at a time, with no value",
                     ExitStatus::usage);
     }
     settings.drop_env.push_back(name);

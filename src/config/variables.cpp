@@ -104,7 +104,7 @@ std::string Expander::expand(std::string_view written, const Field& field, Unset
         result += value ? *value : written.substr(0, length);
         written.remove_prefix(length);
         if (std::max(result.size(), written.size()) >= longest_value) {
-            throw Fault(field.problem("it is too long to give to a program; pass it in a file"));
+            throw Fault(field.problem("it is too long to give to a program", "pass it in a file"));
         }
     }
     return result;
@@ -142,7 +142,7 @@ std::optional<std::string> Expander::resolve(const Reference& reference, const F
             return look_up(body, field, unset);
         }
         // It may be the tail of a password, so it is not named.
-        reader_.warn(field.problem("a $ in it starts a variable that is not set; set that one"));
+        reader_.warn(field.problem("a $ in it starts a variable that is not set", "set that one"));
         return unset == Unset::empties ? std::optional<std::string>("") : std::nullopt;
     }
     if (body.starts_with("input:")) {
@@ -178,10 +178,9 @@ std::optional<std::string> Expander::input(std::string_view body, const Field& f
         warn_if_foreign(body, field);
         return std::nullopt;
     }
-    return leave_to_editor(
-        field,
-        fmt::format("${{{}}} is an answer that only the editor knows; use a variable or envFile",
-                    shorten(body, longest_shown_name)));
+    return leave_to_editor(field, {fmt::format("${{{}}} is an answer that only the editor knows",
+                                               shorten(body, longest_shown_name)),
+                                   "use a variable or envFile"});
 }
 
 std::optional<std::string> Expander::editor_value(std::string_view name, const Field& field) {
@@ -206,9 +205,9 @@ std::optional<std::string> Expander::editor_value(std::string_view name, const F
         return "/";
     }
     if (needs_editor(name)) {
-        return leave_to_editor(field,
-                               fmt::format("only the editor knows ${{{}}}; write its value instead",
-                                           shorten(name, longest_shown_name)));
+        return leave_to_editor(
+            field, {fmt::format("only the editor knows ${{{}}}", shorten(name, longest_shown_name)),
+                    "write its value instead"});
     }
     return std::nullopt;
 }
@@ -224,9 +223,9 @@ std::optional<std::string> Expander::look_up(std::string_view name, const Field&
         return found->second;
     }
     const auto complaint = [&](std::string_view outcome) {
-        return fmt::format(
-            "the variable {} is not set{}; set it where the client or mcpvisor starts",
-            shorten(name, longest_shown_name), outcome);
+        return Failure{
+            fmt::format("the variable {} is not set{}", shorten(name, longest_shown_name), outcome),
+            "set it where the client or mcpvisor starts"};
     };
     switch (unset) {
     case Unset::fails: return give_up(field, complaint(""));
@@ -247,28 +246,28 @@ std::optional<std::string> Expander::file_content(std::string_view name, const F
     try {
         content = reader_.text(file, longest_value);
     } catch (const Fault& fault) {
-        return give_up(field, fault.what());
+        return give_up(field, fault.failure());
     }
     if (!content) {
-        return give_up(field, fmt::format("{} does not exist; create it or mend the path", file));
+        return give_up(field, {file + " does not exist", "create it or fix the path"});
     }
     redactor_.learn_configured(path::name(file), trim(*content));
     return std::string(trim(*content));
 }
 
-std::nullopt_t Expander::give_up(const Field& field, std::string text) {
+std::nullopt_t Expander::give_up(const Field& field, const Failure& failure) {
     if (!lenient_) {
-        throw Fault(field.problem(std::move(text)));
+        throw Fault(field.problem(failure));
     }
-    reader_.warn(field.problem(std::move(text)));
+    reader_.warn(field.problem(failure));
     return std::nullopt;
 }
 
-std::nullopt_t Expander::leave_to_editor(const Field& field, std::string text) {
+std::nullopt_t Expander::leave_to_editor(const Field& field, const Failure& failure) {
     if (!lenient_) {
-        throw UnsupportedEntry(Unsupported::editor_variable, field.problem(std::move(text)));
+        throw UnsupportedEntry(Unsupported::editor_variable, field.problem(failure));
     }
-    return give_up(field, std::move(text));
+    return give_up(field, failure);
 }
 
 /// Entries are often pasted from one client's file into another's.
@@ -281,11 +280,12 @@ void Expander::warn_if_foreign(std::string_view body, const Field& field) {
     // A lower-case name is an editor's, which no environment variable stands in for.
     const bool is_editors = is_lower_case(body.front()) && !body.starts_with("env:");
     const auto opening = is_editors ? "" : variable_opening(dialect_);
-    const auto mend =
+    const auto fix =
         opening.empty() ? "write its value instead" : fmt::format("write {}{}}}", opening, name);
-    reader_.warn(field.problem(fmt::format("{} doesn't expand ${{{}{}}}; {}", dialect_.client,
+    reader_.warn(field.problem(fmt::format("{} doesn't expand ${{{}{}}}", dialect_.client,
                                            shorten(without_default, longest_shown_name),
-                                           without_default == body ? "" : ":-…", mend)));
+                                           without_default == body ? "" : ":-…"),
+                               fix));
 }
 
 }  // namespace mcpvisor::config

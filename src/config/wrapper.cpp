@@ -81,7 +81,7 @@ RawSettings unwrap(Strings& words, const Field& command, const Site& site) {
                 chosen = settings_of(call->words[1], *arguments);
             }
         } catch (const Error& error) {
-            throw Fault(command.problem(error.what()));
+            throw Fault(command.problem(error.failure()));
         }
         if (call->unwrapped && options_can_move(*call, chosen)) {
             raw = merge(std::move(chosen), raw);
@@ -91,8 +91,9 @@ RawSettings unwrap(Strings& words, const Field& command, const Site& site) {
         } else {
             throw UnsupportedEntry(
                 Unsupported::runs_mcpvisor,
-                command.problem("it would launch mcpvisor on itself; give the server's own "
-                                "command, here or after `mcpvisor connect --`"));
+                command.problem(
+                    "it would launch mcpvisor on itself",
+                    "give the server's own command, here or after `mcpvisor connect --`"));
         }
     }
     return raw;

@@ -111,10 +111,9 @@ supervisor::Server& Catalog::make_way_for(supervisor::Server& server) {
     const Candidates others(supervisor_, server.name(), &server);
     const auto plan = policy::plan_claim(view_of(server), others.views, io::real_disk());
     if (plan.conflict) {
-        throw Error(
-            fmt::format("{} has a single process, whose clients gave it another {}; use the "
-                        "same, leave it out with --drop-env, or use another share mode",
-                        server.name(), list_some(*plan.conflict, 3)));
+        throw Error(fmt::format("{} has a single process, whose clients gave it another {}",
+                                server.name(), list_some(*plan.conflict, 3)),
+                    "use the same, leave it out with --drop-env, or use another share mode");
     }
     for (const auto at : plan.displaced) {
         for (supervisor::Instance* instance : others.servers[at]->live_instances()) {

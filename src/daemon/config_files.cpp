@@ -92,9 +92,8 @@ const config::Entry& entry_named(const config::Config& config, const std::string
     }
     if (const auto found = config.servers.find(name); found != config.servers.end()) {
         const auto& entry = found->second;
-        throw Error(entry.problem
-                        ? entry.problem->describe()
-                        : fmt::format("{} is disabled; enable it in {}", name, entry.file),
+        throw Error(entry.problem ? entry.problem->failure()
+                                  : Failure{name + " is disabled", "enable it in " + entry.file},
                     ExitStatus::usage);
     }
     if (includes(config.skipped, name)) {
@@ -106,9 +105,9 @@ const config::Entry& entry_named(const config::Config& config, const std::string
         names.push_back(other);
     }
     const auto near = closest(name, names);
-    throw Error(fmt::format("there is no server '{}' in the config; {}", name,
-                            near ? fmt::format("did you mean '{}'?", *near)
-                                 : "add it, or name the file that has it with -c"),
+    throw Error(fmt::format("there is no server '{}' in the config", name),
+                near ? fmt::format("did you mean '{}'?", *near)
+                     : "add it, or name the file that has it with -c",
                 ExitStatus::no_such_server);
 }
 

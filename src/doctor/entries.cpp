@@ -157,8 +157,9 @@ public:
     Findings check_script() const {
         const auto target = follow(launch_);
         const auto& script = target.entry;
-        if (script.empty() || target.prelude != command::Prelude::none || contains(script, "${") ||
-            disk_.kind(script) != Disk::Kind::missing || !definition_.settings.build.empty()) {
+        if (script.empty() || target.earlier_step != command::EarlierStep::none ||
+            contains(script, "${") || disk_.kind(script) != Disk::Kind::missing ||
+            !definition_.settings.build.empty()) {
             return {};
         }
         const bool is_certain =

@@ -8,7 +8,9 @@ namespace mcpvisor::document {
 inline constexpr std::size_t most_depth = 64;
 inline constexpr std::size_t most_values = 500'000;
 
-inline constexpr std::string_view too_deep = "it is nested too deeply for a config; flatten it";
+inline Fault too_deep(const std::string& file, std::size_t line) {
+    return Fault({file, line, {}, "it is nested too deeply for a config", "flatten it"});
+}
 
 Node parse_json(std::string text, const std::string& file, std::vector<Problem>& warnings);
 Node parse_toml(const std::string& text, const std::string& file);

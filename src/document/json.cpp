@@ -40,38 +40,40 @@ void make_strict(std::string& text) {
 }
 
 /// Our words for the parser's, which quote the file and so may quote a secret.
-std::string_view explain(std::string_view complaint) {
+Failure explain(std::string_view complaint) {
     struct Cause {
         std::string_view sign;
-        std::string_view words;
+        const char* words;
+        const char* fix;
     };
     constexpr std::array causes{
-        Cause{"backslash", R"(a backslash starts no known escape; write \\ for each one)"},
-        Cause{"4 hex digits", R"(\u lacks its four hex digits; write \\ for a plain backslash)"},
-        Cause{"surrogate", R"(a \u escape is half of a character; write the character itself)"},
-        Cause{"UTF-8", "the text is not UTF-8; save the file as UTF-8"},
-        Cause{"(LF)", R"(a string runs past the end of the line; close it with ", or write \n)"},
-        Cause{"closing quote", R"(a string is never closed; end it with ")"},
-        Cause{"control character", R"(a string holds a control character; write a tab as \t)"},
-        Cause{"invalid comment", "a comment is malformed; write // to the line's end, or /* */"},
-        Cause{"invalid number", "a number is malformed; put it in double quotes"},
-        Cause{"overflow", "a number is too large; put it in double quotes"},
-        Cause{"invalid literal",
-              "a word is bare, and only true, false and null may be; put it in straight "
-              "double quotes, or start a comment with //"},
-        Cause{"unexpected end of input", "the file ends too soon; close every { and ["},
-        Cause{"expected end of input", "text follows the end; put everything inside one { }"},
-        Cause{"object separator", "a name has no colon after it; add one"},
-        Cause{"object key", "a name is missing; remove the extra comma, or add one in quotes"},
-        Cause{"parsing value", "a value is missing; add it, or remove the extra comma"},
+        Cause{"backslash", "a backslash starts no known escape", R"(write \\ for each one)"},
+        Cause{"4 hex digits", R"(\u lacks its four hex digits)",
+              R"(write \\ for a plain backslash)"},
+        Cause{"surrogate", R"(a \u escape is half of a character)", "write the character itself"},
+        Cause{"UTF-8", "the text is not UTF-8", "save the file as UTF-8"},
+        Cause{"(LF)", "a string runs past the end of the line", R"(close it with ", or write \n)"},
+        Cause{"closing quote", "a string is never closed", R"(end it with ")"},
+        Cause{"control character", "a string holds a control character", R"(write a tab as \t)"},
+        Cause{"invalid comment", "a comment is malformed", "write // to the line's end, or /* */"},
+        Cause{"invalid number", "a number is malformed", "put it in double quotes"},
+        Cause{"overflow", "a number is too large", "put it in double quotes"},
+        Cause{"invalid literal", "a word is bare, and only true, false and null may be",
+              "put it in straight double quotes, or start a comment with //"},
+        Cause{"unexpected end of input", "the file ends too soon", "close every { and ["},
+        Cause{"expected end of input", "text follows the end", "put everything inside one { }"},
+        Cause{"object separator", "a name has no colon after it", "add one"},
+        Cause{"object key", "a name is missing", "remove the extra comma, or add one in quotes"},
+        Cause{"parsing value", "a value is missing", "add it, or remove the extra comma"},
     };
     complaint = complaint.substr(0, complaint.find("last read"));
-    for (const auto& [sign, words] : causes) {
+    for (const auto& [sign, words, fix] : causes) {
         if (contains(complaint, sign)) {
-            return words;
+            return {words, fix};
         }
     }
-    return "a comma or closing bracket is missing just before this, or a quote lacks its backslash";
+    return {
+        "a comma or closing bracket is missing just before this, or a quote lacks its backslash"};
 }
 
 /// Builds the tree from the parser's events, which alone tell lines and the spelling of numbers.
@@ -111,7 +113,7 @@ public:
     }
 
     bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
-        throw Fault(problem(line(), std::string(explain(error.what()))));
+        throw Fault(problem(line(), explain(error.what())));
     }
 
 private:
@@ -144,14 +146,14 @@ private:
         return {begin, taken_};
     }
 
-    Problem problem(std::size_t at_line, std::string text) const {
+    Problem problem(std::size_t at_line, Failure failure) const {
         Strings names;
         for (const auto& container : open_) {
             if (!container.next_name.empty()) {
                 names.push_back(shorten(container.next_name, longest_shown_name));
             }
         }
-        return {file_, at_line, join(names, "."), std::move(text)};
+        return {file_, at_line, join(names, "."), std::move(failure.cause), std::move(failure.fix)};
     }
 
     bool scalar(Kind kind, std::string text) {
@@ -160,7 +162,7 @@ private:
 
     bool open(Kind kind) {
         if (open_.size() == most_depth) {
-            throw Fault({file_, line(), {}, std::string(too_deep)});
+            throw too_deep(file_, line());
         }
         open_.push_back({{.kind = kind, .line = line(), .span = take_token()}});
         return true;
@@ -175,7 +177,8 @@ private:
 
     bool add(Node node) {
         if (++values_ > most_values) {
-            throw Fault({file_, line(), {}, "it has too many values; move the servers out of it"});
+            throw Fault(
+                {file_, line(), {}, "it has too many values", "move the servers out of it"});
         }
         node.line = node.line == 0 ? line() : node.line;
         if (open_.empty()) {
@@ -198,9 +201,8 @@ private:
         } else {
             Node& earlier = members[found->second];
             if (warnings_.size() < most_warnings && !is_comment_key(node.name)) {
-                const auto text = fmt::format(
-                    "it replaces the one on line {}; remove or rename one", earlier.line);
-                warnings_.push_back(problem(node.line, text));
+                const auto cause = fmt::format("it replaces the one on line {}", earlier.line);
+                warnings_.push_back(problem(node.line, {cause, "remove or rename one"}));
             }
             earlier = std::move(node);
         }
@@ -243,7 +245,7 @@ std::size_t closing_quote(std::string_view text, std::size_t opening) {
 Node parse_json(std::string text, const std::string& file, std::vector<Problem>& warnings) {
     // An editor leaves a file empty for a moment as it saves, which must not stop every server.
     if (trim(text).empty()) {
-        throw Fault({file, 0, {}, "it is empty; write {} for a config without servers"});
+        throw Fault({file, 0, {}, "it is empty", "write {} for a config without servers"});
     }
     make_strict(text);
     return trim(text).empty() ? Node{Kind::table} : Builder(text, file, warnings).build();

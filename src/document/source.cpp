@@ -12,7 +12,7 @@ bool is_utf16(std::string_view bytes) {
 std::string as_utf8(const std::string& bytes) {
     auto text = is_utf16(bytes) ? utf16_to_utf8(bytes) : bytes;
     if (!text) {
-        throw Error("its UTF-16 can't be decoded; save it as UTF-8");
+        throw Error("its UTF-16 can't be decoded", "save it as UTF-8");
     }
     return std::move(*text);
 }
@@ -43,7 +43,8 @@ std::string line_end_near(const std::string& saved, std::size_t at) {
 Source::Source(std::string bytes) : bytes_(std::move(bytes)) {
     const auto saved = as_utf8(bytes_);
     if (saved.find('\0') != std::string::npos) {
-        throw Error("it holds NUL bytes, so it is binary or in a wide encoding; save it as UTF-8");
+        throw Error("it holds NUL bytes, so it is binary or in a wide encoding",
+                    "save it as UTF-8");
     }
     text_.reserve(saved.size());
     for (auto at = marks_length(saved); at < saved.size(); at = step(saved, at)) {

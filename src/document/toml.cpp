@@ -33,7 +33,7 @@ public:
                 ++line;
                 dots = 0;
             } else if (letter == '.' && ++dots > most_dots) {
-                throw Fault({file_, line, {}, "the line has too many dots; break it up"});
+                throw Fault({file_, line, {}, "the line has too many dots", "break it up"});
             }
         }
     }
@@ -41,7 +41,7 @@ public:
     Node convert(const toml::node& source, std::size_t depth) const {
         Node node{.line = source.source().begin.line};
         if (depth > most_depth) {
-            throw Fault({file_, node.line, {}, std::string(too_deep)});
+            throw too_deep(file_, node.line);
         }
         if (const auto* table = source.as_table()) {
             node.kind = Kind::table;
@@ -86,20 +86,21 @@ private:
 };
 
 /// The parser quotes keys and single characters, but also whole numbers, which may be secrets.
-std::string explain_toml(std::string_view complaint) {
+Failure explain_toml(std::string_view complaint) {
     if (contains(complaint, "redefine")) {
-        return fmt::format("{}; remove or rename one", complaint);
+        return {std::string(complaint), "remove or rename one"};
     }
     if (contains(complaint, "not representable") || contains(complaint, "not be interpreted")) {
-        return "a number is malformed or too large; put it in quotes";
+        return {"a number is malformed or too large", "put it in quotes"};
     }
     if (contains(complaint, "utf-8")) {
-        return "the text is not UTF-8; save the file as UTF-8";
+        return {"the text is not UTF-8", "save the file as UTF-8"};
     }
     if (contains(complaint, "escape") || contains(complaint, "unicode scalar")) {
-        return R"(a backslash starts no known escape; write \\ for each one, or use 'single quotes')";
+        return {"a backslash starts no known escape",
+                R"(write \\ for each one, or use 'single quotes')"};
     }
-    return fmt::format("{}; put text in quotes, and close every quote and bracket", complaint);
+    return {std::string(complaint), "put text in quotes, and close every quote and bracket"};
 }
 
 }  // namespace
@@ -110,7 +111,8 @@ Node parse_toml(const std::string& text, const std::string& file) {
     try {
         return converter.convert(toml::parse(text), 0);
     } catch (const toml::parse_error& error) {
-        throw Fault({file, error.source().begin.line, {}, explain_toml(error.description())});
+        const auto [cause, fix] = explain_toml(error.description());
+        throw Fault({file, error.source().begin.line, {}, cause, fix});
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// toml++, header-only, and mended so that no input leads it into undefined behaviour.
+// toml++, header-only, and fixed so that no input leads it into undefined behaviour.
 
 #include <cstdint>
 

@@ -17,9 +17,10 @@ std::string_view noun_for(Node::Kind kind) {
 
 }  // namespace
 
-std::string Problem::describe() const {
+Failure Problem::failure() const {
     const auto place = line == 0 ? file : fmt::format("{}:{}", file, line);
-    return printable(fmt::format("{}: {}{}{}", place, key, key.empty() ? "" : ": ", text));
+    return {printable(fmt::format("{}: {}{}{}", place, key, key.empty() ? "" : ": ", cause)),
+            printable(fix)};
 }
 
 Strings describe(const std::vector<Problem>& problems) {
@@ -61,7 +62,8 @@ const std::string& Field::text() const {
         throw wrong_kind("a string");
     }
     if (node_->text.find('\0') != std::string::npos) {
-        throw Fault(problem("it holds a NUL character, which no program can be given; remove it"));
+        throw Fault(
+            problem("it holds a NUL character, which no program can be given", "remove it"));
     }
     return node_->text;
 }
@@ -107,8 +109,8 @@ std::vector<Field> Field::one_or_more() const {
     return is(string) || is(number) ? std::vector{*this} : items();
 }
 
-Problem Field::problem(std::string text) const {
-    return {file(), line_, key_, std::move(text)};
+Problem Field::problem(std::string cause, std::string fix) const {
+    return {file(), line_, key_, std::move(cause), std::move(fix)};
 }
 
 Field Field::member(const Node& node, std::string_view name) const {
@@ -117,7 +119,8 @@ Field Field::member(const Node& node, std::string_view name) const {
 }
 
 Fault Field::wrong_kind(std::string_view wanted) const {
-    return Fault(problem(fmt::format("it is {}; give {}", noun_for(node_->kind), wanted)));
+    return Fault(
+        problem(fmt::format("it is {}", noun_for(node_->kind)), fmt::format("give {}", wanted)));
 }
 
 }  // namespace mcpvisor::document

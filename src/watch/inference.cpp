@@ -16,10 +16,10 @@ namespace mcpvisor::watch {
 namespace {
 
 using command::Compilation;
-using command::Pitfall;
-using command::Prelude;
+using command::EarlierStep;
 using command::ProjectFiles;
 using command::Target;
+using command::Warning;
 
 /// Up to its script. The rest may come from a file, and hold secrets that nothing else knows.
 std::string show_replacement(Strings words) {
@@ -36,20 +36,20 @@ std::string show_replacement(Strings words) {
     return shorten(join(words, " "), 300) + (is_cut ? " …" : "");
 }
 
-Advice advise_on(const Pitfall& pitfall) {
+Advice advise_on(const Warning& warning) {
     const auto replacement =
-        pitfall.replacement.empty() ? "the server" : show_replacement(pitfall.replacement);
-    switch (pitfall.kind) {
-    case Pitfall::Kind::watcher:
-        return {pitfall.culprit +
+        warning.replacement.empty() ? "the server" : show_replacement(warning.replacement);
+    switch (warning.kind) {
+    case Warning::Kind::watcher:
+        return {warning.culprit +
                     " restarts the server unseen, which hides its crashes and skips the handshake",
                 fmt::format("run {} in its place, and mcpvisor reloads it", replacement)};
-    case Pitfall::Kind::cached_copy:
-        return {pitfall.culprit + " runs a cached copy of the project, which edits don't reach",
+    case Warning::Kind::cached_copy:
+        return {warning.culprit + " runs a cached copy of the project, which edits don't reach",
                 fmt::format("run {} in its place", replacement)};
-    case Pitfall::Kind::no_stdin: break;
+    case Warning::Kind::no_stdin: break;
     }
-    return {pitfall.culprit + " gives the server no stdin, so it hears no request",
+    return {warning.culprit + " gives the server no stdin, so it hears no request",
             "add --no-capture-output after run", true};
 }
 
@@ -123,17 +123,17 @@ private:
         if (!target.runnable) {
             return;
         }
-        for (const auto& pitfall : target.pitfalls) {
+        for (const auto& warning : target.warnings) {
             const auto& watch = definition_.settings.watch;
-            if (pitfall.kind != Pitfall::Kind::cached_copy || !watch || !watch->empty()) {
-                add(inference_.advice, advise_on(pitfall));
+            if (warning.kind != Warning::Kind::cached_copy || !watch || !watch->empty()) {
+                add(inference_.advice, advise_on(warning));
             }
         }
         if (!files_.is_installed(target.entry.empty() ? target.root : target.entry)) {
             take_code(target);
             for (const auto& dependency : local_dependencies(target, files_)) {
                 watch_folder(dependency.root, dependency.language);
-                if (target.prelude != Prelude::build) {
+                if (target.earlier_step != EarlierStep::build) {
                     advise_if_stale(dependency, find_compilation(dependency.entry, files_));
                 }
             }
@@ -144,9 +144,9 @@ private:
     }
 
     void take_code(const Target& code) {
-        const auto prelude = code.prelude;
+        const auto earlier_step = code.earlier_step;
         const auto compilation = find_compilation(code.entry, files_);
-        if (prelude == Prelude::build && watch_sources(code, compilation)) {
+        if (earlier_step == EarlierStep::build && watch_sources(code, compilation)) {
             return;  // since each start rewrites the output
         }
         advise_if_stale(code, compilation);
@@ -159,8 +159,8 @@ private:
         if (code.entry.empty()) {
             return;
         }
-        if (prelude == Prelude::none ||
-            (prelude == Prelude::unknown && files_.is_file(code.entry))) {
+        if (earlier_step == EarlierStep::none ||
+            (earlier_step == EarlierStep::unknown && files_.is_file(code.entry))) {
             add(inference_.entries, code.entry);
         }
         if (!Selection(inference_.rules, {}, definition_.cwd).covers(code.entry)) {

@@ -15,10 +15,10 @@ namespace {
 
 constexpr std::size_t most_described = 6;
 
-Error bad_pattern(std::string_view kind, std::string_view pattern, std::string_view fault) {
+Error bad_pattern(std::string_view kind, std::string_view pattern, const Failure& fault) {
     return Error(
-        fmt::format("bad {} pattern '{}': {}", kind, printable(shorten(pattern, 200)), fault),
-        ExitStatus::usage);
+        fmt::format("bad {} pattern '{}': {}", kind, printable(shorten(pattern, 200)), fault.cause),
+        fault.fix, ExitStatus::usage);
 }
 
 /// What is left of `path` after `base`, if it lies within.
@@ -67,7 +67,7 @@ bool excludes(const Rule& rule, std::string_view beneath_base) {
 
 Rule parse_rule(std::string_view pattern, const std::string& cwd, const Disk& disk) {
     if (pattern.empty()) {
-        throw bad_pattern("watch", pattern, "it is empty");
+        throw bad_pattern("watch", pattern, {"it is empty"});
     }
     try {
         auto rule = split_at_wildcard(pattern, cwd, [&](const std::string& path) {
@@ -76,7 +76,7 @@ Rule parse_rule(std::string_view pattern, const std::string& cwd, const Disk& di
         compile(rule.glob);  // for its faults, while the user's own words are at hand
         return rule;
     } catch (const Error& fault) {
-        throw bad_pattern("watch", pattern, fault.what());
+        throw bad_pattern("watch", pattern, fault.failure());
     }
 }
 
@@ -92,7 +92,7 @@ Selection::Selection(std::vector<Rule> rules, const Strings& ignore, std::string
             std::ranges::for_each(expand_braces(pattern),
                                   [this](const std::string& choice) { add_ignore(choice); });
         } catch (const Error& fault) {
-            throw bad_pattern("ignore", pattern, fault.what());
+            throw bad_pattern("ignore", pattern, fault.failure());
         }
     }
 }
@@ -102,7 +102,7 @@ void Selection::add_ignore(std::string_view pattern) {
         throw Error("it is empty");
     }
     if (pattern.starts_with('!')) {
-        throw Error("'!' can't undo an ignore; for a name that starts with it, write '\\!'");
+        throw Error("'!' can't undo an ignore", "for a name that starts with it, write '\\!'");
     }
     const auto body = pattern.substr(0, pattern.find_last_not_of('/') + 1);
     const bool anchored = contains(body, "/") || body.empty() || body == "." || body == "..";

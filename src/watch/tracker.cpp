@@ -137,7 +137,7 @@ void Tracker::scanned(Scan scan, Instant now) {
     }
     if (phase == Phase::scanning) {
         record(scan.findings, now);
-        // What mends a build may be unwatched, so saving a file unchanged tries again.
+        // What fixes a build may be unwatched, so saving a file unchanged tries again.
         const auto was_saved = [&](const Finding& file) {
             return scanning_.contains(file.path) || (file.written && is_polled(file.path));
         };

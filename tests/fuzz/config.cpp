@@ -67,7 +67,7 @@ void check_outcome(const Project& project, const Config& config) {
     const std::size_t line_ends =
         std::ranges::count_if(project.text, [](char byte) { return byte == '\n' || byte == '\r'; });
     for (const auto& problem : config.problems()) {
-        require(!problem.text.empty() && problem.line <= line_ends + 2,
+        require(!problem.cause.empty() && problem.line <= line_ends + 2,
                 "a problem has words, and a line of its file or the one after");
     }
 }

@@ -10,14 +10,14 @@
 namespace mcpvisor::command {
 
 /// What runs before a command, in its script or as a package's `prestart`.
-enum class Prelude : std::uint8_t {
+enum class EarlierStep : std::uint8_t {
     none,
     unknown,  ///< it may make the entry, so a missing one proves nothing
     build,    ///< each start compiles the sources anew
 };
 
 /// Something in a command that works against a supervised server.
-struct Pitfall {
+struct Warning {
     enum class Kind : std::uint8_t { watcher, cached_copy, no_stdin };
 
     Kind kind;
@@ -34,8 +34,8 @@ struct Target {
     std::string package{};               ///< a package, module or image, without its version
     std::string program{};               ///< the name of the innermost command
     bool runnable = true;                ///< false if a program on the way is missing
-    Prelude prelude = Prelude::none;
-    std::vector<Pitfall> pitfalls{};
+    EarlierStep earlier_step = EarlierStep::none;
+    std::vector<Warning> warnings{};
     /// What a wrapper goes on to run, and what a shell's line runs on its other branches.
     std::vector<Target> inner{};
 };
@@ -49,7 +49,7 @@ struct Command {
     std::string project{};  ///< the Python project that a launcher has made importable
     bool provided = false;  ///< a launcher may supply programs that aren't on `PATH`
     bool doubtful = false;  ///< something unknown came before, so only what exists is believed
-    Prelude prelude = Prelude::none;
+    EarlierStep earlier_step = EarlierStep::none;
     /// A command that may run one of several counts for as many, which bounds the whole search.
     unsigned depth = 0;
 

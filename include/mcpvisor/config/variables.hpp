@@ -45,8 +45,8 @@ private:
     std::optional<std::string> editor_value(std::string_view name, const Field& field);
     std::optional<std::string> look_up(std::string_view name, const Field& field, Unset unset);
     std::optional<std::string> file_content(std::string_view name, const Field& field);
-    std::nullopt_t give_up(const Field& field, std::string text);
-    std::nullopt_t leave_to_editor(const Field& field, std::string text);
+    std::nullopt_t give_up(const Field& field, const Failure& failure);
+    std::nullopt_t leave_to_editor(const Field& field, const Failure& failure);
 
     void warn_if_foreign(std::string_view body, const Field& field);
 

@@ -15,17 +15,21 @@ namespace mcpvisor::document {
 
 inline constexpr std::size_t longest_shown_name = 100;
 
-/// Something wrong in a file. Its text gives the cause and the mend, and holds no secret.
+/// Something wrong in a file. Its words hold no secret.
 struct Problem {
     std::string file;
     std::size_t line = 0;  ///< 0 if it concerns the whole file
     std::string key;
-    std::string text;
+    std::string cause;
+    std::string fix{};
 
     bool operator==(const Problem&) const = default;
 
-    /// "FILE:LINE: KEY: TEXT", fit for a terminal.
-    std::string describe() const;
+    /// "CAUSE; FIX".
+    std::string text() const { return Failure{cause, fix}.text(); }
+    /// Its cause is "FILE:LINE: KEY: CAUSE". Both parts are fit for a terminal.
+    Failure failure() const;
+    std::string describe() const { return failure().text(); }
 };
 
 Strings describe(const std::vector<Problem>& problems);
@@ -34,7 +38,7 @@ Strings describe(const std::vector<Problem>& problems);
 class Fault : public Error {
 public:
     explicit Fault(Problem problem)
-        : Error(problem.describe(), ExitStatus::usage), problem_(std::move(problem)) {}
+        : Error(problem.failure(), ExitStatus::usage), problem_(std::move(problem)) {}
 
     const Problem& problem() const { return problem_; }
 
@@ -106,7 +110,8 @@ public:
     /// A scalar counts as a list of one.
     std::vector<Field> one_or_more() const;
 
-    Problem problem(std::string text) const;
+    Problem problem(std::string cause, std::string fix = {}) const;
+    Problem problem(const Failure& failure) const { return problem(failure.cause, failure.fix); }
 
 private:
     Field(const Document& document, const Node* node, std::string key, std::size_t line)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mcpvisor/base/disk.hpp"
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/watch/selection.hpp"
@@ -12,13 +13,13 @@ namespace mcpvisor::watch {
 
 /// Something about a launch that the log, `doctor` and `adopt` all warn of, in these words.
 struct Advice {
-    std::string text;
-    std::string mend;
-    bool is_fatal = false;  ///< the server can't answer until it is mended
+    std::string cause;
+    std::string fix;
+    bool is_fatal = false;  ///< the server can't answer until it is fixed
 
     bool operator==(const Advice&) const = default;
 
-    std::string describe() const { return text + "; " + mend; }
+    std::string describe() const { return Failure{cause, fix}.text(); }
 };
 
 /// The user's own code behind a command. Paths have their links resolved.

@@ -65,6 +65,7 @@ TEST_CASE_FIXTURE(ConfigFixture, "a bad entry fails alone, and says why") {
         CAPTURE(problems());
         REQUIRE(result.problems().size() == 1);
         CHECK(result.servers.at("bad").problem->line == 2);
+        CHECK_FALSE(contains(result.servers.at("bad").problem->cause, "; "));
         CHECK(server("bad").name == "bad");
         CHECK(server("good").command == "x");
         CHECK(contains(problems(), refusal.words));

@@ -19,7 +19,7 @@ TEST_CASE("the user's config is in the XDG config folder") {
 
 TEST_CASE_FIXTURE(ConfigFixture, "only a named file has to exist, and both are sources") {
     load({"/gone.json"});
-    CHECK(problems() == "/gone.json: it does not exist; create it or mend the path");
+    CHECK(problems() == "/gone.json: it does not exist; create it or fix the path");
     CHECK(result.sources == Strings{std::string(users_file), "/gone.json"});
     load({path::resolve(write("a/b", ""), "..")});
     CHECK(contains(problems(), "not a regular file"));
