@@ -6,79 +6,84 @@ mcpvisor-clients - which MCP clients have been run with mcpvisor, and how they b
 
 # CODING AGENTS
 
-*./dev agents* runs these four, at these versions, on Linux with no network but loopback.
-The agent and mcpvisor are real. The model is a stand-in that scripts the tool calls, and
-the server is the tests' own.
+These four agents have been run with mcpvisor by *./dev agents*, on Linux and
+with no network but loopback. The agent and mcpvisor were real. The model was a
+stand-in that scripts the tool calls, and the server was a test server.
 
 [[ *Agent*
 :[ *Version*
 :[ *Opens with*
 :[ *Ends a server with*
-:[ *Sees a new tool*
-:[ *Sees changed arguments*
 |  Claude Code
 :  2.1.358
 :  a probe
 :  SIGINT, then SIGTERM
-:  yes
-:  no
 |  Codex
 :  0.177.3
 :  a probe
 :  SIGTERM
-:  no
-:  no
 |  Gemini CLI
 :  0.72.0
 :  *initialize*
 :  end of input, then SIGTERM
-:  yes
-:  yes
 |  opencode
 :  1.19.5
 :  *initialize*
 :  end of input, then SIGTERM
-:  yes
-:  yes
 
-With each of them, all of this works:
+A probe is *server/discover*, followed by *initialize* if the server refuses it.
+The two agents that probe were run against servers of both eras.
 
-- *adopt* takes the agent's own config.
+## What works with each agent
+
+- *adopt* edits the agent's own config.
 - The call after an edit runs the new code.
-- The model reads the error of a broken build, and the last output of a crash. The session
-  goes on after both.
+- The model reads the error of a broken build, and the last output of a crash.
+  The session goes on after both.
 - After *adopt --share*, two sessions use one process, which is started once.
-- After *adopt --lazy*, a second session starts nothing until it calls.
-- After *adopt --dev*, one session starts with a broken server, reads the error, and once that
-  is mended calls a tool that was added and one whose arguments have changed.
-- At exit the server gets the same first signal as without mcpvisor, once, and its
-  clean-up runs.
+- After *adopt --lazy*, a second session starts nothing until it calls a tool.
+- After *adopt --dev*, a session can start with a broken server and read its
+  error. Once the server is fixed, the same session can call a new tool, and a
+  tool whose arguments have changed.
+- When the agent exits, the server gets the same first signal as without
+  mcpvisor, once, and its clean-up runs.
 - Nothing is left after *kill -9* of the agent.
 
-A probe is *server/discover*, followed by *initialize* if that is refused. The two agents
-that probe are run against servers of both eras.
+## Known problems of the agents
 
-## What the agents get wrong
+*Changed tools*
+	mcpvisor announces changes to all four agents, but only Gemini CLI and
+	opencode see both a new tool and changed arguments. Claude Code sees a new
+	tool, but keeps each tool's first schema. Codex never lists the tools again.
+	Use *--dev* to work around this.
 
-- Codex never lists tools again, and Claude Code keeps a tool's first schema, though
-  mcpvisor announces both. *--dev* gets round that.
-- Each drops a server for the whole session if its handshake fails. *--dev* gets round that too.
-- Claude Code, Codex and opencode give each session's servers variables of its own. A
-  shared server doesn't get those; *mcpvisor*(5) lists them. If a newer agent adds one,
-  *doctor* names it, and *--drop-env* is the mend.
-- Codex's sandbox denies its shell commands Unix sockets, so *mcpvisor status* there exits
-  5. That was tested with a like filter of system calls, not with Codex.
+*A server that is broken at launch*
+	Each agent drops a server for the whole session if its handshake fails.
+	*--dev* works around this too.
+
+*Variables for each session*
+	Claude Code, Codex and opencode give servers some variables that differ in
+	each session. A shared server doesn't get those variables; see *ENVIRONMENT*
+	in *mcpvisor*(5). If a newer agent adds such a variable, *doctor* names it,
+	and you can give it to *--drop-env*.
+
+*Codex's sandbox*
+	The sandbox denies Unix sockets to shell commands, so *mcpvisor status*
+	exits with status 5 there. This was tested with a similar filter of system
+	calls, not with Codex itself.
 
 # OTHER CLIENTS
 
-The official TypeScript SDK's clients, 1.x and 2.x, run in *./dev test*.
+The clients of the official TypeScript SDK, 1.x and 2.x, are run by *./dev
+test*.
 
-VS Code 1.114, as code-server, runs in *./dev editor*, with the extension. A tool call after a rebuild runs
-the new code, and nothing is left after a reload of the window, its closing, or *kill -9* of the extension
-host. Its own Restart Server only reconnects to a shared process.
+VS Code 1.114, as code-server, is run with the extension by *./dev editor*. A
+tool call after a rebuild runs the new code. Nothing is left after the window is
+reloaded or closed, or after *kill -9* of the extension host. For a shared
+server, VS Code's own Restart Server only reconnects to the same process.
 
-The other clients that *mcpvisor-adopt*(1) lists have not been run. Their files are read as
-their documentation or source says.
+The other clients that *mcpvisor-adopt*(1) lists have not been run. mcpvisor
+reads their files as their documentation or source describes.
 
 # SEE ALSO
 

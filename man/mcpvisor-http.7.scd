@@ -2,178 +2,200 @@ mcpvisor-http(7)
 
 # NAME
 
-mcpvisor-http - supervised MCP servers over HTTP
+mcpvisor-http - serve supervised MCP servers over HTTP
 
 # SYNOPSIS
 
-*mcpvisor run --http* [_HOST_:]_PORT_ [_OPTION_]... *--* _COMMAND_...
-
-*mcpvisor serve --http* [_HOST_:]_PORT_ [_OPTION_]...
-
-```
-mcpvisor run --http 8931 -- node dist/index.js &
-curl http://127.0.0.1:8931/mcp \\
-  -H "Authorization: Bearer $(cat ~/.local/state/mcpvisor/token)" \\
-  --json '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{
-    "protocolVersion":"2025-11-25","capabilities":{},
-    "clientInfo":{"name":"curl","version":"1"}}}' \\
-  -H "Accept: application/json, text/event-stream"
-```
+*mcpvisor run --http* [_host_:]_port_ [_options_] *--* _command_...++
+*mcpvisor serve --http* [_host_:]_port_ [_options_]
 
 # DESCRIPTION
 
-The servers still speak stdio. An HTTP client gets the same reloads, restarts,
-sharing and errors as any other. *run --http* ignores its stdin and its parent,
-and ends on SIGTERM, SIGINT or SIGHUP. *mcpvisor status* shows each URL, and
-where the token is.
+With *--http*, mcpvisor makes a stdio server available to clients that connect
+by URL. Those clients get the same reloads, restarts, sharing and errors as any
+other. This example serves one server, and opens a session with it:
 
-*serve* offers the servers of its own config files, and follows edits to them.
-Servers that other callers bring to the daemon are not offered.
+```
+mcpvisor run --http 8931 -- node dist/index.js &
+token=$(cat ~/.local/state/mcpvisor/token)
+curl http://127.0.0.1:8931/mcp \\
+  -H "Authorization: Bearer $token" \\
+  -H "Accept: application/json, text/event-stream" \\
+  --json '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{
+    "protocolVersion":"2025-11-25","capabilities":{},
+    "clientInfo":{"name":"curl","version":"1"}}}'
+```
+
+Wait for the line "listening on" before you read the token. *mcpvisor status*
+also shows each URL, and where the token is.
+
+*run --http* ignores its stdin and its parent process. It exits on SIGTERM,
+SIGINT or SIGHUP.
+
+*serve --http* offers each server of its own config files at */mcp/*_name_, and
+follows edits of those files. It doesn't offer servers that other callers bring
+to the daemon.
 
 # OPTIONS
 
-*--http* [_HOST_:]_PORT_
-	_HOST_ is an IP address, such as _0.0.0.0_ or _[::1]_, or _localhost_; the
-	default is _127.0.0.1_. Port 0 picks a free one. For *serve* the top-level
-	*http* key of the user's config does the same; see *mcpvisor*(5).
+*--http* [_host_:]_port_
+	Listen on this address. _host_ is _localhost_ or an IP address, such as
+	_0.0.0.0_ or _[::1]_, and the default is _127.0.0.1_. Port 0 picks a free
+	port. *serve* can also take the address from the key *http*; see
+	*mcpvisor*(5).
 
 *--no-auth*
-	Ask for no token. It is refused beyond loopback. Every user of the machine
-	can then call your servers.
+	Don't ask for a token. Every user of the machine can then call your servers.
+	This is allowed only on a loopback address.
 
-*--allow-origin* _ORIGIN_
+*--allow-origin* _origin_
 	Let a web page connect, such as the Inspector at _http://localhost:6274_.
-	Repeatable; there is no wildcard.
+	Repeatable. There is no wildcard.
 
-*--allow-host* _HOST_[:_PORT_]
-	Answer to this name too, as a reverse proxy may need. Repeatable.
+*--allow-host* _host_[:_port_]
+	Also answer requests for this host name, as a reverse proxy may need.
+	Repeatable.
 
-*--session-idle* _TIME_
-	See *EXPIRY*. As *sessionIdle* it goes in a server's entry or in *defaults*.
-	It must be positive; the default is 30m.
+*--session-idle* _time_
+	How long an idle session is kept; see *EXPIRY*. The time must be positive.
+	For *serve*, set *sessionIdle* in a server's entry or in *defaults*.
+
+# ACCESS
+
+mcpvisor checks three headers, in this order, before it reads a request's body.
+
+*Host* (or status 403)
+	It must be a loopback address, _localhost_, or a name given to
+	*--allow-host*. If mcpvisor listens beyond loopback, any IP address is
+	accepted too.
+
+*Origin* (or status 403)
+	If it is present, it must be mcpvisor's own address and port, or an origin
+	given to *--allow-origin*. Those origins get CORS headers, and an answer to
+	their preflight requests.
+
+*Authorization: Bearer* _token_ (or status 401)
+	It is required everywhere except for */healthz*, */readyz* and preflight
+	requests, which name no server.
+
+The token is the value of *MCPVISOR_TOKEN*, which *run* hides from the server.
+Without that variable, the token is in _~/.local/state/mcpvisor/token_. mcpvisor
+makes that file on first use with mode 0600, and refuses it if others can read
+it. To change the token, delete the file and restart mcpvisor.
+
+Session ids are 192 random bits, and are never logged. Logs and events identify
+a session by a serial number instead.
+
+There is no TLS. If you listen beyond loopback, put a reverse proxy in front.
 
 # ROUTES
 
-*/mcp/*_NAME_
-	Streamable HTTP, in both eras. _NAME_ is percent-encoded. Under *run*, */mcp*
-	is the same.
+*/mcp/*_name_
+	Streamable HTTP, in both eras. _name_ is percent-encoded. Under *run*,
+	*/mcp* works too.
 
-*/sse/*_NAME_
-	The HTTP+SSE transport of 2024-11-05. Under *run*, */sse* is the same.
+*/sse/*_name_
+	The HTTP+SSE transport of 2024-11-05. Under *run*, */sse* works too.
 
 */metrics*
 	See *mcpvisor-telemetry*(7).
 
 */healthz*
-	200 while mcpvisor runs.
+	Answers 200 while mcpvisor is running.
 
 */readyz*
-	200, or 503 while mcpvisor is shutting down or a process of a server that it
-	serves is in _backoff_ or _failed_.
+	Answers 200 normally. It answers 503 while mcpvisor is shutting down, or
+	while a process of a server that it serves is in the state _backoff_ or
+	_failed_.
 
-A POST needs *Content-Type: application/json* (else 415), and at */mcp* an
-*Accept* that allows JSON (else 406). It is answered with JSON if the answer is the
-first message for it and comes within 15 seconds, and otherwise with a stream. A client
-that accepts no stream gets the answer alone, and can't listen. Without a request in
-it, a POST gets 202.
+# REQUESTS
 
-Answers that a session has yet to read count against its limit of *maxMessage*, or
-16 MiB if that is more.
+A POST needs *Content-Type: application/json*, or it gets status 415. At */mcp*
+it also needs an *Accept* that allows JSON, or it gets 406. A POST that contains
+no request gets 202.
 
-## Sessions: 2025-03-26 to 2025-11-25
+The response is plain JSON if the answer is the first message for that POST and
+comes within 15 s. Otherwise the response is a stream. A client that accepts no
+stream gets only the answer, and can't listen.
 
-_initialize_ opens a session, and its response carries *Mcp-Session-Id*. A later
-POST without that gets 400; one for a session that has ended gets 404. DELETE
-ends it.
+## The legacy era: 2025-03-26 to 2025-11-25
 
-Progress goes out on the stream of its own call. A server's request or log line
-goes on that of the session's latest call, since stdio doesn't say which call
-caused it. All else goes on the session's one GET stream; a second gets 409.
-While there is none, 64 KiB of messages wait for it, but a request goes out with
-a call that is waiting, or with the next. Past that size the oldest are dropped, log lines and
-progress before any other.
+*initialize* opens a session, and its response has an *Mcp-Session-Id* header. A
+later POST without that header gets 400, and a POST for a session that has ended
+gets 404. DELETE ends the session.
 
-A session that shares a process may also get a _roots/list_ from mcpvisor, on the
-stream of the request that is waiting for it; see *SHARING* in *mcpvisor*(1).
+The server's messages reach the client as follows:
 
-Hanging up doesn't cancel a call, unless its session then expires. Streams can't
-be resumed, so its answer is lost. Closing the sending half of a connection counts
-as hanging up.
+- Progress goes on the stream of its own call.
+- A request or log message goes on the stream of the session's latest call,
+  because stdio doesn't say which call caused it.
+- mcpvisor's own *roots/list* goes on the stream of the request that is waiting
+  for the roots; see *SHARING* in *mcpvisor*(7).
+- Everything else goes on the session's GET stream. A session may have only one,
+  and a second GET gets 409.
 
-## Stateless requests: 2026-07-28
+While a session has no GET stream, up to 64 KiB of messages wait for it. Beyond
+that size the oldest are dropped, starting with log messages and progress. A
+request doesn't wait for the GET stream: it goes out with a call that is waiting
+for its answer, or with the next call.
 
-Each POST stands alone, and hanging up cancels it. Such requests share one
-process even with *share: session*, since nothing tells their clients apart.
-That process is kept for *sessionIdle* after the latest, unless *share* is
-_single_ and a client of the other era wants it. Notifications get 202, and are
-dropped.
+Hanging up doesn't cancel a call, unless the session then expires. The call's
+answer is lost, because streams can't be resumed. Closing the sending half of a
+connection counts as hanging up.
 
-*MCP-Protocol-Version*, *Mcp-Method*, *Mcp-Name* and *Mcp-Param-\** must agree
-with the body, or the request gets 400 and error -32020. To learn which
-arguments are mirrored, mcpvisor sends the server a _tools/list_ of its own:
-before the first call to each process, after a client has listed the tools, and
-before it refuses a call.
+## The modern era: 2026-07-28
 
-Error -32601 comes with status 404; -32020, -32021 and -32022 come with 400.
-Error -32022 lists only 2026-07-28, since a legacy version is agreed by _initialize_.
+Each POST stands alone, and hanging up cancels it. Notifications get 202, and
+are dropped.
 
-# ACCESS
+Nothing tells the clients of such requests apart, so they share one process even
+with *--share session*. That process is kept for the time of *--session-idle*
+after the latest request. With *--share single*, it is given up sooner if a
+legacy client needs it.
 
-A request is checked in this order, before its body is read.
+The headers *MCP-Protocol-Version*, *Mcp-Method*, *Mcp-Name* and *Mcp-Param-\**
+must agree with the body, or the request gets status 400 and error -32020. To
+learn which arguments belong in headers, mcpvisor sends the server a
+*tools/list* of its own. It does so before the first call to each process, after
+a client has listed the tools, and before it refuses a call.
 
-*Host* (else 403)
-	A loopback address, _localhost_, or an *--allow-host*. When mcpvisor listens
-	beyond loopback, also any IP address.
-
-*Origin*, if there is one (else 403)
-	mcpvisor's own address and port, or an *--allow-origin*. Those get CORS
-	headers, and an answer to their preflight.
-
-*Authorization: Bearer* _TOKEN_ (else 401)
-	Except for */healthz*, */readyz* and a preflight, which name no server.
-
-The token is *$MCPVISOR_TOKEN*, which *run* keeps from the server. Without that
-it is in _~/.local/state/mcpvisor/token_ (or under *$XDG_STATE_HOME*), made on
-first use with mode 0600 and refused if others can read it. To change it, delete
-the file and restart mcpvisor.
-
-Session ids are 192 random bits, and are never logged: logs and events name a
-session by its ordinal. There is no TLS. Beyond loopback, put a reverse proxy in
-front.
+Error -32601 comes with status 404. Errors -32020, -32021 and -32022 come with
+status 400. Error -32022 lists only the version 2026-07-28, because a legacy
+version is agreed by *initialize*.
 
 # EXPIRY
 
-The official clients send no DELETE when they close. So a session expires once
-it has had no open request or stream for *sessionIdle*. A call whose client has
-hung up doesn't count as open. A session of the 2024 transport ends with its
-stream.
+The official clients send no DELETE when they close. A session therefore expires
+when it has had no open request or stream for the time of *--session-idle*. A
+call whose client has hung up doesn't count as open. A session of the 2024
+transport ends with its stream.
 
-When a session ends, its calls are cancelled, its subscriptions are dropped, and
-a process that was its own is stopped with its whole tree. The server's log has
-a line such as _session 7 closed (expired)_. The other reasons are _requested_
-(DELETE), _disconnected_, _handshake_failed_, that its client stopped reading,
-and whatever stopped the server.
+When a session ends, its calls are cancelled and its subscriptions are dropped.
+If it had a process of its own, that process is stopped with its whole tree. The
+server's log gets a line such as _session 7 closed (expired)_. The reason may
+also be _requested_ (for a DELETE), _disconnected_ or _handshake_failed_, or say
+that the client stopped reading or why the server stopped.
 
-A stream can look open long after its peer has gone. So each gets a comment line
-every 15 seconds, and a connection is closed when its peer has taken nothing of
-what was sent for 60 seconds. Both are cut to *sessionIdle* if that is shorter,
-but not below a second. TCP keep-alive probes a connection after 30 quiet
-seconds.
+A stream can look open long after its peer has gone. mcpvisor therefore sends a
+comment line on each stream every 15 s, and closes a connection whose peer has
+taken none of the sent data for 60 s. If *--session-idle* is shorter, it
+replaces both times, down to a minimum of one second. TCP keep-alive probes a
+connection after 30 quiet seconds.
 
-The official clients don't initialize again after a 404, but they do hold a GET
-stream, so they expire only when they are gone. To free the process under a
-quiet client, use *idleStop*.
+The official clients don't initialize again after a 404. They do hold a GET
+stream open, so their sessions expire only when they are gone. To free the
+process of a client that is only quiet, use *--idle-stop*.
 
 # LIMITS
 
 [[ *What*
 :[ *Limit*
-:[ *Past it*
+:[ *Past the limit*
 |  Request line and headers
 :  64 KiB
 :  431
 |  Body
-:  *maxMessage*, 64 MiB
+:  *--max-message*, 64 MiB
 :  413
 |  Time to send the headers
 :  10 s
@@ -193,7 +215,7 @@ quiet client, use *idleStop*.
 |  Processes of one server
 :  64
 :  503
-|  A session's requests awaiting a start
+|  A session's requests that await a start
 :  8 MiB
 :  503
 |  Bytes that a process has yet to read
@@ -203,16 +225,17 @@ quiet client, use *idleStop*.
 :  the queue limit
 :  session closed
 
-The queue limit is *maxMessage*, but at least 16 MiB. A process's only session is
-not closed for reading slowly; it slows the process down instead.
+The queue limit is *--max-message*, but at least 16 MiB. Answers that a session
+has yet to read count against it. A session that has a process to itself isn't
+closed for reading slowly; it slows the process down instead.
 
-Connections are also limited to half of the open-file limit, which leaves the
-rest for restarting servers. Beyond their limit, 16 at a time are sent the 503
-and the others are only closed.
+Connections are also limited to half of the limit on open files, which leaves
+the other half for restarting servers. Beyond the limit, 16 connections at a
+time are sent the 503, and the others are simply closed.
 
-If serving a connection or a session fails, as for lack of memory, that one alone
-is closed, and an event says why.
+If serving a connection or a session fails, as for lack of memory, only that
+connection or session is closed, and an event says why.
 
 # SEE ALSO
 
-*mcpvisor*(1), *mcpvisor*(5)
+*mcpvisor*(1), *mcpvisor*(5), *mcpvisor-service*(7)

@@ -2,9 +2,17 @@ mcpvisor-platforms(7)
 
 # NAME
 
-mcpvisor-platforms - where it runs, and what is weaker there
+mcpvisor-platforms - where mcpvisor runs, and what is weaker on each system
 
 # DESCRIPTION
+
+mcpvisor is made for Linux, where it uses its _native_ back end to track
+processes and files. On other systems it uses a _portable_ back end, which keeps
+weaker promises. To check promises 1 to 3 on your own machine, run:
+
+```
+mcpvisor doctor --self-test
+```
 
 [[ *Platform*
 :[ *Back end*
@@ -17,76 +25,90 @@ mcpvisor-platforms - where it runs, and what is weaker there
 :  the self-test and the tests of trees and reloads, under emulation
 |  Linux, with _-Dplatform=portable_
 :  portable
-:  the end-to-end tests and the soak test's chaos
+:  the end-to-end tests and the soak test's rounds of faults
 |  macOS, arm64
 :  portable
 :  nothing; it has only been compiled and linked
 
-*mcpvisor doctor --self-test* tries promises 1 to 3 on the machine at hand. For Windows there is no
-port; WSL 2 is Linux, but has not been tried.
+There is no port to Windows. WSL 2 is Linux, but has not been tried.
 
 # THE PORTABLE BACK END
 
-It does without subreapers, pidfds, inotify and leases. Each keeper looks at the process table once a
-second, and every 50 ms while it ends a tree. A process belongs to the tree if it did at the last look,
-or if it is no older than the keeper and has one of these:
+This back end does without subreapers, pidfds, inotify and leases. Instead, each
+keeper scans the process table once a second, and every 50 ms while it is ending
+a tree. A process belongs to the tree if it belonged at the last scan. It also
+belongs if it is no older than the keeper and has one of these four marks:
 
-- a parent that belongs;
-- a session that a member began;
-- the tree's *MCPVISOR_TREE* variable;
-- the tree's pipe as its stderr.
+- Its parent belongs to the tree.
+- A member of the tree began its Unix session.
+- It has the tree's *MCPVISOR_TREE* variable.
+- Its stderr is the tree's pipe.
 
-A process is signalled only just after its pid and start time have been confirmed.
+The keeper confirms a process's pid and start time just before it sends a
+signal. It records the tree's members in the runtime folder, so that they can
+still be ended if the keeper is killed. The command that mcpvisor takes over
+from npm also passes through a file in that folder, with mode 0600.
 
-These limits come on top of those in *mcpvisor*(7). A test that shows one is marked with it.
+On Linux, _/proc_ must be that of mcpvisor's own pid namespace.
 
-*Promise 1*
-	A process escapes if it sheds all four of those between two looks.
+## Limits
 
-	If mcpvisor is killed while a keeper is stopped, together with it or just after it, the server runs
-	on until the next mcpvisor starts, unless the end of its input ends it.
+These come on top of the limits in *mcpvisor*(7).
 
-	A client's death is seen up to a second late if something else keeps its pipes open.
+*Promise 1: nothing is left behind*
+	A process escapes if it loses all four marks between two scans.
 
-*Promise 2*
-	A file that is still open for writing counts as finished. An edit is seen at the next request, or
-	within a second.
+	If mcpvisor is killed while a keeper is suspended, or together with the
+	keeper, or just after the keeper, the server runs on until the next
+	supervisor starts. It ends sooner only if it exits at the end of its input.
 
-*Promise 6*
-	Watched files are scanned before each request, at a cost that grows with their number. Stdout is
-	written a *PIPE_BUF* at a time.
+	If another process keeps a client's pipes open, the client's death is
+	noticed up to a second late.
 
-*Promise 7*
-	An idle mcpvisor wakes each second, and scans its watched files then.
+*Promise 2: the call after a build runs that build*
+	A file that is still open for writing counts as finished. An edit is noticed
+	at the next request, or within a second.
 
-A keeper notes its tree's members in the runtime folder, for whoever has to end them if it is killed.
-The command that npm hands over passes through a file there, of mode 0600. On Linux,
-_/proc_ must be that of mcpvisor's own pid namespace.
+*Promise 6: it costs what a pipe costs*
+	Watched files are scanned before each request, at a cost that grows with
+	their number. Stdout is written *PIPE_BUF* bytes at a time.
+
+*Promise 7: an unused server costs nothing*
+	An idle mcpvisor wakes once a second to scan its watched files.
 
 # MACOS
 
-It is experimental, and has never been run on a Mac. There is no package. With Homebrew, *./dev build*
-builds it, and *./dev test* runs the unit tests, the simulation and the quick tests of the portable back
-end. Those scripts, and the GitHub Actions workflow that calls them, have never been run either.
+Support for macOS is experimental, and has never been run on a Mac. There is no
+package. With Homebrew installed, *./dev build* builds mcpvisor, and *./dev
+test* runs the unit tests, the simulation and the quick tests of the portable
+back end. Those scripts, and the GitHub Actions workflow that calls them, have
+never been run either.
 
-The calls in _src/platform/darwin_ were checked against the source of xnu-11417. By that reading, there
-are these further limits:
+mcpvisor keeps its own files in the same places as on Linux. *adopt* and
+*doctor* also look for clients' files in _~/Library/Application Support_.
 
-- The environment of a restricted program, such as Apple's own, is hidden. Its *MCPVISOR_TREE* then
-  counts for nothing.
-- A process's start is in wall-clock time. One that starts after the clock was set back, to before its
-  keeper's start, is taken for a stranger.
-- A caller in a sandbox can't be told from any other, so the daemon launches for all who can reach its
-  socket.
-- npm hands its command over even if it has put itself in a sandbox.
-- Memory is a process's footprint, as there is no PSS.
-- A supervisor starts its keepers from the path of its binary. Restart it after an upgrade.
-- *doctor* can tell that a supervisor's binary has been replaced, but not that it is an older build.
+## Limits
+
+The system calls in _src/platform/darwin_ were checked against the source of
+xnu-11417. By that reading, macOS has these further limits:
+
+- The environment of a restricted program, such as Apple's own programs, is
+  hidden. Its *MCPVISOR_TREE* variable therefore doesn't mark it as part of a
+  tree.
+- A process's start time is wall-clock time. If the clock is set back to before
+  a keeper started, new processes are not recognised as part of that keeper's
+  tree.
+- The daemon can't tell whether a caller is in a sandbox, so it launches servers
+  for every caller that can reach its socket.
+- mcpvisor takes over npm's command even if npm has put itself in a sandbox.
+- Memory is reported as a process's footprint, because there is no PSS.
+- A supervisor starts its keepers from the path of its binary, so restart it
+  after an upgrade.
+- *doctor* can tell that a supervisor's binary has been replaced, but not that
+  the supervisor is an older build.
 - Stdin and stdout can't be named FIFOs.
-- The runtime folder is _/tmp/mcpvisor-UID_, and a socket's path may have 102 bytes.
-
-mcpvisor's own files are where they are on Linux. *adopt* and *doctor* also look beneath
-_~/Library/Application Support_.
+- The runtime folder is _/tmp/mcpvisor-UID_, and a socket's path may have at
+  most 102 bytes.
 
 # SEE ALSO
 

@@ -2,38 +2,20 @@ mcpvisor-service(7)
 
 # NAME
 
-mcpvisor-service - mcpvisor under systemd, in a container, or on Kubernetes
+mcpvisor-service - run mcpvisor under systemd, in a container, or on Kubernetes
 
 # SYNOPSIS
 
-*systemctl --user enable --now mcpvisor*
-
-*mcpvisor serve -c* _FILE_ *--http 0.0.0.0:8931*
+*systemctl --user enable --now mcpvisor*++
+*mcpvisor serve -c* _file_ *--http 0.0.0.0:8931*
 
 # DESCRIPTION
 
-*mcpvisor serve* stays in the foreground and logs to stderr, with each server's
-name in front of its lines. It restarts servers itself, so the supervisor above
-it has only one process to look after. Instances on different machines know
-nothing of each other.
-
-# SIGNALS
-
-*SIGHUP*
-	Read the config files again. Only changed entries restart, and a broken file
-	leaves its last good version in force. Edits also apply without it.
-
-*SIGTERM*
-	Drain, and exit with status 0. New requests are refused and */readyz* answers
-	503. Calls in flight get *drainTimeout*; then each server has its stdin
-	closed, gets SIGTERM after *eofTimeout*, and SIGKILL after *stopTimeout*.
-
-*SIGINT*, or a second *SIGTERM*
-	The same, but servers get SIGTERM at once.
-
-Servers stop side by side, so a stop takes as long as the largest sum of those
-three timeouts, 15 s by default, and up to 1 s more to send spans. Give the
-supervisor's own limit a few seconds beyond that.
+To keep servers running without a client, list them in a config file (see
+*mcpvisor*(5)) and run *mcpvisor serve* as a service. *serve* stays in the
+foreground and logs to stderr, with each server's name in front of that server's
+lines. It restarts servers itself, so the service manager has only one process
+to look after. Instances on different machines know nothing of each other.
 
 # SYSTEMD
 
@@ -43,14 +25,14 @@ on demand.
 
 ```
 systemctl --user enable --now mcpvisor
-systemctl --user status mcpvisor     # Status: "2 ready, 1 failed (db)"
+systemctl --user status mcpvisor  # Status: "2 ready, 1 failed (db)"
 journalctl --user -u mcpvisor -f
-loginctl enable-linger               # keep it running after you log out
+loginctl enable-linger            # keep it running after logout
 ```
 
-A service gets neither your shell's *PATH* nor its variables, and its workspace
-is your home folder. Set what the servers need with
-*systemctl --user edit mcpvisor*:
+A service doesn't get your shell's *PATH* or its other variables, and its
+workspace is your home folder. Set what the servers need with *systemctl --user
+edit mcpvisor*:
 
 ```
 [Service]
@@ -58,7 +40,7 @@ Environment=PATH=%h/.local/bin:/usr/local/bin:/usr/bin:/bin
 WatchdogSec=30
 ```
 
-For a unit of your own, such as one for the whole machine:
+You can also write a unit of your own, such as this one for the whole machine:
 
 ```
 [Service]
@@ -76,37 +58,39 @@ Environment=MCPVISOR_RUNTIME_DIR=/run/mcpvisor
 WantedBy=multi-user.target
 ```
 
-Without *KillMode=mixed*, systemd sends SIGTERM to the servers too, and nothing
-drains. From systemd 253, *Type=notify-reload* can replace *Type* and
-*ExecReload*. Run the control commands as the same user, with the same
+Run commands such as *status* as the same user, and with the same
 *MCPVISOR_RUNTIME_DIR*.
 
-Options such as *PrivateTmp* and *ProtectSystem* put the daemon in a namespace
-of its own; see *CALLERS FROM OUTSIDE*.
+Keep *KillMode=mixed*. Without it, systemd sends SIGTERM to the servers too, and
+calls in flight get no time to finish. From systemd 253 on, *Type=notify-reload*
+can replace the lines *Type* and *ExecReload*. Options such as *PrivateTmp* and
+*ProtectSystem* put the daemon in a namespace of its own; see *CALLERS FROM
+OUTSIDE*.
 
 ## Notifications
 
-When *NOTIFY_SOCKET* is a path or an abstract _@name_, *serve* sends these, as
-*sd_notify*(3) describes. No other command does.
+If *NOTIFY_SOCKET* is a path or an abstract _@name_, *serve* sends these
+notifications, as *sd_notify*(3) describes. No other command sends any.
 
 *READY=1*
-	Once it listens, and after each SIGHUP. It doesn't wait for the servers, since
-	a request for one that is starting is held. To wait for one, add
-	*ExecStartPost=mcpvisor wait* _NAME_.
+	Sent once *serve* is listening, and after each SIGHUP. It doesn't wait for
+	the servers, because a request waits for a server that is starting. To make
+	the unit wait for a server, add *ExecStartPost=mcpvisor wait* _name_.
 
 *RELOADING=1*, with *MONOTONIC_USEC*
-	On SIGHUP.
+	Sent on SIGHUP.
 
 *STOPPING=1*
-	As a shutdown begins, whatever its cause.
+	Sent when a shutdown begins, whatever its cause.
 
 *STATUS*
-	How many servers are in each state, which are down, and whether a config
-	file is broken.
+	Says how many servers are in each state, which servers are down, and whether
+	a config file is broken.
 
 *WATCHDOG=1*
-	Every half of *WATCHDOG_USEC*, unless *WATCHDOG_PID* names another process.
-	It vouches for mcpvisor; *healthInterval* watches a server.
+	Sent at half the interval of *WATCHDOG_USEC*, unless *WATCHDOG_PID* names
+	another process. It shows only that mcpvisor is alive. To check a server,
+	set *healthInterval*.
 
 No server or build gets *NOTIFY_SOCKET*, *WATCHDOG_USEC*, *WATCHDOG_PID*,
 *FDSTORE*, *LISTEN_FDS*, *LISTEN_FDNAMES*, *LISTEN_PID* or *LISTEN_PIDFDID*.
@@ -114,41 +98,46 @@ There is no socket activation.
 
 # CONTAINERS
 
-*serve* can be pid 1: it reaps orphans and acts on signals, so it needs no init.
-Start it without a shell in front, which would keep the signals.
+*serve* can be pid 1 of a container. It reaps orphans and acts on signals, so it
+needs no init. Don't start it through a shell, which would not pass the signals
+on.
 
 ```
 FROM node:22-slim
 COPY mcpvisor /usr/local/bin/
 COPY servers.json /etc/mcpvisor/
 USER node
-ENTRYPOINT ["mcpvisor", "serve", "-c", "/etc/mcpvisor/servers.json", \\
-            "--http", "0.0.0.0:8931"]
+ENTRYPOINT ["mcpvisor", "serve", "--http", "0.0.0.0:8931", \\
+            "-c", "/etc/mcpvisor/servers.json"]
 ```
 
 ```
-docker run -e MCPVISOR_TOKEN -p 127.0.0.1:8931:8931 --stop-timeout 20 IMAGE
+docker run -e MCPVISOR_TOKEN -p 127.0.0.1:8931:8931 \\
+  --stop-timeout 20 IMAGE
 ```
 
 */proc*
-	It must be mounted. That of an outer pid namespace will do.
+	It must be mounted. The _/proc_ of an outer pid namespace will do.
 
 *MCPVISOR_RUNTIME_DIR*
-	A folder for sockets and locks, one for each container; the default is
-	_/tmp/mcpvisor-UID_. It must be the user's own, with mode 0700, so name a new
-	folder inside a volume and mcpvisor makes it.
+	Each container needs its own folder for sockets and locks, and the default
+	is _/tmp/mcpvisor-UID_. The folder must belong to the user and have mode
+	0700. To use a volume, name a new folder inside it, which mcpvisor then
+	makes.
 
 *MCPVISOR_TOKEN*
-	The bearer token. Without it one is made under *HOME*, which is of little use
-	outside the container.
+	Set this to the bearer token. Otherwise mcpvisor makes a token in the home
+	folder, which is of little use outside the container.
 
 *HOME*
-	Optional. Without it there are no log files and no user's config.
+	This is optional. Without it, there are no log files and no user's config.
 
-A server gets only a few variables. Name others in its *passEnv*; see
-*mcpvisor*(5).
+A server inherits only a few variables. List any others in its *passEnv*; see
+*ENVIRONMENT* in *mcpvisor*(5).
 
 # KUBERNETES
+
+This pod runs the image from *CONTAINERS*:
 
 ```
 spec:
@@ -174,40 +163,65 @@ spec:
 ```
 
 *Probes*
-	They need no token. */healthz* answers while mcpvisor runs. */readyz* fails
-	while any server is in _backoff_ or _failed_, so give a pod only servers that
-	should go out of service together.
+	They need no token. */readyz* fails while any server is in the state
+	_backoff_ or _failed_, so put servers in the same pod only if they should go
+	out of service together. See *ROUTES* in *mcpvisor-http*(7).
 
 *Grace period*
-	It must cover *preStop* and the stop under *SIGNALS*. The pause in *preStop*
-	lets the Service stop sending requests before mcpvisor refuses them.
+	It must cover *preStop* and the stop that is described under *SIGNALS*. The
+	pause in *preStop* lets the Service stop sending requests before mcpvisor
+	refuses them.
 
 *Host*
-	A request by IP address is let in. Give each name that clients use to
+	A request by IP address is accepted. Give each host name that clients use to
 	*--allow-host*. There is no TLS, so put an ingress or a mesh in front.
 
 *Config*
-	An update to the ConfigMap applies by itself, unless it is mounted with
-	*subPath*.
+	An update of the ConfigMap applies by itself, unless the ConfigMap is
+	mounted with *subPath*.
 
 *Replicas*
 	A session lives in one pod, so keep each client on its pod, as with
-	*sessionAffinity: ClientIP*. Stateless requests of 2026-07-28 can go to any.
+	*sessionAffinity: ClientIP*. The stateless requests of the modern era can go
+	to any pod.
 
 *Metrics*
-	Scrape */metrics* with the token as a bearer credential. For spans set
+	Scrape */metrics* with the token as a bearer credential. For spans, set
 	*OTEL_EXPORTER_OTLP_ENDPOINT*. See *mcpvisor-telemetry*(7).
 
-*kubectl exec* _POD_ *-- mcpvisor status* works, as do the other control
-commands.
+*kubectl exec* _pod_ *-- mcpvisor status* works, as do the other commands that
+control servers.
+
+# SIGNALS
+
+*SIGHUP*
+	Read the config files again. Only servers whose entries have changed are
+	restarted, and the last good version of a broken file stays in force. Edits
+	also apply without this signal.
+
+*SIGTERM*
+	Finish the work in hand, and exit with status 0. New requests are refused,
+	and */readyz* answers 503. Calls in flight may finish and have their answers
+	read. Each server is then stopped as *STOPPING* in *mcpvisor*(7) describes.
+
+*SIGINT*, or a second signal
+	Exit without waiting for calls in flight. Servers get SIGTERM at once.
+
+Servers stop in parallel. A stop therefore takes as long as the largest sum of
+one server's *drainTimeout*, *eofTimeout* and *stopTimeout*, which is 15 s by
+default, and up to 1 s more to send spans. Set the service manager's own limit a
+few seconds above that.
 
 # CALLERS FROM OUTSIDE
 
-A caller that reaches the socket from another mount, network or user namespace,
-or from outside the daemon's pid namespace, may look at servers, stop them and
-shut the daemon down. It may have nothing launched: *start*, *restart* and
-*reload* are refused, and *connect* runs its server itself. The pids that it is
-shown are the daemon's numbers.
+A caller may reach a supervisor's socket from another mount, network or user
+namespace, or from outside the daemon's pid namespace. Such a caller may look at
+servers, stop them and shut the daemon down. The pids that it sees are those of
+the daemon's namespace.
+
+It may not have anything launched, because the daemon would then be a way out of
+the caller's sandbox. *start*, *restart* and *reload* are refused, and *connect*
+runs its server itself.
 
 # SEE ALSO
 

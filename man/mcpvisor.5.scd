@@ -8,6 +8,12 @@ mcpvisor - config files that name MCP servers
 
 _~/.config/mcpvisor/servers.json_
 
+# DESCRIPTION
+
+A config file gives servers names, so that *serve* can run them all, and
+commands such as *connect*, *start* and *call* can take a name instead of a
+command. You don't need a config file for *run* or *adopt*.
+
 ```
 {
   "defaults": { "linger": "5m" },
@@ -24,208 +30,242 @@ _~/.config/mcpvisor/servers.json_
 }
 ```
 
-*mcpvisor check* [*-c* _FILE_]... shows what was read and what is wrong.
+To see what mcpvisor reads from your files, and what is wrong with them, run
+*mcpvisor check* [*-c* _file_]...
 
 # FILES
 
-The user's config is _mcpvisor/servers.json_ under *$XDG_CONFIG_HOME*, else
-under _~/.config_. It need not exist. Each *-c* _FILE_ is laid over it in order,
-and may be any client's file (see *DIALECTS*). A later entry replaces the whole
-of an earlier one with the same name.
+mcpvisor first reads the user's config, _~/.config/mcpvisor/servers.json_, which
+need not exist. It then reads each file given with *-c*, in order. Those may be
+any client's files; see *DIALECTS*. A later entry replaces the whole of an
+earlier entry with the same name.
 
-A project's file is read only when it is named: cloning a repository is not
-consent to run its servers. Naming a file trusts its later edits too.
+A project's file is read only if you name it, because cloning a repository is
+not consent to run its servers. By naming a file, you also trust its later
+edits.
 
-The _workspace_ is the folder that mcpvisor was called from, wherever the file
-lies.
+The _workspace_ is the folder from which mcpvisor was called, wherever the file
+is.
 
-A file with _.toml_ in its name is TOML, of up to 1 MiB. Any other is JSON, of
-up to 32 MiB, and may have comments and trailing commas. Both may be UTF-8, or
-UTF-16 with a byte-order mark, with any line ending. A file may hold 1000 servers
-and nest 64 deep. A number or switch where text is wanted counts as it is spelt,
-so _3.10_ stays _3.10_. Of two equal JSON keys the last counts, with a warning.
-YAML is not supported.
+## Format
+
+A file with _.toml_ in its name is TOML, of up to 1 MiB. Any other file is JSON,
+of up to 32 MiB, and may have comments and trailing commas. YAML is not
+supported.
+
+A file may be in UTF-8, or in UTF-16 with a byte order mark, and may have any
+line ending. It may hold 1000 servers and nest 64 levels deep.
+
+Where text is expected, a number or a boolean counts as it is spelt, so _3.10_
+stays _3.10_. If a JSON object has the same key twice, the last counts, with a
+warning.
 
 # ENTRIES
 
-Every shape here is accepted in every dialect. Other keys are ignored, with a
-warning if one looks like a typo for a known key. That includes the clients'
-timeouts and tool lists, which the client goes on applying.
+An entry says how to launch one server. Every dialect accepts all of these keys,
+and those under *SETTINGS*.
 
 *command*
-	The program. It may be a list, with the arguments after the program.
+	The program, or a list of the program and its arguments.
 
-	If there are no arguments and the first word is quoted or has no slash,
-	it is a whole command line, and is split at spaces outside quotes. No
-	shell runs it, so a pipe, *&&* or leading _NAME_=_VALUE_ is an error.
+	If the entry has no arguments, and the first word is quoted or has no slash,
+	*command* is taken as a whole command line, and is split at spaces outside
+	quotes. No shell runs it, so a pipe, *&&* or a leading _NAME_=_VALUE_ is an
+	error.
 
 *args*
 	A list of arguments.
 
 *cwd*
-	Where it runs. The default, and the start of a relative path, is the
-	workspace.
+	The folder in which the server runs. The default is the workspace, and a
+	relative path starts there.
 
 *env*, *environment*
-	Variables, laid over those of *envFile* and the inherited ones. *null*
-	removes one.
+	Environment variables. They override those from *envFile* and those that are
+	inherited. A value of *null* removes a variable.
 
 *envFile*
-	A file of _NAME_=_VALUE_ lines, from the workspace. It may have *export*,
-	quoted values that span lines, and comments from a *#* that starts a line
-	or follows a space. Its values are not expanded.
+	A file of _NAME_=_VALUE_ lines, relative to the workspace. A line may start
+	with *export*, and a quoted value may span lines. A *#* starts a comment at
+	the beginning of a line or after a space. The values are not expanded.
 
 *disabled*: true, *enabled*: false
-	Switches the server off. In an entry without a command, it does so for the
-	entry of that name in an earlier file, and *enabled*: true alone switches that
-	one on.
+	Switches the server off. An entry without a command switches off the entry
+	of the same name in an earlier file, and with *enabled*: true it switches
+	that entry on.
 
 *watchPaths*, *dev.watch*
-	What to watch if the entry has no *watch*, from the workspace. A
-	*dev.watch* pattern that starts with *!* is added to *ignore*. Variables
-	are not expanded in *watchPaths*.
+	What to watch if the entry has no *watch*, relative to the workspace. A
+	*dev.watch* pattern that starts with *!* is added to *ignore*. Variables are
+	not expanded in *watchPaths*.
 
 *env_vars*
-	Adds to *passEnv*.
+	Names to add to *passEnv*.
 
-The launch keys may be nested in *transport*, or in a *command* object whose
-*path* is the program.
+The keys that launch the server may also be nested in *transport*, or in a
+*command* object whose *path* is the program.
 
-An entry is _skipped_ if its *type* is a remote one (_http_, _sse_,
-_streamable-http_, _ws_, _remote_), if it has a *url*, *httpUrl* or *serverUrl*
-and no command, or if a Zed extension provides it.
+Other keys are ignored, with a warning if a key looks like a typo. A client's
+own timeouts and lists of tools are among the ignored keys, and the client goes
+on applying them.
 
-An entry that runs *mcpvisor run* or *mcpvisor connect* with _OPTIONS_ *--*
-_COMMAND_ is read as _COMMAND_, with the options as its settings. Any other
-entry that would launch mcpvisor on itself is an error. *mcpvisor-adopt*(1) writes
-such entries.
+An entry is skipped if its *type* is remote (_http_, _sse_, _streamable-http_,
+_ws_ or _remote_), if it has a *url*, *httpUrl* or *serverUrl* and no command,
+or if a Zed extension provides it.
+
+An entry that runs *mcpvisor run* or *mcpvisor connect* with _options_ *--*
+_command_ is read as that command, with the options as its settings.
+*mcpvisor-adopt*(1) writes such entries. Any other entry that would make
+mcpvisor launch itself is an error.
 
 # SETTINGS
 
-These go in an entry, or in a top-level *defaults* object. An entry's value
-beats its file's defaults, which beat those of the user's config; a list
-replaces the list beneath it. A list of one may be written as a string.
+Settings go in an entry, or in a top-level *defaults* object. An entry's value
+overrides the defaults of its file, which override the defaults of the user's
+config. Lists are replaced, not merged.
 
-A _TIME_ has a unit: _ms_, _s_, _m_, _h_ or _d_. So has a _SIZE_: _B_, _KB_,
-_KiB_, _MB_, _MiB_, _GB_ or _GiB_.
+Each key has the meaning and the default of its option; see *SERVER OPTIONS* in
+*mcpvisor*(1).
 
-*watch* (list; default: inferred from the command)
-	Files, folders or globs, from *cwd*, whose changes restart the server.
-	_[]_ watches nothing.
+[[ *Key*
+:[ *Option*
+:[ *Value*
+|  *watch*
+:  *--watch*
+:  list
+|  *ignore*
+:  *--ignore*
+:  list
+|  *build*
+:  *--build*
+:  text
+|  *dev*
+:  *--dev*
+:  switch
+|  *debounce*
+:  *--debounce*
+:  time
+|  *poll*
+:  *--poll*
+:  switch
+|  *lazy*
+:  *--lazy*
+:  switch
+|  *idleStop*
+:  *--idle-stop*
+:  time, or _off_
+|  *share*
+:  *--share*
+:  _session_, _workspace_ or _single_
+|  *dropEnv*
+:  *--drop-env*
+:  list
+|  *passEnv*
+:  *--pass-env*
+:  list
+|  *linger*
+:  *--linger*
+:  time
+|  *startTimeout*
+:  *--start-timeout*
+:  time
+|  *holdTimeout*
+:  *--hold-timeout*
+:  time
+|  *backoff*
+:  *--backoff*
+:  time
+|  *backoffMax*
+:  *--backoff-max*
+:  time
+|  *maxFailures*
+:  *--max-failures*
+:  number
+|  *keepLauncher*
+:  *--keep-launcher*
+:  switch
+|  *drainTimeout*
+:  *--drain-timeout*
+:  time
+|  *eofTimeout*
+:  *--eof-timeout*
+:  time
+|  *stopTimeout*
+:  *--stop-timeout*
+:  time
+|  *kill*
+:  *--kill*
+:  _tree_ or _group_
+|  *spare*
+:  *--spare*
+:  list
+|  *healthInterval*
+:  *--health-interval*
+:  time, or _off_
+|  *hangTimeout*
+:  *--hang-timeout*
+:  time, or _off_
+|  *callTimeout*
+:  *--call-timeout*
+:  time, or _off_
+|  *maxMemory*
+:  *--max-memory*
+:  size, or _off_
+|  *maxMessage*
+:  *--max-message*
+:  size
+|  *sessionIdle*
+:  *--session-idle*
+:  time
 
-*ignore* (list)
-	Globs not to watch, beside version-control, dependency and cache folders,
-	logs, databases and editors' temporary files.
+A switch is _true_ or _false_. A time needs one of the units _ms_, _s_, _m_, _h_
+and _d_. A size needs one of _B_, _KB_, _KiB_, _MB_, _MiB_, _GB_ and _GiB_. A
+list with one item may be written as a string.
 
-*poll* (_true_ or _false_; default: by the file system)
-	_true_ scans for changes instead of waiting for events, as is done anyway
-	where others' writes send none (9p, drvfs, FUSE, NFS). _false_ relies on
-	events there too.
+A few keys have rules of their own:
 
-*build* (default: none)
-	A shell command run before each start that a change causes. It needs
-	*watch*.
+*watch*
+	Paths are relative to *cwd*. The empty list, _[]_, watches nothing.
 
-*debounce* (_TIME_; default: 50ms)
-	The quiet that ends a burst of changes.
+*poll*
+	_false_ relies on file events even on a file system that would be polled by
+	default.
 
-*backoff*, *backoffMax* (_TIME_; default: 1s, 30s)
-	The first and the longest delay after a failure.
+*dev*
+	If the value is an object, it is VS Code's key of the same name, not this
+	setting.
 
-*maxFailures* (default: 10)
-	Failures in a row before the server counts as failed.
+*lazy*
+	*serve* starts a lazy server only if it has no profile.
 
-*startTimeout* (_TIME_; default: 120s)
-	The wait for the server's first answer.
+*dropEnv*
+	It overrides *passEnv*, *env* and *envFile*.
 
-*holdTimeout* (_TIME_; default: 50s)
-	How long a request other than _initialize_ waits for a start.
+## Settings of the daemon
 
-*drainTimeout* (_TIME_; default: 10s)
-	The wait for calls in flight before a stop.
+Three more keys are read at the top level of the user's config, and nowhere
+else. The daemon reads them only when it starts.
 
-*eofTimeout*, *stopTimeout* (_TIME_; default: 2s, 3s)
-	From closing stdin to SIGTERM, and from SIGTERM to SIGKILL.
-
-*kill* (_tree_ or _group_; default: tree)
-	_group_ leaves alone what has left the server's process group.
-
-*spare* (list)
-	Programs that may outlive the server, beside tmux, screen, ssh-agent and
-	gpg-agent.
-
-*share* (_session_, _workspace_ or _single_; default: workspace)
-	Which sessions get the same process: none, those that would have got the
-	same server anyway, or all.
-
-*passEnv* (list)
-	Variables to inherit from the caller. _AWS\_\*_ matches a prefix. See
-	*ENVIRONMENT*.
-
-*dropEnv* (list)
-	Variables, or prefixes likewise, that the server and its build don't get,
-	so that they keep no sessions apart. It beats *passEnv*, *env* and *envFile*.
-
-*linger* (_TIME_; default: 30s)
-	How long a server started on demand outlives its last session.
-
-*dev* (_true_ or _false_; default: false)
-	Shows new tools and errors to an agent that is writing the server. An object here is
-	VS Code's.
-
-*lazy* (_true_ or _false_; default: false)
-	Lists it from a stored profile, and starts it at its first call. *serve* then
-	starts it only if it has no profile.
-
-*idleStop* (_TIME_ or _off_; default: off)
-	Stops a server that has been quiet this long. The next call wakes it. It waits for a
-	task, and for a process that a call started while that uses CPU. A server that lists
-	no tools stays up until it is called.
-
-*keepLauncher* (_true_ or _false_; default: false)
-	Lets *npx* or *npm* stay beside it.
-
-*healthInterval* (_TIME_ or _off_; default: off)
-	Probes an idle server. Three misses in a row restart it.
-
-*hangTimeout* (_TIME_ or _off_; default: off)
-	Replaces a server that is silent this long after a request, though probed. It makes
-	no difference if the client gives that request up.
-
-*callTimeout* (_TIME_ or _off_; default: off)
-	Cancels a call that has had no answer or progress for this long. The call fails, and
-	the server stays.
-
-*maxMemory* (_SIZE_ or _off_; default: off)
-	Replaces a server, between calls, whose tree's PSS is above this. One that is above it
-	as it starts is replaced at twice that size.
-
-*sessionIdle* (_TIME_; default: 30m)
-	How long an idle HTTP session is kept.
-
-*maxMessage* (_SIZE_; default: 64MiB)
-	The longest message.
-
-Three more keys are read at the top of the user's config, and nowhere else:
-
-*http* ([_HOST_:]_PORT_)
-	Where *mcpvisor serve* serves HTTP, unless it is given *--http*. It is read only
-	as that starts. See *mcpvisor-http*(7).
+*http*
+	The [_host_:]_port_ on which *serve* serves HTTP, unless it is given
+	*--http*. See *mcpvisor-http*(7).
 
 *otlpFile*
-	A file to append spans to, from the config's folder.
+	A file to which spans are appended, relative to the config's folder.
 
 *otlpEndpoint*
-	The _http://_ URL of a collector to post spans to.
+	The _http://_ URL of a collector to which spans are posted. See
+	*mcpvisor-telemetry*(7).
 
 # DIALECTS
 
-A file's dialect is known by how its path ends, else by its top key. An unknown
-file with *mcpServers* is in mcpvisor's own. A file without servers is no error.
-Servers under another client's key are read, with a warning.
+Each client has its own dialect of config file. mcpvisor recognises the dialect
+by the end of the file's path, or else by its top-level key. An unknown file
+with *mcpServers* is in mcpvisor's own dialect. Servers under another client's
+key are read too, with a warning. A file without servers is not an error.
 
 [[ *Client*
-:[ *Path*
+:< *Path*
 :[ *Key*
 |  Claude Desktop
 :  claude_desktop_config.json
@@ -237,7 +277,7 @@ Servers under another client's key are read, with a warning.
 :  .cursor/mcp.json
 :  mcpServers
 |  VS Code
-:  .vscode/mcp.json, User/mcp.json, a profile's
+:  .vscode/mcp.json, User/mcp.json, User/profiles/NAME/mcp.json
 :  servers
 |  Roo Code
 :  .roo/mcp.json, mcp_settings.json
@@ -264,55 +304,64 @@ Servers under another client's key are read, with a warning.
 :  .copilot/mcp-config.json, .github/mcp.json
 :  mcpServers
 |  Kiro
-:  .kiro/settings/mcp.json, an agent's
+:  .kiro/settings/mcp.json, .kiro/agents/NAME.json
 :  mcpServers
 |  Amazon Q
-:  any in .amazonq or .aws/amazonq
+:  any file in .amazonq or .aws/amazonq
 :  mcpServers
 
-*Claude Code*
-	In _.claude.json_, the workspace's section of *projects* is laid over the
-	user's servers, and its *disabledMcpServers* are off. For _.mcp.json_,
-	*disabledMcpjsonServers* is read from its settings.
+## Claude Code
 
-	Its settings are _settings.json_ in *$CLAUDE_CONFIG_DIR* or _~/.claude_, then
-	_.claude/settings.json_ and _.claude/settings.local.json_ in the project, then
-	the managed ones in _/etc/claude-code_. Their *env* fills variables, ahead of the
-	caller's environment. A plugin, which has a _.claude-plugin_ folder or is
-	installed, also has *CLAUDE_PLUGIN_ROOT*, *CLAUDE_PLUGIN_DATA* and
-	*CLAUDE_PROJECT_DIR* filled.
+In _.claude.json_, the workspace's section of *projects* overrides the user's
+servers, and its *disabledMcpServers* are switched off. For _.mcp.json_,
+mcpvisor reads *disabledMcpjsonServers* from Claude Code's settings. It reads
+those settings in this order:
 
-	In _.mcp.json_ and Copilot CLI's files the servers may stand at the top,
-	without *mcpServers*. Claude Code takes that only from a plugin, so there is a
-	warning otherwise.
+. _settings.json_ in *$CLAUDE_CONFIG_DIR* or _~/.claude_
+. _.claude/settings.json_ and _.claude/settings.local.json_ in the project
+. the managed settings in _/etc/claude-code_
 
-*VS Code*
-	*PATH* in *env* is appended to the inherited one. An entry with
-	*sandboxEnabled* is an error, since mcpvisor would run it unconfined. The
-	servers may also be under *mcp.servers* in a settings or
-	_.code-workspace_ file.
+Variables are filled from the *env* of those settings first, and then from the
+caller's environment. In a plugin, *CLAUDE_PLUGIN_ROOT*, *CLAUDE_PLUGIN_DATA*
+and *CLAUDE_PROJECT_DIR* are filled too. A file belongs to a plugin if the
+plugin is installed or has a _.claude-plugin_ folder.
 
-*Gemini CLI*
-	A server is off if *mcp.excluded* names it, if *mcp.allowed* names only
-	others, or if _~/.gemini/mcp-server-enablement.json_ says so. A variable that
-	the caller lacks is filled from the nearest _.gemini/.env_ or _.env_, from the
-	workspace up and then in the home folder, which *$GEMINI_CLI_HOME* moves.
+In _.mcp.json_, and in Copilot CLI's files, the servers may stand at the top
+level, without *mcpServers*. Claude Code accepts that only from a plugin, so
+mcpvisor warns of it in any other _.mcp.json_.
+
+## VS Code
+
+A *PATH* in *env* is appended to the inherited *PATH*. An entry with
+*sandboxEnabled* is an error, because mcpvisor would run it unconfined. The
+servers may also be under *mcp.servers* in a settings file or a
+_.code-workspace_ file.
+
+## Gemini CLI
+
+A server is switched off if *mcp.excluded* names it, if *mcp.allowed* names only
+other servers, or if _~/.gemini/mcp-server-enablement.json_ says so.
+
+A variable that the caller lacks is filled from the nearest _.gemini/.env_ or
+_.env_. The search goes up from the workspace, and then tries the home folder,
+or *$GEMINI_CLI_HOME* if that is set.
 
 # VARIABLES
 
-Variables are filled from the caller's environment, once, in the command,
-arguments, *cwd*, *env*, *envFile* and settings. Each dialect has its client's
-forms. Another client's form is left as written, with a warning.
+An entry may refer to variables in its command, arguments, *cwd*, *env*,
+*envFile* and settings. They are filled once, from the caller's environment.
+Each dialect has its client's syntax, and another client's syntax is left as
+written, with a warning.
 
 [[ *Dialect*
-:[ *Forms*
+:[ *Syntax*
 :[ *If unset*
 |  mcpvisor
 :  ${NAME}, ${env:NAME}, editor names
 :  error
 |  Claude Code
 :  ${NAME}
-:  stays
+:  left as written
 |  Cursor
 :  ${env:NAME}, editor names
 :  error
@@ -321,53 +370,67 @@ forms. Another client's form is left as written, with a warning.
 :  empty
 |  Roo Code
 :  ${env:NAME}, ${workspaceFolder}
-:  stays
+:  left as written
 |  Cline, Amazon Q
 :  ${env:NAME}
-:  stays
+:  left as written
 |  Windsurf
 :  ${env:NAME}
 :  error
 |  Gemini CLI
 :  $NAME, ${NAME}
-:  stays; empty in env
+:  left as written; empty in env
 |  opencode
 :  {env:NAME}, {file:PATH}
 :  empty
 |  Copilot CLI
 :  $NAME, ${NAME}
-:  stays
+:  left as written
 |  Kiro
 :  ${NAME}, ${env:NAME}
-:  stays
+:  left as written
 |  Claude Desktop, Zed, Codex
 :  none
-:  stays
+:  left as written
 
-An unset variable that is no error is a warning, as it is in any entry that is
-switched off.
+Where an unset variable is not an error, it gives a warning. In an entry that is
+switched off, it always gives only a warning.
 
-Wherever *${NAME}* is a form, so is *${NAME:-DEFAULT}*. Unlike in a shell, a
-variable that is set but empty does not take the default. In mcpvisor's own
-dialect, *$${* is a plain *${*.
+A dialect that has *${NAME}* also has *${NAME:-DEFAULT}*. Unlike in a shell, a
+variable that is set but empty doesn't take the default. In mcpvisor's own
+dialect, write *$${* for a literal *${*.
 
-The editor names are *${workspaceFolder}*, *${workspaceRoot}* and *${cwd}* for
-the workspace, *${workspaceFolderBasename}*, *${userHome}*, and
-*${pathSeparator}* or *${/}*. Only a running editor knows *${input:ID}*,
-*${command:ID}* and *${config:ID}*, so they are errors, unless an extension gives the
-inputs (see *mcpvisor-control*(7)).
+The editor names are these:
 
-*{file:PATH}* is the trimmed text of a file, from the config's folder. A missing
-file is an error.
+- *${workspaceFolder}*, *${workspaceRoot}* and *${cwd}*, for the workspace;
+- *${workspaceFolderBasename}* and *${userHome}*;
+- *${pathSeparator}* and *${/}*.
 
-A leading *~/* is the home folder in *cwd*, *envFile* and list settings. In the
-dialects of mcpvisor and VS Code it is so in the command and arguments too.
+Only a running editor knows *${input:ID}*, *${command:ID}* and *${config:ID}*,
+so these are errors. An extension can supply the inputs; see
+*mcpvisor-control*(7).
+
+*{file:PATH}* is the trimmed text of a file, relative to the config's folder. A
+missing file is an error.
+
+A leading *~/* means the home folder in *cwd*, *envFile* and settings that are
+lists. In the dialects of mcpvisor and VS Code, it also means that in the
+command and its arguments.
 
 # ENVIRONMENT
 
-Only callers who would give a server the same environment share its process, so
-a named server inherits little. It gets *env*, *envFile*, *passEnv*, and these
-from the caller:
+Callers share a process only if they would give the server the same environment.
+What a server inherits therefore depends on how it is started. It never gets a
+variable that *dropEnv* lists.
+
+## With run
+
+The server inherits every variable.
+
+## By name, from a config file
+
+The server gets its *env* and *envFile*, the variables that *passEnv* lists, and
+these variables from the caller:
 
 ```
 HOME PATH TMPDIR USER LOGNAME SHELL LANG LANGUAGE LC_* TZ HTTP_PROXY
@@ -377,9 +440,12 @@ REQUESTS_CA_BUNDLE DISPLAY WAYLAND_DISPLAY XAUTHORITY
 XDG_RUNTIME_DIR
 ```
 
-The server of *mcpvisor connect --* _COMMAND_ inherits everything but these,
-which differ from one window, or one session of an agent, to the next. It gets
-those that *passEnv* lists, and is then shared only where they agree.
+## With connect and a command
+
+The server inherits everything except the variables below, which differ from one
+window, or one session of an agent, to the next. To pass one of them anyway,
+list it in *passEnv*. The server is then shared only between callers that have
+the same value.
 
 ```
 _ SHLVL PWD OLDPWD COLUMNS LINES GPG_TTY STARSHIP_SESSION_KEY
@@ -399,31 +465,28 @@ FNM_MULTISHELL_PATH __MISE_SESSION DIRENV_WATCHES
 npm_config_user_agent COPILOT_AGENT_SESSION_ID MCPVISOR_TREE
 ```
 
-For both, *PATH* loses the _codex-arg0_ folder that Codex makes for each session,
-unless *passEnv* lists *PATH*. If some other variable keeps sessions apart,
-*mcpvisor doctor* names it, for *dropEnv*. The server of *mcpvisor run* inherits
-all that *dropEnv* doesn't list.
+If some other variable keeps sessions from sharing, *mcpvisor doctor* names it,
+and you can add it to *dropEnv*.
 
-If the daemon is too old to know a setting that a server has, *mcpvisor connect* says
-so and runs that server itself, unshared. It does the same when such a daemon takes the
-place of another in the middle of a session.
+In both of the last two cases, mcpvisor removes from *PATH* the _codex-arg0_
+folder that Codex makes for each session, unless *passEnv* lists *PATH*.
 
 # DIAGNOSTICS
 
-A message gives the file, line and key, then the cause and the mend:
+A message gives the file, line and key, then the cause and the fix:
 
 ```
 .mcp.json:7: mcpServers.notes.linger: '5' is not a duration; give a
 number with a unit, such as 500ms, 2s or 5m
 ```
 
-A bad entry fails alone. A Windows path as its command or *cwd* makes it bad;
-among its arguments, that is a warning. Whether the program exists is not judged.
+A bad entry doesn't affect the other entries. A Windows path makes an entry bad
+if it is the command or *cwd*, and gives a warning if it is an argument.
 
-A file is broken as a whole if it is malformed, unreadable, named but missing,
-or has a bad *defaults* or top-level key. So is an empty JSON file, because an
-editor may leave one for a moment as it saves. A running daemon then keeps the
-last good config.
+A whole file is broken if it is malformed or unreadable, if it was named but is
+missing, or if it has a bad *defaults* or top-level key. An empty JSON file is
+broken too, because an editor may leave a file empty for a moment while saving
+it. A running daemon keeps the last good version of a broken file.
 
 # SEE ALSO
 

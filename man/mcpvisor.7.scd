@@ -2,226 +2,776 @@ mcpvisor(7)
 
 # NAME
 
-mcpvisor - its eight promises, and where each one ends
+mcpvisor - how it works, what it promises, and where each promise ends
 
 # DESCRIPTION
 
-Each promise is followed by its limits, and by what tests it. Times and sizes are
-the defaults; a name in bold beside one is its key in *mcpvisor*(5). This is of Linux;
-*mcpvisor-platforms*(7) has what is weaker elsewhere.
+This page is for looking up exactly what mcpvisor does. To get a task done, read
+*mcpvisor-guide*(7) instead. Each section gives the common case first, then the
+rarer rules, then the limits.
 
-# 1. NOTHING IS LEFT BEHIND, AND NOTHING ELSE IS TAKEN
+Times and sizes are the defaults, and the options that change them are described
+in *mcpvisor*(1). This page describes Linux; *mcpvisor-platforms*(7) says what
+is weaker elsewhere.
 
-A server's whole process tree, with whatever has called *setsid*(2), is dead
-before its successor starts. It dies when its client or mcpvisor does, even by
-SIGKILL. So does the container of a *docker run*, on every row of this table.
-The user's browser and a helper that others are using stay; see *WHAT IS SPARED* in *mcpvisor*(1).
+mcpvisor makes eight promises:
 
-[[ *Killed*
-:[ *The tree is ended by*
+*1. Nothing is left behind, and nothing else is taken.*
+	See *STOPPING*, *WHAT IS SPARED* and *CONTAINERS*.
+
+*2. The call after a build runs that build.*
+	See *RELOADING*, *BUILDING* and *DEV MODE*.
+
+*3. A restart costs the client nothing.*
+	See *RESTARTS*, *CRASHES*, *HEALTH* and *DEBUGGERS*.
+
+*4. One of each.*
+	See *THE DAEMON*, *SHARING* and *GUESTS*.
+
+*5. Nothing grows.*
+	See *BOUNDS*.
+
+*6. It costs what a pipe costs.*
+	See *MESSAGES* and *LOGS AND SECRETS*.
+
+*7. An unused server costs nothing.*
+	See *SLEEP*.
+
+*8. A server that works without mcpvisor works with it.*
+	See *LAUNCHING*.
+
+_tests/README.md_ in the source says how each promise is tested.
+
+# GLOSSARY
+
+*call*
+	A request for the server's real work, such as a tool, a resource or a
+	prompt. The handshake, lists, listens and requests about a task are not
+	calls.
+
+*client*
+	The program that uses a server, usually an editor or a coding agent.
+
+*daemon*
+	The background supervisor that holds shared servers. There is one for each
+	user. *connect* starts it on demand, and *serve* runs it in the foreground.
+
+*era*
+	One of the two generations of MCP, both of which mcpvisor speaks. In the
+	_legacy_ era, a client opens with the *initialize* handshake. In the
+	_modern_ era (2026-07-28), requests are stateless, and a client may open
+	with *server/discover*. A modern client asks for notifications with a
+	_listen_.
+
+*guest*
+	A short session that *tools*, *call*, *resources* or *prompts* opens beside
+	a server's real clients.
+
+*keeper*
+	A small mcpvisor process that is the parent of one server. It keeps track of
+	the server's tree, and ends that tree if the supervisor is killed.
+
+*profile*
+	A stored copy of a server's handshake and lists, from which mcpvisor answers
+	while the server sleeps.
+
+*PSS*
+	Proportional set size: a process's memory, with each shared page divided
+	among the processes that use it.
+
+*session*
+	One client's connection to one server. It lasts through the server's
+	restarts.
+
+*supervisor*
+	A process that runs servers: either a *mcpvisor run* or the daemon.
+
+*tree*
+	A server's process and all of its descendants, even those that have detached
+	themselves, as with *setsid*(2).
+
+*workspace*
+	The folder from which mcpvisor was called, which is usually the project that
+	a client has open.
+
+# STOPPING
+
+A server's whole tree is dead before its successor starts. The tree also dies
+when its client or mcpvisor does, even by SIGKILL. A stop has these steps, and
+ends as soon as nothing is left alive:
+
+. Calls in flight get 10 s to finish (*--drain-timeout*).
+. mcpvisor closes the server's stdin, and waits 2 s (*--eof-timeout*).
+. It sends SIGTERM and SIGCONT, and waits 3 s (*--stop-timeout*).
+. It sends SIGKILL.
+
+A call that is cut short gets an error that says so.
+
+The keeper adopts every process that the server starts, however that process
+detaches itself. This table shows who ends the tree when something is killed:
+
+[[ *What is killed*
+:[ *Who ends the tree*
 :[ *When*
 |  The server
 :  its keeper
 :  before the next start
 |  The client of *run*
-:  mcpvisor, which then exits
+:  *run*, which then exits
 :  SIGKILL within 2 s + 3 s
-|  The last client of a daemon's server
+|  A shared server's last client
 :  the daemon
-:  after *linger*, 30 s
-|  *run* or the daemon
+:  after 30 s (*--linger*)
+|  The supervisor
 :  the keeper
 :  SIGTERM at once, SIGKILL after 1 s
 |  The keeper
-:  mcpvisor
+:  the supervisor
 :  SIGKILL at once
-|  Both at once
-:  the next mcpvisor
+|  Supervisor and keeper
+:  the next supervisor
 :  when it starts
 
-The 2 s and 3 s are *eofTimeout* and *stopTimeout*. After a bare end of input,
-requests already read first get up to *drainTimeout*, 10 s. A server that *serve*
-or *start* keeps running doesn't depend on any client.
+A server that *serve* or *start* keeps running doesn't depend on any client.
+
+## When the client leaves
+
+*run* and *connect* exit when their stdin ends, when their stdout is closed,
+when their parent process dies, and on SIGTERM, SIGINT or SIGHUP. If only stdin
+has ended, they first answer the requests that they have read, within the drain
+timeout.
+
+*run* passes its client's signal on to the server, once, and keeps the server's
+stdin open for another half second. The server therefore cleans up as it would
+without mcpvisor. A server in the daemon gets the usual stop instead.
+
+If a client signals the keeper, mcpvisor assumes that the client is signalling
+the whole tree and is about to leave. It then sends no SIGTERM of its own for 2
+s. A server that exits in those 2 s is restarted only after a delay, as if it
+had failed twice. The exception is a child that its launcher left to serve,
+which is restarted at once.
 
 ## Limits
 
-- When the keeper and its supervisor are both killed, the kernel kills the
-  launched process, and everything else in the tree runs on until a *run* or a
-  daemon starts with the same runtime folder, in the same pid namespace. That one
-  finds processes by their *MCPVISOR_TREE* variable, and takes their descendants
-  too. It misses for good a process that has both cleared its environment and
-  lost its marked parent, and it finds nothing if the runtime folder was emptied.
-- A new supervisor waits 3 s for the keepers of dead ones, and 3 s for each tree
-  that it has to kill. Then it warns and starts anyway.
-- A container is stopped only if a *docker run* of this user's, or podman's or nerdctl's, holds
-  the server's stdin. One that *docker compose*, *sudo* or *ssh* starts is outside the tree, as is
-  anything else that a server asks another daemon to start. An engine that doesn't answer keeps
-  its container; the warning gives the label or the id.
-- Behind a wrapper, a container is known a moment after it is created. One stays if the keeper
-  or *docker run* is killed within that moment. With or without a wrapper, one may stay if the
-  tree ends while the engine takes more than 2 s to create it.
-- A container with no name, published port or volume may still be stopping when a later
-  *run*, or a wake after an idle stop, starts another.
-- Browsers and the programs in *spare* are known by name. Each keeps all that is beneath it,
-  and the orphans in a process group or session that it leads. With *kill* set to *group*,
-  everything that has left the server's process group is spared.
-- A helper is judged at the moment that its server ends. One whose users connect only for the
-  length of a request is likely to be ended then, as is one in a network namespace of its own.
-  A process that has the server's stdin and stdout, with nothing above it but shells and
-  wrappers such as *setsid* and *timeout*, is taken for the server itself. So is a
-  debugger's adapter, such as debugpy's.
-- Once a helper has been spared, *stop* and *restart* no longer reach it. SIGTERM to its keeper
-  ends it. If that keeper is killed, the next mcpvisor to start ends it if it is out of use.
-- A process can't be ended while it is stuck in the kernel, or if it has become
-  another user's, as under *sudo*. After 5 s of SIGKILL the server shows as
-  *failed*, and has no successor until the tree is gone.
+- If the supervisor and the keeper are both killed, the kernel kills only the
+  process that was launched. The rest of the tree runs on until another
+  supervisor starts with the same runtime folder and in the same pid namespace.
+  That supervisor ends every process that has the tree's *MCPVISOR_TREE*
+  variable, with its descendants. It misses a process that has both cleared its
+  environment and lost its parent, and it finds nothing if the runtime folder
+  was emptied.
+- A new supervisor waits 3 s for the keepers of dead supervisors, and 3 s for
+  each tree that it has to kill. After that it prints a warning and starts
+  anyway.
+- A process can't be ended while it is stuck in the kernel, or if it now belongs
+  to another user, as under *sudo*. If a tree survives SIGKILL for 5 s, the
+  server shows as _failed_, and is not started again until the tree is gone.
+- Whatever a server asks another daemon to start is outside the tree. The
+  exception is described in *CONTAINERS*.
 
-## Tested by
+# WHAT IS SPARED
 
-End-to-end tests of each row above, with children that escape, ignore SIGTERM,
-clear their environment or fork as they are killed. The soak test adopts every
-orphan, and counts survivors after each round. A tree that outlives SIGKILL is
-only simulated. Containers are tested with the real docker client and a stand-in for its engine. *./dev containers*
-tries each row with the real podman and dockerd, also behind *env*, *sh -c* and a script.
+Some of the processes that a server starts are not its own, and don't end with
+it. With *--kill group*, everything that has left the server's process group is
+spared too.
 
-# 2. THE CALL AFTER A BUILD RUNS THAT BUILD
+## The user's browser
 
-A call is served by a process that started after every watched write that had
-finished when the call arrived, or it is told why not. In the daemon, so it is with
-edits of a config file or an *envFile*.
+A server that shows a login page may be the process that starts the browser,
+which then holds the user's other tabs. mcpvisor spares that browser.
 
-## Limits
+A browser is not spared if it has a flag for automation or for a separate
+profile, such as _--headless_, _--remote-debugging-port_, _--marionette_ or
+_--user-data-dir_. Playwright's browser therefore still ends. Firefox's
+*MOZ_HEADLESS* and *MOZ_MARIONETTE* count as such flags. A flag on a launcher
+script counts for its browser, and a flag on the browser counts for the script.
 
-- Only watched files count, and only a change of their content. A file over
-  512 MiB, or one that can't be read, is judged by its size and time. *WATCHING*
-  in *mcpvisor*(1) says what is watched by default.
-- While the program or its entry script is missing or open for writing, a build
-  is under way, and the old process serves. After 10 s of that, calls get an
-  error that names the file. No other sign of a build is known: one that writes
-  many files may be served halfway, and again when it is done.
-- While *build* fails, calls get its output.
-- In both of those cases the old process still answers what is no call, such as a
-  list. It also answers a list that comes within 1 s of our own announcement, a
-  ping, questions about a task that it began, and a call's next leg after
-  *input_required*.
-- A request waits up to *holdTimeout*, 50 s, for the new process, and then gets an
-  error. So does one that has seen three starts fail.
-- A folder that can't be watched is polled: every second, and before each request.
-  The promise holds, at the cost of a scan, and as far as a network file system's own
-  cache lets it. Of those file systems, only the polling was tested. A request that comes
-  during a build also waits for the next, if a polled source is saved before the first ends.
-- inotify reports neither a write through a hard link in another folder, for which there
-  is *poll*, nor stores through *mmap*(2) until the file is closed.
-- With *build*, a new supervisor goes by the files' times. It misses an edit that was
-  saved during the last build, before that wrote the entry script.
-- inotify doesn't say who wrote a file. With *build*, a source that is saved
-  during each of three builds in a row (ten, if it set them off) passes for the
-  build's output, and needs saving again.
-- A file that changes and changes back before it is scanned, as within one
-  *debounce* of 50 ms, is no change, though a process that was launching may have
-  read it in between. So is one that comes and goes.
+Browsers are recognised by name: Chrome, Chromium, Edge, Brave, Firefox and
+their common relatives, in any edition, and also in a Flatpak. Use *--spare* for
+any other browser.
 
-## Tested by
+This has been run with the real xdg-open and Chromium, beside Playwright's
+server. Other browsers were tested only as stand-ins with the same name, and a
+Flatpak only by its command line.
 
-The simulation, which edits files in every state and overflows the watch. The
-soak test, which saves in place, saves by renaming, and deletes and remakes the
-watched folder, and compares the version in answers with the last finished write.
+## A helper that others are using
 
-# 3. A RESTART COSTS THE CLIENT NOTHING
+One window's server may start a detached helper, which the servers of other
+windows then connect to. When the first server sleeps, or its client leaves in
+any way, the helper is spared if a process outside the tree is connected to it.
+A reload, a crash, *restart* and *stop* end the helper whoever is using it.
 
-Its session stays. Every request that it has not cancelled gets exactly one
-answer, and no tool call runs twice.
+The keeper stays with a spared helper, checks once a second, and ends the helper
+2 s after the last outside connection has closed. Only TCP and Unix connections
+to a socket on which the helper listens count, and a connection from another
+spared helper doesn't count. On Linux, whatever the helper writes to the
+server's stdout or stderr is discarded, at up to 64 KiB a second.
+
+## Programs that serve others
+
+mcpvisor spares tmux, screen, ssh-agent, gpg-agent, its own daemon and each
+program named with *--spare*, once they have left the server's process group. It
+never kills a container engine's own processes, such as podman's conmon and
+pause process.
 
 ## Limits
 
-- The answer may be a failure. A call that is lost in a crash gets the exit status
-  and the last of stderr; it may have run in full, in part or not at all. A list,
-  a read, and the like are sent once more.
-- A reload that a request is waiting for gives calls in flight *drainTimeout*,
-  10 s, as does a stop. Those cut short are told so.
-- Without *callTimeout* or *hangTimeout*, mcpvisor sets no deadline on a call that a living
-  server has taken. A server may ignore the cancellation, and finish the call all the same.
-- Deadlines don't run while mcpvisor is stopped or frozen, nor for the idle time
-  just before, which it can't tell apart. On a machine so busy that it keeps being
-  half a second late, they can take twice as long.
-- A new process gets the handshake, the log level, subscriptions and listens. All
-  else that the old one held is lost, its tasks included. The next tool result says
-  so, unless the restart was asked for. A client that shows its model only a result's
-  *structuredContent*, as Claude Code does, hides that note.
+- Browsers and spared programs are recognised only by name. Each keeps all of
+  its descendants, and any orphans in a process group or session that it leads.
+- mcpvisor decides about a helper at the moment when the server ends. A helper
+  is likely to be ended if its users connect only for the length of a request,
+  or if it has a network namespace of its own.
+- A process counts as the server itself, and never as a helper, if it has the
+  server's stdin and stdout and has only shells and wrappers such as *setsid*
+  and *timeout* above it. The same goes for a debugger's adapter, such as
+  debugpy's.
+- *stop* and *restart* don't reach a helper that has already been spared. To end
+  such a helper, send SIGTERM to its keeper. If that keeper is killed, the next
+  supervisor to start ends the helper, provided that nobody is using it.
+
+# CONTAINERS
+
+If *docker run*, *podman run* or *nerdctl run* is given the server's stdin, its
+container is the server. That is also true behind *env*, *sh -c* or a script.
+However the tree ends, mcpvisor has the engine stop that container. A container
+that one of the server's tools starts for the user is not stopped.
+
+mcpvisor calls the engine with the same program, options and variables as the
+server's command. The container gets its own stop timeout, which is 10 s unless
+*docker run* has a _--stop-timeout_. With _--rm_, mcpvisor waits until the
+container has been removed, so that its name is free again. Without _--rm_, the
+container is only stopped, because it may hold data.
+
+A restart and *stop* wait for the container. When the client has left or the
+server goes to sleep, *run* waits for one second, and leaves the rest to the
+keeper. A new launch of the same command waits for the old container if that has
+a name, a published port or a volume.
+
+## How the container is found
+
+If the server's command is itself *docker run*, mcpvisor adds a label that is
+unique to the tree: _mcpvisor.tree=RANDOM_.
+
+Behind a wrapper, nothing is added. While the server starts, the keeper finds
+the *run -i* process that holds the server's stdin or stdout, and learns the
+container's id from it. For podman, the id comes from the conmon to which that
+process is attached. For docker, it comes from the path of the process's open
+request to dockerd, which the keeper reads from the process's memory.
+
+Where the system forbids that, as macOS does, the keeper asks the engine for the
+container with the command's _--name_, or else for the only container of its
+image. If there are several, none is stopped, and a warning says so.
+
+## Limits
+
+- The *docker run* must be this user's own process. A container that *docker
+  compose*, *sudo* or *ssh* starts is not stopped.
+- The container stays if the engine doesn't answer within 10 s, or is 20 s late
+  with the stop. A restart or *stop* then prints a warning with the label or the
+  id. If nothing is waiting for the container, the only warning comes after 3 s
+  without an answer, while the keeper is still trying.
+- Behind a wrapper, the container is found a moment after it is created. It
+  stays if the keeper or *docker run* is killed within that moment.
+- A container may stay if the tree ends while the engine is taking more than 2 s
+  to create it.
+- A container with no name, published port or volume may still be stopping when
+  a later *run*, or a wake after an idle stop, starts another.
+- A container's memory is not part of its tree's PSS, so *--max-memory* doesn't
+  see it.
+
+This has been run with podman 4.3.1, as root and rootless, and with Docker
+20.10.24 in an emulated machine, all from Debian 12. The docker client 28.2, and
+the search by name or image, were run only against a stand-in for the engine.
+nerdctl, Docker Desktop, podman's remote client and pasta have not been run.
+
+# RELOADING
+
+When the content of a watched file changes, mcpvisor restarts the server. A call
+is served by a process that started after every write that had finished when the
+call arrived. If that is impossible, the call gets an error that says why. In
+the daemon, the same holds for edits of a config file or an *envFile*.
+
+## What is watched
+
+mcpvisor always prints what it watches. Without *--watch*, it watches:
+
+- the local script or binary that the command finally runs (the _entry script_);
+- the code files of the same language beneath that file's folder;
+- the packages of the same project workspace on which the server depends.
+
+It never chooses data files, an interpreter, an installed package, another
+checkout inside the folder, or the whole home folder. If it finds nothing, name
+the files with *--watch*.
+
+To find the entry script, mcpvisor reads, but never runs, whatever stands in
+front of the server:
+
+- shell lines and wrapper scripts, including their *cd* and their variables (the
+  scripts are watched too);
+- the scripts and tasks of npm, pnpm, yarn, bun, deno, composer, pdm, hatch,
+  pixi, pipenv, mise, make, just and similar tools;
+- launchers such as *npx*, *uv run*, *python -m*, *tsx*, *go run* and *cargo
+  run*;
+- managers of versions, environments and secrets, such as *conda run*, *mise
+  exec*, *direnv exec*, *dotenv* and *op run*.
+
+Behind a program that it doesn't know, it looks for an interpreter or a "--".
+
+mcpvisor warns of the following mistakes, even with *--quiet*, and says how to
+fix them. *doctor* and *adopt* give the same warnings.
+
+- The entry script is older than its TypeScript sources, going by
+  _tsconfig.json_.
+- The command has a watcher of its own, such as *tsx watch* or *nodemon*, which
+  hides crashes and skips the handshake.
+- The launcher runs a cached copy of the project, as *uvx --from .* does.
+- *conda run* lacks _--no-capture-output_, so the server gets no stdin.
+
+## When the reload happens
+
+If no request is waiting, a reload lets the calls in flight finish, however long
+they take. If a request is waiting, those calls get the drain timeout.
+
+While the program or its entry script is missing or open for writing, mcpvisor
+assumes that a build is under way, and the old process goes on serving. After 10
+s of that, calls get an error that names the file.
+
+Reloads that come within a minute of each other are delayed by 1, 2, 4 and up to
+30 s, but a request ends the delay. A server may be writing one of its own
+watched files. A warning therefore names any file that has changed during a
+call, or just after a start, before each of five reloads in a row.
+
+Even after a change, the old process still answers:
+
+- a ping, a request about a task that it began, and the continuation of a call
+  after *input_required*;
+- a list that is requested within 1 s of mcpvisor's announcement of a change, so
+  that the announcement can't cause a loop;
+- any request that is not a call, while a build is under way or failing.
+
+## Polling
+
+mcpvisor polls a folder, once a second and before each request, in these cases:
+
+- Its file system may be written from elsewhere: 9p (such as WSL's _/mnt/c_),
+  drvfs, FUSE, NFS or SMB.
+- The folder can't be read at the moment.
+- The inotify watches have run out.
+- *--poll* is given.
+
+The promise still holds, at the cost of a scan, and as far as a network file
+system's own cache allows. Only the polling has been tested, not those file
+systems.
+
+## Limits
+
+- A file that is over 512 MiB, or can't be read, is judged by its size and time
+  instead of its content.
+- A missing or open entry script is the only sign of another program's build. If
+  a build writes many files, the server may be reloaded halfway through it, and
+  again at its end.
+- inotify doesn't report a write through a hard link in a folder that isn't
+  watched; use *--poll* for that. It reports a write through *mmap*(2) only when
+  the file is closed.
+- A file that changes and changes back before it is scanned, as within the 50 ms
+  of *--debounce*, counts as unchanged. So does a file that appears and
+  vanishes. A process that was starting may still have read the file in between.
+- The first start waits until every watched file has been read once.
+
+# BUILDING
+
+With *--build*, mcpvisor runs the build after each change, and then restarts the
+server. While the build fails, calls get its output. Save a file to try again.
+
+The build also runs before the first start. It is skipped if the last build
+succeeded and the entry script is newer than every other watched file.
+
+If a file is edited during a build, another build follows. The outdated build is
+ended once it has run for both 3 s and twice as long as the previous build.
+*restart* and *stop* also end a build. No build may take longer than 10 minutes
+or the start timeout, whichever is more.
+
+## Telling a build's output from an edit
+
+inotify doesn't say who wrote a file. A watched file therefore counts as the
+build's own output only in these cases:
+
+- It lies with the entry script, away from the sources.
+- Three builds in a row have written it. Until then the file costs an extra
+  build, but no extra restart.
+- It appears or vanishes during a build, in a place where three builds in a row
+  have made files with new names. mcpvisor prints a warning about this.
+
+## Limits
+
+- A source that you save during each of three builds in a row is mistaken for
+  output, and you must save it once more. If your saves caused those builds, it
+  takes ten in a row.
+- A new supervisor goes by the files' times. It misses an edit that was saved
+  during the last build, before that build wrote the entry script.
+- If a polled source is saved during a build, a request that is waiting for that
+  build also waits for the next.
+
+# DEV MODE
+
+*--dev* is for a server that an agent is writing. Some agents never list tools
+again, or keep a tool's first schema, and all of them drop a server that is
+broken at launch; see *mcpvisor-clients*(7). *--dev* works around this in three
+ways.
+
+*It lists two more tools.*
+	*mcpvisor_tools* returns the server's current tools with their schemas.
+	*mcpvisor_call* {name, arguments} calls any of those tools, and turns
+	*structuredContent* into text. This bypasses the client's permissions for
+	single tools. If the server has its own tool of either name, the server's
+	tool is used, with a warning.
+
+*It tells the model when the tools change.*
+	The first result after a change ends with a note that names the tools that
+	were added, changed or removed. The note waits for a result without
+	*structuredContent*, because Claude Code drops the text of such results. A
+	call waits up to 3 s for the new list.
+
+*It answers for a broken server.*
+	If the server can't start, or fails its handshake or its list, mcpvisor
+	refuses *server/discover* and accepts *initialize* itself, offering tools,
+	resources and prompts. Calls get the server's error without waiting for
+	another try. Once the server is fixed, mcpvisor announces its lists. A
+	server that speaks only the modern era can't continue that handshake, so its
+	client must reconnect.
+
+If a tool's MCP Apps *visibility* lacks _model_, the two extra tools don't show
+or call it, and the note doesn't name it. The client's own list, and its direct
+calls of that tool, pass unchanged. Only the server's list says who may see a
+tool, so *mcpvisor_call* fails for as long as the server's *tools/list* fails.
+
+# RESTARTS
+
+A client's session lasts through every restart of its server. Each request that
+the client hasn't cancelled gets exactly one answer, and no tool call runs
+twice.
+
+mcpvisor repeats the client's handshake, log level, subscriptions and listens to
+the new process. Everything else that the old process held is lost, including
+its tasks.
+
+## What happens to requests
+
+A request waits while the server starts, and also for a try that is due within
+10 s. It gets an error if it has waited for 50 s (*--hold-timeout*), or has seen
+three starts fail.
+
+If the start fails, or a crash loses the request, the answer gives the server's
+exit status and the last lines of its stderr. For a tool call that answer is an
+*isError* result, so that the model reads it. For any other request it is
+error -32603. A lost tool call may have run in full, in part or not at all. A
+lost list, read or similar request is first sent once more.
+
+A call that the server has answered with *input_required* and a *requestState*
+counts as in flight until the client continues it, or for 5 minutes.
+
+If the old process had asked for the client's roots, calls wait up to 1 s for
+the new process to ask, and then up to 2 s for the client's answer.
+
+## When a list change is announced
+
+After a restart, mcpvisor tells the client which lists have changed. So that
+clients will listen, the answers of a watched or lazy server advertise
+*listChanged* and have a *ttlMs* of 0.
+
+## When the model is told
+
+If a process is lost between calls, the model would go on as if the server still
+remembered everything. mcpvisor therefore adds a note to the next tool result of
+each session that had called the process. The note is one more text item, after
+the server's own. It says that the server was restarted, why, and that its
+memory is gone.
+
+The note follows a crash, the server's own exit, an idle stop, a restart for a
+limit or for other roots, and the death or replacement of the daemon under
+*connect*. There is no note:
+
+- after an edit, *restart*, *stop* or *shutdown*;
+- for a session whose own call failed with that process;
+- for *call* and the console;
+- if the process held nothing.
+
+A process held nothing if it had no task, no subscription and no child that a
+call started, and if every tool that was called is listed with *readOnlyHint*
+and without *openWorldHint: false*.
+
+## Limits
+
 - A capability that the server gains reaches a client only when it reconnects.
-- A fault in mcpvisor, such as a failed allocation, costs the session, connection or
-  process that was being served, with an event. It doesn't end the daemon.
-- A session ends with its own *run* or *connect*. That of a *connect* outlives
-  the daemon, but an HTTP session doesn't.
-- A session that stops reading from a shared server is closed; see promise 5.
-- Nothing on stdio says which call a server's own request belongs to. On a shared process it
-  is refused if it could be either of two sessions'. A cancelled call counts until it is
-  answered or has been silent for a minute, so one that asks after a longer silence may reach
-  another session. Set *share* to *session* where this matters.
-- If sessions with different roots are both calling when a process first asks for roots, those
-  calls run with none. Each session then moves to a process with its own, and its model is told.
+- A client that shows its model only a result's *structuredContent*, as Claude
+  Code does, hides the note.
+- A session ends with its own *run* or *connect*. The session of a *connect*
+  survives the daemon's death or replacement, but an HTTP session doesn't.
+- A fault in mcpvisor itself, such as a failed allocation, ends only the
+  session, connection or process that was being served. An event says why, and
+  the daemon goes on.
 
-## Tested by
+# CRASHES
 
-The simulation, with late, doubled, split and junk replies, and clients of both
-eras that cancel, stall and vanish. The soak test, which numbers each call, and
-matches what clients read with what servers wrote down. The official clients,
-through rebuilds.
+A server has ended when it exits or closes its stdout. The exception is a
+launcher that exits with status 0 before the first answer, and leaves its child
+to serve.
 
-# 4. ONE OF EACH
+If the server had been ready, mcpvisor restarts it at once. After further
+failures it waits 1, 2, 4 and up to 30 s (*--backoff*, *--backoff-max*), in the
+state _backoff_. A minute of uptime resets the count. A changed file, *start* or
+*restart* causes a new try at once.
 
-There is one daemon, one watcher for each server, and one start at a time,
-whatever races.
+After ten failures in a row (*--max-failures*), the state is _failed_. A request
+then causes a new try, but no more often than once in the longest delay.
+
+A server that exits with status 0 while it is idle is started again by the next
+request.
+
+A server that is lazy, or has slept, isn't tried again on a timer, because each
+start may open a login page. It shows as _failed_ until a request causes the
+next try. However, a *connect* that has lost its daemon does try again by
+itself, and each such try starts the server if it has no profile.
+
+# HEALTH
+
+By default, mcpvisor sets no deadline on a call that a living server has taken.
+It probes the server once after a cancellation, or after 30 s of silence with a
+request in flight. If the server is silent for another 5 s, it shows as
+_unresponsive_ until it next speaks, but it isn't restarted.
+
+Four options make mcpvisor act.
+
+## Probing an idle server
+
+With *--health-interval*, the server is probed after its handshake and then
+while it is idle. If a server answers requests but has never answered a probe,
+mcpvisor prints a warning and stops probing it.
+
+## Replacing a server that hangs
+
+With *--hang-timeout*, the probe is sent after half that time at the latest. A
+server that stays silent is replaced, even if the client has given up by then,
+and calls in flight fail with that reason.
+
+A slow call is not a hang as long as the server answers probes. A server that
+blocks while it works looks the same as one that hangs, so allow it more time
+than its slowest call takes. If a server answers requests but not the probe
+after its handshake, mcpvisor prints a warning and never restarts it for
+silence.
+
+## Cancelling a slow call
+
+With *--call-timeout*, a call that has had no answer or progress for that long
+is cancelled at the server, and fails with that reason. The server may ignore
+the cancellation and finish the call, but its late answer is dropped. Requests
+that are not calls have no limit. A server can report progress only if the
+client asked for it.
+
+A call's time begins when it is sent to a ready server. The time begins again
+after the server has waited for that client to answer a question, after mcpvisor
+has paused reading for a slow client, and under a debugger.
+
+## Replacing a server that leaks
+
+With *--max-memory*, mcpvisor measures the tree one second after it has done
+some work, and otherwise every 10 s. A server above the limit is replaced as
+soon as it has no call or task in flight. New calls wait up to the drain timeout
+for such a gap, and no call is cut short. mcpvisor also waits for a process that
+a call started, as described under *SLEEP*, unless the tree doubles in size
+meanwhile.
+
+If a server passes the limit in its first 3 s, before any call, mcpvisor prints
+a warning and replaces it only at twice that size. If two processes in a row
+pass the limit later without having been called, the next is started only for a
+request.
 
 ## Limits
 
-- The daemon is one for each runtime folder, which by default means each user.
-  File locks in that folder decide it. If the folder is emptied while a daemon runs, a
-  second one can start. The first serves the sessions that it has, and leaves the second's
-  socket alone.
-- Each *run* is a supervisor of its own, so two of the same command are two
-  servers. So is a *connect* that can't have a daemon, or meets one that is too
-  old for its settings, at launch or later. It warns once that it is unshared, and
-  stays so for the rest of its session.
-- One server has a process for each kind of client that can't share, and for each
-  set of roots if it asks for them; see *SHARING* in *mcpvisor*(1). Each of those is replaced one start at a time. A
-  server that owns a port or a lock needs *share* set to *single*.
-- A daemon's memory dies with it: a server that was stopped with *stop* starts
-  again under the next one.
-- A kept server that mcpvisor greeted by itself is restarted for its first client,
-  if that one's handshake differs.
+- No timeout runs while the machine sleeps, or while mcpvisor is stopped or
+  frozen. The idle time just before a freeze isn't counted either, because
+  mcpvisor can't tell it from the freeze.
+- On a machine so busy that mcpvisor keeps waking half a second late, timeouts
+  can take twice as long.
 
-## Tested by
+# DEBUGGERS
 
-End-to-end tests that race clients, daemons and commands. In the soak test each
-server takes a lock that its children inherit, and reports finding it taken. The
-simulation checks every launch, also with several servers, clients that can't share,
-and config edits.
+You can stop a supervised server at a breakpoint. Start it with its debugger:
 
-# 5. NOTHING GROWS
+```
+mcpvisor run -- node --inspect dist/index.js
+mcpvisor run -- python3 -m debugpy --listen 127.0.0.1:5678 server.py
+```
+
+A server counts as being debugged if a process of its tree is traced, or runs
+with Node's _--inspect_ (also in *NODE_OPTIONS*), debugpy or Java's JDWP agent.
+*status* then says so. An inspector that is opened later, as by SIGUSR1, is not
+noticed.
+
+The start, hang and health timeouts, *--idle-stop*, *--max-memory* and a
+reload's drain timeout don't end such a server. A call that waits behind it gets
+that reason after the hold timeout. The server still ends on *stop* or
+*restart*, when its client leaves, and after an edit while no call is in flight.
+
+Both commands above have been run with breakpoints. The entries below, for VS
+Code's _launch.json_, follow its documentation and have not been run. The first
+attaches again after each reload.
+
+```
+{"name": "Node", "type": "node", "request": "attach",
+ "port": 9229, "restart": true}
+{"name": "Python", "type": "debugpy", "request": "attach",
+ "connect": {"host": "127.0.0.1", "port": 5678}}
+```
+
+# THE DAEMON
+
+There is one daemon, one watcher for each server, and one start of a process at
+a time, however many clients and commands race each other. A daemon that was
+started on demand exits after 5 s with nothing to do.
+
+## When the daemon can't be used
+
+If *connect* can't reach a daemon, or the daemon is too old to know one of the
+server's settings, *connect* runs the server itself. This can happen at launch,
+or when another daemon takes over later. *connect* warns once that the server is
+not shared, and the server stays unshared for the rest of the session. A command
+such as *start* fails instead, and says why.
+
+## Limits
+
+- There is one daemon for each runtime folder, which by default means for each
+  user. File locks in that folder enforce this. If the folder is emptied while a
+  daemon runs, a second daemon can start. The first goes on serving its
+  sessions, and leaves the second's socket alone.
+- A server may have several processes, one for each group of sessions that can
+  share; see *SHARING*. Each process is replaced one start at a time.
+- Each *run* is a supervisor of its own, so running the same command twice gives
+  two servers.
+- A new daemon knows nothing of the old daemon's state. A server that was
+  stopped with *stop* therefore starts again.
+- If mcpvisor has made the handshake with a server that it keeps running, and
+  the first client's handshake differs, the server is restarted for that client.
+
+# SHARING
+
+In the daemon and over HTTP, *--share* decides which sessions use the same
+process:
+
+*workspace*
+	This is the default. Sessions share a process if they would have got the
+	same server anyway. They must have the same definition, environment, folder
+	and era and, in the legacy era, the same protocol version and capabilities.
+
+	A client that declares *roots* and was started in _/_ or the home folder
+	gets a process of its own, because its folder doesn't say where it works.
+
+*session*
+	Each session has its own process, which ends with the session.
+
+*single*
+	All sessions use one process. Use this for a server that owns a port or a
+	lock. Later clients get the stored answer to the first handshake.
+
+	A client of the other era gets an error that lets it fall back to the
+	process's era. A client whose *env*, *passEnv* or inherited secrets differ
+	is refused. If a client's roots differ from those that the process was
+	given, its calls are refused for as long as a client with the process's
+	roots is connected.
+
+The environment that is compared comes from the caller, and is exactly what the
+server gets; see *ENVIRONMENT* in *mcpvisor*(5).
+
+If a process has no users and doesn't suit a new client, it is replaced. If
+*serve* or *start* was keeping that process running, it comes back once the new
+client's process has gone. At most 8 processes are in their first 2 s at any
+time.
+
+## Roots
+
+A server may remember the roots that it is given. Once a process has asked for
+roots, it therefore serves only sessions that have the same roots in the same
+order. A server that never asks is shared whatever the roots are.
+
+mcpvisor asks each other session for its roots before that session's next
+request, and again after the session reports a change. If the roots differ, or
+the session doesn't answer within 2 s, the session moves to a process with its
+own roots. The move costs the session the same as a restart.
+
+The server may first ask while sessions with different roots have calls in
+flight. The answer then waits up to 2 s for the other sessions' calls to end. If
+they don't end, the server gets an error, and those calls run without roots.
+Each session then moves to a process with its own roots, and its model is told.
+
+## The server's own requests
+
+Nothing on stdio says which call caused a server's own request, such as
+sampling. mcpvisor sends the request to the process's only session, or to the
+only session with a request in flight. Otherwise the request is refused.
+
+The request is also refused while another session has a cancelled call that may
+still be running. Such a call counts until the server answers it, or has sent no
+progress for it for a minute. If the call asks its question after a longer
+silence, the question may reach the wrong session.
+
+Log messages of the legacy era go to every session that has the process's roots.
+Use *--share session* where any of this matters.
+
+## Discovery
+
+A *server/discover* request doesn't claim a process, and never replaces a
+process that has had a client. Once a server has refused that request, mcpvisor
+refuses it on the server's behalf. mcpvisor also refuses it while a *single*
+process is in the legacy era.
+
+## A folder that is replaced
+
+A server's folder or workspace may be deleted or renamed, or its *cwd* may be a
+link that now leads elsewhere. A new session then gets a process in the folder
+that has the path now. Connected sessions keep their process until its next
+restart, which uses the new folder too. A *single* process is restarted for the
+new session, while the others stay connected.
+
+# GUESTS
+
+*tools*, *call*, *resources* and *prompts* join a process as guests. The process
+keeps the handshake and era of its real clients, and a client that had the
+process to itself is treated as if it still did.
+
+A guest declares capabilities only if it is given *--answer* or *--root*. A
+server of the legacy era learns of those capabilities only if the guest makes
+the first handshake with it. Without them, the server's questions to a guest are
+refused. If a real client also has a call in flight, that client gets the
+question.
+
+If a guest arrives before any client has spoken, the guest makes the handshake.
+The first request of a real client then causes the process to be replaced, and
+any guest that is still connected is told to try again.
+
+# BOUNDS
 
 Every queue, table, log and session has a bound or an expiry.
 
 [[ *What*
 :[ *Bound*
-:[ *Past it*
+:[ *Past the bound*
 |  A message
-:  *maxMessage*, 64 MiB; 10,000 levels
+:  *--max-message*
 :  its request gets an error
-|  A session's messages awaiting a start
+|  A session's messages that await a start
 :  8 MiB, counting 2 KiB more for each
 :  the client is not read
 |  Bytes that a process has yet to read
 :  1 MiB
 :  its clients are not read
-|  Of those, our own replies to its requests
+|  Of those, mcpvisor's own replies
 :  1 MiB
 :  they are dropped, with a warning
-|  Bytes that an only client has yet to read
+|  Bytes that a process's only client has yet to read
 :  1 MiB
 :  the server is not read
-|  The same, on a shared process
-:  *maxMessage*, at least 16 MiB
+|  Bytes that a client of a shared process has yet to read
+:  *--max-message*, at least 16 MiB
 :  the session is closed
 |  A session's requests in flight
 :  65,536
@@ -237,21 +787,21 @@ Every queue, table, log and session has a bound or an expiry.
 :  an error
 |  A process's tasks
 :  4,096
-:  the oldest is forgotten, finished ones first
+:  the oldest is forgotten, finished tasks first
 |  A process's elicitations by URL
 :  1,024
 :  one is forgotten
-|  A process's calls between two legs
+|  A process's calls that await input
 :  1,024
-:  a restart may come between
+:  a restart may interrupt the rest
 |  A process's cancelled calls
 :  1,024, for a minute
-:  the rest count as one
+:  the rest count as one call
 |  Names of read-only tools
 :  4,096
-:  the rest count as tools that leave something
+:  the rest count as not read-only
 |  Notifications ahead of a session's handshake
-:  64, of 16 KiB
+:  64, of 16 KiB each
 :  they go to the log
 |  Servers remembered as stopped
 :  4,096
@@ -259,237 +809,277 @@ Every queue, table, log and session has a bound or an expiry.
 |  A server's processes
 :  64
 :  an error
-|  Changed paths awaiting a scan
+|  Changed paths that await a scan
 :  10,000
 :  everything is scanned
-|  Our stderr, unread
+|  mcpvisor's stderr, unread
 :  2 MiB
 :  lines are dropped and counted
-|  A line of a server's stderr
+|  A line of a server's stderr or log
 :  16 KiB
-:  it is cut
+:  the line is cut
 |  A server's log
 :  64 KiB in memory; two files of 2 MiB
-:  the oldest goes
+:  the oldest lines go
 |  A profile
-:  4 MiB; for a list, 256 pages and 2 MiB
-:  it, or that list, is not stored
+:  4 MiB
+:  it is not stored
+|  A list in a profile
+:  256 pages, 2 MiB
+:  that list is not stored
 |  All profiles
 :  1,024 files, 64 MiB, 7 days
 :  the oldest goes
-|  Messages for an HTTP session with no stream
-:  64 KiB
-:  the oldest goes, log lines and progress first
-|  Commands waiting on a control connection
-:  1,024
-:  an error
-|  Configs registered by one
-:  256
-:  an error
+
+A client that has a process to itself can therefore slow the server down by not
+reading. A shared server never waits for one client.
 
 A queue may pass its bound by the messages of one read. While a server starts or
-stops, its only client's queue may hold *maxMessage* more. Lists and reads that are
-held again after a crash come on top of the 8 MiB.
+stops, the queue to its only client may hold *--max-message* more. Lists and
+reads that are held again after a crash come on top of the 8 MiB.
 
-The other bounds are with their subjects: *LIMITS* and *EXPIRY* in
-*mcpvisor-http*(7), the queue of spans in *mcpvisor-telemetry*(7), lines and
-queues in *mcpvisor-control*(7), and the size of files in *mcpvisor*(5).
+The other bounds are given with their subjects, in *mcpvisor-http*(7),
+*mcpvisor-control*(7), *mcpvisor-telemetry*(7) and *mcpvisor*(5).
 
 ## Limits
 
-- The bounds are for each session, process or server; there is none on their sum.
-  The daemon takes as many *connect* sessions as it has descriptors for.
-- Memory follows the number of watched files, and inotify watches the number of
-  watched folders.
+- Each bound applies to one session, process or server, and there is no bound on
+  their sum. The daemon accepts as many *connect* sessions as it has file
+  descriptors for.
+- Memory grows with the number of watched files, and the use of inotify watches
+  grows with the number of watched folders.
 - The file of *--otlp-file* is never rotated.
-- What the server itself uses is limited only by *maxMemory*, between calls. That
-  doesn't see a container's memory.
+- The server's own memory is limited only by *--max-memory*, between calls.
 
-## Tested by
+# MESSAGES
 
-The soak test, in which the descriptors and watches of a long-lived *run* and
-daemon may not rise at all, nor their anonymous memory by more than 192 KiB; it
-compares the least of the last quarter with that of the second. That memory does
-rise at first, and then levels off: a log's 64 KiB slide along a buffer of at
-least twice that size, which takes some 350 rounds to cross, and *malloc*(3)
-gradually touches the free space in its heaps.
+mcpvisor passes the payload of each message on unchanged. It scans a message for
+its envelope without parsing the whole, and it is no stricter than the programs
+at either end: lone surrogates, stray bytes in strings and *NaN* all pass.
+_tests/bench/README.md_ in the source has the measured costs.
 
-The simulation, in which sessions, listens and timers must end. One seed in twelve
-has floods, and lowers the bounds on messages awaiting a start, requests in flight,
-listens, subscriptions, requests to clients, tasks and changed paths to a handful.
-None may be passed, and nothing may be refused or forgotten before its bound is
-reached. Once all clients have left, it counts the blocks of memory that routing
-and change tracking still hold.
+## What mcpvisor changes
 
-A benchmark that abandons 200,000 HTTP sessions. End-to-end tests with clients and
-servers that flood or stop reading.
+- It rewrites request ids and progress tokens, also where a cancellation or a
+  notification names them.
+- It splits a batch, and drops blank lines and a byte order mark.
+- It holds notifications back until the client's handshake has been answered.
+- It sets *listChanged* and *ttlMs*, and may add a note to a tool result; see
+  *RESTARTS*.
+- With *--dev*, it adds to lists of tools and to results; see *DEV MODE*.
+- On a shared process that has asked for roots, it sends clients a *roots/list*
+  of its own. It passes on a change of roots only from a process's only client.
+- While spans are exported, it replaces a request's *traceparent*.
+- In a server-sent event, it turns a CR or LF between JSON tokens into a space.
 
-# 6. IT COSTS WHAT A PIPE COSTS
+## What it tolerates from a server
 
-Payload bytes pass through unchanged. mcpvisor finds a message's envelope without
-building a tree of it, and is no stricter than the programs at its ends: it
-passes lone surrogates, stray bytes in strings, and *NaN*.
+A line on stdout that isn't JSON-RPC goes to the log, as does an answer whose id
+matches no request.
 
-## Limits
+An answer still reaches its call if it follows stray text on its line, or if it
+lacks *jsonrpc*, which mcpvisor then adds. An error with a null id reaches a
+call if only that request is open, no proper answer follows within 3 s, and the
+server isn't known to answer notifications.
 
-- Request ids and progress tokens are rewritten, also where a cancellation or a
-  notification names one.
-- A batch is split, and blank lines and a byte order mark are dropped. A line from
-  the server that isn't JSON-RPC goes to the log instead, and an answer that lacks
-  *jsonrpc* is given it.
-- For a watched or lazy server, *listChanged* is advertised and *ttlMs* is 0.
-- With *dev*, lists of tools and their results are added to.
-- The first tool result after a process was lost may have one more text item.
-- On a shared process that has asked for roots, mcpvisor sends clients a _roots/list_ of its own,
-  and passes on a change of roots only from the one client that uses the process.
-- While spans are on, a request's *traceparent* is ours.
-- In a server-sent event, a CR or LF between JSON's tokens becomes a space.
-- A message is forwarded only once it is whole, so it is held in memory.
-- The first start waits until every watched file has been read once.
-- *connect* is two relays, with a socket between them.
-
-The measured costs are in _tests/bench/README.md_ in the source.
-
-## Tested by
-
-Fuzzing, in which any cutting of a stream gives the same lines, the scanner
-agrees with nlohmann/json on valid JSON, and a splice leaves every other byte
-alone. End-to-end tests that compare the bytes at both ends.
-
-# 7. AN UNUSED SERVER COSTS NOTHING
-
-With *lazy*, a server that has a profile has no process until it is called, and its
-mcpvisor never wakes. The client sees the answers of a running server; only its first
-call takes longer, by the server's start.
+A server needn't answer *server/discover*. If it is silent for 3 s after reading
+that request, a modern client is served anyway, and a client that is probing
+over HTTP is told to use *initialize*. A client that is probing on stdio judges
+the silence for itself.
 
 ## Limits
 
-- The first launch starts the server, to learn its profile. A profile is for one command,
-  folder and environment (less the variables that differ from window to window, and with
-  links in *PATH* resolved), one era and protocol version, and one client's name and
-  capabilities. A client that only ever shares another's process leaves none of its own.
-- It is also for one content of the watched files or, where none are watched, one program
-  and script. A new release of a package behind *npx* is not seen until the first call,
-  or for 7 days. *ttlMs* doesn't shorten that.
-- A sleeper's lists are as old as its profile, *resources/list* too. Real differences are
-  announced once it runs, but not every client lists again; see *mcpvisor-clients*(7).
-- A sleeper sends nothing unasked, and listens on no port.
-- A server that has broken since its profile was made looks sound until its first call.
-  That failure deletes the profile.
-- A list that the server doesn't offer is refused with -32601, unless it was seen to answer
-  otherwise. So is *logging/setLevel* if it offers no logging; if it does, any level is taken.
-- A profile that holds a secret known to mcpvisor isn't stored, and that server starts at
-  each launch. So it is where the store can't be written.
-- A server that declares tools and has none, as some do that only offer resources, starts
-  at each launch, and has no idle stop until it has been called.
-- An idle stop sees no work in the server's own process, in a container, or in a job that
-  only waits, as for the network. A task keeps such work alive.
+- A message is forwarded only when it is whole, so it is held in memory.
+- With *connect*, a message passes through two relays and the socket between
+  them.
+
+# LOGS AND SECRETS
+
+A server's stderr is copied to mcpvisor's stderr and to the server's log. An
+unfinished line, such as a login prompt, is shown after 300 ms, and again if it
+grows.
+
+Secrets are masked in logs, status and errors, even when the server prints them.
+These count as secrets:
+
+- the values of a config entry's *env*;
+- variables and arguments that are named like a key, token, secret or password;
+- credentials in URLs, such as *code=* and *access_token=*, but not the
+  *client_id* of a login link.
+
+Values that are short or plainly harmless may stay visible. *run* can't tell its
+client's *env* from any other inherited variable, so it masks such a value only
+if the value is named or shaped like a secret.
+
+# SLEEP
+
+With *--lazy*, a server that has a profile has no process until it is called,
+and its supervisor never wakes. The client sees the answers of a running server.
+Only the first call takes longer, by the time that the server needs to start.
+
+A profile holds the server's answer to the handshake, and every page of its
+lists of tools, prompts, resources and templates, as a fresh process gave them
+before its first call. mcpvisor gives those answers itself. It also answers
+*ping*, *logging/setLevel* and a listen for list changes.
+
+Any other request wakes the server, as do *start*, *tools*, *call* and an edit
+of its files. mcpvisor then compares the real lists with the profile, and
+announces and stores any difference.
+
+*--lazy* doesn't suit a server that must be up before any call, such as one that
+a browser extension connects to, or one whose list of resources is live data. It
+is ignored, with a warning, for a server that declares *claude/channel*.
+
+## When a profile is used
+
+A server without a matching profile starts at once, and a profile is stored for
+next time. *status* and the log say why none matched, down to the variable that
+differed. To match, all of these must be the same:
+
+- the command and the folder;
+- the environment, after resolving the links in *PATH*, and apart from the
+  variables that differ from window to window (see *ENVIRONMENT* in
+  *mcpvisor*(5)) and those named with *--drop-env*;
+- the era and protocol version, and the client's name and capabilities;
+- the content of the watched files or, if none are watched, the program and its
+  script.
+
+A list that failed is never stored, and is requested again. The answer that the
+server has no such method (-32601) is stored.
+
+A server has no profile, and so starts at every launch, in these cases:
+
+- Its list of tools fails, or it declares tools and has none, as some servers do
+  that offer only resources. No call might ever wake such a server, so
+  *--idle-stop* doesn't stop it either until it has been called.
+- The profile would hold a secret that mcpvisor knows of.
+- The store can't be written.
+
+## Stopping an idle server
+
+*--idle-stop* puts a quiet server to sleep, with or without *--lazy*. Lists and
+pings don't wake it. There is one exception: without *--lazy*, *resources/list*
+wakes a server whose list of resources wasn't empty.
+
+An idle stop waits for work that outlasts its call:
+
+- A task counts until it ends or its _ttl_ has passed. If it has no _ttl_, or
+  one of more than a week, it counts until it hasn't been mentioned for an hour.
+- Processes that have appeared since the server's first call count while they
+  use 2% of a core between them. Their use is measured over the idle time, but
+  over at least 3 s and at most a minute. They delay the stop by that long even
+  if they are idle.
+
+## Limits
+
+- A sleeping server's lists, including its resources, are as old as its profile.
+  Differences are announced once it runs, but not every client lists again; see
+  *mcpvisor-clients*(7).
+- A new release of a package behind *npx* isn't noticed until the first call, or
+  until the profile expires after 7 days. *ttlMs* doesn't shorten that.
+- A server that has broken since its profile was stored looks healthy until its
+  first call. That failure deletes the profile.
+- A sleeping server sends nothing by itself, and listens on no port.
+- A request for a list that the server doesn't offer is refused with -32601,
+  unless the server was seen to answer it otherwise. *logging/setLevel* is
+  refused if the server offers no logging, and otherwise accepted with any
+  level.
+- A client that only ever shares another client's process leaves no profile of
+  its own.
+- An idle stop doesn't see work in the server's own process, in a container, or
+  in a process that only waits, as for the network. Use a task to protect such
+  work.
 - Each *run* is still a process, of about 0.4 MB.
 
 ## The store
 
-Profiles are in _mcpvisor/profiles_ under *$XDG_CACHE_HOME*, else under _~/.cache_. Each is a
-file of mode 0600, replaced by renaming, and named by three 64-bit digests:
-_COMMAND-ENVIRONMENT-CLIENT.json_. One that is damaged, of another format, another user's or
-writable by others counts as none. Format 1 is two lines of JSON.
+Each profile is a file of mode 0600 in _~/.cache/mcpvisor/profiles_, and is
+replaced by renaming. Its name, _COMMAND-ENVIRONMENT-CLIENT.json_, consists of
+three 64-bit digests. A file is ignored if it is damaged, has another format,
+belongs to another user or is writable by others. Format 1 is two lines of JSON:
 
 [[ *Line*
 :[ *Field*
-:[ *Meaning*
+:< *Meaning*
 |  1
-:  *format*, *digest*
-:  1; the digest of line 2
+:  *format*
+:  the number 1
+|  1
+:  *digest*
+:  the digest of line 2
 |  1
 :  *program*
 :  a digest of an unwatched program's inode, size and time
 |  1
 :  *salt*, *variables*
-:  16 bits of a salted digest for each variable, to name the one behind a miss
+:  16 bits of a salted digest of each variable, to name the variable that differs
 |  2
 :  *era*, *protocolVersion*, *client*, *capabilities*
-:  whom the answers were for
+:  the client that the answers were for
 |  2
 :  *content*
 :  the digest of the watched files
 |  2
-:  *greeting*, *lists*
-:  the handshake's result; each list's pages or refusal
+:  *greeting*
+:  the result of the handshake
+|  2
+:  *lists*
+:  each list's pages, or its refusal
 |  2
 :  *asksForRoots*
-:  whether a call should wait for the server to ask
+:  whether a call should wait for the server to ask for roots
 
-No variable's value is stored. The digests are not cryptographic, so keep the folder private.
+No variable's value is stored. The digests are not cryptographic, so keep the
+folder private.
 
-## Tested by
+# LAUNCHING
 
-The simulation, with sleep, waking, edits and failures in any order. End-to-end tests that
-compare a sleeper's answers with a running server's, damage the store, and open ten windows
-at once. The four agents of *./dev agents*. The *desk* benchmark counts memory and wake-ups.
+A server gets the arguments, variables, folder, user, limits and namespaces that
+it would have had without mcpvisor. Every shortcut falls back to the command as
+it was written. A script with no _#!_ line is run by *sh*(1), as *execvp*(3)
+does.
 
-# 8. A SERVER THAT WORKS WITHOUT MCPVISOR WORKS WITH IT
+## npm exits after the launch
 
-It gets the arguments, variables, folder, user, limits and namespaces that it would have had. Every
-shortcut falls back to the command as it was written; *LAUNCHERS* in *mcpvisor*(1) says when. A
-script with no _#!_ line is run by *sh*(1), as *execvp*(3) does.
+An idle npm takes about half of an npx server's memory. mcpvisor therefore lets
+*npx*, *npm exec*, *npm start* and *npm run* resolve and install as usual, and
+then has npm exit. To do this, it points npm's *script-shell* setting at itself,
+and takes over npm's last command.
+
+The server gets the arguments, variables, folder and limits that npm would have
+given it, and its parent doesn't change. Install scripts and the server see the
+user's own *script-shell*.
+
+With *--keep-launcher*, and in any case of doubt, the command runs as it was
+written and npm stays. These are the cases:
+
+- The program, or the _node_ that runs it, is a shim, as under asdf, mise and
+  Volta. A shim may confine what it starts.
+- npm is older than 9.1, or stands behind a wrapper such as *op run*.
+- npm is given _--call_, _--workspace_, _--prefix_, or a flag that mcpvisor
+  doesn't know.
+- The script has a _post_ script, or an _.npmrc_ leaves it unclear which shell
+  the user wants.
+- npm calls its shell in a form that mcpvisor doesn't know, or with another
+  user, sandbox, umask or priority than npm was started with.
+
+*pnpm*, *yarn* and *uvx* always stay.
+
+Every major version of npm from 6 to 12 has been run, as have 8.13, 8.15, 8.19
+and 9.0. Shims were tested only with stand-in scripts.
 
 ## Limits
 
-- It has a session of its own, so that a Ctrl-C meant for its client doesn't reach it. It
-  therefore has no terminal, and can't prompt on _/dev/tty_.
-- It gets no descriptor but its three pipes. It has one more variable, *MCPVISOR_TREE*, and
-  lacks those that systemd meant for mcpvisor.
-- A server in the daemon has the daemon's limits and umask, and the variables that *mcpvisor*(5) lists.
-
-## Tested by
-
-Tests that launch a server with and without mcpvisor and compare all of those, behind the
-machine's own npm and behind shims. *./dev npm* does so with twelve releases of npm.
-
-# THE TESTS
-
-These run in the source tree.
-
-*./dev test*
-	Unit tests, 3,000 seeds of the simulation, and end-to-end tests of the real
-	binary, also with the official MCP clients and servers, and a quick part of them on the
-	portable back end, where *./dev test portable-all* runs the rest. The simulation runs
-	the real lifecycle, routing and change tracking against a fake system and
-	clock, and checks promises 1 to 4 at every step, and the expiries and bounds of
-	promise 5 that need no I/O.
-
-*./dev soak*
-	A million seeds of the simulation. Then 3,000 rounds on the real kernel, under
-	traffic, of rebuilds, crashes, and SIGKILL for servers, clients, keepers and
-	supervisors: with *run*, *connect*, HTTP and *build*, in both eras. Given _--portable_, the
-	rounds are on that back end.
-
-*./dev agents*
-	Four real coding agents; see *mcpvisor-clients*(7). Also the Node inspector and debugpy
-	at a breakpoint, and each feature of the reference server from the console.
-
-*./dev npm*
-	*npx* and *npm start* of npm 6 to 12, also behind confining shims, with the user's own shell,
-	and as root in another user's folder.
-
-*./dev browser*
-	Chromium, opened by xdg-open under Xvfb, beside Playwright's server and its browser.
-
-*./dev containers*
-	Each way in which a tree ends, with podman as root and rootless, and with dockerd under qemu.
-
-*./dev editor*
-	The extension in real VS Code, through its interface.
-
-*./dev cross* _target_
-	The builds for arm64 and macOS; see *mcpvisor-platforms*(7).
-
-*./dev fuzz*
-	Ten minutes of libFuzzer, under ASan and UBSan, for each of the scanner, the
-	config reader, the control protocol's fields, and HTTP. The unit tests check
-	the same rules on a few thousand fixed inputs, and an end-to-end test calls every
-	control method with seeded nonsense.
+- The server runs in a Unix session of its own, so that a Ctrl-C meant for its
+  client doesn't reach it. It therefore has no terminal, and can't prompt on
+  _/dev/tty_.
+- The server gets no file descriptor other than its three pipes.
+- The server has one more variable, *MCPVISOR_TREE*, and lacks the variables
+  that systemd meant for mcpvisor.
+- A server in the daemon has the daemon's limits and umask, and the variables
+  listed under *ENVIRONMENT* in *mcpvisor*(5).
 
 # SEE ALSO
 
-*mcpvisor*(1), *mcpvisor*(5), *mcpvisor-control*(7), *mcpvisor-http*(7),
-*mcpvisor-platforms*(7), *mcpvisor-telemetry*(7)
+*mcpvisor-guide*(7), *mcpvisor*(1), *mcpvisor*(5), *mcpvisor-clients*(7),
+*mcpvisor-platforms*(7)

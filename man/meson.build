@@ -7,6 +7,7 @@ pages = [
     'mcpvisor.7',
     'mcpvisor-clients.7',
     'mcpvisor-control.7',
+    'mcpvisor-guide.7',
     'mcpvisor-http.7',
     'mcpvisor-platforms.7',
     'mcpvisor-service.7',

@@ -1,6 +1,8 @@
-"""The manual and --help name the same commands and flags."""
+"""The manual and --help name the same commands and flags, and its references lead somewhere."""
 
+import json
 import re
+import shlex
 
 import pytest
 
@@ -34,6 +36,16 @@ def flags_in(text, commands):
         if span.startswith("-") or span.split()[0] in {"mcpvisor", *commands}
         for flag in re.findall(FLAG, span)
     }
+
+
+def example_commands(text):
+    """The words after "mcpvisor", in each command and each config's "args" of the examples."""
+    for block in re.findall(r"^```\n(.*?)^```", text, re.M | re.S):
+        block = block.replace("\\\\\n", " ")
+        for line in re.findall(r"(?:^|^\$ |&& |=/usr/bin/)mcpvisor ([^|&\n]*)", block, re.M):
+            yield shlex.split(line)
+        for args in re.findall(r'"args": (\["(?:run|connect)",[^]]*)', block):
+            yield re.findall(r'"([^"]*)"', args)
 
 
 def listed_flags(help):
@@ -95,3 +107,49 @@ def test_a_command_has_the_flags_that_the_manual_gives_it(flags):
         page = PAGES.get(f"mcpvisor-{command}.1", "")
         claims += [(command, line) for line in [section(page, "SYNOPSIS"), *terms(page)]]
     assert not [claim for claim in claims if flags_in(claim[1], flags) - flags[claim[0]]]
+
+
+def test_examples_use_only_commands_and_flags_that_there_are(flags):
+    examples = {name: list(example_commands(text)) for name, text in PAGES.items()}
+    assert examples["mcpvisor.1"] and examples["mcpvisor-guide.7"]
+    for name, commands in examples.items():
+        for command, *words in commands:
+            ours = words[: words.index("--")] if "--" in words else words
+            assert command in flags, name
+            assert {word for word in ours if word.startswith("-")} <= flags[command], name
+
+
+def test_the_table_of_settings_has_every_key_with_its_flag(flags):
+    schema = json.loads((REPOSITORY / "src/packaging/servers.schema.json").read_text())
+    table = section(PAGES["mcpvisor.5"], "SETTINGS")
+    rows = dict(re.findall(r"^\|  \*(\w+)\*\n:  \*(\S+)\*$", table, re.M))
+    assert rows.keys() == schema["definitions"]["settings"]["properties"].keys()
+    assert set(rows.values()) <= flags["run"]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_references_to_pages_and_sections_resolve(name):
+    text = " ".join(PAGES[name].split())
+    page = r"\*(mcpvisor[-a-z]*)\*\((\d)\)"
+    assert {".".join(found) for found in re.findall(page, text)} <= PAGES.keys()
+    # A variable is in bold capitals too, so a reference is known by the words around it.
+    titles = r"((?:\*[A-Z][A-Z ]+\*(?:, | and )?)+)"
+    references = re.findall(rf"{titles} (?:in|of) {page}", text)
+    references += [
+        (found, *name.split("."))
+        for found, other, _ in re.findall(rf"(?:[Ss]ee|under) {titles}(?: (?:in|of) {page})?", text)
+        if not other
+    ]
+    assert not [
+        (title, target)
+        for found, *target in references
+        for title in bold(found)
+        if not section(PAGES[".".join(target)], title)
+    ]
+
+
+def test_the_readme_and_the_main_page_list_every_page():
+    readme = (REPOSITORY / "README.md").read_text()
+    assert set(re.findall(r"\(man/(\S+)\.scd\)", readme)) == PAGES.keys()
+    listed = re.findall(r"\*(\S+)\*\((\d)\)", section(MAIN, "SEE ALSO"))
+    assert {".".join(found) for found in listed} == PAGES.keys() - {"mcpvisor.1"}

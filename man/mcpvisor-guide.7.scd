@@ -1,0 +1,555 @@
+mcpvisor-guide(7)
+
+# NAME
+
+mcpvisor-guide - how to do everyday tasks with mcpvisor
+
+# DESCRIPTION
+
+An editor or a coding agent (the _client_) starts each of its MCP servers from a
+command in a config file. When you put *mcpvisor run --* in front of that
+command, the client talks to mcpvisor, and mcpvisor runs the server. It can then
+start the server only when it is needed, reload it after an edit, restart it
+after a crash, and clean up after it. The client stays connected throughout.
+
+Each section of this guide is one task, and can be read by itself:
+
+- *INSTALL MCPVISOR*
+- *SUPERVISE ALL YOUR SERVERS*, and let the unused ones sleep
+- *SHARE A SERVER BETWEEN WINDOWS*
+- *WRITE A SERVER*
+- *FIND OUT WHY A SERVER FAILS*
+- *SEE AND CONTROL WHAT RUNS*
+- *UPDATE MCPVISOR*
+- *REMOVE MCPVISOR*
+
+The examples use a server named _weather_, which is _src/examples/weather.py_ in
+the source. A line that starts with $ is a command to type. Three dots mark
+where its output has been shortened.
+
+# INSTALL MCPVISOR
+
+No package is published, so build mcpvisor in a clone of its source. On Debian,
+the first command also installs the packages that the build needs. _README.md_
+describes other systems, and how to make a .deb, npm packages or the extension
+for VS Code.
+
+```
+$ ./dev build
+$ sudo meson install -C build
+```
+
+The extension doesn't put mcpvisor on your *PATH*. If you have only the
+extension, the command is _~/.local/share/mcpvisor/bin/mcpvisor_.
+
+To check that it works on your machine, run the self-test. It takes a few
+seconds, and every check should say _ok_.
+
+```
+$ mcpvisor doctor --self-test
+ok      promise 1: a server's whole tree is dead before the next ...
+ok      promise 1: nothing is left when the client leaves
+...
+```
+
+# SUPERVISE ALL YOUR SERVERS
+
+A client starts all of its servers in every window, only to list their tools.
+With *--lazy*, mcpvisor remembers those lists and answers for the server, which
+sleeps until one of its tools is called.
+
+*Step 1.* See which config files mcpvisor finds. It looks for your own files,
+and for those of the project in the current folder. This changes nothing.
+
+```
+$ mcpvisor adopt
+/home/me/.cursor/mcp.json (Cursor, user)
+  weather  not supervised
+...
+```
+
+*Step 2.* Close your clients, so that none of them writes its old config back.
+Then put mcpvisor in front of every server. The command shows each edit, asks
+once, and keeps a backup of each file. In a script, add *--yes*.
+
+```
+$ mcpvisor adopt --all --lazy
+...
+-      "command": "python3",
+-      "args": ["/home/me/weather/weather.py"]
++      "command": "/usr/local/bin/mcpvisor",
++      "args": ["run", "--name", "weather", "--lazy", "--", ...
+...
+Make this change? [y/N] y
+Changed /home/me/.cursor/mcp.json; restart its client, or its ...
+```
+
+Run the command again in each project that has a config of its own. *--all*
+skips a file that git tracks, because your teammates would need mcpvisor too. To
+change such a file anyway, name it: *mcpvisor adopt --lazy .mcp.json*.
+
+*Step 3.* Start a client. At this first launch every server still starts,
+because mcpvisor has to learn its lists. The stored lists are called the
+server's _profile_.
+
+```
+$ mcpvisor status
+NAME     STATE  PID    ...  NOTES
+weather  ready  29912  ...  not asleep: it has no profile yet
+```
+
+*Step 4.* Restart the client. It worked if the client shows the same tools as
+before, and the state is now _asleep_.
+
+```
+$ mcpvisor status
+NAME     STATE   PID  UPTIME  RESTARTS  SESSIONS  PSS  ...
+weather  asleep  -    -       0         1         -    ...
+```
+
+The first call of a tool wakes its server, and takes longer by the time that the
+server needs to start.
+
+## If a server is not asleep
+
+The NOTES column of *mcpvisor status* says why. A profile belongs to one folder,
+one set of environment variables and one client, so the first launch in a new
+project starts the servers again. If the note names a variable that the server
+doesn't need, add *--drop-env* _NAME_ to its entry; see "Set other options".
+
+If *status* doesn't show the server at all, run *mcpvisor adopt* to see whether
+its entry is supervised, or why it was left alone. If it is supervised, the
+server may have failed at launch; see *FIND OUT WHY A SERVER FAILS*.
+
+## Put a server back to sleep after use
+
+A server that has been called stays up until its client exits. To stop servers
+that have been quiet for half an hour, use the command below, and restart your
+clients. The next call wakes the server again, but whatever it kept in memory is
+lost.
+
+```
+$ mcpvisor adopt --all --idle-stop 30m
+```
+
+## Keep one server awake
+
+Some servers must be running before any call, such as one that a browser
+extension connects to. Exempt such a server by name, and restart its client:
+
+```
+$ mcpvisor adopt --no-lazy --idle-stop off --only weather \\
+    ~/.cursor/mcp.json
+```
+
+## Set other options
+
+*adopt* sets only the commonest options. To set any other of the *SERVER
+OPTIONS* in *mcpvisor*(1), edit the server's entry in the client's config, put
+the option before the "--", and restart the client:
+
+```
+"args": ["run", "--name", "weather", "--call-timeout", "2m",
+         "--", "python3", "/home/me/weather/weather.py"]
+```
+
+# SHARE A SERVER BETWEEN WINDOWS
+
+Each window normally has its own copy of each server. When a server is shared,
+it runs in a background process of mcpvisor, the _daemon_, and all windows in
+the same folder use one copy. The daemon starts and exits by itself.
+
+*Step 1.* Run *mcpvisor adopt* to see which config file has the server. Then
+name the server and that file. In the entry, *run* becomes *connect*. The file's
+other servers become supervised too, unless you add *--only weather*. If several
+clients have the server, do this for each client's file.
+
+```
+$ mcpvisor adopt --share weather ~/.cursor/mcp.json
+...
+  weather  shared, watching /home/me/weather/**/*.py; ...
+```
+
+*Step 2.* Restart the client, and open two windows in the same folder. It worked
+if *status* has one row for the server, with two sessions. A _session_ is one
+client's connection to the server.
+
+```
+$ mcpvisor status
+NAME     STATE  PID    UPTIME  RESTARTS  SESSIONS  PSS      ...
+weather  ready  30133  3 s     0         2         6.2 MiB  ...
+
+daemon: pid 30130, version 0.2.0, started on demand
+```
+
+To go back, run *mcpvisor adopt --unshare weather* with the same file.
+
+## If the windows don't share
+
+Two windows share a process only if they would have started exactly the same
+server. Otherwise *status* has a row for each process, and says what differs:
+
+```
+$ mcpvisor status
+NAME     STATE  ...  NOTES
+weather  ready  ...
+weather  ready  ...  not shared: its environment differs in FOO
+```
+
+If the server doesn't need that variable, add *--drop-env FOO* before the "--"
+in its entry. If the server must never run twice, even for different folders,
+because it owns a port or a lock, add *--share single* there.
+
+Sessions that share a server also share whatever it keeps in memory. Don't share
+a server that has state for each conversation, such as an open browser page.
+
+# WRITE A SERVER
+
+## Try it by hand
+
+In a terminal, *mcpvisor run* gives you a console. Type the name of a tool and
+its arguments to call it. Tab completes both, *!!* repeats the last call, and
+Ctrl-D leaves.
+
+```
+$ mcpvisor run -- python3 weather.py
+weather: watching **/*.py
+weather: ready in 16 ms, pid 30560
+forecast city=<string>
+    Tomorrow's weather in a city
+crash
+    Ends the server in the middle of the call
+Type a call, or :help. Tab completes.
+weather> forecast city=Oslo
+Oslo: sunny
+ok in 0 ms
+```
+
+## Reload it after each edit
+
+Leave the console open, change "sunny" to "snow" in _weather.py_, and save.
+mcpvisor restarts the server, and the next call runs the new code. If the new
+code can't start, the call gets its error instead.
+
+```
+weather: weather.py changed, ready again in 28 ms, pid 30566
+weather> !!
+Oslo: snow
+ok in 1 ms
+```
+
+The first line that *run* prints says what it watches. By default that is the
+server's script and the code files beneath the script's folder. Data files and
+_.env_ are not watched. If an edit has no effect, name the files with *--watch*.
+That option replaces the default, so name the code too:
+
+```
+$ mcpvisor run --watch '**/*.py' --watch .env -- python3 weather.py
+```
+
+## Build it after each edit
+
+If you run the compiler yourself, you need no option: mcpvisor watches the
+compiled files that the command runs. To have mcpvisor run the compiler, give it
+the sources to watch and the command that builds them:
+
+```
+$ mcpvisor run --watch src --build 'npx tsc' -- node dist/index.js
+weather: watching src
+weather: building
+weather: ready in 23 ms, pid 30902
+...
+```
+
+A call waits for the build. While the build is broken, every call gets the
+compiler's output.
+
+## Use it from an editor or an agent
+
+*Step 1.* Add the server to your client's config in the usual way. For example,
+Claude Code reads _.mcp.json_ in the project's folder:
+
+```
+{"mcpServers": {
+  "weather": {"command": "python3", "args": ["weather.py"]}
+}}
+```
+
+*Step 2.* Put mcpvisor in front of the server. Use *--dev* if an agent is
+writing the server. Some agents never notice a new tool, and all of them give up
+on a server that is broken at launch; *--dev* works around both. It also lets
+the model call any tool of that server, whatever the client's permissions for
+single tools say. Without an agent, run *mcpvisor adopt .mcp.json* instead.
+
+```
+$ mcpvisor adopt --dev weather .mcp.json
+...
+  weather  supervised, dev, watching **/*.py
+```
+
+If you need *--watch* or *--build*, add them to the entry, before the "--":
+
+```
+"args": ["run", "--name", "weather", "--dev",
+         "--watch", "src", "--build", "npx tsc",
+         "--", "node", "dist/index.js"]
+```
+
+*Step 3.* Restart the client once. From then on, each edit reaches the client
+without a reconnect. It worked if *status* shows the server, what it watches,
+and your client:
+
+```
+$ mcpvisor status weather
+NAME     STATE  PID    UPTIME  RESTARTS  SESSIONS  PSS      ...
+weather  ready  30610  1.5 s   0         1         6.8 MiB  ...
+
+30607.1: watching **/*.py; used by editor (pid 30605)
+```
+
+## Call it from a script
+
+*tools* and *call* reach a server that is running under mcpvisor, even while
+your editor uses it. A call always runs the latest code, and exits with status 1
+if it fails.
+
+```
+$ mcpvisor tools weather
+forecast city=<string>
+...
+$ mcpvisor call weather forecast city=Oslo
+Oslo: sunny
+```
+
+If the server isn't running, name a config file that defines it. mcpvisor starts
+the server, and stops it 30 seconds after its last use.
+
+```
+$ mcpvisor call weather forecast city=Oslo -c .mcp.json
+Oslo: sunny
+```
+
+# FIND OUT WHY A SERVER FAILS
+
+Go through these steps until one of them shows the cause. Steps 1 and 2 also
+work for a server that mcpvisor doesn't supervise.
+
+*Step 1.* In the project's folder, run *doctor*. It examines your clients'
+config files and running servers, and starts no server. Each problem comes with
+a fix.
+
+```
+$ mcpvisor doctor
+examined /home/me/.cursor/mcp.json
+
+problem: git in /home/me/.cursor/mcp.json: uvx: command not ...
+  fix: install it, give its full path, or add its folder to PATH
+...
+```
+
+*Step 2.* Add *--probe*, which starts each server, asks for its tools and stops
+it again. The servers of a project's file are started only if you name that file
+with *-c*. For your own files, *mcpvisor doctor --probe* is enough.
+
+```
+$ mcpvisor doctor --probe -c .mcp.json
+examined /home/me/weather/.mcp.json
+
+problem: weather in /home/me/weather/.mcp.json: it exited with ...
+  | Traceback (most recent call last):
+  |   File "/home/me/weather/weather.py", line 1, in <module>
+  |     import requests_x
+  | ModuleNotFoundError: No module named 'requests_x'
+...
+```
+
+*Step 3.* If the server fails only when its client runs it, read its log. The
+log has the server's stderr and each start and stop, and is kept after the
+client has exited. Add *-f* to follow it.
+
+```
+$ mcpvisor logs weather
+...
+... server: ModuleNotFoundError: No module named 'requests_x'
+... mcpvisor: stopping (crashed)
+... mcpvisor: exited with status 1 before it answered; next try ...
+```
+
+*Step 4.* If the server runs but a call goes wrong, start a trace and repeat the
+call in your client. Add *--payloads* to see the messages themselves.
+
+```
+$ mcpvisor trace weather
+mcpvisor: tracing; Ctrl-C to stop
+... weather #5 -> tools/call forecast  id 3  131 B
+... weather #5 <- tools/call forecast  id 3  93 B  0.10 ms  ok
+```
+
+When you have fixed the cause, repeat step 2. It worked if the server answers
+and *doctor* counts no problems:
+
+```
+$ mcpvisor doctor --probe -c .mcp.json
+examined /home/me/weather/.mcp.json
+probed weather in /home/me/weather/.mcp.json: answered in 16 ms
+...
+1 server in 1 file: 0 problems, 0 warnings
+```
+
+Then run *mcpvisor restart weather*. Restart the client instead if you changed
+the server's entry, or if *mcpvisor status* doesn't show the server, which means
+that the client has given up on it.
+
+# SEE AND CONTROL WHAT RUNS
+
+*status* shows every server that mcpvisor supervises for you, whichever client
+started it. PSS is the memory of the server and all of its child processes.
+*mcpvisor status --watch* keeps such a table on the screen until you press q.
+
+```
+$ mcpvisor status
+NAME     STATE  PID    UPTIME  RESTARTS  SESSIONS  PSS      ID  ...
+weather  ready  29922  18 ms   0         1         6.9 MiB  29916.1
+```
+
+These are the states that you will see most often:
+
+_ready_
+	The server is running, and has answered.
+
+_asleep_
+	The server has no process, and its next call will start one.
+
+_backoff_, _failed_
+	The server keeps failing. The NOTES column says how, and when the next try
+	is.
+
+_stopped_
+	The server has no process, usually because you stopped it.
+
+You can restart, stop and start a server while its clients stay connected. Each
+command waits for the outcome, and prints it. While a server is stopped, its
+clients get an error for each call.
+
+```
+$ mcpvisor restart weather
+weather: ready, pid 29936
+$ mcpvisor stop weather
+weather: stopped
+$ mcpvisor start weather
+weather: ready, pid 29941
+```
+
+If several projects have a server of that name, run the command in the folder of
+the project that you mean. To pick a single process, give its ID from *status*
+in place of the name.
+
+To follow the starts, stops and crashes of all servers, run *mcpvisor events*.
+To keep servers running without any client, see *mcpvisor-service*(7).
+
+# UPDATE MCPVISOR
+
+*Step 1.* Install the new version in the same way as the old one. Then read
+_CHANGELOG.md_, which says whether that version needs anything more.
+
+```
+$ git pull
+$ ./dev build
+$ sudo meson install -C build
+```
+
+*Step 2.* If you installed mcpvisor with npm, run *install*. Your configs name a
+copy of the binary, which npm doesn't update. The extension for VS Code updates
+that copy by itself.
+
+```
+$ mcpvisor install
+/home/me/.local/share/mcpvisor/bin/mcpvisor
+```
+
+If the new binary has another path than the old one, run *mcpvisor adopt --all*
+to correct the path in your configs.
+
+*Step 3.* Stop the old daemon, and restart your clients. If you share no
+servers, *shutdown* reports that no daemon is running, which is fine. If systemd
+runs the daemon, use *systemctl --user restart mcpvisor* instead.
+
+```
+$ mcpvisor shutdown
+```
+
+It worked if *mcpvisor --version* prints the new version, and *mcpvisor status*
+has no line like this:
+
+```
+outdated: pid 31003 runs a binary that has since been replaced; ...
+```
+
+# REMOVE MCPVISOR
+
+Take mcpvisor out of your configs before you delete it. A server whose entry
+still names mcpvisor can't start without it.
+
+*Step 1.* Close your clients, and undo *adopt*. Any other edits that you have
+made to the files are kept.
+
+```
+$ mcpvisor adopt --undo --all
+...
+  weather  not supervised
+```
+
+*Step 2.* *--all* misses the files of other projects, and files that git tracks.
+The backups show every file that *adopt* has changed, so list those files and
+undo each by name. It does no harm to undo a file twice.
+
+```
+$ find ~/.local/state/mcpvisor/backups -name 1.bak \\
+    -printf '/%P\\n' | sed 's|/1.bak$||'
+/home/me/.cursor/mcp.json
+/home/me/weather/.mcp.json
+$ mcpvisor adopt --undo /home/me/weather/.mcp.json
+```
+
+It worked if *grep mcpvisor* _FILE_ finds nothing in any of those files. Edit
+any entry that remains, such as one that you wrote by hand, so that it runs the
+server's own command.
+
+*Step 3.* Stop the daemon, if one is running. If you enabled the systemd unit,
+run *systemctl --user disable --now mcpvisor* first.
+
+```
+$ mcpvisor shutdown
+$ mcpvisor status
+No server is running.
+```
+
+*Step 4.* Delete what mcpvisor has stored: logs, backups, the HTTP token,
+profiles and its copy of the binary. The backups hold any secrets that your
+configs held.
+
+```
+$ rm -rf ~/.local/state/mcpvisor ~/.cache/mcpvisor \\
+    ~/.local/share/mcpvisor
+```
+
+If you have written _~/.config/mcpvisor/servers.json_, delete it or keep it as
+you like. If you set *XDG_STATE_HOME* or its relatives, these folders are
+elsewhere; see *FILES* in *mcpvisor*(1).
+
+*Step 5.* Remove the program, with the command that matches how you installed
+it. Run the first of these in the clone.
+
+```
+$ sudo ninja -C build uninstall
+$ sudo apt remove mcpvisor
+$ npm uninstall --global mcpvisor @mcpvisor/linux-x64
+$ code --uninstall-extension mcpvisor.mcpvisor
+```
+
+On arm64, the second npm package is _@mcpvisor/linux-arm64_.
+
+# SEE ALSO
+
+*mcpvisor*(1) describes every command and option, and lists the other pages.
+*mcpvisor*(7) explains how mcpvisor works, and has a *GLOSSARY*.
