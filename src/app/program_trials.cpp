@@ -68,14 +68,18 @@ std::optional<ProgramFault> judge(const std::string& file, const platform::Captu
 Invocation::Invocation(std::string its_program, const Strings& words,
                        const config::Definition& definition)
     : program(std::move(its_program)),
-      arguments(words.begin() + 1, std::find(words.begin() + 1, words.end(), "--")),
       cwd(definition.cwd),
       search_path(mcpvisor::search_path(definition.environment())) {
+    auto tried = words;
     // Entries that differ only in their names need one trial.
-    const auto name = std::ranges::find(arguments, "--name");
-    if (arguments.end() - name > 1 && !name[1].starts_with('-')) {
-        name[1] = "trial";
+    if (const auto prefix = config::read_prefix(words)) {
+        for (const auto& use : prefix->arguments.uses) {
+            if (use.flag == "--name") {
+                tried.at(use.word + use.words - 1) = use.words == 1 ? "--name=trial" : "trial";
+            }
+        }
     }
+    arguments.assign(tried.begin() + 1, std::find(tried.begin() + 1, tried.end(), "--"));
 }
 
 bool ProgramTrials::came_with_project(const std::string& file, const std::string& project) const {

@@ -43,7 +43,7 @@ namespace process = boost::process;
 // - Its `start_dir` carries on in the wrong folder if the right one is missing.
 // - Its timed waits replace the handler of SIGCHLD.
 // - Its `use_vfork` reports a failure through shared memory, and so not at all where vfork is
-//   emulated by fork, as in qemu-user.
+//   emulated by fork, as under Valgrind.
 namespace mcpvisor::platform {
 namespace {
 

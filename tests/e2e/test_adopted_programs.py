@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -220,3 +221,13 @@ def test_doctor_names_those_of_windows_and_of_a_synced_file(project):
         assert finding["severity"] == severity and words in finding["text"]
         assert project.cli("adopt", "--undo", "-y", file).returncode == 0
         assert not findings(project, "-c", file)
+
+
+def test_a_program_is_tried_though_our_parent_ignores_sigchld(project, old_on_path):
+    servers = {"a": prefixed(old_on_path, "a")}
+    project.write(project.home / ".claude.json", json.dumps({"mcpServers": servers}))
+    done = project.cli(
+        "doctor", "--json", preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    )
+    assert asked(project) == ["run --name trial --help"]
+    assert [one for one in json.loads(done.stdout)["findings"] if one["kind"] == "command"] == []

@@ -3,6 +3,7 @@ sources += files(
     'client_test.cpp',
     'config_change_test.cpp',
     'console_test.cpp',
+    'containers_test.cpp',
     'fuzz_test.cpp',
     'http_test.cpp',
 )
