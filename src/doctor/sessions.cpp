@@ -64,7 +64,8 @@ std::string name_in_prefix(const Strings& words, const config::Definition& defin
 }
 
 /// Whether it is a `connect` for a command, whose server has that name.
-bool connects_to(const std::string& name, const platform::Process& process, const Disk& disk) {
+bool connects_to(const std::string& name, const platform::ListedProcess& process,
+                 const Disk& disk) {
     const auto prefix = config::read_prefix(process.argv);
     if (!prefix || process.argv[1] != "connect") {
         return false;
