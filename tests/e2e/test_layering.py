@@ -72,10 +72,11 @@ def test_a_module_includes_only_those_above_it(module):
 @pytest.mark.parametrize("module", ABOVE_THE_SYSTEM)
 def test_a_module_includes_no_system_header(module):
     barred = STANDARD_SYSTEM | (STANDARD_THREADS if module in PURE else set())
+    libraries = PORTABLE_LIBRARIES + (("boost/beast/",) if module == "wire" else ())
 
     def is_portable(name):
         is_standard = re.fullmatch(r"[a-z_]+", name) and name not in barred
-        return is_standard or name.startswith(PORTABLE_LIBRARIES)
+        return is_standard or name.startswith(libraries)
 
     found = [(where, name) for where, opening, name in includes(module) if opening == "<"]
     assert found
