@@ -33,8 +33,7 @@ namespace process = boost::process;
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/platform/process.hpp"
-#include "mcpvisor/platform/self.hpp"
+#include "system.hpp"
 
 // Boost forks, binds the standard streams, execs, reports a failure to do so, and waits. It is not
 // trusted with the rest:

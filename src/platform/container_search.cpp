@@ -6,6 +6,7 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "sockets.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::platform {
 namespace {

@@ -29,6 +29,13 @@ Digest digest_of_numbers(Numbers... numbers) {
     return digest_of({reinterpret_cast<const char*>(words.data()), sizeof words});
 }
 
+/// Within bounds, since a file can be given any time at all.
+WallTime time_of_write(const struct stat& status) {
+    const std::chrono::seconds seconds(
+        std::clamp<std::int64_t>(status.st_mtim.tv_sec, 0, std::int64_t{1} << 32U));
+    return WallTime(seconds + Duration(status.st_mtim.tv_nsec));
+}
+
 }  // namespace
 
 FileScan::FileScan(std::shared_ptr<const EventQueue> queue, Instant now, bool trusts_events)
@@ -46,15 +53,13 @@ void FileScan::note_failure(const std::string& path, std::error_code failure) {
     }
 }
 
-Instant FileScan::instant_of(const timespec& time) const {
-    const std::chrono::seconds seconds(
-        std::clamp<std::int64_t>(time.tv_sec, 0, std::int64_t{1} << 32U));
-    return began_ + (seconds + Duration(time.tv_nsec) - wall_began_.time_since_epoch());
+Instant FileScan::instant_of(WallTime time) const {
+    return began_ + (time - wall_began_);
 }
 
 std::optional<Instant> FileScan::written(const std::string& file) const {
     struct stat status{};
-    return stat(file.c_str(), &status) == 0 ? std::optional(instant_of(status.st_mtim))
+    return stat(file.c_str(), &status) == 0 ? std::optional(instant_of(time_of_write(status)))
                                             : std::nullopt;
 }
 
@@ -86,7 +91,7 @@ std::optional<watch::FileSystem::Node> FileScan::inspect(const std::string& path
                                            status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
                                            status.st_ctim.tv_nsec),
                 .is_fresh = status.st_ctim.tv_sec + time_resolution >= std::time(nullptr),
-                .written = instant_of(status.st_mtim)};
+                .written = instant_of(time_of_write(status))};
 }
 
 Strings FileScan::list(const std::string& folder) {

@@ -7,6 +7,7 @@
 #include "mcpvisor/command/debugger.hpp"
 #include "mcpvisor/command/options.hpp"
 #include "sockets.hpp"
+#include "system.hpp"
 #include "tree_record.hpp"
 
 namespace mcpvisor::platform {

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
 #include <utility>
 
@@ -81,13 +80,10 @@ void KeeperLink::order(keeper::Order order) {
 void KeeperLink::read_reports() {
     keeper::Report report;
     while (reports_) {
-        const auto count = read(lifeline_.get(), &report, sizeof report);
-        if (count == sizeof report) {
-            scope_.guard([&] { take(report); });
-        } else if (count < 0 && errno == EAGAIN) {
-            return;
-        } else if (count >= 0 || errno != ECONNRESET) {  // a reset comes ahead of the last reports
-            reports_.reset();
+        switch (keeper::take_report(lifeline_, report)) {
+        case keeper::Heard::report: scope_.guard([&] { take(report); }); break;
+        case keeper::Heard::nothing_yet: return;
+        case keeper::Heard::end: reports_.reset(); break;
         }
     }
 }

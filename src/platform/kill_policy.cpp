@@ -12,6 +12,7 @@
 #include "mcpvisor/command/browser.hpp"
 #include "mcpvisor/command/container.hpp"
 #include "mcpvisor/command/options.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::platform {
 namespace {

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <utility>
 
 #include "mcpvisor/platform/child.hpp"
@@ -39,6 +40,17 @@ Started start_for_containers(const Brief& brief) {
 void give(Order order, const io::Fd& lifeline) {
     const DatedOrder dated{order, std::chrono::steady_clock::now()};
     send(lifeline.get(), &dated, sizeof dated, MSG_NOSIGNAL);
+}
+
+Heard take_report(const io::Fd& lifeline, Report& report) {
+    auto count = read(lifeline.get(), &report, sizeof report);
+    while (count < 0 && errno == ECONNRESET) {  // a reset comes ahead of the last reports
+        count = read(lifeline.get(), &report, sizeof report);
+    }
+    if (count == sizeof report) {
+        return Heard::report;
+    }
+    return count < 0 && errno == EAGAIN ? Heard::nothing_yet : Heard::end;
 }
 
 std::optional<DatedOrder> Lifeline::take_order() {

@@ -74,6 +74,8 @@ Started start(const Brief& brief, Command command, std::array<int, 3> standard);
 Started start_for_containers(const Brief& brief);
 
 void give(Order order, const io::Fd& lifeline);
+enum class Heard : std::uint8_t { report, nothing_yet, end };
+Heard take_report(const io::Fd& lifeline, Report& report);
 
 /// The keeper's end.
 class Lifeline {

@@ -4,6 +4,7 @@
 
 #include "back_end.hpp"
 #include "mcpvisor/io/signal.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::platform {
 

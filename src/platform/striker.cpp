@@ -5,6 +5,8 @@
 #include <csignal>
 #include <utility>
 
+#include "system.hpp"
+
 namespace mcpvisor::platform::keeper {
 
 void Striker::terminate(Instant kill_at) {

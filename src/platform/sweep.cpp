@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
 #include <map>
 #include <thread>
@@ -19,6 +18,7 @@
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "system.hpp"
 #include "tree_record.hpp"
 
 namespace mcpvisor::platform {
@@ -93,13 +93,12 @@ std::optional<Event> stop_containers(const Containers& containers,
     const Instant deadline = Clock::now() + (2 * longest_wait);
     keeper::Report report;
     while (io::await(lifeline, io::Readiness::readable, deadline)) {
-        const auto count = read(lifeline.get(), &report, sizeof report);
-        if (count == sizeof report && report.kind == Kind::stopped_containers) {
+        const auto heard = keeper::take_report(lifeline, report);
+        if (heard == keeper::Heard::report && report.kind == Kind::stopped_containers) {
             return Containers::event(static_cast<Containers::Outcome>(report.value),
                                      report.text.data());
         }
-        if (count == 0 ||
-            (count < 0 && errno != ECONNRESET)) {  // a reset precedes the last reports
+        if (heard == keeper::Heard::end) {
             break;
         }
     }

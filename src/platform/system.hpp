@@ -7,12 +7,34 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "mcpvisor/base/process_exit.hpp"
 #include "mcpvisor/platform/process.hpp"
 #include "mcpvisor/platform/process_table.hpp"
 
-// What this module asks of linux/ or darwin/, beside what the public headers declare.
+// What this module asks of the system, beside what the public headers declare. Most of it is
+// defined in linux/ or darwin/.
 namespace mcpvisor::platform {
+
+std::vector<pid_t> children_of(pid_t pid);
+std::vector<pid_t> all_processes();
+Strings arguments_of(pid_t pid);
+/// As by gdb, lldb, Delve or strace.
+bool is_traced(pid_t pid);
+/// Its PSS in bytes, or its resident size where that is hidden.
+std::size_t proportional_size(const ProcessInfo& process);
+std::string variable_of(pid_t pid, std::string_view name);
+/// The names that a process goes by: the kernel's, and its program's or script's.
+Strings names_of(const ProcessInfo& process);
+
+/// Signals that very process, never a later one with its pid. Returns 0 or an `errno` value.
+int send_signal(const ProcessInfo& process, int signal);
+
+/// The same for two processes only if every pid means the same to both.
+std::string pid_space();
+
+ProcessExit exit_from_wait_status(int status);
 
 Duration age_of(const ProcessInfo& process);
 /// Whether it is this user's.
@@ -41,6 +63,8 @@ std::string find_in_memory(pid_t pid, std::string_view prefix, std::size_t lengt
 /// What `ps` calls this process, where that can be set.
 void name_process(std::string_view name);
 void tune_allocator();
+/// In a child, before exec: puts back the limit that `prepare_process` raised.
+void restore_file_limit();
 /// The highest limit on open files that may be asked for.
 rlim_t most_open_files(rlim_t hard_limit);
 

@@ -33,7 +33,7 @@ class EventQueue : Pinned {
 public:
     struct Added {
         WatchId id{};
-        int error = 0;  ///< an `errno` value
+        int error = 0;  ///< the system's number, for `explain`
     };
 
     /// False if the back end has none.

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <compare>
-#include <ctime>
 #include <memory>
 #include <set>
 #include <string>
@@ -50,7 +49,7 @@ public:
 
 private:
     void note_failure(const std::string& path, std::error_code failure);
-    Instant instant_of(const timespec& time) const;
+    Instant instant_of(WallTime time) const;
     void add_watch(const std::string& folder, watch::Interest interest,
                    const std::string& on_behalf_of, std::string step);
 

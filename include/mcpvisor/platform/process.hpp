@@ -3,10 +3,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "mcpvisor/base/id.hpp"
-#include "mcpvisor/base/process_exit.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/io/fd.hpp"
@@ -37,29 +35,12 @@ inline bool is_running(const ProcessInfo& process) {
     const auto now = inspect_process(process.pid);
     return now && now->started == process.started && !now->is_dead;
 }
-std::vector<Pid> children_of(Pid pid);
-std::vector<Pid> all_processes();
-Strings arguments_of(Pid pid);
-/// As by gdb, lldb, Delve or strace.
-bool is_traced(Pid pid);
-/// Its PSS in bytes, or its resident size where that is hidden.
-std::size_t proportional_size(const ProcessInfo& process);
 /// Empty if it is hidden.
 std::string working_folder_of(Pid pid);
 /// The environment that a process started with; empty if it is hidden.
 Environment environment_of(Pid pid);
-std::string variable_of(Pid pid, std::string_view name);
-/// The names that a process goes by: the kernel's, and its program's or script's.
-Strings names_of(const ProcessInfo& process);
 
 /// Becomes readable when the process exits. Empty if the system won't tell.
 io::Fd watch_exit(Pid pid);
-/// Signals that very process, never a later one with its pid. Returns 0 or an `errno` value.
-int send_signal(const ProcessInfo& process, int signal);
-
-/// The same for two processes only if every pid means the same to both.
-std::string pid_space();
-
-ProcessExit exit_from_wait_status(int status);
 
 }  // namespace mcpvisor::platform

@@ -16,8 +16,6 @@ std::string installed_program();
 /// Undoes what a careless parent can hand down: closed standard streams, blocked signals, a low
 /// limit on open files. Call it first.
 void prepare_process();
-/// In a child, before exec: puts back the limit that `prepare_process` raised.
-void restore_file_limit();
 
 /// Keeps a static binary to the host and user look-ups that are built into it: the system's
 /// plug-ins need the system's C library. Call it before a look-up, and not from a worker thread.

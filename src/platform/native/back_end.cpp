@@ -13,6 +13,7 @@
 #include "mcpvisor/platform/file_events.hpp"
 #include "mcpvisor/platform/files.hpp"
 #include "mcpvisor/platform/limits.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::platform {
 

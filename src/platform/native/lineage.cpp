@@ -5,6 +5,7 @@
 
 #include "back_end.hpp"
 #include "reaper.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::platform {
 namespace {

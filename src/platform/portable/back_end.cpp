@@ -9,6 +9,7 @@
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/limits.hpp"
 #include "mcpvisor/platform/self.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::platform {
 

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "mcpvisor/io/environment.hpp"
-#include "mcpvisor/platform/process.hpp"
+#include "platform/system.hpp"
 
 namespace mcpvisor::platform {
 namespace {

@@ -4,6 +4,7 @@
 #include "http/mirror.hpp"
 #include "http/post.hpp"
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/http/port.hpp"
 #include "wire/parser.hpp"
 
 namespace mcpvisor::http {
