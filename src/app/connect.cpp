@@ -1,9 +1,11 @@
 #include "mcpvisor/app/connect.hpp"
 
 #include "mcpvisor/app/standalone.hpp"
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/control/link.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
 #include "stdio_client.hpp"
@@ -11,28 +13,34 @@
 namespace mcpvisor::app {
 namespace {
 
-using control::json_of;
-
-std::string attach_params(const ConnectTarget& target) {
-    const auto& given = target.given;
-    return json::object({{"name", json::quote(target.name)},
-                         {"command", given ? json::quote(given->command) : ""},
-                         {"args", given ? json_of(given->args) : ""},
-                         {"settings", target.settings},
-                         {"files", json_of(target.files)},
-                         {"workspace", json::quote(io::working_folder())},
-                         {"environment", json_of(io::own_environment())},
-                         {"clientPid", std::to_string(platform::first_parent())}});
+control::DaemonCall::Order attach_order(const ConnectTarget& target,
+                                        const config::Context& context) {
+    json::Value params{{"name", target.name},
+                       {"files", target.files},
+                       {"workspace", context.workspace},
+                       {"environment", context.environment},
+                       {"clientPid", platform::first_parent()}};
+    if (!target.given) {
+        return {.method = "server/attach",
+                .params = json::write_bytes(params),
+                .settings = control::settings_named(target.name, target.files, context)};
+    }
+    params["command"] = target.given->command;
+    params["args"] = target.given->args;
+    params["settings"] = target.settings;  // the daemon reads them by the same table
+    return {.method = "server/attach",
+            .params = json::write_bytes(params),
+            .settings = [settings = target.given->settings] { return settings; }};
 }
 
-/// Whether the command can't be run, and nothing watched could mend that.
+/// Whether the command can't be run, and nothing watched could fix that.
 bool is_hopeless(const config::Definition& definition) {
     try {
         supervisor::command_for(definition);
         return false;
     } catch (const Error&) {
         return (!definition.settings.watch && !definition.settings.dev) ||
-               !contains(definition.command, "/");
+               !path::has_folder(definition.command);
     }
 }
 
@@ -66,14 +74,13 @@ ExitStatus serve_shared(Foreground& foreground, control::DaemonLink& link,
 ExitStatus connect(const ConnectTarget& target, Severity least_shown) {
     const config::Context context{io::working_folder(), io::own_environment()};
     const auto& given = target.given;
+    Foreground foreground(least_shown, false);
     std::optional<control::DaemonLink> link;
     std::string why_alone;
     try {
         if (!given || !is_hopeless(*given)) {  // or it fails just as it does under `run`
-            link.emplace(control::Runtime(context.environment), attach_params(target),
-                         given
-                             ? control::require_known_settings(given->settings)
-                             : control::require_known_settings(target.name, target.files, context));
+            link.emplace(foreground.loop(), control::Runtime(context.environment),
+                         attach_order(target, context));
         }
     } catch (const control::Denied&) {
         throw;
@@ -81,7 +88,6 @@ ExitStatus connect(const ConnectTarget& target, Severity least_shown) {
         why_alone = error.what();
     }
 
-    Foreground foreground(least_shown, false);
     if (link) {
         return serve_shared(foreground, *link, target, context);
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mcpvisor/app/standalone.hpp"
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/daemon/notifier.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
@@ -26,7 +27,7 @@ public:
           foreground_(foreground),
           catalog_(foreground.supervisor()),
           service_(foreground.supervisor(), runtime.daemon_socket(),
-                   control::Backend::Daemon{catalog_, is_on_demand,
+                   control::Service::Daemon{catalog_, is_on_demand,
                                             [this](Reason reason) {
                                                 end(reason, reason == Reason::takeover
                                                                 ? "mcpvisor serve takes over"
@@ -172,10 +173,12 @@ ExitStatus serve_on_demand(const Strings& argv) {
     platform::detach(platform::daemon_name);
     io::sign(lock);
     Foreground foreground(Severity::info, true);
+    const control::Runtime runtime(foreground.supervisor().environment());
+    const std::string nowhere(path::root(runtime.folder()));  // it has no workspace
     const auto config =
-        config::load({}, {"/", foreground.supervisor().environment()}, io::real_disk());
+        config::load({}, {nowhere, foreground.supervisor().environment()}, io::real_disk());
     foreground.supervisor().export_spans({config.otlp_file, config.otlp_endpoint});
-    Daemon daemon(foreground, control::Runtime(foreground.supervisor().environment()), true);
+    Daemon daemon(foreground, runtime, true);
     daemon.run();
     return ExitStatus::done;
 }

@@ -1,9 +1,9 @@
+#include <memory>
+#include <utility>
 
+#include "hub.hpp"
 #include "mcpvisor/app/connect.hpp"
-#include "mcpvisor/control/hub.hpp"
-#include "mcpvisor/control/protocol.hpp"
-#include "mcpvisor/control/runtime.hpp"
-#include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/control/daemon_call.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/stream.hpp"
 #include "mcpvisor/platform/parent.hpp"
@@ -15,7 +15,7 @@ namespace {
 /// is released however this process ends.
 class Pipe : Pinned {
 public:
-    Pipe(io::Loop& loop, io::Fd socket)
+    Pipe(io::Loop& loop, control::Line daemon)
         : loop_(loop),
           input_(loop, io::standard_input,
                  {.data = [this](auto bytes) { copy(bytes, input_, daemon_); },
@@ -27,16 +27,17 @@ public:
           output_(loop, io::standard_output,
                   {.broken = [this] { loop_.stop(); },
                    .drained = [this] { daemon_has_gone_ ? loop_.stop() : daemon_.pause(false); }}),
-          daemon_(loop, std::move(socket),
-                  {.data = [this](auto bytes) { copy(bytes, daemon_, output_); },
-                   .end =
-                       [this] {
-                           daemon_has_gone_ = true;
-                           is_cut_off_ = !has_ended_;
-                           output_.write(std::string_view{});  // so that `drained` comes
-                       },
-                   .drained = [this] { input_.pause(false); }}),
-          parent_(loop, [this] { loop_.stop(); }) {}
+          line_(std::move(daemon)),
+          parent_(loop, [this] { loop_.stop(); }) {
+        line_.open(loop, {.data = [this](auto bytes) { copy(bytes, daemon_, output_); },
+                          .end =
+                              [this] {
+                                  daemon_has_gone_ = true;
+                                  is_cut_off_ = !has_ended_;
+                                  output_.write(std::string_view{});  // so that `drained` comes
+                              },
+                          .drained = [this] { input_.pause(false); }});
+    }
 
     /// Returns false if the daemon went first.
     bool run() {
@@ -53,7 +54,8 @@ private:
     io::Loop& loop_;
     io::Stream input_;
     io::Stream output_;
-    io::Stream daemon_;
+    control::Line line_;
+    io::Stream& daemon_ = *line_.stream;
     platform::ParentWatch parent_;
     bool has_ended_ = false;
     bool daemon_has_gone_ = false;
@@ -63,8 +65,9 @@ private:
 /// The same, but through a `Hub`.
 class HubOnStdio : Pinned {
 public:
-    HubOnStdio(io::Loop& loop, const control::Runtime& runtime, control::Caller daemon)
+    HubOnStdio(io::Loop& loop, control::Client& client)
         : loop_(loop),
+          client_(client),
           input_(loop, io::standard_input,
                  {.data = [this](auto bytes) { take(bytes); },
                   .end =
@@ -75,13 +78,12 @@ public:
                       }}),
           output_(loop, io::standard_output,
                   {.broken = [this] { loop_.stop(); }, .drained = [this] { regulate(); }}),
-          hub_(loop, runtime, std::move(daemon),
-               {.send = [this](auto line) { send(line); },
-                .daemon_gone =
-                    [this] {
-                        is_cut_off_ = true;
-                        send({});
-                    }}),
+          hub_(client, {.send = [this](auto line) { send(line); },
+                        .daemon_gone =
+                            [this] {
+                                is_cut_off_ = true;
+                                send({});
+                            }}),
           parent_(loop, [this] { loop_.stop(); }) {}
 
     bool run() {
@@ -98,6 +100,8 @@ private:
 
     /// Even with nothing to write, so that `drained` comes.
     void send(std::string_view line) {
+        const auto valid = control::as_utf8(line);
+        line = valid ? *valid : line;
         line.empty() ? output_.write(line) : output_.write_line({&line, 1});
         if (output_.queued() > mib) {
             regulate();
@@ -107,17 +111,18 @@ private:
     void regulate() {
         const bool is_full = output_.queued() > mib;
         input_.pause(is_full);
-        hub_.pause(is_full);
+        client_.pause(is_full);
         if (output_.queued() == 0 && (is_cut_off_ || (has_ended_ && hub_.owed() == 0))) {
             loop_.stop();
         }
     }
 
     io::Loop& loop_;
+    control::Client& client_;
     mcp::Framer framer_{control::longest_request};
     io::Stream input_;
     io::Stream output_;
-    control::Hub hub_;
+    Hub hub_;
     platform::ParentWatch parent_;
     bool has_ended_ = false;
     bool is_cut_off_ = false;
@@ -126,12 +131,14 @@ private:
 }  // namespace
 
 ExitStatus relay_control(bool reaches_all) {
-    const control::Runtime runtime(io::own_environment());
-    auto [caller, result] = runtime.call_daemon("hello", "{}", control::in(15s));
-    io::Loop loop;
-    if (reaches_all ? !HubOnStdio(loop, runtime, std::move(caller)).run()
-                    : !Pipe(loop, caller.release().first).run()) {
-        throw Error("the daemon has gone; run mcpvisor rpc again, and register again",
+    // The hub has to tell folders apart as a supervisor does, and makes its own output valid.
+    control::Client client({.wants_bytes = reaches_all, .look_interval = 1s});
+    control::call_daemon(client, {"hello"});
+    io::Loop& loop = client.scope().loop();
+    const auto daemon = client.runtime().daemon_socket();
+    if (reaches_all ? !client.find_daemon(0s) || !HubOnStdio(loop, client).run()
+                    : !Pipe(loop, client.release(daemon)).run()) {
+        throw Error("the daemon has gone", "run mcpvisor rpc again, and register again",
                     ExitStatus::no_supervisor);
     }
     return ExitStatus::done;

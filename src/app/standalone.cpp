@@ -77,7 +77,7 @@ ExitStatus Standalone::serve_http(Foreground& foreground, config::Definition def
     return status;
 }
 
-control::Backend::Http status_of(const http::Front& front) {
+control::Service::Http status_of(const http::Front& front) {
     return {front.url(), front.token_file(), front.needs_token(),
             [&front](const supervisor::Server& server) { return front.url_of(server); }};
 }

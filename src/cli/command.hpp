@@ -9,6 +9,7 @@
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/config/options.hpp"
+#include "output.hpp"
 
 namespace mcpvisor::cli {
 
@@ -40,11 +41,6 @@ std::string help_for_all(std::span<const Command> commands);
 /// "programs" or "words"; each further one is a word, a tab and a description. Bash replaces only
 /// the END of the line and quotes nothing, so with END each is what to type in its place.
 std::string complete(std::span<const Command> commands, const Strings& words);
-
-/// Writes to stdout. Throws if it can't.
-void print(std::string_view text);
-/// Writes to stderr, with our name in front of each line.
-void complain(std::string_view text);
 
 Command run_command();
 Command connect_command();

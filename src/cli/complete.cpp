@@ -67,9 +67,8 @@ Candidates server_names(const Strings& files, const config::Context& context) {
         names[name] = entry.disabled ? "disabled" : "configured";
     }
     try {
-        const control::Supervisors supervisors(control::Runtime(context.environment), complain,
-                                               true, 300ms);
-        for (const auto& row : supervisors.rows()) {
+        control::Client client({.is_passive = true, .patience = 300ms, .warn = complain});
+        for (const auto& row : control::survey(client).rows) {
             names[row.listing.name] = json::unquote(json::member(row.json, "state"));
         }
     } catch (const Error& error) {

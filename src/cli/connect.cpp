@@ -1,6 +1,5 @@
 #include "mcpvisor/app/connect.hpp"
 
-#include "mcpvisor/control/protocol.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "server_options.hpp"
 #include "supervisor_options.hpp"
@@ -8,26 +7,13 @@
 namespace mcpvisor::cli {
 namespace {
 
-/// The settings go as they were typed, and the daemon reads them by the same table. One that
-/// changes nothing stays here if an older daemon would refuse it.
-std::string settings_of(const Arguments& arguments, const config::Settings& chosen) {
-    const auto given = settings_given(arguments);
-    std::string settings = "{}";
-    for (const config::Key& key : config::keys()) {
-        if (given.contains(key.name) && (key.is_set == nullptr || key.is_set(chosen))) {
-            settings = json::with(settings, {key.name}, control::json_of(given.at(key.name)));
-        }
-    }
-    return settings;
-}
-
 ExitStatus connect(const Arguments& arguments) {
     check_connect(arguments);
     const auto given = arguments.command
                            ? std::optional(read_definition(arguments, io::own_environment()))
                            : std::nullopt;
     return app::connect({given ? given->name : arguments.operands.front(), config_files(arguments),
-                         given, given ? settings_of(arguments, given->settings) : ""},
+                         given, settings_given(arguments)},
                         least_shown(arguments));
 }
 

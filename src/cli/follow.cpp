@@ -1,13 +1,12 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/control/subscriber.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/telemetry/log.hpp"
 #include "supervisors.hpp"
 
@@ -29,10 +28,9 @@ void print_log_line(const Arguments& arguments, std::string_view line) {
     };
     const auto time = take_word();
     const auto source = take_word();
-    print(json::object({{"time", json::quote(printable(time))},
-                        {"source", json::quote(printable(source.substr(0, source.find(':'))))},
-                        {"text", json::quote(printable(line))}}) +
-          "\n");
+    print_json(json::write({{"time", printable(time)},
+                            {"source", printable(source.substr(0, source.find(':')))},
+                            {"text", printable(line)}}));
 }
 
 /// The log of a server that no supervisor has any more: this workspace's, or else the newest.
@@ -55,16 +53,32 @@ std::optional<std::string> find_stored_log(const std::string& name) {
     return newest.first.empty() ? std::nullopt : std::optional(newest.second);
 }
 
+/// Supervisors of one server share its file, and time puts their lines in order.
+Strings merge_logs(const control::Answers& answers) {
+    std::set<std::string> seen;
+    Strings in_order;
+    for (const auto& answer : answers) {
+        const auto theirs = Fields(answer.result()).texts("lines");
+        std::ranges::copy_if(theirs, std::back_inserter(in_order),
+                             [&](const auto& line) { return !seen.contains(line); });
+        seen.insert(theirs.begin(), theirs.end());
+    }
+    if (answers.size() > 1) {
+        std::ranges::sort(in_order);
+    }
+    return in_order;
+}
+
 ExitStatus logs(const Arguments& arguments) {
     const auto& name = arguments.operands.front();
     const auto count =
         reading("--lines", [&] { return parse_count(arguments.last("--lines").value_or("100")); });
     const bool follows = arguments.has("--follow");
-    const control::Runtime runtime(io::own_environment());
-    control::Supervisors supervisors(runtime, complain, true);
-    std::vector<control::Supervisors::Row> rows;
+    control::Client client({.is_passive = true, .warn = complain});
+    const auto survey = control::survey(client, name);
+    control::Survey::Rows rows;
     try {
-        rows = supervisors.choose(name);
+        rows = survey.choose(name);
     } catch (const Error& error) {
         const auto stored =
             error.status() == ExitStatus::usage ? std::nullopt : find_stored_log(name);
@@ -78,39 +92,33 @@ ExitStatus logs(const Arguments& arguments) {
         return ExitStatus::done;
     }
 
-    control::Subscriber subscriber(complain, [&](const mcp::Message& message) {
-        print_log_line(arguments, Fields(message.body).text("line").value_or(""));
-    });
-    std::set<std::string>
-        lines;  // supervisors of one server share its file; time puts them in order
-    Strings in_order;
-    std::set<std::size_t> asked;
+    control::Request request{.method = "server/logs", .timeout = 10s, .subscribes = follows};
     for (const auto& row : rows) {
-        if (!asked.insert(row.member).second) {
-            continue;
+        request.params.emplace(
+            row.socket,
+            json::write({{"id", row.listing.id}, {"lines", count}, {"follow", follows}}));
+    }
+    auto followed = request.params;
+    client.on_gone = [&](const std::string& socket) {
+        if (followed.erase(socket) > 0 && followed.empty()) {
+            client.scope().loop().stop();
         }
-        auto& caller = supervisors.members()[row.member].caller;
-        const auto result = caller.call("server/logs",
-                                        json::object({{"id", json::quote(row.listing.id)},
-                                                      {"lines", std::to_string(count)},
-                                                      {"follow", control::json_of(follows)}}),
-                                        control::in(10s));
-        const auto theirs = Fields(result).texts("lines");
-        std::ranges::copy_if(theirs, std::back_inserter(in_order),
-                             [&](const auto& line) { return !lines.contains(line); });
-        lines.insert(theirs.begin(), theirs.end());
-        subscriber.add(std::move(caller));
+    };
+    const auto line_of = [](std::string_view params) {
+        return Fields(params).text("line").value_or("");
+    };
+    Strings early;  // new lines that come while another supervisor has yet to give the old
+    take_notifications(client, [&](std::string_view params) { early.push_back(line_of(params)); });
+    const auto old = merge_logs(client.ask(std::move(request)));
+    const auto show = [&](const std::string& line) { print_log_line(arguments, line); };
+    std::ranges::for_each(std::span(old).last(std::min<std::size_t>(count, old.size())), show);
+    std::ranges::for_each(early, show);
+    if (follows && !followed.empty()) {
+        client.hang_up_idle();
+        take_notifications(client, [&](std::string_view params) { show(line_of(params)); });
+        follow(client);
     }
-    if (asked.size() > 1) {
-        std::ranges::sort(in_order);
-    }
-    for (const auto& line :
-         std::span(in_order).last(std::min<std::size_t>(count, in_order.size()))) {
-        print_log_line(arguments, line);
-    }
-    if (follows) {
-        subscriber.until_all_are_gone();
-    }
+    complain(follows && followed.empty() ? "its supervisor has ended" : "");
     return ExitStatus::done;
 }
 
@@ -122,22 +130,17 @@ ExitStatus events(const Arguments& arguments) {
             arguments.operands.front() != fields.text("id")) {
             return;
         }
-        print((arguments.has(json_option.flag)
-                   ? std::string(event)
-                   : printable(fmt::format("{} {}: {}", fields.text("time").value_or(""), server,
-                                           fields.text("text").value_or("")))) +
-              "\n");
+        if (arguments.has(json_option.flag)) {
+            print_json(event);
+        } else {
+            print(printable(fmt::format("{} {}: {}", fields.text("time").value_or(""), server,
+                                        fields.text("text").value_or(""))) +
+                  "\n");
+        }
     };
-    control::Subscriber subscriber(complain,
-                                   [&](const mcp::Message& message) { show(message.body); });
-    // One that comes later may have had events before we found it.
-    subscriber.join_all(
-        control::Runtime(io::own_environment()), [&](control::Caller& caller, bool is_late) {
-            const auto result =
-                caller.call("events/subscribe",
-                            json::object({{"recent", control::json_of(is_late)}}), control::in(4s));
-            std::ranges::for_each(json::elements(json::member(result, "recent")), show);
-        });
+    control::Client client({.is_passive = true, .warn = complain});
+    take_notifications(client, show);
+    follow_all(client, "events/subscribe", "{}");
     return ExitStatus::done;
 }
 

@@ -8,6 +8,7 @@
 #include "mcpvisor/console/render.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "server_options.hpp"
 #include "supervisors.hpp"
 
@@ -29,11 +30,6 @@ console::ManualClient& client_of(console::Guest& guest, const Arguments& argumen
     return guest.client(arguments.all("--answer"), std::move(roots));
 }
 
-/// A program gets the server's bytes, and a terminal only what can't steer it.
-void print_raw(std::string_view text) {
-    print((io::is_terminal(io::standard_output) ? printable(text) : std::string(text)) + "\n");
-}
-
 ExitStatus list_tools(const Arguments& arguments) {
     auto tools = guest_for(arguments).client().list();
     const bool is_one = arguments.operands.size() > 1;
@@ -43,7 +39,7 @@ ExitStatus list_tools(const Arguments& arguments) {
     if (arguments.has(json_option.flag)) {
         Strings entries;
         std::ranges::transform(tools, std::back_inserter(entries), &console::Tool::json);
-        print_raw(json::object({{"tools", json::array(entries)}}));
+        print_json(json::with({}, {"tools"}, json::array(entries)));
     } else {
         print(is_one ? console::describe(tools.front()) : console::summarise(tools));
         complain(tools.empty() ? "it has no tools" : "");
@@ -53,7 +49,7 @@ ExitStatus list_tools(const Arguments& arguments) {
 
 void print_result(std::string_view result, const Arguments& arguments) {
     if (arguments.has(json_option.flag)) {
-        print_raw(result);
+        print_json(result);
     } else {
         print(console::render_result(result));
         io::write_all(io::standard_error, console::render_annotations(result));
@@ -97,12 +93,11 @@ ExitStatus browse(const Arguments& arguments) {
     console::Library library(client_of(guest, arguments), Shelf);
     if (rest.empty()) {
         const auto listing = library.list();
-        is_json ? print_raw(listing.json) : print(listing.text);
+        is_json ? print_json(listing.json) : print(listing.text);
         complain(listing.text.empty() && !is_json ? "it has none" : "");
     } else if (arguments.has("--complete")) {
         const auto words = library.suggest(rest.front(), rest.subspan(1));
-        is_json ? print_raw(control::json_of(words))
-                : print(console::render_text(join(words, "\n")));
+        is_json ? print_json(json::write(words)) : print(console::render_text(join(words, "\n")));
     } else {
         const auto result = library.fetch(rest.front(), rest.subspan(1));
         print_result(result, arguments);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <exception>
 #include <utility>
 
@@ -58,10 +57,9 @@ ExitStatus dispatch(Strings words) {
             names.emplace_back(known.name);
         }
         const auto near = closest(words[0], names);
-        throw Error(
-            fmt::format("there is no command '{}'; {}", words[0],
-                        near ? fmt::format("did you mean '{}'?", *near) : "see mcpvisor --help"),
-            ExitStatus::usage);
+        throw Error(fmt::format("there is no command '{}'", words[0]),
+                    near ? fmt::format("did you mean '{}'?", *near) : "see mcpvisor --help",
+                    ExitStatus::usage);
     }
     const auto arguments = read_arguments(command->syntax(), words, 1);
     if (arguments.misuse) {
@@ -71,22 +69,6 @@ ExitStatus dispatch(Strings words) {
 }
 
 }  // namespace
-
-void print(std::string_view text) {
-    if (!io::write_all(io::standard_output, text)) {
-        // A reader that has had enough, as head does, is nothing to complain of.
-        errno == EPIPE ? throw Error("") : io::throw_errno("write to stdout");
-    }
-}
-
-void complain(std::string_view text) {
-    bool is_first = true;
-    for (const auto line : split(text, "\n")) {
-        io::write_all(io::standard_error,
-                      fmt::format("{}{}\n", std::exchange(is_first, false) ? "mcpvisor: " : "",
-                                  printable(line)));
-    }
-}
 
 }  // namespace mcpvisor::cli
 

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/platform/process.hpp"
 #include "supervisors.hpp"
 
@@ -8,19 +7,27 @@
 namespace mcpvisor::cli {
 namespace {
 
-control::Caller find_daemon() {
-    auto caller = control::Runtime(io::own_environment()).find_daemon(20s);
-    if (!caller) {
-        throw Error("no daemon is running; mcpvisor serve, start and connect start one",
+Pid find_daemon(control::Client& client) {
+    const auto pid = client.find_daemon(control::Runtime::longest_change_over);
+    if (!pid) {
+        throw Error("no daemon is running", "mcpvisor serve, start and connect start one",
                     ExitStatus::no_supervisor);
     }
-    return std::move(*caller);
+    return *pid;
+}
+
+std::string ask_daemon(control::Client& client, std::string method, Duration timeout) {
+    return client.ask({std::move(method), {{client.runtime().daemon_socket(), "{}"}}, timeout})
+        .front()
+        .result();
 }
 
 ExitStatus reload(const Arguments& arguments) {
-    const auto result = find_daemon().call("config/reload", "{}", control::in(15s));
+    control::Client client({});
+    find_daemon(client);
+    const auto result = ask_daemon(client, "config/reload", 15s);
     if (arguments.has(json_option.flag)) {
-        print(result + "\n");
+        print_json(result);
     }
     const auto problems = control::Fields(result).texts("problems");
     for (const auto& problem : problems) {
@@ -29,31 +36,41 @@ ExitStatus reload(const Arguments& arguments) {
     return problems.empty() ? ExitStatus::done : ExitStatus::usage;
 }
 
-/// A daemon outside our pid namespace has no pid here, but it hangs up only as it ends.
-bool await_hang_up(control::Caller& daemon, Instant deadline) {
-    try {
-        while (daemon.next_line(deadline)) {
-        }
-        return false;
-    } catch (const control::HungUp&) {
-        return true;
-    }
-}
-
 ExitStatus shut_down(const Arguments& arguments) {
-    const Instant deadline = control::in(timeout_of(arguments));
-    auto daemon = find_daemon();
-    const io::Fd process = platform::watch_exit(daemon.pid());
-    const auto result = daemon.call("shutdown", "{}", deadline);
-    if (!arguments.has(no_wait_option.flag) &&
-        !(process ? io::await(process, io::Readiness::readable, deadline)
-                  : await_hang_up(daemon, deadline))) {
-        throw Error(
-            fmt::format("the daemon (pid {}) is still stopping its servers; raise --timeout",
-                        daemon.pid()),
-            ExitStatus::timed_out);
+    const Duration timeout = timeout_of(arguments);
+    control::Client client({});
+    io::Loop& loop = client.scope().loop();
+    const Instant deadline = loop.now() + timeout;
+    const Pid pid = find_daemon(client);
+    bool has_ended = false;
+    const auto on_end = [&](const auto& /*news*/) {
+        has_ended = true;
+        loop.stop();
+    };
+    // A daemon outside our pid namespace has no pid here, but it hangs up only as it ends.
+    const io::Fd process = platform::watch_exit(pid);
+    std::optional<io::Poll> exit;
+    if (process) {
+        exit.emplace(loop, process.get(), on_end);
+    } else {
+        client.on_gone = on_end;
     }
-    print(arguments.has(json_option.flag) ? result + "\n" : "");
+    const auto result = ask_daemon(client, "shutdown", deadline - loop.now());
+    if (!arguments.has(no_wait_option.flag) && !has_ended) {
+        io::Timer late(loop, [&] { loop.stop(); });
+        late.set(deadline);
+        if (exit) {
+            exit->watch(io::Poll::readable);
+        }
+        loop.run();
+        if (!has_ended) {
+            throw Error(fmt::format("the daemon (pid {}) is still stopping its servers", pid),
+                        "raise --timeout", ExitStatus::timed_out);
+        }
+    }
+    if (arguments.has(json_option.flag)) {
+        print_json(result);
+    }
     return ExitStatus::done;
 }
 

@@ -11,6 +11,7 @@ sources += files(
     'manage.cpp',
     'metrics.cpp',
     'operate.cpp',
+    'output.cpp',
     'rpc.cpp',
     'run.cpp',
     'serve.cpp',
@@ -19,6 +20,7 @@ sources += files(
     'status_table.cpp',
     'status_watch.cpp',
     'supervisor_options.cpp',
+    'supervisors.cpp',
     'trace.cpp',
     'typed_line.cpp',
 )

@@ -1,24 +1,25 @@
 #include "mcpvisor/telemetry/metrics.hpp"
 
-#include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "supervisors.hpp"
 
 namespace mcpvisor::cli {
 namespace {
 
 ExitStatus show_metrics(const Arguments& arguments) {
-    control::Supervisors supervisors(control::Runtime(io::own_environment()), complain);
-    if (supervisors.members().empty()) {
-        throw Error("no mcpvisor is running; start one with mcpvisor run or serve",
+    control::Client client({});
+    auto answers = client.ask_all("metrics");
+    control::keep_results(answers, complain);
+    if (answers.empty()) {
+        throw Error("no mcpvisor is running", "start one with mcpvisor run or serve",
                     ExitStatus::no_supervisor);
     }
     telemetry::Exposition all;
-    for (auto& member : supervisors.members()) {
-        all.merge(json::unquote(
-            json::member(member.caller.call("metrics", "{}", control::in(10s)), "text")));
+    for (const auto& answer : answers) {
+        all.merge(json::unquote(json::member(answer.body, "text")));
     }
-    print(arguments.has(json_option.flag) ? json::object({{"text", json::quote(all.text())}}) + "\n"
-                                          : all.text());
+    arguments.has(json_option.flag) ? print_json(json::write({{"text", all.text()}}))
+                                    : print(all.text());
     return ExitStatus::done;
 }
 

@@ -1,18 +1,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
-#include <thread>
 
+#include "mcpvisor/control/daemon_call.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "server_options.hpp"
 #include "supervisors.hpp"
 
 // start, stop, restart and wait: one method each, sent to every supervisor that has the server.
 namespace mcpvisor::cli {
 namespace {
-
-using control::json_of;
 
 /// The supervisor keeps the time, and this is for its answer to reach us.
 constexpr Duration grace = 2s;
@@ -21,17 +19,17 @@ std::string common_params(const Arguments& arguments) {
     const auto timeout = timeout_of(arguments);
     const auto state = arguments.last("--state");
     if (state && state != "ready" && state != "stopped") {
-        throw Error(fmt::format("--state: '{}' can't be waited for; give ready or stopped", *state),
-                    ExitStatus::usage);
+        throw Error(fmt::format("--state: '{}' can't be waited for", *state),
+                    "give ready or stopped", ExitStatus::usage);
     }
-    return json::object({{"wait", json_of(!arguments.has(no_wait_option.flag))},
-                         {"timeout", json_of(timeout)},
-                         {"state", state ? json::quote(*state) : ""},
-                         {"keep", "true"},
-                         {"workspace", json::quote(io::working_folder())}});
+    return json::write_bytes({{"wait", !arguments.has(no_wait_option.flag)},
+                              {"timeout", control::text_of(timeout)},
+                              {"state", json::or_null(state.value_or(""))},
+                              {"keep", true},
+                              {"workspace", io::working_folder()}});
 }
 
-ExitStatus show(const Arguments& arguments, const Strings& results) {
+ExitStatus show_rows(const Arguments& arguments, const Strings& results) {
     Strings rows;
     std::string text;
     for (const auto& result : results) {
@@ -47,64 +45,58 @@ ExitStatus show(const Arguments& arguments, const Strings& results) {
                 "\n";
         }
     }
-    print(arguments.has(json_option.flag) ? json::object({{"servers", json::array(rows)}}) + "\n"
-                                          : text);
+    arguments.has(json_option.flag) ? print_json(json::with({}, {"servers"}, json::array(rows)))
+                                    : print(text);
     return ExitStatus::done;
 }
 
-ExitStatus operate(std::string_view method, const Arguments& arguments,
-                   control::Supervisors& supervisors) {
-    const auto params = common_params(arguments);
-    std::map<std::size_t, Strings> ids;
-    for (const auto& row : supervisors.choose(arguments.operands.front())) {
-        ids[row.member].push_back(row.listing.id);
-    }
-    for (const auto& [member, theirs] : ids) {
-        supervisors.members()[member].caller.send(method,
-                                                  json::with(params, {"id"}, json_of(theirs)));
-    }
-    const Instant deadline = control::in(timeout_of(arguments) + grace);
+ExitStatus operate(std::string method, const Arguments& arguments, control::Client& client,
+                   const control::Survey::Rows& rows) {
     Strings results;
-    for (const auto& [member, theirs] : ids) {
-        results.push_back(supervisors.members()[member].caller.receive(deadline));
+    for (const auto& answer :
+         client.ask({std::move(method), control::params_for(rows, common_params(arguments)),
+                     timeout_of(arguments) + grace})) {
+        results.push_back(answer.result());
     }
-    return show(arguments, results);
+    return show_rows(arguments, results);
 }
 
-ExitStatus operate(std::string_view method, const Arguments& arguments) {
+ExitStatus operate(std::string method, const Arguments& arguments) {
     common_params(arguments);  // a bad value is reported even if nothing runs
-    control::Supervisors supervisors(control::Runtime(io::own_environment()), complain);
-    return operate(method, arguments, supervisors);
+    const auto& name = arguments.operands.front();
+    control::Client client({.warn = complain});
+    return operate(std::move(method), arguments, client,
+                   control::survey(client, name).choose(name));
 }
 
 ExitStatus start(const Arguments& arguments) {
     const auto& name = arguments.operands.front();
     const auto files = config_files(arguments);
     const auto params = common_params(arguments);
-    const control::Runtime runtime(io::own_environment());
-    control::Supervisors supervisors(runtime, complain);
+    control::Client client({.warn = complain});
 
     // Whatever process of that name there is will do, unless a file says which is meant.
-    std::optional<Error> not_running;
-    try {
-        if (files.empty()) {
-            supervisors.choose(name);
+    std::optional<Error> not_running;  // it can suggest what does run
+    if (files.empty()) {
+        const auto survey = control::survey(client, name);
+        control::Survey::Rows rows;
+        try {
+            rows = survey.choose(name);
+        } catch (const Error& error) {
+            not_running = survey.rows.empty() ? std::nullopt : std::optional(error);
         }
-    } catch (const Error& error) {
-        not_running = error;
-    }
-    if (files.empty() && !not_running) {
-        return operate("server/start", arguments, supervisors);
+        if (!rows.empty()) {
+            return operate("server/start", arguments, client, rows);
+        }
     }
     try {
-        const Instant deadline = control::in(timeout_of(arguments) + grace);
-        return show(arguments, {control::call_daemon_about(runtime, name, files, "server/start",
-                                                           params, deadline)
-                                    .result});
+        return show_rows(arguments, {control::call_daemon_about(
+                                         client, name, files,
+                                         {"server/start", params, timeout_of(arguments) + grace})
+                                         .body});
     } catch (const Error& error) {
-        if (error.status() == ExitStatus::no_such_server && not_running &&
-            !supervisors.rows().empty()) {
-            throw Error(*not_running);  // it can suggest what does run
+        if (error.status() == ExitStatus::no_such_server && not_running) {
+            throw Error(*not_running);
         }
         throw;
     }
@@ -112,11 +104,9 @@ ExitStatus start(const Arguments& arguments) {
 
 /// A supervisor that was launched a moment ago may not be listening yet.
 ExitStatus wait_for(const Arguments& arguments) {
-    const Instant deadline = control::in(std::min<Duration>(timeout_of(arguments), 1s));
+    const auto patience = std::min<Duration>(timeout_of(arguments), 1s);
     const control::Runtime runtime(io::own_environment());
-    while (runtime.sockets().empty() && control::in(0s) < deadline) {
-        std::this_thread::sleep_for(10ms);
-    }
+    control::poll_until([&] { return !runtime.sockets().empty(); }, patience);
     return operate("server/wait", arguments);
 }
 

@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
+#include "mcpvisor/platform/process_table.hpp"
 #include "status_table.hpp"
 #include "supervisors.hpp"
 
@@ -14,31 +15,27 @@ namespace {
 
 using control::Fields;
 
-Strings cells_of(const control::Supervisors::Row& row, std::string_view home) {
+Strings cells_of(const control::Survey::Row& row, std::string_view home) {
     const Fields fields(row.json);
-    const auto count = [&](std::string_view key) {
-        return fields.number(key) ? std::to_string(*fields.number(key)) : "-";
-    };
     const auto uptime = fields.number("uptimeMs");
-    const auto memory = memory_of(fields);
     auto workspace = row.listing.workspace;
-    if (home.size() > 1 && path::is_within(workspace, home)) {
+    if (!home.empty() && !path::is_root(home) && path::is_within(workspace, home)) {
         workspace.replace(0, home.size(), "~");
     }
     return {printable(row.listing.name),
             printable(state_of(fields)),
-            count("pid"),
+            count_of(fields, "pid"),
             uptime ? format_duration(std::chrono::milliseconds(*uptime)) : "-",
-            count("restarts"),
-            count("sessions"),
-            memory ? format_size(*memory) : "-",
+            count_of(fields, "restarts"),
+            count_of(fields, "sessions"),
+            memory_of(fields),
             printable(row.listing.id),
             printable(workspace),
             notes_of(fields)};
 }
 
 /// What doesn't fit the table, for one server that was asked for by name.
-std::string details_of(const control::Supervisors::Row& row) {
+std::string details_of(const control::Survey::Row& row) {
     const Fields fields(row.json);
     Strings clients;
     for (const auto client : json::elements(fields.raw("clients"))) {
@@ -81,35 +78,42 @@ std::string describe_supervisor(const Fields& supervisor) {
     return text;
 }
 
+/// Each one's entry, and whether its binary has been replaced.
+Strings supervisors_of(const control::Survey& survey) {
+    Strings entries;
+    for (const auto& [pid, entry] : survey.supervisors) {
+        const bool is_outdated = platform::compare_program(pid) == platform::ProgramAge::replaced;
+        entries.push_back(json::with(entry, {"outdated"}, json::write(is_outdated)));
+    }
+    return entries;
+}
+
 ExitStatus status(const Arguments& arguments) {
+    const auto target = arguments.operands.empty() ? "" : arguments.operands.front();
     if (arguments.has("--watch")) {
         if (arguments.has(json_option.flag) || !io::is_terminal(io::standard_output)) {
-            throw Error("--watch draws on a terminal; a script can follow mcpvisor events --json",
+            throw Error("--watch draws on a terminal", "a script can follow mcpvisor events --json",
                         ExitStatus::usage);
         }
-        watch_status(arguments.operands.empty() ? "" : arguments.operands.front());
+        watch_status(target);
         return ExitStatus::done;
     }
     const auto environment = io::own_environment();
-    control::Supervisors supervisors(control::Runtime(environment), complain);
+    control::Client client({.warn = complain});
+    const auto survey = control::survey(client, target);
+    client.hang_up_idle();
+    const auto supervisors = supervisors_of(survey);
     const bool is_named = !arguments.operands.empty();
-    auto rows = is_named && !supervisors.members().empty()
-                    ? supervisors.choose(arguments.operands.front())
-                    : supervisors.rows();
+    const bool is_json = arguments.has(json_option.flag);
+    // That nothing runs is an error to a person who named a server, and an empty list to a program.
+    auto rows = is_named && !(is_json && supervisors.empty()) ? survey.choose(target) : survey.rows;
     sort_rows(rows);
-    if (arguments.has(json_option.flag)) {
-        Strings members;
+    if (is_json) {
         Strings servers;
-        std::ranges::transform(supervisors.members(), std::back_inserter(members),
-                               &control::Supervisors::Member::description);
-        std::ranges::transform(rows, std::back_inserter(servers), &control::Supervisors::Row::json);
-        print(json::object(
-                  {{"supervisors", json::array(members)}, {"servers", json::array(servers)}}) +
-              "\n");
+        std::ranges::transform(rows, std::back_inserter(servers), &control::Survey::Row::json);
+        print_json(json::object(
+            {{"supervisors", json::array(supervisors)}, {"servers", json::array(servers)}}));
         return ExitStatus::done;
-    }
-    if (is_named && rows.empty()) {
-        supervisors.choose(arguments.operands.front());  // to say that nothing runs
     }
     std::vector<Strings> table{{"NAME", "STATE", "PID", "UPTIME", "RESTARTS", "SESSIONS", "PSS",
                                 "ID", "WORKSPACE", "NOTES"}};
@@ -118,10 +122,10 @@ ExitStatus status(const Arguments& arguments) {
         table.push_back(cells_of(row, variable(environment, "HOME")));
         footer += is_named ? details_of(row) : "";
     }
-    for (const auto& member : supervisors.members()) {
-        footer += describe_supervisor(Fields(member.description));
+    for (const auto& supervisor : supervisors) {
+        footer += describe_supervisor(Fields(supervisor));
     }
-    const auto* const none = supervisors.is_whole()
+    const auto* const none = survey.is_whole
                                  ? "No server is running.\n"
                                  : "No server is known, but not every supervisor answered.\n";
     print(rows.empty() ? none : lay_out(table, io::wants_colour(io::standard_output, environment)));

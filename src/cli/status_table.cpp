@@ -104,21 +104,26 @@ std::string state_of(const Fields& row) {
     return row.text("state").value_or("");
 }
 
-/// An older supervisor gives no PSS.
-std::optional<std::uint64_t> memory_of(const Fields& row) {
-    return row.number(row.raw("pssBytes").empty() ? "memoryBytes" : "pssBytes");
+std::string memory_of(const Fields& row) {
+    const auto bytes = row.number("pssBytes");
+    return bytes ? format_size(*bytes) : "-";
+}
+
+std::string count_of(const Fields& row, std::string_view key) {
+    const auto count = row.number(key);
+    return count ? std::to_string(*count) : "-";
 }
 
 std::string total_of(const StatusRows& rows) {
     std::uint64_t total = 0;
     for (const auto& row : rows) {
-        total += memory_of(Fields(row.json)).value_or(0);
+        total += Fields(row.json).number("pssBytes").value_or(0);
     }
     return fmt::format("{}, {} in all", counted(rows.size(), "server"), format_size(total));
 }
 
 void sort_rows(StatusRows& rows) {
-    std::ranges::sort(rows, {}, [](const control::Supervisors::Row& row) {
+    std::ranges::sort(rows, {}, [](const control::Survey::Row& row) {
         return std::tie(row.listing.workspace, row.listing.name, row.listing.id);
     });
 }

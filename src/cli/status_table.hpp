@@ -1,19 +1,21 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "mcpvisor/control/protocol.hpp"
-#include "mcpvisor/control/supervisors.hpp"
+#include "mcpvisor/control/survey.hpp"
 
 // What `status` and `status --watch` both make of a row.
 namespace mcpvisor::cli {
 
-using StatusRows = std::vector<control::Supervisors::Row>;
+using StatusRows = control::Survey::Rows;
 
 std::string state_of(const control::Fields& row);
-std::optional<std::uint64_t> memory_of(const control::Fields& row);
+/// Its PSS, or "-".
+std::string memory_of(const control::Fields& row);
+/// A number, or "-".
+std::string count_of(const control::Fields& row, std::string_view key);
 std::string notes_of(const control::Fields& row);
 /// "3 servers, 120 MiB in all"
 std::string total_of(const StatusRows& rows);

@@ -3,8 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "mcpvisor/control/subscriber.hpp"
-#include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "supervisors.hpp"
 
 namespace mcpvisor::cli {
@@ -42,33 +41,23 @@ std::string trace_line(const control::Fields& record) {
 }
 
 /// An id means one process. A name stays with its workspace, through new supervisors too.
-std::string trace_target(const control::Runtime& runtime, const Arguments& arguments) {
-    if (arguments.operands.empty()) {
-        return "{}";
-    }
-    const auto& target = arguments.operands.front();
-    const auto listing =
-        control::Supervisors(runtime, complain, true).choose(target).front().listing;
-    return listing.id == target ? json::object({{"id", json::quote(target)}})
-                                : json::object({{"name", json::quote(listing.name)},
-                                                {"workspace", json::quote(listing.workspace)}});
+json::Value trace_target(control::Client& client, const std::string& target) {
+    const auto listing = control::survey(client, target).choose(target).front().listing;
+    return listing.id == target
+               ? json::Value{{"id", target}}
+               : json::Value{{"name", listing.name}, {"workspace", listing.workspace}};
 }
 
 ExitStatus trace(const Arguments& arguments) {
-    const control::Runtime runtime(io::own_environment());
-    const auto params = json::with(trace_target(runtime, arguments), {"payloads"},
-                                   control::json_of(arguments.has("--payloads")));
-    control::Subscriber subscriber(complain, [&](const mcp::Message& message) {
-        print((arguments.has(json_option.flag) ? std::string(message.body)
-                                               : trace_line(control::Fields(message.body))) +
-              "\n");
+    control::Client client({.is_passive = true, .warn = complain});
+    auto params = arguments.operands.empty() ? json::Value::object()
+                                             : trace_target(client, arguments.operands.front());
+    params["payloads"] = arguments.has("--payloads");
+    take_notifications(client, [&](std::string_view record) {
+        arguments.has(json_option.flag) ? print_json(record)
+                                        : print(trace_line(control::Fields(record)) + "\n");
     });
-    subscriber.join_all(
-        runtime,
-        [&](control::Caller& caller, bool /*is_late*/) {
-            caller.call("traffic/subscribe", params, control::in(4s));
-        },
-        "tracing; Ctrl-C to stop");
+    follow_all(client, "traffic/subscribe", json::write_bytes(params), "tracing; Ctrl-C to stop");
     return ExitStatus::done;
 }
 

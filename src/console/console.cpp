@@ -8,6 +8,7 @@
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/console/line.hpp"
 #include "mcpvisor/console/render.hpp"
+#include "mcpvisor/io/terminal.hpp"
 
 namespace mcpvisor::console {
 namespace {
@@ -80,7 +81,7 @@ ExitStatus Console::serve() {
 }
 
 void Console::converse() {
-    using Kind = LineEditor::Reading::Kind;
+    using Kind = io::LineEditor::Reading::Kind;
     const auto goes_on = [&] { return session_.is_open() && status_ == ExitStatus::done; };
     bool was_warned = false;
     try {
@@ -110,10 +111,10 @@ void Console::converse() {
 }
 
 /// JSON that is pasted or typed may go on over several lines.
-LineEditor::Reading Console::read_whole() {
+io::LineEditor::Reading Console::read_whole() {
     auto whole = terminal_.read(shorten(printable(server_.name()), 30) + "> ");
     std::string_view hint = "A bracket is open; close it, or press Ctrl-C.\n";
-    while (whole.kind == LineEditor::Reading::Kind::line && is_within_json(whole.text)) {
+    while (whole.kind == io::LineEditor::Reading::Kind::line && is_within_json(whole.text)) {
         terminal_.print(std::exchange(hint, {}), Colour::faint);
         earlier_lines_ = whole.text;
         const auto more = terminal_.read("... ");
@@ -152,7 +153,7 @@ std::string Console::answer(const Question& question) {
         choices_ = choices;
         const auto [kind, text] = terminal_.read(prompt);
         choices_.reset();
-        const bool is_line = kind == LineEditor::Reading::Kind::line;
+        const bool is_line = kind == io::LineEditor::Reading::Kind::line;
         terminal_.print(is_line ? "" : "\n");
         return is_line ? std::optional<std::string>(trim(text)) : std::nullopt;
     };
@@ -238,7 +239,7 @@ std::string Console::complete(std::string_view before_cursor) {
     }
     const auto [addition, candidates] = completion(before_cursor);
     if (addition.empty() && candidates.size() > 1) {
-        terminal_.print(in_columns(candidates, terminal_width()));
+        terminal_.print(in_columns(candidates, io::terminal_size().columns));
     }
     return addition;
 }

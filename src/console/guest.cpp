@@ -3,26 +3,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "mcpvisor/control/supervisors.hpp"
+#include "mcpvisor/control/daemon_call.hpp"
+#include "mcpvisor/control/survey.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::console {
 namespace {
 
-using control::Supervisors;
+using control::Survey;
 
 /// The ready one among a name's processes, if there is one.
-std::optional<Supervisors::Row> find_live(const Supervisors& supervisors, const std::string& name,
-                                          bool has_files, std::optional<Error>& why_not) {
+std::optional<Survey::Row> find_live(const Survey& survey, const std::string& name, bool has_files,
+                                     std::optional<Error>& why_not) {
     try {
-        auto rows = supervisors.choose(name);
+        auto rows = survey.choose(name);
         // Files say that the server meant is this workspace's.
-        std::erase_if(rows, [&](const Supervisors::Row& row) {
+        std::erase_if(rows, [&](const Survey::Row& row) {
             return has_files && row.listing.workspace != io::working_folder();
         });
-        const auto best = std::ranges::max_element(rows, {}, [](const Supervisors::Row& row) {
+        const auto best = std::ranges::max_element(rows, {}, [](const Survey::Row& row) {
             return json::member(row.json, "state") == R"("ready")";
         });
         return best == rows.end() ? std::nullopt : std::optional(*best);
@@ -36,24 +39,22 @@ std::optional<Supervisors::Row> find_live(const Supervisors& supervisors, const 
 }
 
 Error with_hint(const Error& error) {
-    return Error(fmt::format("{}, or name its config file with -c", error.what()), error.status());
+    auto failure = error.failure();
+    (failure.fix.empty() ? failure.cause : failure.fix) += ", or name its config file with -c";
+    return Error(failure, error.status());
 }
 
-control::Caller attach(const std::string& name, const Strings& files, const control::Warn& warn) {
-    const auto as_guest = json::object({{"guest", "true"}});
-    const control::Runtime runtime(io::own_environment());
-    Supervisors supervisors(runtime, warn);
+/// Returns what the server's supervisor said.
+control::Answer attach(control::Client& client, const std::string& name, const Strings& files) {
     std::optional<Error> not_running;
-    if (const auto row = find_live(supervisors, name, !files.empty(), not_running)) {
-        auto& caller = supervisors.members()[row->member].caller;
-        caller.call("server/attach", json::with(as_guest, {"id"}, json::quote(row->listing.id)),
-                    control::in(10s));
-        return std::move(caller);
+    const auto row = find_live(control::survey(client, name), name, !files.empty(), not_running);
+    if (row) {
+        const auto params = json::write({{"guest", true}, {"id", row->listing.id}});
+        return client.ask({"server/attach", {{row->socket, params}}, 10s}).front();
     }
     try {
-        return control::call_daemon_about(runtime, name, files, "server/attach", as_guest,
-                                          control::in(15s))
-            .caller;
+        return control::call_daemon_about(client, name, files,
+                                          {"server/attach", json::write({{"guest", true}})});
     } catch (const Error& error) {
         throw error.status() == ExitStatus::no_such_server && files.empty()
             ? with_hint(not_running.value_or(error))
@@ -64,10 +65,28 @@ control::Caller attach(const std::string& name, const Strings& files, const cont
 }  // namespace
 
 Guest::Guest(const std::string& name, const Strings& files, std::optional<Duration> timeout,
-             const control::Warn& warn)
+             control::Warn warn)
     : timeout_(timeout),
-      deadline_(timeout ? control::in(*timeout) : never),
-      caller_(attach(name, files, warn)) {}
+      supervisors_({.warn = std::move(warn)}),
+      deadline_(timeout ? loop_.now() + *timeout : never) {
+    const auto attached = attach(supervisors_, name, files);
+    attached.result();
+    pid_ = attached.pid;
+    line_ = supervisors_.release(attached.socket);
+    // It would keep an idle daemon alive for as long as a call to a `run` takes.
+    supervisors_.hang_up(supervisors_.runtime().daemon_socket());
+    supervisors_.hang_up_idle();
+    const auto take = [this](std::string_view bytes) {
+        while (const auto line = framer_.next(bytes)) {
+            inbox_.emplace_back(line->text);
+            loop_.stop();
+        }
+    };
+    line_.open(loop_, {.data = take, .end = [this] {
+                           has_ended_ = true;
+                           loop_.stop();
+                       }});
+}
 
 ManualClient& Guest::client(const Strings& answers, Strings roots) {
     answers_.assign(answers.begin(), answers.end());
@@ -78,7 +97,7 @@ ManualClient& Guest::client(const Strings& answers, Strings roots) {
 std::string Guest::answer(const Question& question) {
     if (answers_.empty()) {
         show(describe(question));
-        throw Error("the server asks its client for input; give an --answer for each question");
+        throw Error("the server asks its client for input", "give an --answer for each question");
     }
     const auto text = std::move(answers_.front());
     answers_.pop_front();
@@ -90,13 +109,23 @@ void Guest::show(std::string_view text) {
 }
 
 std::string Guest::receive() {
-    auto line = caller_.next_line(deadline_);
-    if (!line || control::in(0s) > deadline_) {
-        throw Error(fmt::format("no answer within {}, so the request is cancelled; raise --timeout",
-                                format_duration(timeout_.value_or(0s))),
-                    ExitStatus::timed_out);
+    io::Timer late(loop_, [this] { loop_.stop(); });
+    late.set(deadline_);
+    const auto is_late = [&] { return loop_.now() >= deadline_; };
+    while (inbox_.empty() && !has_ended_ && !is_late()) {
+        loop_.run();
     }
-    return std::move(*line);
+    if (inbox_.empty() && has_ended_) {
+        throw control::HungUp(pid_);
+    }
+    if (is_late()) {
+        throw Error(fmt::format("no answer within {}, so the request is cancelled",
+                                format_duration(timeout_.value_or(0s))),
+                    "raise --timeout", ExitStatus::timed_out);
+    }
+    auto line = std::move(inbox_.front());
+    inbox_.pop_front();
+    return line;
 }
 
 }  // namespace mcpvisor::console

@@ -5,7 +5,6 @@ sources += files(
     'guest.cpp',
     'library.cpp',
     'line.cpp',
-    'line_editor.cpp',
     'manual_client.cpp',
     'questions.cpp',
     'render.cpp',

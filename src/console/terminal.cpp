@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <utility>
 
 #include "mcpvisor/base/units.hpp"
@@ -59,8 +58,7 @@ Terminal::Terminal(app::Foreground& foreground, std::string history_file, Handle
 
 Terminal::~Terminal() {
     foreground_.divert_stderr({});
-    std::fwrite(waiting_.data(), 1, waiting_.size(), stdout);
-    std::fflush(stdout);
+    editor_.print(waiting_);
 }
 
 /// The lines of one turn of the loop cost one redrawing of the prompt.
@@ -107,10 +105,10 @@ void Terminal::resume() {
     }
 }
 
-LineEditor::Reading Terminal::read(std::string prompt) {
+io::LineEditor::Reading Terminal::read(std::string prompt) {
     print({});
     if (!editor_.has_terminal() && !idle_until([&] { return editor_.has_terminal(); })) {
-        return {LineEditor::Reading::Kind::abandoned, {}};
+        return {io::LineEditor::Reading::Kind::abandoned, {}};
     }
     return editor_.read(std::move(prompt));
 }

@@ -1,21 +1,22 @@
-#include "mcpvisor/control/attached_session.hpp"
+#include "attached_session.hpp"
 
 #include <utility>
 
 #include "mcpvisor/io/secret.hpp"
+#include "subscriptions.hpp"
 
 namespace mcpvisor::control {
 
 AttachedSession::AttachedSession(io::Scope scope, Transport& transport,
                                  const AttachRequest& request, const Row& row,
-                                 daemon::Catalog* catalog, Index& index, io::Callback closed)
+                                 Service::Backend& backend, io::Callback closed)
     : scope_(scope),
       transport_(transport),
       remainder_(transport.hand_over()),
-      catalog_(catalog),
-      index_(index),
-      entry_(index.end()),
-      nonce_(request.wants_nonce ? json::quote(io::make_secret()) : ""),
+      catalog_(backend.catalog()),
+      index_(backend.attached),
+      entry_(index_.end()),
+      nonce_(request.wants_nonce ? json::write(io::make_secret()) : ""),
       client_(*row.server, request.workspace, remainder_.stream, remainder_.stream,
               {.closing = [this](Reason reason) { announce_closing(reason); },
                .closed = [this](Reason reason) { announce_closing(reason); },
@@ -23,12 +24,14 @@ AttachedSession::AttachedSession(io::Scope scope, Transport& transport,
               request.is_guest ? supervisor::Session::Kind::guest
                                : supervisor::Session::Kind::conversation) {
     const auto& settings = row.server->definition().settings;
-    transport.send(
-        mcp::result(request.id, json::object({{"name", json::quote(row.server->name())},
-                                              {"maxMessage", std::to_string(settings.max_message)},
-                                              {"holdTimeout", json_of(settings.hold_timeout)},
-                                              {"drainTimeout", json_of(settings.drain_timeout)},
-                                              {"nonce", nonce_}})));
+    json::Value result{{"name", row.server->name()},
+                       {"maxMessage", settings.max_message},
+                       {"holdTimeout", text_of(settings.hold_timeout)},
+                       {"drainTimeout", text_of(settings.drain_timeout)}};
+    if (request.wants_nonce) {
+        result["nonce"] = json::unquote(nonce_);
+    }
+    transport.send(mcp::result(request.id, json::write_bytes(result)));
 }
 
 AttachedSession::~AttachedSession() {
@@ -61,30 +64,30 @@ void AttachedSession::start(const AttachRequest& request, const Row& row) {
     }
 }
 
-void AttachedSession::send(std::string_view method, std::string_view params) {
-    scope_.guard([&] { transport_.send(notification(method, params, nonce_)); });
+void AttachedSession::send(std::string_view method, const json::Value& params) {
+    scope_.guard([&] { transport_.send(notification(method, json::write_bytes(params), nonce_)); });
 }
 
 void AttachedSession::announce_closing(Reason reason) {
     if (entry_ != index_.end()) {
-        send("mcpvisor/closing", json::object({{"reason", json::quote(to_string(reason))}}));
+        send("mcpvisor/closing", {{"reason", to_string(reason)}});
     }
 }
 
-void AttachedSession::on_event(const Event& event, std::string_view json) {
+void AttachedSession::on_event(const Event& event) {
     const auto& session = client_.session();
     const bool is_its_own = session.is_open() && event.workspace == session.server()->workspace() &&
                             (event.id.empty() || (session.instance() != nullptr &&
                                                   event.id == session.instance()->id()));
     if (is_its_own && event.severity != Severity::detail && transport_.has_room()) {
-        send("mcpvisor/event", json);
+        send("mcpvisor/event", json_of(event));
     }
 }
 
 void AttachedSession::on_output(const supervisor::Journal& server, std::string_view line) {
     if (client_.session().is_open() && &client_.session().server()->journal() == &server &&
         transport_.has_room()) {
-        send("mcpvisor/output", json::object({{"line", json::quote(line)}}));
+        send("mcpvisor/output", {{"line", line}});
     }
 }
 

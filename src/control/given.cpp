@@ -1,4 +1,4 @@
-#include "mcpvisor/control/given.hpp"
+#include "given.hpp"
 
 #include <fmt/core.h>
 

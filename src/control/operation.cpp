@@ -1,4 +1,4 @@
-#include "mcpvisor/control/operation.hpp"
+#include "operation.hpp"
 
 #include <fmt/core.h>
 
@@ -18,10 +18,10 @@ Operation::Operation(io::Scope scope, supervisor::Supervisor& supervisor, Verb v
       check_(scope, [this] { check(); }),
       timeout_(scope, [this, timeout] {
           const auto& name = targets_.front().name;
-          const Error error(
-              fmt::format("{0} is not {1} after {2}; see mcpvisor logs {0}, or raise --timeout",
-                          name, stops() ? "stopped" : "ready", format_duration(*timeout)),
-              ExitStatus::timed_out);
+          const Error error(fmt::format("{} is not {} after {}", name,
+                                        stops() ? "stopped" : "ready", format_duration(*timeout)),
+                            fmt::format("see mcpvisor logs {}, or raise --timeout", name),
+                            ExitStatus::timed_out);
           conclude(&error, {});
       }) {
     for (const Row& row : rows) {
@@ -52,7 +52,7 @@ void Operation::begin(const Row& row) {
     }
     supervisor::Server& server = *row.server;
     if (is_launch(verb_) && server.is_retired()) {
-        throw Error(server.name() + " is being shut down; try again");
+        throw Error(server.name() + " is being shut down", "try again");
     }
     server.catch_up();
     if (verb_ == Verb::restart) {

@@ -1,13 +1,12 @@
 #include "mcpvisor/control/protocol.hpp"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/telemetry/log.hpp"
 
 namespace mcpvisor::control {
 namespace {
@@ -16,7 +15,7 @@ Refusal wrong(std::string_view key, std::string_view expectation) {
     return {mcp::ErrorCode::invalid_params, fmt::format("{} must be {}", key, expectation)};
 }
 
-std::string text_of(std::string_view key, std::string_view value) {
+std::string read_text(std::string_view key, std::string_view value) {
     auto text = json::unquote(value);
     if (!value.starts_with('"') || text.find('\0') != std::string::npos) {
         throw wrong(key, "a string without NUL");
@@ -24,22 +23,19 @@ std::string text_of(std::string_view key, std::string_view value) {
     return text;
 }
 
-std::string unless_zero(std::uint64_t number) {
-    return number == 0 ? "" : std::to_string(number);
-}
-
 }  // namespace
 
+HungUp::HungUp(Pid supervisor)
+    : Error(fmt::format("the supervisor (pid {}) has gone", supervisor), "try again",
+            ExitStatus::no_supervisor) {}
+
 std::string request(std::uint64_t id, std::string_view method, std::string_view params) {
-    return json::object({{"jsonrpc", R"("2.0")"},
-                         {"id", std::to_string(id)},
-                         {"method", json::quote(method)},
-                         {"params", params}});
+    return mcp::request(std::to_string(id), method, params);
 }
 
 std::string notification(std::string_view method, std::string_view params, std::string_view nonce) {
     return json::object({{"jsonrpc", R"("2.0")"},
-                         {"method", json::quote(method)},
+                         {"method", mcp::quote_text(method)},
                          {"nonce", nonce},
                          {"params", params}});
 }
@@ -65,40 +61,12 @@ void throw_error(std::string_view error) {
     throw Refusal(mcp::ErrorCode{code}, text);
 }
 
-std::string json_of(const Strings& strings) {
-    Strings quoted;
-    std::ranges::transform(strings, std::back_inserter(quoted), json::quote);
-    return json::array(quoted);
+std::optional<std::string> as_utf8(std::string_view text) {
+    return utf8::is_valid(text) ? std::nullopt : std::optional(utf8::replace_invalid(text));
 }
 
-std::string json_of(const Environment& environment) {
-    std::vector<std::pair<std::string, std::string>> members;
-    for (const auto& [name, value] : environment) {
-        members.emplace_back(name, json::quote(value));
-    }
-    return json::object_of(members);
-}
-
-std::string json_of(Duration duration) {
-    return json::quote(
-        fmt::format("{}ms", std::chrono::ceil<std::chrono::milliseconds>(duration).count()));
-}
-
-std::string json_of(const Event& event) {
-    constexpr std::array severities{"detail", "info", "warning", "error"};
-    return json::object(
-        {{"time", json::quote(telemetry::format_time(event.time))},
-         {"kind", json::quote(to_string(event.kind))},
-         {"server", json::quote_or_null(event.server)},
-         {"reason", json::quote(to_string(event.reason))},
-         {"severity", json::quote(severities.at(static_cast<std::size_t>(event.severity)))},
-         {"text", json::quote(event.text)},
-         {"state", json::quote_if_any(event.state)},
-         {"id", json::quote_if_any(event.id)},
-         {"workspace", json::quote_if_any(event.workspace)},
-         {"pid", unless_zero(event.pid)},
-         {"generation", unless_zero(event.generation.value)},
-         {"session", unless_zero(event.session.value)}});
+std::string text_of(Duration duration) {
+    return fmt::format("{}ms", std::chrono::ceil<std::chrono::milliseconds>(duration).count());
 }
 
 std::string_view Fields::raw(std::string_view key) const {
@@ -108,12 +76,12 @@ std::string_view Fields::raw(std::string_view key) const {
 
 std::optional<std::string> Fields::text(std::string_view key) const {
     const auto value = raw(key);
-    return value.empty() ? std::nullopt : std::optional(text_of(key, value));
+    return value.empty() ? std::nullopt : std::optional(read_text(key, value));
 }
 
 std::optional<std::string> Fields::path(std::string_view key, std::string_view folder) const {
     const auto given = text(key);
-    if (given && folder.empty() && !given->starts_with('/')) {
+    if (given && folder.empty() && !path::is_absolute(*given)) {
         throw wrong(key, "an absolute path");
     }
     return given ? std::optional(path::resolve(folder, *given)) : std::nullopt;
@@ -148,11 +116,11 @@ std::optional<Duration> Fields::duration(std::string_view key) const {
 Strings Fields::texts(std::string_view key) const {
     const auto value = raw(key);
     if (!value.starts_with('[')) {
-        return value.empty() ? Strings{} : Strings{text_of(key, value)};
+        return value.empty() ? Strings{} : Strings{read_text(key, value)};
     }
     Strings texts;
     for (const auto element : json::elements(value)) {
-        texts.push_back(text_of(key, element));
+        texts.push_back(read_text(key, element));
     }
     return texts;
 }
@@ -168,7 +136,7 @@ std::optional<Environment> Fields::environment(std::string_view key) const {
         if (name.find_first_of(std::string_view("=\0", 2)) != std::string_view::npos) {
             throw wrong(key, "an object whose names have no = or NUL");
         }
-        environment[std::string(name)] = text_of(key, cursor.value());
+        environment[std::string(name)] = read_text(key, cursor.value());
     });
     if (!cursor.ok()) {
         throw wrong(key, "an object of strings");

@@ -1,4 +1,4 @@
-#include "mcpvisor/control/registrations.hpp"
+#include "registrations.hpp"
 
 #include <algorithm>
 
@@ -21,7 +21,7 @@ bool is_of(const Registration& registration, const Strings& files, const std::st
 const Registration& Registrations::add(daemon::Catalog& catalog, const Strings& files,
                                        const config::Context& caller, bool starts) {
     if (all_.size() >= most_registrations) {
-        throw Error("too many configs are registered on this connection; remove some");
+        throw Error("too many configs are registered on this connection", "remove some");
     }
     // The new one comes first, so that a server that both have never goes unregistered.
     const auto& added = all_.emplace_front(catalog, catalog.files().open(files, caller), starts);

@@ -1,4 +1,4 @@
-#include "mcpvisor/control/rows.hpp"
+#include "rows.hpp"
 
 #include <fmt/core.h>
 
@@ -13,13 +13,14 @@
 namespace mcpvisor::control {
 namespace {
 
+using json::Value;
 using lifecycle::State;
 using supervisor::Instance;
 using supervisor::Server;
 using supervisor::Session;
 
-std::string milliseconds(Duration duration) {
-    return std::to_string(std::chrono::ceil<std::chrono::milliseconds>(duration).count());
+auto milliseconds(Duration duration) {
+    return std::chrono::ceil<std::chrono::milliseconds>(duration).count();
 }
 
 /// Those that haven't spoken yet have no process, and are shown with the server's first.
@@ -35,17 +36,17 @@ std::vector<const Session*> sessions_of(const Row& row) {
     return sessions;
 }
 
-std::string clients_of(const std::vector<const Session*>& sessions) {
+Value clients_of(const std::vector<const Session*>& sessions) {
     constexpr std::size_t most_listed = 100;
-    Strings clients;
+    auto clients = Value::array();
     for (const Session* session :
          std::span(sessions).first(std::min(sessions.size(), most_listed))) {
-        clients.push_back(json::object(
-            {{"session", std::to_string(session->id().value)},
-             {"name", json::quote(session->client_name)},
-             {"pid", session->client_pid > 0 ? std::to_string(session->client_pid) : "null"}}));
+        clients.push_back(
+            {{"session", session->id().value},
+             {"name", session->client_name},
+             {"pid", session->client_pid > 0 ? Value(session->client_pid) : Value()}});
     }
-    return json::array(clients);
+    return clients;
 }
 
 /// An earlier one that runs the same server in the same place, or null.
@@ -87,21 +88,21 @@ std::string why_not_shared(const Row& row, const Server* twin, const Strings& di
                                  : "its client's protocol version or capabilities differ";
 }
 
-std::string last_stop_of(const policy::InstanceStatus& status, const Server& server) {
+Value last_stop_of(const policy::InstanceStatus& status, const Server& server) {
     const auto& ending = status.ending;
     if (ending.reason == Reason::none) {
-        return "null";
+        return nullptr;
     }
     const bool was_its_doing = ending.is_failure || ending.reason == Reason::exited;
     std::string text(was_its_doing ? status.last_ending : to_string(ending.reason));
     if (!was_its_doing) {
         std::ranges::replace(text, '_', ' ');
     }
-    return json::object({{"reason", json::quote(to_string(ending.reason))},
-                         {"text", json::quote(server.redactor().redact(printable(text)))}});
+    return {{"reason", to_string(ending.reason)},
+            {"text", server.redactor().redact(printable(text))}};
 }
 
-std::string describe(supervisor::Supervisor& supervisor, const Row& row, const UrlOf& url_of) {
+Value describe(supervisor::Supervisor& supervisor, const Row& row, const Service::UrlOf& url_of) {
     const Instance* instance = row.instance;
     const auto sessions = row.server ? sessions_of(row) : std::vector<const Session*>{};
     const Instant now = supervisor.loop().now();
@@ -114,7 +115,7 @@ std::string describe(supervisor::Supervisor& supervisor, const Row& row, const U
                    : row.problem;
     const auto* const watched = row.server ? row.server->watcher().selection() : nullptr;
     const auto memory = [&](auto measure) {
-        return runs ? std::to_string(instance->memory(measure)) : "null";
+        return runs ? Value(instance->memory(measure)) : Value();
     };
     const Server* const twin =
         instance && row.server ? twin_of(*row.server, supervisor.servers()) : nullptr;
@@ -122,45 +123,52 @@ std::string describe(supervisor::Supervisor& supervisor, const Row& row, const U
                                ? config::differing_variables(twin->definition().environment(),
                                                              row.server->definition().environment())
                                : Strings{};
-    return json::object({
-        {"id", json::quote(row.listing.id)},
-        {"name", json::quote(row.listing.name)},
-        {"workspace", json::quote(row.listing.workspace)},
-        {"supervisor", std::to_string(io::own_pid())},
-        {"pid", runs ? std::to_string(status.pid) : "null"},
-        {"generation", std::to_string(generation)},
-        {"state", json::quote(to_string(status.state))},
-        {"asleep", json_of(status.is_asleep)},
-        {"unresponsive", json_of(status.is_unresponsive)},
-        {"building", json_of(row.server != nullptr && row.server->builder().is_building())},
-        {"sessions", std::to_string(sessions.size())},
-        {"debugged", json_of(runs && instance->is_debugged())},
-        {"inFlight", std::to_string(status.in_flight)},
-        {"oldestCallMs",
-         status.oldest_call == never ? "null" : milliseconds(now - status.oldest_call)},
-        {"lastCall", status.last_call == never
-                         ? "null"
-                         : json::quote(telemetry::format_time(std::chrono::system_clock::now() -
-                                                              (now - status.last_call)))},
-        {"lastCallAgoMs",
-         status.last_call == never ? "null" : milliseconds(now - status.last_call)},
-        {"restarts", std::to_string(std::max<std::uint64_t>(generation, 1) - 1)},
-        {"uptimeMs", runs ? milliseconds(now - status.launched_at) : "null"},
-        {"memoryBytes", memory(io::Upstream::Measure::resident)},
-        {"pssBytes", memory(io::Upstream::Measure::proportional)},
-        {"lastStop", instance ? last_stop_of(status, *row.server) : "null"},
-        {"nextTryMs", status.state == State::backoff
-                          ? milliseconds(std::max<Duration>(status.next_launch - now, 0s))
-                          : "null"},
-        {"problem", json::quote_or_null(problem)},
-        {"notShared", json::quote_or_null(instance ? why_not_shared(row, twin, differing) : "")},
-        {"notAsleep", json::quote_or_null(printable(status.profile_miss))},
-        {"differingEnv", json_of(differing)},
-        {"watching",
-         json::quote_or_null(watched ? row.server->redactor().redact(watched->describe()) : "")},
-        {"url", json::quote_or_null(row.server && url_of ? url_of(*row.server) : "")},
-        {"clients", clients_of(sessions)},
-    });
+    const auto age_of = [&](Instant then) {
+        return then == never ? Value() : Value(milliseconds(now - then));
+    };
+    const bool was_called = status.last_call != never;
+    // One by one, since a list of pairs would be built as arrays first, and this is done often.
+    auto object = Value::object();
+    auto& members = object.get_ref<Value::object_t&>();
+    members.reserve(32);
+    const auto add = [&](const char* key, Value value) {
+        members.emplace_back(key, std::move(value));
+    };
+    add("id", row.listing.id);
+    add("name", row.listing.name);
+    add("workspace", row.listing.workspace);
+    add("supervisor", io::own_pid());
+    add("pid", runs ? Value(status.pid) : Value());
+    add("generation", generation);
+    add("state", to_string(status.state));
+    add("asleep", status.is_asleep);
+    add("unresponsive", status.is_unresponsive);
+    add("building", row.server != nullptr && row.server->builder().is_building());
+    add("sessions", sessions.size());
+    add("debugged", runs && instance->is_debugged());
+    add("inFlight", status.in_flight);
+    add("oldestCallMs", age_of(status.oldest_call));
+    add("lastCall", was_called ? Value(telemetry::format_time(std::chrono::system_clock::now() -
+                                                              (now - status.last_call)))
+                               : Value());
+    add("lastCallAgoMs", age_of(status.last_call));
+    add("restarts", std::max<std::uint64_t>(generation, 1) - 1);
+    add("uptimeMs", age_of(runs ? status.launched_at : never));
+    add("memoryBytes", memory(io::Upstream::Measure::resident));
+    add("pssBytes", memory(io::Upstream::Measure::proportional));
+    add("lastStop", instance ? last_stop_of(status, *row.server) : Value());
+    add("nextTryMs", status.state == State::backoff
+                         ? Value(milliseconds(std::max<Duration>(status.next_launch - now, 0s)))
+                         : Value());
+    add("problem", json::or_null(problem));
+    add("notShared", json::or_null(instance ? why_not_shared(row, twin, differing) : ""));
+    add("notAsleep", json::or_null(printable(status.profile_miss)));
+    add("differingEnv", differing);
+    add("watching",
+        json::or_null(watched ? row.server->redactor().redact(watched->describe()) : ""));
+    add("url", json::or_null(row.server && url_of ? url_of(*row.server) : ""));
+    add("clients", clients_of(sessions));
+    return object;
 }
 
 }  // namespace
@@ -191,13 +199,13 @@ std::vector<Row> list_rows(supervisor::Supervisor& supervisor, const daemon::Cat
     return rows;
 }
 
-std::string json_of(supervisor::Supervisor& supervisor, const std::vector<Row>& rows,
-                    const UrlOf& url_of) {
-    Strings objects;
+json::Value json_of(supervisor::Supervisor& supervisor, const std::vector<Row>& rows,
+                    const Service::UrlOf& url_of) {
+    auto objects = Value::array();
     for (const Row& row : rows) {
         objects.push_back(describe(supervisor, row, url_of));
     }
-    return json::array(objects);
+    return objects;
 }
 
 }  // namespace mcpvisor::control

@@ -1,43 +1,30 @@
 #include "mcpvisor/control/service.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "mcpvisor/io/files.hpp"
+#include "connection.hpp"
 #include "mcpvisor/platform/peer_identity.hpp"
 
 namespace mcpvisor::control {
-namespace {
-
-std::optional<std::pair<dev_t, ino_t>> file_at(const std::string& path) {
-    struct stat status{};
-    if (lstat(path.c_str(), &status) != 0) {
-        return std::nullopt;
-    }
-    return std::pair(status.st_dev, status.st_ino);
-}
-
-}  // namespace
 
 Service::Service(supervisor::Supervisor& supervisor, std::string socket,
-                 std::optional<Backend::Daemon> daemon)
+                 std::optional<Daemon> daemon)
     : Observer(supervisor.observers()),
       backend_{supervisor, std::move(socket), std::move(daemon)},
       destroy_closed_(supervisor.loop(), [this] {
           std::exchange(closed_, {}).clear();
           backend_.supervisor.review_soon();
       }) {
-    const Refusal exhausted(
-        mcp::ErrorCode::internal,
-        "the supervisor has run out of file descriptors; close some of its clients, "
-        "or restart it with a higher ulimit -n");
+    const Refusal exhausted(mcp::ErrorCode::internal,
+                            "the supervisor has run out of file descriptors",
+                            "close some of its clients, or restart it with a higher ulimit -n");
     listener_.emplace(
         supervisor.loop(), io::listen_on_path(backend_.socket),
         [this](io::Fd caller) { accept(std::move(caller)); }, error_reply({}, exhausted) + "\n");
-    socket_file_ = file_at(backend_.socket);
+    socket_file_ = io::link_status_of(backend_.socket).identity;
 }
 
 Service::~Service() {
@@ -50,7 +37,7 @@ Service::~Service() {
 
 void Service::stop_listening() {
     // For as long as we listen, no other file can get the number of ours.
-    if (listener_ && socket_file_ && file_at(backend_.socket) == socket_file_) {
+    if (listener_ && io::link_status_of(backend_.socket).identity == socket_file_) {
         io::remove_file(backend_.socket);
     }
     listener_.reset();
@@ -60,7 +47,7 @@ void Service::accept(io::Fd socket) {
     try {
         if (const platform::PeerIdentity peer = platform::peer_of(socket); peer.is_our_user) {
             auto connection =
-                std::make_unique<Connection>(backend_, attached_, std::move(socket), peer.pid,
+                std::make_unique<Connection>(backend_, std::move(socket), peer.pid,
                                              [this](Connection& closed) { remove(closed); });
             Connection* const key = connection.get();
             connections_.emplace(key, std::move(connection));
@@ -96,9 +83,9 @@ bool Service::has_sessions() const {
 void Service::on_event(const Event& event) {
     constexpr std::size_t events_kept = 32;
     auto& recent = backend_.recent_events;
-    recent.push_back(json_of(event));
-    for (auto [at, end] = attached_.equal_range(event.server); at != end; ++at) {
-        at->second->on_event(event, recent.back());
+    recent.push_back(event);
+    for (auto [at, end] = backend_.attached.equal_range(event.server); at != end; ++at) {
+        at->second->on_event(event);
     }
     if (recent.size() > events_kept) {
         recent.pop_front();
@@ -106,7 +93,7 @@ void Service::on_event(const Event& event) {
 }
 
 void Service::on_output(const supervisor::Journal& server, std::string_view line) {
-    for (auto [at, end] = attached_.equal_range(server.name()); at != end; ++at) {
+    for (auto [at, end] = backend_.attached.equal_range(server.name()); at != end; ++at) {
         at->second->on_output(server, line);
     }
 }

@@ -1,7 +1,8 @@
-#include "mcpvisor/control/subscriptions.hpp"
+#include "subscriptions.hpp"
 
 #include <fmt/core.h>
 
+#include <array>
 #include <utility>
 
 #include "mcpvisor/base/units.hpp"
@@ -14,13 +15,13 @@ namespace {
 constexpr std::size_t longest_name = 128;
 constexpr std::size_t longest_payload = 256 * kib;
 
-/// A peer's text as a JSON string that is short, harmless and free of secrets; null for none.
-std::string masked(std::string_view text, std::size_t limit, const secrets::Redactor& redactor) {
+/// A peer's text, made short, harmless and free of secrets; null for none.
+json::Value masked(std::string_view text, std::size_t limit, const secrets::Redactor& redactor) {
     if (text.empty()) {
-        return "null";
+        return nullptr;
     }
-    return json::quote(redactor.show(
-        text.size() > limit ? redactor.redact_head(text.substr(0, limit)) + "…" : text));
+    return redactor.show(text.size() > limit ? redactor.redact_head(text.substr(0, limit)) + "…"
+                                             : text);
 }
 
 std::string traffic_record(const supervisor::Session& session, const std::string& id,
@@ -32,27 +33,55 @@ std::string traffic_record(const supervisor::Session& session, const std::string
     const auto& outcome = traffic.outcome;
     const bool has_code = outcome && outcome->code != 0;
     using Milliseconds = std::chrono::duration<double, std::milli>;
-    return json::object({
-        {"time", json::quote(telemetry::format_time(std::chrono::system_clock::now()))},
-        {"server", json::quote(printable(server.name()))},
-        {"id", json::quote(id)},
-        {"session", std::to_string(session.id().value)},
-        {"direction", json::quote(traffic.is_from_client ? "to_server" : "to_client")},
-        {"kind", json::quote(traffic.kind)},
+    json::Value record{
+        {"time", telemetry::format_time(std::chrono::system_clock::now())},
+        {"server", printable(server.name())},
+        {"id", id},
+        {"session", session.id().value},
+        {"direction", traffic.is_from_client ? "to_server" : "to_client"},
+        {"kind", traffic.kind},
         {"requestId", name(json::text_of(traffic.id))},
         {"method", name(traffic.method)},
         {"tool", name(traffic.subject)},
-        {"size", std::to_string(traffic.text.size())},
-        {"latencyMs",
-         traffic.latency ? fmt::format("{:.3f}", Milliseconds(*traffic.latency).count()) : "null"},
-        {"outcome", outcome ? json::quote(to_string(outcome->kind)) : "null"},
-        {"code", has_code ? std::to_string(outcome->code) : "null"},
-        {"payload",
-         shows_payloads ? masked(trim(traffic.text), longest_payload, server.redactor()) : ""},
-    });
+        {"size", traffic.text.size()},
+        {"latencyMs", nullptr},
+        {"outcome", json::or_null(outcome ? to_string(outcome->kind) : "")},
+        {"code", has_code ? json::Value(outcome->code) : json::Value()},
+    };
+    if (shows_payloads) {
+        record["payload"] = masked(trim(traffic.text), longest_payload, server.redactor());
+    }
+    auto text = json::write(record);
+    // It has three decimals, which the library has no way to write.
+    return traffic.latency
+               ? json::with(text, {"latencyMs"},
+                            fmt::format("{:.3f}", Milliseconds(*traffic.latency).count()))
+               : text;
 }
 
 }  // namespace
+
+json::Value json_of(const Event& event) {
+    constexpr std::array severities{"detail", "info", "warning", "error"};
+    json::Value object{{"time", telemetry::format_time(event.time)},
+                       {"kind", to_string(event.kind)},
+                       {"server", json::or_null(event.server)},
+                       {"reason", to_string(event.reason)},
+                       {"severity", severities.at(static_cast<std::size_t>(event.severity))},
+                       {"text", event.text}};
+    const auto add_if_any = [&]<typename Field>(const char* key, const Field& value) {
+        if (value != Field{}) {
+            object[key] = value;
+        }
+    };
+    add_if_any("state", event.state);
+    add_if_any("id", event.id);
+    add_if_any("workspace", event.workspace);
+    add_if_any("pid", event.pid);
+    add_if_any("generation", event.generation.value);
+    add_if_any("session", event.session.value);
+    return object;
+}
 
 void Subscriptions::add_traffic(TrafficFilter filter) {
     if (!std::exchange(traffic_, std::move(filter))) {
@@ -62,7 +91,7 @@ void Subscriptions::add_traffic(TrafficFilter filter) {
 
 void Subscriptions::on_event(const Event& event) {
     if (wants_events_) {
-        scope_.guard([&] { transport_.notify("event", json_of(event)); });
+        scope_.guard([&] { transport_.notify("event", json::write_bytes(json_of(event))); });
     }
 }
 
@@ -70,17 +99,17 @@ void Subscriptions::on_logged(const supervisor::Journal& server, std::string_vie
     scope_.guard([&] {
         const auto log =
             logs_.empty() ? logs_.end() : logs_.find({server.name(), server.workspace()});
-        if (log != logs_.end()) {
-            transport_.notify("log", json::object({{"server", json::quote(server.name())},
-                                                   {"id", json::quote(log->second)},
-                                                   {"workspace", json::quote(server.workspace())},
-                                                   {"line", json::quote(line)}}));
+        if (log != logs_.end() && transport_.has_room()) {
+            transport_.notify("log", json::write_bytes({{"server", server.name()},
+                                                        {"id", log->second},
+                                                        {"workspace", server.workspace()},
+                                                        {"line", line}}));
         }
     });
 }
 
 void Subscriptions::add_servers() {
-    servers_ = servers_.value_or(std::set<std::string>{});
+    servers_ = servers_.value_or(Servers{});
     on_change();
 }
 
@@ -89,16 +118,16 @@ void Subscriptions::on_change() {
         return;
     }
     scope_.guard([&] {
-        std::set<std::string> present;
+        Servers present;
         for (const supervisor::Server& server : supervisor_.servers()) {
-            present.insert(json::object({{"server", json::quote(server.name())},
-                                         {"workspace", json::quote(server.workspace())},
-                                         {"supervisor", std::to_string(io::own_pid())}}));
+            present.emplace(server.name(), server.workspace());
         }
         const auto tell = [&](std::string_view method, const auto& some, const auto& others) {
             for (const auto& server : some) {
                 if (!others.contains(server)) {
-                    transport_.notify(method, server);
+                    transport_.notify(method, json::write_bytes({{"server", server.first},
+                                                                 {"workspace", server.second},
+                                                                 {"supervisor", io::own_pid()}}));
                 }
             }
         };

@@ -25,10 +25,10 @@ std::vector<std::size_t> choose(std::span<const Listing> listings, const std::st
     }
     if (by_workspace.empty()) {
         const auto near = closest(target, names);
-        throw Error(fmt::format("there is no server '{}'; {}", printable(target),
-                                near ? fmt::format("did you mean '{}'?", printable(*near))
-                                     : "see mcpvisor status"),
-                    ExitStatus::no_such_server);
+        throw Error(
+            fmt::format("there is no server '{}'", printable(target)),
+            near ? fmt::format("did you mean '{}'?", printable(*near)) : "see mcpvisor status",
+            ExitStatus::no_such_server);
     }
     // Clients launch servers in / for want of a workspace, so that is around nobody.
     for (std::string_view around = folder; !around.empty(); around = path::parent(around)) {
@@ -36,21 +36,21 @@ std::vector<std::size_t> choose(std::span<const Listing> listings, const std::st
             found != by_workspace.end()) {
             return found->second;
         }
-        if (path::parent(around) == "/") {
+        if (path::is_root(path::parent(around))) {
             break;
         }
     }
     if (by_workspace.size() == 1) {
         return by_workspace.begin()->second;
     }
-    auto text = fmt::format("'{}' runs in several workspaces; change to one, or give an id:",
-                            printable(target));
+    std::string fix = "change to one, or give an id:";
     for (const auto& [workspace, indexes] : by_workspace) {
         for (const auto index : indexes) {
-            text += fmt::format("\n  {}  {}", listings[index].id, printable(workspace));
+            fix += fmt::format("\n  {}  {}", listings[index].id, printable(workspace));
         }
     }
-    throw Error(text, ExitStatus::usage);
+    throw Error(fmt::format("'{}' runs in several workspaces", printable(target)), fix,
+                ExitStatus::usage);
 }
 
 }  // namespace mcpvisor::control

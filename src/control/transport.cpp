@@ -1,6 +1,8 @@
-#include "mcpvisor/control/transport.hpp"
+#include "transport.hpp"
 
 #include <utility>
+
+#include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::control {
 namespace {
@@ -52,6 +54,12 @@ void Transport::receive(std::string_view bytes) {
     close_if_done();
 }
 
+void Transport::send(std::string_view line) {
+    const auto valid = keeps_bytes_ ? std::nullopt : as_utf8(line);
+    line = valid ? *valid : line;
+    stream_.write_line({&line, 1});
+}
+
 bool Transport::has_room() {
     // Once one is dropped all are, until the caller has been told, so that it knows where the gap
     // is.
@@ -72,7 +80,7 @@ void Transport::notify(std::string_view method, std::string_view params) {
 
 void Transport::on_drained() {
     if (dropped_ > 0) {
-        notify("dropped", json::object({{"count", std::to_string(std::exchange(dropped_, 0))}}));
+        notify("dropped", json::write({{"count", std::exchange(dropped_, 0)}}));
     }
     receive({});
 }

@@ -1,17 +1,15 @@
 #include "mcpvisor/doctor/examination.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <tuple>
 
 #include "entries.hpp"
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/wrapper.hpp"
-#include "mcpvisor/control/runtime.hpp"
+#include "mcpvisor/control/client.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/io/socket.hpp"
 #include "mcpvisor/platform/process.hpp"
 #include "mcpvisor/platform/process_table.hpp"
 #include "mcpvisor/platform/sweep.hpp"
@@ -22,33 +20,27 @@
 namespace mcpvisor::doctor {
 namespace {
 
-/// Unlike a `Supervisors`, it leaves stale sockets where they are, and keeps who didn't answer.
 std::vector<Socket> query_sockets(const control::Runtime& runtime) {
-    using enum Socket::State;
+    using enum control::Answer::Outcome;
+    control::Client client({.is_passive = true, .removes_stale_sockets = false}, runtime);
     std::vector<Socket> sockets;
-    std::vector<std::pair<Socket, control::Caller>> asked;
-    for (const auto& path : runtime.sockets()) {
-        Socket socket{path, path == runtime.daemon_socket()};
-        if (io::Fd connected = io::connect_to_path(path)) {
-            asked.emplace_back(socket, control::Caller(std::move(connected), true))
-                .second.send("status");
-        } else if (errno == ECONNREFUSED || errno == EAGAIN) {
-            socket.state = errno == EAGAIN ? silent : stale;
-            sockets.push_back(std::move(socket));
+    for (const auto& answer : client.ask(client.question("status"))) {
+        if (answer.outcome == absent || answer.outcome == gone || answer.outcome == barred) {
+            continue;
         }
-    }
-    const Instant deadline = control::in(4s);
-    for (auto& [socket, caller] : asked) {
+        Socket socket{answer.socket, answer.socket == runtime.daemon_socket()};
+        socket.pid = answer.pid;
+        socket.state = answer.outcome == stale ? Socket::State::stale : Socket::State::silent;
         try {
-            socket.status = caller.try_receive(deadline).value_or("");
-        } catch (const control::HungUp&) {
-            continue;  // it was just leaving
-        } catch (const Error& error) {
-            socket.refusal = error.what();
+            socket.status = answer.result();
+            socket.state = Socket::State::answering;
+            socket.program = platform::compare_program(answer.pid);
+        } catch (const Error& failure) {
+            if (answer.outcome == foreign) {
+                throw;
+            }
+            socket.refusal = answer.outcome == error ? failure.what() : "";
         }
-        socket.state = socket.status.empty() ? silent : answering;
-        socket.pid = caller.pid();
-        socket.program = platform::compare_program(caller.pid());
         sockets.push_back(std::move(socket));
     }
     return sockets;

@@ -43,12 +43,16 @@ Pipe make_socket_pair(int type) {
 }
 
 Fd open_socket(int family, int type) {
+#ifdef SOCK_NONBLOCK
+    return Fd(socket(family, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+#else
     Fd fd(socket(family, type, 0));
     if (fd) {
         fcntl(fd.get(), F_SETFD, FD_CLOEXEC);
         fcntl(fd.get(), F_SETFL, O_NONBLOCK);
     }
     return fd;
+#endif
 }
 
 bool await(const Fd& fd, Readiness readiness, Instant deadline) {
@@ -80,6 +84,10 @@ bool write_all(int fd, std::string_view bytes) {
         bytes.remove_prefix(count < 0 ? 0 : count);
     }
     return true;
+}
+
+std::error_code write_output(std::string_view bytes) {
+    return write_all(standard_output, bytes) ? std::error_code() : last_error();
 }
 
 bool is_terminal(int fd) {

@@ -4,6 +4,7 @@ sources += files(
     'fd.cpp',
     'files.cpp',
     'held_folder.cpp',
+    'line_editor.cpp',
     'lock.cpp',
     'loop.cpp',
     'secret.cpp',
@@ -11,5 +12,6 @@ sources += files(
     'socket.cpp',
     'stream.cpp',
     'tcp.cpp',
+    'terminal.cpp',
     'workers.cpp',
 )

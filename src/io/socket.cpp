@@ -36,10 +36,9 @@ Fd with_address(const std::string& path, Call call) {
 
 void check_socket_path(const std::string& path) {
     if (path.size() > longest_path) {
-        throw Error(
-            fmt::format("the path {} is too long for a socket, which takes {} bytes; set "
-                        "MCPVISOR_RUNTIME_DIR to a shorter one",
-                        path, longest_path));
+        throw Error(fmt::format("the path {} is too long for a socket, which takes {} bytes", path,
+                                longest_path),
+                    "set MCPVISOR_RUNTIME_DIR to a shorter one");
     }
 }
 
@@ -55,12 +54,17 @@ Fd listen_on_path(const std::string& path) {
     return fd;
 }
 
-Fd connect_to_path(const std::string& path) {
+Dialled connect_to_path(const std::string& path) {
     if (path.size() > longest_path) {
-        errno = ENAMETOOLONG;
-        return {};
+        return {{}, make_error_code(std::errc::filename_too_long)};
     }
-    return with_address(path, connect);
+    Fd socket = with_address(path, connect);
+    const auto error = socket ? std::error_code() : last_error();
+    return {std::move(socket), error};
+}
+
+bool is_near_file_limit(const Fd& newest, int reserve) {
+    return newest.get() + reserve + 1 >= getdtablesize();  // the lowest free number is given
 }
 
 Listener::Listener(Scope scope, Fd listening, std::function<void(Fd)> on_connection,
@@ -76,7 +80,7 @@ Listener::Listener(Scope scope, Fd listening, std::function<void(Fd)> on_connect
 
 void Listener::accept_some() {
     // The last few are kept for the servers and clients that we already have.
-    constexpr int reserve = 16;
+    constexpr int reserve = 15;
     constexpr int most_at_once = 64;
     const auto accept_one = [&] { return Fd(accept(listening_.get(), nullptr, nullptr)); };
     const auto turn_away = [&](const Fd& caller) {
@@ -84,7 +88,7 @@ void Listener::accept_some() {
     };
     for (int count = 0; count < most_at_once; ++count) {
         Fd caller = accept_one();
-        if (caller && caller.get() < getdtablesize() - reserve) {
+        if (caller && !is_near_file_limit(caller, reserve)) {
             fcntl(caller.get(), F_SETFD, FD_CLOEXEC);
             on_connection_(std::move(caller));
         } else if (caller) {

@@ -38,6 +38,10 @@ std::string write(const Value& value) {
 }
 
 std::string write_bytes(const Value& value) {
+    // Nearly all text is UTF-8, and then nothing has been replaced.
+    if (auto plain = write(value); plain.find("\xEF\xBF\xBD") == std::string::npos) {
+        return plain;
+    }
     const auto text = write(with_characters(value));
     std::string bytes;
     utf8::unchecked::utf8to32(text.begin(), text.end(), std::back_inserter(bytes));

@@ -14,7 +14,7 @@ from waiting import until
 
 
 class OldDaemon:
-    """A stand-in whose hello lists no settings, and that turns away whoever asks to attach."""
+    """A stand-in whose hello lists few settings, and that turns away whoever asks to attach."""
 
     def __init__(self, runtime):
         self.path = runtime / "daemon.sock"
@@ -31,7 +31,8 @@ class OldDaemon:
 
     def answer(self, request):
         if request["method"] == "hello":
-            return {"result": {"protocol": 1, "version": "0.1.0", "kind": "daemon"}}
+            known = {"settings": ["watch", "linger"]}
+            return {"result": {"protocol": 1, "version": "0.1.0", "kind": "daemon", **known}}
         if request["method"] == "status":
             return {"result": {"supervisors": [], "servers": []}}
         if request["method"] == "server/attach":
@@ -81,7 +82,7 @@ def test_a_flag_that_the_daemon_lacks_is_honoured_without_it(project, old, flag)
 
 def test_so_is_a_key_of_a_named_server(project, daemon, old):
     old.take_over()
-    daemon.configure(a=daemon.entry(dropEnv="LANG"), b=daemon.entry(passEnv="A"))
+    daemon.configure(a=daemon.entry(dropEnv="LANG"), b=daemon.entry(linger="1s"))
     client = daemon.connect(env={"LANG": "C"})
     assert "too old to know dropEnv" in client.stderr and "LANG" not in environment_of(client)
     assert client.finish() == 0
@@ -97,9 +98,9 @@ def test_no_command_has_the_daemon_start_a_server_without_a_key(project, daemon,
     assert done.returncode == 1 and "too old to know dropEnv" in done.stderr
 
 
-def test_a_flag_that_changes_nothing_is_kept_from_the_daemon(project, old):
+def test_a_flag_that_the_daemon_knows_goes_to_it_as_typed(project, old):
     old.take_over()
-    assert project.start("--hang-timeout=off", "--linger=1s", verb="connect").wait() == 1
+    assert project.start("--linger=1s", verb="connect").wait() == 1
     assert [params["settings"] for params in old.attachments] == [{"linger": ["1s"]}]
 
 

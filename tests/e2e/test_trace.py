@@ -8,10 +8,10 @@ from waiting import until
 
 
 class Trace:
-    def __init__(self, project, *words):
+    def __init__(self, project, *words, **options):
         self.path = project.root / f"trace-{len(project.programs)}"
         with self.path.open("wb") as output:
-            self.program = project.launch(MCPVISOR, "trace", *words, stdout=output)
+            self.program = project.launch(MCPVISOR, "trace", *words, stdout=output, **options)
         self.program.expect_stderr("mcpvisor: ")
 
     def lines(self, count=0):

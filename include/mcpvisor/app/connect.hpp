@@ -15,7 +15,7 @@ struct ConnectTarget {
     std::string name;
     Strings files;
     std::optional<config::Definition> given;
-    std::string settings;  ///< of `given`, as `server/attach` takes them
+    config::RawSettings settings;  ///< of `given`, as they were typed
 };
 
 /// Joins the client on stdio to that server in the daemon, or supervises it here if no daemon can

@@ -34,6 +34,6 @@ private:
 };
 
 /// What `status` says of `front`, for as long as that lives.
-control::Backend::Http status_of(const http::Front& front);
+control::Service::Http status_of(const http::Front& front);
 
 }  // namespace mcpvisor::app

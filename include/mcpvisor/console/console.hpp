@@ -36,7 +36,7 @@ private:
     void keep_up();
     bool is_list_due();
     void update_tools(const std::function<std::optional<Tools>()>& fetch);
-    LineEditor::Reading read_whole();
+    io::LineEditor::Reading read_whole();
     /// The process, and how many changes it had announced.
     using ListVersion = std::pair<Generation, std::uint64_t>;
     ListVersion list_version() const {

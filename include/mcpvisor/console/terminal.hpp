@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "mcpvisor/app/foreground.hpp"
-#include "mcpvisor/console/line_editor.hpp"
+#include "mcpvisor/io/line_editor.hpp"
 #include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/platform/parent.hpp"
 
@@ -27,7 +27,7 @@ public:
     Terminal(app::Foreground& foreground, std::string history_file, Handlers handlers);
     ~Terminal();
 
-    LineEditor::Reading read(std::string prompt);
+    io::LineEditor::Reading read(std::string prompt);
     void remember(const std::string& line, bool is_lasting) { editor_.remember(line, is_lasting); }
 
     /// Runs the loop. Whatever may make the condition true must `wake`. Throws `Interrupted`.
@@ -45,7 +45,7 @@ private:
 
     app::Foreground& foreground_;
     Handlers handlers_;
-    LineEditor editor_;
+    io::LineEditor editor_;
     io::Poll keys_;
     platform::ParentWatch parent_;
     io::Timer next_look_;

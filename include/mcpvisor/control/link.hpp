@@ -5,24 +5,17 @@
 #include <optional>
 #include <string>
 
-#include "mcpvisor/config/load.hpp"
-#include "mcpvisor/control/runtime.hpp"
+#include "mcpvisor/control/daemon_call.hpp"
 #include "mcpvisor/supervisor/server.hpp"
 
 namespace mcpvisor::control {
-
-// Each turns down a daemon that would refuse or ignore one of a server's settings.
-Runtime::Vet require_known_settings(config::Settings settings);
-/// Of a server in the user's config or `files`, which are read afresh for each daemon that lacks
-/// any.
-Runtime::Vet require_known_settings(std::string name, Strings files, config::Context context);
 
 /// A server in the daemon, seen from `connect`. Each attachment stands for one process to the relay
 /// on this side, so a killed or replaced daemon is to it what a crash is to `run`.
 class DaemonLink final : public supervisor::Remote, Pinned {
 public:
-    /// Makes the first attachment, with the params of `server/attach`. It blocks, and throws.
-    DaemonLink(Runtime runtime, std::string_view params, Runtime::Vet vet);
+    /// Makes the first attachment, running the loop until it has it. Throws.
+    DaemonLink(io::Loop& loop, Runtime runtime, DaemonCall::Order attach);
 
     /// Called with the reason when a later daemon won't do, to end the proxy. If it throws an
     /// `Error`, the daemon is tried again.
@@ -36,12 +29,12 @@ public:
     bool take_own_line(std::string_view line) override;
 
 private:
+    class Attachment;
+
     Runtime runtime_;
-    std::string params_;
-    Runtime::Vet vet_;
-    /// Tells the daemon's own lines from a server's that look like them. An older daemon has none.
-    std::string nonce_;
-    std::optional<Runtime::Answered> first_;
+    DaemonCall::Order attach_;
+    std::string result_;  ///< of the latest attachment
+    std::optional<Line> first_;
     supervisor::Server* proxy_ = nullptr;
 };
 

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "mcpvisor/base/error.hpp"
-#include "mcpvisor/base/event.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/base/units.hpp"
@@ -29,7 +29,8 @@ inline constexpr mcp::ErrorCode leaving{5};
 /// An error with a JSON-RPC code of its own.
 class Refusal : public Error {
 public:
-    Refusal(mcp::ErrorCode code, const std::string& text) : Error(text), code_(code) {}
+    Refusal(mcp::ErrorCode code, const std::string& cause, const std::string& fix = {})
+        : Error(cause, fix), code_(code) {}
     mcp::ErrorCode code() const { return code_; }
 
 private:
@@ -40,6 +41,7 @@ private:
 class HungUp : public Error {
 public:
     using Error::Error;
+    explicit HungUp(Pid supervisor);
 };
 
 /// A supervisor understood a request, and it failed.
@@ -47,6 +49,8 @@ class Denied : public Error {
 public:
     using Error::Error;
 };
+
+// Ids, params and results are JSON text.
 
 std::string request(std::uint64_t id, std::string_view method, std::string_view params);
 /// A `nonce` is JSON, and stands at the top, where even the outline of a long line keeps it.
@@ -56,13 +60,10 @@ std::string error_reply(std::string_view id, const Error& error);
 /// The opposite of `error_reply`, from the `error` member.
 [[noreturn]] void throw_error(std::string_view error);
 
-std::string json_of(const Strings& strings);
-std::string json_of(const Environment& environment);
-std::string json_of(const Event& event);
-std::string json_of(Duration duration);
-inline std::string json_of(bool flag) {
-    return flag ? "true" : "false";
-}
+/// The text with U+FFFD for each byte that isn't UTF-8; nothing if it has none.
+std::optional<std::string> as_utf8(std::string_view text);
+/// As `Fields::duration` reads it: "1500ms".
+std::string text_of(Duration duration);
 
 /// Typed access to a JSON object. An absent or null member gives nothing; one of the wrong type
 /// throws a `Refusal` that names it.

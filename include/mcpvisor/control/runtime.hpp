@@ -1,11 +1,13 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "mcpvisor/control/caller.hpp"
+#include "mcpvisor/base/id.hpp"
+#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/time.hpp"
+#include "mcpvisor/io/fd.hpp"
 
 namespace mcpvisor::control {
 
@@ -16,6 +18,10 @@ namespace mcpvisor::control {
 /// one. `serve` also holds `serve.lock`, which keeps them from starting any while it takes over.
 class Runtime {
 public:
+    static constexpr std::string_view socket_suffix = ".sock";
+    /// Longer than a daemon takes to drain and stop its servers, with the default timeouts.
+    static constexpr Duration longest_change_over = 20s;
+
     /// Throws if the folder won't do.
     explicit Runtime(Environment environment);
 
@@ -28,21 +34,12 @@ public:
     /// Those that nobody listens on.
     void remove_stale_sockets() const;
 
-    /// Nothing if there is no daemon. One that is on its way up or down is waited for.
-    std::optional<Caller> find_daemon(Duration patience, bool is_passive = false) const;
-    /// Nothing if nobody listens there any more. Throws if we are not let through.
-    static std::optional<Caller> find(const std::string& socket, bool is_passive = false);
-
-    struct Answered {
-        Caller caller;
-        std::string result;
-    };
-    /// Is shown a daemon's answer to `hello`, and throws if that daemon won't do.
-    using Vet = std::function<void(std::string_view hello)>;
-    /// Makes a call on the daemon, which is started if need be. Gives up early once `cancelled` is
-    /// set.
-    Answered call_daemon(std::string_view method, std::string_view params, Instant deadline,
-                         const std::atomic<bool>* cancelled = nullptr, const Vet& vet = {}) const;
+    /// Whether a daemon runs, or is on its way up or down.
+    bool expects_daemon() const;
+    /// 0 if it isn't known.
+    Pid daemon_lock_holder() const;
+    /// Returns false if another is ahead of us.
+    bool start_daemon() const;
 
     /// Returns `serve.lock`. Throws if there is another `serve`.
     io::Fd lock_serve() const;
@@ -51,10 +48,14 @@ public:
 
 private:
     std::string file(std::string_view name) const;
-    bool start_daemon() const;
 
     Environment environment_;
     std::string folder_;
 };
+
+/// Nothing tells us when a lock is freed or a daemon begins to listen, so we look this often.
+inline constexpr Duration poll_interval = 2ms;
+/// Blocks until the condition holds, and returns false if `patience` runs out first.
+bool poll_until(const std::function<bool()>& condition, Duration patience);
 
 }  // namespace mcpvisor::control

@@ -56,6 +56,8 @@ bool await(const Fd& fd, Readiness readiness, Instant deadline);
 std::string read_some(int fd);
 /// Writes to a blocking descriptor. Leaves `errno` set if it returns false.
 bool write_all(int fd, std::string_view bytes);
+/// The same, to stdout.
+std::error_code write_output(std::string_view bytes);
 
 bool is_terminal(int fd);
 

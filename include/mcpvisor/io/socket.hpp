@@ -1,9 +1,8 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <string>
+#include <system_error>
 
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/loop.hpp"
@@ -15,8 +14,17 @@ void check_socket_path(const std::string& path);
 
 /// The socket appears at `path` only once it listens, and replaces whatever was there.
 Fd listen_on_path(const std::string& path);
-/// Never waits. Leaves `errno` set on failure; EAGAIN means that the listener is behind.
-Fd connect_to_path(const std::string& path);
+
+struct Dialled {
+    Fd socket;
+    /// `connection_refused` if nobody listens; `resource_unavailable_try_again` if the listener is
+    /// behind.
+    std::error_code error;
+};
+/// Never waits.
+Dialled connect_to_path(const std::string& path);
+/// Whether, with this one just opened, at most `reserve` more files can be.
+bool is_near_file_limit(const Fd& newest, int reserve);
 
 /// Accepts connections. When descriptors run out it turns callers away instead of spinning.
 class Listener : Pinned {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "mcpvisor/control/rows.hpp"
 #include "mcpvisor/policy/goal.hpp"
+#include "rows.hpp"
 
 namespace mcpvisor::control {
 

@@ -1,25 +1,23 @@
-#include "mcpvisor/console/line_editor.hpp"
+#include "mcpvisor/io/line_editor.hpp"
 
 #include <fmt/core.h>
 #include <histedit.h>
 #include <langinfo.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <clocale>
-#include <csignal>
 #include <cstdio>
 #include <cwchar>
 #include <utility>
 
 #include "mcpvisor/base/error.hpp"
-#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/io/terminal.hpp"
 
-namespace mcpvisor::console {
+namespace mcpvisor::io {
 namespace {
 
 constexpr int lines_remembered = 1000;
@@ -32,7 +30,7 @@ editline* open_editor() {
     }
     editline* const editor = el_init("mcpvisor", stdin, stdout, stderr);
     if (editor == nullptr) {
-        throw Error("can't set up the terminal; check TERM");
+        throw Error("can't set up the terminal", "check TERM");
     }
     return editor;
 }
@@ -43,18 +41,7 @@ std::wstring widen(const std::string& text) {
     return wide.substr(0, length);
 }
 
-/// From there, setting the terminal's modes or reading it would stop us, deaf to any SIGTERM.
-bool is_in_background() {
-    const Pid group = tcgetpgrp(io::standard_input);
-    return group > 0 && group != getpgrp();
-}
-
 }  // namespace
-
-std::size_t terminal_width() {
-    winsize size{};
-    return ioctl(io::standard_output, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
 
 LineEditor& LineEditor::of(editline* editor) {
     void* self = nullptr;
@@ -146,7 +133,7 @@ int LineEditor::read_key(wchar_t& key) {
             break;
         }
         char byte = 0;
-        const auto count = ::read(io::standard_input, &byte, 1);
+        const auto count = ::read(standard_input, &byte, 1);
         if (count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN)) {
             return 0;
         }
@@ -174,7 +161,7 @@ void LineEditor::remember(const std::string& line, bool is_lasting) {
     HistEvent event;
     history(history_.get(), &event, H_ENTER, line.c_str());
     if (is_lasting && !history_file_.empty() &&
-        !io::make_folders(std::string(path::parent(history_file_)))) {
+        !make_folders(std::string(path::parent(history_file_)))) {
         // Read anew, since another console may have added to it. libedit gives it mode 0600.
         const History lasting = make_history();
         history(lasting.get(), &event, H_LOAD, history_file_.c_str());
@@ -191,7 +178,7 @@ std::string LineEditor::erasure() const {
         return "\n";
     }
     const LineInfoW& line = *el_wline(editor_.get());
-    const auto width = terminal_width();
+    const auto width = terminal_size().columns;
     std::size_t row = 0;
     std::size_t column = 0;
     for (const wchar_t character : widen(prompt_) + std::wstring(line.buffer, line.cursor)) {
@@ -235,13 +222,7 @@ void LineEditor::resize() {
 void LineEditor::suspend() {
     el_set(editor_.get(), EL_PREP_TERM, 0);
     has_terminal_ = false;
-    // By SIGTSTP itself, which does nothing where no shell is there to bring us back.
-    struct sigaction caught{};
-    struct sigaction usual{};
-    usual.sa_handler = SIG_DFL;
-    sigaction(SIGTSTP, &usual, &caught);
-    std::raise(SIGTSTP);
-    sigaction(SIGTSTP, &caught, nullptr);
+    suspend_self();
 }
 
 void LineEditor::resume() {
@@ -257,4 +238,4 @@ void LineEditor::resume() {
     }
 }
 
-}  // namespace mcpvisor::console
+}  // namespace mcpvisor::io

@@ -8,10 +8,13 @@
 #include <utility>
 
 #include "mcpvisor/control/target.hpp"
-#include "mcpvisor/control/transport.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
+#include "transport.hpp"
 
 namespace mcpvisor::control {
+
+json::Value json_of(const Event& event);
 
 /// What one caller has asked to be told of: events, log lines and traffic.
 class Subscriptions final : supervisor::Observer {
@@ -39,6 +42,8 @@ public:
     void add_traffic(TrafficFilter filter);
 
 private:
+    using Servers = std::set<std::pair<std::string, std::string>>;
+
     void on_event(const Event& event) override;
     void on_change() override;
     void on_logged(const supervisor::Journal& server, std::string_view line) override;
@@ -50,7 +55,8 @@ private:
     bool wants_events_ = false;
     /// The id that each was asked for by, under its name and workspace.
     std::map<std::pair<std::string, std::string>, std::string> logs_;
-    std::optional<std::set<std::string>> servers_;  ///< as they have been told of
+    /// The names and workspaces that the caller has been told of.
+    std::optional<Servers> servers_;
     std::optional<TrafficFilter> traffic_;
 };
 

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "mcpvisor/base/id.hpp"
-#include "mcpvisor/control/rows.hpp"
-#include "mcpvisor/control/transport.hpp"
 #include "mcpvisor/supervisor/stream_client.hpp"
+#include "rows.hpp"
+#include "transport.hpp"
 
 namespace mcpvisor::control {
 
@@ -30,27 +30,26 @@ struct AttachRequest {
 /// among the server's messages.
 class AttachedSession : Pinned {
 public:
-    /// Those that want notifications, by their server's name.
-    using Index = std::multimap<std::string, AttachedSession*>;
-
-    /// Answers the request, and takes the transport over. `catalog` is null outside the daemon.
+    /// Answers the request, and takes the transport over.
     AttachedSession(io::Scope scope, Transport& transport, const AttachRequest& request,
-                    const Row& row, daemon::Catalog* catalog, Index& index, io::Callback closed);
+                    const Row& row, Service::Backend& backend, io::Callback closed);
     ~AttachedSession();
 
     /// Opens the session, and takes what the caller sent after its request.
     void start(const AttachRequest& request, const Row& row);
-    void on_event(const Event& event, std::string_view json);
+    void on_event(const Event& event);
     void on_output(const supervisor::Journal& server, std::string_view line);
 
 private:
-    void send(std::string_view method, std::string_view params);
+    using Index = decltype(Service::Backend::attached);
+
+    void send(std::string_view method, const json::Value& params);
     void announce_closing(Reason reason);
 
     io::Scope scope_;
     Transport& transport_;
     Transport::Remainder remainder_;
-    daemon::Catalog* catalog_;
+    daemon::Catalog* catalog_;  ///< null outside the daemon
     Index& index_;
     Index::iterator entry_;
     /// The server never sees it, so a line that has it is ours. As JSON; empty if not asked for.

@@ -13,7 +13,7 @@
 struct editline;  // NOLINT(readability-identifier-naming): libedit's name
 struct history;   // NOLINT(readability-identifier-naming): the same
 
-namespace mcpvisor::console {
+namespace mcpvisor::io {
 
 /// A prompt on the terminal, by libedit. While it lives the terminal neither echoes nor gathers
 /// lines, which would garble what is typed ahead, and cut it at 4 KiB.
@@ -73,7 +73,4 @@ private:
     bool has_terminal_ = true;
 };
 
-/// Of the terminal on stdout.
-std::size_t terminal_width();
-
-}  // namespace mcpvisor::console
+}  // namespace mcpvisor::io

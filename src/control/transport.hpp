@@ -31,7 +31,10 @@ public:
     /// Each notification that it drops is also counted in `dropped_lines`.
     Transport(io::Scope scope, io::Fd socket, std::uint64_t& dropped_lines, Handlers handlers);
 
-    void send(std::string_view line) { stream_.write_line({&line, 1}); }
+    /// All that a caller is told goes through here, where a byte that isn't UTF-8 becomes U+FFFD.
+    void send(std::string_view line);
+    /// Leaves such bytes alone, for a caller that has to tell two such names apart.
+    void keep_bytes(bool keeps) { keeps_bytes_ = keeps; }
     /// Drops it if the caller is too far behind.
     void notify(std::string_view method, std::string_view params);
     /// Counts a notification as dropped if there isn't.
@@ -65,6 +68,7 @@ private:
     std::uint64_t dropped_ = 0;  ///< that the caller has yet to be told of
     State state_ = State::reading;
     bool has_ended_ = false;
+    bool keeps_bytes_ = false;
 };
 
 }  // namespace mcpvisor::control

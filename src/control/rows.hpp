@@ -1,11 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
+#include "mcpvisor/control/service.hpp"
 #include "mcpvisor/control/target.hpp"
 #include "mcpvisor/daemon/catalog.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::control {
 
@@ -20,10 +21,7 @@ struct Row {
 /// `catalog` is null outside the daemon. The pointers hold until the loop next runs its tasks.
 std::vector<Row> list_rows(supervisor::Supervisor& supervisor, const daemon::Catalog* catalog);
 
-/// Empty for a server that isn't served over HTTP.
-using UrlOf = std::function<std::string(const supervisor::Server&)>;
-
-std::string json_of(supervisor::Supervisor& supervisor, const std::vector<Row>& rows,
-                    const UrlOf& url_of = {});
+json::Value json_of(supervisor::Supervisor& supervisor, const std::vector<Row>& rows,
+                    const Service::UrlOf& url_of = {});
 
 }  // namespace mcpvisor::control
