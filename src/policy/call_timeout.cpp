@@ -1,12 +1,17 @@
-#include "mcpvisor/policy/call_timeout.hpp"
+#include "call_timeout.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/routing/departures.hpp"
+
 namespace mcpvisor::policy {
 
 std::vector<routing::CallId> CallTimeout::calls() const {
-    return router_.calls().select(
+    return parts_.router.calls.select(
         [](const routing::Call& call) { return mcp::is_call(call.request.method); });
 }
 
@@ -14,9 +19,10 @@ std::vector<routing::CallId> CallTimeout::calls() const {
 /// is older than them all is left over from a call that has ended.
 std::set<SessionId> CallTimeout::awaited_sessions() const {
     std::set<SessionId> sessions;
-    if (const auto questions = router_.server_requests().latest_questions(); !questions.empty()) {
+    if (const auto questions = parts_.router.server_requests.latest_questions();
+        !questions.empty()) {
         for (const routing::CallId id : calls()) {
-            const routing::Request& request = router_.calls().at(id).request;
+            const routing::Request& request = parts_.router.calls.at(id).request;
             const auto asked = questions.find(request.session);
             if (asked != questions.end() && asked->second >= request.arrived) {
                 sessions.insert(request.session);
@@ -26,14 +32,14 @@ std::set<SessionId> CallTimeout::awaited_sessions() const {
     return sessions;
 }
 
-std::vector<routing::CallId> CallTimeout::overdue(Instant now) {
-    if (!settings_.call_timeout || !router_.has_calls()) {
+/// Oldest first. Those that are neither given up nor forgiven are overdue again at `deadline_`.
+std::vector<routing::CallId> CallTimeout::overdue(Duration limit, Instant now) {
+    if (!parts_.router.has_calls()) {
         deadline_ = never;
         awaited_.clear();
         answered_.clear();
         return {};
     }
-    const Duration limit = *settings_.call_timeout;
     for (const SessionId session : std::exchange(awaited_, awaited_sessions())) {
         answered_[session] = now;
     }
@@ -46,7 +52,7 @@ std::vector<routing::CallId> CallTimeout::overdue(Instant now) {
 
     std::vector<routing::CallId> late;
     for (const routing::CallId id : calls()) {
-        const routing::Call& call = router_.calls().at(id);
+        const routing::Call& call = parts_.router.calls.at(id);
         const auto answered = answered_.find(call.request.session);
         const Instant since =
             std::max({call.heard_at, forgiven_at_,
@@ -58,6 +64,35 @@ std::vector<routing::CallId> CallTimeout::overdue(Instant now) {
         }
     }
     return late;
+}
+
+Instant CallTimeout::check(Instant now) {
+    const auto& limit = parts_.settings.call_timeout;
+    if (!limit || parts_.machine.is_booting() || !parts_.router.server.takes_messages()) {
+        return never;
+    }
+    if (parts_.host.is_output_paused()) {
+        forgive(now);
+    }
+    const auto late = overdue(*limit, now);
+    if (late.empty()) {
+        return deadline_;
+    }
+    if (parts_.host.is_debugged()) {
+        forgive(now);
+        return deadline_;
+    }
+    const auto what = fmt::format(
+        "gave a call no answer or progress for {}, its callTimeout (--call-timeout), so that call "
+        "was cancelled; it may have run in part or in full",
+        format_duration(*limit));
+    parts_.host.report(notice(Severity::warning, Reason::call_timeout, what));
+    for (const routing::CallId id : late) {
+        routing::give_up_call(parts_.router, id, parts_.reporter.explain(what));
+    }
+    parts_.watchdog.note_cancellation(now);
+    parts_.idle.note_work(now);
+    return parts_.router.has_calls() ? deadline_ : never;
 }
 
 }  // namespace mcpvisor::policy

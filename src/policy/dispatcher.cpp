@@ -1,8 +1,12 @@
-#include "mcpvisor/policy/dispatcher.hpp"
+#include "dispatcher.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <ranges>
 #include <utility>
 
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 
 namespace mcpvisor::policy {
@@ -23,6 +27,23 @@ bool is_urgent(const mcp::Message& message) {
 
 }  // namespace
 
+void Dispatcher::join(SessionId session, SessionKind kind) {
+    parts_.router.clients.add(session, role_of(kind));
+}
+
+void Dispatcher::greet(SessionId self, Instant now) {
+    join(self, SessionKind::conversation);
+    for (const auto& text : {mcp::own_hello(), mcp::notification(Method::initialized)}) {
+        take(self, mcp::scan(text), {}, now);
+    }
+    leave(self, {});
+}
+
+void Dispatcher::receive(SessionId session, const mcp::Line& line, routing::StreamId stream,
+                         Instant now) {
+    mcp::unpack(line, [&](const mcp::Message& message) { take(session, message, stream, now); });
+}
+
 void Dispatcher::take(SessionId session, const mcp::Message& message, routing::StreamId stream,
                       Instant now) {
     Request request{.session = session,
@@ -33,14 +54,14 @@ void Dispatcher::take(SessionId session, const mcp::Message& message, routing::S
                     .arrived = now,
                     .needs = parts_.host.verdict().seen,
                     .awaits_task = message.task.starts_with('{'),
-                    .is_continuation = parts_.router.continuations().has(message)};
+                    .is_continuation = parts_.router.continuations.has(message)};
     if (message.fault != mcp::Message::Fault::none) {
         reject(request, message);
     } else if (is_urgent(message)) {
         if (!cancel_held(session, message)) {
-            const auto before = parts_.router.calls().load().awaited;
+            const auto before = parts_.router.calls.load().awaited;
             parts_.router.pass_on(session, message, now);
-            if (parts_.router.calls().load().awaited < before) {
+            if (parts_.router.calls.load().awaited < before) {
                 parts_.watchdog.note_cancellation(now);
             }
         }
@@ -52,24 +73,40 @@ void Dispatcher::take(SessionId session, const mcp::Message& message, routing::S
     }
 }
 
-/// Nothing if it has been answered from the profile.
-std::optional<Decision> Dispatcher::decide(Request& request, const mcp::Message& message,
-                                           Instant now) {
-    if (parts_.sleeper.is_on_duty() && !parts_.guests.is_greeted_by_guest()) {
-        switch (parts_.sleeper.offer(request, message, now)) {
-        case Sleeper::Outcome::answered: return std::nullopt;
-        case Sleeper::Outcome::awaits_verdict: return Decision{.wants = {.verdict = true}};
-        case Sleeper::Outcome::needs_process: break;
+/// Returns the decision if that is to hold or refuse, and then leaves the request whole.
+/// `message()` is called only where needed, so that one that goes on waiting isn't scanned again.
+template <typename GetMessage>
+std::optional<Decision> Dispatcher::follow_admission(Request& request, GetMessage message,
+                                                     Instant now) {
+    Decision decision = admission_.decide(request, Step::none, now);
+    for (; decision.kind == Decision::Kind::step;
+         decision = admission_.decide(request, decision.step, now)) {
+        switch (decision.step) {
+        case Step::none: break;
+        case Step::try_profile:
+            if (parts_.sleeper.answer(request, message(), now)) {
+                return std::nullopt;
+            }
+            break;
+        case Step::learn_roots: parts_.router.shared_roots.find_out(request, now); break;
+        case Step::assume_modern:
+            parts_.guests.note_sender(request.session);
+            parts_.router.greeter.assume_modern(message());
+            break;
+        case Step::list_tools: parts_.dev->tools().refresh_for(request, message(), now); break;
         }
     }
-    parts_.router.shared_roots().prepare_for(request, now);
-    return admission_.decide(request, parts_.host.verdict(), now);
+    if (decision.kind != Decision::Kind::forward) {
+        return decision;
+    }
+    forward(std::move(request), message(), now);
+    return std::nullopt;
 }
 
 void Dispatcher::admit(Request&& request, const mcp::Message& message, Instant now) {
-    const auto decision = decide(request, message, now);
-    if (!decision ||
-        (decision->kind == Decision::Kind::forward && forward(request, message, now))) {
+    const auto decision =
+        follow_admission(request, [&]() -> const mcp::Message& { return message; }, now);
+    if (!decision) {
         return;
     }
     request.text = message.text;
@@ -78,28 +115,23 @@ void Dispatcher::admit(Request&& request, const mcp::Message& message, Instant n
     }
 }
 
-/// Returns false, and leaves the request whole, if the process has yet to be greeted.
-bool Dispatcher::forward(Request& request, const mcp::Message& message, Instant now) {
-    routing::Router& router = parts_.router;
+void Dispatcher::forward(Request&& request, const mcp::Message& message, Instant now) {
     if (request.is_notification()) {
-        router.pass_on(request.session, message, now);
-        return true;
+        parts_.router.pass_on(request.session, message, now);
+        return;
     }
-    if (router.server().stage() == routing::ServerLink::Stage::unaddressed &&
-        router.clients().is_guest(request.session)) {
-        parts_.guests.note_greeted_by_guest();
-    }
-    if (!router.prepare_for(request, message, now)) {
-        return false;
-    }
+    parts_.guests.note_sender(request.session);
     if (mcp::is_call(request.method)) {
         note_call(message, now);
     }
     if (request.method != Method::ping) {
         parts_.idle.note_work(now);
     }
-    router.forward(std::move(request), message, now);
-    return true;
+    if (parts_.dev && parts_.dev->is_models_call(request)) {
+        parts_.dev->forward(std::move(request), message, now);
+    } else {
+        parts_.router.forward(std::move(request), message, now);
+    }
 }
 
 void Dispatcher::note_call(const mcp::Message& call, Instant now) {
@@ -107,15 +139,16 @@ void Dispatcher::note_call(const mcp::Message& call, Instant now) {
     parts_.watchdog.note_call(now);
     last_call_ = now;
     // That reads the tree, so it is done only where something hangs on it.
-    if (!parts_.jobs.is_watching() && (parts_.settings.idle_stop || parts_.settings.max_memory ||
-                                       !parts_.router.holdings().would_hold_after(call))) {
+    const bool limits_heed_jobs = parts_.settings.idle_stop || parts_.settings.max_memory;
+    if (!parts_.jobs.is_watching() &&
+        (limits_heed_jobs || !parts_.router.holdings.would_hold_after(call))) {
         parts_.jobs.note_first_call();
     }
 }
 
 /// For a request that can't go now. Returns false if it should wait.
 bool Dispatcher::answer_instead(const Request& request, const Decision& decision, Instant now) {
-    routing::Clients& clients = parts_.router.clients();
+    routing::Clients& clients = parts_.router.clients;
     // Clients take a late or failed ping for the end of the session, which is alive and well.
     if (request.method == Method::ping && !request.is_notification() &&
         clients.at(request.session).is_initialized) {
@@ -123,7 +156,7 @@ bool Dispatcher::answer_instead(const Request& request, const Decision& decision
         return true;
     }
     const bool is_refused = decision.kind == Decision::Kind::refuse;
-    if (!is_refused && now < hold_deadline(request)) {
+    if (!is_refused && now < admission_.gives_up_at(request)) {
         return false;
     }
     fail(request, parts_.reporter.explain(is_refused ? decision.refusal : Refusal::timed_out,
@@ -133,41 +166,32 @@ bool Dispatcher::answer_instead(const Request& request, const Decision& decision
 
 void Dispatcher::fail(const Request& request, std::string_view why) {
     const bool is_broken = !parts_.machine.is_serving() && !parts_.machine.is_held_down();
-    if (is_broken && parts_.router.stand_in(request)) {
+    if (is_broken && parts_.dev && parts_.dev->stand_in(request)) {
         has_stood_in_ = true;
     } else {
-        parts_.router.clients().fail(request, why);
+        parts_.router.clients.fail(request, why);
     }
 }
 
-Instant Dispatcher::hold_deadline(const Request& request) const {
-    return request.arrived + parts_.settings.hold_timeout +
-           (request.method == Method::initialize ? parts_.settings.start_timeout : 0s);
-}
-
-Wants Dispatcher::release(Instant now) {
+void Dispatcher::release(Instant now) {
     Wants wants;
     held_.sift([&](Request& request) {
         std::string text = std::exchange(request.text, {});
-        // Only a sleeper looks into a message that has to wait.
-        const bool is_asleep = parts_.sleeper.is_on_duty();
-        const auto decision = decide(request, is_asleep ? mcp::scan(text) : mcp::Message(), now);
-        const bool goes = decision && decision->kind == Decision::Kind::forward;
-        if (!decision || (goes && forward(request, mcp::scan(text), now))) {
+        const auto decision = follow_admission(request, [&] { return mcp::scan(text); }, now);
+        if (!decision) {
             return true;
         }
         request.text = std::move(text);
-        wants.reload.this_process |= goes;
         if (answer_instead(request, *decision, now)) {
             return true;
         }
         wants.add(decision->wants);
-        wants.add({.deadline = hold_deadline(request)});
+        wants.add({.deadline = admission_.gives_up_at(request)});
         return false;
     });
-    // Its client won't ask again, and must hear of the mend.
+    // Its client won't ask again, and must hear of the fix.
     wants.any_process |= std::exchange(has_stood_in_, false) && parts_.machine.is_asleep();
-    return wants;
+    wants_ = wants;
 }
 
 void Dispatcher::reject(Request& request, const mcp::Message& message) {
@@ -181,7 +205,7 @@ void Dispatcher::reject(Request& request, const mcp::Message& message) {
     } else if (message.kind != Kind::notification ||
                message.fault == mcp::Message::Fault::not_json) {
         parts_.host.observer().began(request, message);
-        parts_.router.clients().answer(request, mcp::rejection(message, limit));
+        parts_.router.clients.answer(request, mcp::rejection(message, limit));
     }
 }
 
@@ -196,40 +220,92 @@ bool Dispatcher::cancel_held(SessionId session, const mcp::Message& message) {
                                json::same_scalar(request.id, target);
         if (is_target) {
             found = true;
-            parts_.router.clients().abort(request, {.outcome = routing::Outcome::Kind::cancelled});
+            parts_.router.clients.abort(request, {.outcome = routing::Outcome::Kind::cancelled});
         }
         return is_target;
     });
     return found;
 }
 
+void Dispatcher::finish(SessionId session, Instant now) {
+    parts_.router.server_requests.mute(session);
+    finishing_.emplace(session, now + parts_.settings.drain_timeout);
+}
+
+Instant Dispatcher::end_finished(Instant now) {
+    Instant deadline = never;
+    std::erase_if(finishing_, [&](const auto& entry) {
+        const auto [session, due] = entry;
+        const bool awaits_answers =
+            parts_.router.calls.load(session).awaited > 0 || held_.has_request(session);
+        if (awaits_answers && now < due) {
+            deadline = std::min(deadline, due);
+            return false;
+        }
+        parts_.host.finished(
+            session, fmt::format("had not answered {} after the client closed its input; keep "
+                                 "that open, or raise drainTimeout (--drain-timeout)",
+                                 format_duration(parts_.settings.drain_timeout)));
+        return true;
+    });
+    return deadline;
+}
+
 void Dispatcher::leave(SessionId session, routing::Abort abort) {
+    const auto why = abort.why.empty() ? std::string() : parts_.reporter.explain(abort.why);
+    abort.why = why;
+    if (parts_.settings.hang_timeout && parts_.router.calls.load(session).awaited > 0) {
+        parts_.watchdog.note_cancellation({});  // over HTTP, this is how a client gives up
+    }
+    abort_held(session, abort);
+    routing::remove_session(parts_.router, session, abort);
+    finishing_.erase(session);
+    parts_.guests.forget(session);
+    if (parts_.dev) {
+        parts_.dev->tools().forget(session);
+    }
+}
+
+void Dispatcher::turn_away(SessionId session, std::string_view why) {
+    abort_held(session, {parts_.reporter.explain(why), routing::Outcome::Kind::server_failed});
+}
+
+void Dispatcher::abort_held(SessionId session, routing::Abort abort) {
     if (!held_.has(session)) {
         return;
     }
     held_.sift([&](const Request& request) {
         if (request.session == session && !request.is_notification()) {
-            parts_.router.clients().abort(request, abort);
+            parts_.router.clients.abort(request, abort);
         }
         return request.session == session;
     });
 }
 
-std::vector<Request> Dispatcher::move_out(SessionId session) {
-    std::vector<Request> requests;
+Sessions::Move Dispatcher::move_out(SessionId session) {
+    const auto loss = parts_.reporter.explain(
+        "now serves this client from another process, as its roots differ from another client's. "
+        "What it had in memory from earlier calls is gone; set up again whatever you rely on.");
+    Move move{routing::pack(parts_.router, session, loss),
+              {},
+              finishing_.contains(session) ? finishing_.at(session) : never};
     held_.sift([&](Request& request) {
         const bool is_its = request.session == session;
         if (is_its) {
-            requests.push_back(std::move(request));
+            move.held.push_back(std::move(request));
         }
         return is_its;
     });
-    return requests;
+    return move;
 }
 
-void Dispatcher::move_in(std::vector<Request> requests) {
-    for (Request& request : requests) {
+void Dispatcher::move_in(SessionId session, Move move) {
+    routing::unpack(parts_.router, session, std::move(move.belongings));
+    for (Request& request : move.held) {
         held_.add(std::move(request));
+    }
+    if (move.finish_due != never) {
+        finishing_.emplace(session, move.finish_due);
     }
 }
 
@@ -239,13 +315,13 @@ void Dispatcher::write_off(Instant now) {
     const auto& why = parts_.reporter.last_failure();
     // A failed start fails those who waited for it, unless a newer build may yet serve them.
     const bool start_failed = ending.is_failure && !ending.was_ready;
-    const bool may_be_mended =
+    const bool may_be_fixed =
         !files.is_settled() || parts_.reload.is_stale(files) || files.obstacle;
     const auto outlives_start = [&](Request& request) {
-        return may_be_mended && ++request.failed_starts < most_failed_starts;
+        return may_be_fixed && ++request.failed_starts < most_failed_starts;
     };
     held_.sift([&](Request& request) {
-        const bool was_for_it = parts_.reload.has_seen(request.needs) || !may_be_mended;
+        const bool was_for_it = parts_.reload.has_seen(request.needs) || !may_be_fixed;
         const bool fails = start_failed && was_for_it && !outlives_start(request);
         if (fails) {
             fail(request, why);

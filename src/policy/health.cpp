@@ -1,4 +1,4 @@
-#include "mcpvisor/policy/health.hpp"
+#include "health.hpp"
 
 #include <algorithm>
 #include <utility>

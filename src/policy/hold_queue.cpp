@@ -1,4 +1,4 @@
-#include "mcpvisor/policy/hold_queue.hpp"
+#include "hold_queue.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "mcpvisor/policy/jobs.hpp"
+#include "jobs.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "mcpvisor/policy/memory.hpp"
+#include "memory.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -63,7 +63,7 @@ bool MemoryPolicy::must_wait(Instant now) {
     }
     // A pause is of no use during a job, nor until the calls that outlasted the last have ended.
     if (now >= process_.pause_ends && process_.next_look == never &&
-        router_.calls().oldest() > process_.pause_began) {
+        router_.calls.oldest() > process_.pause_began) {
         process_.pause_began = now;
         process_.pause_ends = now + std::min(settings_.drain_timeout, settings_.hold_timeout / 2);
     }

@@ -10,7 +10,7 @@ namespace {
 constexpr Duration start_up_time = 5s;
 /// A hint may be read just after the answer or the exit that followed its write.
 constexpr Duration hint_lag = 5ms;
-/// A start that has taken this long may be hung, and a newer edit may be its mend.
+/// A start that has taken this long may be hung, and a newer edit may be its fix.
 constexpr Duration patience_with_start = 10s;
 
 }  // namespace
@@ -45,11 +45,14 @@ ReloadPolicy::Launch ReloadPolicy::note_launch(const watch::Verdict& files, Inst
 
 Instant ReloadPolicy::due(const watch::Verdict& files, Demand demand, Instant now) const {
     using lifecycle::State;
-    if (!is_stale(files) || files.obstacle || files.building || is_restarting_ ||
-        machine_.state() == State::stopped || !machine_.generation() || machine_.is_held_down()) {
+    const bool has_newer_code = is_stale(files) && !files.obstacle && !files.building;
+    const bool is_in_service =
+        machine_.generation() && machine_.state() != State::stopped && !machine_.is_held_down();
+    if (!has_newer_code || !is_in_service || is_restarting_) {
         return never;
     }
-    if (machine_.is_serving() && !has_seen(awaited_) && files.judged >= awaited_) {
+    const bool lacks_awaited = !has_seen(awaited_) && files.judged >= awaited_;
+    if (machine_.is_serving() && lacks_awaited) {
         return now;
     }
     const bool is_outside = streak_.is_outside_change();

@@ -1,4 +1,4 @@
-#include "mcpvisor/policy/sleeper.hpp"
+#include "sleeper.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -10,25 +10,15 @@
 namespace mcpvisor::policy {
 namespace {
 
+using routing::Answer;
 using routing::Audience;
 
 constexpr std::string_view no_tools = "it has listed no tools";
 
-/// Whether a profile may hold the answer, or the router can give it.
-bool needs_no_process(const mcp::Message& request) {
-    using enum mcp::Method;
-    switch (request.method) {
-    case initialize:
-    case discover: return true;
-    case ping:
-    case set_level: return request.era() == mcp::Era::legacy;
-    case listen: {
-        // Anything but a list's changes is named in an array.
-        const auto wanted = json::canonical(json::member(request.body, "notifications"));
-        return wanted.find("[\"") == std::string::npos;
-    }
-    default: return mcp::list_kind_of(request.method) != nullptr;
-    }
+/// Anything but a list's changes is named in an array.
+bool listens_to_more_than_lists(const mcp::Message& request) {
+    return request.method == mcp::Method::listen &&
+           contains(json::canonical(json::member(request.body, "notifications")), "[\"");
 }
 
 Audience audience_of(const mcp::Message& request) {
@@ -43,27 +33,34 @@ bool pushes_unasked(const routing::Profile& profile) {
 
 }  // namespace
 
-Sleeper::Outcome Sleeper::offer(routing::Request& request, const mcp::Message& message,
-                                Instant now) {
-    const watch::Verdict& files = host_.verdict();
-    routing::Clients& clients = router_.clients();
-    if (request.is_notification() || clients.is_guest(request.session) ||
-        !needs_no_process(message)) {
-        return Outcome::needs_process;
+bool Sleeper::may_answer(const routing::Request& request) const {
+    if (!machine_.is_asleep() || !may_sleep() ||
+        !router_.clients.role_of(request.session).keeps_lists) {
+        return false;
+    }
+    using enum mcp::Method;
+    switch (request.method) {
+    case initialize:
+    case discover:
+    case listen: return true;
+    case ping:
+    case set_level: return request.era == mcp::Era::legacy;
+    default: return mcp::list_kind_of(request.method) != nullptr;
+    }
+}
+
+bool Sleeper::answer(routing::Request& request, const mcp::Message& message, Instant now) {
+    routing::Clients& clients = router_.clients;
+    if (listens_to_more_than_lists(message)) {
+        return false;
     }
     if (message.method == mcp::Method::ping) {
         clients.answer(request, mcp::result(request.id, "{}"));
-        return Outcome::answered;
-    }
-    if (files.judged < request.needs) {
-        return Outcome::awaits_verdict;
-    }
-    if (files.obstacle) {
-        return Outcome::needs_process;
+        return true;
     }
     if (message.method == mcp::Method::discover && refuses_probe(message)) {
         clients.answer(request, mcp::refuse_discovery(request.id));
-        return Outcome::answered;
+        return true;
     }
     const Profile* const profile = profile_for(request, message);
     const auto answer = profile ? answer_in(*profile, message) : std::nullopt;
@@ -71,16 +68,16 @@ Sleeper::Outcome Sleeper::offer(routing::Request& request, const mcp::Message& m
         if (profile != nullptr) {
             note_miss("its profile lacks " + std::string(mcp::name_of(message.method)));
         }
-        return Outcome::needs_process;
+        return false;
     }
-    content_ = files.content;
+    content_ = host_.verdict().content;
     miss_.clear();
     is_standing_by_ = false;
     if (!machine_.generation() && !std::exchange(has_told_of_sleep_, true)) {
         host_.report(notice(Severity::info, Reason::idle, "asleep until its first call"));
     }
     router_.answer_asleep(std::move(request), message, *answer, now);
-    return Outcome::answered;
+    return true;
 }
 
 /// Those that are of the files as they are.
@@ -102,7 +99,7 @@ std::vector<routing::Profile> Sleeper::load_fitting() {
 
 /// A client that has used the handshake with this server will fall back on it again.
 bool Sleeper::refuses_probe(const mcp::Message& probe) {
-    if (const auto era = router_.handshake().era(); era != mcp::Era::unknown) {
+    if (const auto era = router_.handshake.era(); era != mcp::Era::unknown) {
         return era == mcp::Era::legacy;
     }
     const auto client = audience_of(probe).client;
@@ -117,17 +114,18 @@ bool Sleeper::refuses_probe(const mcp::Message& probe) {
 
 const routing::Profile* Sleeper::profile_for(const routing::Request& request,
                                              const mcp::Message& message) {
-    const routing::Handshake& handshake = router_.handshake();
+    const routing::Handshake& handshake = router_.handshake;
     const bool is_greeting = message.method == mcp::Method::initialize;
-    if (handshake.is_legacy() ? is_greeting && router_.clients().at(request.session).has_handshake
-                              : message.era() == mcp::Era::legacy && !is_greeting) {
-        return nullptr;  // a second handshake, or none at all
+    const bool greets_again = is_greeting && router_.clients.at(request.session).has_handshake;
+    const bool skips_greeting = !is_greeting && message.era() == mcp::Era::legacy;
+    if (handshake.is_legacy() ? greets_again : skips_greeting) {
+        return nullptr;
     }
     const Audience audience = handshake.is_legacy() ? handshake.audience() : audience_of(message);
     const auto fits = [&](const Profile& profile) {
         return profile.audience == audience && profile.content == host_.verdict().content;
     };
-    routing::ProfileRecorder& recorder = router_.recorder();
+    routing::ProfileRecorder& recorder = router_.recorder;
     if (recorder.profile() == nullptr || !fits(*recorder.profile())) {
         auto stored = load_fitting();
         const auto found = std::ranges::find_if(stored, fits);
@@ -142,14 +140,14 @@ const routing::Profile* Sleeper::profile_for(const routing::Request& request,
     return recorder.profile()->lacks_tools() ? nullptr : recorder.profile();
 }
 
-std::optional<routing::Profile::Answer> Sleeper::answer_in(const Profile& profile,
-                                                           const mcp::Message& message) const {
+std::optional<Answer> Sleeper::answer_in(const Profile& profile,
+                                         const mcp::Message& message) const {
     const auto refusal = [](const std::string& text) {
-        return Profile::Answer{std::string(mcp::scan(text).body), true};
+        return Answer{std::string(mcp::scan(text).body), true};
     };
     if (mcp::is_greeting(message.method)) {
         return profile.greeting.empty() ? refusal(mcp::refuse_discovery("0"))
-                                        : Profile::Answer{profile.greeting};
+                                        : Answer{profile.greeting};
     }
     if (message.method == mcp::Method::set_level &&
         json::find(profile.greeting, {"capabilities", "logging"}).empty()) {
@@ -158,15 +156,15 @@ std::optional<routing::Profile::Answer> Sleeper::answer_in(const Profile& profil
     }
     const auto* const kind = mcp::list_kind_of(message.method);
     if (kind == nullptr) {
-        return Profile::Answer{message.method == mcp::Method::listen ? R"({"notifications":{}})"
-                                                                     : "{}"};
+        return Answer{message.method == mcp::Method::listen ? R"({"notifications":{}})" : "{}"};
     }
-    if (profile.has_failed(*kind)) {
+    const routing::List& list = profile.list(*kind);
+    if (list.has_failed()) {
         return std::nullopt;
     }
-    const auto* const page = profile.page(*kind, json::member(message.body, "cursor"));
+    const auto* const page = list.page(json::member(message.body, "cursor"));
     if (page == nullptr) {
-        return profile.offers(*kind) || !profile.lists[kind->index()].empty()
+        return profile.offers(*kind) || !list.pages().empty()
                    ? std::nullopt
                    : std::optional(refusal(mcp::own_error("0", "this server offers no such list",
                                                           mcp::ErrorCode::no_such_method)));
@@ -199,7 +197,7 @@ bool Sleeper::settle() {
 }
 
 void Sleeper::save() {
-    routing::ProfileRecorder& recorder = router_.recorder();
+    routing::ProfileRecorder& recorder = router_.recorder;
     if (!recorder.take_news() || recorder.profile()->content != host_.verdict().content) {
         return;
     }
@@ -218,7 +216,7 @@ void Sleeper::save() {
 
 void Sleeper::note_launch() {
     content_ = host_.verdict().content;
-    router_.recorder().launched(may_sleep() ? content_ : std::nullopt);
+    router_.recorder.launched(may_sleep() ? content_ : std::nullopt);
     if (!miss_.empty() && machine_.generation().value == 1) {
         host_.report(
             notice(Severity::info, Reason::demanded, "starts before any call, as " + miss_));
@@ -226,14 +224,14 @@ void Sleeper::note_launch() {
 }
 
 void Sleeper::note_failed_start() {
-    router_.recorder().adopt({});
+    router_.recorder.adopt({});
     if (settings_.lazy) {
         host_.profiles().clear();
     }
 }
 
 bool Sleeper::note_reconfigured() {
-    router_.recorder().adopt({});
+    router_.recorder.adopt({});
     return std::exchange(content_, {}) && (settings_.lazy || !machine_.generation());
 }
 

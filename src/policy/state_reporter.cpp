@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/policy/instance_status.hpp"
 
 namespace mcpvisor::policy {
 
@@ -39,7 +40,7 @@ std::string StateReporter::explain(Refusal refusal, Duration waited) const {
     const watch::Verdict& files = host_.verdict();
     switch (refusal) {
     case Refusal::stopped: return explain("is stopped; start it with: mcpvisor start " + name_);
-    case Refusal::stuck: return explain(stuck);
+    case Refusal::stuck: return explain(stuck_words);
     case Refusal::obstacle: return explain("can't run its latest code: " + files.obstacle.text);
     case Refusal::last_failure: return last_failure_;
     case Refusal::other_roots:
@@ -79,44 +80,47 @@ std::string StateReporter::explain_loss() const {
                     why));
 }
 
-std::string StateReporter::describe_ending() const {
+Failure StateReporter::describe_ending() const {
     const auto& ending = machine_.ending();
     if (!fault_.empty()) {
-        return "was killed, as mcpvisor failed in serving it: " + fault_;
+        return {"was killed, as mcpvisor failed in serving it: " + fault_};
     }
     if (is_proxy_ && ending.reason == Reason::crashed) {
-        return "lost its connection to the daemon";
+        return {"lost its connection to the daemon"};
     }
     switch (ending.reason) {
-    case Reason::spawn_failed: return "can't start: " + detail_;
+    case Reason::spawn_failed: return {"can't start: " + detail_.cause, detail_.fix};
     case Reason::handshake_failed:
-        return is_proxy_ ? "failed in the daemon: " + detail_ : "refused the handshake: " + detail_;
+        return {(is_proxy_ ? "failed in the daemon: " : "refused the handshake: ") +
+                detail_.text()};
     case Reason::start_timeout:
-        return fmt::format(
-            "did not answer within {}; check that it is an MCP server on stdio, or "
-            "raise startTimeout (--start-timeout)",
-            format_duration(settings_.start_timeout));
+        return {"did not answer within " + format_duration(settings_.start_timeout),
+                "check that it is an MCP server on stdio, or raise startTimeout (--start-timeout)"};
     case Reason::hung:
-        return "was replaced, having been silent for its hangTimeout (--hang-timeout), though "
-               "probed";
+        return {
+            "was replaced, having been silent for its hangTimeout (--hang-timeout), though "
+            "probed"};
     case Reason::crashed:
     case Reason::exited:
-        return (ending.exit ? ending.exit->describe() : "closed its output") +
-               (ending.was_ready ? "" : " before it answered");
+        return {(ending.exit ? ending.exit->describe() : "closed its output") +
+                (ending.was_ready ? "" : " before it answered")};
     default: break;
     }
     const bool is_reload = !machine_.is_held_down() && !machine_.is_asleep();
     const auto* replaced =
         machine_.cause() == Reason::requested ? "restarted" : "stopped for a reload";
-    return fmt::format(
-        "was {} before it answered; calls in flight get {} to finish, which "
-        "drainTimeout (--drain-timeout) sets",
-        is_reload ? replaced : "stopped", format_duration(settings_.drain_timeout));
+    return {
+        fmt::format("was {} before it answered", is_reload ? replaced : "stopped"),
+        fmt::format("calls in flight get {} to finish, which drainTimeout (--drain-timeout) sets",
+                    format_duration(settings_.drain_timeout))};
 }
 
 void StateReporter::ended(Instant now) {
     const auto& ending = machine_.ending();
-    last_ending_ = describe_ending();
+    const Failure words = describe_ending();
+    last_ending_ = words.text();
+    cause_size_ = words.cause.size();
+    fix_size_ = words.fix.size();
     const bool has_died =
         ending.is_failure || ending.reason == Reason::crashed || ending.reason == Reason::hung;
     last_failure_ = explain(last_ending_, has_died ? host_.last_words() : "");
@@ -155,7 +159,7 @@ void StateReporter::follow(Instant now) {
     } else if (state == State::ready) {
         report_state(state, Severity::info, describe_ready(now));
     } else if (machine_.is_stuck()) {
-        report_state(state, Severity::error, std::string(stuck));
+        report_state(state, Severity::error, std::string(stuck_words));
     } else if (state == State::failed) {
         report_state(state, Severity::error,
                      (machine_.failures() == 1

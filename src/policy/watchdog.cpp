@@ -1,4 +1,4 @@
-#include "mcpvisor/policy/watchdog.hpp"
+#include "watchdog.hpp"
 
 #include <fmt/core.h>
 
@@ -36,8 +36,8 @@ std::optional<lifecycle::Input> Watchdog::check_health(bool is_idle, Instant now
         }
         switch (action) {
         case none: return std::nullopt;
-        case probe: router_.server().probe(); break;
-        case list: router_.server().request(mcp::Method::list_tools); break;
+        case probe: router_.server.probe(); break;
+        case list: router_.server.request(mcp::Method::list_tools); break;
         case excuse:
             if (settings_.hang_timeout || settings_.health_interval) {
                 warn(Reason::protocol,

@@ -2,17 +2,17 @@
 
 namespace mcpvisor::routing {
 
-void CancelledCalls::add(const Call& call, bool is_guests) {
+void CancelledCalls::add(const Call& call, bool is_clients) {
     if (!mcp::is_call(call.request.method)) {
         return;
     }
-    const Cancelled cancelled{call.request.session, is_guests, call.wants_logs};
+    const Cancelled cancelled{call.request.session, is_clients, call.wants_logs};
     // Past the bound, one entry that no answer names stands for all the rest.
     const auto [entry, is_new] =
         calls_.try_emplace(calls_.size() < most ? call.id : CallId{}, cancelled);
     if (!is_new) {
         const bool is_same_session = entry->second.session == cancelled.session;
-        entry->second = {is_same_session ? cancelled.session : SessionId{}, false, true};
+        entry->second = {is_same_session ? cancelled.session : SessionId{}, true, true};
     }
     next_review_ = {};
 }

@@ -1,6 +1,5 @@
 #include "mcpvisor/routing/clients.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "mcpvisor/base/ensure.hpp"
@@ -9,25 +8,31 @@
 
 namespace mcpvisor::routing {
 
-void Clients::add(SessionId session) {
-    ensure(sessions_.try_emplace(session).second);
-    early_.try_emplace(session);
+void Clients::add(SessionId session, const Role& role) {
+    const bool is_mute = role.is_stateless || !role.why_mute.empty();
+    ensure(sessions_.emplace(session, Session{role, is_mute}).second);
+    if (role.is_client) {
+        ++count_;
+        early_.try_emplace(session);
+    }
 }
 
-void Clients::add_guest(SessionId session) {
-    ensure(sessions_.emplace(session, Session{.is_mute = true}).second);
-    guests_.insert(session);
+void Clients::note_capabilities(SessionId session, std::string_view capabilities) {
+    Session& known = at(session);
+    known.has_roots = json::member(capabilities, "roots").starts_with('{');
+    if (!known.role.why_mute.empty()) {
+        known.is_mute = capabilities.find(':') == std::string_view::npos;
+    }
 }
 
 void Clients::remove(SessionId session) {
+    count_ -= role_of(session).is_client ? 1 : 0;
     sessions_.erase(session);
-    guests_.erase(session);
     early_.erase(session);
 }
 
 SessionId Clients::only() const {
-    const auto is_client = [&](const auto& entry) { return !is_guest(entry.first); };
-    return count() == 1 ? std::ranges::find_if(sessions_, is_client)->first : SessionId{};
+    return count_ == 1 ? each().front().first : SessionId{};
 }
 
 void Clients::welcome(SessionId session) {

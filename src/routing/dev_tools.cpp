@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
+#include <cstdint>
+#include <utility>
 
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/mcp/json.hpp"
-#include "mcpvisor/routing/profile.hpp"
 
 namespace mcpvisor::routing {
 namespace {
@@ -18,30 +19,27 @@ constexpr std::string_view caller = "mcpvisor_call";
 
 struct OwnTool {
     std::string_view name;
-    std::string_view description;
-    std::string_view schema;
+    std::string_view listing;
 };
 
 constexpr std::array own_tools{
     OwnTool{lister,
+            R"({"name":"mcpvisor_tools","description":")"
             "Lists this server's tools as they are now, with their schemas, or says why it can't "
-            "start. The server is rebuilt as you edit it, so your own list may be out of date.",
-            R"({"type":"object","properties":{}})"},
+            "start. The server is rebuilt as you edit it, so your own list may be out of date."
+            R"(","inputSchema":{"type":"object","properties":{}}})"},
     OwnTool{caller,
+            R"({"name":"mcpvisor_call","description":")"
             "Calls any tool of this server's latest build, including one that is new or whose "
-            "arguments have changed since this session began.",
-            R"({"type":"object","properties":{"name":{"type":"string"},)"
-            R"("arguments":{"type":"object","additionalProperties":true}},"required":["name"]})"},
+            "arguments have changed since this session began."
+            R"(","inputSchema":{"type":"object","properties":{"name":{"type":"string"},)"
+            R"("arguments":{"type":"object","additionalProperties":true}},"required":["name"]}})"},
 };
 
 constexpr Duration time_to_list = 3s;
 constexpr Duration time_to_ask_again = 15s;
-constexpr std::size_t most_tool_bytes = 4 * mib;
+constexpr ListCache::Limit most_tools{.pages = SIZE_MAX, .bytes = 4 * mib};
 constexpr std::size_t most_tools_named = 30;
-
-std::string name_in(std::string_view tool) {
-    return json::unquote(json::member(tool, "name"));
-}
 
 /// MCP Apps: a tool is for both the model and an app unless it lists its audiences.
 bool is_for_model(std::string_view tool) {
@@ -49,11 +47,6 @@ bool is_for_model(std::string_view tool) {
     const auto visibility = json::find(tool, {"_meta", "ui", "visibility"});
     return visibility.starts_with('[') ? std::ranges::any_of(json::elements(visibility), is_model)
                                        : !visibility.starts_with('"') || is_model(visibility);
-}
-
-Strings items_of(std::string_view object, std::string_view key) {
-    const auto items = json::elements(json::member(object, key));
-    return {items.begin(), items.end()};
 }
 
 /// Models often write a nested object as a string.
@@ -72,7 +65,8 @@ bool is_well_formed(const mcp::Message& call) {
 
 /// Without `structuredContent`, which becomes text if the server gave none.
 std::string without_structure(std::string_view result) {
-    auto content = items_of(result, "content");
+    const auto items = json::elements(json::member(result, "content"));
+    Strings content(items.begin(), items.end());
     const auto is_text = [](const auto& item) { return json::member(item, "type") == R"("text")"; };
     const auto structured = json::member(result, "structuredContent");
     const auto says_it = [&](const auto& item) {
@@ -90,85 +84,78 @@ std::string without_structure(std::string_view result) {
 
 }  // namespace
 
-std::string DevTools::advertise(std::string result) {
-    return json::find(result, {"capabilities", "tools"}).starts_with('{')
-               ? std::move(result)
-               : json::with(result, {"capabilities", "tools"}, "{}");
-}
-
-void DevTools::launched() {
-    is_outdated_ = true;
-    shadowed_.clear();
-    fetch_ = {};
-    fetched_at_ = {};
-}
-
-bool DevTools::prepare_for(const Request& request, const mcp::Message& call, Instant now) {
-    if (fetch_.awaited && now >= fetched_at_ + time_to_ask_again) {
-        server_.abandon(std::exchange(fetch_, {}).awaited);
-        is_outdated_ = true;
-    }
+void DevTools::refresh_for(const Request& request, const mcp::Message& call, Instant now) {
+    const bool is_overdue = is_awaited_ && now >= asked_at_ + time_to_ask_again;
     const bool wants_fresh = is_outdated_ || (is_ours(call.name, lister) && !was_late_);
     // Once for each call at most, as a server may announce a change whenever it is listed.
-    if (!fetch_.awaited && wants_fresh && fetched_at_ < request.arrived) {
-        is_outdated_ = false;
-        fetched_at_ = now;
-        fetch_ = {server_.request(mcp::Method::list_tools), now + time_to_list};
+    const bool has_asked = is_awaited_ || asked_at_ >= request.arrived;
+    if (is_overdue) {
+        cache_.outdate_fetch(tool_list);
+    } else if (has_asked || !wants_fresh) {
+        return;
     }
-    return fetch_.deadline == never;
+    is_outdated_ = false;
+    is_awaited_ = true;
+    asked_at_ = now;
+    expected_by_ = now + time_to_list;
+    cache_.fetch(tool_list, most_tools);
 }
 
-void DevTools::tick(Instant now) {
-    fetch_.deadline = now >= fetch_.deadline ? never : fetch_.deadline;
+void DevTools::on_launch() {
+    is_outdated_ = true;
+    is_awaited_ = false;
+    asked_at_ = {};
+    shadowed_.clear();
 }
 
-void DevTools::note_page(const Call& call, const mcp::Message& answer) {
-    const auto page = answer.is_error ? "" : answer.body;
-    note_names(page);
-    if (call.id != fetch_.awaited) {
-        // The client's own list may show a change that the server never announced.
-        is_outdated_ |= std::ranges::any_of(items_of(page, "tools"), [&](const auto& tool) {
-            return is_for_model(tool) == app_only_.contains(name_in(tool));
-        });
+void DevTools::on_fetched(const ListCache::Fetched& fetched, Instant now) {
+    // One that was lost stays awaited, as it says nothing of whom a tool is for.
+    if (&fetched.kind != &tool_list || fetched.list.pages().empty()) {
         return;
     }
-    std::ranges::move(items_of(page, "tools"), std::back_inserter(fetch_.tools));
-    fetch_.size += answer.text.size();
-    if (const auto cursor = next_cursor(page); !cursor.empty() && fetch_.size < most_tool_bytes) {
-        fetch_.awaited =
-            server_.request(mcp::Method::list_tools, json::object({{"cursor", cursor}}));
+    const auto tools = fetched.list.items();
+    for (const auto tool : tools) {
+        note_name(Catalog::name_of(tool));
+    }
+    if (!std::exchange(is_awaited_, false)) {
         return;
     }
-    was_late_ = fetch_.deadline == never;
-    const bool has_failed =
-        answer.is_error && !mcp::has_code(answer.body, mcp::ErrorCode::no_such_method);
-    error_ = has_failed ? answer.body : "";
-    auto fetched = std::exchange(fetch_, {}).tools;
-    if (has_failed) {
+    was_late_ = now >= expected_by_;
+    error_ = fetched.list.has_failed() ? fetched.list.pages().back().body : "";
+    if (!error_.empty()) {
         return;
     }
-    tools_ = std::move(fetched);
-    digests_.clear();
+    tools_ = fetched.list;
+    for_model_ = {};
     app_only_.clear();
-    for (const auto& tool : tools_) {
+    for (const auto tool : tools) {
         if (is_for_model(tool)) {
-            digests_[name_in(tool)] = digest_of(json::canonical(tool));
+            for_model_.add(tool);
         } else {
-            app_only_.insert(name_in(tool));
+            app_only_.insert(Catalog::name_of(tool));
         }
     }
-    is_known_ = true;
 }
 
-void DevTools::note_names(std::string_view page) {
-    for (const auto tool : json::elements(json::member(page, "tools"))) {
-        auto name = name_in(tool);
-        if ((name == lister || name == caller) && !includes(shadowed_, name)) {
-            outlet_.report(notice(
-                Severity::warning, Reason::protocol,
-                fmt::format("has a tool {} of its own, which hides that of dev; rename it", name)));
-            shadowed_.push_back(std::move(name));
-        }
+void DevTools::on_listed(const mcp::ListKind& kind, const Call& /*call*/,
+                         const mcp::Message& answer) {
+    if (&kind != &tool_list || answer.is_error) {
+        return;
+    }
+    for (const auto tool : json::elements(json::member(answer.body, "tools"))) {
+        auto name = Catalog::name_of(tool);
+        // The client's own list may show a change that the server never announced.
+        is_outdated_ |= is_for_model(tool) == app_only_.contains(name);
+        note_name(std::move(name));
+    }
+}
+
+void DevTools::note_name(std::string name) {
+    if ((name == lister || name == caller) && !includes(shadowed_, name)) {
+        outlet_.report(notice(
+            Severity::warning, Reason::protocol,
+            fmt::format("has a tool {} of its own, which hides that of dev; rename it", name)));
+        shadowed_.push_back(std::move(name));
     }
 }
 
@@ -178,7 +165,7 @@ bool DevTools::is_ours(std::string_view quoted_name, std::string_view tool) cons
 
 /// Empty if the latest list is the running process's.
 std::string DevTools::explain_unlisted() const {
-    if (fetch_.awaited) {
+    if (is_awaited_) {
         return "the server has yet to answer tools/list; try again";
     }
     return error_.empty() ? "" : "the server's tools/list fails: " + error_;
@@ -209,13 +196,14 @@ std::optional<std::string> DevTools::answer(SessionId reader, const mcp::Message
     if (!is_ours(call.name, lister)) {
         return std::nullopt;
     }
-    was_late_ &= static_cast<bool>(fetch_.awaited);
+    was_late_ &= is_awaited_;
     if (const auto why = explain_unlisted(); !why.empty()) {
         return fail(why);
     }
-    told_[reader] = {digests_, true};
-    Strings shown;
-    std::ranges::copy_if(tools_, std::back_inserter(shown), is_for_model);
+    told_[reader] = {for_model_, true};
+    const auto tools = tools_.items();
+    Strings shown(tools.begin(), tools.end());
+    std::erase_if(shown, [](const std::string& tool) { return !is_for_model(tool); });
     const auto text = json::object({{"tools", json::array(shown)}});
     const bool is_modern = call.era() == mcp::Era::modern;
     return mcp::result(call.id, json::object({{"content", json::array({mcp::text_item(text)})},
@@ -232,22 +220,21 @@ std::optional<std::string> DevTools::unwrap(const mcp::Message& call) const {
 }
 
 std::string DevTools::list(SessionId reader, std::string_view page) {
-    auto tools = page.empty() ? tools_ : items_of(page, "tools");
+    const auto items = page.empty() ? tools_.items() : json::elements(json::member(page, "tools"));
+    Strings tools(items.begin(), items.end());
     const bool is_last = next_cursor(page).empty();
     // A client may list again and still keep a tool's first schema, so only its first list counts.
     if (Knowledge& told = told_[reader]; !told.is_whole) {
         for (const auto& tool : tools) {
             if (is_for_model(tool)) {
-                told.tools[name_in(tool)] = digest_of(json::canonical(tool));
+                told.tools.add(tool);
             }
         }
         told.is_whole = is_last;
     }
-    for (const auto& [name, description, schema] : own_tools) {
+    for (const auto& [name, listing] : own_tools) {
         if (is_last && !includes(shadowed_, name)) {
-            tools.push_back(json::object({{"name", json::quote(name)},
-                                          {"description", json::quote(description)},
-                                          {"inputSchema", schema}}));
+            tools.emplace_back(listing);
         }
     }
     return json::with(page, {"tools"}, json::array(tools));
@@ -256,27 +243,23 @@ std::string DevTools::list(SessionId reader, std::string_view page) {
 /// Empty if there is none.
 std::string DevTools::take_news(SessionId reader) {
     Knowledge& told = told_[reader];
-    if (!is_known_ || fetch_.awaited || (told.is_whole && told.tools == digests_)) {
+    const bool is_known = !tools_.pages().empty() && !is_awaited_;
+    if (!is_known || (told.is_whole && told.tools == for_model_)) {
         return {};
     }
-    const auto [before, was_whole] = std::exchange(told, {digests_, true});
-    std::map<std::string_view, Strings> changes;
-    for (const auto& [name, digest] : digests_) {
-        if (const auto old = before.find(name); old == before.end() || old->second != digest) {
-            changes[old == before.end() ? "Added" : "Changed"].push_back(name);
-        }
+    const auto [before, was_whole] = std::exchange(told, {for_model_, true});
+    if (!was_whole) {
+        return {};
     }
-    for (const auto& [name, digest] : before) {
-        if (!digests_.contains(name)) {
-            changes["Removed"].push_back(name);
-        }
-    }
-    std::string text = std::string(mcp::signature) + "this server's tools have changed.";
-    for (const auto& [how, names] : changes) {
-        text += fmt::format(" {}: {}.", how, list_some(names, most_tools_named));
-    }
-    return was_whole ? fmt::format("{} {} shows them, and {} calls them.", text, lister, caller)
-                     : "";
+    const auto say = [](std::string_view how, const Strings& names) {
+        return names.empty() ? ""
+                             : fmt::format(" {}: {}.", how, list_some(names, most_tools_named));
+    };
+    const auto [added, changed, removed] = for_model_.changes_since(before);
+    return fmt::format(
+        "{}this server's tools have changed.{}{}{} {} shows them, and {} calls them.",
+        mcp::signature, say("Added", added), say("Changed", changed), say("Removed", removed),
+        lister, caller);
 }
 
 std::optional<std::string> DevTools::amend(SessionId reader, const Request& request,

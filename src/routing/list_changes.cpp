@@ -30,7 +30,7 @@ std::string ListChanges::advertise(std::string result) {
 void ListChanges::note_handshake(SessionId session, std::string_view result) {
     for (const auto& kind : mcp::list_kinds) {
         sessions_[session].announceable[kind.index()] =
-            !clients_.is_guest(session) &&
+            clients_.role_of(session).keeps_lists &&
             json::find(result, {"capabilities", kind.capability, "listChanged"}) == "true";
     }
 }
@@ -40,28 +40,47 @@ void ListChanges::note_request(SessionId session, const mcp::ListKind& kind) {
     sessions_[session].requested.set(kind.index());
 }
 
+void ListChanges::note_made_up(SessionId session, const mcp::ListKind& kind) {
+    note_request(session, kind);
+    copies_[kind.index()].is_mixed = true;
+}
+
+void ListChanges::on_listed(const mcp::ListKind& kind, const Call& call,
+                            const mcp::Message& answer) {
+    if (!clients_.role_of(call.request.session).keeps_lists) {
+        return;
+    }
+    const bool is_first_page = !answer.is_error && !asks_for_later_page(call.request.text);
+    const auto digest = is_first_page ? digest_of_only_page(kind, answer.body) : std::nullopt;
+    Copy& copy = copies_[kind.index()];
+    copy.is_mixed |= copy.digest && copy.digest != digest && clients_.count() > 1;
+    copy.digest = digest;
+    copy.was_listed = true;
+}
+
 ListChanges::Held ListChanges::held_by(SessionId session) const {
-    Held held{sessions_.contains(session) ? sessions_.at(session).requested : Lists{}};
+    const Session known = sessions_.contains(session) ? sessions_.at(session) : Session{};
+    Held held{known.announceable, known.requested};
     for (const auto& kind : mcp::list_kinds) {
-        held.digests[kind.index()] = mixed_[kind.index()] ? std::nullopt : listed_[kind.index()];
+        const Copy& copy = copies_[kind.index()];
+        held.digests[kind.index()] = copy.is_mixed ? std::nullopt : copy.digest;
     }
     return held;
 }
 
 void ListChanges::adopt(SessionId session, const Held& held, bool is_yet_to_start) {
-    Session& newcomer = sessions_[session];
-    newcomer.requested = held.requested;
+    Session& newcomer = sessions_[session] = {held.announceable, held.requested};
+    are_foreign_ |= is_yet_to_start;
     for (const auto& kind : mcp::list_kinds) {
-        const auto index = kind.index();
-        if (!held.requested[index]) {
+        if (!held.requested[kind.index()]) {
             continue;
         }
-        if (is_yet_to_start && !ever_listed_[index]) {
-            listed_[index] = held.digests[index];
+        Copy& copy = copies_[kind.index()];
+        if (!std::exchange(copy.was_listed, true) && is_yet_to_start) {
+            copy.digest = held.digests[kind.index()];
         }
-        ever_listed_.set(index);
         const auto announced = as_announced(kind).index();
-        const bool is_same = listed_[index] && listed_[index] == held.digests[index];
+        const bool is_same = copy.digest && copy.digest == held.digests[kind.index()];
         if (!is_same && newcomer.announceable[announced] && !newcomer.told[announced]) {
             clients_.send(session, mcp::notification(kind.announcement));
             newcomer.told.set(announced);
@@ -69,43 +88,8 @@ void ListChanges::adopt(SessionId session, const Held& held, bool is_yet_to_star
     }
 }
 
-void ListChanges::note_answer(const Call& call, const mcp::Message& answer, Instant now) {
-    const auto& kind = *mcp::list_kind_of(call.request.method);
-    if (recorder_.note_answer(call, answer) && !expected_.contains(call.id) && matters(kind)) {
-        announce(kind, now);
-    }
-    if (call.request.session ? clients_.is_guest(call.request.session)
-                             : !expected_.contains(call.id)) {
-        return;
-    }
-    const bool is_whole = !answer.is_error && next_cursor(answer.body).empty() &&
-                          !json::find(call.request.text, {"params", "cursor"}).starts_with('"');
-    auto& listed = listed_[kind.index()];
-    const auto before = std::exchange(
-        listed,
-        is_whole ? std::optional(digest_of(json::member(answer.body, kind.member))) : std::nullopt);
-    ever_listed_.set(kind.index());
-    if (const auto expected = expected_.extract(call.id)) {
-        if (expected.mapped() != listed) {
-            announce(kind, now);
-        }
-    } else if (before && before != listed && clients_.count() > 1) {
-        mixed_.set(kind.index());
-    }
-}
-
-void ListChanges::note_lost(const Call& call, Instant now) {
-    // What it was to be compared with may have changed, and we will never know.
-    const auto* kind = mcp::list_kind_of(call.request.method);
-    if (expected_.erase(call.id) > 0 || (kind != nullptr && !call.request.session &&
-                                         recorder_.is_comparing(*kind) && matters(*kind))) {
-        announce(*kind, now);
-    }
-}
-
-void ListChanges::note_announcement(const mcp::ListKind& kind) {
-    dynamic_.set(kind.index());
-    recorder_.note_announcement(kind);
+void ListChanges::on_announced(const mcp::ListKind& kind) {
+    copies_[kind.index()].is_dynamic = true;
 }
 
 bool ListChanges::is_news(SessionId session, const mcp::ListKind& kind, Instant now) {
@@ -128,29 +112,59 @@ void ListChanges::launched(bool is_successor) {
     coalesce_until_ = is_successor ? never : coalesce_until_;
 }
 
-void ListChanges::review(bool is_reload, bool may_differ, Instant now) {
+/// A new process may have changed a list if it is a reload, or if the one before had changed that
+/// list as it ran. Any other should have the same lists, but it may have read an edit that we have
+/// yet to see, or disagree with a profile: so it is in doubt for the lists that we can compare.
+void ListChanges::review(bool is_reload, bool is_watched, Instant now) {
     coalesce_until_ = now + coalescing_time;
-    const Lists dynamic = std::exchange(dynamic_, {});
+    const bool may_be_other_code = std::exchange(are_foreign_, false) || is_reload || is_watched;
     for (const auto& kind : mcp::list_kinds) {
-        const auto index = kind.index();
-        const bool is_offered = handshake_.offers(kind);
-        if (may_differ && mixed_[index]) {
-            mixed_.reset(index);
-            announce(kind, now);
+        Copy& copy = copies_[kind.index()];
+        if (may_be_other_code && std::exchange(copy.is_mixed, false)) {
+            announce(kind, now);  // no list can be the same as several
         }
-        if (may_differ && is_offered && listed_[index]) {
-            expected_[recorder_.first_page(kind)] = *listed_[index];
-            continue;
-        }
-        if ((is_reload && matters(kind) && !recorder_.is_comparing(kind)) || dynamic[index]) {
+        const bool is_compared = begin_comparison(kind, may_be_other_code);
+        const bool may_have_changed =
+            std::exchange(copy.is_dynamic, false) || (is_reload && matters(kind));
+        if (may_have_changed && !is_compared) {
             announce(kind, now);
         }
     }
 }
 
+/// Returns whether `on_fetched` will tell if the new process has the clients' list.
+bool ListChanges::begin_comparison(const mcp::ListKind& kind, bool is_worth_a_request) {
+    Copy& copy = copies_[kind.index()];
+    if (is_worth_a_request && copy.digest && handshake_.offers(kind)) {
+        cache_.fetch(kind, ListCache::digest_of_one_page);
+    }
+    // Of a list that they got in pages, or not at all, the cache may know what the last one was.
+    const auto last =
+        matters(kind) && !copy.is_dynamic ? cache_.latest(kind).digest() : std::nullopt;
+    const auto theirs = copy.digest ? copy.digest : last;
+    copy.expected = cache_.is_fetching(kind) ? theirs : std::nullopt;
+    return copy.expected.has_value();
+}
+
+void ListChanges::on_fetched(const ListCache::Fetched& fetched, Instant now) {
+    Copy& copy = copies_[fetched.kind.index()];
+    const auto expected = std::exchange(copy.expected, std::nullopt);
+    if (!expected) {
+        return;
+    }
+    // Those who hold another are told so now, and will have this one.
+    if (const auto pages = fetched.list.pages(); copy.was_listed && !pages.empty()) {
+        const bool is_one_page = pages.size() == 1 && !pages.front().is_error;
+        copy.digest = is_one_page ? fetched.list.digest() : std::nullopt;
+    }
+    if (fetched.list.digest() != expected) {
+        announce(fetched.kind, now);
+    }
+}
+
 /// Templates matter only to one who has listed them.
 bool ListChanges::matters(const mcp::ListKind& kind) const {
-    return ever_listed_[kind.index()] ||
+    return copies_[kind.index()].was_listed ||
            (handshake_.offers(kind) && kind.list != mcp::Method::list_templates);
 }
 

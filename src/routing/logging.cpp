@@ -92,9 +92,9 @@ bool Logging::may_be_anothers(SessionId session) const {
 }
 
 void Logging::deliver(const mcp::Message& message) {
-    for (const SessionId guest : clients_.guests()) {
-        if (handshake_.is_legacy() && calls_.load(guest).awaited > 0) {
-            clients_.send(guest, message.text);
+    for (const auto& [id, session] : clients_.all()) {
+        if (session.role.prints_logs && handshake_.is_legacy() && calls_.load(id).awaited > 0) {
+            clients_.send(id, message.text);
         }
     }
     const auto send = [&](SessionId session, StreamId stream) {
@@ -116,9 +116,9 @@ void Logging::deliver(const mcp::Message& message) {
         return;
     }
     const auto level = rank(json::unquote(json::member(message.body, "level")));
-    for (const auto& [id, session] : clients_.all()) {
+    for (const auto& [id, session] : clients_.each()) {
         const bool wants_it = !levels_.contains(id) || level < 0 || level >= rank(levels_.at(id));
-        if (wants_it && session.is_initialized && !clients_.is_guest(id)) {
+        if (wants_it && session.is_initialized) {
             send(id, calls_.likely_stream(id));
         }
     }

@@ -1,6 +1,5 @@
 #include "mcpvisor/routing/profile_recorder.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "mcpvisor/base/units.hpp"
@@ -9,159 +8,148 @@
 namespace mcpvisor::routing {
 namespace {
 
-// A list beyond these is left unknown.
-constexpr std::size_t most_pages = 256;
-constexpr std::size_t largest_list = 2 * mib;
+/// A list beyond this is left unknown.
+constexpr ListCache::Limit largest_recorded{.pages = 256, .bytes = 2 * mib};
 /// A server may announce a change each time that it is listed.
 constexpr unsigned most_announcements = 16;
 
-/// Less what may differ between two answers of one list: cursors, and `_meta`.
-bool have_same_items(const mcp::ListKind& kind, const Profile::Pages& a, const Profile::Pages& b) {
-    return std::ranges::equal(a, b, [&](const Profile::Answer& one, const Profile::Answer& other) {
-        return json::member(one.body, kind.member) == json::member(other.body, kind.member);
-    });
+/// Whether a sleeper could give this first page, going by it alone.
+bool is_sound(const mcp::ListKind& kind, const mcp::Message& answer) {
+    if (answer.is_error) {
+        return mcp::has_code(answer.body, mcp::ErrorCode::no_such_method);
+    }
+    return &kind != &tool_list || has_items(kind, answer.body) || !next_cursor(answer.body).empty();
 }
 
 }  // namespace
 
+void ProfileRecorder::adopt(std::optional<Profile> profile) {
+    profile_ = std::move(profile);
+    cache_.seed(profile_ ? profile_->lists : PerList<List>{});
+}
+
+/// Some servers with resources never answer for templates.
+bool ProfileRecorder::is_whole() const {
+    const auto& templates = *mcp::list_kind_of(mcp::Method::list_templates);
+    return Lists(recording_.awaited).reset(templates.index()).none();
+}
+
 bool ProfileRecorder::take_news() {
-    // Some servers with resources never answer for templates.
-    const auto is_awaited = [&](const mcp::ListKind& kind) {
-        return kind.list != mcp::Method::list_templates && process_.fetches[kind.index()].awaited;
-    };
-    return has_news_ && std::ranges::none_of(mcp::list_kinds, is_awaited) &&
-           std::exchange(has_news_, false) && profile_;
+    return is_whole() && std::exchange(has_news_, false) && profile_;
 }
 
 void ProfileRecorder::launched(std::optional<Digest> content) {
-    process_ = {.content = content};
+    recording_ = {.content = content};
     has_news_ = false;
 }
 
 void ProfileRecorder::begin() {
-    if (!process_.content || !server_.takes_messages() || std::exchange(process_.has_begun, true)) {
+    const bool can_ask = handshake_.is_settled() && server_.takes_messages();
+    if (!recording_.content || !can_ask || std::exchange(recording_.has_begun, true)) {
         return;
     }
-    Profile before = std::exchange(profile_, {}).value_or(Profile{});
+    const Profile before = std::exchange(profile_, {}).value_or(Profile{});
     profile_ = {.audience = handshake_.audience(),
-                .content = *process_.content,
+                .content = *recording_.content,
                 .greeting = handshake_.result()};
     has_news_ = true;
     for (const auto& kind : mcp::list_kinds) {
-        auto& pages = before.lists[kind.index()];
         if (profile_->offers(kind)) {
-            process_.before[kind.index()] = std::move(pages);
+            recording_.unmatched[kind.index()] = before.list(kind).digest();
             fetch(kind);
         } else if (!before.offers(kind) && before.content == profile_->content) {
-            profile_->lists[kind.index()] = std::move(pages);
+            record(kind, before.list(kind));
         }
     }
 }
 
+void ProfileRecorder::note_call(CallId id) {
+    recording_.first_call = was_called() ? recording_.first_call : id;
+    recording_.last_call = id;
+}
+
 void ProfileRecorder::note_roots_request() {
-    if (process_.has_begun && profile_) {
+    if (is_recording()) {
         has_news_ |= !std::exchange(profile_->asks_for_roots, true);
     }
 }
 
 void ProfileRecorder::fetch(const mcp::ListKind& kind) {
-    process_.fetches[kind.index()] = {.awaited = server_.request(kind.list),
-                                      .follows_call = was_called()};
+    recording_.awaited.set(kind.index());
+    cache_.fetch(kind, largest_recorded);
 }
 
-CallId ProfileRecorder::first_page(const mcp::ListKind& kind) {
-    const Fetch& fetch = process_.fetches[kind.index()];
-    return fetch.awaited && fetch.pages.empty() ? fetch.awaited : server_.request(kind.list);
+void ProfileRecorder::record(const mcp::ListKind& kind, List list) {
+    profile_->lists[kind.index()] = std::move(list);
+    has_news_ = true;
 }
 
-bool ProfileRecorder::is_comparing(const mcp::ListKind& kind) const {
-    return process_.fetches[kind.index()].awaited && !process_.before[kind.index()].empty();
-}
-
-bool ProfileRecorder::note_answer(const Call& call, const mcp::Message& answer) {
-    if (!process_.has_begun || !profile_) {
-        return false;
-    }
-    const auto& kind = *mcp::list_kind_of(call.request.method);
-    const auto cursor = answer.is_error ? "" : next_cursor(answer.body);
-    Fetch& fetch = process_.fetches[kind.index()];
-    if (call.id != fetch.awaited) {
-        note_clients_answer(call, answer);
-        return false;
-    }
-    fetch.pages.push_back({std::string(answer.body), answer.is_error});
-    fetch.size += answer.body.size();
-    if (fetch.pages.size() > most_pages || fetch.size > largest_list) {
-        fetch = {};
-        return true;
-    }
-    if (!cursor.empty()) {
-        fetch.awaited = server_.request(kind.list, json::object({{"cursor", cursor}}));
-        return false;
-    }
-    return finish(kind, std::exchange(fetch, {}));
-}
-
-void ProfileRecorder::note_clients_answer(const Call& call, const mcp::Message& answer) {
-    if (!call.request.session ||
-        json::find(call.request.text, {"params", "cursor"}).starts_with('"')) {
+void ProfileRecorder::on_fetched(const ListCache::Fetched& fetched, Instant /*now*/) {
+    const auto& [kind, list, first, last] = fetched;
+    // One that was lost stays awaited, so that a whole profile isn't replaced by a part of one.
+    if (!is_recording() || !recording_.awaited[kind.index()] || list.pages().empty()) {
         return;
     }
-    const auto& kind = *mcp::list_kind_of(call.request.method);
-    const bool is_tools = kind.list == mcp::Method::list_tools;
-    const bool is_sound =
-        answer.is_error
-            ? mcp::has_code(answer.body, mcp::ErrorCode::no_such_method)
-            : !is_tools || has_items(kind, answer.body) || !next_cursor(answer.body).empty();
-    const bool was_sound = is_tools ? !profile_->lacks_tools() : !profile_->has_failed(kind);
-    if (is_tools) {
-        process_.toolless_list = is_sound ? CallId{} : call.id;
+    recording_.awaited.reset(kind.index());
+    if (!list.digest() || list.bytes() > largest_recorded.bytes) {
+        return;
     }
-    auto& pages = profile_->lists[kind.index()];
-    if (profile_->offers(kind)) {
-        // It may just have been late to set itself up.
-        if (is_sound && !was_sound && !was_called() && !process_.fetches[kind.index()].awaited) {
-            fetch(kind);
-        }
-    } else if ((pages.empty() || !was_sound) && answer.body.size() <= largest_list) {
-        // We don't ask for what it doesn't offer, but clients do.
-        pages = {{std::string(answer.body), answer.is_error}};
-        has_news_ = true;
+    if (&kind == &tool_list) {
+        recording_.toolless_list = list.is_failed_or_empty() ? last : CallId{};
     }
-}
-
-bool ProfileRecorder::finish(const mcp::ListKind& kind, Fetch fetch) {
-    if (kind.list == mcp::Method::list_tools) {
-        process_.toolless_list = Profile::gives_no_tools(fetch.pages) ? fetch.awaited : CallId{};
-    }
-    auto& before = process_.before[kind.index()];
-    const bool is_same = have_same_items(kind, before, fetch.pages);
-    const bool is_news = !is_same && !before.empty();
     // After a call, a change may be that call's doing. Or the server was only late to set itself
     // up, which shows in its having come to the same list as last time.
-    if (!fetch.follows_call || is_same) {
-        profile_->lists[kind.index()] = std::move(fetch.pages);
-        has_news_ = true;
+    auto& unmatched = recording_.unmatched[kind.index()];
+    const bool follows_call = was_called() && recording_.first_call < first;
+    if (list.digest() == unmatched) {
+        unmatched.reset();
+        record(kind, list);
+    } else if (!follows_call) {
+        record(kind, list);
     }
-    if (is_same) {
-        before.clear();
-    }
-    return is_news && !fetch.follows_call;
 }
 
-void ProfileRecorder::note_announcement(const mcp::ListKind& kind) {
-    if (!process_.has_begun || !profile_ || !server_.takes_messages() ||
-        ++process_.announcements > most_announcements) {
+void ProfileRecorder::on_listed(const mcp::ListKind& kind, const Call& call,
+                                const mcp::Message& answer) {
+    if (!is_recording() || asks_for_later_page(call.request.text)) {
+        return;
+    }
+    const List& recorded = profile_->list(kind);
+    const bool is_tools = &kind == &tool_list;
+    const bool was_unsound = is_tools ? recorded.is_failed_or_empty() : recorded.has_failed();
+    if (is_tools) {
+        recording_.toolless_list = is_sound(kind, answer) ? CallId{} : call.id;
+    }
+    if (profile_->offers(kind)) {
+        const bool was_only_late = was_unsound && is_sound(kind, answer) && !was_called();
+        if (was_only_late && !recording_.awaited[kind.index()]) {
+            fetch(kind);
+        }
+    } else if ((recorded.pages().empty() || was_unsound) &&
+               answer.body.size() <= largest_recorded.bytes) {
+        // We don't ask for what it doesn't offer, but clients do.
+        record(kind, List(kind, {{std::string(answer.body), answer.is_error}}));
+    }
+}
+
+/// After a call, a list can only turn out to be the same as last time.
+bool ProfileRecorder::may_still_learn(const mcp::ListKind& kind) const {
+    if (!was_called()) {
+        return true;
+    }
+    // A first page that was asked for ahead of any call stands, whatever comes after it.
+    return recording_.awaited[kind.index()] ? !cache_.awaits_first_page(kind)
+                                            : recording_.unmatched[kind.index()].has_value();
+}
+
+void ProfileRecorder::on_announced(const mcp::ListKind& kind) {
+    if (!is_recording() || !server_.takes_messages() ||
+        ++recording_.announcements > most_announcements) {
         return;
     }
     for (const auto& one : mcp::list_kinds) {
-        // A first page that was asked for ahead of any call stands, whatever comes after it.
-        const Fetch& under_way = process_.fetches[one.index()];
-        const bool is_ahead = under_way.awaited && under_way.pages.empty();
-        const bool may_tell =
-            !was_called() ||
-            (!is_ahead && (under_way.awaited || !process_.before[one.index()].empty()));
-        if (one.announcement == kind.announcement && profile_->offers(one) && may_tell) {
+        if (one.announcement == kind.announcement && profile_->offers(one) &&
+            may_still_learn(one)) {
             fetch(one);
         }
     }

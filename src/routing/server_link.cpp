@@ -9,25 +9,28 @@
 namespace mcpvisor::routing {
 
 void ServerLink::launched() {
-    process_ = {.stage = Stage::unaddressed};
+    progress_ = {.stage = Stage::unaddressed};
     if (handshake_.era() == mcp::Era::unknown) {
         discovery_ = Discovery::unknown;
     }
 }
 
 void ServerLink::lost() {
-    process_.stage = Stage::absent;
-    process_.greeting = {};
+    progress_.stage = Stage::absent;
+    progress_.greeting = {};
+}
+
+bool ServerLink::is_open() const {
+    return stage() != Stage::absent && stage() != Stage::refused && !is_closed();
 }
 
 bool ServerLink::takes_messages() const {
-    return (stage() == Stage::addressed || stage() == Stage::answered) && !greeting() &&
-           !is_closed();
+    return is_open() && stage() != Stage::unaddressed && !greeting();
 }
 
 void ServerLink::address() {
     if (stage() == Stage::unaddressed) {
-        process_.stage = Stage::addressed;
+        progress_.stage = Stage::addressed;
     }
 }
 
@@ -77,21 +80,21 @@ bool ServerLink::is_greeting_by_discovery() const {
 }
 
 void ServerLink::shook_hands() {
-    process_.is_confirmed = false;
-    process_.probes = {};
+    progress_.is_confirmed = false;
+    progress_.probes = {};
 }
 
 void ServerLink::confirm(std::string_view text) {
-    if (takes_messages() && !std::exchange(process_.is_confirmed, true)) {
+    if (takes_messages() && !std::exchange(progress_.is_confirmed, true)) {
         send(text);
     }
 }
 
 bool ServerLink::answered(CallId id) {
     if (stage() == Stage::addressed) {
-        process_.stage = Stage::answered;
+        progress_.stage = Stage::answered;
     }
-    Probes& probes = process_.probes;
+    Probes& probes = progress_.probes;
     if (id == probes.first || id == probes.last) {
         probes.is_any_answered = true;
     } else if (has_probed() && id > probes.first) {
@@ -100,18 +103,18 @@ bool ServerLink::answered(CallId id) {
     if (id != greeting()) {
         return false;
     }
-    process_.greeting = {};
+    progress_.greeting = {};
     return takes_messages();
 }
 
 void ServerLink::refused(std::string why) {
-    process_.stage = Stage::refused;
-    process_.greeting = {};
-    process_.refusal = std::move(why);
+    progress_.stage = Stage::refused;
+    progress_.greeting = {};
+    progress_.refusal = std::move(why);
 }
 
 void ServerLink::probe() {
-    Probes& probes = process_.probes;
+    Probes& probes = progress_.probes;
     if (is_probe_unanswered() && probes.last != probes.first) {
         calls_.close(probes.last);
     }

@@ -53,8 +53,8 @@ std::string ServerRequests::explain_refusal(const mcp::Message& request, Session
     if (can_answer) {
         return "too many requests await the client";
     }
-    if (clients_.is_guest(session)) {
-        return "the caller is mcpvisor call, which answers no questions without --answer or --root";
+    if (clients_.contains(session) && !clients_.role_of(session).why_mute.empty()) {
+        return std::string(clients_.role_of(session).why_mute);
     }
     const bool is_in_doubt = !session && guess_caller();
     if (session || (clients_.count() <= 1 && !is_in_doubt)) {
@@ -89,26 +89,21 @@ SessionId ServerRequests::choose_session(const mcp::Message& message) const {
 }
 
 SessionId ServerRequests::guess_caller() const {
-    const auto& sessions = clients_.all();
     const auto is_busy = [&](const auto& entry) { return calls_.load(entry.first).awaited > 0; };
-    const auto is_busy_client = [&](const auto& entry) {
-        return is_busy(entry) && !clients_.is_guest(entry.first);
-    };
-    const auto busy_clients = std::ranges::count_if(sessions, is_busy_client);
-    if (busy_clients > 0) {
-        return busy_clients == 1 ? std::ranges::find_if(sessions, is_busy_client)->first
-                                 : SessionId{};
+    auto clients = clients_.each();
+    if (const auto busy = std::ranges::count_if(clients, is_busy); busy > 0) {
+        return busy == 1 ? std::ranges::find_if(clients, is_busy)->first : SessionId{};
     }
-    // What a guest's call asks must not pop up in someone's editor.
-    const auto guest = std::ranges::find_if(sessions, is_busy);
-    return guest != sessions.end() ? guest->first : clients_.only();
+    // What another session's call asks must not pop up in someone's editor.
+    const auto other = std::ranges::find_if(clients_.all(), is_busy);
+    return other != clients_.all().end() ? other->first : clients_.only();
 }
 
-/// Such a call counts as it did in flight, when a guest's gave way to any other.
+/// Such a call counts as it did in flight, when only a client's could rival one that is busy.
 bool ServerRequests::may_be_for_cancelled_call(SessionId guess) const {
     const bool is_busy = calls_.load(guess).awaited > 0;
     return cancelled_.has_anothers(guess,
-                                   [&](const auto& call) { return !call.is_guests || !is_busy; });
+                                   [&](const auto& call) { return call.is_clients || !is_busy; });
 }
 
 bool ServerRequests::cancel(const mcp::Message& cancellation) {
@@ -221,6 +216,11 @@ void ServerRequests::report_progress(SessionId session, const mcp::Message& prog
     if (!token.empty() && std::ranges::any_of(pending_, is_about)) {
         server_.send(progress.text);
     }
+}
+
+void ServerRequests::mute(SessionId session) {
+    clients_.at(session).is_mute = true;
+    refuse_all(session, "the client has closed its input");
 }
 
 void ServerRequests::refuse_all(SessionId session, std::string_view why) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 #include <tuple>
 
 #include "mcpvisor/mcp/compose.hpp"
@@ -40,9 +39,7 @@ bool SharedRoots::depends_on_roots(const Request& request) {
 }
 
 SharedRoots::Match SharedRoots::match(SessionId session) const {
-    // A guest visits whatever process there is, and a modern client sends roots with each call.
-    if (!claim_ || claim_->holder == session || clients_.is_guest(session) ||
-        !clients_.at(session).has_handshake) {
+    if (!claim_ || claim_->holder == session || !clients_.at(session).gives_process_roots()) {
         return Match::same;
     }
     const auto theirs = of(session);
@@ -54,8 +51,8 @@ SharedRoots::Match SharedRoots::match(SessionId session) const {
 
 bool SharedRoots::is_in_use(SessionId except) const {
     return std::ranges::any_of(clients_.all(), [&](const auto& entry) {
-        return entry.first != except && entry.second.has_handshake &&
-               !clients_.is_guest(entry.first) && match(entry.first) == Match::same;
+        return entry.first != except && entry.second.gives_process_roots() &&
+               match(entry.first) == Match::same;
     });
 }
 
@@ -66,7 +63,7 @@ std::optional<Digest> SharedRoots::of(SessionId session) const {
 
 void SharedRoots::find_out(const Request& request, Instant now) {
     const SessionId session = request.session;
-    if (!claim_ && clients_.at(session).has_handshake && !clients_.is_guest(session)) {
+    if (!claim_ && clients_.at(session).gives_process_roots()) {
         claim_ = {session, of(session)};
     } else if (claim_ && match(session) == Match::unknown) {
         if (!claim_->roots) {
@@ -147,9 +144,7 @@ void SharedRoots::forget(SessionId session) {
 }
 
 SessionId SharedRoots::choose() const {
-    auto clients = clients_.all() | std::views::filter([&](const auto& entry) {
-                       return !clients_.is_guest(entry.first);
-                   });
+    auto clients = clients_.each();
     // One with a call in flight is the likely cause, and is sure to have a stream open.
     const auto fitness = [&](const auto& entry) {
         const auto& [id, client] = entry;
@@ -185,7 +180,7 @@ bool SharedRoots::try_to_give(Instant now) {
                match(call.request.session) != Match::same;
     };
     for (const CallId id : calls_.select(is_in_doubt)) {
-        prepare_for(calls_.at(id).request, now);
+        find_out(calls_.at(id).request, now);
     }
     stage_ = calls_.select(is_in_doubt).empty() ? Stage::given : stage_;
     return stage_ == Stage::given;

@@ -8,6 +8,8 @@
 namespace mcpvisor::routing {
 namespace {
 
+constexpr char uri_slash = '/';
+
 std::string uri_params(std::string_view uri) {
     return json::object({{"uri", json::quote(uri)}});
 }
@@ -82,8 +84,9 @@ std::size_t Subscriptions::count(SessionId session) const {
 
 bool Subscriptions::wants_update(SessionId session, std::string_view uri) const {
     const auto includes_it = [&](const std::string& whole) {
-        return uri.starts_with(whole) && (uri.size() == whole.size() || whole.ends_with('/') ||
-                                          contains("/#?", uri.substr(whole.size(), 1)));
+        return uri.starts_with(whole) &&
+               (uri.size() == whole.size() || whole.ends_with(uri_slash) ||
+                contains("/#?", uri.substr(whole.size(), 1)));
     };
     return uris_.contains(session) && std::ranges::any_of(uris_.at(session), includes_it);
 }

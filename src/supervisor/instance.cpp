@@ -92,7 +92,7 @@ void Instance::pass_signal(io::Signal signal) {
 }
 
 void Instance::greet(SessionId self) {
-    relay_.greet(self, services_.scope.now());
+    relay_.sessions().greet(self, services_.scope.now());
     usage_.signature = policy::signature_of(mcp::scan(mcp::own_hello()), true);
     // A client that shared it would leave no profile of its own.
     usage_.signature->is_private = services_.definition.settings.lazy;
@@ -104,12 +104,12 @@ void Instance::claim(policy::Signature signature) {
 }
 
 void Instance::files_changed(const watch::Changes& changes) {
-    relay_.files_changed(changes, services_.scope.now());
+    relay_.reload().note_changes(changes, services_.scope.now());
     settle();
 }
 
 void Instance::await_reload(watch::Epoch needs) {
-    relay_.await_reload(needs);
+    relay_.reload().await(needs);
     settle();
 }
 
@@ -120,8 +120,8 @@ void Instance::reconfigure() {
 
 void Instance::join(SessionId id, Endpoint& session, policy::SessionKind kind) {
     sessions_.emplace(id, &session);
-    relay_.join(id, kind);
-    usage_.join(kind == policy::SessionKind::guest);
+    relay_.sessions().join(id, kind);
+    usage_.join(policy::role_of(kind));
     flow_.regulate();
 }
 
@@ -131,17 +131,17 @@ void Instance::received(SessionId id) {
 }
 
 void Instance::finish(SessionId id) {
-    relay_.finish(id, services_.scope.now());
+    relay_.sessions().finish(id, services_.scope.now());
     settle();
 }
 
 void Instance::leave(SessionId id, routing::Abort abort, bool reserves) {
     const Instant now = services_.scope.now();
-    usage_.leave(relay_.router().clients().is_guest(id), now);
+    usage_.leave(relay_.router().clients.role_of(id), now);
     if (reserves) {
         usage_.reserved_until = now + services_.definition.settings.session_idle;
     }
-    faults_.scope().guard([&] { relay_.leave(id, abort); });
+    faults_.scope().guard([&] { relay_.sessions().leave(id, abort); });
     sessions_.erase(id);
     flow_.forget(id);
     settle();
@@ -177,7 +177,7 @@ void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
 
 /// A refused handshake makes nothing of a process.
 void Instance::release_claim(Endpoint& session) {
-    if (relay_.router().handshake().is_legacy()) {
+    if (relay_.router().handshake.is_legacy()) {
         return;
     }
     session.is_placed = false;
@@ -290,7 +290,9 @@ void Instance::on_spawn_failed(std::error_code error) {
 void Instance::on_unreachable(const Error& error) {
     is_abandoned_ = services_.launcher.gives_up_on(error);
     if (!is_abandoned_) {
-        relay_.spawn_failed(machine().generation(), printable(error.what()), services_.scope.now());
+        const auto [cause, fix] = error.failure();
+        relay_.spawn_failed(machine().generation(), {printable(cause), printable(fix)},
+                            services_.scope.now());
         settle();
     }
 }

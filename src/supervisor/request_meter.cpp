@@ -2,11 +2,12 @@
 
 namespace mcpvisor::supervisor {
 
-/// Our own handshakes are no client's traffic. A guest's may even fail, just to find the era.
+/// Our own requests are nobody's traffic. Nor is a handshake but a client's: another may even fail,
+/// just to find the era.
 bool RequestMeter::is_counted(const routing::Request& request) const {
-    return !request.is_from_server && sessions_.contains(request.session) &&
-           (request.method != mcp::Method::initialize ||
-            !router_.clients().is_guest(request.session));
+    const auto sender = sessions_.find(request.session);
+    return !request.is_from_server && sender != sessions_.end() &&
+           (request.method != mcp::Method::initialize || sender->second->role().is_client);
 }
 
 std::string RequestMeter::began(routing::Request& request, const mcp::Message& message) {
@@ -41,7 +42,7 @@ void RequestMeter::ended(const routing::Request& request, routing::Outcome outco
                         {.server = journal_.name(),
                          .redactor = journal_.redactor,
                          .transport = sessions_.at(request.session)->transport,
-                         .agreed_version = router_.handshake().version()});
+                         .agreed_version = router_.handshake.version()});
         }
     });
 }

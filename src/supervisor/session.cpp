@@ -10,12 +10,12 @@
 namespace mcpvisor::supervisor {
 namespace {
 
-/// A guest prints log messages and progress on its stderr, which is often somebody's log.
-std::string masked_for_guest(std::string text, const secrets::Redactor& redactor) {
+/// A log message or progress, for a session that prints it.
+std::string masked_for_printing(std::string text, const secrets::Redactor& redactor) {
     for (const std::string_view key : {"data", "message"}) {
         const auto words = json::text_of(json::find(text, {"params", key}));
         if (const auto masked = redactor.redact(words); masked != words) {
-            text = json::with(text, {"params", key}, json::quote(masked));
+            text = json::with(text, {"params", key}, mcp::quote_text(masked));
         }
     }
     return text;
@@ -31,8 +31,8 @@ std::string client_name_in(const mcp::Message& request) {
 }  // namespace
 
 Session::Session(Server& server, Client& client, std::string workspace, Kind kind)
-    : server_(&server),
-      client_(client),
+    : Endpoint(client, policy::role_of(kind)),
+      server_(&server),
       workspace_(std::move(workspace)),
       kind_(kind),
       faults_(server.loop(),
@@ -115,10 +115,10 @@ bool Session::take(const mcp::Line& line, routing::StreamId stream, Instant now)
         --lines_to_search_;
         mcp::unpack(line, [&](const auto& message) { client_name = client_name_in(message); });
     }
-    if (!client_.can_pause() && !instance_->flow().has_room_for(id_)) {
+    if (!client().can_pause() && !instance_->flow().has_room_for(id_)) {
         return false;
     }
-    instance_->relay().from_client(id_, line, stream, now);
+    instance_->relay().sessions().receive(id_, line, stream, now);
     return true;
 }
 
@@ -168,26 +168,26 @@ void Session::place(const mcp::Message& request, routing::StreamId stream) {
 }
 
 void Session::move() {
-    if (instance_ == nullptr || !instance_->relay().is_misplaced(id_)) {
+    if (instance_ == nullptr || !instance_->relay().sessions().is_misplaced(id_)) {
         return;
     }
     Instance& old = *instance_;
     auto signature = old.status().usage.signature.value_or(policy::Signature{});
-    auto move = old.relay().move_out(id_);
+    auto move = old.relay().sessions().move_out(id_);
     detach({"had not answered when this client's roots took it to another process",
             routing::Outcome::Kind::server_failed});
     Instance* const next =
-        server_->place_by_roots(signature, move.session.roots.value_or(Digest{}));
+        server_->place_by_roots(signature, move.belongings.roots.value_or(Digest{}));
     join(next != nullptr ? *next : old);
     instance_->claim(std::move(signature));
-    instance_->relay().move_in(id_, std::move(move));
+    instance_->relay().sessions().move_in(id_, std::move(move));
     if (next == nullptr) {
-        old.relay().turn_away(
+        old.relay().sessions().turn_away(
             id_,
             "has all the processes that it may have, and none with this client's roots; "
             "close a client");
     }
-    client_.pause(false);  // the old instance may have paused it
+    client().pause(false);  // the old instance may have paused it
     instance_->received(id_);
 }
 
@@ -196,8 +196,8 @@ void Session::deliver(const routing::Delivery& delivery) {
         return;
     }
     // A server's only client slows it down instead.
-    if (client_.queued() > queue_limit(server_->definition().settings) &&
-        (instance_ == nullptr || instance_->relay().router().clients().only() != id_)) {
+    if (client().queued() > queue_limit(server_->definition().settings) &&
+        (instance_ == nullptr || instance_->relay().router().clients.only() != id_)) {
         close_soon(Reason::overflow, {});
         return;
     }
@@ -207,12 +207,12 @@ void Session::deliver(const routing::Delivery& delivery) {
             observers.tell_traffic(*this, telemetry::Traffic::to_client(mcp::scan(text), delivery,
                                                                         server_->loop().now()));
         }
-        if (kind_ != Kind::guest || delivery.is_final) {
-            client_.deliver(delivery);
+        if (!role().prints_logs || delivery.is_final) {
+            client().deliver(delivery);
             return;
         }
-        const auto masked = masked_for_guest(concatenate(delivery.pieces), server_->redactor());
-        client_.deliver({std::array{std::string_view(masked)}, delivery.stream});
+        const auto masked = masked_for_printing(concatenate(delivery.pieces), server_->redactor());
+        client().deliver({std::array{std::string_view(masked)}, delivery.stream});
     });
 }
 
@@ -252,7 +252,7 @@ void Session::close(Reason reason, std::string_view why) {
                                  has_overflowed ? "its client stopped reading" : to_string(reason)),
              .session = id_});
     }
-    client_.on_closed(reason);
+    client().on_closed(reason);
 }
 
 }  // namespace mcpvisor::supervisor

@@ -58,7 +58,7 @@ void Client::ask_something() {
 }
 
 bool Client::can_ask() const {
-    return is_ready_ && is_talking_ && !instance_.relay().is_crowded_by(id_);
+    return is_ready_ && is_talking_ && !instance_.relay().sessions().is_crowded_by(id_);
 }
 
 void Client::flood(unsigned count) {
@@ -124,7 +124,7 @@ void Client::send(std::string line, routing::StreamId stream) {
     const auto cut = world_.below(line.size());
     for (auto bytes : {whole.substr(0, cut), whole.substr(cut)}) {
         while (const auto framed = framer_.next(bytes)) {
-            instance_.relay().from_client(id_, *framed, stream, world_.now);
+            instance_.relay().sessions().receive(id_, *framed, stream, world_.now);
         }
     }
     instance_.settle();
@@ -158,7 +158,7 @@ void Client::finish() {
         while (!questions_.empty()) {
             drop_question(questions_.begin()->first);
         }
-        instance_.relay().finish(id_, world_.now);
+        instance_.relay().sessions().finish(id_, world_.now);
         instance_.settle();
     }
 }
@@ -427,7 +427,7 @@ void Client::check_bounds() const {
     require(load.in_flight <= bounds.in_flight, "bounds", "too many requests are in flight");
     require(load.listens <= bounds.streams, "bounds", "too many listens");
     require(subscriptions_.size() <= bounds.subscriptions, "bounds", "too many subscriptions");
-    if (instance_.relay().is_crowded_by(id_)) {
+    if (instance_.relay().sessions().is_crowded_by(id_)) {
         require(load.maybe_held > bounds.held_bytes, "bounds",
                 "a client is not read, with room to spare");
     } else {

@@ -157,15 +157,16 @@ void Daemon::open_window() {
                  opened.token + " " + opened.version);
     server.windows.insert(&opened);
     slot.windows.emplace(opened.id, &opened);
-    slot.usage.join(false);
-    slot.relay.join(opened.id);
+    slot.usage.join({});
+    slot.relay.sessions().join(opened.id, policy::SessionKind::conversation);
     send(opened, method, params);
 }
 
 void Daemon::send(Window& window, mcp::Method method, const std::string& params) {
     const auto id = std::to_string(++window.last_id);
     window.open[id] = config_.at(window.name).edit;
-    window.slot->relay.from_client(window.id, {mcp::request(id, method, params)}, {}, world_.now);
+    window.slot->relay.sessions().receive(window.id, {mcp::request(id, method, params)}, {},
+                                          world_.now);
 }
 
 void Daemon::call(Window& window) {
@@ -176,9 +177,9 @@ void Daemon::call(Window& window) {
 }
 
 void Daemon::close_window(Window& window) {
-    window.slot->relay.leave(window.id);
+    window.slot->relay.sessions().leave(window.id, {});
     require(window.open.empty(), "one answer", "a request outlived its session");
-    window.slot->usage.leave(false, world_.now);
+    window.slot->usage.leave({}, world_.now);
     window.slot->windows.erase(window.id);
     window.server->windows.erase(&window);
     windows.remove_if([gone = &window](const Window& other) { return &other == gone; });
@@ -258,7 +259,7 @@ void Daemon::review(Server& server) {
             world_.at(due, [] {});
         }
         if (server.is_kept && statuses[at].usage.sessions == 0 && statuses[at].is_unaddressed) {
-            live[at]->relay.greet(last_session_.advance(), world_.now);
+            live[at]->relay.sessions().greet(last_session_.advance(), world_.now);
             live[at]->usage.signature = policy::signature_of(mcp::scan(mcp::own_hello()), true);
         }
     }

@@ -81,7 +81,7 @@ void Files::flood() {
     edit();
 }
 
-void Files::mend() {
+void Files::fix() {
     for (const unsigned part : {0U, 1U}) {
         if (broken_.contains(written_.at(part))) {
             renew(part);

@@ -25,7 +25,7 @@ public:
     void write_data();
     void overflow();
     void flood();
-    void mend();
+    void fix();
 
     // What the supervisor does.
     void watch_anew();

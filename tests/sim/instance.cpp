@@ -45,7 +45,7 @@ void Instance::begin_lazily() {
         profiles_.save({.audience = {era_, is_modern ? "2026-07-28" : ""},
                         .content = verdict().content,
                         .greeting = R"({"capabilities":{"tools":{},"resources":{}}})",
-                        .lists = {{{{tools}}}}});
+                        .lists = {routing::List(routing::tool_list, {{tools}})}});
         sleeps_on_ = verdict().content;
     }
     relay_->begin(world_.now);
@@ -78,18 +78,18 @@ void Instance::files_changed(const watch::Changes& changes) {
     if (verdict().obstacle || verdict().content != sleeps_on_) {
         sleeps_on_.reset();
     }
-    relay_->files_changed(changes, world_.now);
+    relay_->reload().note_changes(changes, world_.now);
     settle();
 }
 
 void Instance::join(Client& client) {
     clients_.emplace(client.id(), &client);
-    relay_->join(client.id(), client.is_guest() ? policy::SessionKind::guest
-                                                : policy::SessionKind::conversation);
+    relay_->sessions().join(client.id(), client.is_guest() ? policy::SessionKind::guest
+                                                           : policy::SessionKind::conversation);
 }
 
 void Instance::leave(Client& client, std::string_view why) {
-    relay_->leave(client.id(), {why});
+    relay_->sessions().leave(client.id(), {why});
     clients_.erase(client.id());
     tasks_.abandon(client.id());
     settle();
@@ -114,7 +114,7 @@ void Instance::check() const {
     require(!is_alive || process_->was_killed() || world_.now <= kill_due_, "nothing left",
             "a tree that should go has not been killed in time");
     const auto is_client = [](const auto& session) { return !session.second->is_guest(); };
-    require(std::cmp_equal(relay_->router().clients().count(),
+    require(std::cmp_equal(relay_->router().clients.count(),
                            std::ranges::count_if(clients_, is_client)),
             "nothing grows", "a session outlived its client");
     for (const auto& [id, client] : clients_) {
@@ -297,7 +297,7 @@ void Instance::take_news(const lifecycle::News& news) {
         }
     }
     if (news.what == What::spawn_failed) {
-        relay_->spawn_failed(news.generation, "no such program", world_.now);
+        relay_->spawn_failed(news.generation, {"no such program"}, world_.now);
     } else {
         relay_->step(news, world_.now);
     }

@@ -73,7 +73,7 @@ public:
         world_.trace("world", "faults cease");
         world_.is_stormy = false;
         run_for(30s);
-        files_.mend();
+        files_.fix();
         for (Instance& instance : instances_) {
             if (instance.relay().machine().is_held_down()) {
                 instance.command(lifecycle::Start{});
@@ -140,7 +140,7 @@ private:
                 return !world_.ignores_discovery || call.request.session ||
                        call.request.method != mcp::Method::discover;
             };
-            require(instance.relay().router().calls().select(is_due).size() <= 1, "nothing grows",
+            require(instance.relay().router().calls.select(is_due).size() <= 1, "nothing grows",
                     "requests other than a health probe were left open");
             const auto blocks = instance.dismantle() - instance.tasks().size();
             require(blocks <= most_relay_blocks, "nothing grows", "the relay has kept memory");

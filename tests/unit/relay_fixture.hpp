@@ -32,14 +32,14 @@ public:
     }
     void client_line(const std::string& line, unsigned number = 1, bool is_outline = false) {
         if (heard_.try_emplace(number).second) {
-            relay.join(SessionId{number});
+            relay.sessions().join(SessionId{number}, policy::SessionKind::conversation);
         }
-        relay.from_client(SessionId{number}, {line, is_outline}, {}, now);
+        relay.sessions().receive(SessionId{number}, {line, is_outline}, {}, now);
         settle();
     }
     void admit_guest(unsigned number) {
         heard_.try_emplace(number);
-        relay.join(SessionId{number}, policy::SessionKind::guest);
+        relay.sessions().join(SessionId{number}, policy::SessionKind::guest);
     }
     void server(const std::string& members) { server_line(expand(members)); }
     void server_line(const std::string& line, bool is_outline = false) {
@@ -76,7 +76,7 @@ public:
         news(What::tree_gone);
     }
     void leave(unsigned number, std::string_view why = {}) {
-        relay.leave(SessionId{number}, {why});
+        relay.sessions().leave(SessionId{number}, {why});
         settle();
     }
     void settle() { deadline = relay.settle(now); }
@@ -94,7 +94,7 @@ public:
     void edit(const std::string& path = "main.js") {
         files.changed = files.judged = files.seen.advance();
         files.content = digest_of(path, files.content);
-        relay.files_changed({{path, now, path == "main.js"}}, now);
+        relay.reload().note_changes({{path, now, path == "main.js"}}, now);
         settle();
     }
     /// Up to the new process's greeting.

@@ -145,7 +145,7 @@ private:
         stuck,
     };
 
-    struct Process {
+    struct Life {
         Instant launched_at{};
         Instant up_since = never;  ///< leaves out a start in progress
         Reason doom = Reason::none;
@@ -199,7 +199,7 @@ private:
     Instant retry_due_ = never;  ///< from when a request may try a failed wake again
     Reason cause_ = Reason::none;
     Generation generation_;
-    Process process_;
+    Life process_;
     Ending ending_;
     unsigned failures_ = 0;
     unsigned delays_ = 0;

@@ -8,15 +8,10 @@
 #include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
 #include "mcpvisor/mcp/method.hpp"
+#include "mcpvisor/routing/role.hpp"
 #include "mcpvisor/watch/verdict.hpp"
 
 namespace mcpvisor::policy {
-
-enum class SessionKind : std::uint8_t {
-    conversation,
-    one_request,  ///< stateless, so with no client to be kept apart from others, or to be logged
-    guest,        ///< see `routing::Clients`
-};
 
 /// What a process becomes by the way that it is first addressed. Sessions that would have made
 /// the same of it can share it.
@@ -36,24 +31,29 @@ struct Signature {
 struct Usage {
     std::optional<Signature> signature{};  ///< unset until a session has claimed it
     std::size_t sessions = 0;
-    std::size_t clients = 0;  ///< the sessions that aren't guests
+    std::size_t clients = 0;  ///< among those; see `routing::Role`
     Instant unused_since{};   ///< `never` while it has a session
     /// Stateless clients have no session between requests, but may count on it until then.
     Instant reserved_until{};
     bool has_had_client = false;
     bool is_retired = false;  ///< it is stopped for good
 
-    void join(bool is_guest) {
+    void join(const routing::Role& role) {
         ++sessions;
-        clients += is_guest ? 0 : 1;
-        has_had_client |= !is_guest;
+        clients += role.is_client ? 1 : 0;
+        has_had_client |= role.is_client;
         unused_since = never;
     }
-    void leave(bool is_guest, Instant now) {
-        clients -= is_guest ? 0 : 1;
+    void leave(const routing::Role& role, Instant now) {
+        clients -= role.is_client ? 1 : 0;
         unused_since = --sessions == 0 ? now : never;
     }
 };
+
+/// What is said of a server that `is_stuck`, after its name.
+inline constexpr std::string_view stuck_words =
+    "has a process that outlives SIGKILL, and won't start again until it is gone; it may be "
+    "another user's, or stuck on a file system";
 
 /// All that others may know of an instance, at one moment. Its views last until the next input.
 struct InstanceStatus {
@@ -86,7 +86,9 @@ struct InstanceStatus {
     watch::Epoch running{};  ///< the files that the latest process took in
 
     lifecycle::Ending ending{};
-    std::string_view last_ending{};   ///< in words
+    std::string_view last_ending{};  ///< in words: the cause, and the fix if we know one
+    std::string_view last_cause{};
+    std::string_view last_fix{};
     std::string_view last_failure{};  ///< as a client would be told it
     std::string_view profile_miss{};  ///< see `Sleeper::miss`
 

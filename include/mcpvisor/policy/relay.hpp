@@ -1,22 +1,23 @@
 #pragma once
 
-#include <map>
+#include <memory>
 #include <string>
-#include <string_view>
 
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/pinned.hpp"
-#include "mcpvisor/policy/call_timeout.hpp"
-#include "mcpvisor/policy/discovery_wait.hpp"
-#include "mcpvisor/policy/dispatcher.hpp"
+#include "mcpvisor/policy/host.hpp"
 #include "mcpvisor/policy/instance_status.hpp"
-#include "mcpvisor/policy/watchdog.hpp"
+#include "mcpvisor/policy/reload.hpp"
+#include "mcpvisor/policy/sessions.hpp"
+#include "mcpvisor/policy/state_reporter.hpp"
 
 namespace mcpvisor::policy {
 
-/// Every decision about one server process and its sessions, with no I/O and no clock. It passes
-/// input to the parts below, and what they decide to the lifecycle.
+/// Drives the lifecycle of one server process after another, with no I/O and no clock: it tells the
+/// `Machine` what has happened and what each policy wants, and carries out the effects.
 ///
-/// Feed it input, then call `settle`; call `settle` again at the deadline that it returns.
+/// Feed input to it, its `sessions` or its `reload`, then call `settle`; call `settle` again at the
+/// deadline that it returns.
 class Relay : Pinned {
 public:
     struct Options {
@@ -28,61 +29,29 @@ public:
     };
 
     Relay(const Options& options, const config::Settings& settings, Host& host);
+    ~Relay();
 
-    // Sessions
-
-    void join(SessionId session, SessionKind kind = SessionKind::conversation);
-    void from_client(SessionId session, const mcp::Line& line, routing::StreamId stream,
-                     Instant now);
-    /// It has sent its last message, but may still read answers, for up to `drainTimeout`.
-    void finish(SessionId session, Instant now);
-    void leave(SessionId session, routing::Abort abort = {});
-
-    struct Move {
-        routing::Router::Move session;
-        std::vector<routing::Request> held;
-        Instant finish_due = never;
-    };
-    /// Whether what `Host::misplaced` said of it still holds.
-    bool is_misplaced(SessionId session) const { return wants_.own_roots == session; }
-    /// The session leaves next, joins another relay, and is given to `move_in` there.
-    Move move_out(SessionId session);
-    void move_in(SessionId session, Move move);
-    /// Fails what it has waiting, as there is nowhere for it to go.
-    void turn_away(SessionId session, std::string_view why);
-
-    /// Whether to stop reading from this session for now.
-    bool is_crowded_by(SessionId session) const {
-        return dispatcher_.held().is_crowded_by(session);
-    }
+    Sessions& sessions() { return sessions_; }
+    const Sessions& sessions() const { return sessions_; }
+    ReloadPolicy& reload() { return reload_; }
 
     // The process
 
     void step(const lifecycle::Input& input, Instant now);
     /// Starts it, unless it is lazy and has a profile.
     void begin(Instant now);
-    /// Greets the process ourselves. A handshake is seen through though its session has left.
-    void greet(SessionId self, Instant now);
-    void spawned(int pid) { reporter_.spawned(pid); }
-    void spawn_failed(Generation generation, std::string why, Instant now);
+    void spawned(int pid);
+    void spawn_failed(Generation generation, Failure why, Instant now);
     /// The process is about to be killed, because of this trouble of our own.
-    void note_fault(std::string what) { reporter_.note_fault(std::move(what)); }
+    void note_fault(std::string what);
     void from_server(const mcp::Line& line, Instant now);
 
-    // Its files and settings
+    // Its settings
 
-    void files_changed(const watch::Changes& changes, Instant now) {
-        reload_.note_changes(changes, now);
-    }
-    /// A command waits for a process that has the changes seen by `needs`.
-    void await_reload(watch::Epoch needs) { reload_.await(needs); }
-    /// The settings have been edited in place, so a process that is wanted is replaced.
+    /// They have been edited in place, so a process that is wanted is replaced.
     void reconfigure(bool is_watched, Instant now);
     /// Its next process is a real one, and no connection to the daemon.
-    void end_proxy() {
-        is_proxy_ = false;
-        reporter_.end_proxy();
-    }
+    void end_proxy();
 
     /// Does all that has become possible, and returns when that will next be so.
     Instant settle(Instant now);
@@ -93,40 +62,29 @@ public:
     const routing::Router& router() const { return router_; }
 
 private:
+    struct Policies;
+
+    void apply_settings(bool is_watched);
     bool may_launch(Instant now) const;
     void perform(lifecycle::Effect effect, Instant now);
     void launch(Instant now);
     void write_off(Instant now);
     void follow_stage(Instant now);
-    void release_held(Instant now);
-    Instant finish_sessions(Instant now);
+    void serve_held(Instant now);
     Instant consider_reload(Instant now);
-    bool can_client_judge_silence() const;
-    Instant consider_discovery(Instant now);
-    Instant consider_calls(Instant now);
     Instant consider_idleness(Instant now);
     Instant consider_health(Instant now);
-    bool is_idle() const { return !router_.is_busy() && dispatcher_.held().empty(); }
+    bool is_idle() const;
 
     const config::Settings& settings_;
     Host& host_;
     bool is_proxy_;
+    routing::ServerLink::Stage stage_{};  ///< that the lifecycle has been told of
     lifecycle::Machine machine_{settings_};
     routing::Router router_;
     ReloadPolicy reload_{settings_, machine_, router_};
-    IdlePolicy idle_{settings_};
-    Jobs jobs_{host_};
-    Watchdog watchdog_{settings_, router_, idle_, jobs_, host_};
-    CallTimeout call_timeout_{settings_, router_};
-    DiscoveryWait discovery_;
-    GuestAccess guests_;
-    Sleeper sleeper_{settings_, machine_, router_, host_};
-    StateReporter reporter_;
-    Dispatcher dispatcher_;
-
-    Wants wants_;                             ///< as of the last look at the held requests
-    routing::ServerLink::Stage stage_{};      ///< that the lifecycle has been told of
-    std::map<SessionId, Instant> finishing_;  ///< and until when each may wait for its answers
+    std::unique_ptr<Policies> policies_;
+    Sessions& sessions_;
 };
 
 }  // namespace mcpvisor::policy

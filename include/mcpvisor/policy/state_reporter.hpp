@@ -1,23 +1,34 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/config/settings.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
-#include "mcpvisor/policy/admission.hpp"
 #include "mcpvisor/policy/host.hpp"
+#include "mcpvisor/policy/instance_status.hpp"
 
 namespace mcpvisor::policy {
 
+/// Why a request is failed without reaching the server.
+enum class Refusal : std::uint8_t {
+    stopped,
+    stuck,
+    obstacle,      ///< its files can't be run
+    last_failure,  ///< no launch is near
+    other_roots,   ///< the single process has another client's
+    timed_out,     ///< `holdTimeout`
+};
+
 /// Puts a lifecycle into words: one event for each change of state, with its cause and its time,
-/// and for each request that fails, the cause and the mend. An event reads on from the server's
+/// and for each request that fails, the cause and the fix. An event reads on from the server's
 /// name.
 class StateReporter {
 public:
-    static constexpr std::string_view stuck =
-        "has a process that outlives SIGKILL, and won't start again until it is gone; it may be "
-        "another user's, or stuck on a file system";
+    static constexpr std::string_view stuck = stuck_words;
 
     StateReporter(std::string name, const lifecycle::Machine& machine,
                   const config::Settings& settings, Host& host, bool is_proxy)
@@ -35,7 +46,7 @@ public:
 
     void spawned(int pid) { pid_ = pid; }
     /// The system's or the server's own words for the failure that comes next.
-    void set_detail(std::string detail) { detail_ = std::move(detail); }
+    void set_detail(Failure detail) { detail_ = std::move(detail); }
     void note_fault(std::string what) { fault_ = std::move(what); }
     void ended(Instant now);
     /// Reports the state, if it is new.
@@ -43,7 +54,14 @@ public:
 
     /// "exited with status 3"
     const std::string& last_ending() const { return last_ending_; }
-    /// The same for a client: with the server's name and last output, and without secrets.
+    /// How that begins and ends. The fix is empty if we know none.
+    std::string_view last_cause() const {
+        return std::string_view(last_ending_).substr(0, cause_size_);
+    }
+    std::string_view last_fix() const {
+        return std::string_view(last_ending_).substr(last_ending_.size() - fix_size_);
+    }
+    /// The ending for a client: with the server's name and last output, and without secrets.
     const std::string& last_failure() const { return last_failure_; }
     /// For the model, after `ended`. Empty for an end that somebody asked for.
     std::string explain_loss() const;
@@ -51,7 +69,7 @@ public:
     std::string explain(Refusal refusal, Duration waited) const;
 
 private:
-    std::string describe_ending() const;
+    Failure describe_ending() const;
     std::string describe_ready(Instant now);
     void report_state(lifecycle::State state, Severity severity, std::string text);
 
@@ -63,9 +81,11 @@ private:
     lifecycle::State state_ = lifecycle::State::stopped;
     Instant restart_began_ = never;
     std::string changes_;
-    std::string detail_;
+    Failure detail_;
     std::string fault_;  ///< of our own, for which this process is killed
     std::string last_ending_;
+    std::size_t cause_size_ = 0;
+    std::size_t fix_size_ = 0;
     std::string last_failure_;
     int pid_ = 0;
     bool was_ready_ = false;

@@ -18,12 +18,12 @@ public:
 
     struct Cancelled {
         SessionId session{};
-        bool is_guests = false;
+        bool is_clients = true;
         bool wants_logs = false;
         Instant expires = never;  ///< set by the next tick
     };
 
-    void add(const Call& call, bool is_guests);
+    void add(const Call& call, bool is_clients);
     void note_progress(CallId id);
     void note_answer(CallId id) { calls_.erase(id); }
     /// The process is gone.

@@ -2,50 +2,54 @@
 
 #include <cstddef>
 #include <map>
-#include <set>
+#include <ranges>
 #include <string>
 #include <string_view>
 
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/routing/outlet.hpp"
+#include "mcpvisor/routing/role.hpp"
 
 namespace mcpvisor::routing {
 
 /// The sessions on one process, and the one way by which anything is said to them.
-///
-/// A guest tries the process by hand. For the other sessions, the clients, it is as if it weren't
-/// there: one that was alone still is.
 class Clients {
 public:
     struct Session {
+        Role role{};
         bool is_mute = false;  ///< it can't answer the server
-        bool is_stateless = false;
         bool has_handshake = false;
         bool is_initialized = false;
         bool has_roots = false;  ///< as a capability
+
+        /// A modern client sends its roots with each call instead.
+        bool gives_process_roots() const { return role.is_client && has_handshake; }
     };
 
     explicit Clients(Outlet& outlet) : outlet_(outlet) {}
 
-    void add(SessionId session);
-    void add_guest(SessionId session);
-    /// Those of its `initialize`. A guest is asked the server's questions only if it declares any.
-    void note_capabilities(SessionId session, std::string_view capabilities) {
-        at(session).has_roots = json::member(capabilities, "roots").starts_with('{');
-        if (is_guest(session)) {
-            at(session).is_mute = capabilities.find(':') == std::string_view::npos;
-        }
-    }
+    void add(SessionId session, const Role& role);
+    /// Those of its `initialize`.
+    void note_capabilities(SessionId session, std::string_view capabilities);
     void remove(SessionId session);
 
     Session& at(SessionId session) { return sessions_.at(session); }
     const Session& at(SessionId session) const { return sessions_.at(session); }
     const std::map<SessionId, Session>& all() const { return sessions_; }
-    const std::set<SessionId>& guests() const { return guests_; }
     bool contains(SessionId session) const { return sessions_.contains(session); }
-    bool is_guest(SessionId session) const { return guests_.contains(session); }
-    /// Not counting guests.
-    std::size_t count() const { return sessions_.size() - guests_.size(); }
+    const Role& role_of(SessionId session) const { return at(session).role; }
+    /// Whose model reads its result. Sessions of one request each count as one.
+    SessionId reader_of(const Request& request) const {
+        return role_of(request.session).is_stateless ? SessionId{} : request.session;
+    }
+
+    // Only the sessions that are clients: one that was alone still is beside any other.
+
+    auto each() const {
+        return std::views::filter(sessions_,
+                                  [](const auto& entry) { return entry.second.role.is_client; });
+    }
+    std::size_t count() const { return count_; }
     /// None unless there is exactly one.
     SessionId only() const;
 
@@ -70,7 +74,7 @@ public:
 private:
     Outlet& outlet_;
     std::map<SessionId, Session> sessions_;
-    std::set<SessionId> guests_;          ///< among the sessions
+    std::size_t count_ = 0;
     std::map<SessionId, Strings> early_;  ///< for each that is yet to be welcomed
 };
 

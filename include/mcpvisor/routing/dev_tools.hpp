@@ -5,31 +5,27 @@
 #include <set>
 #include <string>
 
-#include "mcpvisor/base/digest.hpp"
-#include "mcpvisor/routing/server_link.hpp"
+#include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/routing/list_cache.hpp"
 
 namespace mcpvisor::routing {
 
 /// `dev`: brings a server's latest tools to a model whose client never lists them again. It adds
 /// two tools that never change, and names what has changed in the next result. No host can filter
 /// those, so it keeps from the model the tools that MCP Apps reserves for an app.
-class DevTools {
+class DevTools final : ListCache::Reader, Pinned {
 public:
-    DevTools(Outlet& outlet, ServerLink& server) : outlet_(outlet), server_(server) {}
+    DevTools(Outlet& outlet, ListCache& cache) : outlet_(outlet), cache_(cache) {
+        cache_.add(*this);
+    }
+    ~DevTools() { cache_.remove(*this); }
 
-    /// A handshake's result, with tools on offer.
-    static std::string advertise(std::string result);
-
-    /// The tools may have changed.
-    void outdate() { is_outdated_ = true; }
-    void launched();
     void forget(SessionId session) { told_.erase(session); }
 
-    /// Whether a call can go. If not, the tools are being fetched, for a short while at most.
-    bool prepare_for(const Request& request, const mcp::Message& call, Instant now);
-    void note_page(const Call& call, const mcp::Message& answer);
-    Instant deadline() const { return fetch_.deadline; }
-    void tick(Instant now);
+    /// Fetches the tools, if they may have changed.
+    void refresh_for(const Request& request, const mcp::Message& call, Instant now);
+    /// Until then, a call had better wait for them.
+    Instant expected_by() const { return is_awaited_ ? expected_by_ : Instant{}; }
 
     bool is_app_only(std::string_view quoted_name) const {
         return app_only_.contains(json::unquote(quoted_name));
@@ -46,39 +42,39 @@ public:
                                      std::string_view result);
 
 private:
-    using Digests = std::map<std::string, Digest>;
-
     /// What a session's model knows of the tools.
     struct Knowledge {
-        Digests tools{};
+        Catalog tools{};
         bool is_whole = false;
     };
-    struct Fetch {
-        CallId awaited{};
-        Instant deadline = never;
-        Strings tools{};
-        std::size_t size = 0;
-    };
+
+    void on_launch() override;
+    void on_fetched(const ListCache::Fetched& fetched, Instant now) override;
+    void on_listed(const mcp::ListKind& kind, const Call& call,
+                   const mcp::Message& answer) override;
+    void on_announced(const mcp::ListKind& kind) override { is_outdated_ |= &kind == &tool_list; }
 
     bool is_ours(std::string_view quoted_name, std::string_view tool) const;
     std::string explain_unlisted() const;
     std::string explain_refusal(const mcp::Message& call) const;
-    void note_names(std::string_view page);
+    void note_name(std::string name);
     std::string take_news(SessionId reader);
 
     Outlet& outlet_;
-    ServerLink& server_;
-    Strings tools_;                   ///< as of the latest fetch
-    Digests digests_;                 ///< of those that are for the model
+    ListCache& cache_;
+    List tools_;                      ///< the latest that didn't fail
+    Catalog for_model_;               ///< among those
     std::set<std::string> app_only_;  ///< the names of the rest
     Strings shadowed_;                ///< our tools that the server has itself
     std::map<SessionId, Knowledge> told_;
-    Fetch fetch_;
-    Instant fetched_at_{};  ///< when the latest was begun
     bool is_outdated_ = true;
-    bool is_known_ = false;
-    bool was_late_ = false;  ///< the latest fetch, which nobody has been given yet
-    std::string error_;      ///< with which it ended
+
+    // Of our latest fetch:
+    Instant asked_at_{};
+    Instant expected_by_{};
+    bool is_awaited_ = false;
+    bool was_late_ = false;  ///< and nobody has been given it yet
+    std::string error_;
 };
 
 }  // namespace mcpvisor::routing

@@ -26,7 +26,13 @@ public:
     void assume_modern(const mcp::Message& request);
     /// A client has sent `notifications/initialized`, perhaps ahead of the server's answer.
     void confirm() { is_confirmed_ = true; }
-    bool is_confirmed() const { return is_confirmed_; }
+    /// A client has sent more than a probe.
+    void fix_era() { is_era_fixed_ = true; }
+    /// Whether clients are past their greeting. Until then, a list would come too early for a
+    /// legacy server, or fix an era that is still open.
+    bool is_settled() const {
+        return is_legacy() ? is_confirmed_ : is_era_fixed_ && era() == mcp::Era::modern;
+    }
 
     /// Those of the accepted `initialize`.
     const std::string& params() const { return std::get<Legacy>(client_).params; }
@@ -51,6 +57,7 @@ private:
 
     std::variant<std::monostate, Legacy, Modern> client_;
     bool is_confirmed_ = false;
+    bool is_era_fixed_ = false;
     std::string result_;
     std::string version_;
 };

@@ -1,29 +1,35 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <optional>
 #include <string>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/routing/list_cache.hpp"
 #include "mcpvisor/routing/listens.hpp"
-#include "mcpvisor/routing/profile_recorder.hpp"
 
 namespace mcpvisor::routing {
 
-/// What clients hold of the server's lists, and when they are told to look again. A needless
-/// announcement can cost a client its prompt cache, so a list is compared before it is announced.
-class ListChanges {
+/// Clients are told that a list has changed when the server says so, or when a new process may have
+/// changed it and we can't show that it is the same as theirs.
+///
+/// `review` says when it may have. A needless announcement can cost a client its prompt cache,
+/// which is why we compare at all.
+class ListChanges final : ListCache::Reader, Pinned {
 public:
-    /// What one session may hold of the lists.
+    /// What one session holds of the lists.
     struct Held {
+        Lists announceable{};
         Lists requested{};
-        std::array<std::optional<Digest>, mcp::list_kinds.size()> digests{};  ///< where known
+        PerList<std::optional<Digest>> digests{};  ///< where known
     };
 
-    ListChanges(Clients& clients, ProfileRecorder& recorder, Listens& listens,
-                const Handshake& handshake)
-        : clients_(clients), recorder_(recorder), listens_(listens), handshake_(handshake) {}
+    ListChanges(Clients& clients, ListCache& cache, Listens& listens, const Handshake& handshake)
+        : clients_(clients), cache_(cache), listens_(listens), handshake_(handshake) {
+        cache_.add(*this);
+    }
+
+    // What clients hold
 
     /// A handshake's result, saying that each list may change. Clients ignore announcements
     /// unless the server said that it makes them.
@@ -32,27 +38,23 @@ public:
     void note_handshake(SessionId session, std::string_view result);
     /// It has asked for the list, so the next change is news again.
     void note_request(SessionId session, const mcp::ListKind& kind);
-    void note_answer(const Call& call, const mcp::Message& answer, Instant now);
-    void note_lost(const Call& call, Instant now);
-    /// It has been given a list that isn't the server's, so the next process is announced.
-    void note_stand_in(SessionId session, const mcp::ListKind& kind) {
-        note_request(session, kind);
-        mixed_.set(kind.index());
-    }
+    /// It has been given a list of our own making.
+    void note_made_up(SessionId session, const mcp::ListKind& kind);
+    /// Their lists come from a profile, which the next process need not agree with.
+    void note_stored() { are_foreign_ = true; }
     Held held_by(SessionId session) const;
-    /// It comes from another process, and is told of each list that isn't known to be the same
-    /// here. If this one is yet to start, the `review` compares them.
+    /// It comes from another process, so this one is new to it. If this one is yet to start, its
+    /// `review` compares the lists.
     void adopt(SessionId session, const Held& held, bool is_yet_to_start);
     void forget(SessionId session) { sessions_.erase(session); }
 
-    /// The server itself has announced a change.
-    void note_announcement(const mcp::ListKind& kind);
-    /// Whether to pass that on to this session.
-    bool is_news(SessionId session, const mcp::ListKind& kind, Instant now);
+    // Telling them
 
+    /// Whether to pass the server's own announcement on to this session.
+    bool is_news(SessionId session, const mcp::ListKind& kind, Instant now);
     void launched(bool is_successor);
-    /// A successor has been greeted. `may_differ`: it may have read an edit, as even after a crash.
-    void review(bool is_reload, bool may_differ, Instant now);
+    /// A successor has been greeted.
+    void review(bool is_reload, bool is_watched, Instant now);
     /// When a restart last made us announce something.
     Instant last_announcement() const { return last_announcement_; }
 
@@ -62,20 +64,31 @@ private:
         Lists requested{};
         Lists told{};  ///< that these have changed, and it hasn't looked since
     };
+    /// The clients' copy of one list.
+    struct Copy {
+        std::optional<Digest> digest{};    ///< known only for a list of one page
+        std::optional<Digest> expected{};  ///< of the new process's, while that is fetched
+        bool was_listed = false;
+        bool is_mixed = false;    ///< they may hold different versions, or one of our making
+        bool is_dynamic = false;  ///< the process has changed the list while it ran
+    };
 
+    void on_fetched(const ListCache::Fetched& fetched, Instant now) override;
+    void on_listed(const mcp::ListKind& kind, const Call& call,
+                   const mcp::Message& answer) override;
+    void on_announced(const mcp::ListKind& kind) override;
+
+    bool begin_comparison(const mcp::ListKind& kind, bool is_worth_a_request);
     bool matters(const mcp::ListKind& kind) const;
     void announce(const mcp::ListKind& kind, Instant now);
 
     Clients& clients_;
-    ProfileRecorder& recorder_;
+    ListCache& cache_;
     Listens& listens_;
     const Handshake& handshake_;
     std::map<SessionId, Session> sessions_;
-    std::array<std::optional<Digest>, mcp::list_kinds.size()> listed_;
-    std::map<CallId, Digest> expected_;  ///< of the lists that we fetch to compare
-    Lists ever_listed_;
-    Lists mixed_;    ///< clients may hold different versions of these
-    Lists dynamic_;  ///< the process itself has changed these
+    PerList<Copy> copies_;
+    bool are_foreign_ = false;  ///< the copies are from a profile, or another instance's process
     Instant last_announcement_{};
     Instant coalesce_until_{};
 };

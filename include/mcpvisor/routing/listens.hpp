@@ -1,17 +1,14 @@
 #pragma once
 
-#include <bitset>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "mcpvisor/routing/clients.hpp"
+#include "mcpvisor/routing/list.hpp"
 #include "mcpvisor/routing/server_link.hpp"
 
 namespace mcpvisor::routing {
-
-/// One bit for each of `mcp::list_kinds`.
-using Lists = std::bitset<mcp::list_kinds.size()>;
 
 /// Modern clients' `subscriptions/listen` requests, from their acknowledgement on. They stay open
 /// through a restart, and each new process is sent them again.

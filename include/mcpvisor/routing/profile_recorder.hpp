@@ -1,72 +1,70 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <optional>
 
+#include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/routing/list_cache.hpp"
 #include "mcpvisor/routing/profile.hpp"
-#include "mcpvisor/routing/server_link.hpp"
 
 namespace mcpvisor::routing {
 
-/// Asks each new process for its lists, ahead of its first call, and makes a `Profile` of them.
-class ProfileRecorder {
+/// Makes a `Profile` of each new process, from the lists that it has ahead of its first call.
+class ProfileRecorder final : ListCache::Reader, Pinned {
 public:
-    ProfileRecorder(ServerLink& server, const Handshake& handshake)
-        : server_(server), handshake_(handshake) {}
+    ProfileRecorder(const ServerLink& server, ListCache& cache, const Handshake& handshake)
+        : server_(server), cache_(cache), handshake_(handshake) {
+        cache_.add(*this);
+    }
 
     /// The latest that is known; null if there is none.
     const Profile* profile() const { return profile_ ? &*profile_ : nullptr; }
-    /// Takes a stored one for that.
-    void adopt(std::optional<Profile> profile) { profile_ = std::move(profile); }
+    /// Takes a stored one for that, and seeds the cache with it.
+    void adopt(std::optional<Profile> profile);
     /// Whether it has changed since the last time, and is whole enough to store.
     bool take_news();
 
     /// `content` is that of its files, if it is to be recorded.
     void launched(std::optional<Digest> content);
-    /// The process can be asked now. It does nothing a second time.
+    /// Asks for the lists, if the process can be asked now and hasn't been.
     void begin();
-    void note_call(CallId id) { process_.last_call = id; }
+    void note_call(CallId id);
     void note_roots_request();
-    /// The request for the first page of a list, which is made now unless it is under way.
-    CallId first_page(const mcp::ListKind& kind);
 
     /// Whether its latest list of tools failed or was empty, and no call has come since it was
     /// asked.
-    bool is_uncallable() const { return process_.toolless_list > process_.last_call; }
-    /// Whether `note_answer` will tell if this list has changed.
-    bool is_comparing(const mcp::ListKind& kind) const;
-    /// Returns true if that ends a list which differs from the profile before.
-    bool note_answer(const Call& call, const mcp::Message& answer);
-    void note_announcement(const mcp::ListKind& kind);
+    bool is_uncallable() const { return recording_.toolless_list > recording_.last_call; }
 
 private:
-    struct Fetch {
-        CallId awaited{};
-        Profile::Pages pages{};
-        std::size_t size = 0;
-        bool follows_call = false;
-    };
-    struct Process {
+    /// Of one process.
+    struct Recording {
         std::optional<Digest> content{};
-        std::array<Fetch, mcp::list_kinds.size()> fetches{};
+        Lists awaited{};
         /// The lists of the profile before, until this process is found to have the same.
-        std::array<Profile::Pages, mcp::list_kinds.size()> before{};
+        PerList<std::optional<Digest>> unmatched{};
         unsigned announcements = 0;
         bool has_begun = false;
+        CallId first_call{};
         CallId last_call{};
         CallId toolless_list{};
     };
 
-    bool was_called() const { return static_cast<bool>(process_.last_call); }
-    void fetch(const mcp::ListKind& kind);
-    void note_clients_answer(const Call& call, const mcp::Message& answer);
-    bool finish(const mcp::ListKind& kind, Fetch fetch);
+    void on_fetched(const ListCache::Fetched& fetched, Instant now) override;
+    void on_listed(const mcp::ListKind& kind, const Call& call,
+                   const mcp::Message& answer) override;
+    void on_announced(const mcp::ListKind& kind) override;
 
-    ServerLink& server_;
+    bool is_recording() const { return recording_.has_begun && profile_; }
+    bool was_called() const { return static_cast<bool>(recording_.first_call); }
+    bool is_whole() const;
+    bool may_still_learn(const mcp::ListKind& kind) const;
+    void fetch(const mcp::ListKind& kind);
+    void record(const mcp::ListKind& kind, List list);
+
+    const ServerLink& server_;
+    ListCache& cache_;
     const Handshake& handshake_;
     std::optional<Profile> profile_;
-    Process process_;
+    Recording recording_;
     bool has_news_ = false;
 };
 

@@ -47,8 +47,8 @@ struct Request {
     bool awaits_task = false;      ///< a task is the only result that its client would take
     bool is_continuation = false;  ///< see `Continuations`
     bool is_from_server = false;
-    bool is_apps = false;            ///< a call to a tool that is not for a model
-    bool is_unwrapped = false;       ///< from a `mcpvisor_call`
+    bool is_verbatim = false;        ///< no model reads its result, so nothing is added to that
+    bool is_unwrapped = false;       ///< it was made of a call to another tool
     std::unique_ptr<Notes> notes{};  ///< only while spans or a trace are on
 
     bool is_notification() const { return id.empty(); }

@@ -30,11 +30,13 @@ public:
 
     void launched();
     /// Its stdin is closed, and what it says as it goes is not for clients to hear.
-    void close() { process_.is_closed = true; }
+    void close() { progress_.is_closed = true; }
     void lost();
 
-    Stage stage() const { return process_.stage; }
-    bool is_closed() const { return process_.is_closed; }
+    Stage stage() const { return progress_.stage; }
+    bool is_closed() const { return progress_.is_closed; }
+    /// It is there to be greeted, or has been.
+    bool is_open() const;
     bool takes_messages() const;
 
     void send(Pieces pieces);
@@ -58,8 +60,8 @@ public:
     }
 
     /// The first request, until it is answered. Meanwhile nothing else is sent.
-    CallId greeting() const { return process_.greeting; }
-    void await_greeting(CallId id) { process_.greeting = id; }
+    CallId greeting() const { return progress_.greeting; }
+    void await_greeting(CallId id) { progress_.greeting = id; }
     /// Greets it as the clients did.
     void greet();
     /// Sends `notifications/initialized`, once for each handshake.
@@ -68,22 +70,22 @@ public:
     /// Returns true if that was the greeting, and the process now takes messages.
     bool answered(CallId id);
     void refused(std::string why);
-    const std::string& refusal() const { return process_.refusal; }
+    const std::string& refusal() const { return progress_.refusal; }
 
     bool is_greeting_by_discovery() const;
     Discovery discovery() const { return discovery_; }
     void note_discovery(Discovery discovery) { discovery_ = discovery; }
 
     /// It has yet to be told `initialized`, and until then takes only pings.
-    bool awaits_confirmation() const { return handshake_.is_legacy() && !process_.is_confirmed; }
+    bool awaits_confirmation() const { return handshake_.is_legacy() && !progress_.is_confirmed; }
 
     /// Asks for a sign of life.
     void probe();
-    bool has_probed() const { return static_cast<bool>(process_.probes.first); }
-    bool is_probe_unanswered() const { return calls_.contains(process_.probes.last); }
-    bool answers_probes() const { return process_.probes.is_any_answered; }
+    bool has_probed() const { return static_cast<bool>(progress_.probes.first); }
+    bool is_probe_unanswered() const { return calls_.contains(progress_.probes.last); }
+    bool answers_probes() const { return progress_.probes.is_any_answered; }
     /// It has answered what came after a probe, but no probe.
-    bool ignores_probes() const { return !answers_probes() && process_.probes.is_overtaken; }
+    bool ignores_probes() const { return !answers_probes() && progress_.probes.is_overtaken; }
 
 private:
     struct Probes {
@@ -92,7 +94,7 @@ private:
         bool is_any_answered = false;
         bool is_overtaken = false;
     };
-    struct Process {
+    struct Progress {
         Stage stage = Stage::absent;
         CallId greeting{};
         Probes probes{};
@@ -106,7 +108,7 @@ private:
     Outlet& outlet_;
     CallTable& calls_;
     const Handshake& handshake_;
-    Process process_;
+    Progress progress_;  ///< with the current process
     Discovery discovery_ = Discovery::unknown;
 };
 

@@ -49,7 +49,9 @@ public:
 
     void respond(SessionId session, const mcp::Message& response, Instant now);
     void report_progress(SessionId session, const mcp::Message& progress);
-    /// It can no longer answer.
+    /// It will send nothing more, so it can't answer.
+    void mute(SessionId session);
+    /// Those that it has been asked.
     void refuse_all(SessionId session, std::string_view why);
 
     /// A session that moves may yet answer what another process asked it, under those ids.

@@ -37,12 +37,12 @@ public:
 
     // From clients
 
-    /// Begins to learn what `match` needs to know.
-    void prepare_for(const Request& request, Instant now) {
-        if (is_expected_ && depends_on_roots(request)) {
-            find_out(request, now);
-        }
+    /// Whether the server is known to ask for roots, and they bear on this request.
+    bool matter_to(const Request& request) const {
+        return is_expected_ && depends_on_roots(request);
     }
+    /// For such a request: begins to learn what `match` needs to know.
+    void find_out(const Request& request, Instant now);
     /// Returns false if the response is to a question that wasn't ours.
     bool take_answer(SessionId session, const mcp::Message& response);
     /// Its roots have changed. Returns whether the server should be told.
@@ -82,7 +82,6 @@ private:
     enum class Stage : std::uint8_t { unasked, asking, given };
 
     static bool depends_on_roots(const Request& request);
-    void find_out(const Request& request, Instant now);
     void ask(SessionId session, StreamId stream, Instant now);
     void learn(SessionId session, Digest roots);
     void review_deadline();

@@ -17,7 +17,7 @@ class StrayOutput {
 public:
     StrayOutput(Outlet& outlet, const CallTable& calls) : outlet_(outlet), calls_(calls) {}
 
-    /// Returns the answer in it, mended, if there is no doubt of it.
+    /// Returns the answer in it, fixed, if there is no doubt of it.
     std::optional<std::string> take(const mcp::Message& message, Instant now);
     /// A doubtful answer is kept back for a moment, in case a proper one follows.
     std::optional<std::string> take_due(Instant now);

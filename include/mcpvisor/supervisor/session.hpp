@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <optional>
 #include <string>
@@ -8,31 +7,13 @@
 
 #include "mcpvisor/io/loop.hpp"
 #include "mcpvisor/mcp/message.hpp"
-#include "mcpvisor/policy/instance_status.hpp"
+#include "mcpvisor/policy/sessions.hpp"
 #include "mcpvisor/supervisor/endpoint.hpp"
 
 namespace mcpvisor::supervisor {
 
 class Instance;
 class Server;
-
-/// The far end of a session, as its transport presents it. Nothing here may call the session.
-class Client {
-public:
-    virtual void deliver(const routing::Delivery& delivery) = 0;
-    /// Bytes delivered that it has yet to take.
-    virtual std::size_t queued() const = 0;
-    /// One that can't be paused is refused instead, when too much is waiting.
-    virtual bool can_pause() const { return true; }
-    virtual void pause(bool /*paused*/) {}
-    /// Its server is going for good. Calls in flight may finish; new ones will fail.
-    virtual void on_closing(Reason /*reason*/) {}
-    /// The last call. Destroy the session with `Loop::dispose`.
-    virtual void on_closed(Reason reason) = 0;
-
-protected:
-    ~Client() = default;
-};
 
 /// One client's conversation with a server, whatever carries it. Its first request decides which
 /// of the server's instances it gets. An exception in its work closes it.
@@ -60,7 +41,7 @@ public:
     void finish();
     /// The one way out, which does nothing a second time. Open requests are told `why`, if given.
     void close(Reason reason, std::string_view why = {});
-    void warn_of_closing(Reason reason) { client_.on_closing(reason); }
+    void warn_of_closing(Reason reason) { client().on_closing(reason); }
 
     /// What is thrown in it closes the session.
     io::Scope scope() const { return faults_.scope(); }
@@ -69,7 +50,7 @@ public:
     Server* server() const { return server_; }
     Instance* instance() const { return instance_; }
     /// It is the client of a `run`, whose process is the only one.
-    bool is_owner() const { return is_attached_ && kind_ != Kind::guest; }
+    bool is_owner() const { return is_attached_ && role().is_client; }
     bool is_open() const { return server_ != nullptr; }
 
     /// Who it is, for `status`.
@@ -78,8 +59,6 @@ public:
 
 private:
     void deliver(const routing::Delivery& delivery) override;
-    std::size_t queued() const override { return client_.queued(); }
-    void pause(bool paused) override { client_.pause(paused); }
     void close_soon(Reason reason, std::string why) override;
     void move_soon() override { move_.schedule(); }
 
@@ -91,7 +70,6 @@ private:
     void detach(routing::Abort abort);
 
     Server* server_;
-    Client& client_;
     std::string workspace_;
     Kind kind_;
     io::FaultBoundary faults_;

@@ -4,6 +4,7 @@ sources += files(
     'guest_test.cpp',
     'health_test.cpp',
     'lifecycle_test.cpp',
+    'list_test.cpp',
     'loss_test.cpp',
     'mcp_test.cpp',
     'policy_test.cpp',

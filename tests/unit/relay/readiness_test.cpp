@@ -154,7 +154,7 @@ struct Calling : Bench {
     }
 };
 
-TEST_CASE_FIXTURE(Calling, "an answer without jsonrpc is mended") {
+TEST_CASE_FIXTURE(Calling, "an answer without jsonrpc is fixed") {
     server_line(R"({"id":)" + last_id + R"(,"result":{}})");
     CHECK(heard() == "'id':1,'result':{}");
     CHECK(reports == Has{"without \"jsonrpc\""});

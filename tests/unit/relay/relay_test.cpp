@@ -126,7 +126,7 @@ TEST_CASE_FIXTURE(Bench, "a change during the first start doesn't hold the hands
     CHECK(state() == State::stopping);
 }
 
-TEST_CASE_FIXTURE(Bench, "a start that fails is tried again for a request if an edit may mend it") {
+TEST_CASE_FIXTURE(Bench, "a start that fails is tried again for a request if an edit may fix it") {
     client("'id':0,'method':'initialize'");
     files.seen.advance();
     exit(1);
@@ -223,7 +223,7 @@ TEST_CASE_FIXTURE(Bench, "a cancelled request gets no answer, whether held or se
 TEST_CASE_FIXTURE(Bench, "after EOF a client's requests get drainTimeout, then an error") {
     shake_hands();
     client(call);
-    relay.finish(SessionId{1}, now);
+    relay.sessions().finish(SessionId{1}, now);
     settle();
     server("'id':0,'method':'roots/list'");
     CHECK(sent() == Has{"'id':0,'error'"});
@@ -256,11 +256,11 @@ TEST_CASE_FIXTURE(Bench, "what can't be taken is answered or logged, in both dir
 TEST_CASE_FIXTURE(Bench, "a client with too much waiting is no longer read") {
     client("'id':0,'method':'initialize'");
     client(call);
-    CHECK_FALSE(relay.is_crowded_by(SessionId{1}));
+    CHECK_FALSE(relay.sessions().is_crowded_by(SessionId{1}));
     client_line(R"({"jsonrpc":"2.0","method":"a","x":")" + std::string(8 << 20, 'x') + "\"}");
-    CHECK(relay.is_crowded_by(SessionId{1}));
+    CHECK(relay.sessions().is_crowded_by(SessionId{1}));
     wait(50s);
-    CHECK_FALSE(relay.is_crowded_by(SessionId{1}));
+    CHECK_FALSE(relay.sessions().is_crowded_by(SessionId{1}));
 }
 
 TEST_CASE_FIXTURE(Bench, "idleStop counts from the last work, and the next request wakes it") {

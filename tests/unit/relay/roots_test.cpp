@@ -12,7 +12,7 @@ const std::string roots_changed = "'method':'notifications/roots/list_changed'";
 struct Rooted : Bench {
     void open(unsigned number) {
         client("'id':0,'method':'initialize','params':{'capabilities':{'roots':{}}}", number);
-        if (relay.router().server().greeting()) {
+        if (relay.router().server.greeting()) {
             reply("{'capabilities':{'tools':{}}}");
         }
         client("'method':'notifications/initialized'", number);
@@ -27,12 +27,14 @@ struct Rooted : Bench {
         const auto begin = all.rfind("'id':", end);
         client(all.substr(begin, end - begin) + ",'result':{'roots':['" + root + "']}", number);
     }
-    bool is_misplaced(unsigned number) const { return relay.is_misplaced(SessionId{number}); }
+    bool is_misplaced(unsigned number) const {
+        return relay.sessions().is_misplaced(SessionId{number});
+    }
     void move(unsigned number, Rooted& there) {
-        auto move = relay.move_out(SessionId{number});
+        auto move = relay.sessions().move_out(SessionId{number});
         leave(number, "moved");
         there.client("'id':'nothing','result':{}", number);  // which joins it
-        there.relay.move_in(SessionId{number}, std::move(move));
+        there.relay.sessions().move_in(SessionId{number}, std::move(move));
         there.settle();
     }
 };

@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(Shared, "what is undone for a client that has left awaits no a
     forget();
     leave(1);
     CHECK(sent() == Has{"resources/unsubscribe", "'level':'error'"});
-    CHECK(relay.router().calls().size() == 0);
+    CHECK(relay.router().calls.size() == 0);
 }
 
 TEST_CASE_FIXTURE(Bench, "a start goes on when its client gives up, so that a retry succeeds") {

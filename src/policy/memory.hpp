@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "jobs.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/config/settings.hpp"
-#include "mcpvisor/policy/jobs.hpp"
 #include "mcpvisor/routing/router.hpp"
 
 namespace mcpvisor::policy {
@@ -37,7 +37,7 @@ public:
     std::size_t size() const { return process_.size; }
 
 private:
-    struct Process {
+    struct Weight {
         Instant ready_at = never;
         Instant weighed_at{};
         std::size_t size = 0;
@@ -61,7 +61,7 @@ private:
     const routing::Router& router_;
     Jobs& jobs_;
     const Host& host_;
-    Process process_;
+    Weight process_;
     bool was_last_uncalled_ = false;  ///< the process before, and over the limit
 };
 

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "idle.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/config/settings.hpp"
-#include "mcpvisor/policy/idle.hpp"
 #include "mcpvisor/routing/router.hpp"
 
 namespace mcpvisor::policy {
@@ -25,7 +25,7 @@ public:
 
     HealthPolicy(const config::Settings& settings, const routing::Router& router,
                  const IdlePolicy& idle)
-        : settings_(settings), router_(router), server_(router.server()), idle_(idle) {}
+        : settings_(settings), router_(router), server_(router.server), idle_(idle) {}
 
     void note_launch() { process_ = {}; }
     /// Returns true if it had been unresponsive.
@@ -46,7 +46,7 @@ public:
     bool is_unresponsive() const { return process_.is_unresponsive; }
 
 private:
-    struct Process {
+    struct Signs {
         // Of the present silence:
         Instant awaited_since = never;  ///< while a request is in flight, or was given up
         Instant doubted_at = never;
@@ -59,7 +59,7 @@ private:
     };
 
     /// Until then, anything but a discovery would fix its era.
-    bool is_greeted() const { return router_.handshake().era() != mcp::Era::unknown; }
+    bool is_greeted() const { return router_.handshake.era() != mcp::Era::unknown; }
     bool may_list() const { return is_greeted() && !server_.awaits_confirmation(); }
     Instant routine_due(bool is_idle) const;
     Instant probe_due() const;
@@ -71,7 +71,7 @@ private:
     const routing::Router& router_;
     const routing::ServerLink& server_;
     const IdlePolicy& idle_;
-    Process process_;
+    Signs process_;
 };
 
 }  // namespace mcpvisor::policy

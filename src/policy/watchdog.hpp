@@ -2,10 +2,10 @@
 
 #include <optional>
 
+#include "health.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
-#include "mcpvisor/policy/health.hpp"
 #include "mcpvisor/policy/host.hpp"
-#include "mcpvisor/policy/memory.hpp"
+#include "memory.hpp"
 
 namespace mcpvisor::policy {
 

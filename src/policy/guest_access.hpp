@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <set>
-#include <utility>
 
-#include "mcpvisor/base/id.hpp"
+#include "hold_queue.hpp"
+#include "mcpvisor/policy/host.hpp"
+#include "mcpvisor/routing/router.hpp"
 
 namespace mcpvisor::policy {
 
@@ -13,28 +14,30 @@ namespace mcpvisor::policy {
 /// replaced, and the guests sent away.
 class GuestAccess {
 public:
-    void note_greeted_by_guest() { state_ = State::greeted_by_guest; }
+    GuestAccess(routing::Router& router, Host& host) : router_(router), host_(host) {}
+
     /// While it is, no client may have the process.
     bool is_greeted_by_guest() const { return state_ == State::greeted_by_guest; }
+    bool must_guest_wait(SessionId guest, const HoldQueue& held) const;
+
+    /// Before anything goes to the process for this session.
+    void note_sender(SessionId session);
     void note_replacing() { state_ = State::replacing; }
-    /// At each launch. Returns true if this process is the replacement, which these guests may not
-    /// use.
-    bool note_launch(const std::set<SessionId>& guests) {
-        if (state_ != State::replacing) {
-            return false;
-        }
-        state_ = State::open;
-        evicted_ = guests;
-        return true;
-    }
-    bool is_evicted(SessionId guest) const { return evicted_.contains(guest); }
+    void note_launch();
     void forget(SessionId session) { evicted_.erase(session); }
 
 private:
     enum class State : std::uint8_t { open, greeted_by_guest, replacing };
 
+    bool is_guest(SessionId session) const { return !router_.clients.role_of(session).is_client; }
+    bool is_ungreeted() const {
+        return router_.server.stage() == routing::ServerLink::Stage::unaddressed;
+    }
+
+    routing::Router& router_;
+    Host& host_;
     State state_ = State::open;
-    std::set<SessionId> evicted_;
+    std::set<SessionId> evicted_;  ///< sent away, and yet to leave
 };
 
 }  // namespace mcpvisor::policy

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "mcpvisor/config/settings.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
@@ -15,16 +15,14 @@ namespace mcpvisor::policy {
 /// profiles outlast the supervisor; with `idleStop` alone, only the process.
 class Sleeper {
 public:
-    enum class Outcome : std::uint8_t { needs_process, awaits_verdict, answered };
-
     Sleeper(const config::Settings& settings, const lifecycle::Machine& machine,
             routing::Router& router, Host& host)
         : settings_(settings), machine_(machine), router_(router), host_(host) {}
 
-    /// Whether any request may be answered now.
-    bool is_on_duty() const { return machine_.is_asleep() && may_sleep(); }
-    /// Moves from a request that it answers.
-    Outcome offer(routing::Request& request, const mcp::Message& message, Instant now);
+    /// Whether it is asleep, and a profile could hold the answer.
+    bool may_answer(const routing::Request& request) const;
+    /// For such a request, which it moves from. Returns false if that needs the process after all.
+    bool answer(routing::Request& request, const mcp::Message& message, Instant now);
 
     /// It is wanted, but no client has asked for anything yet.
     void stand_by() { is_standing_by_ = true; }
@@ -47,7 +45,7 @@ private:
     std::vector<Profile> load_fitting();
     const Profile* profile_for(const routing::Request& request, const mcp::Message& message);
     bool refuses_probe(const mcp::Message& probe);
-    std::optional<Profile::Answer> answer_in(const Profile& profile,
+    std::optional<routing::Answer> answer_in(const Profile& profile,
                                              const mcp::Message& message) const;
     void note_miss(std::string why);
     void save();
