@@ -3,14 +3,19 @@
 #include "mcpvisor/base/path.hpp"
 
 namespace mcpvisor {
+namespace {
+
+constexpr std::string_view default_search_path = "/usr/local/bin:/usr/bin:/bin";
+
+}  // namespace
 
 std::optional<std::string> find_program(const Disk& disk, const std::string& command,
                                         const std::string& folder, const Environment& environment) {
-    if (contains(command, "/")) {
+    if (path::has_folder(command)) {
         return path::resolve(folder, command);
     }
     std::optional<std::string> not_executable;
-    for (const auto place : split(search_path(environment), ":")) {
+    for (const auto place : path::split_list(search_path(environment))) {
         auto candidate = path::join(path::resolve(folder, place), command);
         if (disk.kind(candidate) != Disk::Kind::file) {
             continue;
@@ -24,8 +29,7 @@ std::optional<std::string> find_program(const Disk& disk, const std::string& com
 }
 
 std::string_view search_path(const Environment& environment) {
-    return environment.contains("PATH") ? variable(environment, "PATH")
-                                        : "/usr/local/bin:/usr/bin:/bin";
+    return environment.contains("PATH") ? variable(environment, "PATH") : default_search_path;
 }
 
 }  // namespace mcpvisor

@@ -11,4 +11,5 @@ sources += files(
     'trace_context.cpp',
     'unicode.cpp',
     'units.cpp',
+    'wildcards.cpp',
 )

@@ -28,6 +28,20 @@ std::vector<std::string_view> steps(std::string_view path) {
     return split(path, "/");
 }
 
+std::string_view first_step(std::string_view path) {
+    return path.substr(0, path.find('/'));
+}
+
+bool ends_with(std::string_view path, std::string_view end) {
+    return path == end || (path.ends_with(end) && path[path.size() - end.size() - 1] == '/');
+}
+
+std::string_view after_folder(std::string_view path, std::string_view name) {
+    const auto folder = std::string("/").append(name) + '/';
+    const auto at = path.rfind(folder);
+    return at == std::string_view::npos ? std::string_view{} : path.substr(at + folder.size());
+}
+
 std::vector<std::string_view> split_list(std::string_view list) {
     return split(list, ":");
 }
@@ -46,6 +60,10 @@ std::string resolve(std::string_view folder, std::string_view path) {
         }
     }
     return result;
+}
+
+std::string clean(std::string_view path) {
+    return resolve(root(path), path);
 }
 
 std::string join(std::string_view folder, std::string_view name) {

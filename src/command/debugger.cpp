@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/options.hpp"
 
 namespace mcpvisor::command {
@@ -11,7 +12,8 @@ bool invites_debugger(const Strings& arguments, const Environment& environment) 
         "--inspect --inspect=* --inspect-brk* --inspect-wait* debugpy -agentlib:jdwp=*"};
     // debugpy.listen() starts an adapter from the package's own folder.
     const auto is_agent = [&](std::string_view word) {
-        return agents.has(word) || word.ends_with("/debugpy") || contains(word, "/debugpy/");
+        return agents.has(word) || path::name(word) == "debugpy" ||
+               !path::after_folder(word, "debugpy").empty();
     };
     const auto options_have_one = [&](std::string_view name) {
         return std::ranges::any_of(split(variable(environment, name), " "), is_agent);

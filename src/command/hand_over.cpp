@@ -133,14 +133,15 @@ std::optional<std::string> users_shell(const Command& command, const Installatio
     const auto users = path::join(variable(environment, "HOME"), ".npmrc");
     const auto own = path::join(command.cwd, ".npmrc");
     Strings others{path::join(installation.npm, "npmrc")};  // which npm may or may not read
-    for (auto folder = command.cwd; folder.size() > 1;) {
+    for (auto folder = command.cwd; !path::is_root(folder) && !folder.empty();) {
         folder = std::string(path::parent(folder));
         others.push_back(path::join(folder, ".npmrc"));
     }
-    for (const auto& prefix : {files.locate(installation.node, "../.."), std::string("/"),
-                               std::string(variable(environment, "PREFIX")),
-                               std::string(variable(environment, "npm_config_prefix")),
-                               std::string(variable(environment, "NPM_CONFIG_PREFIX"))}) {
+    for (const auto& prefix :
+         {files.locate(installation.node, "../.."), std::string(path::root(installation.node)),
+          std::string(variable(environment, "PREFIX")),
+          std::string(variable(environment, "npm_config_prefix")),
+          std::string(variable(environment, "NPM_CONFIG_PREFIX"))}) {
         others.push_back(path::join(prefix, "etc/npmrc"));
     }
     auto known = others;

@@ -51,11 +51,11 @@ std::optional<Target> follow_local(const Command& command, const std::string& na
     auto inner = command.then(arguments);
     inner.words.insert(inner.words.begin(), name == "dotenv-cli" ? "dotenv" : name);
     inner.provided = true;
-    if (!contains(name, "/") && find_tool(inner.words.front()) != nullptr) {
+    if (!path::has_folder(name) && find_tool(inner.words.front()) != nullptr) {
         return follow(inner);
     }
     const auto& files = command.files;
-    const bool is_path = name.starts_with('.') || name.starts_with('/');
+    const bool is_path = name.starts_with('.') || path::is_absolute(name);
     auto own = is_path
                    ? package_program(command.locate(name), "", files)
                    : package_program(files.nearest_with("package.json", command.cwd), name, files);
@@ -65,7 +65,7 @@ std::optional<Target> follow_local(const Command& command, const std::string& na
     const auto program = is_path ? name : path::join("node_modules/.bin", name);
     const auto project = is_path ? command.cwd : files.any_with(program, command.cwd);
     inner.words.front() =
-        files.locate(project, path::parent(program)) + "/" + std::string(path::name(program));
+        path::join(files.locate(project, path::parent(program)), path::name(program));
     return project.empty() ? std::nullopt : std::optional(follow(inner));
 }
 
@@ -105,7 +105,8 @@ Target follow_javascript(const Command& command, const Options& options) {
 
 /// A bare word is a subcommand or a script in package.json, whatever files there are.
 Target follow_runtime(const Command& command, const Options& options) {
-    const bool names_a_file = options.operand().find_first_of("./") != std::string::npos;
+    const auto word = options.operand();
+    const bool names_a_file = contains(word, ".") || path::has_folder(word);
     return names_a_file && !options.has({"task"}) ? follow_javascript(command, options)
                                                   : follow_package_script(command, options);
 }
@@ -120,7 +121,7 @@ Target follow_node_package(const Command& command, const Options& options) {
     const auto package = specifier.substr(0, specifier.find('@', 1));
     const auto local = follow_local(*inside, package, options.arguments());
     auto target = local ? *local : Target{.inner = guess_wrapped(inside->then(options.operands))};
-    if (contains(package, "/") || target.program.empty() || find_tool(package) == nullptr) {
+    if (path::has_folder(package) || target.program.empty() || find_tool(package) == nullptr) {
         target.package = command.doubtful || !target.package.empty() ? target.package : package;
     }
     return target;

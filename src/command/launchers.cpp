@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "follow.hpp"
+#include "mcpvisor/base/path.hpp"
 
 namespace mcpvisor::command {
 
@@ -62,7 +63,7 @@ Target follow_shell(const Command& command, const Options& options) {
     }
     // A shell looks for a bare name on `PATH` too.
     shell.doubtful = command.doubtful ||
-                     (!contains(word, "/") && !command.files.is_file(command.locate(word)) &&
+                     (!path::has_folder(word) && !command.files.is_file(command.locate(word)) &&
                       find_program(command.files.disk(), word, command.cwd, command.environment));
     return follow_script(shell, options);
 }
@@ -80,8 +81,9 @@ Target follow_container(const Command& command, const Options& options) {
     if (command.doubtful || is_compose || !options.has({"run"})) {
         return {};
     }
+    constexpr char registry_end = '/';  // a colon before it is a port's
     const auto image = options.operand();
-    return {.package = image.substr(0, image.find_first_of(":@", image.rfind('/') + 1))};
+    return {.package = image.substr(0, image.find_first_of(":@", image.rfind(registry_end) + 1))};
 }
 
 }  // namespace mcpvisor::command

@@ -9,8 +9,8 @@
 namespace mcpvisor::command {
 namespace {
 
-constexpr std::string_view system_installs =
-    "/usr /bin /sbin /lib /lib64 /opt /nix /gnu /snap /var/lib/flatpak /home/linuxbrew";
+constexpr std::string_view system_installs = "/usr /bin /sbin /lib /lib64 /opt";
+constexpr std::string_view package_stores = "/nix /gnu /snap /var/lib/flatpak /home/linuxbrew";
 /// Where container images keep their project.
 constexpr std::string_view system_sources = "/usr/src /usr/local/src";
 constexpr std::string_view home_installs =
@@ -21,6 +21,7 @@ constexpr WordList install_folders{
     ".npm .npm-global .nvm .fnm .volta .bun .deno .pyenv .rbenv .rvm .gem .asdf .rustup .sdkman"};
 
 constexpr WordList shared_folders{"/ /tmp /var /var/tmp /dev/shm /home /root /mnt /media /srv"};
+constexpr std::string_view folder_of_homes = "/home";
 constexpr WordList shared_in_home{"Desktop Documents Downloads"};
 
 bool is_within_any(std::string_view path, std::string_view folders) {
@@ -34,8 +35,8 @@ bool is_within_any(std::string_view path, std::string_view folders) {
 ProjectFiles::ProjectFiles(const Disk& disk, const std::vector<std::string_view>& homes)
     : disk_(&disk) {
     for (const auto home : homes) {
-        if (home.starts_with('/')) {
-            homes_.push_back(locate("/", home));
+        if (path::is_absolute(home)) {
+            homes_.push_back(locate(path::top, home));
         }
     }
 }
@@ -58,9 +59,9 @@ std::string ProjectFiles::read(const std::string& file, std::size_t limit) const
 
 // Name by name, as the kernel does: ".." after a link leads to the parent of its target.
 std::string ProjectFiles::locate(const std::string& folder, std::string_view path) const {
-    const auto whole = path.starts_with('/') ? std::string(path) : path::join(folder, path);
-    std::string place = "/";
-    for (const auto name : split(whole, "/")) {
+    const auto whole = path::is_absolute(path) ? std::string(path) : path::join(folder, path);
+    std::string place(path::root(whole));
+    for (const auto name : path::steps(whole)) {
         place = disk_->real_path(path::resolve(place, name));
     }
     return place;
@@ -76,7 +77,7 @@ std::string ProjectFiles::nearest_with(std::string_view file, std::string_view f
 }
 
 std::string ProjectFiles::any_with(std::string_view file, std::string_view folder) const {
-    for (; folder.size() > 1; folder = path::parent(folder)) {
+    for (; !folder.empty() && !path::is_root(folder); folder = path::parent(folder)) {
         if (is_file(path::join(folder, file))) {
             return std::string(folder);
         }
@@ -85,14 +86,15 @@ std::string ProjectFiles::any_with(std::string_view file, std::string_view folde
 }
 
 bool ProjectFiles::is_installed(const std::string& path) const {
-    if (is_within_any(path, system_installs) && !is_within_any(path, system_sources)) {
+    if (is_within_any(path, package_stores) ||
+        (is_within_any(path, system_installs) && !is_within_any(path, system_sources))) {
         return true;
     }
     const auto installed_in = [&](const std::string& home) {
         return is_within_any(path::relative(path, home), home_installs);
     };
     if (std::ranges::any_of(homes_, installed_in) ||
-        std::ranges::any_of(split(path, "/"),
+        std::ranges::any_of(path::steps(path),
                             [](std::string_view name) { return install_folders.has(name); })) {
         return true;
     }
@@ -104,7 +106,7 @@ bool ProjectFiles::is_installed(const std::string& path) const {
 }
 
 bool ProjectFiles::is_shared(std::string_view folder) const {
-    if (folder.empty() || shared_folders.has(folder) || path::parent(folder) == "/home") {
+    if (folder.empty() || shared_folders.has(folder) || path::parent(folder) == folder_of_homes) {
         return true;
     }
     return std::ranges::any_of(homes_, [&](const std::string& home) {

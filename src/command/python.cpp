@@ -9,20 +9,23 @@ namespace mcpvisor::command {
 namespace {
 
 /// Finds a module in the first of `folders` to have it. A package stands for its `package_file`.
-Target find_module(std::string module, std::string_view package_file, const Strings& folders,
+Target find_module(std::string_view module, std::string_view package_file, const Strings& folders,
                    const ProjectFiles& files) {
-    std::ranges::replace(module, '.', '/');
-    if (module.empty() || module.starts_with('/')) {
+    const auto names = split(module, ".");
+    if (names.empty() || module.starts_with('.') || path::is_absolute(module)) {
         return {};
     }
     for (const auto& folder : folders) {
-        const auto stem = path::join(folder, module);
+        auto stem = folder;
+        for (const auto name : names) {
+            stem = path::join(stem, name);
+        }
         for (const auto& file : {path::join(stem, package_file), stem + ".py"}) {
             if (!files.is_file(file)) {
                 continue;
             }
             auto target = script_at(file, &languages::python, files);
-            const auto top_package = files.locate(folder, split(module, "/").front());
+            const auto top_package = files.locate(folder, path::first_step(names.front()));
             if (path::is_within(target.root, top_package)) {
                 target.root = top_package;
             }
@@ -34,7 +37,7 @@ Target find_module(std::string module, std::string_view package_file, const Stri
 
 Strings import_folders(const Command& command) {
     Strings folders{command.cwd};
-    for (const auto folder : split(variable(command.environment, "PYTHONPATH"), ":")) {
+    for (const auto folder : path::split_list(variable(command.environment, "PYTHONPATH"))) {
         folders.push_back(command.locate(folder));
     }
     // A src/ layout is importable through an editable install.
@@ -68,7 +71,7 @@ std::string local_project(std::string_view requirement, const Command& command) 
     const auto holds = [&](const char* file) {
         return command.files.is_file(path::join(folder, file));
     };
-    const bool is_path = requirement.starts_with('.') || contains(requirement, "/");
+    const bool is_path = requirement.starts_with('.') || path::has_folder(requirement);
     return is_path && (holds("pyproject.toml") || holds("setup.py")) ? folder : "";
 }
 

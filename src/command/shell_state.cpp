@@ -33,7 +33,7 @@ std::optional<std::string> dirname(std::string_view file) {
     if (is_unknown(file)) {
         return std::nullopt;
     }
-    return contains(file, "/") ? std::string(path::parent(file)) : ".";
+    return path::has_folder(file) ? std::string(path::parent(file)) : ".";
 }
 
 }  // namespace
@@ -195,12 +195,12 @@ std::optional<std::string> ShellState::output_of_builtin(Words words) const {
         return last;
     }
     auto top = context_.cwd;
-    while (top != "/" &&
+    while (!path::is_root(top) &&
            context_.files.disk().kind(path::join(top, ".git")) == Disk::Kind::missing) {
         top = std::string(path::parent(top));
     }
-    return name == "git" && last == "--show-toplevel" && top != "/" ? std::optional(top)
-                                                                    : std::nullopt;
+    return name == "git" && last == "--show-toplevel" && !path::is_root(top) ? std::optional(top)
+                                                                             : std::nullopt;
 }
 
 }  // namespace mcpvisor::command

@@ -33,9 +33,9 @@ const Language* shebang_language(const std::string& file, const ProjectFiles& fi
 /// The real path of the command's program; empty if that doesn't exist.
 std::string locate_program(const Command& command) {
     const auto& word = command.words.front();
-    const auto found = contains(word, "/") ? word
-                                           : find_program(command.files.disk(), word, command.cwd,
-                                                          command.environment);
+    const auto found = path::has_folder(word) ? word
+                                              : find_program(command.files.disk(), word,
+                                                             command.cwd, command.environment);
     const auto file = command.locate(found.value_or(""));
     return command.files.is_file(file) ? file : "";
 }
@@ -81,12 +81,9 @@ Target follow_tool(const Command& command) {
 
 /// The tool that an installed script is: `.bin/tsx`, `npm/bin/npx-cli.js`, `tsx/dist/cli.mjs`.
 std::string tool_installed_at(std::string_view file) {
-    constexpr std::string_view packages = "/node_modules/";
-    const auto package =
-        contains(file, packages) ? file.substr(file.rfind(packages) + packages.size()) : "";
+    const auto package = path::first_step(path::after_folder(file, "node_modules"));
     const auto stem = path::stem(file);
-    for (const auto name :
-         {stem, stem.substr(0, stem.rfind('-')), package.substr(0, package.find('/'))}) {
+    for (const auto name : {stem, stem.substr(0, stem.rfind('-')), package}) {
         if (find_tool(name) != nullptr) {
             return std::string(name);
         }
@@ -134,7 +131,7 @@ Target follow_unknown(const std::string& file, const Command& command) {
     Target target;
     if (!file.empty()) {
         target = follow_program(file, command);
-    } else if (command.earlier_step == EarlierStep::build && contains(word, "/") &&
+    } else if (command.earlier_step == EarlierStep::build && path::has_folder(word) &&
                !command.doubtful) {
         target = script_at(command.locate(word), nullptr, command.files);
     } else if (command.provided) {
@@ -174,7 +171,7 @@ Target follow(const Command& command) {
     auto target = is_tool ? follow_tool(command) : follow_unknown(file, command);
     target.earlier_step = std::max(target.earlier_step, command.earlier_step);
     if (!exists && command.earlier_step == EarlierStep::none &&
-        (!command.provided || contains(word, "/"))) {
+        (!command.provided || path::has_folder(word))) {
         target.runnable = false;
     }
     // After an unknown flag the word may be its value, and a URL may hold credentials.
@@ -206,7 +203,7 @@ std::vector<Target> guess_wrapped(const Command& command) {
 }
 
 Target script_at(const std::string& file, const Language* fallback, const ProjectFiles& files) {
-    const auto entry = files.locate("/", file);
+    const auto entry = files.locate(path::top, file);
     const auto* language = language_of(entry);
     return {.entry = entry,
             .root = std::string(path::parent(entry)),

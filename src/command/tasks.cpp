@@ -40,8 +40,8 @@ Target follow_defined(Command command, const document::Field& tasks, const std::
                       Words arguments) {
     const auto task = tasks[name];
     auto& environment = command.environment;
-    environment["PATH"] =
-        path::join(command.cwd, "node_modules/.bin:").append(search_path(environment));
+    environment["PATH"] = path::join_list(
+        {path::join(command.cwd, "node_modules/.bin"), std::string(search_path(environment))});
     command.cwd = command.locate(task.first_of("cwd dir working_dir").raw_text());
     command.provided = true;
     if (const auto call = task["call"].raw_text(); !call.empty()) {

@@ -8,7 +8,7 @@ namespace {
 
 /// The folder of a Go package that is given by its path on disk or within the current module.
 std::string go_package_folder(const std::string& package, const Command& command) {
-    if (package.starts_with('.') || package.starts_with('/')) {
+    if (package.starts_with('.') || path::is_absolute(package)) {
         return command.locate(package);
     }
     const auto root = command.files.nearest_with("go.mod", command.cwd);

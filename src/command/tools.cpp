@@ -24,7 +24,7 @@ constexpr Syntax npm_syntax{
     .directory = {"-C --prefix --dir --cwd"},
     .script = {"--call"}};
 
-constexpr Syntax uv_syntax{
+constexpr Syntax syntax_of_uv{
     .switches = {"tool -q --quiet -v --verbose -n -U --upgrade -s --script --frozen --locked "
                  "--isolated --active --offline --refresh --reinstall --exact --dev --all-extras "
                  "--all-groups --all-packages --native-tls --managed-python --compile-bytecode "
@@ -191,8 +191,8 @@ constexpr auto tools = std::to_array<Tool>({
     {{"debugpy"}, {}, follow_python, &languages::python,
      {.switches = {"--wait-for-client"}, .valued = {"--listen --connect --log-to"},
       .closing = {"-m"}}},
-    {{"uv"}, {"run"}, follow_uv, &languages::python, uv_syntax},
-    {{"uvx"}, {}, follow_python_package, nullptr, uv_syntax},
+    {{"uv"}, {"run"}, follow_uv, &languages::python, syntax_of_uv},
+    {{"uvx"}, {}, follow_python_package, nullptr, syntax_of_uv},
     {{"poetry"}, {"run"}, follow_project_run, &languages::python,
      {.switches = {"-q --quiet -n --no-*"}, .valued = {"-P --project"},
       .directory = {"-C --directory"}}},

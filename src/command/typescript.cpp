@@ -1,10 +1,9 @@
 #include "mcpvisor/command/typescript.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/wildcards.hpp"
 #include "mcpvisor/command/language.hpp"
 #include "mcpvisor/command/manifest.hpp"
 
@@ -32,7 +31,7 @@ public:
 
     /// Whether `script` is made from a source of this project. A bundler's folder is in no config.
     bool claims(const std::string& script) {
-        const auto top = path::join(folder_, split(path::relative(script, folder_), "/").front());
+        const auto top = path::join(folder_, path::steps(path::relative(script, folder_)).front());
         const bool is_named = !out_dir_.empty() && path::is_within(script, out_dir_);
         if (out_dir_.empty() && WordList{"dist build out"}.has(path::name(top))) {
             out_dir_ = top;
@@ -90,7 +89,7 @@ public:
         }
         Strings outputs;
         const auto top = root_dir_.empty() ? folder_ : root_dir_;
-        for (auto root = path::parent(source); path::is_within(root, top) && root != "/";
+        for (auto root = path::parent(source); path::is_within(root, top) && !path::is_root(root);
              root = path::parent(root)) {
             outputs.insert(outputs.begin(), path::join(out_dir_, path::relative(script, root)));
         }
@@ -104,8 +103,8 @@ private:
             for (auto at = pattern.find("**/"); at != std::string::npos; at = pattern.find("**/")) {
                 pattern.replace(at, 3, "*");
             }
-            return fnmatch(pattern.c_str(), place.c_str(), 0) == 0 ||
-                   fnmatch((pattern + "/*").c_str(), place.c_str(), 0) == 0;
+            return matches_wildcards(pattern, place) ||
+                   matches_wildcards(path::join(pattern, "*"), place);
         });
     }
 
@@ -123,10 +122,11 @@ private:
 
     std::string base_named(const std::string& name, const std::string& from) const {
         for (const auto* ending : {"", ".json", "/tsconfig.json"}) {
-            const auto file =
-                WordList{".* /*"}.has(name) ? name + ending : "node_modules/" + name + ending;
+            const auto file = name.starts_with('.') || path::is_absolute(name)
+                                  ? name + ending
+                                  : path::join("node_modules", name + ending);
             const auto holder =
-                file.starts_with("node_modules/") ? files_->nearest_with(file, from) : from;
+                path::is_within(file, "node_modules") ? files_->nearest_with(file, from) : from;
             if (auto found = files_->locate(holder, file); files_->is_file(found)) {
                 return found;
             }

@@ -45,7 +45,7 @@ Target follow_watcher(const Command& command, const Options& options) {
                    ? behind_watcher(command, "tsc && " + options.value({"--onSuccess"}), {})
                    : Target{};
     }
-    if (name == "watchfiles" && !contains(operand, " ") && !contains(operand, "/") &&
+    if (name == "watchfiles" && !contains(operand, " ") && !path::has_folder(operand) &&
         language_of(operand) == nullptr) {
         const auto module = operand.substr(0, operand.rfind('.'));  // of a function
         return behind_watcher(command, "python -m", Strings{module});

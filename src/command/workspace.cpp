@@ -1,11 +1,10 @@
 #include "mcpvisor/command/workspace.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "follow.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/wildcards.hpp"
 #include "mcpvisor/command/manifest.hpp"
 
 namespace mcpvisor::command {
@@ -14,6 +13,7 @@ namespace {
 using document::Field;
 
 constexpr std::size_t most_members = 500;
+constexpr std::size_t longest_member_pattern = 255;
 constexpr std::size_t most_dependencies = 64;
 
 Strings member_patterns(const std::string& folder, const ProjectFiles& files) {
@@ -36,24 +36,18 @@ Strings member_patterns(const std::string& folder, const ProjectFiles& files) {
 /// Adds what `pattern` matches beneath `folder`, taking `**` for one level or two.
 void add_matches(const std::string& folder, std::string_view pattern, const ProjectFiles& files,
                  Strings& found) {
-    const std::string step(pattern.substr(0, pattern.find('/')));
-    const auto rest = pattern.substr(std::min(step.size() + 1, pattern.size()));
-    if (found.size() >= most_members || pattern.size() > 255 || !files.is_folder(folder) ||
-        files.is_installed(folder)) {
-        return;
-    }
-    if (pattern.empty()) {
-        found.push_back(folder);
-    } else if (step == "**") {
-        add_matches(folder, "*", files, found);
-        add_matches(folder, "*/*", files, found);
-    } else if (!contains(step, "*")) {
-        add_matches(files.locate(folder, step), rest, files, found);
-    } else {
-        for (const auto& name : files.disk().list(folder)) {
-            if (fnmatch(step.c_str(), name.c_str(), FNM_PERIOD) == 0) {
-                add_matches(path::join(folder, name), rest, files, found);
-            }
+    const auto globstar = pattern.find("**");
+    const std::string start(pattern.substr(0, globstar));
+    const auto is_own_folder = [&](const std::string& place) {
+        return found.size() < most_members && files.is_folder(place) && !files.is_installed(place);
+    };
+    for (const auto& choice : globstar == std::string::npos
+                                  ? Strings{start}
+                                  : Strings{start + '*', path::join(start + '*', "*")}) {
+        if (choice.size() <= longest_member_pattern) {
+            walk_wildcards(folder, choice, files.disk(), is_own_folder, [&](const auto& place) {
+                found.push_back(files.locate(folder, place));
+            });
         }
     }
 }
@@ -143,7 +137,8 @@ Strings go_dependencies(const std::string& folder, const ProjectFiles& files) {
         const auto text = files.read(file, largest_manifest);
         for (const auto word : split(text, " \t\r\n\"")) {
             const auto place = files.locate(std::string(path::parent(file)), word);
-            if (WordList{"./* ../* /*"}.has(word) && files.is_file(path::join(place, "go.mod"))) {
+            const bool is_folder = WordList{"./* ../*"}.has(word) || path::is_absolute(word);
+            if (is_folder && files.is_file(path::join(place, "go.mod"))) {
                 found.push_back(place);
             }
         }

@@ -5,6 +5,7 @@
 
 #include "env_file.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/wildcards.hpp"
 #include "mcpvisor/config/locations.hpp"
 
 namespace mcpvisor::config {
@@ -28,6 +29,8 @@ void consult(const std::string& file, Reader& reader, const auto& take) {
 }
 
 constexpr std::string_view claude_folder = "$CLAUDE_CONFIG_DIR|$HOME/.claude";
+constexpr const char* claude_policies = "/etc/claude-code";
+constexpr const char* claude_policies_on_mac = "/Library/Application Support/ClaudeCode";
 
 /// What Claude Code fills in for a plugin. One that is not installed has "inline" for its market.
 Environment plugin_variables(const std::string& file, Reader& reader) {
@@ -38,7 +41,7 @@ Environment plugin_variables(const std::string& file, Reader& reader) {
     root = path::name(root) == ".claude-plugin" ? std::string(path::parent(root)) : root;
     const auto manifest = path::join(root, ".claude-plugin/plugin.json");
     std::string id(path::name(root));
-    if (!plugins.empty() && path::is_within(root, plugins + "/cache")) {
+    if (!plugins.empty() && path::is_within(root, path::join(plugins, "cache"))) {
         const auto plugin = path::parent(root);  // MARKET/PLUGIN/VERSION
         id = std::string(path::name(plugin)).append("-").append(path::name(path::parent(plugin)));
     } else if (reader.disk().kind(std::string(path::parent(manifest))) == Disk::Kind::folder) {
@@ -52,18 +55,22 @@ Environment plugin_variables(const std::string& file, Reader& reader) {
         id, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '-');
     Environment variables{{"CLAUDE_PLUGIN_ROOT", root}, {"CLAUDE_PROJECT_DIR", workspace}};
     if (!plugins.empty()) {
-        variables.emplace("CLAUDE_PLUGIN_DATA", path::join(plugins + "/data", id));
+        variables.emplace("CLAUDE_PLUGIN_DATA", path::join(path::join(plugins, "data"), id));
     }
     return variables;
+}
+
+bool has_dollar(const Field& field) {
+    return contains(field.raw_text(), "$") || std::ranges::any_of(field.children(), has_dollar);
 }
 
 /// Gemini CLI reads only the first that it finds, from the workspace up and then in its home.
 std::string gemini_env_file(const std::string& home, const Reader& reader) {
     Strings folders{reader.context().workspace};
-    while (folders.back() != "/") {
+    while (!path::is_root(folders.back())) {
         folders.push_back(path::resolve(folders.back(), ".."));
     }
-    folders.push_back(home.empty() ? "/" : home);
+    folders.push_back(home.empty() ? folders.back() : home);
     for (const auto& folder : folders) {
         for (const auto* name : {".gemini/.env", ".env"}) {
             auto file = path::join(folder, name);
@@ -85,7 +92,7 @@ Strings claude_settings_files(const std::string& project, const Environment& env
                   path::join(project, ".claude/settings.local.json")};
     std::erase(files, "");
     // Only those that exist, or a daemon would watch /etc for them.
-    for (const auto* folder : {"/etc/claude-code", "/Library/Application Support/ClaudeCode"}) {
+    for (const auto* folder : {claude_policies, claude_policies_on_mac}) {
         for (const auto* pattern : {"managed-settings.json", "managed-settings.d/*.json"}) {
             for (auto& file : find_paths(folder, pattern, disk)) {
                 files.push_back(std::move(file));
@@ -155,9 +162,8 @@ void ClientSettings::read_gemini_settings(const Field& root, Reader& reader) {
                     }
                 }
             });
-    const auto file = contains(root["mcpServers"].spelling(), "$")
-                          ? gemini_env_file(locate(home, environment_), reader)
-                          : "";
+    const auto file =
+        has_dollar(root["mcpServers"]) ? gemini_env_file(locate(home, environment_), reader) : "";
     try {
         if (auto variables = file.empty() ? std::nullopt : read_env_file(file, reader)) {
             environment_.merge(*variables);

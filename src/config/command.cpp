@@ -5,6 +5,7 @@
 #include <iterator>
 #include <span>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
 
 namespace mcpvisor::config {
@@ -22,7 +23,8 @@ bool is_windows_path(std::string_view path) {
 bool is_whole_line(std::string_view command) {
     const auto blank = command.find_first_of(" \t\n");
     const auto first = command.substr(0, blank);
-    const bool is_path = (contains(first, "/") || is_windows_path(first)) && !contains(first, "=");
+    const bool is_path =
+        (path::has_folder(first) || is_windows_path(first)) && !contains(first, "=");
     return command.starts_with('"') || command.starts_with('\'') ||
            (blank != std::string::npos && !is_path);
 }
@@ -68,7 +70,7 @@ WrittenCommand written_command(const Field& command, const Field& args) {
     const auto program = trim(fields.front().text());
     // A line copied from a web page looks like several words, and would be run as one.
     if (const auto space = program.find("\u00a0");
-        space != std::string_view::npos && !contains(program.substr(0, space), "/")) {
+        space != std::string_view::npos && !path::has_folder(program.substr(0, space))) {
         throw Fault(command.problem("it has a no-break space", "type a plain one in its place"));
     }
     std::ranges::move(args.items(), std::back_inserter(fields));

@@ -1,13 +1,14 @@
 #include "mcpvisor/config/dialect.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
 #include <optional>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/wildcards.hpp"
+#include "mcpvisor/command/options.hpp"
 
 namespace mcpvisor::config {
 namespace {
@@ -69,11 +70,37 @@ std::optional<Field> filled_section(const Field& root, const Dialect& dialect) {
     return std::nullopt;
 }
 
+/// Its kind, name and line, and a scalar's text.
+Node hollow(const Node& node) {
+    return {.kind = node.kind, .text = node.text, .name = node.name, .line = node.line};
+}
+
+/// Hollow, but for the members that `names` lists.
+Node with_only(const Node& node, std::string_view names) {
+    auto kept = hollow(node);
+    for (const Node& child : node.children) {
+        if (command::WordList{names}.has(child.name)) {
+            kept.children.push_back(child);
+        }
+    }
+    return kept;
+}
+
+bool is_read_whole(const std::string& key) {
+    const auto opens_section = [&](const Dialect& dialect) {
+        return std::ranges::any_of(split(dialect.sections, " "), [&](std::string_view section) {
+            return section.substr(0, section.find('.')) == key;
+        });
+    };
+    return command::WordList{"defaults disabledMcpServers disabledMcpjsonServers"}.has(key) ||
+           std::ranges::any_of(dialects, opens_section);
+}
+
 }  // namespace
 
 const Dialect& dialect_of(const Field& root) {
     const auto ends_path = [&](std::string_view end) {
-        return fnmatch(fmt::format("*{}", end).c_str(), root.file().c_str(), 0) == 0;
+        return matches_wildcards(fmt::format("*{}", end), root.file());
     };
     for (const Dialect& dialect : dialects) {
         if (std::ranges::any_of(split(dialect.files, " "), ends_path)) {
@@ -122,6 +149,27 @@ Field servers_of(const Field& root, const Dialect& dialect, Reader& reader) {
     return servers;
 }
 
+Document parts_for_loading(const Document& whole) {
+    const Field root(whole);
+    const Dialect& dialect = dialect_of(root);
+    const bool has_servers_at_top = is_flat(root, dialect);
+    Document parts{whole.file, hollow(whole.root)};
+    for (const Node& member : whole.root.children) {
+        auto& kept = parts.root.children.emplace_back();
+        if (has_servers_at_top || is_read_whole(member.name)) {
+            kept = member;
+        } else if (member.name == "projects" && dialect.has(projects)) {
+            kept = hollow(member);
+            for (const Node& project : member.children) {
+                kept.children.push_back(with_only(project, "mcpServers disabledMcpServers"));
+            }
+        } else {
+            kept = with_only(member, "command");  // which tells a server outside its section
+        }
+    }
+    return parts;
+}
+
 std::vector<Field> projects_of(const Field& root, const Dialect& dialect) {
     return dialect.has(projects) ? root["projects"].members() : std::vector<Field>{};
 }
@@ -130,7 +178,7 @@ std::optional<Field> project_of(const Field& root, const Dialect& dialect, const
     const auto& workspace = reader.context().workspace;
     const auto real = reader.disk().real_path(workspace);
     for (const auto& project : projects_of(root, dialect)) {
-        const auto folder = path::resolve("/", project.name());
+        const auto folder = path::clean(project.name());
         if (folder == workspace || folder == real) {
             return project;
         }

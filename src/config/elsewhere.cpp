@@ -1,17 +1,15 @@
 #include "mcpvisor/config/elsewhere.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/config/locations.hpp"
+#include "mcpvisor/base/wildcards.hpp"
 
 namespace mcpvisor::config {
 namespace {
 
 bool fits_on_windows(const std::string& path, const char* pattern) {
-    return fnmatch(pattern, lowercase(path).c_str(), 0) == 0;
+    return matches_wildcards(pattern, lowercase(path));
 }
 
 /// Windows clients keep their settings in AppData, or under a dotted name in the user's profile.
@@ -22,7 +20,8 @@ bool is_windows_setting(const std::string& file, const Disk& disk) {
         fits_on_windows(file, "*/mnt/[a-z]/program files/*")) {
         return true;
     }
-    for (std::string_view place = file; place.size() > 1; place = path::parent(place)) {
+    for (std::string_view place = file; !place.empty() && !path::is_root(place);
+         place = path::parent(place)) {
         const std::string profile(path::parent(place));
         const std::string users(path::parent(profile));
         if (path::name(place).starts_with('.') && fits_on_windows(users, "*/users") &&
@@ -41,12 +40,12 @@ bool is_synced(const std::string& file, const Disk& disk) {
         return false;
     }
     auto user = path::parent(file);
-    std::string records = "sync/";
+    std::string records = "sync";
     if (path::name(path::parent(user)) == "profiles") {
         user = path::parent(path::parent(user));
-        records += "*/";  // under an id that the service gave the profile
+        records = "sync/*";  // under an id that the service gave the profile
     }
-    records += resource + "/lastSync" + resource + ".json";
+    records = path::join(path::join(records, resource), "lastSync" + resource + ".json");
     return path::name(user) == "User" && !find_paths(std::string(user), records, disk).empty();
 }
 

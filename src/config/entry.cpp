@@ -11,6 +11,7 @@
 #include "mcpvisor/config/command.hpp"
 #include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/config/wrapper.hpp"
+#include "raw_settings.hpp"
 
 namespace mcpvisor::config {
 namespace {
@@ -86,7 +87,7 @@ public:
                               .command = words.front(),
                               .args = {words.begin() + 1, words.end()},
                               .cwd = cwd,
-                              .settings = settings(options)};
+                              .settings = settings(options, result.setting_names)};
         definition.inherited = base_environment(context_.environment, definition.settings.pass_env);
         definition.env = env_file();
         apply_env(definition, result.written.env);
@@ -101,7 +102,7 @@ private:
         return path::resolve(context_.workspace, expanded);
     }
 
-    Settings settings(const RawSettings& options) {
+    Settings settings(const RawSettings& options, Strings& names) {
         auto raw = merge(options, read_settings(entry_, expander_));
         Strings unwatched;
         if (auto watched = client_watches(unwatched); !watched.empty()) {
@@ -111,6 +112,11 @@ private:
         std::ranges::move(unwatched, std::back_inserter(raw["ignore"]));
         for (const auto& name : entry_["env_vars"].one_or_more()) {
             raw["passEnv"].push_back((name["name"] ? name["name"] : name).text());
+        }
+        for (const auto& [name, values] : raw) {
+            if (!values.empty()) {
+                names.emplace_back(name);
+            }
         }
         try {
             return parse_settings(raw);
@@ -174,8 +180,8 @@ private:
                 definition.inherited.erase(name);
             } else if (name == "PATH" && file_.dialect.has(Trait::appends_path)) {
                 const auto before = std::string(variable(definition.environment(), name));
-                definition.env[name] =
-                    (before.empty() ? "" : before + ':') + expander_.text(member);
+                const auto added = expander_.text(member);
+                definition.env[name] = before.empty() ? added : path::join_list({before, added});
             } else if (!document::is_comment_key(name)) {
                 definition.env[name] = expander_.env_value(member);
             }

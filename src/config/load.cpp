@@ -8,6 +8,7 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/config/entry.hpp"
+#include "raw_settings.hpp"
 
 namespace mcpvisor::config {
 namespace {
@@ -65,7 +66,7 @@ void read_daemon_settings(const Field& root, Expander& expander, Config& config)
     };
     const auto is_address = [](const std::string& text) {
         return parse_integer<std::uint16_t>(text.substr(text.rfind(':') + 1)) &&
-               !contains(text, "/");
+               !path::has_folder(text);
     };
     const auto is_path = [](const std::string& text) { return !text.empty(); };
     const auto is_url = [](const std::string& text) { return text.starts_with("http://"); };
@@ -81,8 +82,9 @@ void read_daemon_settings(const Field& root, Expander& expander, Config& config)
 
 class Loader {
 public:
-    Loader(const Context& context, const Disk& disk, bool is_lenient)
+    Loader(const Context& context, const Disk& disk, ParsedFiles& parsed, bool is_lenient)
         : reader_(context, disk, config_),
+          parsed_(parsed),
           users_file_(user_config_path(context.environment)),
           is_lenient_(is_lenient) {}
 
@@ -100,8 +102,15 @@ public:
 private:
     void load_file(const std::string& file, bool is_named) {
         try {
-            if (const auto document = reader_.document(file)) {
-                apply(Field(*document));
+            if (!parsed_.contains(file)) {
+                parsed_[file] = parse_file(file, reader_.disk());
+            }
+            reader_.note_source(file);
+            if (const auto& parsed = parsed_.at(file)) {
+                for (const auto& warning : parsed->warnings) {
+                    reader_.warn(warning);
+                }
+                apply(parsed->fault ? throw Fault(*parsed->fault) : Field(parsed->document));
             } else if (is_named) {
                 throw missing_file(file);
             }
@@ -159,6 +168,7 @@ private:
 
     Config config_;
     Reader reader_;
+    ParsedFiles& parsed_;
     std::string users_file_;
     bool is_lenient_;
     RawSettings users_defaults_;
@@ -177,8 +187,14 @@ std::vector<Problem> Config::problems() const {
     return all;
 }
 
-Config load(const Strings& files, const Context& context, const Disk& disk, bool is_lenient) {
-    return Loader(context, disk, is_lenient).load(files);
+Config load(const Strings& files, const Context& context, const Disk& disk) {
+    ParsedFiles parsed;
+    return load(files, context, disk, parsed);
+}
+
+Config load(const Strings& files, const Context& context, const Disk& disk, ParsedFiles& parsed,
+            bool is_lenient) {
+    return Loader(context, disk, parsed, is_lenient).load(files);
 }
 
 }  // namespace mcpvisor::config

@@ -1,11 +1,10 @@
 #include "mcpvisor/config/locations.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <array>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/wildcards.hpp"
 
 namespace mcpvisor::config {
 namespace {
@@ -125,7 +124,7 @@ void add_project_files(std::vector<Location>& found, const std::string& project,
 Strings parents_in_repository(std::string folder, const Disk& disk) {
     Strings parents;
     while (disk.kind(path::join(folder, ".git")) == Disk::Kind::missing) {
-        if (folder == "/") {
+        if (path::is_root(folder)) {
             return {};
         }
         folder = parents.emplace_back(path::parent(folder));
@@ -138,34 +137,14 @@ Strings parents_in_repository(std::string folder, const Disk& disk) {
 std::string locate(std::string_view choices, const Environment& environment,
                    std::string_view name) {
     for (const auto choice : split(choices, "|")) {
-        const auto end = std::min(choice.find('/'), choice.size());
+        const auto end = path::first_step(choice).size();
         // The XDG specification has a relative path ignored.
         if (const auto value = variable(environment, choice.substr(1, end - 1));
-            choice.starts_with('$') && value.starts_with('/')) {
-            return path::resolve(path::resolve("/", std::string(value).append(choice.substr(end))),
-                                 name);
+            choice.starts_with('$') && path::is_absolute(value)) {
+            return path::resolve(path::clean(std::string(value).append(choice.substr(end))), name);
         }
     }
     return {};
-}
-
-Strings find_paths(const std::string& folder, std::string_view pattern, const Disk& disk) {
-    Strings paths{folder};
-    for (const auto step : split(pattern, "/")) {
-        const std::string wanted(step);
-        Strings deeper;
-        for (const auto& parent : paths) {
-            for (const auto& name : contains(step, "*") ? disk.list(parent) : Strings{wanted}) {
-                if (name == step || fnmatch(wanted.c_str(), name.c_str(), FNM_PERIOD) == 0) {
-                    deeper.push_back(path::resolve(parent, name));
-                }
-            }
-        }
-        paths = std::move(deeper);
-    }
-    std::erase_if(paths, [&](const auto& path) { return disk.kind(path) == Disk::Kind::missing; });
-    std::ranges::sort(paths);
-    return paths;
 }
 
 std::string user_config_path(const Environment& environment) {
@@ -202,7 +181,8 @@ std::optional<std::string> project_folder(const std::string& file, const Environ
             return folder;
         }
     }
-    if (file.ends_with("/.vscode/settings.json") || file.ends_with("/.claude-plugin/plugin.json")) {
+    if (path::ends_with(file, ".vscode/settings.json") ||
+        path::ends_with(file, ".claude-plugin/plugin.json")) {
         return grandparent;
     }
     return file.ends_with(".code-workspace") ? std::optional(parent) : std::nullopt;

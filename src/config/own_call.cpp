@@ -19,7 +19,8 @@ constexpr std::size_t most_launcher_words = 256;
 constexpr int deepest_line = 3;
 
 bool is_our_file(std::string_view file) {
-    return path::name(file) == our_name || file.ends_with("node_modules/mcpvisor/lib/bin.js");
+    return path::name(file) == our_name ||
+           path::ends_with(file, "node_modules/mcpvisor/lib/bin.js");
 }
 
 bool is_our_program(const std::string& word, const Site& site) {

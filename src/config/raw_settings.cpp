@@ -1,4 +1,4 @@
-#include "mcpvisor/config/raw_settings.hpp"
+#include "raw_settings.hpp"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,10 @@
 #include "mcpvisor/config/reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/config/dialect.hpp"
 
 namespace mcpvisor::config {
 namespace {
@@ -15,23 +14,36 @@ std::size_t size_limit(const std::string& file) {
     return document::is_toml(file) ? mib : 32 * mib;
 }
 
-std::optional<Source> read_source(const std::string& file, std::size_t limit, const Disk& disk) {
+Fault fault_in(const std::string& file, const Failure& failure) {
+    return Fault({file, 0, {}, failure.cause, failure.fix});
+}
+
+std::optional<std::string> read_bytes(const std::string& file, std::size_t limit,
+                                      const Disk& disk) {
+    // A pipe would block the reader, and could not be read again after an edit.
+    if (const auto kind = disk.kind(file);
+        kind == Disk::Kind::folder || kind == Disk::Kind::other) {
+        throw fault_in(file, {"it is not a regular file", "name one"});
+    }
+    std::optional<std::string> bytes;
     try {
-        // A pipe would block the reader, and could not be read again after an edit.
-        if (const auto kind = disk.kind(file);
-            kind == Disk::Kind::folder || kind == Disk::Kind::other) {
-            throw Error("it is not a regular file", "name one");
-        }
-        auto bytes = disk.read(file, limit + 1);
-        if (bytes && bytes->size() > limit) {
-            throw Error(fmt::format("it is over {}", format_size(limit)), "name a smaller file");
-        }
-        return bytes ? std::optional(Source(std::move(*bytes))) : std::nullopt;
+        bytes = disk.read(file, limit + 1);
     } catch (const Error& error) {
-        const auto [cause, fix] = error.failure();
-        throw Fault({file, 0, {}, cause, fix});
+        throw fault_in(file, error.failure());
     } catch (const std::runtime_error& error) {
-        throw Fault({file, 0, {}, error.what()});
+        throw fault_in(file, {error.what()});
+    }
+    if (bytes && bytes->size() > limit) {
+        throw fault_in(file, {"it is over " + format_size(limit), "name a smaller file"});
+    }
+    return bytes;
+}
+
+Source as_source(const std::string& file, std::string bytes) {
+    try {
+        return Source(std::move(bytes));
+    } catch (const Error& error) {
+        throw fault_in(file, error.failure());
     }
 }
 
@@ -50,33 +62,14 @@ bool looks_like_yaml(const std::string& file, std::string_view text) {
                              !contains(line, "{"));
 }
 
-}  // namespace
-
-Source read_config(const std::string& file, const Disk& disk) {
-    auto source = read_source(file, size_limit(file), disk);
-    return source ? std::move(*source) : throw missing_file(file);
-}
-
-std::optional<std::string> Reader::text(const std::string& file, std::size_t limit) {
-    if (!includes(config_.sources, file)) {
-        config_.sources.push_back(file);
-    }
-    const auto source = read_source(file, limit, disk_);
-    return source ? std::optional(source->text()) : std::nullopt;
-}
-
-std::optional<Document> Reader::document(const std::string& file) {
-    const auto content = text(file, size_limit(file));
-    return content ? std::optional(parse(file, *content)) : std::nullopt;
-}
-
-Document Reader::parse(const std::string& file, const std::string& text) {
+Document parse_config(const std::string& file, const std::string& text,
+                      std::vector<Problem>& warnings) {
     if (trim(text).starts_with("```")) {
         throw Fault({file, 1, {}, "it is wrapped in a Markdown fence", "remove the ``` lines"});
     }
     Document parsed;
     try {
-        parsed = document::parse(file, text, config_.warnings);
+        parsed = document::parse(file, text, warnings);
     } catch (const Fault&) {
         if (looks_like_yaml(file, text)) {
             throw Fault({file,
@@ -93,6 +86,53 @@ Document Reader::parse(const std::string& file, const std::string& text) {
             {file, parsed.root.line, {}, "it is no object", R"(write {"mcpServers": {...}})"});
     }
     return parsed;
+}
+
+}  // namespace
+
+ParsedFilePtr parse_file(const std::string& file, const Disk& disk, const ParsedFilePtr& known) {
+    ParsedFile parsed;
+    try {
+        auto bytes = read_bytes(file, size_limit(file), disk);
+        if (!bytes) {
+            return nullptr;
+        }
+        parsed.digest = digest_of(*bytes);
+        if (known && known->digest == parsed.digest) {
+            return known;
+        }
+        const auto text = as_source(file, std::move(*bytes)).text();
+        parsed.document = parts_for_loading(parse_config(file, text, parsed.warnings));
+    } catch (const Fault& fault) {
+        parsed.fault = fault.problem();
+    }
+    return std::make_shared<const ParsedFile>(std::move(parsed));
+}
+
+Source read_config(const std::string& file, const Disk& disk) {
+    auto bytes = read_bytes(file, size_limit(file), disk);
+    return bytes ? as_source(file, std::move(*bytes)) : throw missing_file(file);
+}
+
+std::optional<std::string> Reader::text(const std::string& file, std::size_t limit) {
+    note_source(file);
+    auto bytes = read_bytes(file, limit, disk_);
+    return bytes ? std::optional(as_source(file, std::move(*bytes)).text()) : std::nullopt;
+}
+
+std::optional<Document> Reader::document(const std::string& file) {
+    const auto content = text(file, size_limit(file));
+    return content ? std::optional(parse(file, *content)) : std::nullopt;
+}
+
+Document Reader::parse(const std::string& file, const std::string& text) {
+    return parse_config(file, text, config_.warnings);
+}
+
+void Reader::note_source(const std::string& file) {
+    if (!includes(config_.sources, file)) {
+        config_.sources.push_back(file);
+    }
 }
 
 Fault missing_file(const std::string& file) {

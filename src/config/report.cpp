@@ -1,13 +1,11 @@
 #include "mcpvisor/config/report.hpp"
 
 #include <fmt/core.h>
-#include <utf8.h>
-
-#include <algorithm>
-#include <iterator>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::config {
 namespace {
@@ -35,48 +33,38 @@ Definition shown(const Entry& entry, bool reveal) {
     return definition;
 }
 
-using Members = std::vector<std::pair<std::string, std::string>>;
-
-std::string array_of(const auto& items, auto to_json) {
-    Strings elements;
-    std::ranges::transform(items, std::back_inserter(elements), to_json);
-    return json::array(elements);
+json::Value problems_json(const std::vector<Problem>& problems) {
+    auto list = json::Value::array();
+    for (const Problem& problem : problems) {
+        list.push_back({{"file", problem.file},
+                        {"line", problem.line},
+                        {"key", problem.key},
+                        {"text", problem.text()}});
+    }
+    return list;
 }
 
-std::string problem_json(const Problem& problem) {
-    return json::object({{"file", json::quote(problem.file)},
-                         {"line", std::to_string(problem.line)},
-                         {"key", json::quote(problem.key)},
-                         {"text", json::quote(problem.text())}});
-}
-
-std::string server_json(const Entry& entry, bool reveal) {
+json::Value server_json(const Entry& entry, bool reveal) {
     const auto definition = shown(entry, reveal);
     const auto& watch = definition.settings.watch;
-    Members env;
-    for (const auto& [name, value] : definition.env) {
-        env.emplace_back(name, json::quote(value));
-    }
-    return json::object({{"command", json::quote(definition.command)},
-                         {"args", array_of(definition.args, json::quote)},
-                         {"env", json::object_of(env)},
-                         {"cwd", json::quote(definition.cwd)},
-                         {"watch", array_of(watch.value_or(Strings{}), json::quote)},
-                         {"watchInferred", watch ? "false" : "true"},
-                         {"disabled", entry.disabled ? "true" : "false"},
-                         {"file", json::quote(entry.file)}});
+    return {{"command", definition.command},
+            {"args", definition.args},
+            {"env", definition.env},
+            {"cwd", definition.cwd},
+            {"watch", watch.value_or(Strings{})},
+            {"watchInferred", !watch},
+            {"disabled", entry.disabled},
+            {"file", entry.file}};
 }
 
-/// As it would be typed into a shell, so that the bounds of each argument show.
-std::string shell_word(std::string_view word) {
-    if (!word.empty() && word.find_first_of(" \t\n'\"\\$`|&;<>()") == std::string_view::npos) {
-        return std::string(word);
+/// Quoted, so that the bounds of each argument show. The stars of a mask need no quotes.
+std::string shell_word(const std::string& word) {
+    auto unmasked = word;
+    const auto mask = secrets::Redactor::mask;
+    for (auto at = word.find(mask); at != std::string::npos; at = unmasked.find(mask, at)) {
+        unmasked.replace(at, mask.size(), mask.size(), 'x');
     }
-    std::string quoted = "'";
-    for (const char letter : word) {
-        quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
-    }
-    return quoted + '\'';
+    return command::quote(unmasked) == unmasked ? word : command::quote(word);
 }
 
 void list_server(Strings& lines, const Entry& entry, bool reveal) {
@@ -107,18 +95,17 @@ void list_server(Strings& lines, const Entry& entry, bool reveal) {
 }  // namespace
 
 std::string report_json(const Config& config, bool reveal) {
-    Members servers;
+    auto servers = json::Value::object();
     for (const auto& [name, entry] : config.servers) {
         if (!entry.problem) {
-            servers.emplace_back(name, server_json(entry, reveal));
+            servers[name] = server_json(entry, reveal);
         }
     }
-    const auto report = json::object({{"servers", json::object_of(servers)},
-                                      {"skipped", array_of(config.skipped, json::quote)},
-                                      {"problems", array_of(config.problems(), problem_json)},
-                                      {"warnings", array_of(config.warnings, problem_json)}});
-    // A path or a variable need not be UTF-8, but JSON must.
-    return utf8::replace_invalid(json::indent(report)) + '\n';
+    const json::Value report{{"servers", std::move(servers)},
+                             {"skipped", config.skipped},
+                             {"problems", problems_json(config.problems())},
+                             {"warnings", problems_json(config.warnings)}};
+    return json::indent(json::write(report)) + '\n';
 }
 
 std::string report_text(const Config& config, bool reveal) {

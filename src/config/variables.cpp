@@ -201,8 +201,9 @@ std::optional<std::string> Expander::editor_value(std::string_view name, const F
     if (name == "userHome") {
         return look_up("HOME", field, Unset::fails);
     }
-    if (name == "pathSeparator" || name == "/") {
-        return "/";
+    constexpr std::string_view short_for_separator = "/";
+    if (name == "pathSeparator" || name == short_for_separator) {
+        return std::string(1, path::separator);
     }
     if (needs_editor(name)) {
         return leave_to_editor(
@@ -240,7 +241,7 @@ std::optional<std::string> Expander::look_up(std::string_view name, const Field&
 
 std::optional<std::string> Expander::file_content(std::string_view name, const Field& field) {
     const auto home = variable(reader_.context().environment, "HOME");
-    const auto file = name.starts_with("~/") ? path::resolve("/", path::join(home, name.substr(2)))
+    const auto file = name.starts_with("~/") ? path::clean(path::join(home, name.substr(2)))
                                              : path::resolve(path::parent(field.file()), name);
     std::optional<std::string> content;
     try {

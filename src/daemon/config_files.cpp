@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/environment.hpp"
@@ -47,8 +48,17 @@ bool have_same_entries(const config::Config& one, const config::Config& other) {
     });
 }
 
-bool has_same_texts(const Source& source) {
-    const auto is_unchanged = [&](const std::string& file) {
+/// Tells whether sources are up to date. It reads a file once, however many of them use it.
+class TextCheck {
+public:
+    bool is_current(const Source& source) {
+        return source.broken.empty() &&
+               std::ranges::all_of(source.config.sources,
+                                   [&](const auto& file) { return is_unchanged(file, source); });
+    }
+
+private:
+    bool is_unchanged(const std::string& file, const Source& source) {
         if (source.context.inline_files.contains(file)) {
             return true;
         }
@@ -57,17 +67,21 @@ bool has_same_texts(const Source& source) {
         if (known == source.texts.end() || kind != Disk::Kind::file) {
             return known == source.texts.end() && kind == Disk::Kind::missing;
         }
-        const auto text = io::read_file(file, 64 * mib);
-        return text && digest_of(*text) == known->second;
-    };
-    return source.broken.empty() && std::ranges::all_of(source.config.sources, is_unchanged);
-}
+        const auto [digest, is_new] = digests_.try_emplace(file);
+        if (const auto text = is_new ? io::read_file(file, 64 * mib) : std::nullopt) {
+            digest->second = digest_of(*text);
+        }
+        return digest->second == known->second;
+    }
+
+    std::map<std::string, std::optional<Digest>> digests_;
+};
 
 bool would_read_the_same(const Source& source, const Strings& files,
                          const config::Context& context) {
     return source.files == files && source.context.differs_at_most_in_environment(context) &&
            std::ranges::count(source.environments, context.environment) > 0 &&
-           has_same_texts(source);
+           TextCheck().is_current(source);
 }
 
 void insist_on_whole(const config::Config& config) {
@@ -132,28 +146,39 @@ std::vector<SourcePtr> ConfigFiles::held() const {
     return sources;
 }
 
-/// The last good text is what is kept, since each caller fills in variables of its own.
-Source ConfigFiles::read(const Strings& files, const config::Context& context) {
-    SteadyDisk disk;
-    disk.contents = context.inline_files;
-    auto config = config::load(files, context, disk);
-    auto broken = config.broken;
+/// The last good version is what is kept, since each caller fills in variables of its own.
+Source ConfigFiles::read(const Strings& files, const config::Context& context,
+                         config::ParsedFiles& now) {
     Strings own = files;
     own.push_back(config::user_config_path(context.environment));
-    std::erase_if(own, [&](const auto& file) { return context.inline_files.contains(file); });
+    std::erase_if(
+        own, [&](const auto& file) { return file.empty() || context.inline_files.contains(file); });
+    config::ParsedFiles parsed;
     for (const auto& file : own) {
-        const bool is_broken = std::ranges::count(broken, file, &config::Problem::file) > 0;
-        if (is_broken && last_good_.contains(file)) {
-            disk.contents[file] = last_good_[file];
-        } else if (!is_broken) {
-            last_good_[file] = disk.contents.contains(file) ? disk.contents[file] : "{}";
+        if (!now.contains(file)) {
+            now[file] = newest_[file] = config::parse_file(file, io::real_disk(), newest_[file]);
+        }
+        parsed[file] = now[file];
+    }
+    SteadyDisk disk;
+    disk.contents = context.inline_files;
+    auto config = config::load(files, context, disk, parsed);
+    auto broken = config.broken;
+    std::map<std::string, Digest> texts;
+    for (const auto& file : own) {
+        if (std::ranges::count(broken, file, &config::Problem::file) == 0) {
+            last_good_[file] = parsed[file];
+        } else if (last_good_.contains(file)) {
+            parsed[file] = last_good_[file];
+        }
+        if (parsed[file]) {
+            texts.emplace(file, parsed[file]->digest);
         }
     }
     if (!broken.empty()) {
-        config = config::load(files, context, disk);
+        config = config::load(files, context, disk, parsed);
     }
     supervisor_.loop().trim_soon();
-    std::map<std::string, Digest> texts;
     for (const auto& [file, text] : disk.contents) {
         texts.emplace(file, digest_of(text));
     }
@@ -181,7 +206,11 @@ SourcePtr ConfigFiles::open(const Strings& files, const config::Context& context
             return source;
         }
     }
-    auto fresh = read(files, context);
+    config::ParsedFiles now;
+    auto fresh = read(files, context, now);
+    if (!fresh.config.broken.empty()) {
+        watch_held();  // which forgets its files
+    }
     insist_on_whole(fresh.config);
     const auto environment = config::without_window_variables(fresh.context.environment);
     for (auto& source : held()) {
@@ -228,7 +257,8 @@ SourcePtr ConfigFiles::open_for(const std::string& name, const Strings& files,
 
 void ConfigFiles::reread_changed() {
     auto sources = held();
-    std::erase_if(sources, [](const SourcePtr& source) { return has_same_texts(*source); });
+    TextCheck check;
+    std::erase_if(sources, [&](const SourcePtr& source) { return check.is_current(*source); });
     if (!sources.empty()) {
         reread(sources);
     }
@@ -236,8 +266,9 @@ void ConfigFiles::reread_changed() {
 
 void ConfigFiles::reread(const std::vector<SourcePtr>& sources) {
     const auto already_told = broken();
+    config::ParsedFiles now;
     for (const auto& source : sources) {
-        auto fresh = read(source->files, source->context);
+        auto fresh = read(source->files, source->context, now);
         source->broken = std::move(fresh.broken);
         if (fresh.config.broken.empty()) {
             source->config = std::move(fresh.config);
@@ -276,7 +307,9 @@ void ConfigFiles::watch_held() {
     for (const auto& source : held()) {
         files.insert(source->config.sources.begin(), source->config.sources.end());
     }
-    std::erase_if(last_good_, [&](const auto& entry) { return !files.contains(entry.first); });
+    for (auto* kept : {&newest_, &last_good_}) {
+        std::erase_if(*kept, [&](const auto& entry) { return !files.contains(entry.first); });
+    }
     if (files == watched_) {
         return;
     }
@@ -293,8 +326,8 @@ void ConfigFiles::watch_held() {
                      supervisor::Watcher::Handlers{
                          .verdict = [this](const auto&) { reread_.schedule(); },
                          .report = [this](Event event) { supervisor_.report(std::move(event)); }});
-    watcher_->watch(
-        watch::Plan{{std::move(rules), {}, "/"}, {"/", {}, config::Settings{}.debounce}});
+    watcher_->watch(watch::Plan{{std::move(rules), {}, path::top},
+                                {path::top, {}, config::Settings{}.debounce}});
 }
 
 }  // namespace mcpvisor::daemon

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/wildcards.hpp"
 #include "mcpvisor/command/container.hpp"
 #include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/command/tool.hpp"
@@ -70,7 +71,7 @@ Strings folders_of(const Place& place, const Environment& environment, const Dis
     const auto top = path::root(home);
     const auto base = place.is_in_home ? path::resolve(top, home) : std::string(top);
     const auto root = path::resolve(base, path::is_absolute(moved) ? moved : place.root);
-    auto folders = config::find_paths(root, place.folder, disk);
+    auto folders = find_paths(root, place.folder, disk);
     std::ranges::sort(folders.rbegin(), folders.rend(), is_older_version);
     return folders;
 }

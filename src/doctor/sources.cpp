@@ -70,13 +70,14 @@ Findings judge_elsewhere(const config::Entry& entry, const Disk& disk) {
 
 /// Takes the entries of `file` that count once all `layers` are laid over the user's config.
 void take_file(Sources& sources, const std::string& file, const Strings& layers,
-               const config::Location* found, config::Context context, const Disk& disk) {
+               const config::Location* found, config::Context context, const Disk& disk,
+               config::ParsedFiles& parsed) {
     sources.files.push_back(file);
     const auto project =
         found == nullptr ? config::project_folder(file, context.environment, disk) : std::nullopt;
     context.workspace = project.value_or(context.workspace);
-    const auto config = config::load(layers, context, disk);
-    auto lenient = config::load(layers, context, disk, true);
+    const auto config = config::load(layers, context, disk, parsed);
+    auto lenient = config::load(layers, context, disk, parsed, true);
     for (const auto& problem : config.broken) {
         note_problem(sources, problem, Weight::problem);
     }
@@ -113,18 +114,19 @@ void take_file(Sources& sources, const std::string& file, const Strings& layers,
 
 Sources read_sources(const Strings& named, const config::Context& context, const Disk& disk) {
     Sources sources;
+    config::ParsedFiles parsed;
     if (const auto users = config::user_config_path(context.environment);
         !users.empty() && disk.kind(users) != Disk::Kind::missing) {
-        take_file(sources, users, named, nullptr, context, disk);
+        take_file(sources, users, named, nullptr, context, disk, parsed);
     }
     for (const auto& file : named) {
         if (!includes(sources.files, file)) {
-            take_file(sources, file, {file}, nullptr, context, disk);
+            take_file(sources, file, {file}, nullptr, context, disk, parsed);
         }
     }
     if (named.empty()) {
         for (const auto& location : config::find_client_files(context, disk)) {
-            take_file(sources, location.file, {location.file}, &location, context, disk);
+            take_file(sources, location.file, {location.file}, &location, context, disk, parsed);
         }
     }
     return sources;

@@ -1,15 +1,16 @@
-#include "mcpvisor/secrets/finder.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/command/tool.hpp"
+#include "mcpvisor/secrets/redactor.hpp"
 #include "mcpvisor/secrets/shapes.hpp"
 
+// How a `Redactor` finds the secrets in a server's launch.
 namespace mcpvisor::secrets {
 namespace {
 
@@ -77,7 +78,7 @@ void find_in_named(std::string_view name, std::string_view value, Secrets& found
     const auto lower = lowercase(name);
     const auto names_a = [&](std::string_view place) { return lower.ends_with(place); };
     const bool is_place = std::ranges::any_of(std::array{"file", "path", "dir", "sock"}, names_a);
-    if (name == "PWD" && value.starts_with('/')) {
+    if (name == "PWD" && path::is_absolute(value)) {
         return;  // the shell's folder
     }
     if (!shapes::is_secret_name(name) || shapes::is_switch(value) ||
@@ -89,6 +90,13 @@ void find_in_named(std::string_view name, std::string_view value, Secrets& found
         shapes::is_public_name(name) ? found.suspected : found.named);
     if (const auto words = split(value, " "); words.size() == 2) {
         add(words.back(), shortest_unnamed, found.named);  // "Bearer X"
+    }
+}
+
+void find_in_setting(std::string_view name, std::string_view value, Secrets& found) {
+    find_in_named(name, value, found);
+    if (!shapes::is_harmless(value)) {
+        add(value, shortest_unnamed, found.suspected);
     }
 }
 
@@ -121,7 +129,7 @@ void find_in_word(std::string_view previous, std::string_view word, bool may_be_
         const auto name = rest.substr(0, sign);
         rest.remove_prefix(sign + (rest.substr(sign, 2) == ":=" ? 2 : 1));
         rest = without_quotes(trim(rest));
-        if (!contains(name, " ") && !contains(name, "/")) {
+        if (!contains(name, " ") && !path::has_folder(name)) {
             find_in_named(name, rest, found);
         }
     }
@@ -171,34 +179,31 @@ void find_in_script(std::string_view script, int depth, Secrets& found) {
 
 }  // namespace
 
-void find_in_setting(std::string_view name, std::string_view value, Secrets& found) {
-    find_in_named(name, value, found);
-    if (!shapes::is_harmless(value)) {
-        add(value, shortest_unnamed, found.suspected);
+void Redactor::learn_configured(std::string_view name, std::string_view value) {
+    find_in_setting(name, value, secrets_);
+}
+
+void Redactor::learn_inherited(const Environment& variables) {
+    for (const auto& [name, value] : variables) {
+        find_in_named(name, value, secrets_);
     }
 }
 
-void find_in_environment(const Environment& environment, Secrets& found) {
-    for (const auto& [name, value] : environment) {
-        find_in_named(name, value, found);
-    }
-}
-
-void find_in_arguments(const Strings& arguments, Secrets& found) {
+void Redactor::learn_arguments(const Strings& arguments) {
     const auto is_variable = variable_places(arguments);
     for (std::size_t at = 0; at < arguments.size(); ++at) {
-        find_in_word(at == 0 ? "" : arguments[at - 1], arguments[at], is_variable[at], found);
-        find_in_fragments(arguments[at], found);
+        find_in_word(at == 0 ? "" : arguments[at - 1], arguments[at], is_variable[at], secrets_);
+        find_in_fragments(arguments[at], secrets_);
         if (arguments[at].find_first_of(" \t\n'\"") != std::string::npos) {
-            find_in_script(arguments[at], deepest_script, found);
+            find_in_script(arguments[at], deepest_script, secrets_);
         }
     }
 }
 
-void find_keys(std::string_view text, Secrets& found) {
+void Redactor::learn_keys_in(std::string_view text) {
     for (const auto word : split(text, " \t\n/=:;,.?&@#'\"{}[]()")) {
         if (shapes::looks_like_key(word)) {
-            add(word, shortest_unnamed, found.suspected);
+            add(word, shortest_unnamed, secrets_.suspected);
         }
     }
 }

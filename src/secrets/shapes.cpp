@@ -5,12 +5,14 @@
 #include <cctype>
 #include <cstdint>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/text.hpp"
 
 namespace mcpvisor::secrets::shapes {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
+constexpr char url_slash = '/';
 
 bool is_in_identifier(unsigned char byte) {
     return std::isalnum(byte) != 0 || byte == '_';
@@ -104,7 +106,7 @@ bool is_harmless(std::string_view value) {
     constexpr std::array settings{"development", "production", "localhost",
                                   "127.0.0.1",   "c.utf-8",    "en_us.utf-8"};
     const bool is_path =
-        (value.starts_with('/') || value.starts_with("./")) && value.find_first_of("+=") == npos;
+        (path::is_absolute(value) || value.starts_with("./")) && value.find_first_of("+=") == npos;
     return is_path || std::ranges::find(settings, lowercase(value)) != settings.end();
 }
 
@@ -150,9 +152,9 @@ std::string_view password_with_slash(std::string_view after_scheme) {
     const auto user = after_scheme.substr(0, after_scheme.find('@'));
     const auto colon = user.find(':');
     const auto password = colon == npos ? "" : user.substr(colon + 1);
-    const bool is_port = password.find_first_not_of("0123456789") == password.find('/');
-    const bool fits = user.size() < after_scheme.size() && colon < user.find('/') && !is_port &&
-                      user.find_first_of(" ,[") == npos;
+    const bool is_port = password.find_first_not_of("0123456789") == password.find(url_slash);
+    const bool fits = user.size() < after_scheme.size() && colon < user.find(url_slash) &&
+                      !is_port && user.find_first_of(" ,[") == npos;
     return fits ? password : std::string_view{};
 }
 
@@ -166,7 +168,7 @@ std::string_view password_in_dsn(std::string_view text) {
                                          address.end());
     auto user = text.substr(0, at);
     user.remove_prefix(user.find_last_of(" \t\n") + 1);
-    const bool fits = (after_network.starts_with('(') || address.starts_with('/')) &&
+    const bool fits = (after_network.starts_with('(') || address.starts_with(url_slash)) &&
                       contains(user, ":") && !contains(user, "://");
     return fits ? user.substr(user.find(':') + 1) : std::string_view{};
 }

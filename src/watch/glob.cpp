@@ -1,13 +1,14 @@
-#include "mcpvisor/watch/glob.hpp"
+#include "glob.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <cstddef>
 #include <utility>
 
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/wildcards.hpp"
 
 namespace mcpvisor::watch {
 namespace {
@@ -34,7 +35,7 @@ std::size_t skip_set(std::string_view pattern, std::size_t at) {
     if (pattern.substr(at).starts_with('!') || pattern.substr(at).starts_with('^')) {
         ++at;
     }
-    for (const auto first = at; at < pattern.size() && pattern[at] != '/'; ++at) {
+    for (const auto first = at; at < pattern.size() && pattern[at] != glob_slash; ++at) {
         if (pattern[at] == ']' && at != first) {
             return at + 1;
         }
@@ -56,7 +57,7 @@ std::size_t skip_token(std::string_view pattern, std::size_t at) {
     if (pattern[at] != '\\') {
         return at + 1;
     }
-    if (at + 1 == pattern.size() || pattern[at + 1] == '/') {
+    if (at + 1 == pattern.size() || pattern[at + 1] == glob_slash) {
         reject("a backslash has nothing to escape");
     }
     return at + 2;
@@ -151,11 +152,11 @@ bool NamePattern::matches(std::string_view name) const {
     case Shape::suffix: return name.ends_with(std::string_view(text_).substr(1));
     case Shape::general: break;
     }
-    return fnmatch(text_.c_str(), std::string(name).c_str(), 0) == 0;
+    return matches_wildcards(text_, name);
 }
 
-Glob::Glob(std::string_view pattern) : folders_only_(pattern.ends_with('/')) {
-    auto names = split(pattern, "/");
+Glob::Glob(std::string_view pattern) : folders_only_(path::names_folder(pattern)) {
+    auto names = path::steps(pattern);
     std::erase(names, ".");
     while (!names.empty() && names.back() == "**") {
         names.pop_back();
@@ -189,7 +190,7 @@ Glob::Match Glob::match(std::string_view path) const {
     bool ancestor = false;
     auto states = past_globstars(bit(0));
     while (!path.empty() && states != 0) {
-        const auto name = path.substr(0, path.find('/'));
+        const auto name = path::first_step(path);
         path.remove_prefix(std::min(name.size() + 1, path.size()));
         ancestor = ancestor || (states & finished) != 0;
 

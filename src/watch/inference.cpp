@@ -30,7 +30,7 @@ std::string show_replacement(Strings words) {
     secrets::Redactor redactor;
     redactor.learn_arguments(words);
     for (auto& word : words) {
-        redactor.learn_keys_in(contains(word, "/") ? "" : word);
+        redactor.learn_keys_in(path::has_folder(word) ? "" : word);
         word = command::quote(redactor.show(word));
     }
     return shorten(join(words, " "), 300) + (is_cut ? " …" : "");
@@ -109,7 +109,7 @@ public:
     Inference run() && {
         const auto target = follow(launch_);
         take(target);
-        if (!target.runnable && definition_.settings.dev && contains(definition_.command, "/")) {
+        if (!target.runnable && definition_.settings.dev && path::has_folder(definition_.command)) {
             // It has yet to be built.
             const auto program = path::resolve(definition_.cwd, definition_.command);
             add(inference_.entries, program);
@@ -197,7 +197,7 @@ private:
         // A bundler's output.
         const auto package = files_.nearest_with("package.json", code.root);
         const auto within = path::relative(code.root, package);
-        const auto output = within.substr(0, within.find('/'));
+        const auto output = path::first_step(within);
         if (package.empty() || code.language != &javascript ||
             !command::WordList{"dist build out lib .output"}.has(output)) {
             return false;

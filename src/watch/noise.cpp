@@ -1,4 +1,4 @@
-#include "mcpvisor/watch/noise.hpp"
+#include "noise.hpp"
 
 #include <algorithm>
 

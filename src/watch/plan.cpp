@@ -60,7 +60,7 @@ std::optional<Plan> plan_for(const config::Definition& definition, Inference inf
     }
     // Inference can't vouch for a program that has yet to be built, but the user just has.
     const auto program = path::resolve(definition.cwd, definition.command);
-    if (contains(definition.command, "/") && disk.kind(program) == Disk::Kind::missing &&
+    if (path::has_folder(definition.command) && disk.kind(program) == Disk::Kind::missing &&
         (selection.covers(program) || !settings.build.empty())) {
         entries.push_back(program);
     }

@@ -7,13 +7,16 @@
 #include <optional>
 #include <utility>
 
+#include "glob.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "noise.hpp"
 
 namespace mcpvisor::watch {
 namespace {
 
 constexpr std::size_t most_described = 6;
+constexpr std::string_view anywhere = "**/";
 
 Error bad_pattern(std::string_view kind, std::string_view pattern, const Failure& fault) {
     return Error(
@@ -32,9 +35,9 @@ std::optional<std::string_view> beneath(std::string_view base, std::string_view 
 /// Splits a pattern at its first wildcard, passing over paths that `is_literal` vouches for.
 template <typename Predicate>
 Rule split_at_wildcard(std::string_view pattern, const std::string& cwd, Predicate is_literal) {
-    Rule rule{.base = pattern.starts_with('/') ? "/" : cwd};
+    Rule rule{.base = path::is_absolute(pattern) ? std::string(path::root(pattern)) : cwd};
     while (!pattern.empty()) {
-        const auto name = pattern.substr(0, pattern.find('/'));
+        const auto name = path::first_step(pattern);
         if (auto verbatim = path::resolve(rule.base, name); is_literal(verbatim)) {
             rule.base = std::move(verbatim);
         } else if (has_wildcards(name)) {
@@ -51,7 +54,7 @@ Rule split_at_wildcard(std::string_view pattern, const std::string& cwd, Predica
 std::vector<Glob> compile(std::string_view pattern) {
     std::vector<Glob> globs;
     for (const auto& alternative : expand_braces(pattern)) {
-        if (alternative.starts_with('/')) {
+        if (path::is_absolute(alternative)) {
             throw Error("an absolute path can't stand in braces", ExitStatus::usage);
         }
         globs.emplace_back(alternative);
@@ -80,56 +83,81 @@ Rule parse_rule(std::string_view pattern, const std::string& cwd, const Disk& di
     }
 }
 
+struct Selection::Patterns {
+    /// A rule, with one choice made in each of its braces.
+    struct Branch {
+        Rule rule;
+        Glob glob;
+        Noise noise;
+    };
+    struct AnchoredGlob {
+        std::string base;
+        Glob glob;
+    };
+    using Test = bool (Glob::*)(std::string_view) const;
+
+    void add_ignore(std::string_view pattern, const std::string& cwd);
+    bool ignores(Test test, std::string_view path, std::string_view beneath_base) const;
+
+    std::vector<Branch> branches;
+    std::vector<Glob> floating_ignores;
+    std::vector<AnchoredGlob> anchored_ignores;
+};
+
 Selection::Selection(std::vector<Rule> rules, const Strings& ignore, std::string cwd)
     : rules_(std::move(rules)), cwd_(std::move(cwd)) {
+    auto patterns = std::make_shared<Patterns>();
     for (const auto& rule : rules_) {
         for (const auto& glob : compile(rule.glob)) {
-            branches_.push_back({rule, glob, Noise(glob)});
+            patterns->branches.push_back({rule, glob, Noise(glob)});
         }
     }
     for (const auto& pattern : ignore) {
         try {
-            std::ranges::for_each(expand_braces(pattern),
-                                  [this](const std::string& choice) { add_ignore(choice); });
+            for (const auto& choice : expand_braces(pattern)) {
+                patterns->add_ignore(choice, cwd_);
+            }
         } catch (const Error& fault) {
             throw bad_pattern("ignore", pattern, fault.failure());
         }
     }
+    patterns_ = std::move(patterns);
 }
 
-void Selection::add_ignore(std::string_view pattern) {
+void Selection::Patterns::add_ignore(std::string_view pattern, const std::string& cwd) {
     if (pattern.empty()) {
         throw Error("it is empty");
     }
     if (pattern.starts_with('!')) {
         throw Error("'!' can't undo an ignore", "for a name that starts with it, write '\\!'");
     }
-    const auto body = pattern.substr(0, pattern.find_last_not_of('/') + 1);
-    const bool anchored = contains(body, "/") || body.empty() || body == "." || body == "..";
+    const auto body = pattern.substr(0, pattern.find_last_not_of(glob_slash) + 1);
+    const bool anchored = path::has_folder(body) || body.empty() || body == "." || body == "..";
     // A leading `**/` means anywhere, also for a rule that lies outside `cwd`.
-    if (!anchored || pattern.starts_with("**/")) {
-        floating_ignores_.emplace_back(fmt::format("**/{}", pattern));
+    if (!anchored || pattern.starts_with(anywhere)) {
+        floating_ignores.emplace_back(std::string(anywhere).append(pattern));
     }
     if (anchored) {
         const auto parts = split_at_wildcard(
-            pattern, cwd_, [this](const std::string& path) { return path::is_within(cwd_, path); });
-        const bool whole_folder = parts.glob.empty() && pattern.ends_with('/');
-        anchored_ignores_.push_back({parts.base, Glob(whole_folder ? "**" : parts.glob)});
+            pattern, cwd, [&](const std::string& path) { return path::is_within(cwd, path); });
+        const bool whole_folder = parts.glob.empty() && path::names_folder(pattern);
+        anchored_ignores.push_back({parts.base, Glob(whole_folder ? "**" : parts.glob)});
     }
 }
 
-bool Selection::ignores(Test test, std::string_view path, std::string_view beneath_base) const {
+bool Selection::Patterns::ignores(Test test, std::string_view path,
+                                  std::string_view beneath_base) const {
     const auto floating = [&](const Glob& glob) { return (glob.*test)(beneath_base); };
     const auto anchored = [&](const AnchoredGlob& ignore) {
         const auto rest = beneath(ignore.base, path);
         return rest && (ignore.glob.*test)(*rest);
     };
-    return std::ranges::any_of(floating_ignores_, floating) ||
-           std::ranges::any_of(anchored_ignores_, anchored);
+    return std::ranges::any_of(floating_ignores, floating) ||
+           std::ranges::any_of(anchored_ignores, anchored);
 }
 
 bool Selection::covers(std::string_view file) const {
-    return std::ranges::any_of(branches_, [&](const Branch& branch) {
+    return std::ranges::any_of(patterns_->branches, [&](const Patterns::Branch& branch) {
         const auto& [rule, glob, noise] = branch;
         const auto rest = beneath(rule.base, file);
         if (!rest) {
@@ -138,16 +166,18 @@ bool Selection::covers(std::string_view file) const {
         const bool files_only = rule.inferred && !rule.glob.empty();
         return (files_only ? glob.matches_file(*rest) : glob.covers_file(*rest)) &&
                !excludes(rule, *rest) && !noise.hides_file(*rest) &&
-               !ignores(&Glob::covers_file, file, rest->empty() ? path::name(file) : *rest);
+               !patterns_->ignores(&Glob::covers_file, file,
+                                   rest->empty() ? path::name(file) : *rest);
     });
 }
 
 bool Selection::enters(std::string_view folder) const {
-    return std::ranges::any_of(branches_, [&](const Branch& branch) {
+    return std::ranges::any_of(patterns_->branches, [&](const Patterns::Branch& branch) {
         const auto& [rule, glob, noise] = branch;
         const auto rest = beneath(rule.base, folder);
         return rest && glob.could_match_beneath(*rest) && !excludes(rule, *rest) &&
-               !noise.hides_folder(*rest) && !ignores(&Glob::covers_folder, folder, *rest);
+               !noise.hides_folder(*rest) &&
+               !patterns_->ignores(&Glob::covers_folder, folder, *rest);
     });
 }
 
@@ -155,7 +185,7 @@ std::string Selection::describe() const {
     Strings names;
     for (const auto& rule : rules_) {
         const auto whole = rule.glob.empty() ? rule.base : path::join(rule.base, rule.glob);
-        names.push_back(printable(cwd_ == "/" ? whole : path::relative(whole, cwd_)));
+        names.push_back(printable(path::is_root(cwd_) ? whole : path::relative(whole, cwd_)));
     }
     return names.empty() ? "nothing" : list_some(names, most_described);
 }

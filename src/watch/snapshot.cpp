@@ -38,7 +38,7 @@ public:
 
 private:
     void note_ancestors(std::string_view path) {
-        while (path != "/") {
+        while (!path::is_root(path)) {
             path = path::parent(path);
             if (const auto node = file_system_.inspect(std::string(path))) {
                 ancestors_.insert(node->identity);
@@ -84,7 +84,8 @@ private:
         std::set<std::string> steps;
         for (const Rule& rule : selection_.rules()) {
             if (rule.base != folder && path::is_within(rule.base, folder)) {
-                steps.insert(path::join(folder, split(path::relative(rule.base, folder), "/")[0]));
+                steps.insert(
+                    path::join(folder, path::first_step(path::relative(rule.base, folder))));
             }
         }
         for (const auto& step : steps) {
@@ -161,10 +162,10 @@ std::vector<Finding> Snapshot::scan(const Strings& paths, const Selection& selec
     for (const std::string_view path : paths) {
         // When a folder on the way comes or goes, those above it need watching in another way.
         const bool is_on_the_way = leads_to_watched(selection, path) && !is_base(selection, path);
-        wanted.insert(is_on_the_way ? "/" : path);
+        wanted.insert(is_on_the_way ? path::top : path);
     }
     const auto is_beneath_another = [&](std::string_view path) {
-        while (path != "/") {
+        while (!path::is_root(path)) {
             path = path::parent(path);
             if (wanted.contains(path)) {
                 return true;

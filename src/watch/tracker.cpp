@@ -28,7 +28,7 @@ Tracker::Tracker(Options options, Host& host)
     : options_(std::move(options)),
       host_(host),
       verdict_{.seen = Epoch{options_.after.value + 1}},
-      dirty_{{"/", Instant{}}},
+      dirty_{{path::top, Instant{}}},
       outputs_(options_.entries) {}
 
 void Tracker::hint(const std::string& path, Instant now) {
@@ -54,7 +54,7 @@ void Tracker::look(Instant now) {
 void Tracker::retry(Instant now) {
     if (!build_failure_.empty()) {
         differs_anew_ = true;
-        note_dirty("/", now, now);
+        note_dirty(path::top, now, now);
     }
 }
 
@@ -81,7 +81,7 @@ void Tracker::note_dirty(const std::string& path, Instant due, Instant now) {
     if (dirty_.empty() || !hurried_) {
         scan_due_ = due;
     }
-    dirty_.try_emplace(dirty_.size() < options_.most_dirty ? path : "/", now);
+    dirty_.try_emplace(dirty_.size() < options_.most_dirty ? path : path::top, now);
     verdict_.seen.advance();
 }
 

@@ -3,6 +3,7 @@
 import json
 
 from client import value_of
+from limits import needs_linux
 from processes import Process
 from project import MCPVISOR
 from waiting import until
@@ -167,3 +168,26 @@ def test_a_stop_of_several_ids_holds_for_each(daemon):
     for name in "ab":
         client = daemon.dial(name, env={"LANG": "another"})
         assert "is stopped" in client.answer(client.begin_greeting())["error"]["message"]
+
+
+@needs_linux
+def test_an_edit_is_read_once_for_all_workspaces(project, daemon):
+    def write(habits):
+        content = {"mcpServers": {"a": entry(habits)}, "history": ["x" * 100_000] * 10}
+        project.write("draft", json.dumps(content)).rename(daemon.config)
+
+    def entry(habits):
+        return daemon.entry(habits, cwd=str(project.folder))
+
+    def bytes_read():
+        with open(f"/proc/{pid}/task/{pid}/io") as counts:
+            return int(counts.readline().split()[1])
+
+    write({"version": "1"})
+    folders = [project.write(f"w{number}/file", "").parent for number in range(8)]
+    clients = [daemon.connect(cwd=folder) for folder in folders]
+    pid = daemon.process().pid
+    before = bytes_read()
+    write({"version": "2"})
+    until(lambda: all(client.version() == "2" for client in clients))
+    assert bytes_read() - before < len(clients) * daemon.config.stat().st_size

@@ -9,6 +9,11 @@
 // doubled or trailing slash. A relative one may be written with slashes on any system.
 namespace mcpvisor::path {
 
+/// For a program that asks; the functions below serve all else.
+inline constexpr char separator = '/';
+/// Every clean path lies within it, so it stands for "everything", or for no folder in particular.
+inline constexpr const char* top = "/";
+
 bool is_absolute(std::string_view path);
 /// Whether a folder is named, as in "./server" but not in "server".
 bool has_folder(std::string_view path);
@@ -19,12 +24,20 @@ std::string_view root(std::string_view path);
 bool is_root(std::string_view path);
 /// Its names, in order.
 std::vector<std::string_view> steps(std::string_view path);
+/// The text before its first slash.
+std::string_view first_step(std::string_view path);
+/// Whether its last names are those of the relative `end`.
+bool ends_with(std::string_view path, std::string_view end);
+/// What follows the last folder of that name; empty if it goes through none.
+std::string_view after_folder(std::string_view path, std::string_view name);
 /// The paths in a variable such as PATH, without the empty ones; and back.
 std::vector<std::string_view> split_list(std::string_view list);
 std::string join_list(const std::vector<std::string>& paths);
 
 /// The clean form of `path`, which is taken from the clean `folder` unless it is absolute.
 std::string resolve(std::string_view folder, std::string_view path);
+/// The same from the root.
+std::string clean(std::string_view path);
 std::string join(std::string_view folder, std::string_view name);
 
 /// The parent of "/" is "/".

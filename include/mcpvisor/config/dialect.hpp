@@ -74,6 +74,9 @@ bool is_flat(const Field& root, const Dialect& dialect);
 /// Where the dialect keeps its servers, or else where another does; vacant if neither is there.
 Field servers_of(const Field& root, const Dialect& dialect, Reader& reader);
 
+/// A copy without its text, in which whatever `load` doesn't look into is hollow.
+Document parts_for_loading(const Document& whole);
+
 /// The parts of the file that are each for one workspace, and are named by its path.
 std::vector<Field> projects_of(const Field& root, const Dialect& dialect);
 

@@ -5,7 +5,7 @@
 
 #include "mcpvisor/config/client_settings.hpp"
 #include "mcpvisor/config/elsewhere.hpp"
-#include "mcpvisor/config/raw_settings.hpp"
+#include "mcpvisor/config/variables.hpp"
 
 namespace mcpvisor::config {
 

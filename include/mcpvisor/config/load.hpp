@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/base/disk.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/config/definition.hpp"
@@ -51,6 +53,7 @@ struct Entry {
     secrets::Redactor redactor{};
     std::string wrapper{};  ///< the mcpvisor that the entry puts in front of its command, if any
     std::string_view client{};  ///< whose dialect its file is in; empty for our own
+    Strings setting_names{};    ///< of the settings that are written for it
     bool has_unfilled = false;  ///< a variable in it stays as it is written
 
     /// Its launch as the file has it, with any prefix and variables.
@@ -78,10 +81,28 @@ struct Config {
     std::vector<Problem> problems() const;
 };
 
+/// One version of a config file. It has only the parts that `load` reads, so it is small enough to
+/// keep, however much else a client stores in the file.
+struct ParsedFile {
+    Digest digest{};  ///< of its bytes
+    document::Document document{};
+    std::vector<Problem> warnings{};
+    std::optional<Problem> fault{};  ///< why it has no document
+};
+
+using ParsedFilePtr = std::shared_ptr<const ParsedFile>;  ///< null for a missing file
+using ParsedFiles = std::map<std::string, ParsedFilePtr>;
+
+/// The file as it is now, which is `known` if its bytes are the same. Never throws.
+ParsedFilePtr parse_file(const std::string& file, const Disk& disk,
+                         const ParsedFilePtr& known = {});
+
 /// Reads the user's config and lays the clean `files` over it in order, a whole entry at a time.
 /// Bad input is reported in the result, never thrown.
+Config load(const Strings& files, const Context& context, const Disk& disk);
+/// The same, but it takes each of those files from `parsed`, and adds any that isn't there.
 /// If `is_lenient`, a variable that can't be filled stays as it is written.
-Config load(const Strings& files, const Context& context, const Disk& disk,
+Config load(const Strings& files, const Context& context, const Disk& disk, ParsedFiles& parsed,
             bool is_lenient = false);
 
 /// Empty if the environment names neither a config folder nor a home.

@@ -24,9 +24,6 @@ struct Location {
 std::string locate(std::string_view choices, const Environment& environment,
                    std::string_view name = {});
 
-/// What exists beneath `folder` by a pattern whose names may hold `*`, in order.
-Strings find_paths(const std::string& folder, std::string_view pattern, const Disk& disk);
-
 /// The user's files, then those of the workspace, then those that a client looks for further up in
 /// a git repository. No file comes twice, so in the home folder one that could be either is the
 /// user's.

@@ -48,6 +48,7 @@ public:
     /// Takes `text` for the content of `file`.
     Document parse(const std::string& file, const std::string& text);
 
+    void note_source(const std::string& file);
     void warn(Problem problem);
 
 private:

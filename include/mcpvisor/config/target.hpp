@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/target.hpp"
 #include "mcpvisor/config/definition.hpp"
 
@@ -12,7 +13,7 @@ inline command::Command command_of(const Definition& definition, const Disk& dis
         disk, {variable(definition.inherited, "HOME"), variable(definition.env, "HOME")});
     Strings words = definition.args;
     words.insert(words.begin(), definition.command);
-    return {files, words, files.locate("/", definition.cwd), definition.environment()};
+    return {files, words, files.locate(path::top, definition.cwd), definition.environment()};
 }
 
 }  // namespace mcpvisor::config

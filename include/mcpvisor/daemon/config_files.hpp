@@ -57,7 +57,8 @@ public:
 
 private:
     std::vector<SourcePtr> held() const;
-    Source read(const Strings& files, const config::Context& context);
+    /// `now` has the files that were already read for this edit, and gains the others.
+    Source read(const Strings& files, const config::Context& context, config::ParsedFiles& now);
     void reread(const std::vector<SourcePtr>& sources);
     void reread_changed();
     void watch_held();
@@ -66,7 +67,8 @@ private:
     io::Callback on_reread_;
     io::FaultBoundary faults_;
     std::list<std::weak_ptr<Source>> sources_;
-    std::map<std::string, std::string> last_good_;
+    config::ParsedFiles newest_;  ///< so that no version is parsed twice
+    config::ParsedFiles last_good_;
     std::set<std::string> watched_;
     std::optional<supervisor::Watcher> watcher_;
     io::Task reread_;

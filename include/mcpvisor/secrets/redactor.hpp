@@ -1,12 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <string_view>
 
-#include "mcpvisor/secrets/finder.hpp"
+#include "mcpvisor/base/text.hpp"
 
 namespace mcpvisor::secrets {
+
+struct Secrets {
+    std::set<std::string> named;  ///< by a variable, a flag or their place in a URL
+    /// Only configured, or shaped like a key, as the parts of a login link also are.
+    std::set<std::string> suspected;
+};
 
 /// Masks a server's secrets wherever they turn up.
 class Redactor {
@@ -16,12 +23,15 @@ public:
     /// Of the hexadecimal secrets that mcpvisor makes.
     static constexpr std::size_t own_secret_digits = 48;
 
-    void learn_configured(std::string_view name, std::string_view value) {
-        find_in_setting(name, value, secrets_);
-    }
-    void learn_inherited(const Environment& variables) { find_in_environment(variables, secrets_); }
-    void learn_arguments(const Strings& arguments) { find_in_arguments(arguments, secrets_); }
-    void learn_keys_in(std::string_view text) { find_keys(text, secrets_); }
+    /// A value that the user configured. It is secret unless it is short or plainly harmless.
+    void learn_configured(std::string_view name, std::string_view value);
+    /// Inherited variables: those named like a secret, and credentials in URLs.
+    void learn_inherited(const Environment& variables);
+    /// `--token X`, `--token=X`, `TOKEN=X`, `Authorization: Bearer X`, credentials in URLs, and the
+    /// variables of `env` or `-e`. An argument may be a shell's script, or JSON.
+    void learn_arguments(const Strings& arguments);
+    /// Words that have the shape of a key, for where no name tells.
+    void learn_keys_in(std::string_view text);
     void learn_all(const Redactor& other);
 
     /// Masks what was learnt, the password and tokens of any URL, and secrets of our own making,

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "mcpvisor/base/disk.hpp"
 #include "mcpvisor/base/text.hpp"
-#include "mcpvisor/watch/glob.hpp"
-#include "mcpvisor/watch/noise.hpp"
 
 namespace mcpvisor::watch {
 
@@ -42,26 +41,11 @@ public:
     std::string describe() const;
 
 private:
-    /// A rule, with one choice made in each of its braces.
-    struct Branch {
-        Rule rule;
-        Glob glob;
-        Noise noise;
-    };
-    struct AnchoredGlob {
-        std::string base;
-        Glob glob;
-    };
-    using Test = bool (Glob::*)(std::string_view) const;
-
-    void add_ignore(std::string_view pattern);
-    bool ignores(Test test, std::string_view path, std::string_view beneath_base) const;
+    struct Patterns;
 
     std::vector<Rule> rules_;
     std::string cwd_;
-    std::vector<Branch> branches_;
-    std::vector<Glob> floating_ignores_;
-    std::vector<AnchoredGlob> anchored_ignores_;
+    std::shared_ptr<const Patterns> patterns_;
 };
 
 }  // namespace mcpvisor::watch

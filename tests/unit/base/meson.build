@@ -5,4 +5,5 @@ sources += files(
     'loop_test.cpp',
     'own_clock_test.cpp',
     'suggest_test.cpp',
+    'wildcards_test.cpp',
 )

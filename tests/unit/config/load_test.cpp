@@ -143,3 +143,25 @@ error: /src/shop/my.json:1: mcpServers.bad\x1b: it has no command; add one, or a
                            R"("cwd":"/src/shop/api","watch":["/src/shop/api/lib"],)"));
     CHECK(contains(json, R"("skipped":["far"],"problems":[{"file":"/src/shop/my.json","line":1,)"));
 }
+
+TEST_CASE_FIXTURE(ConfigFixture, "one small parse of a file serves every workspace") {
+    const auto history = R"("history": [)" + join(Strings(1000, R"({"a": 1})"), ",") + "]";
+    const auto file = write("/home/ann/.claude.json", "{" + history + R"(, "projects": {
+        "/a": {"mcpServers": {"s": {"command": "x"}}, "disabledMcpServers": ["s"]},
+        "/b": {"mcpServers": {"s": {"command": "y"}}, )" + history +
+                                                          "}}}");
+    ParsedFiles parsed{{file, parse_file(file, disk)}};
+    const Field root(parsed[file]->document);
+    CHECK(root["history"].children().empty());
+    CHECK(root["projects"]["/b"]["history"].children().empty());
+    CHECK(root.file_text().empty());
+    CHECK(parse_file(file, disk, parsed[file]) == parsed[file]);
+
+    write(file, "{");
+    const auto entry_in = [&](const std::string& workspace) {
+        return config::load({file}, {workspace, {}}, disk, parsed).servers.at("s");
+    };
+    CHECK(entry_in("/a").disabled);
+    CHECK(entry_in("/b").definition.command == "y");
+    CHECK(parse_file(file, disk, parsed[file])->fault);
+}

@@ -1,4 +1,4 @@
-#include "mcpvisor/watch/glob.hpp"
+#include "watch/glob.hpp"
 
 #include <doctest/doctest.h>
 

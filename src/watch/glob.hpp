@@ -11,6 +11,8 @@
 // nothing special. A malformed glob throws an `Error` that names the fault but not the glob.
 namespace mcpvisor::watch {
 
+inline constexpr char glob_slash = '/';
+
 bool has_wildcards(std::string_view pattern);
 std::string unescape(std::string_view pattern);
 
@@ -26,7 +28,7 @@ public:
     bool matches(std::string_view name) const;
 
 private:
-    /// Nearly every pattern is one of the first two, which need no `fnmatch`.
+    /// Nearly every pattern is one of the first two, which are quicker to match.
     enum class Shape : std::uint8_t { literal, suffix, general };
 
     std::string text_;

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mcpvisor/watch/glob.hpp"
+#include "watch/glob.hpp"
 
 namespace mcpvisor::watch {
 
