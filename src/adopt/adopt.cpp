@@ -1,10 +1,8 @@
 #include "mcpvisor/adopt/adopt.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <list>
 #include <set>
 
@@ -57,9 +55,7 @@ void confirm() {
                     ExitStatus::usage);
     }
     io::write_all(io::standard_error, "Make this change? [y/N] ");
-    std::array<char, 256> line{};
-    const auto length = std::max<ssize_t>(read(io::standard_input, line.data(), line.size()), 0);
-    const auto answer = lowercase(trim({line.data(), static_cast<std::size_t>(length)}));
+    const auto answer = lowercase(trim(io::read_some(io::standard_input)));
     if (answer != "y" && answer != "yes") {
         throw Error("nothing was changed");
     }

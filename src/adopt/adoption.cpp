@@ -96,29 +96,30 @@ Error misread(const std::string& file, std::string_view what) {
 Strings warnings_for(const Launch& adopted, const Disk& disk) {
     const auto& definition = adopted.entry.definition;
     Strings warnings;
-    const auto warn = [&](const Field& field, const std::string& text) {
+    const auto warn = [&](const Field& field, const std::string& cause,
+                          const std::string& fix = {}) {
         if (field) {
-            warnings.push_back(field.problem(text).describe());
+            warnings.push_back(field.problem(cause, fix).describe());
         }
     };
     for (const config::Key& key : config::keys()) {
         if (!adopted.options.has(key.flag)) {
-            warn(adopted.field[key.name],
-                 fmt::format("the client won't pass it on; put {} before the -- in its arguments",
-                             key.flag));
+            warn(adopted.field[key.name], "the client won't pass it on",
+                 fmt::format("put {} before the -- in its arguments", key.flag));
         }
     }
     if (!adopted.not_allowed_by.empty()) {
         warn(adopted.field,
              fmt::format(
                  "the allowlist of commands in {} lacks it with its prefix, so a client that obeys "
-                 "it won't launch it; have it added, or undo this one with --only",
-                 adopted.not_allowed_by));
+                 "it won't launch it",
+                 adopted.not_allowed_by),
+             "have it added, or undo this one with --only");
     }
     if (adopted.is_supervised_twice) {
         warn(adopted.field,
-             "its own command runs mcpvisor too, so it has two supervisors; undo this one with "
-             "--only");
+             "the command behind its prefix runs mcpvisor too, so it has two supervisors",
+             "take one of them out");
     }
     if (adopted.is_synced()) {
         warn(adopted.field, fmt::format("{}, where it starts only if they have {} too",
@@ -130,21 +131,21 @@ Strings warnings_for(const Launch& adopted, const Disk& disk) {
                            "client that runs in WSL");
     }
     if (adopted.options.has("--name") && !is_named(adopted, adopted.entry.name)) {
-        warn(adopted.field,
-             "its prefix gives it another name; if it was renamed or copied, change --name");
+        warn(adopted.field, "its prefix gives it another name",
+             "if it was renamed or copied, change --name");
     }
     warn(adopted.field["dev"]["debug"],
-         "the editor can debug only a command that it launches itself; for that, undo this one "
-         "with --only");
+         "the editor can debug only a command that it launches itself",
+         "for that, undo this one with --only");
     warn(adopted.field.first_of("env environment")["OTEL_EXPORTER_OTLP_ENDPOINT"],
          "mcpvisor will send its own spans there too");
     if (contains(definition.command, " ") &&
         disk.kind(path::resolve(definition.cwd, definition.command)) == Disk::Kind::missing) {
-        warn(adopted.fields.command,
-             "its program has a space and doesn't exist; if it is several words, list them apart");
+        warn(adopted.fields.command, "its program has a space and doesn't exist",
+             "if it is several words, list them apart");
     }
     for (const auto& advice : watch::infer(definition, disk).advice) {
-        warn(adopted.fields.command, advice.describe());
+        warn(adopted.fields.command, advice.cause, advice.fix);
     }
     return warnings;
 }

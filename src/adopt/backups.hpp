@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/text.hpp"
 
 namespace mcpvisor::adopt {
@@ -17,8 +18,8 @@ public:
     std::string add(std::string_view content) const;
 
     /// The paths of the two versions that an undo goes by.
-    std::string unadopted() const { return folder_ + "/unadopted"; }
-    std::string left() const { return folder_ + "/left"; }
+    std::string unadopted() const { return path::join(folder_, "unadopted"); }
+    std::string left() const { return path::join(folder_, "left"); }
     /// Replaces them. If that fails it throws, and at least one is missing.
     void remember(std::string_view without_us, std::string_view as_left) const;
 

@@ -84,9 +84,9 @@ void examine(Launch& launch, const config::FileContext& file) {
     const config::Site site{reader.disk(), entry.definition.cwd, reader.context().environment};
     launch.prefix = prefix_length(words, site);
     launch.options = options_in(launch, words);
-    const bool runs_us_itself = runs_mcpvisor(
-        {words.begin() + static_cast<std::ptrdiff_t>(launch.prefix), words.end()}, site);
-    launch.is_supervised_twice = launch.prefix > 0 && runs_us_itself;
+    launch.is_supervised_twice =
+        launch.prefix > 0 &&
+        runs_mcpvisor(config::read_prefix(words).value().arguments.command.value(), site);
     if (!allowlists.not_allowing(entry.name, launch.written.words).empty()) {
         launch.not_allowed_by = allowlists.not_allowing(entry.name, words);
     }
@@ -96,7 +96,7 @@ void examine(Launch& launch, const config::FileContext& file) {
         leave(launch, EntryState::left, denial + " denies its command, which a prefix would hide");
     } else if (config::is_sandboxed(launch.field)) {
         leave(launch, EntryState::left, "the editor runs it in a sandbox");
-    } else if (launch.prefix == 0 && runs_us_itself) {
+    } else if (launch.prefix == 0 && runs_mcpvisor(words, site)) {
         leave(launch, EntryState::left, "it runs mcpvisor in a way of its own");
     } else {
         define(launch, words, reader);

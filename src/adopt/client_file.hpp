@@ -59,7 +59,7 @@ struct Launch {
     std::optional<config::Elsewhere> elsewhere{};
     std::string not_allowed_by{};  ///< the file of an allowlist that lacks its words
     std::shared_ptr<const Allowlists> allowlists{};
-    bool is_supervised_twice = false;  ///< what is behind its prefix runs mcpvisor again
+    bool is_supervised_twice = false;  ///< what is behind its first prefix runs mcpvisor again
     bool needs_naming = false;         ///< it is left alone for a reason that the user may overrule
 
     bool is_synced() const { return elsewhere && elsewhere->is_also_here; }

@@ -102,7 +102,7 @@ public:
 
     Finding explain(const Error& obstacle) const {
         auto finding =
-            finding_of(Kind::command, Weight::problem, obstacle.failure(), "fix its command");
+            finding_of(Kind::command, Weight::problem, obstacle.failure(), "correct its command");
         const auto installs = find_installs(path::name(definition_.command), environment_, disk_);
         if (obstacle.status() == ExitStatus::not_found && !installs.empty()) {
             finding.fix = path::has_folder(definition_.command)
@@ -122,7 +122,7 @@ public:
                 {Kind::command, Weight::problem,
                  fmt::format("{} needs {}, which is not found", definition_.command, interpreter),
                  installs.empty() || path::has_folder(interpreter)
-                     ? "install it, or fix the #! line, which must not end in a carriage return"
+                     ? "install it, or correct the #! line, which must not end in a carriage return"
                      : fix_by(installs.front())}};
         }
         const auto findings = check_desktop_path(definition_.command);

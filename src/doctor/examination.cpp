@@ -39,7 +39,9 @@ std::vector<Socket> query_sockets(const control::Runtime& runtime) {
             if (answer.outcome == foreign) {
                 throw;
             }
-            socket.refusal = answer.outcome == error ? failure.what() : "";
+            if (answer.outcome == error) {
+                socket.refusal = failure.failure();
+            }
         }
         sockets.push_back(std::move(socket));
     }

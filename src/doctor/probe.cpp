@@ -117,7 +117,20 @@ private:
         const auto subject =
             redactor.redact(fmt::format("{}{} ", mcp::signature, printable(server_->name())));
         const auto first = lines.at(0).substr(text.starts_with(subject) ? subject.size() : 0);
-        conclude(Outcome::failed, {fmt::format("it {}", first)}, {lines.begin() + 1, lines.end()});
+        conclude(Outcome::failed, failure_behind(first), {lines.begin() + 1, lines.end()});
+    }
+
+    /// `words` are what our supervisor said of the server. If they are about the end of its
+    /// process, the instance has their cause and fix.
+    Failure failure_behind(std::string_view words) const {
+        const auto& redactor = server_->redactor();
+        if (const auto* instance = session_.instance()) {
+            if (const auto status = instance->status();
+                redactor.redact(status.last_ending) == words) {
+                return {"it " + redactor.redact(status.last_cause), std::string(status.last_fix)};
+            }
+        }
+        return {fmt::format("it {}", words)};
     }
 
     void conclude(Outcome outcome, Failure failure = {}, Strings last_words = {}) {

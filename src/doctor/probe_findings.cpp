@@ -73,7 +73,7 @@ bool frames_with_headers(const Probe& probe) {
 /// `given` are the server's variables, and `users` those of the user's shell.
 Finding judge_failure(const Probe& probe, const Environment& given, const Environment& users) {
     auto finding = finding_of(Kind::handshake, Weight::problem, probe.failure,
-                              "fix what it complains of, or check its args and env");
+                              "correct what it complains of, or check its args and env");
     finding.output = probe.last_words;
     const auto complaint = complaint_of(probe);
     for (const auto word : split(complaint, " \t\n:;,.'\"`$(){}[]")) {

@@ -15,7 +15,7 @@ namespace {
 
 void note_problem(Sources& sources, const config::Problem& problem, Weight weight,
                   std::string server = {}) {
-    auto finding = finding_of(Kind::config, weight, problem.failure(), "fix the file");
+    auto finding = finding_of(Kind::config, weight, problem.failure(), "correct the file");
     finding.server = std::move(server);
     finding.file = problem.file;
     const auto is_same = [&](const Finding& other) { return other.cause == finding.cause; };

@@ -113,9 +113,10 @@ Findings judge_socket(const Socket& socket, std::string_view own_version) {
                  .fix = "mcpvisor doctor --fix removes it",
                  .file = socket.path}};
     }
-    if (!socket.refusal.empty()) {
-        return {{Kind::unresponsive, Weight::problem, who + " refuses to answer: " + socket.refusal,
-                 "restart it"}};
+    if (const auto& refusal = socket.refusal) {
+        return {finding_of(Kind::unresponsive, Weight::problem,
+                           {who + " refuses to answer: " + refusal->cause, refusal->fix},
+                           "restart it")};
     }
     if (socket.state == Socket::State::silent) {
         return {{.kind = Kind::unresponsive,
@@ -130,7 +131,7 @@ Findings judge_socket(const Socket& socket, std::string_view own_version) {
     for (const auto problem : json::elements(json::member(self, "problems"))) {
         findings.push_back({Kind::config, Weight::problem,
                             "the daemon keeps the last good version of " + json::unquote(problem),
-                            "fix the file"});
+                            "correct the file"});
     }
     const auto rows = json::member(socket.status, "servers");
     append(findings, judge_rows(rows));

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "mcpvisor/doctor/report.hpp"
 #include "mcpvisor/platform/process_table.hpp"
@@ -19,7 +21,7 @@ struct Socket {
     int pid = 0;
     std::string status{};  ///< its answer to `status`
     platform::ProgramAge program = platform::ProgramAge::current;
-    std::string refusal{};  ///< the error that it gave instead
+    std::optional<Failure> refusal{};  ///< the error that it gave instead
 };
 
 Findings judge_socket(const Socket& socket, std::string_view own_version);

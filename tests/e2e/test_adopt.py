@@ -1,5 +1,6 @@
 """`mcpvisor adopt`: the edit, the asking, the write, and the way back."""
 
+import fcntl
 import json
 import os
 import pty
@@ -375,6 +376,15 @@ def test_the_next_run_clears_up_after_a_killed_one(project, cli, config, adopt, 
     assert set(config.parent.iterdir()) == {config, unrelated}
     assert [file.read_text() for file in backups(project)] == ([] if flags else [ORIGINAL])
     assert ignore.read_text() == ("" if flags else "*\n")
+
+
+def test_the_lock_that_every_release_takes_keeps_adopt_off_a_file_and_its_draft(project, config):
+    draft = project.write(".cursor/.mcp.json.mcpvisor-tmp", ORIGINAL)
+    with open(config) as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        done = project.cli("adopt", "--yes", config)
+    assert done.returncode == 1 and "another program is changing" in done.stderr
+    assert draft.exists() and config.read_text() == ORIGINAL
 
 
 SLEEPY = {

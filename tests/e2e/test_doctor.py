@@ -87,7 +87,16 @@ def test_a_broken_or_missing_file_is_a_problem(project, doctor):
     assert doctor("-c", "nowhere.json").only("config")["severity"] == "problem"
 
 
-def test_a_missing_command_is_found_in_a_version_manager_and_the_mend_works(project, doctor):
+def test_each_finding_has_its_cause_apart_from_its_fix(project, doctor):
+    silent = {"command": "sleep", "args": ["60"], "startTimeout": "200ms"}
+    servers = {"none": {"args": ["x"]}, "gone": {"command": "no-such-program"}, "silent": silent}
+    report = doctor("--probe", "-c", write_config(project, "a.json", **servers))
+    fixes = {"config": "add one", "command": "install it", "handshake": "check that it is an MCP"}
+    for kind, fix in fixes.items():
+        assert report.only(kind)["mend"].startswith(fix) and ";" not in report.only(kind)["text"]
+
+
+def test_a_missing_command_is_found_in_a_version_manager_and_the_fix_works(project, doctor):
     for version in ("v9.11.2", "v22.1.0"):
         program = project.server(project.home / f".nvm/versions/node/{version}/bin/rare-npx")
     config = write_config(project, "a.json", a={"command": "rare-npx"})
