@@ -89,13 +89,13 @@ ExitStatus adopt(const Arguments& arguments) {
                                .warn = complain,
                                .is_dry_run = arguments.has("--dry-run"),
                                .asks = !arguments.has("--yes"),
-                               .report = is_json ? print : nullptr,
+                               .report = is_json ? print_json : nullptr,
                                .reveals = arguments.has("--reveal")};
     if (arguments.has("--all")) {
         return adopt::adopt_all(choices, context, prompt);
     }
     if (arguments.operands.empty()) {
-        print(adopt::list_client_configs(context, is_json));
+        (is_json ? print_json : print)(adopt::list_client_configs(context, is_json));
         return ExitStatus::done;
     }
     const auto file = path::resolve(context.workspace, arguments.operands.front());

@@ -11,8 +11,8 @@ ExitStatus check(const Arguments& arguments) {
     const auto config = config::load(
         config_files(arguments), {io::working_folder(), io::own_environment()}, io::real_disk());
     const bool reveals = arguments.has("--reveal");
-    print(arguments.has(json_option.flag) ? config::report_json(config, reveals)
-                                          : config::report_text(config, reveals));
+    arguments.has(json_option.flag) ? print_json(config::report_json(config, reveals))
+                                    : print(config::report_text(config, reveals));
     return config.problems().empty() ? ExitStatus::done : ExitStatus::usage;
 }
 

@@ -14,7 +14,7 @@ ExitStatus test_self(const Arguments& arguments) {
                     "run it apart from -c, --probe and --fix", ExitStatus::usage);
     }
     const auto test = doctor::test_self(io::working_folder());
-    print(arguments.has(json_option.flag) ? test.json() : test.text());
+    arguments.has(json_option.flag) ? print_json(test.json()) : print(test.text());
     return test.has_passed() ? ExitStatus::done : ExitStatus::failed;
 }
 
@@ -27,9 +27,9 @@ ExitStatus examine(const Arguments& arguments) {
                                          .fixes = arguments.has("--fix"),
                                          .notify = complain},
                                         {io::working_folder(), io::own_environment()});
-    print(arguments.has(json_option.flag)
-              ? report.json()
-              : report.text(io::wants_colour(io::standard_output, io::own_environment())));
+    arguments.has(json_option.flag)
+        ? print_json(report.json())
+        : print(report.text(io::wants_colour(io::standard_output, io::own_environment())));
     return report.count(doctor::Weight::problem) == 0 ? ExitStatus::done : ExitStatus::failed;
 }
 

@@ -20,7 +20,7 @@ ExitStatus run(const Arguments& arguments) {
     app::Standalone standalone(foreground, std::move(definition));
     const bool is_on_terminal =
         io::is_terminal(io::standard_input) && io::is_terminal(io::standard_output);
-    return is_on_terminal ? console::Console(foreground, standalone.server()).serve()
+    return is_on_terminal ? console::serve(foreground, standalone.server())
                           : standalone.serve_stdio();
 }
 

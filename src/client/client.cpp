@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "mcpvisor/mcp/json_value.hpp"
+
 namespace mcpvisor::client {
 namespace {
 
@@ -53,7 +55,7 @@ std::string Client::with_meta(std::string params) const {
     }
     return log_level_.empty()
                ? params
-               : json::with(params, {"_meta", mcp::meta::log_level}, json::quote(log_level_));
+               : json::with(params, {"_meta", mcp::meta::log_level}, json::write_bytes(log_level_));
 }
 
 std::string Client::request(std::string_view method, std::string params, Take on_answer) {
@@ -97,7 +99,8 @@ Listing::Listing(Client& client, Method method, std::string_view key)
 }
 
 void Listing::request_page(std::string_view cursor) {
-    awaited_ = client_.request(mcp::name_of(method_), json::object({{"cursor", cursor}}),
+    awaited_ = client_.request(mcp::name_of(method_),
+                               cursor.empty() ? "{}" : json::with({}, {"cursor"}, cursor),
                                [this](const mcp::Message& page) { take_page(page); });
 }
 
@@ -122,8 +125,8 @@ const Strings& Listing::entries() const {
         throw Rejection(*rejection_);
     }
     if (is_endless_) {
-        throw Error(fmt::format(
-            "the server's list of {} never ends; its last page must have no nextCursor", key_));
+        throw Error(fmt::format("the server's list of {} never ends", key_),
+                    "its last page must have no nextCursor");
     }
     return entries_;
 }

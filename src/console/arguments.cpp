@@ -7,12 +7,13 @@
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::console {
 namespace {
 
-Error misuse(std::string_view text) {
-    return Error(printable(text), ExitStatus::usage);
+Error misuse(std::string_view cause, std::string_view fix = {}) {
+    return {printable(cause), printable(fix), ExitStatus::usage};
 }
 
 bool is_json_word(std::string_view word) {
@@ -54,7 +55,7 @@ std::optional<std::string> typed(std::string_view text, const Schema& schema) {
                              (type == "integer" && schema.allows("number")))) {
         return literal;
     }
-    return takes_text ? std::optional(json::quote(text)) : std::nullopt;
+    return takes_text ? std::optional(json::write_bytes(text)) : std::nullopt;
 }
 
 std::string with_article(const Strings& types) {
@@ -107,19 +108,20 @@ private:
                                &Schema::Property::name);
         const auto others = schema.keyword("additionalProperties");
         if (const auto near = closest(key, names); near && others != "true" && key.size() > 2) {
-            throw misuse(fmt::format("there is no argument '{}'; did you mean '{}'?", key_, *near));
+            throw misuse(fmt::format("there is no argument '{}'", key_),
+                         fmt::format("did you mean '{}'?", *near));
         }
         if (others == "false" && schema.keyword("patternProperties").empty()) {
-            throw misuse(fmt::format("there is no argument '{}'; the tool takes {}", key_,
-                                     names.empty() ? "none" : list_some(names, 12)));
+            throw misuse(fmt::format("there is no argument '{}'", key_),
+                         "the tool takes " + (names.empty() ? "none" : list_some(names, 12)));
         }
     }
 
     std::string value(std::string_view earlier, const Schema& schema) const {
         const auto whole = is_raw_ ? json::strict(text_) : typed(text_, schema);
         if (is_raw_ && !whole) {
-            throw misuse(fmt::format(
-                "{0}:= takes JSON, and '{1}' isn't; for text, write {0}=", key_, text_));
+            throw misuse(fmt::format("{}:= takes JSON, and '{}' isn't", key_, text_),
+                         fmt::format("for text, write {}=", key_));
         }
         const bool is_list = !is_raw_ && schema.allows("array");
         const bool is_array = is_list && whole && whole->starts_with('[');
@@ -130,7 +132,7 @@ private:
             return *whole;
         }
         if (!earlier.empty() && (!is_list || (is_array && !is_inner))) {
-            throw misuse(fmt::format("{} is given twice; give it once", key_));
+            throw misuse(fmt::format("{} is given twice", key_), "give it once");
         }
         const auto before = earlier.empty() || earlier.starts_with('[') ? json::elements(earlier)
                                                                         : std::vector{earlier};
@@ -157,19 +159,19 @@ bool needs_schema(Words words) {
     if (!words.empty() && is_json_word(words.front())) {
         const auto object = json::strict(words.front());
         if (words.size() > 1) {
-            throw misuse("the JSON must be one word, and stand alone; put single quotes around it");
+            throw misuse("the JSON must be one word, and stand alone",
+                         "put single quotes around it");
         }
         if (!object || !object->starts_with('{')) {
-            throw misuse(
-                R"(the arguments are not a JSON object; write {"key": "value"} or key=value)");
+            throw misuse("the arguments are not a JSON object",
+                         R"(write {"key": "value"} or key=value)");
         }
         return false;
     }
     for (const auto& word : words) {
         if (!contains(word, "=") || word.starts_with('=')) {
-            throw misuse(fmt::format(
-                "'{}' is neither key=value nor a JSON object; quote a value that has spaces",
-                word));
+            throw misuse(fmt::format("'{}' is neither key=value nor a JSON object", word),
+                         "quote a value that has spaces");
         }
     }
     return !words.empty();
@@ -186,10 +188,15 @@ std::string read_arguments(Words words, const Schema& schema) {
     return object;
 }
 
+std::string with_arguments(std::string_view name, std::string_view arguments) {
+    return json::with(json::write_bytes({{"name", name}, {"arguments", nullptr}}), {"arguments"},
+                      arguments);
+}
+
 std::string explain_failure(const Tools& tools, std::string_view name, std::string_view arguments) {
     const Tool* const tool = find_tool(tools, name);
     if (tool == nullptr) {
-        return explain_unknown(tools, name);
+        return explain_unknown(tools, name).text();
     }
     Strings missing;
     for (const auto& property : tool->input().properties()) {

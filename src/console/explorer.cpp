@@ -1,13 +1,14 @@
-#include "mcpvisor/console/explorer.hpp"
+#include "explorer.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "line.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/console/line.hpp"
 #include "mcpvisor/console/render.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "responder.hpp"
 
 namespace mcpvisor::console {
 namespace {
@@ -89,7 +90,7 @@ void Explorer::set_roots(Words folders) {
     if (!roots.empty()) {
         client_.change_roots(std::move(roots));
     }
-    terminal_.print(render_text(join(client_.roots(), "\n")));
+    terminal_.print(render_text(join(client_.responder().roots(), "\n")));
 }
 
 std::optional<Strings> Explorer::candidates(const Strings& words) {

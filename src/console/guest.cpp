@@ -10,6 +10,7 @@
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
+#include "questions.hpp"
 
 namespace mcpvisor::console {
 namespace {

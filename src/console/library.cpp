@@ -1,15 +1,14 @@
 #include "mcpvisor/console/library.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/console/render.hpp"
-#include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/files.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::console {
 namespace {
@@ -81,14 +80,13 @@ Tool resource_as_tool(std::string_view entry) {
     for (const auto& [text, mark, names] : expressions_in(pattern)) {
         for (const auto name : names) {
             arguments.push_back(
-                json::object({{"name", json::quote(name)},
-                              {"required", mark.empty() || mark == "+" ? "true" : ""}}));
+                json::write_bytes({{"name", name}, {"required", mark.empty() || mark == "+"}}));
         }
     }
     const auto description = json::member(entry, "description");
     const auto label = description.empty() ? json::member(entry, "name") : description;
     return as_tool(pattern.empty() ? json::unquote(json::member(entry, "uri")) : pattern,
-                   json::object({{"description", label}}), arguments);
+                   label.empty() ? "{}" : json::with({}, {"description"}, label), arguments);
 }
 
 Tools tools_in(std::string_view listing) {
@@ -132,36 +130,37 @@ std::string Library::fetch(const std::string& name, Words words) {
         if (expressions_in(name).empty() && !words.empty()) {
             throw Error("only a URI with {variables} takes values", ExitStatus::usage);
         }
-        const Tool tool = resource_as_tool(json::object({{"uriTemplate", json::quote(name)}}));
+        const Tool tool = resource_as_tool(json::write_bytes({{"uriTemplate", name}}));
         const auto uri = expand_template(name, read_arguments(words, tool.input()));
         return client_.request(mcp::name_of(Method::read_resource),
-                               json::object({{"uri", json::quote(uri)}}));
+                               json::write_bytes({{"uri", uri}}));
     }
     const auto prompts = entries();
     const auto arguments = read_arguments(words, tool_named(prompts, name, "prompt").input());
     if (const auto lack = explain_failure(prompts, name, arguments); !lack.empty()) {
         throw Error(lack, ExitStatus::usage);
     }
-    return client_.request("prompts/get",
-                           json::object({{"name", json::quote(name)}, {"arguments", arguments}}));
+    return client_.request("prompts/get", with_arguments(name, arguments));
 }
 
 Strings Library::suggest(const std::string& name, Words words) {
-    std::vector<std::pair<std::string, std::string>> given;
-    for (const std::string_view word : words) {
-        const auto key = word.substr(0, word.find('='));
-        given.emplace_back(key, json::quote(word.substr(std::min(key.size() + 1, word.size()))));
+    const auto key_of = [](const std::string& word) { return word.substr(0, word.find('=')); };
+    const auto value_of = [&](const std::string& word) {
+        return word.substr(std::min(key_of(word).size() + 1, word.size()));
+    };
+    auto given = json::Value::object();
+    for (const auto& word : words.first(words.size() - 1)) {
+        given[key_of(word)] = value_of(word);
     }
-    const auto [key, start] = given.back();
-    given.pop_back();
+    const auto key = key_of(words.back());
     const bool is_prompt = shelf_ == Shelf::prompts;
-    const auto ref = json::object({{"type", is_prompt ? R"("ref/prompt")" : R"("ref/resource")"},
-                                   {is_prompt ? "name" : "uri", json::quote(name)}});
     const auto result = client_.request(
         "completion/complete",
-        json::object({{"ref", ref},
-                      {"argument", json::object({{"name", json::quote(key)}, {"value", start}})},
-                      {"context", json::object({{"arguments", json::object_of(given)}})}}));
+        json::write_bytes({{"ref",
+                            {{"type", is_prompt ? "ref/prompt" : "ref/resource"},
+                             {is_prompt ? "name" : "uri", name}}},
+                           {"argument", {{"name", key}, {"value", value_of(words.back())}}},
+                           {"context", {{"arguments", given}}}}));
     Strings words_offered;
     for (const auto value : json::elements(json::find(result, {"completion", "values"}))) {
         words_offered.push_back(key + "=" + json::text_of(value));
@@ -176,7 +175,7 @@ std::string save_binary(std::string_view result, const std::string& file) {
     }
     const auto dot = file.rfind('.');
     const auto split_at =
-        dot == std::string::npos || contains(file.substr(dot), "/") ? file.size() : dot;
+        dot == std::string::npos || path::has_folder(file.substr(dot)) ? file.size() : dot;
     std::vector<std::pair<std::string, std::string>> files;
     for (const auto& item : items) {
         const auto number = files.size() + 1;
@@ -186,17 +185,16 @@ std::string save_binary(std::string_view result, const std::string& file) {
         if (!bytes) {
             throw Error(fmt::format("item {} is not base64, so the server is at fault", number));
         }
-        if (number > 1 && access(name.c_str(), F_OK) == 0) {
-            throw Error(printable(name) +
-                        " exists, so nothing was saved; remove it, or give another name");
+        if (number > 1 && io::status_of(name)) {
+            throw Error(printable(name) + " exists, so nothing was saved",
+                        "remove it, or give another name");
         }
         files.emplace_back(std::move(name), std::move(*bytes));
     }
     std::string text;
     for (const auto& [name, bytes] : files) {
-        const io::Fd out(open(name.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-        if (!out || !io::write_all(out.get(), bytes)) {
-            throw Error(fmt::format("can't write {}: {}", printable(name), describe_errno(errno)));
+        if (const auto error = io::write_users_file(name, bytes)) {
+            throw Error(fmt::format("can't write {}: {}", printable(name), error.message()));
         }
         text += render_text(fmt::format("saved {} in {}", format_size(bytes.size()), name));
     }

@@ -1,4 +1,4 @@
-#include "mcpvisor/console/line.hpp"
+#include "line.hpp"
 
 #include <fmt/core.h>
 
@@ -50,8 +50,8 @@ Strings split_line(std::string_view line) {
     const auto [tokens, quote] =
         command::lex(trim(line), {.escapable_in_quotes = "\"\\", .special = read_json});
     if (quote != 0) {
-        throw Error(fmt::format(R"(a {0} is left open; close it, or write \{0})", quote),
-                    ExitStatus::usage);
+        throw Error(fmt::format("a {} is left open", quote),
+                    fmt::format(R"(close it, or write \{})", quote), ExitStatus::usage);
     }
     Strings words;
     std::ranges::transform(tokens, std::back_inserter(words), &command::Token::text);

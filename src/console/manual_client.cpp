@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "mcpvisor/console/render.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
+#include "responder.hpp"
 
 namespace mcpvisor::console {
 namespace {
@@ -18,12 +20,16 @@ constexpr int most_rounds = 10;
 ManualClient::ManualClient(Channel& channel)
     : channel_(channel),
       client_([this](std::string_view line) { channel_.send(line); },
-              [this](const mcp::Message& message) { take_notification(message); }) {}
+              [this](const mcp::Message& message) { take_notification(message); }),
+      responder_(
+          std::make_unique<Responder>([this](std::string_view line) { channel_.send(line); })) {}
+
+ManualClient::~ManualClient() = default;
 
 void ManualClient::take_notification(const mcp::Message& message) {
     announcements_ += message.method == mcp::Method::tools_changed ? 1 : 0;
     if (message.method == mcp::Method::cancelled) {
-        responder_.withdraw(json::member(message.body, "requestId"));
+        responder_->withdraw(json::member(message.body, "requestId"));
     }
     if (const auto text = render_notification(message); !text.empty()) {
         channel_.show(text);
@@ -31,27 +37,36 @@ void ManualClient::take_notification(const mcp::Message& message) {
 }
 
 void ManualClient::declare(const Abilities& abilities) {
-    constexpr std::string_view as_tasks =
-        R"({"cancel":{},"requests":{"sampling":{"createMessage":{}},"elicitation":{"create":{}}}})";
     const auto& [answers, roots] = abilities;
-    responder_.set_roots(roots);
-    client_.declare(json::object({{"elicitation", answers ? R"({"form":{},"url":{}})" : ""},
-                                  {"sampling", answers ? "{}" : ""},
-                                  {"tasks", answers ? as_tasks : ""},
-                                  {"roots", roots.empty() ? "" : R"({"listChanged":true})"}}),
-                    [this](const mcp::Message& request) { responder_.take(request); });
+    const auto yes = json::Value::object();
+    auto capabilities = json::Value::object();
+    if (answers) {
+        capabilities["elicitation"] = {{"form", yes}, {"url", yes}};
+        capabilities["sampling"] = yes;
+        capabilities["tasks"] = {
+            {"cancel", yes},
+            {"requests",
+             {{"sampling", {{"createMessage", yes}}}, {"elicitation", {{"create", yes}}}}}};
+    }
+    if (!roots.empty()) {
+        capabilities["roots"] = {{"listChanged", true}};
+    }
+    responder_->set_roots(roots);
+    client_.declare(json::write(capabilities),
+                    [this](const mcp::Message& request) { responder_->take(request); });
 }
 
 void ManualClient::change_roots(Strings folders) {
-    responder_.set_roots(std::move(folders));
+    responder_->set_roots(std::move(folders));
     if (client_.era() == mcp::Era::legacy) {
         channel_.send(mcp::request({}, "notifications/roots/list_changed", {}));
     }
 }
 
 void ManualClient::answer_questions() {
-    while (responder_.has_question()) {
-        responder_.answer_next([&](const Question& question) { return channel_.answer(question); });
+    while (responder_->has_question()) {
+        responder_->answer_next(
+            [&](const Question& question) { return channel_.answer(question); });
     }
 }
 
@@ -146,12 +161,10 @@ ManualClient::Result ManualClient::call(const std::string& tool, Words words) {
             return result;
         } catch (const Rejection& refusal) {
             is_supervisors = client::is_from_supervisor(refusal.json());
-            return Result{json::object({{"error", refusal.json()}}), true};
+            return Result{json::with({}, {"error"}, refusal.json()), true};
         }
     };
-    const auto params = [&] {
-        return json::object({{"name", json::quote(tool)}, {"arguments", arguments}});
-    };
+    const auto params = [&] { return with_arguments(tool, arguments); };
     auto result = attempt([&] {
         const Tools tools = needs_schema(words) ? list() : Tools{};
         const Tool* const listed = find_tool(tools, tool);
@@ -181,9 +194,13 @@ ManualClient::Result ManualClient::call(const std::string& tool, Words words) {
 std::string ManualClient::call_as_task(std::string_view params) {
     auto created =
         request(mcp::name_of(mcp::Method::call_tool), json::with(params, {"task"}, "{}"));
-    const auto task = json::object({{"taskId", json::find(created, {"task", "taskId"})}});
+    const auto id = json::find(created, {"task", "taskId"});
+    if (id.empty()) {
+        return created;
+    }
+    const auto task = json::with({}, {"taskId"}, id);
     try {
-        return task == "{}" ? created : request(mcp::name_of(mcp::Method::task_result), task);
+        return request(mcp::name_of(mcp::Method::task_result), task);
     } catch (const Rejection&) {
         throw;
     } catch (...) {
@@ -207,7 +224,7 @@ std::string ManualClient::request(std::string_view method, const std::string& pa
         const auto ask = [&](const Question& question) { return channel_.answer(question); };
         next = asked.empty()
                    ? params
-                   : json::with(params, {"inputResponses"}, responder_.answer_all(asked, ask));
+                   : json::with(params, {"inputResponses"}, responder_->answer_all(asked, ask));
         next = state.empty() ? next : json::with(next, {"requestState"}, state);
     }
     throw Error(
@@ -217,10 +234,10 @@ std::string ManualClient::request(std::string_view method, const std::string& pa
 void ManualClient::subscribe(const std::string& uri) {
     greet();
     if (client_.era() == mcp::Era::legacy) {
-        request(mcp::name_of(mcp::Method::subscribe), json::object({{"uri", json::quote(uri)}}));
+        request(mcp::name_of(mcp::Method::subscribe), json::write_bytes({{"uri", uri}}));
     } else if (!listens_.contains(uri)) {
-        const auto params = json::with({}, {"notifications", "resourceSubscriptions"},
-                                       json::array({json::quote(uri)}));
+        const auto params =
+            json::write_bytes({{"notifications", {{"resourceSubscriptions", Strings{uri}}}}});
         listens_[uri] = client_.request(
             mcp::name_of(mcp::Method::listen), params, [this, uri](const mcp::Message& end) {
                 listens_.erase(uri);
@@ -233,7 +250,7 @@ void ManualClient::subscribe(const std::string& uri) {
 
 void ManualClient::unsubscribe(const std::string& uri) {
     if (client_.era() != mcp::Era::modern) {
-        request(mcp::name_of(mcp::Method::unsubscribe), json::object({{"uri", json::quote(uri)}}));
+        request(mcp::name_of(mcp::Method::unsubscribe), json::write_bytes({{"uri", uri}}));
     } else if (const auto listen = listens_.extract(uri)) {
         client_.cancel(listen.mapped(), "unsubscribed");
     }
@@ -242,8 +259,7 @@ void ManualClient::unsubscribe(const std::string& uri) {
 void ManualClient::set_log_level(const std::string& level) {
     greet();
     if (client_.era() == mcp::Era::legacy) {
-        request(mcp::name_of(mcp::Method::set_level),
-                json::object({{"level", json::quote(level)}}));
+        request(mcp::name_of(mcp::Method::set_level), json::write_bytes({{"level", level}}));
     }
     client_.set_log_level(level);
 }

@@ -1,14 +1,15 @@
-#include "mcpvisor/console/questions.hpp"
+#include "questions.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "line.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/console/arguments.hpp"
-#include "mcpvisor/console/line.hpp"
 #include "mcpvisor/console/render.hpp"
 #include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/mcp/method.hpp"
 
 namespace mcpvisor::console {
@@ -28,16 +29,18 @@ Schema form_of(const Question& question) {
     return Schema(json::member(question.params, "requestedSchema"));
 }
 
+/// `content` is JSON as it was typed.
 std::string action(std::string_view name, std::string_view content = {}) {
-    return json::object({{"action", json::quote(name)}, {"content", content}});
+    return content.empty() ? json::write({{"action", name}})
+                           : json::with(json::write({{"action", name}, {"content", nullptr}}),
+                                        {"content"}, content);
 }
 
 std::string as_model(std::string_view text) {
-    const auto content = json::object({{"type", R"("text")"}, {"text", json::quote(text)}});
-    return json::object({{"role", R"("assistant")"},
-                         {"content", content},
-                         {"model", R"("mcpvisor")"},
-                         {"stopReason", R"("endTurn")"}});
+    return json::write_bytes({{"role", "assistant"},
+                              {"content", {{"type", "text"}, {"text", text}}},
+                              {"model", "mcpvisor"},
+                              {"stopReason", "endTurn"}});
 }
 
 std::string with_defaults(std::string values, const Schema& form) {
@@ -146,7 +149,7 @@ std::string answer_with(const Question& question, const std::string& answer) {
         return action(answer);
     }
     if (!is_form(question)) {
-        throw Error("the server asks to open a URL; give --answer accept, decline or cancel",
+        throw Error("the server asks to open a URL", "give --answer accept, decline or cancel",
                     ExitStatus::usage);
     }
     const Schema form = form_of(question);

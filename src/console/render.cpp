@@ -162,8 +162,9 @@ std::string render_notification(const mcp::Message& message) {
     }
     const auto total = json::member(body, "total");
     const auto words = field(body, "message");
+    constexpr std::string_view out_of = "/";
     return render_text(fmt::format("[progress {}{}{}]{}{}", json::member(body, "progress"),
-                                   total.empty() ? "" : "/", total, words.empty() ? "" : " ",
+                                   total.empty() ? "" : out_of, total, words.empty() ? "" : " ",
                                    words));
 }
 

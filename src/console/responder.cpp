@@ -1,14 +1,17 @@
-#include "mcpvisor/console/responder.hpp"
+#include "responder.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/mcp/json_cursor.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/telemetry/log.hpp"
 
 namespace mcpvisor::console {
@@ -24,22 +27,21 @@ bool is_question(std::string_view method) {
 }
 
 std::string file_uri(std::string_view folder) {
-    std::string uri = "file://";
-    for (const auto name : split(folder, "/")) {
-        uri += "/" + percent_encode(name);
-    }
-    return folder == "/" ? uri + "/" : uri;
+    constexpr std::string_view scheme = "file:///";
+    constexpr std::string_view separator = "/";
+    Strings steps;
+    std::ranges::transform(path::steps(folder), std::back_inserter(steps), percent_encode);
+    return std::string(scheme) + join(steps, separator);
 }
 
 }  // namespace
 
 std::string Responder::roots_result() const {
-    Strings roots;
+    auto roots = json::Value::array();
     for (const auto& folder : roots_) {
-        roots.push_back(json::object({{"uri", json::quote(file_uri(folder))},
-                                      {"name", json::quote(printable(path::name(folder)))}}));
+        roots.push_back({{"uri", file_uri(folder)}, {"name", printable(path::name(folder))}});
     }
-    return json::object({{"roots", json::array(roots)}});
+    return json::write({{"roots", roots}});
 }
 
 void Responder::take(const mcp::Message& request) {
@@ -60,17 +62,17 @@ void Responder::take(const mcp::Message& request) {
         const auto id = std::to_string(last_task_);
         tasks_[id] = {telemetry::format_time(std::chrono::system_clock::now())};
         queue_.push_back({std::move(question), {}, id});
-        send_(mcp::result(request.id, json::object({{"task", report_on(id)}})));
+        send_(mcp::result(request.id, json::with({}, {"task"}, report_on(id))));
     }
 }
 
 std::string Responder::report_on(const std::string& id) const {
     const Task& task = tasks_.at(id);
-    return json::object({{"taskId", json::quote(id)},
-                         {"status", json::quote(task.status)},
-                         {"createdAt", json::quote(task.created)},
-                         {"lastUpdatedAt", json::quote(task.created)},
-                         {"ttl", "null"}});
+    return json::write({{"taskId", id},
+                        {"status", task.status},
+                        {"createdAt", task.created},
+                        {"lastUpdatedAt", task.created},
+                        {"ttl", nullptr}});
 }
 
 void Responder::take_task_query(const mcp::Message& query) {

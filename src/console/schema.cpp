@@ -10,13 +10,15 @@ namespace {
 
 /// References may go in circles.
 constexpr std::size_t most_parts = 64;
+/// Between the steps of a JSON Pointer.
+constexpr std::string_view pointer_separator = "/";
 
 /// One step of a JSON Pointer in a URI.
 std::string unescape_step(std::string_view escaped) {
     auto step = percent_decode(escaped).value_or("");
     for (auto at = step.find('~'); at < step.size() && at + 1 < step.size();
          at = step.find('~', at + 1)) {
-        step.replace(at, 2, step[at + 1] == '1' ? "/" : "~");
+        step.replace(at, 2, step[at + 1] == '1' ? pointer_separator : "~");
     }
     return step;
 }
@@ -31,7 +33,7 @@ std::string_view follow(std::string_view root, std::string_view reference) {
     if (!reference.starts_with('#')) {
         return {};
     }
-    for (const auto escaped : split(reference.substr(1), "/")) {
+    for (const auto escaped : split(reference.substr(1), pointer_separator)) {
         const auto step = unescape_step(escaped);
         const auto index = parse_integer<std::size_t>(step);
         const auto elements = json::elements(root);

@@ -1,4 +1,4 @@
-#include "mcpvisor/console/terminal.hpp"
+#include "terminal.hpp"
 
 #include <fmt/core.h>
 

@@ -85,14 +85,14 @@ const Tool& tool_named(const Tools& tools, std::string_view name, std::string_vi
     return *tool;
 }
 
-std::string explain_unknown(const Tools& tools, std::string_view name, std::string_view noun) {
+Failure explain_unknown(const Tools& tools, std::string_view name, std::string_view noun) {
     Strings names;
     std::ranges::transform(tools, std::back_inserter(names), &Tool::name);
-    std::string mend = names.empty() ? "the server has none" : "it has " + list_some(names, 8);
+    std::string fix = names.empty() ? "the server has none" : "it has " + list_some(names, 8);
     if (const auto near = closest(name, names)) {
-        mend = fmt::format("did you mean '{}'?", *near);
+        fix = fmt::format("did you mean '{}'?", *near);
     }
-    return printable(fmt::format("there is no {} '{}'; {}", noun, name, mend));
+    return {printable(fmt::format("there is no {} '{}'", noun, name)), printable(fix)};
 }
 
 std::string summarise(const Tools& tools) {

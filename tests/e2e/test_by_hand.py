@@ -42,9 +42,9 @@ def test_resources_and_prompts_are_listed_read_and_completed(project, era):
     assert output(project, "prompts", "plan", "zip=150") == "user: go\n"
     assert project.messages("prompts/get")[0]["params"]["arguments"] == {"zip": "150"}
     assert output(project, "prompts", "plan", "zip=01", "--complete") == "zip=0150\nzip=0151\n"
-    for words, mend in (["plan"], "needs zip="), (["plna"], "did you mean 'plan'"):
+    for words, fix in (["plan"], "needs zip="), (["plna"], "did you mean 'plan'"):
         done = project.cli("prompts", "weather", *words)
-        assert done.returncode == 2 and mend in done.stderr
+        assert done.returncode == 2 and fix in done.stderr
 
 
 def test_blobs_are_saved_only_where_the_user_says(project):
@@ -81,8 +81,8 @@ def test_a_call_answers_a_modern_servers_questions(project):
     assert got["model"]["content"]["text"] == "hi"
 
 
-@pytest.mark.parametrize("flags,mend", [((), "--answer"), (("--answer", "age=x"), "an integer")])
-def test_a_missing_or_bad_answer_fails_with_the_mend(project, flags, mend):
+@pytest.mark.parametrize("flags,fix", [((), "--answer"), (("--answer", "age=x"), "an integer")])
+def test_a_missing_or_bad_answer_fails_with_the_fix(project, flags, fix):
     project.run(era=MODERN)
     done = project.cli("call", "weather", "inquire", json.dumps({"form": FORM}), *flags)
-    assert done.returncode != 0 and mend in done.stderr
+    assert done.returncode != 0 and fix in done.stderr

@@ -133,13 +133,13 @@ def test_pasted_json_may_have_lines_and_tabs(console):
     assert '\n{"a": ["}"]}\n' in terminal.text
 
 
-def test_a_server_that_fails_at_first_is_greeted_once_it_is_mended(project, open_terminal):
+def test_a_server_that_fails_at_first_is_greeted_once_it_is_fixed(project, open_terminal):
     project.server(complain=["SyntaxError"], exit_at_start=1)
     terminal = open_terminal(MCPVISOR, "run", "--backoff", "30s", "--", *SERVER)
     terminal.expect("SyntaxError")
     terminal.expect_end(PROMPT)
-    project.server(extra_tools=["mended"])
-    terminal.expect("\nmended\n")
+    project.server(extra_tools=["fixed"])
+    terminal.expect("\nfixed\n")
 
 
 def test_a_server_of_the_modern_era_alone_is_spoken_to(project, open_terminal):

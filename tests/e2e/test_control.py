@@ -149,7 +149,7 @@ def test_a_stalled_follower_loses_lines_and_is_told(daemon):
     assert follower.expect("dropped")["params"]["count"] > 0
 
 
-def test_a_newer_cli_says_how_to_mend_an_older_daemon(project, cli):
+def test_a_newer_cli_says_how_to_fix_an_older_daemon(project, cli):
     def answer(listener):
         with listener.accept()[0] as caller, caller.makefile() as lines:
             for line in (lines.readline(), lines.readline()):

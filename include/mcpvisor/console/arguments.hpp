@@ -16,6 +16,8 @@ bool needs_schema(Words words);
 /// One line of JSON. A value gets the type that the schema has for it; `key:=JSON` is taken as it
 /// is, `a.b=value` reaches into an object, and a repeated key fills a list. Throws a usage `Error`.
 std::string read_arguments(Words words, const Schema& schema);
+/// The params of a call or a prompt, with those as they are.
+std::string with_arguments(std::string_view name, std::string_view arguments);
 
 /// Why a call may have failed, if it names no listed tool or lacks an argument; else empty.
 std::string explain_failure(const Tools& tools, std::string_view name, std::string_view arguments);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,9 +10,11 @@
 
 #include "mcpvisor/client/client.hpp"
 #include "mcpvisor/console/arguments.hpp"
-#include "mcpvisor/console/responder.hpp"
 
 namespace mcpvisor::console {
+
+struct Question;
+class Responder;
 
 /// Makes a person's requests, in the era that the server takes, and waits for the answers. All but
 /// `call` throw `client::Rejection`.
@@ -37,6 +41,7 @@ public:
     };
 
     explicit ManualClient(Channel& channel);
+    ~ManualClient();
 
     struct Abilities {
         bool answers = false;  ///< elicitation and sampling
@@ -44,12 +49,10 @@ public:
     };
     /// Before the first request.
     void declare(const Abilities& abilities);
-    const Strings& roots() const { return responder_.roots(); }
+    const Responder& responder() const { return *responder_; }
     void change_roots(Strings folders);
     /// Those that have come between requests.
-    bool has_question() const { return responder_.has_question(); }
     void answer_questions();
-    bool is_question_moot() const { return responder_.is_moot(); }
 
     /// Returns its result, once the server has had all the input that it asks for.
     std::string request(std::string_view method, const std::string& params);
@@ -85,7 +88,7 @@ private:
 
     Channel& channel_;
     client::Client client_;
-    Responder responder_{[this](std::string_view line) { channel_.send(line); }};
+    std::unique_ptr<Responder> responder_;
     std::map<std::string, std::string> listens_;  ///< a modern subscription's request, by its URI
     std::unique_ptr<client::Listing> listing_;
     std::uint64_t announcements_ = 0;

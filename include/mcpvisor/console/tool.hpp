@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/console/schema.hpp"
 
 namespace mcpvisor::console {
@@ -25,8 +26,7 @@ const Tool* find_tool(const Tools& tools, std::string_view name);
 /// Throws a usage `Error` if there is none.
 const Tool& tool_named(const Tools& tools, std::string_view name, std::string_view noun = "tool");
 /// "there is no tool 'x'; did you mean 'y'?"
-std::string explain_unknown(const Tools& tools, std::string_view name,
-                            std::string_view noun = "tool");
+Failure explain_unknown(const Tools& tools, std::string_view name, std::string_view noun = "tool");
 
 // For a person: printable lines, each with its line feed.
 

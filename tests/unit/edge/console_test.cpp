@@ -2,8 +2,9 @@
 
 #include <deque>
 
+#include "console/line.hpp"
+#include "console/questions.hpp"
 #include "mcpvisor/console/library.hpp"
-#include "mcpvisor/console/line.hpp"
 #include "mcpvisor/console/manual_client.hpp"
 #include "mcpvisor/console/render.hpp"
 #include "relay_fixture.hpp"

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "mcpvisor/console/library.hpp"
-#include "mcpvisor/console/terminal.hpp"
+#include "terminal.hpp"
 
 namespace mcpvisor::console {
 

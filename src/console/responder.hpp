@@ -4,8 +4,8 @@
 #include <functional>
 #include <map>
 
-#include "mcpvisor/console/questions.hpp"
 #include "mcpvisor/mcp/message.hpp"
+#include "questions.hpp"
 
 namespace mcpvisor::console {
 
