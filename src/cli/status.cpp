@@ -82,8 +82,8 @@ std::string describe_supervisor(const Fields& supervisor) {
 Strings supervisors_of(const control::Survey& survey) {
     Strings entries;
     for (const auto& [pid, entry] : survey.supervisors) {
-        const bool is_outdated = platform::compare_program(pid) == platform::ProgramAge::replaced;
-        entries.push_back(json::with(entry, {"outdated"}, json::write(is_outdated)));
+        entries.push_back(
+            json::with(entry, {"outdated"}, json::write(platform::is_program_replaced(pid))));
     }
     return entries;
 }

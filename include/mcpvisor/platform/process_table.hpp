@@ -53,6 +53,8 @@ enum class ProgramAge : std::uint8_t { current, older, replaced };
 
 ProcessTable read_process_table();
 WatchLimits watch_limits();
+/// Whether another file has taken the place of the binary that it runs. It reads neither.
+bool is_program_replaced(Pid pid);
 ProgramAge compare_program(Pid pid);
 
 }  // namespace mcpvisor::platform

@@ -51,17 +51,20 @@ bool is_ours(pid_t pid) {
            info.pbsi_uid == geteuid();
 }
 
-/// A file that was put in its place is younger than the process. An older build can't be told.
-ProgramAge compare_program(pid_t pid) {
+/// A file that was put in its place is younger than the process.
+bool is_program_replaced(pid_t pid) {
     std::array<char, PROC_PIDPATHINFO_MAXSIZE> path{};
     const auto process = inspect_process(pid);
     struct stat file{};
     const bool is_there =
         proc_pidpath(pid, path.data(), path.size()) > 0 && stat(path.data(), &file) == 0;
-    const bool is_replaced =
-        process && (!is_there || static_cast<std::uint64_t>(file.st_birthtimespec.tv_sec) >
-                                     process->started / 1'000'000);
-    return is_replaced ? ProgramAge::replaced : ProgramAge::current;
+    return process && (!is_there || static_cast<std::uint64_t>(file.st_birthtimespec.tv_sec) >
+                                        process->started / 1'000'000);
+}
+
+/// An older build can't be told.
+ProgramAge compare_program(pid_t pid) {
+    return is_program_replaced(pid) ? ProgramAge::replaced : ProgramAge::current;
 }
 
 }  // namespace mcpvisor::platform

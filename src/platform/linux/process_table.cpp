@@ -53,6 +53,10 @@ void note_descriptors(pid_t pid, ListedProcess& process) {
     }
 }
 
+bool is_program_replaced(pid_t pid) {
+    return io::link_target(procfs::path(pid, "exe")).ends_with(" (deleted)");
+}
+
 ProgramAge compare_program(pid_t pid) {
     using enum ProgramAge;
     const auto program = procfs::path(pid, "exe");
@@ -61,7 +65,7 @@ ProgramAge compare_program(pid_t pid) {
     if (stat(own_program, &ours) != 0 || stat(program.c_str(), &theirs) != 0) {
         return current;
     }
-    if (io::link_target(program).ends_with(" (deleted)")) {
+    if (is_program_replaced(pid)) {
         return replaced;
     }
     FileScan file_scan(nullptr);  // a mere copy, as an extension may bundle, is as good as ours
