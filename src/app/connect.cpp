@@ -28,9 +28,13 @@ control::DaemonCall::Order attach_order(const ConnectTarget& target,
     params["command"] = target.given->command;
     params["args"] = target.given->args;
     params["settings"] = target.settings;  // the daemon reads them by the same table
-    return {.method = "server/attach",
-            .params = json::write_bytes(params),
-            .settings = [settings = target.given->settings] { return settings; }};
+    Strings names;
+    for (const auto& [name, values] : target.settings) {
+        names.emplace_back(name);
+    }
+    return {.method = "server/attach", .params = json::write_bytes(params), .settings = [names] {
+                return names;
+            }};
 }
 
 /// Whether the command can't be run, and nothing watched could fix that.

@@ -77,11 +77,6 @@ bool switch_value(std::string_view text) {
     return word == "true" || word == "1";
 }
 
-template <auto Field>
-bool differs(const Settings& settings) {
-    return settings.*Field != Settings{}.*Field;
-}
-
 /// A wrong one would match nothing, and so silently drop nothing.
 void add_dropped(Settings& settings, std::string_view text) {
     const auto name = filled(text);
@@ -113,11 +108,11 @@ constexpr std::array all_keys{
     Key{"ignore", "--ignore", "GLOB", "Paths not to watch, beside the usual clutter",
         add<&Settings::ignore>, Key::Arity::list},
     Key{"poll", "--poll", "", "Scan for changes, as is done anyway where no events come",
-        set<&Settings::poll, switch_value>, Key::Arity::none, differs<&Settings::poll>},
+        set<&Settings::poll, switch_value>, Key::Arity::none},
     Key{"build", "--build", "COMMAND", "A shell command to run after a change, before the restart",
         set<&Settings::build, filled>},
     Key{"dev", "--dev", "", "Show new tools and errors to an agent that is writing it",
-        set<&Settings::dev, switch_value>, Key::Arity::none, differs<&Settings::dev>},
+        set<&Settings::dev, switch_value>, Key::Arity::none},
     Key{"debounce", "--debounce", "TIME", "The quiet that ends a burst of changes [50ms]",
         set<&Settings::debounce, parse_duration>},
     Key{"backoff", "--backoff", "TIME", "The first delay after a failure [1s]",
@@ -144,16 +139,15 @@ constexpr std::array all_keys{
         "Who shares a process: session, workspace or single [workspace]",
         set<&Settings::share, share_mode>},
     Key{"passEnv", "--pass-env", "NAME", "A variable or PREFIX* that a shared server gets anyway",
-        add<&Settings::pass_env>, Key::Arity::list, differs<&Settings::pass_env>},
+        add<&Settings::pass_env>, Key::Arity::list},
     Key{"dropEnv", "--drop-env", "NAME", "A variable or PREFIX* that it doesn't get", add_dropped,
-        Key::Arity::list, differs<&Settings::drop_env>},
+        Key::Arity::list},
     Key{"linger", "--linger", "TIME", "How long it outlives its last session [30s]",
         set<&Settings::linger, parse_duration>},
     Key{"lazy", "--lazy", "", "List it from a stored profile, and start it at its first call",
-        set<&Settings::lazy, switch_value>, Key::Arity::none, differs<&Settings::lazy>},
+        set<&Settings::lazy, switch_value>, Key::Arity::none},
     Key{"keepLauncher", "--keep-launcher", "", "Let npx or npm stay resident beside it",
-        set<&Settings::keep_launcher, switch_value>, Key::Arity::none,
-        differs<&Settings::keep_launcher>},
+        set<&Settings::keep_launcher, switch_value>, Key::Arity::none},
     Key{"idleStop", "--idle-stop", "TIME", "Stop it when this quiet; a call wakes it [off]",
         set<&Settings::idle_stop, positive_or_off>},
     Key{"healthInterval", "--health-interval", "TIME",
@@ -161,15 +155,13 @@ constexpr std::array all_keys{
         set<&Settings::health_interval, positive_or_off>},
     Key{"hangTimeout", "--hang-timeout", "TIME",
         "Replace it when this silent after a request [off]",
-        set<&Settings::hang_timeout, positive_or_off>, Key::Arity::one,
-        differs<&Settings::hang_timeout>},
+        set<&Settings::hang_timeout, positive_or_off>},
     Key{"callTimeout", "--call-timeout", "TIME",
         "Cancel a call with no answer or progress for this long [off]",
-        set<&Settings::call_timeout, positive_or_off>, Key::Arity::one,
-        differs<&Settings::call_timeout>},
+        set<&Settings::call_timeout, positive_or_off>},
     Key{"maxMemory", "--max-memory", "SIZE",
         "Replace it, between calls, when its PSS is above this [off]",
-        set<&Settings::max_memory, memory_limit>, Key::Arity::one, differs<&Settings::max_memory>},
+        set<&Settings::max_memory, memory_limit>},
     Key{"sessionIdle", "--session-idle", "TIME", "How long an idle HTTP session is kept [30m]",
         set<&Settings::session_idle, positive>},
     Key{"maxMessage", "--max-message", "SIZE", "The longest message [64MiB]",

@@ -69,12 +69,10 @@ void DaemonCall::try_again(const Answer& answer) {
 
 void DaemonCall::on_hello(const Answer& hello) {
     const auto known = Fields(hello.result()).texts("settings");
-    std::optional<config::Settings> settings;
+    std::optional<Strings> written;
     for (const config::Key& key : config::keys()) {
-        if (key.is_set == nullptr || includes(known, key.name)) {
-            continue;
-        }
-        if (key.is_set(settings ? *settings : settings.emplace(order_.settings()))) {
+        if (!includes(known, key.name) &&
+            includes(written ? *written : written.emplace(order_.settings()), key.name)) {
             throw Error(
                 fmt::format("the running daemon is too old to know {} ({})", key.name, key.flag),
                 "after mcpvisor shutdown, the next one will");
@@ -101,11 +99,10 @@ Answer call_daemon(Client& client, DaemonCall::Order order) {
     return call.answer();
 }
 
-std::function<config::Settings()> settings_named(std::string name, Strings files,
-                                                 config::Context context) {
+std::function<Strings()> settings_named(std::string name, Strings files, config::Context context) {
     return [name = std::move(name), files = std::move(files), context = std::move(context)] {
         // A name that we lack may be one that an editor has registered with the daemon.
-        return config::load(files, context, io::real_disk()).servers[name].definition.settings;
+        return config::load(files, context, io::real_disk()).servers[name].setting_names;
     };
 }
 

@@ -73,7 +73,9 @@ def replace(daemon, client, old, how=signal.SIGTERM):
     client.request("ping")  # which may still go to the one that has left
 
 
-@pytest.mark.parametrize("flag", ["--poll", "--drop-env=A", "--pass-env=A"])
+@pytest.mark.parametrize(
+    "flag", ["--poll", "--drop-env=A", "--pass-env=A", "--hang-timeout=off", "--backoff=2s"]
+)
 def test_a_flag_that_the_daemon_lacks_is_honoured_without_it(project, old, flag):
     old.take_over()
     stderr = project.session(flag, verb="connect")
@@ -82,10 +84,13 @@ def test_a_flag_that_the_daemon_lacks_is_honoured_without_it(project, old, flag)
 
 def test_so_is_a_key_of_a_named_server(project, daemon, old):
     old.take_over()
-    daemon.configure(a=daemon.entry(dropEnv="LANG"), b=daemon.entry(linger="1s"))
+    daemon.configure(
+        a=daemon.entry(dropEnv="LANG"), b=daemon.entry(linger="1s"), c=daemon.entry(passEnv="A")
+    )
     client = daemon.connect(env={"LANG": "C"})
     assert "too old to know dropEnv" in client.stderr and "LANG" not in environment_of(client)
     assert client.finish() == 0
+    assert "too old to know passEnv" in daemon.connect("c").stderr
     usual = daemon.dial("b")
     assert usual.wait() == 1 and "the old daemon was asked" in usual.stderr
 

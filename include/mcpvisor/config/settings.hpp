@@ -66,8 +66,6 @@ struct Key {
     /// Sets the value, or adds it to a list. Throws an `Error` that doesn't name the key.
     void (*apply)(Settings&, std::string_view);
     Arity arity = Arity::one;
-    /// Only for a key that some released daemon doesn't know: whether it is in use.
-    bool (*is_set)(const Settings&) = nullptr;
 };
 
 std::span<const Key> keys();

@@ -19,9 +19,9 @@ public:
         std::string params = "{}";
         /// The daemon answers at once, unless it is waiting for what a dead one left.
         Duration timeout = 15s;
-        /// Those of the server that it is about. The call fails if the daemon doesn't know them
-        /// all; they are asked for only if it lacks any that we have.
-        std::function<config::Settings()> settings{};
+        /// The names of the settings that are written for its server. A daemon that lacks one
+        /// won't do. They are asked for only if it lacks any of ours.
+        std::function<Strings()> settings{};
     };
 
     /// `done` is called from a task. Until then, destroy this only along with its client.
@@ -51,8 +51,7 @@ private:
 Answer call_daemon(Client& client, DaemonCall::Order order);
 
 /// For `Order::settings`: those of a server in the user's config or `files`, read afresh each time.
-std::function<config::Settings()> settings_named(std::string name, Strings files,
-                                                 config::Context context);
+std::function<Strings()> settings_named(std::string name, Strings files, config::Context context);
 
 /// Calls the daemon about such a server, as seen from this process.
 Answer call_daemon_about(Client& client, const std::string& name, const Strings& files,
