@@ -146,7 +146,7 @@ bool Operation::is_met(const Target& target, const Row& row) const {
     case overtaken:
         throw Error(
             fmt::format("{}: overtaken by a later {}", target.name, stops() ? "start" : "stop"));
-    case stuck: throw Error(fmt::format("{} {}", target.name, policy::StateReporter::stuck));
+    case stuck: throw Error(fmt::format("{} {}", target.name, policy::stuck_words));
     case build_failed:
         throw Error(
             fmt::format("{}: {}", target.name, row.server->redactor().redact(files.obstacle.text)));

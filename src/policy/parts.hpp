@@ -5,9 +5,9 @@
 #include "guest_access.hpp"
 #include "idle.hpp"
 #include "mcpvisor/policy/reload.hpp"
-#include "mcpvisor/policy/state_reporter.hpp"
 #include "mcpvisor/routing/dev_filter.hpp"
 #include "sleeper.hpp"
+#include "state_reporter.hpp"
 #include "watchdog.hpp"
 
 namespace mcpvisor::policy {

@@ -182,8 +182,8 @@ void Relay::perform(Effect effect, Instant now) {
     case Effect::write_off: write_off(now); return;
     case Effect::close_input:
         router_.server.close();
-        if (!router_.holdings.any() &&
-            policies_->jobs.any()) {  // by the write-off, they may be gone
+        // By the write-off, its jobs may be gone.
+        if (!router_.holdings.any() && policies_->jobs.any()) {
             router_.holdings.note_new_child();
         }
         break;
@@ -312,8 +312,9 @@ Instant Relay::consider_idleness(Instant now) {
 }
 
 Instant Relay::consider_health(Instant now) {
-    if (is_proxy_ || machine_.state() != lifecycle::State::ready ||
-        !router_.server.takes_messages()) {
+    const bool can_be_probed =
+        machine_.state() == lifecycle::State::ready && router_.server.takes_messages();
+    if (is_proxy_ || !can_be_probed) {
         return never;
     }
     if (host_.is_output_paused()) {

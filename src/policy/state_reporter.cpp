@@ -1,4 +1,4 @@
-#include "mcpvisor/policy/state_reporter.hpp"
+#include "state_reporter.hpp"
 
 #include <fmt/core.h>
 

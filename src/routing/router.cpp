@@ -97,8 +97,8 @@ void Router::forward(Request&& request, const mcp::Message& message, Instant now
             losses.note_user(clients.reader_of(call.request));
         }
     }
-    if (method == Method::initialize ||
-        (method == Method::discover && server.stage() == Stage::unaddressed)) {
+    const bool is_first_probe = method == Method::discover && server.stage() == Stage::unaddressed;
+    if (method == Method::initialize || is_first_probe) {
         server.await_greeting(call.id);
     }
     if (method == Method::set_level) {
@@ -112,13 +112,14 @@ void Router::forward(Request&& request, const mcp::Message& message, Instant now
 std::optional<std::string> Router::answer_locally(const Request& request,
                                                   const mcp::Message& message) {
     const SessionId session = request.session;
-    if (const auto load = calls.load(session);
-        load.awaited >= bounds.in_flight ||
-        (load.streams >= bounds.streams && mcp::is_stream(request.method))) {
+    const auto load = calls.load(session);
+    const bool is_stream_too_many =
+        mcp::is_stream(request.method) && load.streams >= bounds.streams;
+    if (load.awaited >= bounds.in_flight || is_stream_too_many) {
         return mcp::own_error(request.id,
                               "too many requests are open; wait for answers, or cancel some");
     }
-    // Another's handshake could take a process out of its clients' era.
+    // Only a client's handshake may take a process out of its era.
     if (request.method == Method::initialize && handshake.era() == mcp::Era::modern &&
         !clients.role_of(session).is_client) {
         return mcp::refuse_era(message);
@@ -176,7 +177,8 @@ void Router::from_server(const mcp::Message& message, Instant now) {
     const bool is_answer = message.kind == Kind::response;
     const Call* const call = is_answer ? calls.find(read_call_id(message.id)) : nullptr;
     cancelled.tick(now);
-    if (message.fault != mcp::Message::Fault::none || (is_answer && call == nullptr)) {
+    const bool answers_nothing = is_answer && call == nullptr;
+    if (message.fault != mcp::Message::Fault::none || answers_nothing) {
         if (is_answer) {
             cancelled.note_answer(read_call_id(message.id));
         }

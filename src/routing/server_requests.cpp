@@ -99,7 +99,7 @@ SessionId ServerRequests::guess_caller() const {
     return other != clients_.all().end() ? other->first : clients_.only();
 }
 
-/// Such a call counts as it did in flight, when only a client's could rival one that is busy.
+/// Such a call counts as it did in flight, when any but a client's gave way to a busy session.
 bool ServerRequests::may_be_for_cancelled_call(SessionId guess) const {
     const bool is_busy = calls_.load(guess).awaited > 0;
     return cancelled_.has_anothers(guess,

@@ -20,8 +20,10 @@ std::optional<std::string> StrayOutput::take(const mcp::Message& message, Instan
         take_misaddressed(message, now);
         return std::nullopt;
     }
-    if (message.fault == Fault::not_rpc && message.kind == mcp::Message::Kind::response &&
-        message.body.starts_with('{') && calls_.contains(read_call_id(message.id))) {
+    const bool lacks_only_version = message.fault == Fault::not_rpc &&
+                                    message.kind == mcp::Message::Kind::response &&
+                                    message.body.starts_with('{');
+    if (lacks_only_version && calls_.contains(read_call_id(message.id))) {
         warn_once(R"(answers without "jsonrpc":"2.0", which clients refuse; mcpvisor adds it)");
         return json::with(message.text, {"jsonrpc"}, R"("2.0")");
     }
@@ -43,10 +45,11 @@ void StrayOutput::take_misaddressed(const mcp::Message& answer, Instant now) {
     }
     outlet_.log_stray(answer.text);
     answers_notifications_ |= answer.id.empty() && open.empty();
+    const bool is_failure = answer.is_error && json::member(answer.body, "code") != "-32601";
+    const bool has_one_possible_cause = open.size() == 1 && !answers_notifications_;
     if (!answer.id.empty()) {
         warn_once("answered with an id that no request has; it must repeat the request's own");
-    } else if (answer.is_error && json::member(answer.body, "code") != "-32601" &&
-               open.size() == 1 && !answers_notifications_) {
+    } else if (is_failure && has_one_possible_cause) {
         keep_back(open[0], json::with(answer.text, {"id"}, std::to_string(open[0].value)),
                   now + wait_after_no_id);
     } else {

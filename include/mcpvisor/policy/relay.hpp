@@ -9,7 +9,6 @@
 #include "mcpvisor/policy/instance_status.hpp"
 #include "mcpvisor/policy/reload.hpp"
 #include "mcpvisor/policy/sessions.hpp"
-#include "mcpvisor/policy/state_reporter.hpp"
 
 namespace mcpvisor::policy {
 

@@ -9,7 +9,6 @@
 #include "mcpvisor/config/settings.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
 #include "mcpvisor/policy/host.hpp"
-#include "mcpvisor/policy/instance_status.hpp"
 
 namespace mcpvisor::policy {
 
@@ -28,8 +27,6 @@ enum class Refusal : std::uint8_t {
 /// name.
 class StateReporter {
 public:
-    static constexpr std::string_view stuck = stuck_words;
-
     StateReporter(std::string name, const lifecycle::Machine& machine,
                   const config::Settings& settings, Host& host, bool is_proxy)
         : name_(std::move(name)),
