@@ -149,12 +149,14 @@ private:
 }  // namespace
 
 void serve(Foreground& foreground, const control::Runtime& runtime, const Strings& files,
-           const config::Context& context, std::optional<http::Port> port) {
+           const config::Context& context, config::ParsedFiles parsed,
+           std::optional<http::Port> port) {
     Daemon daemon(foreground, runtime, false);
     std::optional<daemon::Catalog::Registration> all;
     if (port) {
         daemon.serve_http(std::move(*port), [&](std::string_view name) { return all->find(name); });
     }
+    daemon.catalog().files().remember(std::move(parsed));
     all.emplace(daemon.catalog(), daemon.catalog().files().open(files, context), true);
     foreground.supervisor().report(
         notice(Severity::info, Reason::requested,

@@ -14,7 +14,8 @@ ExitStatus serve(const Arguments& arguments) {
     const config::Context context{io::working_folder(), io::own_environment()};
     const auto files = config_files(arguments);
     // Before any running daemon is disturbed.
-    const auto config = config::load(files, context, io::real_disk());
+    config::ParsedFiles parsed;
+    const auto config = config::load(files, context, io::real_disk(), parsed);
     if (!config.broken.empty()) {
         throw Error(join(describe(config.broken), "\n"), ExitStatus::usage);
     }
@@ -26,7 +27,7 @@ ExitStatus serve(const Arguments& arguments) {
 
     app::Foreground foreground(least_shown(arguments), true);
     export_spans(foreground.supervisor(), arguments, {config.otlp_file, config.otlp_endpoint});
-    app::serve(foreground, runtime, files, context, std::move(port));
+    app::serve(foreground, runtime, files, context, std::move(parsed), std::move(port));
     return ExitStatus::done;
 }
 

@@ -35,7 +35,7 @@ Target package_program(const std::string& folder, std::string_view name,
                        const ProjectFiles& files) {
     const auto manifest = read_manifest(folder, "package.json", files);
     const document::Field package(manifest);
-    const auto programs = members_of(package["bin"]);
+    const auto programs = package["bin"].children();
     auto program = package["bin"][name];
     if (!program && (name.empty() || name == package["name"].raw_text())) {
         program = programs.empty() ? package["bin"] : programs.front();

@@ -25,13 +25,6 @@ document::Document read_manifest(const std::string& folder, std::string_view fil
                               file == "Pipfile" ? "Pipfile.toml" : std::string(file), text);
 }
 
-std::vector<document::Field> members_of(const document::Field& field) {
-    if (field.is(Kind::list)) {
-        return field.items();
-    }
-    return field.is(Kind::table) ? field.members() : std::vector<document::Field>{};
-}
-
 Strings texts_of(const document::Field& field) {
     Strings texts;
     for (const auto& item : field.is(Kind::list) ? field.items() : std::vector{field}) {

@@ -170,8 +170,9 @@ Target follow(const Command& command) {
 
     auto target = is_tool ? follow_tool(command) : follow_unknown(file, command);
     target.earlier_step = std::max(target.earlier_step, command.earlier_step);
-    if (!exists && command.earlier_step == EarlierStep::none &&
-        (!command.provided || path::has_folder(word))) {
+    const bool may_yet_appear =
+        command.earlier_step != EarlierStep::none || (command.provided && !path::has_folder(word));
+    if (!exists && !may_yet_appear) {
         target.runnable = false;
     }
     // After an unknown flag the word may be its value, and a URL may hold credentials.

@@ -153,7 +153,7 @@ private:
             *place = given.empty() ? *place : given.front();
         }
         references_.clear();  // they aren't inherited
-        for (const auto& reference : members_of(config["references"])) {
+        for (const auto& reference : config["references"].children()) {
             const auto place = files_->locate(from, reference["path"].raw_text());
             references_.push_back(files_->is_folder(place) ? path::join(place, "tsconfig.json")
                                                            : place);

@@ -97,7 +97,7 @@ Strings javascript_dependencies(const std::string& folder, const ProjectFiles& f
     Strings found;
     for (const auto* table :
          {"dependencies", "devDependencies", "optionalDependencies", "peerDependencies"}) {
-        for (const auto& dependency : members_of(Field(manifest)[table])) {
+        for (const auto& dependency : Field(manifest)[table].children()) {
             // A package manager links it there, unless it does without node_modules.
             const auto link = path::join("node_modules", dependency.name());
             const auto holder = files.any_with(path::join(link, "package.json"), folder);
@@ -121,7 +121,7 @@ Strings python_dependencies(const std::string& folder, const ProjectFiles& files
             folder_of(members, requirement.substr(0, requirement.find_first_of(" @=<>~![;("))));
     }
     for (const auto& source :
-         members_of(project.first_of("tool.uv.sources tool.poetry.dependencies"))) {
+         project.first_of("tool.uv.sources tool.poetry.dependencies").children()) {
         if (source.first_of("editable develop").raw_text() == "true") {
             found.push_back(files.locate(folder, source["path"].raw_text()));
         }
@@ -151,7 +151,7 @@ Strings rust_dependencies(const std::string& folder, const ProjectFiles& files) 
     const auto manifest = read_manifest(folder, "Cargo.toml", files);
     const auto workspace = read_manifest(top, "Cargo.toml", files);
     Strings found;
-    for (const auto& dependency : members_of(Field(manifest)["dependencies"])) {
+    for (const auto& dependency : Field(manifest)["dependencies"].children()) {
         const auto shared = Field(workspace)["workspace"]["dependencies"][dependency.name()];
         if (dependency["path"]) {
             found.push_back(files.locate(folder, dependency["path"].raw_text()));

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 #include <ranges>
 
+#include "mcpvisor/base/ensure.hpp"
 #include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/secrets/redactor.hpp"
 
@@ -179,6 +181,7 @@ const Option* find_option(const Options& options, std::string_view word) {
 
 Arguments read_arguments(const Syntax& syntax, std::span<const std::string> words,
                          std::size_t first) {
+    ensure(first <= words.size());
     return ArgumentReader(syntax, words, first).read();
 }
 

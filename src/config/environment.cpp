@@ -1,6 +1,7 @@
 #include "mcpvisor/config/environment.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/options.hpp"
@@ -31,15 +32,16 @@ constexpr command::WordList window_variables{
 
 /// Codex puts a folder of its helpers on PATH, new for each session and gone with it.
 std::string without_session_folders(std::string_view search_path) {
-    Strings kept;
-    for (std::size_t at = 0; at <= search_path.size();) {
-        const auto folder = search_path.substr(at, search_path.find(':', at) - at);
-        if (!path::name(folder).starts_with("codex-arg0")) {
-            kept.emplace_back(folder);
+    // Cut from the text, since an empty place in it has a meaning too.
+    std::string kept(search_path);
+    const auto folders = path::split_list(search_path);
+    for (const auto folder : std::views::reverse(folders)) {
+        if (path::name(folder).starts_with("codex-arg0")) {
+            const auto at = static_cast<std::size_t>(folder.data() - search_path.data());
+            kept.erase(at == 0 ? 0 : at - 1, folder.size() + 1);
         }
-        at += folder.size() + 1;
     }
-    return join(kept, ":");
+    return kept;
 }
 
 Environment inherit(const Environment& caller, const Strings& pass_env, auto is_inherited) {

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "mcpvisor/base/ensure.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/command/tool.hpp"
@@ -96,12 +97,15 @@ private:
     }
 
     OwnCall call_at(std::size_t at, Strings own) const {
-        OwnCall call{std::move(own), at == 0 && depth_ == 0, is_known_, is_in_other_folder_};
+        OwnCall call{.words = std::move(own),
+                     .is_direct = at == 0 && depth_ == 0,
+                     .is_behind_unknown = !is_known_,
+                     .is_in_other_folder = is_in_other_folder_};
         const auto prefix = read_prefix(call.words);
         if (!prefix || !is_known_ || !can_cut_) {
             return call;
         }
-        const auto& server = *prefix->arguments.command;
+        const auto server = Words(call.words).subspan(prefix->length);
         if (!runner_ || is_found_without_runner(server.front())) {
             const auto kept = words_.first(runner_.value_or(at));
             call.unwrapped.emplace(kept.begin(), kept.end());
@@ -130,7 +134,7 @@ private:
             const auto last = std::find_if(first, tokens.end(),
                                            [](const auto& token) { return token.is_operator; });
             if (auto call = call_in_statement(at, {first, last})) {
-                call->is_in_other_folder = call->is_in_other_folder || first != tokens.begin();
+                call->is_in_other_folder |= first != tokens.begin();
                 return call;
             }
             first = last == tokens.end() ? last : last + 1;
@@ -152,14 +156,17 @@ private:
             return word.find_first_of("$`~*?[{") != std::string::npos;
         };
         // Without a whole prefix, a redirection may have cut its words short.
-        call->is_certain =
-            call->is_certain && is_known_ && prefix &&
+        call->is_literal =
+            call->is_literal && prefix &&
             std::ranges::none_of(Words(call->words).subspan(1, prefix->length - 1), may_expand);
-        call->is_in_other_folder = call->is_in_other_folder || is_in_other_folder_;
+        call->is_behind_unknown |= !is_known_;
+        call->is_in_other_folder |= is_in_other_folder_;
         const auto left = std::exchange(call->unwrapped, std::nullopt);
         // With as many words left, the prefix was in a line within this one.
-        if (left && left->size() < words.size() && call->is_certain && can_cut_) {
-            const auto server = prefix->arguments.command->size();
+        const bool is_in_this_line = left && left->size() < words.size();
+        if (is_in_this_line && call->is_certain() && can_cut_) {
+            ensure(prefix.has_value());
+            const auto server = call->words.size() - prefix->length;
             const auto* from = tokens[left->size() - server].spelling.data();
             const auto* to = tokens[tokens.size() - server].spelling.data();
             call->unwrapped.emplace(words_.begin(), words_.end());

@@ -10,12 +10,13 @@ namespace mcpvisor::config {
 struct OwnCall {
     Strings words;  ///< from the one that names it to the end of its command
     bool is_direct = false;
-    /// It surely runs, with just these words: no shell expands them, and no unknown program is
-    /// in front.
-    bool is_certain = true;
+    bool is_behind_unknown = false;   ///< a program that may run it anywhere, or not at all
+    bool is_literal = true;           ///< no shell changes these words
     bool is_in_other_folder = false;  ///< or it may be
     /// The whole line without its prefix, if it has one and we know how to take that out.
     std::optional<Strings> unwrapped{};
+
+    bool is_certain() const { return is_literal && !is_behind_unknown; }
 };
 
 std::optional<OwnCall> find_own_call(std::span<const std::string> words, const Site& site);

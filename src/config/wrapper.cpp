@@ -21,16 +21,22 @@ RawSettings settings_of(const std::string& verb, const Arguments& arguments) {
     if (const auto& misuse = arguments.misuse) {
         throw Error(shorten(misuse->cause, 2 * longest_shown_name), misuse->fix);
     }
-    for (const Option& option : http_options() + Options{{"--help", "", ""}}) {
-        if (option.flag == "--help" ? arguments.wants_help : arguments.has(option.flag)) {
-            throw Error(fmt::format("mcpvisor's {} is no setting of a server", option.flag),
-                        "remove it");
+    const auto refuse = [](std::string_view flag) {
+        throw Error(fmt::format("mcpvisor's {} is no setting of a server", flag), "remove it");
+    };
+    if (arguments.wants_help) {
+        refuse("--help");
+    }
+    for (const Option& option : http_options()) {
+        if (arguments.has(option.flag)) {
+            refuse(option.flag);
         }
     }
     if (verb == "connect") {
         check_connect(arguments);
     }
     auto raw = settings_given(arguments);
+    // These two are read only for what they refuse.
     name_given(arguments);
     least_shown(arguments);
     return raw;
@@ -77,7 +83,7 @@ RawSettings unwrap(Strings& words, const Field& command, const Site& site) {
         const auto arguments = arguments_of(call->words);
         RawSettings chosen;
         try {
-            if (arguments && call->is_certain) {
+            if (arguments && call->is_certain()) {
                 chosen = settings_of(call->words[1], *arguments);
             }
         } catch (const Error& error) {
@@ -86,8 +92,8 @@ RawSettings unwrap(Strings& words, const Field& command, const Site& site) {
         if (call->unwrapped && options_can_move(*call, chosen)) {
             raw = merge(std::move(chosen), raw);
             words = std::move(*call->unwrapped);
-        } else if (!call->is_direct && call->words[1] == "run") {
-            break;
+        } else if (call->is_behind_unknown || (!call->is_direct && call->words[1] == "run")) {
+            break;  // as it is written, it still works
         } else {
             throw UnsupportedEntry(
                 Unsupported::runs_mcpvisor,

@@ -187,7 +187,8 @@ void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
             return;
         }
         // Only now is it known which folders that look should have polled.
-        if (is_first && was_looked_at_early_ && !unwatched_.empty()) {
+        const bool look_missed_folders = was_looked_at_early_ && !unwatched_.empty();
+        if (is_first && look_missed_folders) {
             look(now);
             return;
         }
@@ -293,8 +294,8 @@ void Tracker::judge_build(Scan scan, Instant now) {
     const auto is_source = [&](const Finding& edit) {
         return edit.before != edit.after && outputs_.is_source(edit.path);
     };
-    if (hurried_ && build_failure_.empty() && scan.entry_problem.empty() &&
-        std::ranges::any_of(edits, is_source)) {
+    const bool can_serve = build_failure_.empty() && scan.entry_problem.empty();
+    if (hurried_ && can_serve && std::ranges::any_of(edits, is_source)) {
         // An edit that came after a request must not hold it longer, so this build gets to serve.
         scanning_through_ = built_through_;
         verdict_.building = false;

@@ -79,6 +79,15 @@ def test_every_option_is_read_alike_in_every_spelling(project, cli, verb):
     for words, command in zip(options, commands_in(file)):
         kept = [word for word in words if word != "--lazy"]
         assert command[1:] == [verb, *kept, "--lazy", "--", *server]
+    # connect has no options for spans.
+    movable = [n for n, words in enumerate(options) if not words[0].startswith("--otlp")]
+    flag, other = ("--share", "connect") if verb == "run" else ("--unshare", "run")
+    expected = commands_in(file)
+    for number in movable:
+        expected[number][1] = other
+    assert cli("adopt", "--yes", *(f"{flag}=s{n}" for n in movable), file).returncode == 0
+    assert commands_in(file) == expected
+
     names = [f"--only=s{number}" for number in range(len(options))]
     assert cli("adopt", "--yes", "--undo", *names, file).returncode == 0
     assert commands_in(file) == [server] * len(options)

@@ -10,9 +10,11 @@
 // The supervisor that serves many. Each returns when it has shut down.
 namespace mcpvisor::app {
 
-/// Keeps every server of `files` running. The caller holds the daemon's lock.
+/// Keeps every server of `files` running. The caller holds the daemon's lock, and has
+/// `parsed` those files to check them.
 void serve(Foreground& foreground, const control::Runtime& runtime, const Strings& files,
-           const config::Context& context, std::optional<http::Port> port);
+           const config::Context& context, config::ParsedFiles parsed,
+           std::optional<http::Port> port);
 
 /// As a caller starts it. Its argv is its name and its lock's descriptor.
 ExitStatus serve_on_demand(const Strings& argv);

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/command/project_files.hpp"
@@ -17,8 +16,6 @@ inline constexpr std::size_t largest_manifest = 256 * kib;
 document::Document read_manifest(const std::string& folder, std::string_view file,
                                  const ProjectFiles& files);
 
-/// Those of a table or a list.
-std::vector<document::Field> members_of(const document::Field& field);
 /// The string, or those in the list.
 Strings texts_of(const document::Field& field);
 

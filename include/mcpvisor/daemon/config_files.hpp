@@ -40,6 +40,8 @@ public:
     /// `on_reread` is called after sources have been read again.
     ConfigFiles(supervisor::Supervisor& supervisor, io::Callback on_reread);
 
+    /// Saves parsing these again, unless they have changed.
+    void remember(config::ParsedFiles parsed) { newest_.merge(parsed); }
     /// Reads the files as they are now. Throws if one is broken and never was good.
     SourcePtr open(const Strings& files, const config::Context& context);
     /// The same, but a caller who names no file also gets those that others have named.

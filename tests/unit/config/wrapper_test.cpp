@@ -88,6 +88,7 @@ TEST_CASE_FIXTURE(WrapperFixture, "a run stays where the server might run otherw
              "sh -c 'mcpvisor run --linger $TIME -- x'",
              "fish -c 'my-wrapper mcpvisor run -- x'",
              "my-wrapper mcpvisor run -- x",
+             "my-wrapper mcpvisor connect -- x",
          }) {
         CAPTURE(line);
         CHECK(runs_mcpvisor(words_in(line), site));
