@@ -154,8 +154,9 @@ void probe_all(Report& report, const std::vector<config::Entry>& entries, const 
 Report examine(const Request& request, const config::Context& context) {
     platform::require_process_table();
     const auto& environment = context.environment;
+    config::ParsedFiles parsed;
     const auto [files, subjects, opaque, found] =
-        read_sources(request.files, context, io::real_disk());
+        read_sources(request.files, context, io::real_disk(), parsed);
     Report report{.files = files, .servers = subjects.size() + opaque.size(), .findings = found};
     const auto is_lazy = [](const Subject& subject) {
         const auto prefix = config::read_prefix(subject.entry.written.words);

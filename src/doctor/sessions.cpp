@@ -123,7 +123,7 @@ private:
     const std::vector<config::Entry>& seen_from(const std::string& folder) {
         const auto [place, is_new] = by_folder_.try_emplace(folder);
         if (is_new) {
-            auto sources = read_sources(named_, {folder, context_.environment}, disk_);
+            auto sources = read_sources(named_, {folder, context_.environment}, disk_, parsed_);
             for (auto* subjects : {&sources.subjects, &sources.opaque}) {
                 for (auto& subject : *subjects) {
                     if (!subject.entry.wrapper.empty() && !subject.entry.problem) {
@@ -138,6 +138,7 @@ private:
     const Strings& named_;
     const config::Context& context_;
     const Disk& disk_;
+    config::ParsedFiles parsed_;
     std::map<std::string, std::vector<config::Entry>> by_folder_;
 };
 

@@ -112,9 +112,9 @@ void take_file(Sources& sources, const std::string& file, const Strings& layers,
 
 }  // namespace
 
-Sources read_sources(const Strings& named, const config::Context& context, const Disk& disk) {
+Sources read_sources(const Strings& named, const config::Context& context, const Disk& disk,
+                     config::ParsedFiles& parsed) {
     Sources sources;
-    config::ParsedFiles parsed;
     if (const auto users = config::user_config_path(context.environment);
         !users.empty() && disk.kind(users) != Disk::Kind::missing) {
         take_file(sources, users, named, nullptr, context, disk, parsed);

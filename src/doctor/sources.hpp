@@ -26,8 +26,9 @@ struct Sources {
 
 /// Reads the user's config with each of the `named` files laid over it or, if none is named, beside
 /// each client's file that exists. No named file hides another's entries, and a project's is read
-/// from that project's folder.
-Sources read_sources(const Strings& named, const config::Context& context, const Disk& disk);
+/// from that project's folder. No file that is in `parsed` is read again.
+Sources read_sources(const Strings& named, const config::Context& context, const Disk& disk,
+                     config::ParsedFiles& parsed);
 
 /// Names the entry in each finding, and masks its secrets.
 Findings attribute(Findings findings, const config::Entry& entry);

@@ -19,7 +19,8 @@ struct Patient {
                                      {10, {.parent = 1, .session = 10, .name = "editor"}}};
 
     Sources read(const Strings& named = {}) const {
-        return read_sources(named, {"/home/u/app", environment}, disk);
+        config::ParsedFiles parsed;
+        return read_sources(named, {"/home/u/app", environment}, disk, parsed);
     }
 
     Findings examine(const std::string& entry, const std::string& file = "/home/u/.cursor/mcp.json",
