@@ -119,7 +119,8 @@ an entry that:
 - is a remote server, or belongs to an editor's extension;
 - is launched on another machine or system (see *OTHER MACHINES*);
 - has *sandboxEnabled*;
-- already runs mcpvisor in another way, such as *mcpvisor connect* _name_;
+- already runs mcpvisor in another way, such as *mcpvisor connect* _name_, or
+  behind *npx*, *env*, *sh -c* or another launcher;
 - only switches a server of another file on or off;
 - has a command that is in *deniedMcpServers*, because a prefix would hide it
   from that list;
@@ -171,8 +172,9 @@ PROGRAM run|connect --name NAME [--lazy] [--dev]
 
 In the name, *$*, *{* and control characters become *\_*, so that no client
 expands it. A name that starts with *-* or *~* is written as *--name=*_name_.
-*adopt* warns if *--name* differs from the entry's name, as after a rename. If
-the entry's *command* is a whole command line, it is split into words.
+*adopt* warns if *--name* differs from the entry's name, as after a rename, or
+if the command behind the prefix runs mcpvisor again. If the entry's *command*
+is a whole command line, it is split into words.
 
 ## Which program it names
 

@@ -41,6 +41,7 @@ goes away, *rpc* exits with status 5; spawn it again, and register again.
 as if they were all one supervisor:
 
 - *status* and the subscriptions cover every supervisor that answers within 4 s.
+  Suspended supervisors get only 100 ms, all together.
 - A method with a target goes to each supervisor that has the target, and fails
   if it fails in any of them.
 - *server/attach* is refused.
@@ -55,6 +56,15 @@ see *CALLERS FROM OUTSIDE* in *mcpvisor-service*(7).
 
 When a caller closes its sending side, it gets its outstanding answers and is
 then disconnected.
+
+# ENCODING
+
+Everything that a supervisor sends is valid UTF-8. If a path, name or argument
+has a byte that isn't, that byte becomes U+FFFD, so select such a server by its
+*id*. The MCP messages of an attached session are not affected.
+
+On a socket, you can set *bytes* in *hello* to get such bytes unchanged, as
+mcpvisor's own commands do. *mcpvisor rpc* always gives valid UTF-8.
 
 # COMMON PARAMS
 
@@ -94,15 +104,15 @@ then disconnected.
 Only the daemon has the methods that are marked (daemon). The numbers of errors
 are explained under *ERRORS*.
 
-*hello* {protocol, passive}
+*hello* {protocol, passive, bytes}
 	Send this first. *protocol* is the newest version that the caller speaks; so
 	far there is only version 1. A *passive* connection doesn't keep an idle
-	daemon alive.
+	daemon alive. For *bytes*, see *ENCODING*.
 
 	Result: {protocol, version, pid, kind, methods, settings}. *protocol* is the
 	version in use. *settings* lists the keys of *mcpvisor*(5) that the
-	supervisor knows, and an older daemon leaves it out. See *THE DAEMON* in
-	*mcpvisor*(7) for what mcpvisor's own commands do if a key is missing.
+	supervisor knows. See *THE DAEMON* in *mcpvisor*(7) for what mcpvisor's own
+	commands do if a key is missing.
 
 *status* {name, id}
 	Result: {supervisors, servers}. Without a target, it covers all servers. See
@@ -151,8 +161,7 @@ are explained under *ERRORS*.
 
 	A server could send notifications with those names too. To tell them apart,
 	set *nonce*. The result then has a random *nonce*, which the server never
-	sees, and each of the daemon's notifications repeats it beside *method*. An
-	older daemon gives no nonce.
+	sees, and each of the daemon's notifications repeats it beside *method*.
 
 	Result: {name, maxMessage, holdTimeout, drainTimeout, nonce}. Errors: 2, 3,
 	4; and 1 if a *single* server is running with other variables.

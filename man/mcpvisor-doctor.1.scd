@@ -110,6 +110,10 @@ _command_
 	a path of this machine, and a warning if it has a plain name. In a file that
 	VS Code syncs, a path is only a warning.
 
+	It is also a warning if an entry has two supervisors, because the command
+	behind its prefix runs mcpvisor again. *mcpvisor adopt --undo* removes the
+	outer prefix.
+
 _container_
 	It is a problem if *docker*, *podman* or *nerdctl* lacks *-i* or is given
 	*-t*. Each of these is a warning:

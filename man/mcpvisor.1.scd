@@ -166,7 +166,7 @@ don't disturb the server's other clients; see *GUESTS* in *mcpvisor*(7).
 *call* _name_ _tool_ [_json_ | _key_=_value_...] [*-c* _file_]...
 	Call a tool, and print its result; see *TOOL ARGUMENTS*. The exit status is
 	1 if the result has *isError* set or is a JSON-RPC error. *--json* prints
-	the result as the server wrote it, or {"error": ...}.
+	the server's own JSON for the result, or {"error": ...}.
 
 	Progress goes to stderr, as do the log messages of a server of the legacy
 	era. The server's secrets are masked there.
@@ -214,9 +214,10 @@ don't disturb the server's other clients; see *GUESTS* in *mcpvisor*(7).
 *--json*
 	Print JSON. For *logs*, *events* and *trace*, print one object a line.
 
-	Without this option, control characters in a server's text are escaped. You
-	get the server's exact bytes only with *--json*, and only if the output
-	doesn't go to a terminal.
+	The output is always valid UTF-8: a stray byte becomes U+FFFD. On a
+	terminal, characters that control it or reorder text are written as JSON
+	escapes. Without *--json*, control characters in a server's text are always
+	escaped.
 
 *--no-wait*
 	Give the command, and don't wait for its outcome.

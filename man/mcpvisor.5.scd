@@ -113,10 +113,25 @@ An entry is skipped if its *type* is remote (_http_, _sse_, _streamable-http_,
 _ws_ or _remote_), if it has a *url*, *httpUrl* or *serverUrl* and no command,
 or if a Zed extension provides it.
 
+## Entries that run mcpvisor
+
 An entry that runs *mcpvisor run* or *mcpvisor connect* with _options_ *--*
-_command_ is read as that command, with the options as its settings.
-*mcpvisor-adopt*(1) writes such entries. Any other entry that would make
-mcpvisor launch itself is an error.
+_command_ is read as that command, with the options as its settings. The server
+then has only one supervisor. *mcpvisor-adopt*(1) writes such entries. Options
+that *run* or *connect* would refuse are an error, as is any other entry that
+would make mcpvisor launch itself.
+
+The same applies if mcpvisor stands behind a launcher. A wrapper such as *env*
+or *sh -c* stays in the command, and a launcher such as *npx* is dropped
+together with mcpvisor. However, a *run* behind a launcher is left as written if
+removing it could change the server. That is so in these cases:
+
+- It has *--build* or *--drop-env*.
+- It has *--watch* or *--ignore*, and comes after a change of folder.
+- *npx* also supplies the server's program, or has a flag that mcpvisor doesn't
+  know.
+- Its options contain shell variables, or it is behind a program that mcpvisor
+  doesn't know. In these two cases, its options aren't checked either.
 
 # SETTINGS
 

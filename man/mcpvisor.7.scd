@@ -475,9 +475,23 @@ the new process to ask, and then up to 2 s for the client's answer.
 
 ## When a list change is announced
 
-After a restart, mcpvisor tells the client which lists have changed. So that
-clients will listen, the answers of a watched or lazy server advertise
-*listChanged* and have a *ttlMs* of 0.
+Clients are told that a list has changed when the server says so, or when a new
+process may have changed the list and mcpvisor can't show that it is the same.
+
+A new process may have changed a list after a reload, *restart* or a config
+edit, or if the previous process had itself announced a change of that list.
+After a crash or a sleep, the lists should be the same. mcpvisor then checks
+only the lists that it can compare, and only if the server is watched, is lazy
+or has *--idle-stop*.
+
+To show that a list is the same, mcpvisor asks the new process for the list and
+compares the items. It can compare a list of one page that a client has fetched.
+With *--lazy* or *--idle-stop*, it can compare any list, because it keeps a
+profile. If the new process's answer is lost, or the clients hold different
+versions of the list, the change is announced.
+
+So that clients will listen for these announcements, the answers of a watched or
+lazy server advertise *listChanged* and have a *ttlMs* of 0.
 
 ## When the model is told
 
@@ -632,11 +646,21 @@ started on demand exits after 5 s with nothing to do.
 
 ## When the daemon can't be used
 
-If *connect* can't reach a daemon, or the daemon is too old to know one of the
-server's settings, *connect* runs the server itself. This can happen at launch,
-or when another daemon takes over later. *connect* warns once that the server is
-not shared, and the server stays unshared for the rest of the session. A command
-such as *start* fails instead, and says why.
+A caller that can't work with the daemon says so, and does without it. That
+happens if:
+
+- no daemon can be reached, or the caller is in another namespace than the
+  daemon;
+- the daemon can't read the request;
+- the daemon is too old to know a setting that was given for the server.
+
+*connect* then warns once that it is "running unshared", and supervises the
+server itself for the rest of the session. It can do that at launch, or when
+another daemon takes over later. A command that needs the daemon, such as
+*start*, fails with the reason and the fix.
+
+If the daemon understands a request and rejects it, as for a bad config entry,
+the caller reports that error and doesn't work around it.
 
 ## Limits
 
