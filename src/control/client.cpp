@@ -313,13 +313,18 @@ void Client::advance() {
     for (const auto& [id, round] : rounds_) {
         give_up(*round, now);
     }
+    // Requests go out when this task is over, and supervisors can work while we dial the rest.
+    constexpr std::size_t most_at_once = 8;
+    std::size_t sent = 0;
     Instant next = never;
     std::vector<std::uint64_t> complete;
     for (const auto& [id, round] : rounds_) {
         auto& unsent = round->request.params;
         const auto waiting = unsent.size();
-        while (!unsent.empty() && try_send(id, *round, unsent.begin()->first, now)) {
+        while (sent < most_at_once && !unsent.empty() &&
+               try_send(id, *round, unsent.begin()->first, now)) {
             unsent.erase(unsent.begin());
+            ++sent;
         }
         if (round->request.is_question && unsent.size() < waiting) {
             // Where supervisors take turns, suspended ones would each use up a turn's grace.
@@ -333,7 +338,10 @@ void Client::advance() {
             next = std::min(next, round->next_due());
         }
     }
-    next_due_.set(next);
+    next_due_.set_by(next);
+    if (sent == most_at_once) {
+        advance_.schedule();
+    }
     for (const auto id : complete) {
         conclude(id);
     }

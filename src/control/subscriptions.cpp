@@ -95,15 +95,19 @@ void Subscriptions::on_event(const Event& event) {
     }
 }
 
+/// A server may print a million lines, so all but the line is written once.
+void Subscriptions::add_log(const Listing& row) {
+    const auto params = json::write_bytes(
+        {{"server", row.name}, {"id", row.id}, {"workspace", row.workspace}, {"line", nullptr}});
+    logs_[{row.name, row.workspace}] = params.substr(0, params.rfind("null"));
+}
+
 void Subscriptions::on_logged(const supervisor::Journal& server, std::string_view line) {
     scope_.guard([&] {
         const auto log =
             logs_.empty() ? logs_.end() : logs_.find({server.name(), server.workspace()});
-        if (log != logs_.end() && transport_.has_room()) {
-            transport_.notify("log", json::write_bytes({{"server", server.name()},
-                                                        {"id", log->second},
-                                                        {"workspace", server.workspace()},
-                                                        {"line", line}}));
+        if (log != logs_.end()) {
+            transport_.notify("log", log->second + json::write_bytes(line) + "}");
         }
     });
 }

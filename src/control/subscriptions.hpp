@@ -36,7 +36,7 @@ public:
     void add_events() { wants_events_ = true; }
     /// Tells of those that there are, and then of each that comes or goes.
     void add_servers();
-    void add_log(const Listing& row) { logs_[{row.name, row.workspace}] = row.id; }
+    void add_log(const Listing& row);
     void remove_log(const Listing& row) { logs_.erase({row.name, row.workspace}); }
     /// Replaces any earlier filter.
     void add_traffic(TrafficFilter filter);
@@ -53,7 +53,7 @@ private:
     supervisor::Supervisor& supervisor_;
     Transport& transport_;
     bool wants_events_ = false;
-    /// The id that each was asked for by, under its name and workspace.
+    /// How the params of each one's notifications open, under its name and workspace.
     std::map<std::pair<std::string, std::string>, std::string> logs_;
     /// The names and workspaces that the caller has been told of.
     std::optional<Servers> servers_;
