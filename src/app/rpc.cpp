@@ -6,7 +6,7 @@
 #include "mcpvisor/control/daemon_call.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/stream.hpp"
-#include "mcpvisor/platform/parent.hpp"
+#include "mcpvisor/platform/self.hpp"
 
 namespace mcpvisor::app {
 namespace {

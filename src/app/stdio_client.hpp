@@ -4,7 +4,7 @@
 
 #include "mcpvisor/app/foreground.hpp"
 #include "mcpvisor/io/stream.hpp"
-#include "mcpvisor/platform/parent.hpp"
+#include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/supervisor/stream_client.hpp"
 
 namespace mcpvisor::app {

@@ -12,7 +12,6 @@
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/platform/keeper.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
-#include "mcpvisor/platform/script_shell.hpp"
 #include "mcpvisor/platform/self.hpp"
 
 namespace mcpvisor::cli {
@@ -78,7 +77,7 @@ int main(int argc, char** argv) {
         if (argc > 0 && argv[0] == platform::keeper::name) {
             platform::keeper::run({argv, argv + argc});
         }
-        platform::serve_as_script_shell({argv, argv + argc});
+        platform::keeper::serve_as_script_shell({argv, argv + argc});
         platform::prepare_process();
         if (argc > 0 && argv[0] == platform::daemon_name) {
             return static_cast<int>(app::serve_on_demand({argv, argv + argc}));

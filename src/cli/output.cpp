@@ -33,7 +33,7 @@ std::string printable_json(std::string_view json) {
 }  // namespace
 
 void print(std::string_view text) {
-    const auto error = io::write_output(text);
+    const auto error = io::write_all(io::standard_output, text);
     if (error == std::errc::broken_pipe) {
         throw Error("");  // a reader that has had enough, as head does, is nothing to complain of
     }

@@ -7,7 +7,7 @@
 #include "mcpvisor/app/foreground.hpp"
 #include "mcpvisor/io/line_editor.hpp"
 #include "mcpvisor/io/signal.hpp"
-#include "mcpvisor/platform/parent.hpp"
+#include "mcpvisor/platform/self.hpp"
 
 namespace mcpvisor::console {
 

@@ -58,9 +58,7 @@ void Draft::remove_left_over(const std::string& target) {
 }
 
 std::error_code Draft::write(std::string_view content) {
-    if (!error_ && !write_all(file_.get(), content)) {
-        error_ = last_error();
-    }
+    error_ = error_ ? error_ : write_all(file_.get(), content);
     return error_;
 }
 

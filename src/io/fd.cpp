@@ -75,19 +75,15 @@ std::string read_some(int fd) {
     return {chunk.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
 }
 
-bool write_all(int fd, std::string_view bytes) {
+std::error_code write_all(int fd, std::string_view bytes) {
     while (!bytes.empty()) {
         const auto count = write(fd, bytes.data(), bytes.size());
         if (count < 0 && errno != EINTR) {
-            return false;
+            return last_error();
         }
         bytes.remove_prefix(count < 0 ? 0 : count);
     }
-    return true;
-}
-
-std::error_code write_output(std::string_view bytes) {
-    return write_all(standard_output, bytes) ? std::error_code() : last_error();
+    return {};
 }
 
 bool is_terminal(int fd) {

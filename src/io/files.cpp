@@ -32,7 +32,6 @@ FileStatus status_from(const FileCall& call) {
             .permissions = raw.st_mode & ALLPERMS,
             .is_read_only = (raw.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0,
             .is_ours = raw.st_uid == geteuid(),
-            .may_others_read = (raw.st_mode & (S_IRGRP | S_IROTH)) != 0,
             .may_others_write = (raw.st_mode & (S_IWGRP | S_IWOTH)) != 0};
 }
 
@@ -203,13 +202,13 @@ std::error_code append_to_private_file(const std::string& path, std::string_view
                                        Links links) {
     std::error_code error;
     const Fd file = open_to_append(path, links, error);
-    return error || write_all(file.get(), content) ? error : last_error();
+    return error ? error : write_all(file.get(), content);
 }
 
 std::error_code write_users_file(const std::string& path, std::string_view content) {
     std::error_code error;
     const Fd file = open_file(path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_TRUNC, 0666, error);
-    return error || write_all(file.get(), content) ? error : last_error();
+    return error ? error : write_all(file.get(), content);
 }
 
 ScratchFolder::ScratchFolder(const Environment& environment) {
@@ -227,6 +226,19 @@ ScratchFolder::ScratchFolder(const Environment& environment) {
 
 ScratchFolder::~ScratchFolder() {
     remove_all(path_);
+}
+
+HeldFolder::HeldFolder(std::string path)
+    : path_(std::move(path)),
+      fd_(FileCall(uv_fs_open, path_.c_str(), UV_FS_O_RDONLY | UV_FS_O_DIRECTORY, 0).result()),
+      identity_(status_of(path_).identity) {}
+
+HeldFolder::Fate HeldFolder::fate() const {
+    const auto present = status_of(path_);
+    if (present.identity == identity_) {
+        return Fate::same;
+    }
+    return present ? Fate::replaced : Fate::gone;
 }
 
 const Disk& real_disk() {

@@ -3,7 +3,6 @@ sources += files(
     'environment.cpp',
     'fd.cpp',
     'files.cpp',
-    'held_folder.cpp',
     'line_editor.cpp',
     'lock.cpp',
     'loop.cpp',

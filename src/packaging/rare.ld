@@ -8,7 +8,7 @@ SECTIONS {
         *libhttp.a:*(.text .text.*) *libwire.a:*(.text .text.*) *libdaemon.a:*(.text .text.*)
         *libplatform.a:*(.text.*Engine* .text.*7Helpers* .text.*Socket* .text.*sockets_of*)
         *libcontrol.a:*(.text.*3Hub* .text.*9Operation* .text.*Supervisors* .text.*Subscriber*)
-        *libtelemetry.a:*(.text.*Exporter* .text.*_sink* .text.*Exchange*)
+        *libtelemetry.a:*(.text.*Exporter* .text.*_sink* .text.*8Response*)
         *libcommand.a:*(.text.*ShellState* .text.*TsConfig* .text.*follow_*)
         *libapp.a:*(.text.*Trials* .text.*rpc*) *libuv_a.a:udp*(.text)
         *(.text._ZN8nlohmann* .text._ZNK8nlohmann* .text.unlikely .text.unlikely.*)

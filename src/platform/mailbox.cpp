@@ -12,8 +12,8 @@
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/platform/keeper.hpp"
 #include "mcpvisor/platform/process.hpp"
-#include "mcpvisor/platform/script_shell.hpp"
 
 namespace mcpvisor::platform {
 namespace {
@@ -73,7 +73,7 @@ bool post(const std::string& mailbox, const std::string& shell, const std::strin
         text.append(name).append("=").append(value) += '\0';
     }
     const io::Fd file(open(mailbox.c_str(), O_WRONLY | O_CLOEXEC));
-    return file && io::write_all(file.get(), text);
+    return file && !io::write_all(file.get(), text);
 }
 
 }  // namespace
@@ -120,7 +120,7 @@ std::optional<Command> Mailbox::collect() {
                    std::move(environment)};
 }
 
-void serve_as_script_shell(std::span<char*> argv) {
+void keeper::serve_as_script_shell(std::span<char*> argv) {
     const char* const found = std::getenv(plan_variable);
     const char* const ours = std::getenv(HandOver::shell_variable);
     if (found == nullptr || ours == nullptr || argv.empty() || std::string_view(argv[0]) != ours) {

@@ -13,7 +13,6 @@ sources += files(
     'kill_policy.cpp',
     'lifeline.cpp',
     'mailbox.cpp',
-    'parent.cpp',
     'process.cpp',
     'process_tree.cpp',
     'reaper.cpp',

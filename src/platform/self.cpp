@@ -77,4 +77,26 @@ Pid first_parent() {
     return parent_at_start;
 }
 
+ParentWatch::ParentWatch(io::Loop& loop, io::Callback on_exit)
+    : on_exit_(std::move(on_exit)), next_look_(loop, [this] { look(); }) {
+    if (parent_at_start <= 1) {
+        return;
+    }
+    parent_ = watch_exit(parent_at_start);
+    // If it has gone already, its pid may be another's.
+    if (!parent_ || getppid() != parent_at_start) {
+        next_look_.set_after(0s);
+        return;
+    }
+    exited_.emplace(loop, parent_.get(), [this](unsigned) {
+        exited_.reset();
+        on_exit_();
+    });
+    exited_->watch(io::Poll::readable);
+}
+
+void ParentWatch::look() {
+    getppid() == parent_at_start ? next_look_.set_after(1s) : on_exit_();
+}
+
 }  // namespace mcpvisor::platform

@@ -98,7 +98,7 @@ std::string response_to(std::string_view request) {
     io::Loop loop;
     EventEcho host(loop);
     const wire::Connection connection(loop, io::Fd(ends[1]), host);
-    require(io::write_all(client.get(), request), "the request fits the socket's buffer");
+    require(!io::write_all(client.get(), request), "the request fits the socket's buffer");
     io::end_output(client.get());
     loop.run();
     std::string response(2 * longest_body, '\0');

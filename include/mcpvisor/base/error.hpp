@@ -46,7 +46,4 @@ private:
     ExitStatus status_;
 };
 
-/// The system's words for an `errno` value.
-std::string describe_errno(int code);
-
 }  // namespace mcpvisor

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "mcpvisor/platform/limits.hpp"
+#include "mcpvisor/platform/process_table.hpp"
 
 namespace mcpvisor::doctor {
 

@@ -22,7 +22,8 @@ inline constexpr int standard_error = 2;
 class Fd {
 public:
     Fd() = default;
-    explicit Fd(int number) : number_(number) {}
+    /// Any negative number gives an empty one, whose own is -1.
+    explicit Fd(int number) : number_(number < 0 ? -1 : number) {}
     Fd(Fd&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
     Fd& operator=(Fd other) noexcept {
         std::swap(number_, other.number_);
@@ -54,10 +55,8 @@ bool await(const Fd& fd, Readiness readiness, Instant deadline);
 
 /// Waits for a blocking descriptor, and gives what has come. Empty at its end, or on an error.
 std::string read_some(int fd);
-/// Writes to a blocking descriptor. Leaves `errno` set if it returns false.
-bool write_all(int fd, std::string_view bytes);
-/// The same, to stdout.
-std::error_code write_output(std::string_view bytes);
+/// Writes to a blocking descriptor.
+std::error_code write_all(int fd, std::string_view bytes);
 
 bool is_terminal(int fd);
 

@@ -32,7 +32,6 @@ struct FileStatus {
     std::uint64_t permissions = 0;  ///< in the system's own terms, so good only for comparing
     bool is_read_only = false;      ///< for everyone, by those
     bool is_ours = false;
-    bool may_others_read = false;
     bool may_others_write = false;
 
     explicit operator bool() const { return kind != Disk::Kind::missing; }
@@ -88,6 +87,23 @@ public:
 
 private:
     std::string path_;
+};
+
+/// The folder that a path led to at one time. It is kept open, so that no later folder gets its
+/// identity.
+class HeldFolder {
+public:
+    enum class Fate : std::uint8_t { same, gone, replaced };
+
+    explicit HeldFolder(std::string path);
+
+    /// Where the path leads now.
+    Fate fate() const;
+
+private:
+    std::string path_;
+    Fd fd_;
+    FileStatus::Identity identity_;
 };
 
 const Disk& real_disk();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "mcpvisor/base/text.hpp"
@@ -19,5 +20,10 @@ namespace mcpvisor::platform::keeper {
 inline constexpr std::string_view name = "mcpvisor-keeper";
 
 [[noreturn]] void run(const Strings& argv);
+
+/// This binary as npm's `script-shell`; see `command::HandOver`. It hands the server's command to
+/// the keeper, and runs any other as npm would have. It returns only if that is not what we are.
+/// `argv` is that of `main`.
+void serve_as_script_shell(std::span<char*> argv);
 
 }  // namespace mcpvisor::platform::keeper

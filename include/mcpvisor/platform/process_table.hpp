@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/text.hpp"
@@ -48,11 +49,19 @@ struct WatchLimits {
     Limit watches;
 };
 
+/// Where this build, on this machine, falls short of the promises.
+struct Limits {
+    std::string_view back_end;
+    bool holds_every_descendant = false;
+    Strings texts{};
+};
+
 /// The file that a supervisor runs, beside the one that we do.
 enum class ProgramAge : std::uint8_t { current, older, replaced };
 
 ProcessTable read_process_table();
 WatchLimits watch_limits();
+Limits limits_in(const std::string& folder);
 /// Whether another file has taken the place of the binary that it runs. It reads neither.
 bool is_program_replaced(Pid pid);
 ProgramAge compare_program(Pid pid);

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "mcpvisor/base/id.hpp"
+#include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/loop.hpp"
 
 // This process and its surroundings.
 namespace mcpvisor::platform {
@@ -29,5 +32,20 @@ void ignore_requests_to_stop();
 
 /// Our parent as of `prepare_process`. An orphan's new parent need not be pid 1.
 Pid first_parent();
+
+/// Tells, once, when the process that started us has ended. Our stdin may not: another process can
+/// hold it open.
+class ParentWatch : Pinned {
+public:
+    ParentWatch(io::Loop& loop, io::Callback on_exit);
+
+private:
+    void look();
+
+    io::Callback on_exit_;
+    io::Timer next_look_;  ///< where the system won't tell
+    io::Fd parent_;
+    std::optional<io::Poll> exited_;
+};
 
 }  // namespace mcpvisor::platform

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mcpvisor/io/held_folder.hpp"
+#include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/upstream.hpp"
 #include "mcpvisor/mcp/framer.hpp"
 #include "mcpvisor/policy/relay.hpp"

@@ -12,7 +12,6 @@
 #include "linux/procfs.hpp"
 #include "mcpvisor/platform/file_events.hpp"
 #include "mcpvisor/platform/files.hpp"
-#include "mcpvisor/platform/limits.hpp"
 #include "system.hpp"
 
 namespace mcpvisor::platform {

@@ -7,7 +7,6 @@
 #include <csignal>
 
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/platform/limits.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "system.hpp"
 

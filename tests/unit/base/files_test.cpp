@@ -36,7 +36,7 @@ TEST_CASE_FIXTURE(ScratchFile, "a draft changes its file only when it is committ
     CHECK(!draft.commit());
     CHECK(content() == "new");
     CHECK(count() == 1);
-    CHECK(!io::status_of(file).may_others_read);
+    CHECK(io::status_of(file).permissions == 0600);
 }
 
 TEST_CASE_FIXTURE(ScratchFile, "a draft that has failed is never committed") {
@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(ScratchFile, "appending follows a link only on request") {
     CHECK(io::append_to_private_file(link, "b"));
     CHECK(!io::append_to_private_file(link, "c", io::Links::follow));
     CHECK(content() == "ac");
-    CHECK(!io::status_of(file).may_others_read);
+    CHECK(io::status_of(file).permissions == 0600);
 }
 
 TEST_CASE_FIXTURE(ScratchFile, "a scratch folder takes its content along, and follows no link") {
