@@ -7,10 +7,12 @@ mcpvisor-guide - how to do everyday tasks with mcpvisor
 # DESCRIPTION
 
 An editor or a coding agent (the _client_) starts each of its MCP servers from a
-command in a config file. When you put *mcpvisor run --* in front of that
-command, the client talks to mcpvisor, and mcpvisor runs the server. It can then
-start the server only when it is needed, reload it after an edit, restart it
-after a crash, and clean up after it. The client stays connected throughout.
+command, which is in the server's _entry_ in a config file. When you put
+*mcpvisor run --* in front of that command, the client talks to mcpvisor, and
+mcpvisor runs the server. It can then start the server only when it is needed,
+reload it after an edit, restart it after a crash, and clean up after it. The
+client stays connected throughout. The command *mcpvisor adopt* makes that edit
+for you. What it adds to an entry, up to the "--", is called the _prefix_.
 
 Each section of this guide is one task, and can be read by itself:
 
@@ -43,7 +45,8 @@ The extension doesn't put mcpvisor on your *PATH*. If you have only the
 extension, the command is _~/.local/share/mcpvisor/bin/mcpvisor_.
 
 To check that it works on your machine, run the self-test. It takes a few
-seconds, and every check should say _ok_.
+seconds, and every check should say _ok_. The numbers are those of the promises
+in _README.md_.
 
 ```
 $ mcpvisor doctor --self-test
@@ -86,7 +89,12 @@ Changed /home/me/.cursor/mcp.json; restart its client, or its ...
 
 Run the command again in each project that has a config of its own. *--all*
 skips a file that git tracks, because your teammates would need mcpvisor too. To
-change such a file anyway, name it: *mcpvisor adopt --lazy .mcp.json*.
+change such a file anyway, name it: *mcpvisor adopt --lazy .mcp.json*. A
+project's file gets the plain word *mcpvisor* if that is on your *PATH*, so it
+must be on the client's too.
+
+A server whose code is on your disk is now also reloaded when that code changes.
+That is what _watching_ means in the output.
 
 *Step 3.* Start a client. At this first launch every server still starts,
 because mcpvisor has to learn its lists. The stored lists are called the
@@ -106,6 +114,9 @@ $ mcpvisor status
 NAME     STATE   PID  UPTIME  RESTARTS  SESSIONS  PSS  ...
 weather  asleep  -    -       0         1         -    ...
 ```
+
+PSS is the memory of a server and of its child processes. It leaves out
+mcpvisor's own, which is at most about 3 MB for each entry.
 
 The first call of a tool wakes its server, and takes longer by the time that the
 server needs to start.
@@ -157,7 +168,8 @@ the option before the "--", and restart the client:
 
 Each window normally has its own copy of each server. When a server is shared,
 it runs in a background process of mcpvisor, the _daemon_, and all windows in
-the same folder use one copy. The daemon starts and exits by itself.
+the same folder use one copy. The daemon starts and exits by itself, and a
+shared server stops 30 seconds after its last window has closed.
 
 *Step 1.* Run *mcpvisor adopt* to see which config file has the server. Then
 name the server and that file. In the entry, *run* becomes *connect*. The file's
@@ -172,7 +184,7 @@ $ mcpvisor adopt --share weather ~/.cursor/mcp.json
 
 *Step 2.* Restart the client, and open two windows in the same folder. It worked
 if *status* has one row for the server, with two sessions. A _session_ is one
-client's connection to the server.
+client's connection to the server. A lazy server is _asleep_ until it is called.
 
 ```
 $ mcpvisor status
@@ -182,7 +194,9 @@ weather  ready  30133  3 s     0         2         6.2 MiB  ...
 daemon: pid 30130, version 0.2.0, started on demand
 ```
 
-To go back, run *mcpvisor adopt --unshare weather* with the same file.
+*mcpvisor restart weather* restarts it for all of its windows, which stay
+connected. To stop sharing it, run *mcpvisor adopt --unshare weather* with the
+same file.
 
 ## If the windows don't share
 
@@ -198,7 +212,8 @@ weather  ready  ...  not shared: its environment differs in FOO
 
 If the server doesn't need that variable, add *--drop-env FOO* before the "--"
 in its entry. If the server must never run twice, even for different folders,
-because it owns a port or a lock, add *--share single* there.
+because it owns a port or a lock, add *--share single* there. This option of
+*connect* takes a mode, unlike that of *adopt*, which takes a name.
 
 Sessions that share a server also share whatever it keeps in memory. Don't share
 a server that has state for each conversation, such as an open browser page.
@@ -209,7 +224,8 @@ a server that has state for each conversation, such as an open browser page.
 
 In a terminal, *mcpvisor run* gives you a console. Type the name of a tool and
 its arguments to call it. Tab completes both, *!!* repeats the last call, and
-Ctrl-D leaves.
+Ctrl-D leaves. The server gets its name from its package or project, unless you
+give *--name*.
 
 ```
 $ mcpvisor run -- python3 weather.py
@@ -261,8 +277,9 @@ weather: ready in 23 ms, pid 30902
 ...
 ```
 
-A call waits for the build. While the build is broken, every call gets the
-compiler's output.
+The build at launch is skipped if the last build succeeded and its script is
+newer than the sources. A call waits for the build. While the build is broken,
+every call gets the compiler's output.
 
 ## Use it from an editor or an agent
 
@@ -277,9 +294,12 @@ Claude Code reads _.mcp.json_ in the project's folder:
 
 *Step 2.* Put mcpvisor in front of the server. Use *--dev* if an agent is
 writing the server. Some agents never notice a new tool, and all of them give up
-on a server that is broken at launch; *--dev* works around both. It also lets
-the model call any tool of that server, whatever the client's permissions for
-single tools say. Without an agent, run *mcpvisor adopt .mcp.json* instead.
+on a server that is broken at launch; *--dev* works around both. Without an
+agent, run *mcpvisor adopt .mcp.json* instead.
+
+*--dev* adds two tools, *mcpvisor_tools* and *mcpvisor_call*, which list and
+call the server's current tools. Take care: a model that may use *mcpvisor_call*
+can call any tool of that server, even one that your client forbids.
 
 ```
 $ mcpvisor adopt --dev weather .mcp.json
@@ -322,7 +342,8 @@ Oslo: sunny
 ```
 
 If the server isn't running, name a config file that defines it. mcpvisor starts
-the server, and stops it 30 seconds after its last use.
+the server, and stops it 30 seconds after its last use. This copy is apart from
+any that an editor starts, and runs its own build.
 
 ```
 $ mcpvisor call weather forecast city=Oslo -c .mcp.json
@@ -348,8 +369,9 @@ problem: git in /home/me/.cursor/mcp.json: uvx: command not ...
 ```
 
 *Step 2.* Add *--probe*, which starts each server, asks for its tools and stops
-it again. The servers of a project's file are started only if you name that file
-with *-c*. For your own files, *mcpvisor doctor --probe* is enough.
+it again. *mcpvisor doctor --probe* starts the servers of the configs in your
+home folder, such as _~/.cursor/mcp.json_. To start those of a project's file,
+name that file with *-c*. Then no other file is examined.
 
 ```
 $ mcpvisor doctor --probe -c .mcp.json
@@ -396,15 +418,16 @@ probed weather in /home/me/weather/.mcp.json: answered in 16 ms
 1 server in 1 file: 0 problems, 0 warnings
 ```
 
-Then run *mcpvisor restart weather*. Restart the client instead if you changed
-the server's entry, or if *mcpvisor status* doesn't show the server, which means
-that the client has given up on it.
+If *mcpvisor status* shows the server, and you didn't change its entry, run
+*mcpvisor restart weather*. Otherwise restart the client, because it has given
+up on the server or doesn't know the new entry.
 
 # SEE AND CONTROL WHAT RUNS
 
 *status* shows every server that mcpvisor supervises for you, whichever client
-started it. PSS is the memory of the server and all of its child processes.
-*mcpvisor status --watch* keeps such a table on the screen until you press q.
+started it. WORKSPACE is the folder in which the client started it. An ID is the
+pid of the mcpvisor that runs the server, and a serial number. *mcpvisor status
+--watch* keeps such a table on the screen until you press q.
 
 ```
 $ mcpvisor status
@@ -422,7 +445,8 @@ _asleep_
 
 _backoff_, _failed_
 	The server keeps failing. The NOTES column says how, and when the next try
-	is.
+	is. A server that failed at launch may not be listed at all, because its
+	client has given up on it.
 
 _stopped_
 	The server has no process, usually because you stopped it.
@@ -440,9 +464,9 @@ $ mcpvisor start weather
 weather: ready, pid 29941
 ```
 
-If several projects have a server of that name, run the command in the folder of
-the project that you mean. To pick a single process, give its ID from *status*
-in place of the name.
+If several projects have a server of that name, a command takes the one in the
+current folder's project, and so does *status* _NAME_. To pick a single process,
+give its ID from *status* in place of the name.
 
 To follow the starts, stops and crashes of all servers, run *mcpvisor events*.
 To keep servers running without any client, see *mcpvisor-service*(7).
@@ -458,9 +482,9 @@ $ ./dev build
 $ sudo meson install -C build
 ```
 
-*Step 2.* If you installed mcpvisor with npm, run *install*. Your configs name a
-copy of the binary, which npm doesn't update. The extension for VS Code updates
-that copy by itself.
+*Step 2.* If you installed mcpvisor with npm, run *install*. Your configs don't
+run npm's binary but a copy of it, and only *install* renews that copy. The
+extension for VS Code updates that copy by itself.
 
 ```
 $ mcpvisor install
@@ -490,8 +514,9 @@ outdated: pid 31003 runs a binary that has since been replaced; ...
 Take mcpvisor out of your configs before you delete it. A server whose entry
 still names mcpvisor can't start without it.
 
-*Step 1.* Close your clients, and undo *adopt*. Any other edits that you have
-made to the files are kept.
+*Step 1.* Close your clients, and undo *adopt*. This removes each prefix, with
+any options that you added to it. Your other edits to the files are kept. In a
+script, add *--yes*.
 
 ```
 $ mcpvisor adopt --undo --all
@@ -533,12 +558,16 @@ $ rm -rf ~/.local/state/mcpvisor ~/.cache/mcpvisor \\
     ~/.local/share/mcpvisor
 ```
 
+The runtime folder, which is _/run/user/UID/mcpvisor_ or else
+_/tmp/mcpvisor-UID_, now holds only a lock, and you may delete it too.
+
 If you have written _~/.config/mcpvisor/servers.json_, delete it or keep it as
 you like. If you set *XDG_STATE_HOME* or its relatives, these folders are
 elsewhere; see *FILES* in *mcpvisor*(1).
 
 *Step 5.* Remove the program, with the command that matches how you installed
-it. Run the first of these in the clone.
+it. Run the first of these in the clone. If you only copied the binary into
+place, delete it.
 
 ```
 $ sudo ninja -C build uninstall
