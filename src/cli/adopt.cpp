@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "command.hpp"
+#include "mcpvisor/adopt/install.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
-#include "supervisors.hpp"
 
+// adopt and install: putting mcpvisor where clients will run it.
 namespace mcpvisor::cli {
 namespace {
 
@@ -23,11 +25,11 @@ void check_adopt_mode(const Arguments& arguments) {
             refuse(fmt::format("{} goes with a FILE or --all", flag));
         }
     }
-    if (arguments.has(json_option.flag) && !only_lists &&
+    if (wants_json(arguments) && !only_lists &&
         (is_for_all || !(arguments.has("--yes") || arguments.has("--dry-run")))) {
         refuse("--json goes with one FILE, and --yes or --dry-run");
     }
-    if (arguments.has("--reveal") && !arguments.has(json_option.flag)) {
+    if (arguments.has("--reveal") && !wants_json(arguments)) {
         refuse("--reveal goes with --json");
     }
 }
@@ -83,7 +85,7 @@ ExitStatus adopt(const Arguments& arguments) {
                                  .no_dev = arguments.all("--no-dev"),
                                  .options = read_prefix_options(arguments),
                                  .undo = arguments.has("--undo")};
-    const bool is_json = arguments.has(json_option.flag);
+    const bool is_json = wants_json(arguments);
     const auto say_nothing = [](std::string_view) {};
     const adopt::Prompt prompt{.print = is_json ? +say_nothing : print,
                                .warn = complain,
@@ -131,6 +133,18 @@ Command adopt_command() {
                      {"Put it back as it was", "mcpvisor adopt --undo ~/.cursor/mcp.json"}},
         .operands = {0, 1},
         .run = adopt};
+}
+
+Command install_command() {
+    return {.name = "install",
+            .summary = "Copy this binary to a path that lasts, and print that",
+            .usages = {""},
+            .options = {},
+            .examples = {{"After an update of the package that brought it", "mcpvisor install"}},
+            .run = [](const Arguments& /*arguments*/) {
+                print(adopt::install(io::own_environment()) + "\n");
+                return ExitStatus::done;
+            }};
 }
 
 }  // namespace mcpvisor::cli

@@ -7,8 +7,11 @@
 #include <vector>
 
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/options.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "output.hpp"
 
 namespace mcpvisor::cli {
@@ -34,8 +37,33 @@ struct Command {
     }
 };
 
-std::string help_for(const Command& command);
-std::string help_for_all(std::span<const Command> commands);
+// Options that several commands take
+
+inline constexpr Option json_option{"--json", "", "Print JSON"};
+inline constexpr Option no_wait_option{"--no-wait", "",
+                                       "Give the command, and don't wait for its outcome"};
+inline constexpr Option timeout_option{"--timeout", "TIME",
+                                       "How long to wait for the outcome [150s]"};
+
+inline bool wants_json(const Arguments& arguments) {
+    return arguments.has(json_option.flag);
+}
+
+inline Duration timeout_of(const Arguments& arguments) {
+    return reading("--timeout",
+                   [&] { return parse_duration(arguments.last("--timeout").value_or("150s")); });
+}
+
+/// The files that `--config` names, or the like, as clean paths.
+inline Strings paths_of(const Arguments& arguments, std::string_view flag = config_option.flag) {
+    Strings paths = arguments.all(flag);
+    for (auto& one : paths) {
+        one = path::resolve(io::working_folder(), one);
+    }
+    return paths;
+}
+
+// The commands
 
 /// The hidden `__complete LINE [END]`, behind the shells' completions. Its first line is "files",
 /// "programs" or "words"; each further one is a word, a tab and a description. Bash replaces only

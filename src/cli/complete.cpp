@@ -1,18 +1,54 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 
+#include "command.hpp"
 #include "mcpvisor/adopt/adopt.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/command/lexer.hpp"
+#include "mcpvisor/control/survey.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "server_options.hpp"
-#include "supervisors.hpp"
-#include "typed_line.hpp"
 
 namespace mcpvisor::cli {
 namespace {
+
+/// A shell's command line up to the cursor, without its quoting. Nothing in it is expanded.
+struct TypedLine {
+    explicit TypedLine(std::string_view line) {
+        // The $ stands for the cursor: it makes a last word, and a backslash before it vanishes.
+        const auto marked = std::string(line) + '$';
+        const auto lexed = command::lex(marked, {.escapable_in_quotes = "\"\\$`"});
+        std::ranges::transform(lexed.tokens, std::back_inserter(finished), &command::Token::text);
+        current = finished.back().substr(0, finished.back().size() - 1);
+        finished.pop_back();
+        open_quote = lexed.open_quote;
+    }
+
+    /// What to type next to add `text` to the current word. Nothing if an open quote can't hold it.
+    std::optional<std::string> spelling_of(std::string_view text) const {
+        if (open_quote != '\0') {
+            const auto* special = open_quote == '"' ? "\"\\$`!" : "'";
+            const bool fits = text.find_first_of(special) == std::string_view::npos;
+            return fits ? std::optional(std::string(text)) : std::nullopt;
+        }
+        std::string spelling;
+        for (const char letter : text) {
+            const auto byte = static_cast<unsigned char>(letter);
+            if (byte < 0x80 && std::isalnum(byte) == 0 && !contains("-_./+,%", {&letter, 1})) {
+                spelling += '\\';
+            }
+            spelling += letter;
+        }
+        return spelling;
+    }
+
+    Strings finished;
+    std::string current;
+    char open_quote = '\0';
+};
 
 using Candidates = std::map<std::string, std::string>;  ///< each word, and what it is
 

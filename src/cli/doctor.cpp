@@ -1,12 +1,23 @@
+#include "command.hpp"
+#include "mcpvisor/config/report.hpp"
 #include "mcpvisor/doctor/examination.hpp"
 #include "mcpvisor/doctor/self_test.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
-#include "server_options.hpp"
-#include "supervisors.hpp"
+#include "mcpvisor/io/files.hpp"
 
+// check and doctor: what is wrong with the configs, the servers and the machine.
 namespace mcpvisor::cli {
 namespace {
+
+ExitStatus check(const Arguments& arguments) {
+    const auto config = config::load(
+        paths_of(arguments), {io::working_folder(), io::own_environment()}, io::real_disk());
+    const bool reveals = arguments.has("--reveal");
+    wants_json(arguments) ? print_json(config::report_json(config, reveals))
+                          : print(config::report_text(config, reveals));
+    return config.problems().empty() ? ExitStatus::done : ExitStatus::usage;
+}
 
 ExitStatus test_self(const Arguments& arguments) {
     if (arguments.has("--probe") || arguments.has("--fix") || arguments.has(config_option.flag)) {
@@ -14,7 +25,7 @@ ExitStatus test_self(const Arguments& arguments) {
                     "run it apart from -c, --probe and --fix", ExitStatus::usage);
     }
     const auto test = doctor::test_self(io::working_folder());
-    arguments.has(json_option.flag) ? print_json(test.json()) : print(test.text());
+    wants_json(arguments) ? print_json(test.json()) : print(test.text());
     return test.has_passed() ? ExitStatus::done : ExitStatus::failed;
 }
 
@@ -22,18 +33,29 @@ ExitStatus examine(const Arguments& arguments) {
     if (arguments.has("--self-test")) {
         return test_self(arguments);
     }
-    const auto report = doctor::examine({.files = config_files(arguments),
+    const auto report = doctor::examine({.files = paths_of(arguments),
                                          .probes = arguments.has("--probe"),
                                          .fixes = arguments.has("--fix"),
                                          .notify = complain},
                                         {io::working_folder(), io::own_environment()});
-    arguments.has(json_option.flag)
+    wants_json(arguments)
         ? print_json(report.json())
         : print(report.text(io::wants_colour(io::standard_output, io::own_environment())));
     return report.count(doctor::Weight::problem) == 0 ? ExitStatus::done : ExitStatus::failed;
 }
 
 }  // namespace
+
+Command check_command() {
+    return {.name = "check",
+            .summary = "Validate config files, and show the servers that they define",
+            .usages = {"[OPTIONS]"},
+            .options = {config_option,
+                        json_option,
+                        {"--reveal", "", "Show secrets instead of masking them"}},
+            .examples = {{"Any client's file will do", "mcpvisor check -c .vscode/mcp.json"}},
+            .run = check};
+}
 
 Command doctor_command() {
     return {

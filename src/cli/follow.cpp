@@ -1,23 +1,59 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
 #include <set>
+#include <utility>
 
+#include "command.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/control/survey.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/io/stream.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/telemetry/log.hpp"
-#include "supervisors.hpp"
 
-// logs and events: what has happened, and what goes on happening.
+// logs, events and trace: what has happened, and what goes on happening.
 namespace mcpvisor::cli {
 namespace {
 
 using control::Fields;
 
+/// Passes the params of the client's notifications to `take`, and warns of any that were dropped.
+void take_notifications(control::Client& client, std::function<void(std::string_view)> take) {
+    client.on_notification = [take = std::move(take)](const std::string& /*socket*/,
+                                                      const mcp::Message& message) {
+        if (message.method_name == R"("dropped")") {
+            complain(fmt::format("{} lines were dropped, as they weren't read in time",
+                                 json::member(message.body, "count")));
+        } else {
+            take(message.body);
+        }
+    };
+}
+
+/// Runs the client's loop until it is stopped, or nobody reads our stdout any more.
+void follow(control::Client& client) {
+    io::Loop& loop = client.scope().loop();
+    const io::Stream output(loop, io::standard_output, {.broken = [&] { loop.stop(); }});
+    loop.run();
+}
+
+/// The same, subscribed to every supervisor that there is or comes to be. `notice` is shown once
+/// the first have answered.
+void follow_all(control::Client& client, std::string method, const std::string& params,
+                std::string_view notice = {}) {
+    client.subscribe(std::move(method), params, [=](control::Answers answers) {
+        const bool is_whole = control::keep_results(answers, complain);
+        complain(answers.empty() && is_whole ? "no mcpvisor is running; waiting for one" : notice);
+    });
+    follow(client);
+}
+
 void print_log_line(const Arguments& arguments, std::string_view line) {
-    if (!arguments.has(json_option.flag)) {
+    if (!wants_json(arguments)) {
         print(printable(line) + "\n");
         return;
     }
@@ -130,7 +166,7 @@ ExitStatus events(const Arguments& arguments) {
             arguments.operands.front() != fields.text("id")) {
             return;
         }
-        if (arguments.has(json_option.flag)) {
+        if (wants_json(arguments)) {
             print_json(event);
         } else {
             print(printable(fmt::format("{} {}: {}", fields.text("time").value_or(""), server,
@@ -141,6 +177,57 @@ ExitStatus events(const Arguments& arguments) {
     control::Client client({.is_passive = true, .warn = complain});
     take_notifications(client, show);
     follow_all(client, "events/subscribe", "{}");
+    return ExitStatus::done;
+}
+
+std::string format_latency(std::string_view milliseconds) {
+    const double number = std::strtod(std::string(milliseconds).c_str(), nullptr);
+    return number < 10 ? fmt::format("{:.2f} ms", number)
+                       : format_duration(std::chrono::milliseconds(std::llround(number)));
+}
+
+/// 09:30:00.123 weather #1 <- tools/call forecast  id 4  96 B  1.25 ms  ok
+std::string trace_line(const Fields& record) {
+    const auto text = [&](std::string_view key) { return record.text(key).value_or(""); };
+    const auto clock = text("time");
+    const auto tool = record.text("tool");
+    Strings parts{
+        fmt::format("{} {} #{} {} {}{}", clock.substr(clock.find('T') + 1, 12), text("server"),
+                    record.raw("session"), text("direction") == "to_server" ? "->" : "<-",
+                    record.text("method").value_or(text("kind")), tool ? " " + *tool : "")};
+    if (const auto id = record.text("requestId")) {
+        parts.push_back("id " + *id);
+    }
+    parts.push_back(format_size(record.number("size").value_or(0)));
+    if (const auto latency = record.raw("latencyMs"); !latency.empty()) {
+        parts.push_back(format_latency(latency));
+    }
+    if (const auto outcome = record.text("outcome")) {
+        parts.emplace_back(trim(fmt::format("{} {}", *outcome, record.raw("code"))));
+    }
+    if (const auto payload = record.text("payload")) {
+        parts.push_back(*payload);
+    }
+    return printable(join(parts, "  "));
+}
+
+/// An id means one process. A name stays with its workspace, through new supervisors too.
+json::Value trace_target(control::Client& client, const std::string& target) {
+    const auto listing = control::survey(client, target).choose(target).front().listing;
+    return listing.id == target
+               ? json::Value{{"id", target}}
+               : json::Value{{"name", listing.name}, {"workspace", listing.workspace}};
+}
+
+ExitStatus trace(const Arguments& arguments) {
+    control::Client client({.is_passive = true, .warn = complain});
+    auto params = arguments.operands.empty() ? json::Value::object()
+                                             : trace_target(client, arguments.operands.front());
+    params["payloads"] = arguments.has("--payloads");
+    take_notifications(client, [&](std::string_view record) {
+        wants_json(arguments) ? print_json(record) : print(trace_line(Fields(record)) + "\n");
+    });
+    follow_all(client, "traffic/subscribe", json::write_bytes(params), "tracing; Ctrl-C to stop");
     return ExitStatus::done;
 }
 
@@ -167,6 +254,20 @@ Command events_command() {
             .examples = {{"One JSON object a line", "mcpvisor events --json"}},
             .operands = {0, 1},
             .run = events};
+}
+
+Command trace_command() {
+    return {
+        .name = "trace",
+        .summary = "Follow the messages between clients and servers",
+        .usages = {"[NAME] [OPTIONS]"},
+        .options = {{"--payloads", "", "Show each message too, with the server's secrets masked"},
+                    json_option},
+        .examples = {{"What your editor and a server say to each other",
+                      "mcpvisor trace weather --payloads"},
+                     {"Slow calls", "mcpvisor trace --json | jq 'select(.latencyMs > 500)'"}},
+        .operands = {0, 1},
+        .run = trace};
 }
 
 }  // namespace mcpvisor::cli

@@ -3,31 +3,24 @@
 #include <algorithm>
 #include <limits>
 
-#include "mcpvisor/base/path.hpp"
+#include "command.hpp"
 #include "mcpvisor/console/library.hpp"
 #include "mcpvisor/console/render.hpp"
-#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
-#include "server_options.hpp"
-#include "supervisors.hpp"
 
 // tools, call, resources and prompts: one request to a live server, as its guest.
 namespace mcpvisor::cli {
 namespace {
 
 console::Guest guest_for(const Arguments& arguments) {
-    return {arguments.operands.front(), config_files(arguments),
+    return {arguments.operands.front(), paths_of(arguments),
             arguments.has("--timeout") ? std::optional(timeout_of(arguments)) : std::nullopt,
             complain};
 }
 
 console::ManualClient& client_of(console::Guest& guest, const Arguments& arguments) {
-    Strings roots;
-    for (const auto& folder : arguments.all("--root")) {
-        roots.push_back(path::resolve(io::working_folder(), folder));
-    }
-    return guest.client(arguments.all("--answer"), std::move(roots));
+    return guest.client(arguments.all("--answer"), paths_of(arguments, "--root"));
 }
 
 ExitStatus list_tools(const Arguments& arguments) {
@@ -36,7 +29,7 @@ ExitStatus list_tools(const Arguments& arguments) {
     if (is_one) {
         tools = {console::tool_named(tools, arguments.operands.back())};
     }
-    if (arguments.has(json_option.flag)) {
+    if (wants_json(arguments)) {
         Strings entries;
         std::ranges::transform(tools, std::back_inserter(entries), &console::Tool::json);
         print_json(json::with({}, {"tools"}, json::array(entries)));
@@ -48,7 +41,7 @@ ExitStatus list_tools(const Arguments& arguments) {
 }
 
 void print_result(std::string_view result, const Arguments& arguments) {
-    if (arguments.has(json_option.flag)) {
+    if (wants_json(arguments)) {
         print_json(result);
     } else {
         print(console::render_result(result));
@@ -68,7 +61,7 @@ ExitStatus call_tool(const Arguments& arguments) {
     auto guest = guest_for(arguments);
     const auto result = client_of(guest, arguments).call(arguments.operands[1], words);
     const auto error = result.is_error ? json::member(result.json, "error") : "";
-    if (error.empty() || arguments.has(json_option.flag)) {
+    if (error.empty() || wants_json(arguments)) {
         print_result(result.json, arguments);
     }
     complain(error.empty() ? "" : client::Rejection(error).what());
@@ -82,7 +75,7 @@ ExitStatus call_tool(const Arguments& arguments) {
 template <console::Library::Shelf Shelf>
 ExitStatus browse(const Arguments& arguments) {
     const auto rest = std::span(arguments.operands).subspan(1);
-    const bool is_json = arguments.has(json_option.flag);
+    const bool is_json = wants_json(arguments);
     if ((arguments.has("--complete") && rest.size() < 2) ||
         (arguments.has("--save") && rest.empty())) {
         throw Error("--save needs an entry to read, and --complete a KEY=START after that",

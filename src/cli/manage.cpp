@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
+#include "command.hpp"
+#include "mcpvisor/control/client.hpp"
+#include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/platform/process.hpp"
-#include "supervisors.hpp"
+#include "mcpvisor/telemetry/metrics.hpp"
 
-// reload and shutdown: the commands for the daemon itself.
+// reload, shutdown and metrics: the commands for supervisors themselves.
 namespace mcpvisor::cli {
 namespace {
 
@@ -26,7 +29,7 @@ ExitStatus reload(const Arguments& arguments) {
     control::Client client({});
     find_daemon(client);
     const auto result = ask_daemon(client, "config/reload", 15s);
-    if (arguments.has(json_option.flag)) {
+    if (wants_json(arguments)) {
         print_json(result);
     }
     const auto problems = control::Fields(result).texts("problems");
@@ -68,9 +71,25 @@ ExitStatus shut_down(const Arguments& arguments) {
                         "raise --timeout", ExitStatus::timed_out);
         }
     }
-    if (arguments.has(json_option.flag)) {
+    if (wants_json(arguments)) {
         print_json(result);
     }
+    return ExitStatus::done;
+}
+
+ExitStatus show_metrics(const Arguments& arguments) {
+    control::Client client({});
+    auto answers = client.ask_all("metrics");
+    control::keep_results(answers, complain);
+    if (answers.empty()) {
+        throw Error("no mcpvisor is running", "start one with mcpvisor run or serve",
+                    ExitStatus::no_supervisor);
+    }
+    telemetry::Exposition all;
+    for (const auto& answer : answers) {
+        all.merge(json::unquote(json::member(answer.body, "text")));
+    }
+    wants_json(arguments) ? print_json(json::write({{"text", all.text()}})) : print(all.text());
     return ExitStatus::done;
 }
 
@@ -90,10 +109,19 @@ Command shutdown_command() {
     return {.name = "shutdown",
             .summary = "Stop the daemon and all its servers",
             .usages = {"[OPTIONS]"},
-            .options = Options{no_wait_option} + waiting_options(),
+            .options = {no_wait_option, timeout_option, json_option},
             .examples = {{"After an upgrade; each connect comes back on its next request",
                           "mcpvisor shutdown"}},
             .run = shut_down};
+}
+
+Command metrics_command() {
+    return {.name = "metrics",
+            .summary = "Print every supervisor's metrics in Prometheus's text format",
+            .usages = {"[--json]"},
+            .options = {json_option},
+            .examples = {{"Why servers have restarted", "mcpvisor metrics | grep restarts"}},
+            .run = show_metrics};
 }
 
 }  // namespace mcpvisor::cli

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "command.hpp"
 #include "mcpvisor/control/daemon_call.hpp"
+#include "mcpvisor/control/survey.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
-#include "server_options.hpp"
-#include "supervisors.hpp"
 
 // start, stop, restart and wait: one method each, sent to every supervisor that has the server.
 namespace mcpvisor::cli {
@@ -45,8 +45,8 @@ ExitStatus show_rows(const Arguments& arguments, const Strings& results) {
                 "\n";
         }
     }
-    arguments.has(json_option.flag) ? print_json(json::with({}, {"servers"}, json::array(rows)))
-                                    : print(text);
+    wants_json(arguments) ? print_json(json::with({}, {"servers"}, json::array(rows)))
+                          : print(text);
     return ExitStatus::done;
 }
 
@@ -71,7 +71,7 @@ ExitStatus operate(std::string method, const Arguments& arguments) {
 
 ExitStatus start(const Arguments& arguments) {
     const auto& name = arguments.operands.front();
-    const auto files = config_files(arguments);
+    const auto files = paths_of(arguments);
     const auto params = common_params(arguments);
     control::Client client({.warn = complain});
 
@@ -116,7 +116,7 @@ Command start_command() {
     return {.name = "start",
             .summary = "Start a server, and wait until it is ready",
             .usages = {"NAME [OPTIONS]"},
-            .options = Options{config_option, no_wait_option} + waiting_options(),
+            .options = {config_option, no_wait_option, timeout_option, json_option},
             .examples = {{"Keep it running in the daemon until it is stopped",
                           "mcpvisor start weather -c .mcp.json"}},
             .operands = {1, 1},
@@ -127,7 +127,7 @@ Command stop_command() {
     return {.name = "stop",
             .summary = "Stop a server, and wait until its whole tree is gone",
             .usages = {"NAME [OPTIONS]"},
-            .options = Options{no_wait_option} + waiting_options(),
+            .options = {no_wait_option, timeout_option, json_option},
             .examples = {{"Its clients stay connected, and get errors until it is started",
                           "mcpvisor stop weather"}},
             .operands = {1, 1},
@@ -138,7 +138,7 @@ Command restart_command() {
     return {.name = "restart",
             .summary = "Replace a server's process under its clients",
             .usages = {"NAME [OPTIONS]"},
-            .options = Options{no_wait_option} + waiting_options(),
+            .options = {no_wait_option, timeout_option, json_option},
             .examples = {{"By name, or by an id from mcpvisor status", "mcpvisor restart weather"}},
             .operands = {1, 1},
             .run = [](const Arguments& arguments) { return operate("server/restart", arguments); }};
@@ -148,8 +148,9 @@ Command wait_command() {
     return {.name = "wait",
             .summary = "Wait until a server is ready with its latest files",
             .usages = {"NAME [OPTIONS]"},
-            .options = Options{{"--state", "ready|stopped", "What to wait for [ready]"}} +
-                       waiting_options(),
+            .options = {{"--state", "ready|stopped", "What to wait for [ready]"},
+                        timeout_option,
+                        json_option},
             .examples = {{"In a script", "npm run build && mcpvisor wait weather && npm test"}},
             .operands = {1, 1},
             .run = wait_for};

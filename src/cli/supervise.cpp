@@ -1,0 +1,185 @@
+#include <fmt/core.h>
+
+#include "command.hpp"
+#include "mcpvisor/app/connect.hpp"
+#include "mcpvisor/app/daemon.hpp"
+#include "mcpvisor/app/standalone.hpp"
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/config/environment.hpp"
+#include "mcpvisor/config/naming.hpp"
+#include "mcpvisor/console/console.hpp"
+#include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/files.hpp"
+#include "mcpvisor/io/lock.hpp"
+#include "mcpvisor/platform/process.hpp"
+
+// run, connect, serve and rpc: the commands that stay, as one of `app`'s processes.
+namespace mcpvisor::cli {
+namespace {
+
+/// The server that the options and the command describe, run from here.
+config::Definition read_definition(const Arguments& arguments) {
+    const auto words = arguments.command.value_or(Strings{});
+    if (words.empty() || words.front().empty()) {
+        throw Error("no server's command is given",
+                    "put it after --, as in: mcpvisor run -- node dist/index.js",
+                    ExitStatus::usage);
+    }
+    config::Definition definition{.name = {},
+                                  .command = words.front(),
+                                  .args = {words.begin() + 1, words.end()},
+                                  .cwd = io::working_folder(),
+                                  .inherited = io::own_environment(),
+                                  .settings = config::parse_settings(settings_given(arguments))};
+    config::drop_variables(definition);
+    definition.name = name_given(arguments);
+    if (definition.name.empty()) {
+        definition.name = config::infer_name(definition, io::real_disk());
+    }
+    return definition;
+}
+
+/// Nothing unless `--http` is given or an address is `configured`.
+std::optional<http::Options> read_http_options(const Arguments& arguments,
+                                               const std::optional<std::string>& configured = {}) {
+    const auto given = arguments.last("--http");
+    if (!given && !configured) {
+        for (const Option& option : config::http_options()) {
+            if (arguments.has(option.flag)) {
+                throw Error(fmt::format("{} means nothing without --http", option.flag),
+                            ExitStatus::usage);
+            }
+        }
+        return std::nullopt;
+    }
+    const auto read_address = [&] { return io::parse_tcp_address(given ? *given : *configured); };
+    http::Options options{.address = reading(given ? "--http" : "http", read_address),
+                          .needs_token = !arguments.has("--no-auth")};
+    for (const auto& text : arguments.all("--allow-origin")) {
+        options.origins.push_back(
+            reading("--allow-origin", [&] { return http::parse_origin(text); }));
+    }
+    for (const auto& text : arguments.all("--allow-host")) {
+        options.hosts.push_back(reading("--allow-host", [&] { return http::parse_host(text); }));
+    }
+    return options;
+}
+
+/// To where the options say, else to where the config does.
+void export_spans(supervisor::Supervisor& supervisor, const Arguments& arguments,
+                  telemetry::Tracer::Destinations configured = {}) {
+    if (const auto file = arguments.last("--otlp-file")) {
+        configured.file = path::resolve(io::working_folder(), *file);
+    }
+    if (const auto endpoint = arguments.last("--otlp-endpoint")) {
+        configured.endpoint = endpoint;
+    }
+    reading(arguments.has("--otlp-endpoint") ? "--otlp-endpoint" : "otlpEndpoint",
+            [&] { supervisor.export_spans(configured); });
+}
+
+ExitStatus run(const Arguments& arguments) {
+    auto definition = read_definition(arguments);
+    const auto http = read_http_options(arguments);
+    app::Foreground foreground(least_shown(arguments), false);
+    export_spans(foreground.supervisor(), arguments);
+    if (http) {
+        return app::Standalone::serve_http(foreground, std::move(definition), *http);
+    }
+    app::Standalone standalone(foreground, std::move(definition));
+    const bool is_on_terminal =
+        io::is_terminal(io::standard_input) && io::is_terminal(io::standard_output);
+    return is_on_terminal ? console::serve(foreground, standalone.server())
+                          : standalone.serve_stdio();
+}
+
+ExitStatus connect(const Arguments& arguments) {
+    check_connect(arguments);
+    const auto given = arguments.command ? std::optional(read_definition(arguments)) : std::nullopt;
+    return app::connect({given ? given->name : arguments.operands.front(), paths_of(arguments),
+                         given, settings_given(arguments)},
+                        least_shown(arguments));
+}
+
+ExitStatus serve(const Arguments& arguments) {
+    platform::require_process_table();
+    const config::Context context{io::working_folder(), io::own_environment()};
+    const auto files = paths_of(arguments);
+    // Before any running daemon is disturbed.
+    config::ParsedFiles parsed;
+    const auto config = config::load(files, context, io::real_disk(), parsed);
+    if (!config.broken.empty()) {
+        throw Error(join(describe(config.broken), "\n"), ExitStatus::usage);
+    }
+    const auto http = read_http_options(arguments, config.http);
+    const control::Runtime runtime(context.environment);
+    const io::Fd serve_lock = runtime.lock_serve();
+    auto port = http ? std::optional(http::open_port(*http, context.environment)) : std::nullopt;
+    const io::Fd daemon_lock = runtime.take_over();
+
+    app::Foreground foreground(least_shown(arguments), true);
+    export_spans(foreground.supervisor(), arguments, {config.otlp_file, config.otlp_endpoint});
+    app::serve(foreground, runtime, files, context, std::move(parsed), std::move(port));
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+Command run_command() {
+    return {
+        .name = "run",
+        .summary = "Supervise one server for the client on stdio, or try it on a terminal",
+        .usages = {"[OPTIONS] -- COMMAND [ARGUMENT]..."},
+        .options = config::run_syntax().options,
+        .examples = {{"Reload it whenever dist/ is rebuilt", "mcpvisor run -- node dist/index.js"},
+                     {"Do the building too",
+                      "mcpvisor run --watch src --build 'npx tsc' -- node dist/index.js"},
+                     {"Serve it at http://127.0.0.1:8931/mcp instead",
+                      "mcpvisor run --http 8931 -- node dist/index.js"},
+                     {"Only restart it after a crash, and leave nothing behind",
+                      "mcpvisor run -- npx -y @modelcontextprotocol/server-everything"}},
+        .takes_command = true,
+        .run = run};
+}
+
+Command connect_command() {
+    auto syntax = config::connect_syntax();
+    return {
+        .name = "connect",
+        .summary = "Like run, but the server lives in the daemon and is shared",
+        .usages = {"[OPTIONS] -- COMMAND [ARGUMENT]...", "NAME [-c FILE]..."},
+        .options = std::move(syntax.options),
+        .examples = {{"Every window in this folder gets the same process",
+                      "mcpvisor connect -- npx -y @modelcontextprotocol/server-everything"},
+                     {"A server from a project's config", "mcpvisor connect weather -c .mcp.json"}},
+        .operands = syntax.operands,
+        .takes_command = true,
+        .run = connect};
+}
+
+Command serve_command() {
+    return {.name = "serve",
+            .summary = "Run the daemon in the foreground, and start every enabled server",
+            .usages = {"[OPTIONS]"},
+            .options = Options{config_option} + config::http_options() + config::span_options() +
+                       config::verbosity_options(),
+            .examples = {{"Keep a project's servers running", "mcpvisor serve -c .mcp.json"},
+                         {"Serve each at http://127.0.0.1:8931/mcp/NAME too",
+                          "mcpvisor serve -c .mcp.json --http 8931"}},
+            .run = serve};
+}
+
+Command rpc_command() {
+    return {.name = "rpc",
+            .summary = "Speak the control protocol on stdio, for IDE extensions",
+            .usages = {"[--all]"},
+            .options = {{"--all", "", "Reach every run too, also those that start later"}},
+            .examples = {{"Ask the daemon for its status; see mcpvisor-control(7)",
+                          R"(echo '{"jsonrpc":"2.0","id":1,"method":"status"}' | mcpvisor rpc)"}},
+            .run = [](const Arguments& arguments) {
+                return app::relay_control(arguments.has("--all"));
+            }};
+}
+
+}  // namespace mcpvisor::cli
