@@ -1,6 +1,4 @@
-#include "mcpvisor/app/connect.hpp"
-
-#include "mcpvisor/app/standalone.hpp"
+#include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/control/link.hpp"
 #include "mcpvisor/io/environment.hpp"
@@ -8,7 +6,6 @@
 #include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
-#include "stdio_client.hpp"
 
 namespace mcpvisor::app {
 namespace {
@@ -70,7 +67,7 @@ ExitStatus serve_shared(Foreground& foreground, control::DaemonLink& link,
         say_unshared(foreground, why);
         alone.emplace(foreground, proxy, std::move(entry.definition), entry.redactor);
     };
-    return StdioClient(foreground, proxy).serve();
+    return serve_stdio(foreground, proxy);
 }
 
 }  // namespace
@@ -99,7 +96,8 @@ ExitStatus connect(const ConnectTarget& target, Severity least_shown) {
         say_unshared(foreground, why_alone);
     }
     const auto entry = entry_of(target, context);
-    return Standalone(foreground, entry.definition, entry.redactor).serve_stdio();
+    const Standalone alone(foreground, entry.definition, entry.redactor);
+    return serve_stdio(foreground, alone.server());
 }
 
 }  // namespace mcpvisor::app

@@ -1,10 +1,8 @@
-#include "mcpvisor/app/daemon.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "mcpvisor/app/standalone.hpp"
+#include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/daemon/notifier.hpp"
 #include "mcpvisor/io/environment.hpp"

@@ -2,7 +2,6 @@ sources += files(
     'connect.cpp',
     'daemon.cpp',
     'foreground.cpp',
-    'hub.cpp',
     'program_trials.cpp',
     'rpc.cpp',
     'standalone.cpp',

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "hub.hpp"
-#include "mcpvisor/app/connect.hpp"
+#include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/control/daemon_call.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/stream.hpp"

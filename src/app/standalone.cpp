@@ -1,11 +1,9 @@
-#include "mcpvisor/app/standalone.hpp"
-
 #include <fmt/core.h>
 
+#include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/control/runtime.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/signal.hpp"
-#include "stdio_client.hpp"
 
 namespace mcpvisor::app {
 
@@ -37,10 +35,6 @@ void Standalone::move_in() {
         supervisor.report(notice(Severity::warning, Reason::system,
                                  fmt::format("no control socket: {}", error.what())));
     }
-}
-
-ExitStatus Standalone::serve_stdio() {
-    return StdioClient(foreground_, *server_).serve();
 }
 
 ExitStatus Standalone::serve_http(Foreground& foreground, config::Definition definition,

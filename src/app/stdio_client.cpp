@@ -1,13 +1,16 @@
-#include "stdio_client.hpp"
-
 #include <fmt/core.h>
 
+#include <optional>
 #include <utility>
 
+#include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/signal.hpp"
+#include "mcpvisor/io/stream.hpp"
+#include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
+#include "mcpvisor/supervisor/stream_client.hpp"
 
 namespace mcpvisor::app {
 namespace {
@@ -15,98 +18,118 @@ namespace {
 /// Many clients hide stderr, so before giving up we wait this long for a request to answer.
 constexpr Duration last_call_wait = 200ms;
 
+class StdioClient : Pinned {
+public:
+    StdioClient(Foreground& foreground, supervisor::Server& server)
+        : foreground_(foreground),
+          server_(server),
+          input_(foreground.loop(), io::standard_input, {}),
+          output_(foreground.loop(), io::standard_output, {}),
+          client_(server, server.workspace(), input_, output_,
+                  {.closed = [this](Reason reason) { on_closed(reason); },
+                   .flushed = [this] { foreground_.hold(false); }}),
+          parent_(foreground.loop(),
+                  [this] {
+                      foreground_.shut_down(Reason::parent_died, "the client's process has ended",
+                                            false);
+                  }),
+          last_call_(foreground.loop(), [this] {
+              client_.session().close(Reason::spawn_failed,
+                                      fmt::format("can't start: {}", fatal_->what()));
+          }) {
+        foreground.hold(true);
+        foreground.on_signals({io::Signal::terminate, io::Signal::interrupt, io::Signal::hang_up},
+                              [this](io::Signal signal, auto why) { on_signal(signal, why); });
+        client_.session().client_pid = io::parent_pid();
+        server.launcher().on_unrunnable = [this](const Error& error) { return give_up(error); };
+    }
+
+    /// Starts the server, and returns when all is over.
+    ExitStatus serve() {
+        auto& instance = server_.add_instance();
+        client_.session().attach(instance);
+        try {
+            if (!server_.is_proxy()) {
+                supervisor::command_for(server_.definition());
+            }
+        } catch (const Error& error) {
+            server_.launcher().gives_up_on(error);
+        }
+        if (!fatal_) {
+            check_input();
+            instance.begin();
+        }
+        foreground_.run();
+        output_.close();
+        return fatal_ ? fatal_->status() : ExitStatus::done;
+    }
+
+private:
+    void check_input() {
+        const auto kind = io::standard_input_kind();
+        if (kind == io::InputKind::nothing) {
+            server_.journal().report(
+                notice(Severity::warning, Reason::end_of_input,
+                       "stdin is closed or /dev/null, so no client can talk to it; have an MCP "
+                       "client launch this command, or pipe requests in"));
+        } else if (kind == io::InputKind::terminal) {
+            server_.journal().report(
+                notice(Severity::info, Reason::protocol,
+                       "stdin is a terminal: type one JSON-RPC message a line, and Ctrl-D to end"));
+        }
+    }
+
+    void on_signal(io::Signal signal, std::string_view why) {
+        const bool is_first = !std::exchange(is_signalled_, true);
+        if (is_first) {
+            for (auto& instance : server_.instances()) {
+                instance.pass_signal(signal);
+            }
+        }
+        foreground_.shut_down(Reason::signal, why, signal == io::Signal::terminate || !is_first);
+        output_.close();
+        foreground_.hold(false);
+    }
+
+    void on_closed(Reason reason) {
+        if (fatal_) {
+            foreground_.loop().stop();
+        } else if (!foreground_.is_shutting_down()) {
+            foreground_.shut_down(reason,
+                                  reason == Reason::end_of_input ? "the client closed stdin"
+                                                                 : "the client closed stdout",
+                                  false);
+        }
+    }
+
+    bool give_up(const Error& error) {
+        if (!fatal_) {
+            fatal_ = error;
+            server_.journal().report(notice(Severity::error, Reason::spawn_failed, error.what()));
+            if (client_.session().is_open()) {
+                last_call_.set_after(last_call_wait);
+            } else {
+                foreground_.loop().stop();
+            }
+        }
+        return true;
+    }
+
+    Foreground& foreground_;
+    supervisor::Server& server_;
+    io::Stream input_;
+    io::Stream output_;
+    supervisor::StreamClient client_;
+    platform::ParentWatch parent_;
+    std::optional<Error> fatal_;
+    io::Timer last_call_;
+    bool is_signalled_ = false;
+};
+
 }  // namespace
 
-StdioClient::StdioClient(Foreground& foreground, supervisor::Server& server)
-    : foreground_(foreground),
-      server_(server),
-      input_(foreground.loop(), io::standard_input, {}),
-      output_(foreground.loop(), io::standard_output, {}),
-      client_(server, server.workspace(), input_, output_,
-              {.closed = [this](Reason reason) { on_closed(reason); },
-               .flushed = [this] { foreground_.hold(false); }}),
-      parent_(foreground.loop(),
-              [this] {
-                  foreground_.shut_down(Reason::parent_died, "the client's process has ended",
-                                        false);
-              }),
-      last_call_(foreground.loop(), [this] {
-          client_.session().close(Reason::spawn_failed,
-                                  fmt::format("can't start: {}", fatal_->what()));
-      }) {
-    foreground.hold(true);
-    foreground.on_signals({io::Signal::terminate, io::Signal::interrupt, io::Signal::hang_up},
-                          [this](io::Signal signal, std::string_view why) {
-                              const bool is_first = !std::exchange(is_signalled_, true);
-                              for (auto& instance : server_.instances()) {
-                                  if (is_first) {
-                                      instance.pass_signal(signal);
-                                  }
-                              }
-                              foreground_.shut_down(Reason::signal, why,
-                                                    signal == io::Signal::terminate || !is_first);
-                              output_.close();
-                              foreground_.hold(false);
-                          });
-    client_.session().client_pid = io::parent_pid();
-    server.launcher().on_unrunnable = [this](const Error& error) { return give_up(error); };
-}
-
-void StdioClient::check_input() {
-    const auto kind = io::standard_input_kind();
-    if (kind == io::InputKind::nothing) {
-        server_.journal().report(
-            notice(Severity::warning, Reason::end_of_input,
-                   "stdin is closed or /dev/null, so no client can talk to it; have an MCP "
-                   "client launch this command, or pipe requests in"));
-    } else if (kind == io::InputKind::terminal) {
-        server_.journal().report(
-            notice(Severity::info, Reason::protocol,
-                   "stdin is a terminal: type one JSON-RPC message a line, and Ctrl-D to end"));
-    }
-}
-
-ExitStatus StdioClient::serve() {
-    auto& instance = server_.add_instance();
-    client_.session().attach(instance);
-    try {
-        if (!server_.is_proxy()) {
-            supervisor::command_for(server_.definition());
-        }
-    } catch (const Error& error) {
-        server_.launcher().gives_up_on(error);
-    }
-    if (!fatal_) {
-        check_input();
-        instance.begin();
-    }
-    foreground_.run();
-    output_.close();
-    return fatal_ ? fatal_->status() : ExitStatus::done;
-}
-
-bool StdioClient::give_up(const Error& error) {
-    if (!fatal_) {
-        fatal_ = error;
-        server_.journal().report(notice(Severity::error, Reason::spawn_failed, error.what()));
-        if (client_.session().is_open()) {
-            last_call_.set_after(last_call_wait);
-        } else {
-            foreground_.loop().stop();
-        }
-    }
-    return true;
-}
-
-void StdioClient::on_closed(Reason reason) {
-    if (fatal_) {
-        foreground_.loop().stop();
-    } else if (!foreground_.is_shutting_down()) {
-        foreground_.shut_down(
-            reason,
-            reason == Reason::end_of_input ? "the client closed stdin" : "the client closed stdout",
-            false);
-    }
+ExitStatus serve_stdio(Foreground& foreground, supervisor::Server& server) {
+    return StdioClient(foreground, server).serve();
 }
 
 }  // namespace mcpvisor::app

@@ -2,7 +2,6 @@
 #include "mcpvisor/config/report.hpp"
 #include "mcpvisor/doctor/examination.hpp"
 #include "mcpvisor/doctor/self_test.hpp"
-#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 

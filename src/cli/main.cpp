@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "command.hpp"
-#include "mcpvisor/app/daemon.hpp"
+#include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/doctor/test_server.hpp"
 #include "mcpvisor/io/fd.hpp"

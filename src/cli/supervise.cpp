@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
 #include "command.hpp"
-#include "mcpvisor/app/connect.hpp"
-#include "mcpvisor/app/daemon.hpp"
-#include "mcpvisor/app/standalone.hpp"
+#include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/config/naming.hpp"
@@ -87,11 +85,10 @@ ExitStatus run(const Arguments& arguments) {
     if (http) {
         return app::Standalone::serve_http(foreground, std::move(definition), *http);
     }
-    app::Standalone standalone(foreground, std::move(definition));
+    const app::Standalone standalone(foreground, std::move(definition));
     const bool is_on_terminal =
         io::is_terminal(io::standard_input) && io::is_terminal(io::standard_output);
-    return is_on_terminal ? console::serve(foreground, standalone.server())
-                          : standalone.serve_stdio();
+    return (is_on_terminal ? console::serve : app::serve_stdio)(foreground, standalone.server());
 }
 
 ExitStatus connect(const Arguments& arguments) {

@@ -1,8 +1,16 @@
 #pragma once
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <optional>
 
+#include "line.hpp"
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/console/library.hpp"
+#include "mcpvisor/console/render.hpp"
+#include "mcpvisor/io/environment.hpp"
+#include "responder.hpp"
 #include "terminal.hpp"
 
 namespace mcpvisor::console {
@@ -22,18 +30,111 @@ public:
 
     Explorer(ManualClient& client, Terminal& terminal) : client_(client), terminal_(terminal) {}
 
-    static Strings commands();
+    static Strings commands() {
+        return {":level", ":prompts", ":resources", ":roots",
+                ":save",  ":send",    ":subscribe", ":unsubscribe"};
+    }
+
     /// Returns false if there is no such command.
-    bool obey(std::string_view command, Words rest);
+    bool obey(std::string_view command, Words rest) {
+        const auto only = [&](std::string_view what) -> const std::string& {
+            if (rest.size() != 1) {
+                throw Error(fmt::format("write :{} {}", command, what), ExitStatus::usage);
+            }
+            return rest.front();
+        };
+        if (command == "resources" || command == "prompts") {
+            browse(command == "prompts" ? Shelf::prompts : Shelf::resources, rest);
+        } else if (command == "subscribe") {
+            client_.subscribe(only("URI"));
+        } else if (command == "unsubscribe") {
+            client_.unsubscribe(only("URI"));
+        } else if (command == "level") {
+            client_.set_log_level(only(join(log_levels(), "|")));
+        } else if (command == "roots") {
+            set_roots(rest);
+        } else if (command == "send") {
+            send(rest);
+        } else if (command == "save") {
+            terminal_.print(save_binary(last_result_, only("FILE")), Colour::faint);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
     /// For the last of a line's words, which may take requests. Nothing if the line is not for us.
-    std::optional<Strings> candidates(const Strings& words);
+    std::optional<Strings> candidates(const Strings& words) {
+        const std::string_view first = words.front();
+        const auto command = first.substr(first.starts_with(':') ? 1 : 0);
+        const bool is_prompt = command == "prompts";
+        if (words.size() == 2 && command == "level") {
+            return log_levels();
+        }
+        if (words.size() < 2 ||
+            (!is_prompt && command != "resources" && !command.ends_with("subscribe"))) {
+            return std::nullopt;
+        }
+        Library library(client_, is_prompt ? Shelf::prompts : Shelf::resources);
+        if (words.size() > 2 && contains(words.back(), "=")) {
+            return library.suggest(words[1], std::span(words).subspan(2));
+        }
+        const auto entries = library.entries();
+        if (const Tool* const entry = find_tool(entries, words[1]); words.size() > 2) {
+            return entry == nullptr ? Strings{} : argument_candidates(*entry, words);
+        }
+        Strings names;
+        std::ranges::transform(entries, std::back_inserter(names), &Tool::name);
+        return names;
+    }
+
     /// Prints it, and keeps it for `:save`.
-    void show(std::string result, bool is_error = false);
+    void show(std::string result, bool is_error = false) {
+        last_result_ = std::move(result);
+        terminal_.print(render_result(last_result_), is_error ? Colour::red : Colour::none);
+        terminal_.print(render_annotations(last_result_), Colour::faint);
+    }
 
 private:
-    void browse(Library::Shelf shelf, Words rest);
-    void send(Words rest);
-    void set_roots(Words folders);
+    using Shelf = Library::Shelf;
+
+    static Strings log_levels() {
+        return {"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"};
+    }
+
+    void browse(Shelf shelf, Words rest) {
+        Library library(client_, shelf);
+        if (!rest.empty()) {
+            show(library.fetch(rest.front(), rest.subspan(1)));
+        } else if (const auto text = library.list().text; text.empty()) {
+            terminal_.print("It has none.\n", Colour::faint);
+        } else {
+            terminal_.print(text);
+        }
+    }
+
+    void send(Words rest) {
+        if (rest.empty()) {
+            throw Error(R"(write :send METHOD {"key": "value"})", ExitStatus::usage);
+        }
+        try {
+            last_result_ = client_.request(rest.front(), read_arguments(rest.subspan(1), {}));
+            terminal_.print(render_text(json::indent(last_result_)));
+        } catch (const client::Rejection& refusal) {
+            terminal_.print(render_text(json::indent(refusal.json())), Colour::red);
+        }
+    }
+
+    void set_roots(Words folders) {
+        Strings roots;
+        for (const auto& folder : folders) {
+            roots.push_back(path::resolve(io::working_folder(), folder));
+        }
+        if (!roots.empty()) {
+            client_.change_roots(std::move(roots));
+        }
+        terminal_.print(render_text(join(client_.responder().roots(), "\n")));
+    }
 
     ManualClient& client_;
     Terminal& terminal_;

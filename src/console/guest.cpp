@@ -89,9 +89,9 @@ Guest::Guest(const std::string& name, const Strings& files, std::optional<Durati
                        }});
 }
 
-ManualClient& Guest::client(const Strings& answers, Strings roots) {
+ManualClient& Guest::client(const Strings& answers, const Strings& roots) {
     answers_.assign(answers.begin(), answers.end());
-    client_.declare({!answers.empty(), std::move(roots)});
+    client_.declare(!answers.empty(), roots);
     return client_;
 }
 

@@ -36,8 +36,7 @@ void ManualClient::take_notification(const mcp::Message& message) {
     }
 }
 
-void ManualClient::declare(const Abilities& abilities) {
-    const auto& [answers, roots] = abilities;
+void ManualClient::declare(bool answers, const Strings& roots) {
     const auto yes = json::Value::object();
     auto capabilities = json::Value::object();
     if (answers) {

@@ -1,7 +1,6 @@
 sources += files(
     'arguments.cpp',
     'console.cpp',
-    'explorer.cpp',
     'guest.cpp',
     'library.cpp',
     'line.cpp',

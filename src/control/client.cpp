@@ -9,7 +9,7 @@
 #include "mcpvisor/io/socket.hpp"
 #include "mcpvisor/platform/peer_identity.hpp"
 #include "peer.hpp"
-#include "socket_watch.hpp"
+#include "subscriber.hpp"
 
 namespace mcpvisor::control {
 namespace {
@@ -40,13 +40,32 @@ Answer unreached(const std::string& socket, std::error_code error) {
         return no_answer(socket, Outcome::error, Error(cause, "raise the limit with ulimit -n"));
     }
     if (error == resource_unavailable_try_again) {
-        return Peer::silence_of(socket, 0);  // so many callers wait that it takes no more
+        return no_answer(socket, Outcome::busy,
+                         Error(fmt::format("the supervisor at {} takes no more calls", socket),
+                               "is it stopped?", ExitStatus::timed_out));
     }
     return no_answer(socket, error == connection_refused ? Outcome::stale : Outcome::absent,
                      HungUp("its supervisor has ended", ExitStatus::no_supervisor));
 }
 
 }  // namespace
+
+const std::string& Answer::result() const {
+    if (failure) {
+        std::rethrow_exception(failure);
+    }
+    return body;
+}
+
+void Line::open(io::Scope scope, const io::Stream::Handlers& handlers) {
+    stream->set_scope(scope);
+    stream->set_handlers(handlers);
+    stream->pause(false);
+    handlers.data(std::exchange(unread, {}));
+    if (has_ended) {
+        handlers.end();
+    }
+}
 
 struct Client::Round {
     Request request;  ///< its params are those that have yet to be sent
@@ -69,17 +88,11 @@ struct Client::Round {
     bool is_complete() const { return request.params.empty() && awaited.empty(); }
 };
 
-Client::Client(Options options, Runtime runtime)
-    : Client(std::make_unique<io::Loop>(), std::move(options), std::move(runtime)) {}
-
-Client::Client(std::unique_ptr<io::Loop> loop, Options options, Runtime runtime)
-    : own_loop_(std::move(loop)),
-      scope_(*own_loop_),
+Client::Client(Options options, Runtime runtime, std::optional<io::Scope> scope)
+    : own_loop_(scope ? nullptr : std::make_unique<io::Loop>()),
+      scope_(scope ? *scope : io::Scope(*own_loop_)),
       options_(std::move(options)),
       runtime_(std::move(runtime)) {}
-
-Client::Client(io::Scope scope, Options options, Runtime runtime)
-    : scope_(scope), options_(std::move(options)), runtime_(std::move(runtime)) {}
 
 Client::~Client() = default;
 
@@ -104,21 +117,15 @@ std::optional<Answer> Client::dial(const std::string& socket) {
     if (constexpr int reserve = 3; io::is_near_file_limit(connected, reserve)) {
         most_connections_ = std::min(most_connections_, connections_.size() + 1);
     }
-    Peer::Handlers handlers{.notification =
-                                [this, socket](const mcp::Message& message) {
-                                    if (on_notification) {
-                                        on_notification(socket, message);
-                                    }
-                                },
-                            .end =
-                                [this, socket] {
-                                    hang_up(socket);
-                                    if (on_gone) {
-                                        on_gone(socket);
-                                    }
-                                }};
+    const auto pass_on = [this, socket](const mcp::Message& message) {
+        on_notification(socket, message);
+    };
+    const auto part = [this, socket] {
+        hang_up(socket);
+        on_gone(socket);
+    };
     auto peer = std::make_unique<Peer>(scope_, socket, std::move(connected), pid, options_,
-                                       std::move(handlers));
+                                       Peer::Handlers{pass_on, part});
     peer->pause(is_paused_);
     connections_.emplace(socket, Connection{.peer = std::move(peer), .stays = is_daemons});
     return std::nullopt;
@@ -128,7 +135,7 @@ std::optional<Pid> Client::find_daemon(Duration patience) {
     const auto socket = runtime_.daemon_socket();
     const auto is_settled = [&] {
         const auto failure = connections_.contains(socket) ? std::nullopt : dial(socket);
-        if (failure && !failure->is_unheard() && failure->outcome != Outcome::silent) {
+        if (failure && !failure->is_worth_retrying()) {
             failure->result();
         }
         return !failure || !runtime_.expects_daemon();
@@ -139,9 +146,7 @@ std::optional<Pid> Client::find_daemon(Duration patience) {
 }
 
 bool Client::is_idle(const std::string& socket) const {
-    const auto awaits_it = [&](const auto& round) {
-        return round.second->awaited.contains(socket);
-    };
+    const auto awaits_it = [&](const auto& round) { return round->awaited.contains(socket); };
     return !connections_.at(socket).stays && std::ranges::none_of(rounds_, awaits_it);
 }
 
@@ -165,8 +170,8 @@ void Client::hang_up(const std::string& socket) {
         scope_.loop().dispose(std::move(entry.mapped().peer));
         advance_.schedule();
     }
-    if (subscribed_.erase(socket) > 0) {
-        watch_->look_later();
+    if (subscriber_) {
+        subscriber_->forget(socket);
     }
 }
 
@@ -194,7 +199,9 @@ Line Client::release(const std::string& socket) {
 Request Client::question(std::string method, const std::string& params) {
     Request request{.method = std::move(method), .timeout = options_.patience, .is_question = true};
     const auto sockets = runtime_.sockets();
-    catch_up(sockets);
+    if (subscriber_) {
+        subscriber_->catch_up(sockets);
+    }
     for (const auto& socket : sockets) {
         request.params.emplace(socket, params);
     }
@@ -205,8 +212,7 @@ Request Client::question(std::string method, const std::string& params) {
 }
 
 void Client::send(Request request, Then then) {
-    rounds_.emplace(++last_round_,
-                    std::make_unique<Round>(Round{std::move(request), std::move(then)}));
+    rounds_.push_back(std::make_shared<Round>(Round{std::move(request), std::move(then)}));
     advance_.schedule();
 }
 
@@ -229,9 +235,16 @@ Answers Client::ask_all(std::string method, Request::IsEnough is_enough) {
     return ask(std::move(request));
 }
 
+void Client::subscribe(std::string method, const std::string& params, Then then) {
+    if (!subscriber_) {
+        subscriber_ = std::make_unique<Subscriber>(*this);
+    }
+    subscriber_->add(std::move(method), params, std::move(then));
+}
+
 /// Returns false if it has to wait for an open file.
-bool Client::try_send(std::uint64_t id, Round& round, const std::string& socket, Instant now) {
-    const Request& request = round.request;
+bool Client::try_send(const RoundPtr& round, const std::string& socket, Instant now) {
+    const Request& request = round->request;
     if (!connections_.contains(socket)) {
         const bool has_room = make_room();
         const auto stays = [](const auto& entry) { return entry.second.stays; };
@@ -243,7 +256,7 @@ bool Client::try_send(std::uint64_t id, Round& round, const std::string& socket,
                            ? unreached(socket, make_error_code(std::errc::too_many_files_open))
                            : dial(socket);
         if (failure) {
-            round.answers.push_back(std::move(*failure));
+            round->answers.push_back(std::move(*failure));
             return true;
         }
     }
@@ -252,36 +265,34 @@ bool Client::try_send(std::uint64_t id, Round& round, const std::string& socket,
     // A subscription holds once the supervisor goes on. Other questions would only pile up.
     if (!has_had_grace || request.subscribes) {
         peer->call(request.method, request.params.at(socket),
-                   [this, id](Answer answer) { take(id, std::move(answer)); });
+                   [this, round](Answer answer) { take(round, std::move(answer)); });
     }
     stays |= request.subscribes;
     if (has_had_grace) {
-        round.answers.push_back(peer->silence());
+        round->answers.push_back(peer->silence());
     } else {
-        round.awaited.emplace(socket, now);
+        round->awaited.emplace(socket, now);
     }
     return true;
 }
 
-void Client::take(std::uint64_t id, Answer answer) {
+void Client::take(const RoundPtr& round, Answer answer) {
     if (const auto from = connections_.find(answer.socket); from != connections_.end()) {
         from->second.is_overdue = false;
     }
-    const auto found = rounds_.find(id);
-    if (found == rounds_.end() || found->second->awaited.erase(answer.socket) == 0) {
+    if (round->awaited.erase(answer.socket) == 0) {
         return;  // we have given up on it
     }
-    Round& round = *found->second;
-    const auto& is_enough = round.request.is_enough;
-    const bool goes_on = !round.is_complete();
-    if (goes_on && is_enough && !round.has_enough && !answer.failure && is_enough(answer.body)) {
-        round.has_enough = true;
-        round.next_look = std::min(round.next_look, scope_.now() + shortest_grace);
+    const auto& is_enough = round->request.is_enough;
+    const bool goes_on = !round->is_complete();
+    if (goes_on && is_enough && !round->has_enough && !answer.failure && is_enough(answer.body)) {
+        round->has_enough = true;
+        round->next_look = std::min(round->next_look, scope_.now() + shortest_grace);
     }
-    round.answers.push_back(std::move(answer));
+    round->answers.push_back(std::move(answer));
     advance_.schedule();
     if (!goes_on) {
-        conclude(id);  // before any notification that follows this answer
+        conclude(round);  // before any notification that follows this answer
     }
 }
 
@@ -301,8 +312,8 @@ void Client::give_up(Round& round, Instant now) {
     });
 }
 
-void Client::conclude(std::uint64_t id) {
-    const auto round = std::move(rounds_.extract(id).mapped());
+void Client::conclude(const RoundPtr& round) {
+    rounds_.remove(round);
     std::ranges::sort(round->answers, {}, &Answer::socket);
     round->then(std::move(round->answers));
 }
@@ -310,19 +321,19 @@ void Client::conclude(std::uint64_t id) {
 /// Gives up on what is due, sends what can be sent, and concludes each round that is complete.
 void Client::advance() {
     const Instant now = scope_.now();
-    for (const auto& [id, round] : rounds_) {
+    for (const auto& round : rounds_) {
         give_up(*round, now);
     }
     // Requests go out when this task is over, and supervisors can work while we dial the rest.
     constexpr std::size_t most_at_once = 8;
     std::size_t sent = 0;
     Instant next = never;
-    std::vector<std::uint64_t> complete;
-    for (const auto& [id, round] : rounds_) {
+    std::vector<RoundPtr> complete;
+    for (const auto& round : rounds_) {
         auto& unsent = round->request.params;
         const auto waiting = unsent.size();
         while (sent < most_at_once && !unsent.empty() &&
-               try_send(id, *round, unsent.begin()->first, now)) {
+               try_send(round, unsent.begin()->first, now)) {
             unsent.erase(unsent.begin());
             ++sent;
         }
@@ -333,7 +344,7 @@ void Client::advance() {
                                         scope_.now() + (is_hurried ? shortest_grace : usual_grace));
         }
         if (round->is_complete()) {
-            complete.push_back(id);
+            complete.push_back(round);
         } else {
             next = std::min(next, round->next_due());
         }
@@ -342,67 +353,15 @@ void Client::advance() {
     if (sent == most_at_once) {
         advance_.schedule();
     }
-    for (const auto id : complete) {
-        conclude(id);
-    }
-}
-
-// Subscriptions
-
-void Client::subscribe(std::string method, const std::string& params, Then then) {
-    if (!watch_) {
-        watch_ = std::make_unique<SocketWatch>(scope_, runtime_.folder(), options_.look_interval,
-                                               [this] { catch_up(runtime_.sockets()); });
-    }
-    auto request = question(method, params);
-    request.subscribes = true;
-    for (const auto& [socket, same] : request.params) {
-        subscribed_.insert(socket);
-    }
-    subscriptions_[std::move(method)] = params;
-    send(std::move(request), [this, then = std::move(then)](Answers answers) {
-        note_subscribed(answers);
-        then(std::move(answers));
-    });
-}
-
-/// Sends the subscriptions to each supervisor that has started since.
-void Client::catch_up(const Strings& sockets) {
-    const auto then = [this](Answers answers) {
-        note_subscribed(answers);
-        keep_results(answers, options_.warn);
-        for (const Answer& answer : answers) {
-            for (const auto event : json::elements(json::member(answer.body, "recent"))) {
-                on_notification(answer.socket, mcp::scan(notification("event", event)));
-            }
-        }
-    };
-    for (const auto& socket : sockets) {
-        if (subscriptions_.empty() || !subscribed_.insert(socket).second) {
-            continue;
-        }
-        for (const auto& [method, params] : subscriptions_) {
-            // Its first events were over before we could ask for them.
-            const bool is_for_events = method == "events/subscribe";
-            const auto asked = is_for_events ? json::with(params, {"recent"}, "true") : params;
-            send({.method = method, .params = {{socket, asked}}, .subscribes = true}, then);
-        }
-    }
-}
-
-/// A socket that nobody took the call on is tried again at the next look.
-void Client::note_subscribed(const Answers& answers) {
-    for (const Answer& answer : answers) {
-        if (answer.outcome != Outcome::error && !connections_.contains(answer.socket)) {
-            subscribed_.erase(answer.socket);
-        }
+    for (const auto& round : complete) {
+        conclude(round);
     }
 }
 
 bool keep_results(Answers& answers, const Warn& warn) {
     bool is_whole = true;
     std::erase_if(answers, [&](const Answer& answer) {
-        if (answer.is_unheard() || answer.outcome == Outcome::gone) {
+        if (answer.is_away()) {
             return true;
         }
         try {

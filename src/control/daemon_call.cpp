@@ -37,7 +37,7 @@ void DaemonCall::ask(const std::string& method, const std::string& params,
     const auto then = [this, next](const Answers& answers) {
         const Answer& answer = answers.front();
         try {
-            if (answer.is_unheard() || answer.outcome == Answer::Outcome::gone) {
+            if (answer.is_worth_retrying()) {
                 try_again(answer);
             } else {
                 (this->*next)(answer);
@@ -50,7 +50,7 @@ void DaemonCall::ask(const std::string& method, const std::string& params,
     client_.send({method, {{client_.runtime().daemon_socket(), params}}, order_.timeout}, then);
 }
 
-/// There is no daemon, or it was just leaving.
+/// There is no daemon, or it was just leaving, or it has yet to take the callers before us.
 void DaemonCall::try_again(const Answer& answer) {
     constexpr int most_starts = 3;
     const Runtime& runtime = client_.runtime();

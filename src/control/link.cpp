@@ -19,7 +19,7 @@ public:
         if (link.first_) {
             begin_.schedule();
         } else {
-            client_ = std::make_unique<Client>(scope, Client::Options{}, link.runtime_);
+            client_ = std::make_unique<Client>(Client::Options{}, link.runtime_, scope);
             call_ =
                 std::make_unique<DaemonCall>(*client_, link.attach_, [this] { begin_.schedule(); });
         }
@@ -28,12 +28,9 @@ public:
     void write_line(Pieces pieces) override {
         if (line_.stream) {
             line_.stream->write_line(pieces);
-            return;
+        } else {
+            early_.append(concatenate(pieces)) += '\n';
         }
-        for (const auto piece : pieces) {
-            early_ += piece;
-        }
-        early_ += '\n';
     }
     std::size_t queued() const override {
         return line_.stream ? line_.stream->queued() : early_.size();
@@ -125,7 +122,7 @@ private:
 DaemonLink::DaemonLink(io::Loop& loop, Runtime runtime, DaemonCall::Order attach)
     : runtime_(std::move(runtime)), attach_(std::move(attach)) {
     attach_.params = json::with(json::with(attach_.params, {"asides"}, "true"), {"nonce"}, "true");
-    Client client(loop, {}, runtime_);
+    Client client({}, runtime_, loop);
     result_ = call_daemon(client, attach_).body;
     first_ = client.release(runtime_.daemon_socket());
 }

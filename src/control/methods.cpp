@@ -34,20 +34,6 @@ std::vector<Row> all_rows(const Caller& caller) {
     return list_rows(caller.backend.supervisor, caller.backend.catalog());
 }
 
-/// The rows that some names or ids mean from `folder`.
-std::vector<Row> rows_meant(const Caller& caller, const Strings& words, const std::string& folder) {
-    const auto all = all_rows(caller);
-    std::vector<Listing> listings;
-    std::ranges::transform(all, std::back_inserter(listings), &Row::listing);
-    std::vector<Row> chosen;
-    for (const auto& word : words) {
-        for (const auto index : choose(listings, word, folder)) {
-            chosen.push_back(all[index]);
-        }
-    }
-    return chosen;
-}
-
 std::vector<Row> targets(const Caller& caller, const Fields& params) {
     Strings words = params.texts("id");
     if (const auto name = params.text("name"); name && words.empty()) {
@@ -56,7 +42,13 @@ std::vector<Row> targets(const Caller& caller, const Fields& params) {
     if (words.empty()) {
         throw invalid("name or id is needed");
     }
-    return rows_meant(caller, words, workspace_of(params, caller.pid));
+    const auto all = all_rows(caller);
+    const auto folder = workspace_of(params, caller.pid);
+    std::vector<Row> chosen;
+    for (const auto& word : words) {
+        std::ranges::move(choose_rows(all, word, folder), std::back_inserter(chosen));
+    }
+    return chosen;
 }
 
 Result operate(Caller& caller, const Call& call, Verb verb, const std::vector<Row>& rows) {
@@ -80,7 +72,7 @@ Result operate(Caller& caller, const Call& call, Verb verb, const std::vector<Ro
 }
 
 Row attachable(const Caller& caller, const std::string& id) {
-    auto row = rows_meant(caller, {id}, {}).front();
+    auto row = choose_rows(all_rows(caller), id, {}).front();
     if (row.server == nullptr) {
         throw Error(row.problem, ExitStatus::usage);
     }
@@ -163,7 +155,7 @@ Result start(Caller& caller, const Call& call) {
         const auto source = catalog.files().open_for(*name, files, context_of(params, caller.pid));
         daemon::entry_named(source->config, *name);
         keeps ? catalog.pin(source, *name) : caller.registrations.hold(catalog, source, *name);
-        chosen = rows_meant(caller, {*name}, source->context.workspace);
+        chosen = choose_rows(all_rows(caller), *name, source->context.workspace);
     }
     return operate(caller, call, Verb::start, chosen);
 }

@@ -8,13 +8,26 @@
 #include <string>
 #include <string_view>
 
-#include "attached_session.hpp"
 #include "operation.hpp"
 #include "registrations.hpp"
 #include "subscriptions.hpp"
 
 // What each control method does. A new one is a function in methods.cpp, and a row in its table.
 namespace mcpvisor::control {
+
+/// A `server/attach` that has been read, and has yet to be carried out.
+struct AttachRequest {
+    std::string id;
+    std::string workspace;
+    Pid client_pid;
+    bool wants_notifications;
+    bool wants_nonce;
+    bool is_guest;
+    /// The config that names the server, if one does.
+    daemon::SourcePtr source{};
+    /// Finds or makes the server. Throws.
+    std::function<Row()> find_server{};
+};
 
 /// One who is connected, and what its requests have left behind.
 struct Caller {

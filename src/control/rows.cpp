@@ -6,7 +6,6 @@
 #include <set>
 
 #include "mcpvisor/config/equivalence.hpp"
-#include "mcpvisor/control/protocol.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/supervisor/session.hpp"
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "mcpvisor/control/protocol.hpp"
 #include "mcpvisor/control/service.hpp"
-#include "mcpvisor/control/target.hpp"
 #include "mcpvisor/daemon/catalog.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 

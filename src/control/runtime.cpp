@@ -136,9 +136,7 @@ io::Fd Runtime::take_over() const {
             Client({}, *this).ask({"shutdown",
                                    {{daemon_socket(), json::write({{"takeover", true}})}},
                                    longest_change_over});
-        const Answer& answer = answers.front();
-        const bool is_there = !answer.is_unheard() && answer.outcome != Answer::Outcome::gone;
-        return is_there && !answer.result().empty();
+        return !answers.front().is_worth_retrying() && !answers.front().result().empty();
     };
     if (!poll_until([&] { return has_lock() || agrees_to_leave(); }, longest_change_over)) {
         throw Error(fmt::format("the daemon (pid {}) won't make way", daemon_lock_holder()),

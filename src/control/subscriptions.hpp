@@ -7,7 +7,6 @@
 #include <string_view>
 #include <utility>
 
-#include "mcpvisor/control/target.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
 #include "transport.hpp"

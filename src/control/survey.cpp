@@ -48,13 +48,7 @@ Survey::Rows Survey::choose(const std::string& target, const std::string& folder
         throw Error(fmt::format("no mcpvisor is running, so neither is '{}'", target),
                     "start it with mcpvisor run, start or serve", ExitStatus::no_supervisor);
     }
-    std::vector<Listing> listings;
-    std::ranges::transform(rows, std::back_inserter(listings), &Row::listing);
-    Rows chosen;
-    for (const auto index : control::choose(listings, target, folder)) {
-        chosen.push_back(rows[index]);
-    }
-    return chosen;
+    return choose_rows(rows, target, folder);
 }
 
 Request::IsEnough has_target(std::string target, std::string folder) {

@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+import socket
 import time
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from project import MCPVISOR, PYTHON
 from terminal import Terminal
 from test_trace import Trace
-from waiting import until
+from waiting import PATIENCE, until
 
 CROWD = 100
 GRACE = 0.1  # for a suspended supervisor; one by one, the crowd would take 10 s
@@ -126,6 +127,22 @@ def test_a_follower_finds_runs_in_a_runtime_folder_that_was_made_anew(project):
     shutil.rmtree(project.runtime)
     run = project.run()
     until(lambda: run.pid() and trace.lines())
+
+
+def test_a_follower_finds_a_daemon_that_starts_while_it_waits_for_a_slow_run(project, daemon):
+    with socket.socket(socket.AF_UNIX) as dead:
+        dead.bind(str(project.runtime / "daemon.sock"))
+    path = project.root / "events"
+    with socket.socket(socket.AF_UNIX) as slow, path.open("wb") as output:
+        slow.bind(str(project.runtime / "run-0.sock"))
+        slow.listen()
+        slow.settimeout(PATIENCE)
+        events = project.launch(MCPVISOR, "events", stdout=output)
+        with slow.accept()[0]:
+            (project.runtime / "run-0.sock").unlink()
+            daemon.serve(a=daemon.entry())
+            events.expect_stderr("doesn't answer")
+            until(lambda: "a: ready" in path.read_text())
 
 
 def test_a_low_limit_on_open_files_loses_no_supervisor(project, daemon):

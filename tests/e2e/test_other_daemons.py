@@ -4,6 +4,7 @@ import contextlib
 import json
 import signal
 import socket
+import sys
 import threading
 
 import pytest
@@ -156,6 +157,21 @@ def test_a_denial_is_not_got_round_by_doing_without(project, daemon, old):
     replace(daemon, client, old)
     assert "the old daemon was asked" in client.failed_call("whoami")
     assert len(project.starts()) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a full backlog refuses the call")
+def test_a_daemon_whose_backlog_is_full_is_waited_for(project, daemon):
+    path = str(project.runtime / "daemon.sock")
+    with socket.socket(socket.AF_UNIX) as listener, socket.socket(socket.AF_UNIX) as earlier:
+        listener.bind(path)
+        listener.listen(0)
+        earlier.connect(path)
+        client = project.start("--name", "a", verb="connect")
+        until(lambda: client.process.state == "S")
+        assert f"at {path} takes no more calls" in project.cli("status").stderr
+    client.greet()
+    assert "unshared" not in client.stderr
+    assert daemon.row()["supervisor"] == daemon.process().pid
 
 
 def test_a_leaving_daemon_leaves_its_successors_files(project, daemon):

@@ -4,7 +4,6 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/settings.hpp"
 #include "mcpvisor/control/protocol.hpp"
-#include "mcpvisor/control/target.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 #include "oracle.hpp"
 #include "targets.hpp"
@@ -91,8 +90,8 @@ void check_field(const Fields& fields, const std::string& key, const Json& value
 void check_round_trip(const Fields& params) {
     const auto strings = params.texts("args");
     const auto environment = params.environment("environment").value_or(Environment{});
-    const auto sent = control::request(
-        1, "server/attach", json::write_bytes({{"args", strings}, {"env", environment}}));
+    const auto sent = mcp::request("1", "server/attach",
+                                   json::write_bytes({{"args", strings}, {"env", environment}}));
     const auto message = mcp::scan(sent);
     const Fields received(message.body);
     require(message.fault == mcp::Message::Fault::none && !contains(sent, "\n") &&

@@ -19,7 +19,7 @@ public:
     ~Guest() { line_.stream->close(); }
 
     /// `answers` are for the server's questions, in order.
-    ManualClient& client(const Strings& answers = {}, Strings roots = {});
+    ManualClient& client(const Strings& answers = {}, const Strings& roots = {});
 
 private:
     void send(std::string_view line) override { line_.stream->write_line({&line, 1}); }

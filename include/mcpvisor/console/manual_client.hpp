@@ -43,12 +43,8 @@ public:
     explicit ManualClient(Channel& channel);
     ~ManualClient();
 
-    struct Abilities {
-        bool answers = false;  ///< elicitation and sampling
-        Strings roots{};
-    };
-    /// Before the first request.
-    void declare(const Abilities& abilities);
+    /// Before the first request. `answers`: to elicitation and sampling.
+    void declare(bool answers, const Strings& roots);
     const Responder& responder() const { return *responder_; }
     void change_roots(Strings folders);
     /// Those that have come between requests.

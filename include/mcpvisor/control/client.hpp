@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +20,7 @@
 namespace mcpvisor::control {
 
 class Peer;
-class SocketWatch;
+class Subscriber;
 
 /// What became of a request to one supervisor.
 struct Answer {
@@ -28,6 +28,7 @@ struct Answer {
         result,
         error,
         silent,   ///< it is there, but didn't answer in time
+        busy,     ///< so many callers wait that it takes no more
         gone,     ///< it hung up, or said that it is leaving
         absent,   ///< there is no such socket
         stale,    ///< nobody listens on the socket
@@ -44,6 +45,9 @@ struct Answer {
     /// Throws the failure, if there is one.
     const std::string& result() const;
     bool is_unheard() const { return outcome == Outcome::absent || outcome == Outcome::stale; }
+    bool is_away() const { return is_unheard() || outcome == Outcome::gone; }
+    /// A daemon that is on its way up or down may give any of these.
+    bool is_worth_retrying() const { return is_away() || outcome == Outcome::busy; }
 };
 
 /// In the order of their sockets, so the daemon's is first.
@@ -99,14 +103,15 @@ public:
     };
     using Then = std::function<void(Answers)>;
 
-    /// With a loop of its own. Both throw if the runtime folder won't do.
-    explicit Client(Options options, Runtime runtime = Runtime(io::own_environment()));
-    Client(io::Scope scope, Options options, Runtime runtime);
+    /// Without a `scope`, it has a loop of its own.
+    explicit Client(Options options, Runtime runtime = Runtime(io::own_environment()),
+                    std::optional<io::Scope> scope = {});
     ~Client();
 
-    std::function<void(const std::string& socket, const mcp::Message&)> on_notification;
+    std::function<void(const std::string& socket, const mcp::Message&)> on_notification =
+        [](auto&&...) {};
     /// A supervisor has hung up.
-    std::function<void(const std::string& socket)> on_gone;
+    std::function<void(const std::string& socket)> on_gone = [](auto&&...) {};
 
     const Runtime& runtime() const { return runtime_; }
     const Options& options() const { return options_; }
@@ -141,20 +146,16 @@ private:
     };
     /// A request until all its answers are in.
     struct Round;
-    using Rounds = std::map<std::uint64_t, std::unique_ptr<Round>>;
-
-    Client(std::unique_ptr<io::Loop> loop, Options options, Runtime runtime);
+    using RoundPtr = std::shared_ptr<Round>;
 
     std::optional<Answer> dial(const std::string& socket);
     bool make_room();
     bool is_idle(const std::string& socket) const;
-    bool try_send(std::uint64_t id, Round& round, const std::string& socket, Instant now);
-    void take(std::uint64_t id, Answer answer);
+    bool try_send(const RoundPtr& round, const std::string& socket, Instant now);
+    void take(const RoundPtr& round, Answer answer);
     void give_up(Round& round, Instant now);
-    void conclude(std::uint64_t id);
+    void conclude(const RoundPtr& round);
     void advance();
-    void catch_up(const Strings& sockets);
-    void note_subscribed(const Answers& answers);
 
     std::unique_ptr<io::Loop> own_loop_;
     io::Scope scope_;
@@ -162,11 +163,8 @@ private:
     Runtime runtime_;
     std::map<std::string, Connection> connections_;  ///< by socket
     std::size_t most_connections_ = SIZE_MAX;        ///< known once open files have run short
-    Rounds rounds_;
-    std::uint64_t last_round_ = 0;
-    std::map<std::string, std::string> subscriptions_;  ///< params, by method
-    std::set<std::string> subscribed_;                  ///< the sockets that have been sent them
-    std::unique_ptr<SocketWatch> watch_;
+    std::list<RoundPtr> rounds_;
+    std::unique_ptr<Subscriber> subscriber_;  ///< from the first subscription on
     io::Task advance_{scope_, [this] { advance(); }};
     io::Timer next_due_{scope_, [this] { advance_.schedule(); }};
     bool is_paused_ = false;

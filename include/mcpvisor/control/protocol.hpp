@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/id.hpp"
@@ -52,7 +56,6 @@ public:
 
 // Ids, params and results are JSON text.
 
-std::string request(std::uint64_t id, std::string_view method, std::string_view params);
 /// A `nonce` is JSON, and stands at the top, where even the outline of a long line keeps it.
 std::string notification(std::string_view method, std::string_view params,
                          std::string_view nonce = {});
@@ -85,5 +88,31 @@ public:
 private:
     std::string_view object_;
 };
+
+/// A row of `status`, as far as naming it goes.
+struct Listing {
+    std::string id;
+    std::string name;
+    std::string workspace;
+};
+
+/// The rows that a caller in `folder` means by `target`. An id means one. A name means all that
+/// have it in the nearest workspace around the caller, else in the only workspace that has it.
+/// Throws an `Error` that suggests a name, or lists the ids to choose from.
+std::vector<std::size_t> choose(std::span<const Listing> listings, const std::string& target,
+                                const std::string& folder);
+
+/// The same, of rows that have a `listing` each.
+template <typename Row>
+std::vector<Row> choose_rows(const std::vector<Row>& rows, const std::string& target,
+                             const std::string& folder) {
+    std::vector<Listing> listings;
+    std::ranges::transform(rows, std::back_inserter(listings), &Row::listing);
+    std::vector<Row> chosen;
+    for (const auto index : choose(listings, target, folder)) {
+        chosen.push_back(rows[index]);
+    }
+    return chosen;
+}
 
 }  // namespace mcpvisor::control

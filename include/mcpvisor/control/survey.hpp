@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "mcpvisor/control/client.hpp"
-#include "mcpvisor/control/target.hpp"
 
 namespace mcpvisor::control {
 
