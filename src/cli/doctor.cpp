@@ -1,7 +1,7 @@
+#include "mcpvisor/doctor/doctor.hpp"
+
 #include "command.hpp"
 #include "mcpvisor/config/report.hpp"
-#include "mcpvisor/doctor/examination.hpp"
-#include "mcpvisor/doctor/self_test.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 
@@ -18,29 +18,27 @@ ExitStatus check(const Arguments& arguments) {
     return config.problems().empty() ? ExitStatus::done : ExitStatus::usage;
 }
 
-ExitStatus test_self(const Arguments& arguments) {
+doctor::Verdict verdict_for(const Arguments& arguments) {
+    if (!arguments.has("--self-test")) {
+        const auto environment = io::own_environment();
+        return doctor::examine({.files = paths_of(arguments),
+                                .probes = arguments.has("--probe"),
+                                .fixes = arguments.has("--fix"),
+                                .is_in_colour = io::wants_colour(io::standard_output, environment),
+                                .notify = complain},
+                               {io::working_folder(), environment});
+    }
     if (arguments.has("--probe") || arguments.has("--fix") || arguments.has(config_option.flag)) {
         throw Error("--self-test looks at no server of yours",
                     "run it apart from -c, --probe and --fix", ExitStatus::usage);
     }
-    const auto test = doctor::test_self(io::working_folder());
-    wants_json(arguments) ? print_json(test.json()) : print(test.text());
-    return test.has_passed() ? ExitStatus::done : ExitStatus::failed;
+    return doctor::test_self(io::working_folder());
 }
 
 ExitStatus examine(const Arguments& arguments) {
-    if (arguments.has("--self-test")) {
-        return test_self(arguments);
-    }
-    const auto report = doctor::examine({.files = paths_of(arguments),
-                                         .probes = arguments.has("--probe"),
-                                         .fixes = arguments.has("--fix"),
-                                         .notify = complain},
-                                        {io::working_folder(), io::own_environment()});
-    wants_json(arguments)
-        ? print_json(report.json())
-        : print(report.text(io::wants_colour(io::standard_output, io::own_environment())));
-    return report.count(doctor::Weight::problem) == 0 ? ExitStatus::done : ExitStatus::failed;
+    const auto verdict = verdict_for(arguments);
+    wants_json(arguments) ? print_json(verdict.json) : print(verdict.text);
+    return verdict.has_passed ? ExitStatus::done : ExitStatus::failed;
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
-#include "entries.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <utility>
 
+#include "checks.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/wildcards.hpp"
 #include "mcpvisor/command/container.hpp"
@@ -100,86 +101,89 @@ public:
           disk_(disk),
           launch_(command_of(definition_, disk)) {}
 
-    Finding explain(const Error& obstacle) const {
-        auto finding =
-            finding_of(Kind::command, Weight::problem, obstacle.failure(), "correct its command");
+    Findings examine(const std::optional<Error>& obstacle) && {
+        if (obstacle) {
+            explain(*obstacle);
+        } else {
+            check_program();
+            check_script();
+            for (const auto& [cause, fix, is_fatal] : watch::infer(definition_, disk_).advice) {
+                note(is_fatal ? Weight::problem : Weight::warning, cause, fix);
+            }
+        }
+        if (!subject_.entry.wrapper.empty()) {
+            check_prefix();
+        }
+        return std::move(findings_);
+    }
+
+private:
+    void note(Weight weight, std::string cause, std::string fix) {
+        findings_.push_back({Kind::command, weight, std::move(cause), std::move(fix)});
+    }
+
+    void explain(const Error& obstacle) {
+        auto [cause, fix] = obstacle.failure();
         const auto installs = find_installs(path::name(definition_.command), environment_, disk_);
         if (obstacle.status() == ExitStatus::not_found && !installs.empty()) {
-            finding.fix = path::has_folder(definition_.command)
-                              ? fmt::format("{} has {}: make that the command",
-                                            installs.front().manager, installs.front().program)
-                              : fix_by(installs.front());
+            fix = path::has_folder(definition_.command)
+                      ? fmt::format("{} has {}: make that the command", installs.front().manager,
+                                    installs.front().program)
+                      : fix_by(installs.front());
         }
-        return finding;
+        note(Weight::problem, cause, fix.empty() ? "correct its command" : fix);
     }
 
     /// A full path to `npx` is no cure for a bare `PATH`, since that asks `env` for `node`.
-    Findings check_program() const {
-        const auto interpreter = interpreter_of(locate(definition_.command).value_or(""));
-        if (!interpreter.empty() && !launch_.files.is_file(locate(interpreter).value_or(""))) {
+    void check_program() {
+        const auto interpreter = interpreter_of(locate(definition_.command));
+        if (!interpreter.empty() && !launch_.files.is_file(locate(interpreter))) {
             const auto installs = find_installs(path::name(interpreter), environment_, disk_);
-            return {
-                {Kind::command, Weight::problem,
+            note(Weight::problem,
                  fmt::format("{} needs {}, which is not found", definition_.command, interpreter),
                  installs.empty() || path::has_folder(interpreter)
                      ? "install it, or correct the #! line, which must not end in a carriage return"
-                     : fix_by(installs.front())}};
+                     : fix_by(installs.front()));
+        } else if (!warn_of_desktop_path(definition_.command)) {
+            warn_of_desktop_path(interpreter);
         }
-        const auto findings = check_desktop_path(definition_.command);
-        return findings.empty() ? check_desktop_path(interpreter) : findings;
     }
 
-    /// An adopted entry breaks when mcpvisor moves.
-    Findings check_wrapper() const {
-        const auto& wrapper = subject_.entry.wrapper;
-        if (wrapper.empty() || launch_.files.is_file(locate(wrapper).value_or(""))) {
-            return check_desktop_path(wrapper);
-        }
-        return {{Kind::command,
-                 path::has_folder(wrapper) || definition_.env.contains("PATH") ? Weight::problem
-                                                                               : Weight::warning,
-                 fmt::format("it is run through {}, which is not found", wrapper),
-                 "install mcpvisor there, or make its full path the entry's command"}};
-    }
-
-    Findings check_second_supervisor() const {
-        const auto& entry = subject_.entry;
-        const auto& words = entry.written.words;
-        const auto prefix = entry.wrapper.empty() ? std::nullopt : config::read_prefix(words);
-        if (!prefix || !config::runs_mcpvisor(prefix->arguments.command.value(),
-                                              {disk_, definition_.cwd, environment_})) {
-            return {};
-        }
-        return {{Kind::command, Weight::warning,
-                 "the command behind its prefix runs mcpvisor too, so it has two supervisors",
-                 "take one of them out"}};
-    }
-
-    Findings check_script() const {
+    void check_script() {
         const auto target = follow(launch_);
         const auto& script = target.entry;
         if (script.empty() || target.earlier_step != command::EarlierStep::none ||
             contains(script, "${") || disk_.kind(script) != Disk::Kind::missing ||
             !definition_.settings.build.empty()) {
-            return {};
+            return;
         }
         const bool is_certain =
             subject_.is_cwd_certain || !path::is_within(script, definition_.cwd);
-        return {{Kind::command, is_certain ? Weight::problem : Weight::warning,
-                 fmt::format("its script {} doesn't exist", script),
-                 "build it, or check the path and cwd"}};
+        note(is_certain ? Weight::problem : Weight::warning,
+             fmt::format("its script {} doesn't exist", script),
+             "build it, or check the path and cwd");
     }
 
-    Findings check_launch() const {
-        Findings findings;
-        for (const auto& [text, fix, is_fatal] : watch::infer(definition_, disk_).advice) {
-            findings.push_back(
-                {Kind::command, is_fatal ? Weight::problem : Weight::warning, text, fix});
+    /// An adopted entry breaks when mcpvisor moves.
+    void check_prefix() {
+        const auto& wrapper = subject_.entry.wrapper;
+        if (launch_.files.is_file(locate(wrapper))) {
+            warn_of_desktop_path(wrapper);
+        } else {
+            const bool is_certain = path::has_folder(wrapper) || definition_.env.contains("PATH");
+            note(is_certain ? Weight::problem : Weight::warning,
+                 fmt::format("it is run through {}, which is not found", wrapper),
+                 "install mcpvisor there, or make its full path the entry's command");
         }
-        return findings;
+        const auto prefix = config::read_prefix(subject_.entry.written.words);
+        if (prefix && config::runs_mcpvisor(prefix->arguments.command.value(),
+                                            {disk_, definition_.cwd, environment_})) {
+            note(Weight::warning,
+                 "the command behind its prefix runs mcpvisor too, so it has two supervisors",
+                 "take one of them out");
+        }
     }
 
-private:
     std::string fix_by(const Install& install) const {
         // The new PATH must also have the mcpvisor that an adopted entry starts with.
         const auto& wrapper = subject_.entry.wrapper;
@@ -195,8 +199,10 @@ private:
                            install.program, path::join_list(folders));
     }
 
-    std::optional<std::string> locate(const std::string& command) const {
-        return find_program(disk_, command, definition_.cwd, definition_.environment());
+    /// Empty if it is not found.
+    std::string locate(const std::string& command) const {
+        return find_program(disk_, command, definition_.cwd, definition_.environment())
+            .value_or("");
     }
 
     std::string interpreter_of(const std::string& program) const {
@@ -213,25 +219,27 @@ private:
         return is_plain ? std::string(words[0]) : "";
     }
 
-    /// We were started from a shell, so we find what a client that wasn't may not.
-    Findings check_desktop_path(const std::string& command) const {
+    /// We were started from a shell, so we find what a client that wasn't may not. Returns whether
+    /// that is so of `command`.
+    bool warn_of_desktop_path(const std::string& command) {
         constexpr std::array terminal_clients{"Claude Code", "Gemini CLI", "opencode", "Codex"};
         if (command.empty() || path::has_folder(command) || definition_.env.contains("PATH") ||
             std::ranges::count(terminal_clients, subject_.entry.client) > 0 ||
             find_program(disk_, command, definition_.cwd, {})) {
-            return {};
+            return false;
         }
-        const auto program = disk_.real_path(locate(command).value_or(""));
+        const auto program = disk_.real_path(locate(command));
         for (const Install& install : find_installs(command, environment_, disk_)) {
             if (disk_.real_path(install.program) == program) {
-                return {{Kind::command, Weight::warning,
-                         fmt::format("{} is on this shell's PATH, but a client that the desktop or "
-                                     "systemd starts may not find it",
-                                     command),
-                         fix_by(install)}};
+                note(Weight::warning,
+                     command +
+                         " is on this shell's PATH, but a client that the desktop or systemd "
+                         "starts may not find it",
+                     fix_by(install));
+                return true;
             }
         }
-        return {};
+        return false;
     }
 
     const Subject& subject_;
@@ -239,6 +247,7 @@ private:
     const Environment& environment_;
     const Disk& disk_;
     command::Command launch_;
+    Findings findings_;
 };
 
 Findings judge_container_options(const Definition& definition, std::string_view engine,
@@ -251,28 +260,27 @@ Findings judge_container_options(const Definition& definition, std::string_view 
     };
 
     Findings findings;
+    const auto note = [&](Weight weight, std::string cause, std::string fix) {
+        findings.push_back({Kind::container, weight, std::move(cause), std::move(fix)});
+    };
     if (!is_compose && !has("-i --interactive")) {
-        findings.push_back(
-            {Kind::container, Weight::problem,
+        note(Weight::problem,
              fmt::format("{} {} gives the server no stdin, so it hears no request", engine, verb),
-             fmt::format("add -i after {}", verb)});
+             "add -i after " + verb);
     }
     if (!is_compose && has("-t --tty")) {
-        findings.push_back(
-            {Kind::container, Weight::problem,
+        note(Weight::problem,
              fmt::format("{} {} -t needs a terminal, and a client gives it a pipe", engine, verb),
-             "remove -t, and keep -i"});
+             "remove -t, and keep -i");
     }
     if (is_stopped && has("--name") && !has("--rm") && !has("--replace")) {
-        findings.push_back(
-            {Kind::container, Weight::warning,
+        note(Weight::warning,
              "its container is only stopped, so its --name will be taken at the next start",
-             "add --rm, or leave out --name"});
+             "add --rm, or leave out --name");
     }
     if (is_stopped && definition.settings.max_memory) {
-        findings.push_back({Kind::container, Weight::warning,
-                            "maxMemory doesn't see a container's memory, nor does status",
-                            fmt::format("give {} run a --memory", engine)});
+        note(Weight::warning, "maxMemory doesn't see a container's memory, nor does status",
+             fmt::format("give {} run a --memory", engine));
     }
     if (is_stopped) {
         return findings;
@@ -283,13 +291,12 @@ Findings judge_container_options(const Definition& definition, std::string_view 
             lacking.emplace_back(flag);
         }
     }
-    findings.push_back(
-        {Kind::container, Weight::warning,
+    note(Weight::warning,
          fmt::format("what {} {} starts is outside the process tree, so mcpvisor can't kill it; it "
                      "can stop only the container of a {} run by this user on this machine",
                      engine, verb, engine.substr(0, engine.find('-'))),
          fmt::format("{}see that the server exits when its stdin closes; {} ps shows what stays",
-                     lacking.empty() ? "" : "add " + join(lacking, " and ") + ", and ", engine)});
+                     lacking.empty() ? "" : "add " + join(lacking, " and ") + ", and ", engine));
     return findings;
 }
 
@@ -322,17 +329,7 @@ Findings judge_container(const Definition& definition) {
 
 Findings judge_entry(const Subject& subject, const std::optional<Error>& obstacle,
                      const Environment& environment, const Disk& disk) {
-    const Examiner examiner(subject, environment, disk);
-    Findings findings;
-    if (obstacle) {
-        findings.push_back(examiner.explain(*obstacle));
-    } else {
-        findings = examiner.check_program();
-        append(findings, examiner.check_script());
-        append(findings, examiner.check_launch());
-    }
-    append(findings, examiner.check_wrapper());
-    append(findings, examiner.check_second_supervisor());
+    auto findings = Examiner(subject, environment, disk).examine(obstacle);
     append(findings, judge_container(subject.entry.definition));
     return attribute(std::move(findings), subject.entry);
 }

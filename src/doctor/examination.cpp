@@ -1,13 +1,12 @@
-#include "mcpvisor/doctor/examination.hpp"
-
 #include <algorithm>
+#include <set>
 #include <tuple>
 
-#include "entries.hpp"
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/control/client.hpp"
+#include "mcpvisor/doctor/doctor.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/process.hpp"
@@ -15,7 +14,6 @@
 #include "mcpvisor/platform/sweep.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
 #include "probe.hpp"
-#include "sessions.hpp"
 
 namespace mcpvisor::doctor {
 namespace {
@@ -46,6 +44,11 @@ std::vector<Socket> query_sockets(const control::Runtime& runtime) {
         sockets.push_back(std::move(socket));
     }
     return sockets;
+}
+
+bool is_lazy(const config::Entry& entry) {
+    const auto prefix = config::read_prefix(entry.written.words);
+    return entry.definition.settings.lazy || (prefix && prefix->arguments.has("--lazy"));
 }
 
 std::optional<Error> obstacle_to(const config::Definition& definition) {
@@ -89,8 +92,9 @@ void fix(Findings& findings, const control::Runtime& runtime, const Request& req
     }
 }
 
-std::vector<Socket> examine_machine(Findings& findings, const std::vector<Subject>& subjects,
+std::vector<Socket> examine_machine(Findings& findings, SourceFinder& finder,
                                     const Request& request, const config::Context& context) {
+    const auto& subjects = finder.seen_from(context.workspace).subjects;
     std::optional<control::Runtime> runtime;
     std::vector<platform::Leftover> leftovers;
     std::vector<Socket> sockets;
@@ -106,8 +110,7 @@ std::vector<Socket> examine_machine(Findings& findings, const std::vector<Subjec
         append(findings, judge_socket(socket, MCPVISOR_VERSION));
     }
     const auto processes = platform::read_process_table();
-    append(findings,
-           judge_edited_entries(sockets, processes, request.files, context, io::real_disk()));
+    append(findings, judge_edited_entries(sockets, processes, finder, io::real_disk()));
     std::set<int> known;
     for (const auto& leftover : leftovers) {
         findings.push_back(judge_leftover(leftover, processes, subjects));
@@ -151,32 +154,25 @@ void probe_all(Report& report, const std::vector<config::Entry>& entries, const 
 
 }  // namespace
 
-Report examine(const Request& request, const config::Context& context) {
+Verdict examine(const Request& request, const config::Context& context) {
     platform::require_process_table();
     const auto& environment = context.environment;
-    config::ParsedFiles parsed;
-    const auto [files, subjects, opaque, found] =
-        read_sources(request.files, context, io::real_disk(), parsed);
-    Report report{.files = files, .servers = subjects.size() + opaque.size(), .findings = found};
-    const auto is_lazy = [](const Subject& subject) {
-        const auto prefix = config::read_prefix(subject.entry.written.words);
-        return subject.entry.definition.settings.lazy ||
-               (prefix && prefix->arguments.has("--lazy"));
-    };
-    report.has_lazy_server =
-        std::ranges::any_of(subjects, is_lazy) || std::ranges::any_of(opaque, is_lazy);
+    SourceFinder finder(request.files, context, io::real_disk());
+    const Sources& sources = finder.seen_from(context.workspace);
+    Report report{.files = sources.files,
+                  .servers = sources.entries.size(),
+                  .has_lazy_server = std::ranges::any_of(sources.entries, is_lazy),
+                  .findings = sources.findings};
     // The machine first: a leftover may hold the port that a probed server wants.
-    const auto sockets = examine_machine(report.findings, subjects, request, context);
+    const auto sockets = examine_machine(report.findings, finder, request, context);
 
     app::ProgramTrials trials(environment);
-    for (const auto* group : {&subjects, &opaque}) {
-        for (const auto& subject : *group) {
-            append(report.findings, try_wrapper(subject.entry, request, environment, trials));
-        }
+    for (const auto& entry : sources.entries) {
+        append(report.findings, try_wrapper(entry, request, environment, trials));
     }
 
     std::vector<config::Entry> to_probe;
-    for (const auto& subject : subjects) {
+    for (const auto& subject : sources.subjects) {
         const auto& entry = subject.entry;
         const auto findings =
             judge_entry(subject, obstacle_to(entry.definition), environment, io::real_disk());
@@ -188,12 +184,12 @@ Report examine(const Request& request, const config::Context& context) {
         }
     }
     if (request.probes) {
-        for (const auto& [entry, why, is_cwd_certain] : opaque) {
+        for (const auto& [entry, why, is_cwd_certain] : sources.opaque) {
             report.probes.push_back({entry.definition.name, entry.file, std::string(why)});
         }
         probe_all(report, to_probe, request, environment);
     }
-    return report;
+    return {report.count(Weight::problem) == 0, report.text(request.is_in_colour), report.json()};
 }
 
 }  // namespace mcpvisor::doctor

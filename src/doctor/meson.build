@@ -10,5 +10,4 @@ sources += files(
     'sources.cpp',
     'supervisors.cpp',
     'test_server.cpp',
-    'trial.cpp',
 )

@@ -35,20 +35,21 @@ config::Definition as_probed(config::Definition definition) {
     return definition;
 }
 
-/// The one client of one server.
+/// The one client of one server. The loop stops when no server is left.
 class Prober final : supervisor::Client, supervisor::Observer {
 public:
     Prober(supervisor::Supervisor& supervisor, const config::Entry& entry, mcp::Era era,
            Probe& result)
         : Observer(supervisor.observers()),
-          loop_(supervisor.loop()),
+          supervisor_(supervisor),
           server_(&supervisor.add(as_probed(entry.definition), entry.definition.cwd)),
           result_(result = {}),
           session_(*server_, *this, entry.definition.cwd),
           client_([this](std::string_view line) { session_.receive(mcp::Line{line}); },
                   [](const mcp::Message& /*notification*/) {}),
-          answered_(loop_, [this] { take_answer(); }),
-          list_due_(loop_, [this] { conclude(Outcome::failed, {"it never answers tools/list"}); }) {
+          answered_(supervisor.loop(), [this] { take_answer(); }),
+          list_due_(supervisor.loop(),
+                    [this] { conclude(Outcome::failed, {"it never answers tools/list"}); }) {
         server_->journal().redactor.learn_all(entry.redactor);
         client_.greet(era, [this](const mcp::Message& answer) { on_greeted(answer); });
     }
@@ -64,6 +65,12 @@ private:
     std::size_t queued() const override { return 0; }
     void pause(bool /*paused*/) override {}
     void on_closed(Reason /*reason*/) override {}
+
+    void on_change() override {
+        if (supervisor_.is_empty()) {
+            supervisor_.loop().stop();
+        }
+    }
 
     void on_stray(const supervisor::Journal& server, std::string_view line) override {
         if (server_ != nullptr && &server == &server_->journal() &&
@@ -88,7 +95,7 @@ private:
             conclude(Outcome::failed, {std::move(fault)});
             return;
         }
-        result_.took = loop_.now() - session_.instance()->status().launched_at;
+        result_.took = supervisor_.loop().now() - session_.instance()->status().launched_at;
         if (json::find(answer.body, {"capabilities", "tools"}).empty()) {
             conclude(Outcome::answered);
             return;
@@ -143,7 +150,7 @@ private:
         }
     }
 
-    io::Loop& loop_;
+    supervisor::Supervisor& supervisor_;
     supervisor::Server* server_;  ///< gone some time after the session has closed
     Probe& result_;
     supervisor::Session session_;
@@ -154,28 +161,11 @@ private:
     io::Timer list_due_;
 };
 
-/// Stops the loop when no server is left.
-class LastLook final : supervisor::Observer {
-public:
-    explicit LastLook(supervisor::Supervisor& supervisor)
-        : Observer(supervisor.observers()), supervisor_(supervisor) {}
-
-private:
-    void on_change() override {
-        if (supervisor_.is_empty()) {
-            supervisor_.loop().stop();
-        }
-    }
-
-    supervisor::Supervisor& supervisor_;
-};
-
 /// Its supervisor doesn't move in, so it writes no log and sweeps nothing.
 void probe_in_era(mcp::Era era, const std::vector<config::Entry>& entries,
                   std::vector<Probe>& results, const Environment& environment) {
     io::Loop loop;
     supervisor::Supervisor supervisor(loop, environment);
-    const LastLook last_look(supervisor);
     std::optional<io::Signal> received;
     std::list<io::SignalHandler> signals;
     for (const io::Signal signal :

@@ -1,10 +1,9 @@
-#include "probe_findings.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "mcpvisor/mcp/json.hpp"
+#include "probe.hpp"
 
 namespace mcpvisor::doctor {
 namespace {

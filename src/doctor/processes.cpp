@@ -1,5 +1,3 @@
-#include "processes.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <span>
 #include <tuple>
 
+#include "checks.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/command/options.hpp"
@@ -60,11 +59,9 @@ bool runs(const Strings& words, const platform::ListedProcess& process,
 
 /// Of a package's file, the part that names the package; the project around it says nothing.
 std::string_view installed_part(std::string_view file) {
-    const auto steps = path::steps(file);
     for (const std::string_view folder : {"node_modules", "site-packages"}) {
-        const auto last = std::find(steps.rbegin(), steps.rend(), folder);
-        if (last != steps.rend() && last != steps.rbegin()) {
-            return {last.base()->begin(), file.end()};
+        if (const auto part = path::after_folder(file, folder); !part.empty()) {
+            return part;
         }
     }
     return path::name(file);
@@ -201,8 +198,12 @@ Findings judge_limit(std::string_view what, platform::WatchLimits::Limit limit, 
 
 }  // namespace
 
-bool is_run_by_hand(const platform::ListedProcess& process) {
-    return process.input_kind() == Input::terminal;
+config::Definition definition_in(const platform::ListedProcess& process, const Strings& words) {
+    return {.name = {},
+            .command = words.front(),
+            .args = {words.begin() + 1, words.end()},
+            .cwd = process.cwd,
+            .inherited = process.environment};
 }
 
 std::string recognise(const platform::ListedProcess& process, const std::vector<Subject>& subjects,
@@ -220,11 +221,7 @@ std::string recognise(const platform::ListedProcess& process, const std::vector<
         (!mentions_mcp(process.cwd) && std::ranges::none_of(words, mentions_mcp))) {
         return {};
     }
-    const config::Definition definition{.name = {},
-                                        .command = words.front(),
-                                        .args = {words.begin() + 1, words.end()},
-                                        .cwd = process.cwd,
-                                        .inherited = process.environment};
+    const auto definition = definition_in(process, words);
     const auto target = follow(command_of(definition, disk));
     auto name = config::infer_name(definition, disk);
     // A project's name is also that of its build scripts, which have no client on their stdin.

@@ -1,4 +1,4 @@
-#include "mcpvisor/doctor/report.hpp"
+#include "report.hpp"
 
 #include <fmt/core.h>
 

@@ -1,12 +1,11 @@
-#include "sessions.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
-#include <span>
 
+#include "checks.hpp"
 #include "mcpvisor/config/naming.hpp"
 #include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/mcp/json.hpp"
@@ -50,33 +49,20 @@ bool was_launched_from(const config::Entry& entry, const platform::ListedProcess
            std::ranges::all_of(entry.written.env, has_it);
 }
 
-/// What `status` would call the server behind the prefix in `words`; empty if there is no prefix.
-std::string name_in_prefix(const Strings& words, const config::Definition& definition,
-                           const Disk& disk) {
-    const auto prefix = config::read_prefix(words);
-    if (!prefix) {
-        return {};
-    }
-    if (auto name = prefix->arguments.last("--name")) {
-        return std::move(*name);
-    }
-    return config::infer_name(definition, disk);
+/// What `status` would call the server behind that prefix.
+std::string name_behind(const config::Prefix& prefix, const config::Definition& definition,
+                        const Disk& disk) {
+    const auto name = prefix.arguments.last("--name");
+    return name ? *name : config::infer_name(definition, disk);
 }
 
 /// Whether it is a `connect` for a command, whose server has that name.
 bool connects_to(const std::string& name, const platform::ListedProcess& process,
                  const Disk& disk) {
     const auto prefix = config::read_prefix(process.argv);
-    if (!prefix || process.argv[1] != "connect") {
-        return false;
-    }
-    const auto command = std::span(process.argv).subspan(prefix->length);
-    const config::Definition definition{.name = {},
-                                        .command = command.front(),
-                                        .args = {command.begin() + 1, command.end()},
-                                        .cwd = process.cwd,
-                                        .inherited = process.environment};
-    return name_in_prefix(process.argv, definition, disk) == name;
+    return prefix && process.argv[1] == "connect" &&
+           name_behind(*prefix, definition_in(process, prefix->arguments.command.value()), disk) ==
+               name;
 }
 
 /// The `run` behind a row, or the `connect`s that its clients have started for a command.
@@ -100,47 +86,21 @@ std::set<int> wrappers_of(std::string_view row, const Socket& socket,
     return pids;
 }
 
-/// The adopted entries, by what their prefix names, as a client in each workspace would find them.
-class AdoptedEntries {
-public:
-    AdoptedEntries(const Strings& named, const config::Context& context, const Disk& disk)
-        : named_(named), context_(context), disk_(disk) {}
-
-    std::vector<config::Entry> find(const std::string& name, const std::string& workspace) {
-        std::vector<config::Entry> found;
-        for (const auto& folder : std::set{context_.workspace, workspace}) {
-            for (const auto& entry : seen_from(folder)) {
-                if (disk_.real_path(entry.definition.cwd) == workspace &&
-                    name_in_prefix(entry.written.words, entry.definition, disk_) == name) {
-                    found.push_back(entry);
-                }
-            }
-        }
-        return found;
+/// The adopted entries whose prefix gives that name, as a client here or there would find them.
+std::vector<config::Entry> adopted_as(const std::string& name, const std::string& workspace,
+                                      SourceFinder& finder, const Disk& disk) {
+    const auto is_it = [&](const config::Entry& entry) {
+        const auto prefix = config::read_prefix(entry.written.words);
+        return prefix && !entry.wrapper.empty() && !entry.problem &&
+               disk.real_path(entry.definition.cwd) == workspace &&
+               name_behind(*prefix, entry.definition, disk) == name;
+    };
+    std::vector<config::Entry> found;
+    for (const auto& folder : std::set{finder.own_folder(), workspace}) {
+        std::ranges::copy_if(finder.seen_from(folder).entries, std::back_inserter(found), is_it);
     }
-
-private:
-    const std::vector<config::Entry>& seen_from(const std::string& folder) {
-        const auto [place, is_new] = by_folder_.try_emplace(folder);
-        if (is_new) {
-            auto sources = read_sources(named_, {folder, context_.environment}, disk_, parsed_);
-            for (auto* subjects : {&sources.subjects, &sources.opaque}) {
-                for (auto& subject : *subjects) {
-                    if (!subject.entry.wrapper.empty() && !subject.entry.problem) {
-                        place->second.push_back(std::move(subject.entry));
-                    }
-                }
-            }
-        }
-        return place->second;
-    }
-
-    const Strings& named_;
-    const config::Context& context_;
-    const Disk& disk_;
-    config::ParsedFiles parsed_;
-    std::map<std::string, std::vector<config::Entry>> by_folder_;
-};
+    return found;
+}
 
 Finding edited_entry(const config::Entry& entry, int pid, const platform::ListedProcess& process) {
     return {.kind = Kind::outdated,
@@ -156,16 +116,15 @@ Finding edited_entry(const config::Entry& entry, int pid, const platform::Listed
 }  // namespace
 
 Findings judge_edited_entries(const std::vector<Socket>& sockets,
-                              const platform::ProcessTable& processes, const Strings& named,
-                              const config::Context& context, const Disk& disk) {
-    AdoptedEntries adopted(named, context, disk);
+                              const platform::ProcessTable& processes, SourceFinder& finder,
+                              const Disk& disk) {
     std::map<int, Finding> by_pid;
     for (const Socket& socket : sockets) {
         for (const auto row : json::elements(json::member(socket.status, "servers"))) {
             const auto workspace = disk.real_path(field_of(row, "workspace"));
             for (const int pid : wrappers_of(row, socket, processes, disk)) {
                 const auto& process = processes.at(pid);
-                const auto entries = adopted.find(field_of(row, "name"), workspace);
+                const auto entries = adopted_as(field_of(row, "name"), workspace, finder, disk);
                 const auto fits = [&](const config::Entry& entry) {
                     return was_launched_from(entry, process);
                 };

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/config/elsewhere.hpp"
-#include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/wrapper.hpp"
 
 namespace mcpvisor::doctor {
@@ -68,16 +68,17 @@ Findings judge_elsewhere(const config::Entry& entry, const Disk& disk) {
         entry);
 }
 
-/// Takes the entries of `file` that count once all `layers` are laid over the user's config.
-void take_file(Sources& sources, const std::string& file, const Strings& layers,
-               const config::Location* found, config::Context context, const Disk& disk,
-               config::ParsedFiles& parsed) {
+}  // namespace
+
+void SourceFinder::take_file(const std::string& folder, const std::string& file,
+                             const Strings& layers, const config::Location* found) {
+    Sources& sources = by_folder_.at(folder);
     sources.files.push_back(file);
     const auto project =
-        found == nullptr ? config::project_folder(file, context.environment, disk) : std::nullopt;
-    context.workspace = project.value_or(context.workspace);
-    const auto config = config::load(layers, context, disk, parsed);
-    auto lenient = config::load(layers, context, disk, parsed, true);
+        found == nullptr ? config::project_folder(file, context_.environment, disk_) : std::nullopt;
+    const config::Context context{project.value_or(folder), context_.environment};
+    const auto config = config::load(layers, context, disk_, parsed_);
+    auto lenient = config::load(layers, context, disk_, parsed_, true);
     for (const auto& problem : config.broken) {
         note_problem(sources, problem, Weight::problem);
     }
@@ -95,7 +96,7 @@ void take_file(Sources& sources, const std::string& file, const Strings& layers,
         const bool is_ours = found == nullptr && entry.client.empty();
         const auto& as_written = lenient.servers.try_emplace(name, entry).first->second;
         if (!is_ours) {
-            append(sources.findings, judge_elsewhere(as_written, disk));
+            append(sources.findings, judge_elsewhere(as_written, disk_));
         }
         if (const auto& elsewhere = entry.elsewhere; elsewhere && !elsewhere->is_also_here) {
             sources.opaque.push_back({as_written, elsewhere->reason});
@@ -110,24 +111,27 @@ void take_file(Sources& sources, const std::string& file, const Strings& layers,
     }
 }
 
-}  // namespace
-
-Sources read_sources(const Strings& named, const config::Context& context, const Disk& disk,
-                     config::ParsedFiles& parsed) {
-    Sources sources;
-    if (const auto users = config::user_config_path(context.environment);
-        !users.empty() && disk.kind(users) != Disk::Kind::missing) {
-        take_file(sources, users, named, nullptr, context, disk, parsed);
+const Sources& SourceFinder::seen_from(const std::string& folder) {
+    if (by_folder_.contains(folder)) {
+        return by_folder_.at(folder);
     }
-    for (const auto& file : named) {
+    Sources& sources = by_folder_[folder];
+    if (const auto users = config::user_config_path(context_.environment);
+        !users.empty() && disk_.kind(users) != Disk::Kind::missing) {
+        take_file(folder, users, named_);
+    }
+    for (const auto& file : named_) {
         if (!includes(sources.files, file)) {
-            take_file(sources, file, {file}, nullptr, context, disk, parsed);
+            take_file(folder, file, {file});
         }
     }
-    if (named.empty()) {
-        for (const auto& location : config::find_client_files(context, disk)) {
-            take_file(sources, location.file, {location.file}, &location, context, disk, parsed);
+    if (named_.empty()) {
+        for (const auto& found : config::find_client_files({folder, context_.environment}, disk_)) {
+            take_file(folder, found.file, {found.file}, &found);
         }
+    }
+    for (const auto* group : {&sources.subjects, &sources.opaque}) {
+        std::ranges::transform(*group, std::back_inserter(sources.entries), &Subject::entry);
     }
     return sources;
 }

@@ -1,11 +1,10 @@
-#include "supervisors.hpp"
-
 #include <fmt/core.h>
 
 #include <map>
 #include <set>
 #include <utility>
 
+#include "checks.hpp"
 #include "mcpvisor/mcp/json.hpp"
 
 namespace mcpvisor::doctor {

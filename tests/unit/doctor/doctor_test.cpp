@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "doctor/entries.hpp"
-#include "doctor/probe_findings.hpp"
-#include "doctor/processes.hpp"
+#include "doctor/checks.hpp"
+#include "doctor/probe.hpp"
 #include "fake_disk.hpp"
-#include "mcpvisor/doctor/report.hpp"
 
 namespace mcpvisor::doctor {
 namespace {
@@ -19,8 +17,7 @@ struct Patient {
                                      {10, {.parent = 1, .session = 10, .name = "editor"}}};
 
     Sources read(const Strings& named = {}) const {
-        config::ParsedFiles parsed;
-        return read_sources(named, {"/home/u/app", environment}, disk, parsed);
+        return SourceFinder(named, {"/home/u/app", environment}, disk).seen_from("/home/u/app");
     }
 
     Findings examine(const std::string& entry, const std::string& file = "/home/u/.cursor/mcp.json",
