@@ -10,35 +10,15 @@
 #include "backups.hpp"
 #include "listing.hpp"
 #include "mcpvisor/adopt/install.hpp"
-#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "rewrite.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
-
-/// False also if there is no git to ask.
-bool is_tracked_by_git(const std::string& file, const Environment& environment) {
-    const auto git =
-        find_program(io::real_disk(), "git", std::string(path::root(file)), environment);
-    if (!git) {
-        return false;
-    }
-    // A repository's own config could otherwise name a program for git to run.
-    platform::Child child(
-        {.program = *git,
-         .argv = {"git", "-c", "core.fsmonitor=", "--literal-pathspecs", "ls-files",
-                  "--error-unmatch", "--", std::string(path::name(file))},
-         .cwd = std::string(path::parent(file)),
-         .environment = environment},
-        {.dies_with_us = true});
-    return child.wait().succeeded();
-}
 
 std::string diff_text(const std::string& file, const Strings& diff, bool colour) {
     std::string text = fmt::format("--- {0}\n+++ {0}\n", printable(file));
@@ -87,15 +67,15 @@ public:
         request.left = backups_.left();
         adoption_ = plan_adoption(request, context, io::real_disk());
         if (!prompt.is_dry_run) {
-            remove_draft_of(file_);
+            Rewrite::remove_draft_of(file_);
         }
         const bool colour = io::wants_colour(io::standard_output, context.environment);
         prompt.print((changes() ? diff_text(file_, adoption_.diff, colour) : "") +
                      list_entries(entries()));
         if (names_own_program() && own_->obstacle) {
-            adoption_.warnings.push_back(
+            adoption_.warn(
                 fmt::format("{}, so the prefix names {}; run adopt --undo before you remove that",
-                            own_->obstacle->cause, printable(own_->path)));
+                            own_->obstacle->cause, own_->path));
         }
         for (const auto& warning : adoption_.warnings) {
             prompt.warn("warning: " + warning);
@@ -112,15 +92,11 @@ public:
     const std::vector<ClientEntry>& entries() const { return adoption_.entries; }
 
     std::string as_json() const {
-        const auto all_printable = [](Strings texts) {
-            std::ranges::transform(texts, texts.begin(), printable);
-            return texts;
-        };
         json::Value object{{"file", printable(file_)},
                            {"changed", changes()},
                            {"servers", entries_as_json(entries())},
-                           {"diff", all_printable(adoption_.diff)},
-                           {"warnings", all_printable(adoption_.warnings)}};
+                           {"diff", adoption_.diff},
+                           {"warnings", adoption_.warnings}};
         if (prompt_.reveals) {
             object["text"] = adoption_.after;
         }
@@ -152,7 +128,8 @@ public:
                 fmt::format("warning: {}; --undo will do as if it had no backup", error.what()));
         }
         prompt_.print(
-            fmt::format("Changed {}; restart its client, or its servers.\nThe old file is at {}\n",
+            fmt::format("Changed {}; restart its client, or restart its servers from the client.\n"
+                        "The old file is at {}\n",
                         printable(file_), printable(backup)));
     }
 
@@ -223,7 +200,7 @@ bool seek_consent(const std::list<FileChange>& files, const Choices& choices,
 ExitStatus adopt_file(const std::string& file, const Choices& choices,
                       const config::Context& context, const Prompt& prompt) {
     AdoptionRequest request{choices, file};
-    request.is_tracked = is_tracked_by_git(io::real_disk().real_path(file), context.environment);
+    request.is_tracked = is_tracked_by_git(file, context.environment);
     app::ProgramTrials trials(context.environment);
     std::list<FileChange> files;
     const FileChange& change = files.emplace_back(request, context, prompt, trials);
@@ -254,11 +231,10 @@ ExitStatus adopt_all(const Choices& choices, const config::Context& context, con
     std::list<FileChange> files;
     std::set<std::string> seen;
     for (const auto& location : config::find_client_files(context, disk)) {
-        const auto real = disk.real_path(location.file);
-        if (!seen.insert(real).second) {
+        if (!seen.insert(disk.real_path(location.file)).second) {
             continue;
         }
-        if (is_tracked_by_git(real, context.environment)) {
+        if (is_tracked_by_git(location.file, context.environment)) {
             prompt.print(fmt::format("Skipped {}, which git tracks; name it to change it anyway.\n",
                                      printable(location.file)));
             continue;

@@ -49,7 +49,7 @@ void check_name(const std::string& name, const ClientFile& file, const AdoptionR
 }
 
 Step undo(const Launch& launch, const History& history, bool is_named, Editor& editor,
-          Strings& warnings) {
+          Adoption& adoption) {
     Step step{launch, launch.written.words};
     try {
         if (history.is_ours(launch) || is_named) {
@@ -57,9 +57,8 @@ Step undo(const Launch& launch, const History& history, bool is_named, Editor& e
             if (const auto options = join(added_options(launch), " "); !options.empty()) {
                 auto secrets = launch.entry.redactor;
                 secrets.learn_keys_in(options);
-                warnings.push_back(fmt::format("{} loses these options with its prefix: {}",
-                                               printable(launch.entry.title()),
-                                               secrets.show(options)));
+                adoption.warn(fmt::format("{} loses these options with its prefix: {}",
+                                          launch.entry.title(), secrets.show(options)));
             }
         } else if (step.words = history.restore(launch, editor);
                    step.words == launch.written.words) {
@@ -93,13 +92,12 @@ Error misread(const std::string& file, std::string_view what) {
 }
 
 /// What may surprise the user in an entry that now has a prefix.
-Strings warnings_for(const Launch& adopted, const Disk& disk) {
+void warn_of(const Launch& adopted, const Disk& disk, Adoption& adoption) {
     const auto& definition = adopted.entry.definition;
-    Strings warnings;
     const auto warn = [&](const Field& field, const std::string& cause,
                           const std::string& fix = {}) {
         if (field) {
-            warnings.push_back(field.problem(cause, fix).describe());
+            adoption.warn(field.problem(cause, fix).describe());
         }
     };
     for (const config::Key& key : config::keys()) {
@@ -126,9 +124,9 @@ Strings warnings_for(const Launch& adopted, const Disk& disk) {
                                         adopted.elsewhere->reason, adopted.written.words.front()));
     }
     if (config::is_on_windows_drive(adopted.field.file())) {
-        warnings.push_back(printable(adopted.field.file()) +
-                           " is on a Windows drive; with a prefix, its servers start only for a "
-                           "client that runs in WSL");
+        adoption.warn(adopted.field.file() +
+                      " is on a Windows drive; with a prefix, its servers start only for a "
+                      "client that runs in WSL");
     }
     if (adopted.options.has("--name") && !is_named(adopted, adopted.entry.name)) {
         warn(adopted.field, "its prefix gives it another name",
@@ -147,7 +145,6 @@ Strings warnings_for(const Launch& adopted, const Disk& disk) {
     for (const auto& advice : watch::infer(definition, disk).advice) {
         warn(adopted.fields.command, advice.cause, advice.fix);
     }
-    return warnings;
 }
 
 /// Reads the edited file back, in which every entry must be just as was meant.
@@ -165,9 +162,7 @@ void verify(Adoption& adoption, const std::vector<Step>& steps, const ClientFile
         auto& entry = adoption.entries.emplace_back(outcome->entry);
         entry.reason = reason.empty() ? entry.reason : reason;
         if (!request.undo && entry.is_adopted()) {
-            std::ranges::copy_if(
-                warnings_for(*outcome, disk), std::back_inserter(adoption.warnings),
-                [&](const auto& warning) { return !includes(adoption.warnings, warning); });
+            warn_of(*outcome, disk, adoption);
         }
     }
 }
@@ -176,6 +171,12 @@ void verify(Adoption& adoption, const std::vector<Step>& steps, const ClientFile
 
 bool Choices::mentions(const std::string& name) const {
     return std::ranges::any_of(names(), [&](auto* list) { return includes(*list, name); });
+}
+
+void Adoption::warn(std::string_view text) {
+    if (auto shown = printable(text); !includes(warnings, shown)) {
+        warnings.push_back(std::move(shown));
+    }
 }
 
 Failure refusal_of(const std::string& file, const app::ProgramFault& fault) {
@@ -210,11 +211,10 @@ Adoption plan_adoption(const AdoptionRequest& request, const config::Context& co
     for (const Launch& launch : file.launches()) {
         const bool is_asked = is_asked_for(launch.entry.name, request);
         if (is_asked && request.undo && launch.prefix > 0) {
-            steps.push_back(
-                undo(launch, history, !request.only.empty(), editor, adoption.warnings));
+            steps.push_back(undo(launch, history, !request.only.empty(), editor, adoption));
         } else if (is_asked && !request.undo && can_adopt(launch, request)) {
             steps.push_back(
-                PrefixPlan(launch, file, request, is_projects, disk).carry_out(editor, adoption));
+                PrefixPlan(launch, request, is_projects, disk, adoption).carry_out(editor));
         } else {
             steps.push_back({launch, launch.written.words});
         }
@@ -232,7 +232,7 @@ Adoption plan_adoption(const AdoptionRequest& request, const config::Context& co
     if (adoption.after != adoption.before) {
         adoption.diff = masked_diff(file.root(), result->root(), editor.splices());
         if (!request.undo && request.is_tracked) {
-            adoption.warnings.push_back(
+            adoption.warn(
                 fmt::format("git tracks {}; once this is committed, teammates need mcpvisor too",
                             request.file));
         }

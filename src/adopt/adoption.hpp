@@ -29,11 +29,14 @@ struct AdoptionRequest : Choices {
 struct Adoption {
     std::string before;  ///< the file's bytes
     std::string after{};
-    std::string unadopted;               ///< without this or any earlier edit of ours
-    Strings diff{};                      ///< unified, fit for a terminal, without secrets
-    std::vector<ClientEntry> entries{};  ///< those asked for, as they are afterwards
-    Strings warnings{};
+    std::string unadopted;                       ///< without this or any earlier edit of ours
+    Strings diff{};                              ///< unified, fit for a terminal, without secrets
+    std::vector<ClientEntry> entries{};          ///< those asked for, as they are afterwards
+    Strings warnings{};                          ///< fit for a terminal
     std::vector<app::Invocation> invocations{};  ///< of the prefixes asked for, that seem to work
+
+    /// Unless it has done so already.
+    void warn(std::string_view text);
 };
 
 /// Works out the edit, and checks it by reading the result. Throws an `Error` for a broken file, a

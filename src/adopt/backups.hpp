@@ -1,10 +1,15 @@
 #pragma once
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/io/draft.hpp"
+#include "mcpvisor/io/files.hpp"
 
 namespace mcpvisor::adopt {
 
@@ -12,21 +17,75 @@ namespace mcpvisor::adopt {
 /// in mcpvisor-adopt(1) is fixed: plain copies at STATE/backups/REAL-PATH/NUMBER.bak.
 class Backups {
 public:
-    Backups(const std::string& state_folder, const std::string& file);
+    Backups(const std::string& state_folder, const std::string& file)
+        : root_(path::join(state_folder, "backups")) {
+        const auto real = io::real_disk().real_path(file);
+        folder_ = path::join(root_, path::relative(real, path::root(real)));
+    }
 
     /// Returns the path of the copy, once it is safely on disk. Throws if it can't be made.
-    std::string add(std::string_view content) const;
+    std::string add(std::string_view content) const {
+        auto earlier = io::list_folder(folder_);
+        std::erase_if(earlier, [](const auto& name) { return number_of(name) == 0; });
+        std::ranges::sort(earlier, std::greater{}, number_of);
+        if (!earlier.empty() && io::read_file(path_of(earlier[0]), content.size() + 1) == content) {
+            return path_of(earlier[0]);
+        }
+        auto file = path_of(fmt::format("{}.bak", earlier.empty() ? 1 : number_of(earlier[0]) + 1));
+        write(file, content);
+        // The oldest stays: it is the file as it was before we first touched it.
+        for (auto at = most_backups - 2; at + 1 < earlier.size(); ++at) {
+            io::remove_file(path_of(earlier[at]));
+        }
+        return file;
+    }
 
     /// The paths of the two versions that an undo goes by.
-    std::string unadopted() const { return path::join(folder_, "unadopted"); }
-    std::string left() const { return path::join(folder_, "left"); }
+    std::string unadopted() const { return path_of("unadopted"); }
+    std::string left() const { return path_of("left"); }
+
     /// Replaces them. If that fails it throws, and at least one is missing.
-    void remember(std::string_view without_us, std::string_view as_left) const;
+    void remember(std::string_view without_us, std::string_view as_left) const {
+        io::remove_file(left());
+        write(unadopted(), without_us);
+        write(left(), as_left);
+    }
 
 private:
-    /// The paths of the numbered copies, newest first.
-    Strings list() const;
-    void write(const std::string& file, std::string_view content) const;
+    static constexpr std::size_t most_backups = 10;
+
+    /// 0 for a file that is no numbered copy.
+    static std::uint64_t number_of(std::string_view name) {
+        return path::extension(name) == ".bak"
+                   ? parse_integer<std::uint64_t>(path::stem(name)).value_or(0)
+                   : 0;
+    }
+
+    static void require(std::error_code error, const std::string& file) {
+        if (error) {
+            io::throw_failure("write the backup " + file, error);
+        }
+    }
+
+    static void write_durably(const std::string& file, std::string_view content,
+                              io::Draft::Name name) {
+        io::Draft draft(file, name);
+        draft.write(content);
+        draft.sync();
+        require(draft.commit(), file);
+    }
+
+    std::string path_of(std::string_view name) const { return path::join(folder_, name); }
+
+    void write(const std::string& file, std::string_view content) const {
+        require(io::make_folders(folder_), file);
+        // The copies hold secrets, and some people keep their whole home in git.
+        if (const auto ignore = path::join(root_, ".gitignore");
+            io::read_file(ignore, 1).value_or("").empty()) {
+            write_durably(ignore, "*\n", io::Draft::Name::unique);  // no one file's lock covers it
+        }
+        write_durably(file, content, io::Draft::Name::fixed);
+    }
 
     std::string root_;
     std::string folder_;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <span>
 
 #include "mcpvisor/base/path.hpp"
@@ -194,14 +193,6 @@ std::string_view name_of(EntryState state) {
 
 std::string ClientEntry::title() const {
     return project.empty() ? name : fmt::format("{} (in {})", name, project);
-}
-
-std::vector<ClientEntry> client_entries(const std::string& file, const config::Context& context,
-                                        const Disk& disk) {
-    const ClientFile content(file, config::read_config(file, disk), context, disk);
-    std::vector<ClientEntry> entries;
-    std::ranges::transform(content.launches(), std::back_inserter(entries), &Launch::entry);
-    return entries;
 }
 
 }  // namespace mcpvisor::adopt

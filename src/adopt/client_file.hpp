@@ -90,8 +90,4 @@ private:
     std::vector<Launch> launches_;
 };
 
-/// A file's entries, those of every project included. Throws an `Error` for a broken file.
-std::vector<ClientEntry> client_entries(const std::string& file, const config::Context& context,
-                                        const Disk& disk);
-
 }  // namespace mcpvisor::adopt

@@ -21,10 +21,10 @@ Strings spell(Strings words);
 /// adding has a way of removing that gives back the same bytes. Values are given as they are spelt.
 class Editor {
 public:
-    explicit Editor(const Field& root) : text_(root.file_text()) {}
+    /// For the text that `field` is in.
+    explicit Editor(const Field& field) : text_(field.file_text()) {}
 
     void replace(const Field& field, std::string_view value);
-
     void replace(Span span, std::string_view text) { add({span, std::string(text)}); }
     void insert_before(const Field& item, const Strings& values);
     void drop(const Field& item);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
@@ -24,20 +22,13 @@ constexpr const char* fix_for_copy =
 
 /// Whether these folders, one within the other, are on the way to `file`.
 bool lies_beneath(std::string_view file, std::string_view folders) {
-    const auto steps = path::steps(path::parent(file));
-    return !std::ranges::search(steps, path::steps(folders)).empty();
+    return !path::after_folder(file, folders).empty();
 }
 
 /// In an editor's extension, or among a package manager's modules or caches.
 bool is_transient(std::string_view program) {
     return lies_beneath(program, "node_modules") || lies_beneath(program, "extensions") ||
            lies_beneath(program, ".cache");
-}
-
-/// Whether `install` put it there, which is seldom on `PATH`.
-bool is_installed_copy(std::string_view program) {
-    const auto data = path::parent(path::parent(path::parent(program)));
-    return program == path::resolve(data, copy_in_data_folder);
 }
 
 std::string path_of_copy(const Environment& environment) {
@@ -133,7 +124,7 @@ OwnProgram::OwnProgram(const std::string& config_file, const config::Context& co
         return is_transient(real) ||
                (is_for_flatpak && path::is_within(real, path::resolve(path::root(real), "usr")));
     };
-    is_copy = is_out_of_reach(self) || is_installed_copy(self);
+    is_copy = is_out_of_reach(self) || path::ends_with(self, copy_in_data_folder);
     if (!is_out_of_reach(self)) {
         // A link on PATH is better than the file that it leads to, which an upgrade may move.
         path = on_path && disk.real_path(*on_path) == self ? *on_path : self;

@@ -3,36 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "mcpvisor/adopt/adopt.hpp"
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/watch/plan.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
 
-struct FoundConfig {
-    config::Location location;
-    std::vector<ClientEntry> entries{};
-    std::string problem{};
-
-    std::string_view scope() const {
-        return location.scope == config::Scope::user ? "user" : "project";
-    }
-};
-
-std::vector<FoundConfig> find_configs(const config::Context& context) {
-    std::vector<FoundConfig> configs;
-    for (const auto& location : config::find_client_files(context, io::real_disk())) {
-        configs.push_back({location});
-        try {
-            configs.back().entries = client_entries(location.file, context, io::real_disk());
-        } catch (const Error& error) {
-            configs.back().problem = error.what();
-        }
-    }
-    return configs;
+/// Those of every project included. Throws an `Error` for a broken file.
+std::vector<ClientEntry> client_entries(const std::string& file, const config::Context& context) {
+    const Disk& disk = io::real_disk();
+    const ClientFile content(file, config::read_config(file, disk), context, disk);
+    std::vector<ClientEntry> entries;
+    std::ranges::transform(content.launches(), std::back_inserter(entries), &Launch::entry);
+    return entries;
 }
 
 void add_if_any(json::Value& object, const char* key, const std::string& text) {
@@ -41,23 +30,42 @@ void add_if_any(json::Value& object, const char* key, const std::string& text) {
     }
 }
 
-json::Value config_as_json(const FoundConfig& found) {
-    json::Value object{{"client", found.location.client},
-                       {"scope", found.scope()},
-                       {"file", printable(found.location.file)},
-                       {"servers", entries_as_json(found.entries)}};
-    add_if_any(object, "problem", found.problem);
-    return object;
-}
-
-std::string config_as_text(const FoundConfig& found) {
-    const auto heading = fmt::format("{} ({}, {})\n", printable(found.location.file),
-                                     found.location.client, found.scope());
-    if (!found.problem.empty()) {
-        return fmt::format("{}  error: {}\n", heading, printable(found.problem));
+/// A client's file, and its entries or why it has none.
+struct FoundConfig {
+    FoundConfig(const config::Location& location, const config::Context& context)
+        : client(location.client),
+          scope(location.scope == config::Scope::user ? "user" : "project"),
+          file(printable(location.file)) {
+        try {
+            entries = client_entries(location.file, context);
+        } catch (const Error& error) {
+            problem = error.what();
+        }
     }
-    return heading + (found.entries.empty() ? "  no servers\n" : list_entries(found.entries));
-}
+
+    json::Value as_json() const {
+        json::Value object{{"client", client},
+                           {"scope", scope},
+                           {"file", file},
+                           {"servers", entries_as_json(entries)}};
+        add_if_any(object, "problem", problem);
+        return object;
+    }
+
+    std::string as_text() const {
+        const auto heading = fmt::format("{} ({}, {})\n", file, client, scope);
+        if (!problem.empty()) {
+            return fmt::format("{}  error: {}\n", heading, printable(problem));
+        }
+        return heading + (entries.empty() ? "  no servers\n" : list_entries(entries));
+    }
+
+    std::string_view client;
+    std::string_view scope;
+    std::string file;
+    std::vector<ClientEntry> entries;
+    std::string problem;
+};
 
 std::string what_is_watched(const ClientEntry& entry) {
     const Disk& disk = io::real_disk();
@@ -89,31 +97,60 @@ std::string remark_on(const ClientEntry& entry) {
 
 }  // namespace
 
+bool is_tracked_by_git(const std::string& file, const Environment& environment) {
+    const auto real = io::real_disk().real_path(file);
+    const auto git =
+        find_program(io::real_disk(), "git", std::string(path::root(real)), environment);
+    if (!git) {
+        return false;
+    }
+    // A repository's own config could otherwise name a program for git to run.
+    platform::Child child(
+        {.program = *git,
+         .argv = {"git", "-c", "core.fsmonitor=", "--literal-pathspecs", "ls-files",
+                  "--error-unmatch", "--", std::string(path::name(real))},
+         .cwd = std::string(path::parent(real)),
+         .environment = environment},
+        {.dies_with_us = true});
+    return child.wait().succeeded();
+}
+
 std::string list_client_configs(const config::Context& context, bool as_json) {
-    const auto configs = find_configs(context);
+    const auto locations = config::find_client_files(context, io::real_disk());
     if (as_json) {
         auto objects = json::Value::array();
-        for (const auto& found : configs) {
-            objects.push_back(config_as_json(found));
+        for (const auto& location : locations) {
+            objects.push_back(FoundConfig(location, context).as_json());
         }
         return json::write({{"configs", objects}}) + '\n';
     }
-    if (configs.empty()) {
+    if (locations.empty()) {
         return std::string(no_config_found);
     }
+    const auto could_be_lazy = [](const ClientEntry& entry) {
+        return entry.state == EntryState::direct || (entry.is_adopted() && !entry.is_lazy);
+    };
     std::string text;
-    for (const auto& found : configs) {
-        text += config_as_text(found) + '\n';
+    bool has_work_for_all = false;
+    for (const auto& location : locations) {
+        const FoundConfig found(location, context);
+        text += found.as_text() + '\n';
+        has_work_for_all =
+            has_work_for_all || (std::ranges::any_of(found.entries, could_be_lazy) &&
+                                 !is_tracked_by_git(location.file, context.environment));
     }
-    return text +
-           "To supervise a file's servers: mcpvisor adopt FILE\n"
-           "For all of them, each started only when it is called: mcpvisor adopt --all --lazy\n";
+    text += "To supervise a file's servers: mcpvisor adopt FILE\n";
+    if (has_work_for_all) {
+        text +=
+            "For all of them, each started only when it is called: mcpvisor adopt --all --lazy\n";
+    }
+    return text;
 }
 
 std::map<std::string, std::string> entry_states(const std::string& file,
                                                 const config::Context& context) {
     std::map<std::string, std::string> states;
-    for (const auto& entry : client_entries(file, context, io::real_disk())) {
+    for (const auto& entry : client_entries(file, context)) {
         states[entry.name] = name_of(entry.state);
     }
     return states;

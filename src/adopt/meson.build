@@ -2,7 +2,6 @@ sources += files(
     'adopt.cpp',
     'adoption.cpp',
     'allowlists.cpp',
-    'backups.cpp',
     'client_file.cpp',
     'diff.cpp',
     'editor.cpp',
@@ -11,6 +10,4 @@ sources += files(
     'listing.cpp',
     'masking.cpp',
     'prefix.cpp',
-    'prefix_plan.cpp',
-    'rewrite.cpp',
 )

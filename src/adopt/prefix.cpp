@@ -30,28 +30,6 @@ Strings name_option(const std::string& entry_name) {
     return is_plain ? Strings{"--name", name} : Strings{"--name=" + name};
 }
 
-/// What one option is to be in a prefix.
-struct Wish {
-    std::string_view flag;
-    bool is_wanted;
-    std::string value{};  ///< empty for a switch
-};
-
-/// In the order in which they are written.
-std::vector<Wish> wishes_of(const PrefixOptions& options) {
-    std::vector<Wish> wishes;
-    if (options.lazy) {
-        wishes.push_back({"--lazy", *options.lazy});
-    }
-    if (options.dev) {
-        wishes.push_back({"--dev", *options.dev});
-    }
-    if (options.idle_stop) {
-        wishes.push_back({"--idle-stop", *options.idle_stop != "off", *options.idle_stop});
-    }
-    return wishes;
-}
-
 struct OptionEdits {
     std::vector<std::string_view> dropped;
     Strings added;
@@ -60,9 +38,9 @@ struct OptionEdits {
 /// An option that is as it is wanted stays as it is spelt.
 OptionEdits edits_for(const Launch& launch, const PrefixOptions& options) {
     OptionEdits edits;
-    for (const auto& [flag, is_wanted, value] : wishes_of(options)) {
+    const auto want = [&](std::string_view flag, bool is_wanted, const std::string& value = {}) {
         if (launch.options.all(flag) == (is_wanted ? Strings{value} : Strings{})) {
-            continue;
+            return;
         }
         edits.dropped.push_back(flag);
         if (is_wanted) {
@@ -71,6 +49,15 @@ OptionEdits edits_for(const Launch& launch, const PrefixOptions& options) {
         if (is_wanted && !value.empty()) {
             edits.added.push_back(value);
         }
+    };
+    if (options.lazy) {
+        want("--lazy", *options.lazy);
+    }
+    if (options.dev) {
+        want("--dev", *options.dev);
+    }
+    if (options.idle_stop) {
+        want("--idle-stop", *options.idle_stop != "off", *options.idle_stop);
     }
     return edits;
 }

@@ -316,6 +316,24 @@ def test_without_a_file_it_lists_them(project, cli, config, adopt):
     assert f"{config} (Cursor, project)\n  forecast  not supervised" in cli("adopt").stdout
 
 
+def test_the_list_suggests_all_only_while_that_has_something_to_do(project, cli, config, adopt):
+    for flags in ([], ["--lazy"]):
+        assert "--all --lazy" in cli("adopt").stdout
+        adopt(config, *flags)
+    assert "--all --lazy" not in cli("adopt").stdout
+    config.write_text(ORIGINAL)
+    if shutil.which("git"):
+        for words in (["init", "-q"], ["add", config]):
+            subprocess.run(
+                ["git", *words], cwd=project.folder, env=project.environment(), check=True
+            )
+        assert "--all --lazy" not in cli("adopt").stdout
+
+
+def test_it_says_that_the_restart_is_the_clients(config, adopt):
+    assert "restart its servers from the client" in adopt(config).stdout
+
+
 def test_an_entry_whose_own_path_lacks_mcpvisor_still_launches(project, adopt):
     entry = {"command": PYTHON, "args": ["app.py"], "env": {"PATH": "/nowhere"}}
     text = json.dumps({"mcpServers": {"a": entry}})
@@ -385,6 +403,15 @@ def test_the_lock_that_every_release_takes_keeps_adopt_off_a_file_and_its_draft(
         done = project.cli("adopt", "--yes", config)
     assert done.returncode == 1 and "another program is changing" in done.stderr
     assert draft.exists() and config.read_text() == ORIGINAL
+
+
+def test_adopts_of_different_files_may_run_at_once(project, on_path):
+    for turn in range(8):
+        env = project.environment() | {"XDG_STATE_HOME": str(project.root / f"state{turn}")}
+        files = [project.write(f"{turn}-{n}.json", ORIGINAL) for n in range(6)]
+        argv = [MCPVISOR, "adopt", "--yes"]
+        runs = [subprocess.Popen([*argv, f], env=env, stdout=subprocess.DEVNULL) for f in files]
+        assert [run.wait(30) for run in runs] == [0] * len(runs)
 
 
 SLEEPY = {

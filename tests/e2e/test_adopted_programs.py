@@ -109,6 +109,22 @@ def with_mount(project, mount, *words):
     return subprocess.run(argv, env=project.environment(), capture_output=True, text=True)
 
 
+@needs_linux
+@pytest.mark.parametrize("full", ["config", "state"])
+def test_a_full_disk_leaves_the_file_as_it_was_and_no_draft(project, full):
+    original = json.dumps({"mcpServers": {"a": {"command": "cat"}}})
+    for name in ("config", "state"):
+        (project.home / name).mkdir()
+    script = f"""
+        printf %s '{original}' >~/config/a.json
+        head -c 1M /dev/zero >~/{full}/filler
+        XDG_STATE_HOME=~/state "$0" adopt --yes ~/config/a.json >&2
+        echo $?; find ~/config ~/state -type f -name '.*.*'; cat ~/config/a.json"""
+    done = with_mount(project, f"-t tmpfs -o size=64k none ~/{full}", "sh", "-c", script, MCPVISOR)
+    assert done.stdout == f"1\n{original}"
+    assert "mcpvisor: can't write" in done.stderr
+
+
 def with_noexec_data(project, *words):
     (project.home / ".local/share").mkdir(parents=True, exist_ok=True)
     return with_mount(project, "-t tmpfs -o noexec none ~/.local/share", *words)

@@ -48,8 +48,9 @@ TEST_CASE_FIXTURE(ElsewhereFixture, "every entry of a Windows client's file is l
         CHECK(contains(reason_in(file, running(R"(C:\\node.exe)")), "client on Windows"));
     }
     write("/mnt/c/Users/Ann/.cursor/mcp.json", running("npx"));
-    CHECK(contains(adopt::client_entries("/home/ann/.cursor/mcp.json", context, disk)[0].reason,
-                   "client on Windows"));
+    const std::string users = "/home/ann/.cursor/mcp.json";
+    const adopt::ClientFile content(users, config::read_config(users, disk), context, disk);
+    CHECK(contains(content.launches().at(0).entry.reason, "client on Windows"));
     CHECK(reason_in("/Users/ann/.cursor/mcp.json", running("npx")).empty());
     CHECK(reason_in("/mnt/c/Users/Ann/shop/.mcp.json", running("npx")).empty());
     CHECK(contains(join(adoption.warnings, "\n"), "Windows drive"));
