@@ -12,6 +12,7 @@
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/platform/keeper.hpp"
 #include "mcpvisor/platform/process.hpp"
 
@@ -20,16 +21,17 @@ namespace {
 
 using command::HandOver;
 
-/// Words of NAME=VALUE: event and shell from the supervisor; keeper and file from the keeper. Each
-/// value is percent-encoded, since Node passes on only UTF-8.
+/// A JSON object: event and shell from the supervisor; keeper and file from the keeper. Where a
+/// binary is run by its path, these and the shell may be of two releases, so the form must stay.
 constexpr const char* plan_variable = "MCPVISOR_HAND_OVER";
 
-std::string plan_word(std::string_view name, std::string_view value) {
-    return fmt::format("{}={} ", name, percent_encode(value));
+/// Without the JSON library, whose pages would be in every npx server's keeper.
+std::string with_field(std::string_view plan, std::string_view name, std::string_view text) {
+    return json::with(plan, {name}, json::quote(text));
 }
 
 std::string field_of(std::string_view plan, std::string_view name) {
-    return percent_decode(variable(parse_environment(split(plan, " ")), name)).value_or("");
+    return json::text_of(json::member(plan, name));
 }
 
 /// Only the npm that the keeper launched may hand over, and only its last command. What the keeper
@@ -82,7 +84,7 @@ void Mailbox::announce(const std::optional<HandOver>& plan, Environment& environ
     environment.erase(plan_variable);
     if (plan) {
         environment[plan_variable] =
-            plan_word("event", plan->event) + plan_word("shell", plan->shell);
+            with_field(with_field("{}", "event", plan->event), "shell", plan->shell);
     }
 }
 
@@ -97,8 +99,8 @@ Mailbox::Mailbox(Command& command, const std::string& place) {
         file_ = {};
         return;
     }
-    environment[plan_variable] = plan.mapped() + plan_word("keeper", std::to_string(getpid())) +
-                                 plan_word("file", file_.path);
+    environment[plan_variable] = with_field(
+        json::with(plan.mapped(), {"keeper"}, std::to_string(getpid())), "file", file_.path);
     environment[HandOver::shell_variable] = file_.our_program;
 }
 

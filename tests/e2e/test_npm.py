@@ -3,13 +3,15 @@
 import json
 import os
 import shutil
+import socket
+import subprocess
 import tarfile
 
 import pytest
 
 from limits import needs_linux
 from processes import Process
-from project import PYTHON
+from project import MCPVISOR, PYTHON
 from surroundings import ARGUMENTS, TOOL, is_npm_resident, seen_by, seen_directly, supervised
 
 pytestmark = pytest.mark.skipif(not shutil.which("npx"), reason="npm is not installed")
@@ -140,3 +142,35 @@ def test_a_call_of_the_shell_in_another_form_is_passed_on(project):
 def test_what_npm_fails_at_is_told(project):
     run = project.start(command=["npx", "--no", "--", "no-such-package"])
     assert "npm" in run.answer(run.begin_greeting())["error"]["message"]
+
+
+def test_a_keeper_follows_the_plan_of_an_earlier_release(project):
+    """On macOS a supervisor's keepers are whichever binary is in its place by then."""
+    shell = project.write("../shell", '#!/bin/sh\ntouch used\nexec sh "$@"\n', 0o755)
+    project.write("node_modules/.bin/demo", "#!/bin/sh\necho $PPID\n", 0o755)
+    plan = {"MCPVISOR_HAND_OVER": json.dumps({"event": "npx", "shell": str(shell)})}
+    ours, lifeline = socket.socketpair()
+    brief = [str(lifeline.fileno()), str(project.root / "record"), "tree/0", shutil.which("npx")]
+    with ours, lifeline:
+        keeper = subprocess.run(
+            ["mcpvisor-keeper", *brief, "npx", "demo"],
+            executable=MCPVISOR,
+            cwd=project.folder,
+            env=project.environment(plan),
+            input=b"",
+            capture_output=True,
+            pass_fds=[lifeline.fileno()],
+            start_new_session=True,
+            timeout=60,
+            check=True,
+        )
+    assert keeper.stdout and (project / "used").exists()
+
+
+def test_a_server_is_launched_again_after_the_binary_is_replaced(project):
+    program = shutil.copy(MCPVISOR, project.root / "mcpvisor")
+    run = project.launch(program, "run", "--", "npx", "demo")
+    run.greet()
+    os.replace(shutil.copy(MCPVISOR, project.root / "newer"), program)
+    assert "status 7" in run.failed_call("exit", status=7)
+    assert run.version() == "1"

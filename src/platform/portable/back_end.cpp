@@ -29,8 +29,10 @@ bool back_end::close_all_on_exec() {
 }
 
 back_end::SharedFile back_end::share_file(const std::string& place) {
+    // On Linux it is a link that would lead npm to itself, and names no file once ours is replaced.
+    const auto target = io::link_target(own_program);
     return {io::Fd(open(place.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)),
-            place, io::real_disk().real_path(own_program)};
+            place, target.empty() ? own_program : target};
 }
 
 io::Fd watch_exit(pid_t /*pid*/) {
