@@ -69,6 +69,10 @@ Refusal refusal(Status status, std::string_view why, std::string_view id, mcp::E
     return {status, mcp::error(id, code, fmt::format("mcpvisor: {}", why), data)};
 }
 
+Refusal unavailable(std::string_view why, std::string_view id) {
+    return refusal(Status::unavailable, why, id, mcp::ErrorCode::internal);
+}
+
 std::string_view Route::methods() const {
     if (is_probe() || kind == Kind::metrics) {
         return "GET, HEAD";

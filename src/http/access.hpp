@@ -20,6 +20,7 @@ struct Refusal {
 
 Refusal refusal(wire::Status status, std::string_view why, std::string_view id = {},
                 mcp::ErrorCode code = mcp::ErrorCode::invalid_request, std::string_view data = {});
+Refusal unavailable(std::string_view why, std::string_view id = {});
 
 struct Route {
     enum class Kind : std::uint8_t { unknown, health, readiness, metrics, streamable, sse };

@@ -8,7 +8,6 @@
 #include "call.hpp"
 #include "conversation.hpp"
 #include "mcpvisor/io/secret.hpp"
-#include "mcpvisor/supervisor/supervisor.hpp"
 
 namespace mcpvisor::http {
 namespace {
@@ -21,10 +20,6 @@ constexpr std::size_t most_sessions = 10'000;
 constexpr std::size_t most_connections = 10'000;
 /// Beyond the limit, this many connections at a time are told why; the rest are only closed.
 constexpr std::size_t most_refusals = 16;
-
-Refusal unavailable(std::string_view why) {
-    return refusal(Status::unavailable, why, {}, mcp::ErrorCode::internal);
-}
 
 std::string_view session_in(const wire::Request& request, const Route& route) {
     return route.kind == Route::Kind::sse ? route.session
@@ -52,12 +47,11 @@ Front::Front(supervisor::Supervisor& supervisor, Port port, Finder find)
       token_file_(std::move(port.token_file)),
       // The other half is for the servers, which must be able to restart whatever clients do.
       most_connections_(std::min(most_connections, io::descriptor_limit() / 2)),
-      mirror_cache_(std::make_unique<MirrorCache>(supervisor.servers())) {
-    listener_.emplace(
-        supervisor.loop(), std::move(port.socket),
-        [this](io::Fd socket) { accept(std::move(socket)); },
-        "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\n\r\n");
-}
+      mirror_cache_(std::make_unique<MirrorCache>(supervisor.servers())),
+      listener_(
+          supervisor.loop(), std::move(port.socket),
+          [this](io::Fd socket) { accept(std::move(socket)); },
+          "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\n\r\n") {}
 
 Front::~Front() {
     const auto close_all = [](auto& peers) {

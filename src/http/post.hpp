@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <string_view>
 
 #include "http/access.hpp"
 #include "mcpvisor/base/buffer.hpp"

@@ -28,9 +28,7 @@ Pid parent_pid() {
 Environment own_environment() {
     uv_env_item_t* items = nullptr;
     int count = 0;
-    if (const auto error = error_of(uv_os_environ(&items, &count))) {
-        throw_failure("read the environment", error);
-    }
+    check(uv_os_environ(&items, &count), "read the environment");
     Environment environment;
     for (const auto& [name, value] : std::span(items, count)) {
         environment.emplace(name, value);

@@ -11,6 +11,7 @@
 #include <array>
 #include <cerrno>
 
+#include "file_call.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/units.hpp"
 
@@ -26,19 +27,13 @@ Fd::~Fd() {
 
 Pipe make_pipe() {
     std::array<int, 2> ends{};
-    if (const int status = uv_pipe(ends.data(), 0, 0); status != 0) {
-        errno = -status;
-        throw_errno("make a pipe");
-    }
+    check(uv_pipe(ends.data(), 0, 0), "make a pipe");
     return {Fd(ends[0]), Fd(ends[1])};
 }
 
 Pipe make_socket_pair(int type) {
     std::array<int, 2> ends{};
-    if (const int status = uv_socketpair(type, 0, ends.data(), 0, 0); status != 0) {
-        errno = -status;
-        throw_errno("make a socket");
-    }
+    check(uv_socketpair(type, 0, ends.data(), 0, 0), "make a socket");
     return {Fd(ends[0]), Fd(ends[1])};
 }
 
@@ -53,6 +48,10 @@ Fd open_socket(int family, int type) {
     }
     return fd;
 #endif
+}
+
+std::size_t descriptor_limit() {
+    return getdtablesize();
 }
 
 bool await(const Fd& fd, Readiness readiness, Instant deadline) {

@@ -3,15 +3,22 @@
 #include <uv.h>
 
 #include <algorithm>
-#include <system_error>
 
 #include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/io/fd.hpp"
 
 namespace mcpvisor::io {
 
 /// From what a call of libuv returns.
 inline std::error_code error_of(int result) {
     return {std::max(-result, 0), std::generic_category()};
+}
+
+/// Throws if such a call has failed.
+inline void check(int result, std::string_view action) {
+    if (result < 0) {
+        throw_failure(action, error_of(result));
+    }
 }
 
 /// One of libuv's calls on files, made at once.
@@ -26,6 +33,8 @@ public:
     int result() const { return result_; }
     std::error_code error() const { return error_of(result_); }
     const uv_fs_t* operator->() const { return &request_; }
+    /// Steps through a folder that has been scanned.
+    bool next(uv_dirent_t& entry) { return uv_fs_scandir_next(&request_, &entry) == 0; }
 
 private:
     uv_fs_t request_{};

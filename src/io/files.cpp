@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 
 #include "file_call.hpp"
 #include "mcpvisor/base/error.hpp"
@@ -22,16 +21,20 @@ FileStatus status_from(const FileCall& call) {
     if (call.error()) {
         return {};
     }
+    static const uid_t own_user = geteuid();
     const auto& raw = call->statbuf;
+    // A file can be given any time at all, and nanoseconds overflow not far beyond this.
+    constexpr std::int64_t farthest = std::int64_t{1} << 33U;
+    const auto seconds = std::clamp<std::int64_t>(raw.st_mtim.tv_sec, -farthest, farthest);
     const auto other = S_ISDIR(raw.st_mode) ? Disk::Kind::folder : Disk::Kind::other;
     return {.kind = S_ISREG(raw.st_mode) ? Disk::Kind::file : other,
             .identity = {raw.st_dev, raw.st_ino},
             .size = raw.st_size,
-            .modified = WallTime(raw.st_mtim.tv_sec * 1s + raw.st_mtim.tv_nsec * 1ns),
+            .modified = WallTime(seconds * 1s + raw.st_mtim.tv_nsec * 1ns),
             .hard_links = raw.st_nlink,
             .permissions = raw.st_mode & ALLPERMS,
             .is_read_only = (raw.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0,
-            .is_ours = raw.st_uid == geteuid(),
+            .is_ours = raw.st_uid == own_user,
             .may_others_write = (raw.st_mode & (S_IWGRP | S_IWOTH)) != 0};
 }
 
@@ -135,28 +138,13 @@ Strings list_folder(const std::string& path) {
 }
 
 Strings list_folder(const std::string& path, std::error_code& error) {
-    const FileCall opened(uv_fs_opendir, path.c_str());
-    error = opened.error();
-    if (error) {
-        return {};
-    }
-    const std::unique_ptr<uv_dir_t, void (*)(uv_dir_t*)> folder(
-        static_cast<uv_dir_t*>(opened->ptr),
-        [](uv_dir_t* open) { const FileCall closed(uv_fs_closedir, open); });
-    uv_dirent_t entry{};
-    folder->dirents = &entry;
-    folder->nentries = 1;
-    for (Strings names;;) {
-        const FileCall read(uv_fs_readdir, folder.get());
-        error = read.error();
-        if (error) {
-            return {};
-        }
-        if (read.result() == 0) {
-            return names;
-        }
+    FileCall scanned(uv_fs_scandir, path.c_str(), 0);
+    error = scanned.error();
+    Strings names;
+    for (uv_dirent_t entry{}; scanned.next(entry);) {
         names.emplace_back(entry.name);
     }
+    return names;
 }
 
 std::string link_target(const std::string& link) {

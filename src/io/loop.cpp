@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 #include <csignal>
 #include <utility>
 
+#include "file_call.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/signal.hpp"
 #include "workers.hpp"
@@ -56,13 +56,6 @@ void note_continued(int /*signal*/) {
     const Instant reading = std::chrono::steady_clock::now();
     if (reading - OwnClock::longest_stall > last_continued.exchange(reading)) {
         stop_ended = reading;
-    }
-}
-
-void check(int status, std::string_view action) {
-    if (status < 0) {
-        errno = -status;
-        throw_errno(action);
     }
 }
 
@@ -147,10 +140,6 @@ void Loop::before_sleep() {
         tasks_.clear();
         std::exchange(graveyard_, {}).clear();
     }
-}
-
-void Loop::offload(Callback work, Callback done) {
-    Scope(*this).offload(std::move(work), std::move(done));
 }
 
 void Scope::fail() const noexcept {

@@ -12,5 +12,4 @@ sources += files(
     'stream.cpp',
     'tcp.cpp',
     'terminal.cpp',
-    'workers.cpp',
 )

@@ -1,5 +1,6 @@
 #include "mcpvisor/io/secret.hpp"
 
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <uv.h>
 
@@ -15,17 +16,9 @@
 namespace mcpvisor::io {
 
 std::string make_secret() {
-    std::array<unsigned char, 24> bytes{};
-    if (const auto error =
-            error_of(uv_random(nullptr, nullptr, bytes.data(), bytes.size(), 0, nullptr))) {
-        throw_failure("get random bytes", error);
-    }
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string secret;
-    for (const auto byte : bytes) {
-        secret += {digits[byte / 16], digits[byte % 16]};
-    }
-    return secret;
+    std::array<std::uint64_t, 3> bits{};
+    check(uv_random(nullptr, nullptr, bits.data(), sizeof bits, 0, nullptr), "get random bytes");
+    return fmt::format("{:016x}{:016x}{:016x}", bits[0], bits[1], bits[2]);
 }
 
 std::string load_secret(const std::string& folder, const std::string& name) {

@@ -181,14 +181,6 @@ void Stream::pause(bool paused) {
     }
 }
 
-void Stream::write(Pieces pieces) {
-    queue(pieces, {});
-}
-
-void Stream::write_line(Pieces pieces) {
-    queue(pieces, "\n");
-}
-
 void Stream::queue(Pieces pieces, std::string_view last) {
     if (!fd_ || is_broken_ || is_finishing_) {
         return;

@@ -5,7 +5,6 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <cerrno>
@@ -152,16 +151,6 @@ void TcpClient::await(Readiness readiness) const {
     while (!io::await(socket_, readiness, std::chrono::steady_clock::now() + 50ms)) {
         on_wait_();
     }
-}
-
-void end_output(int socket) {
-    shutdown(socket, SHUT_WR);
-}
-
-std::size_t descriptor_limit() {
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return limit.rlim_cur;
 }
 
 }  // namespace mcpvisor::io

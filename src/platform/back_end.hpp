@@ -6,7 +6,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/time.hpp"
@@ -29,7 +28,6 @@ public:
         std::string record;
         std::uint64_t errors = 0;  ///< its stderr, as `pipe_of` names it
     };
-    using Processes = std::vector<ProcessInfo>;
 
     static std::unique_ptr<Lineage> of(Marks marks);
     virtual ~Lineage() = default;

@@ -8,7 +8,6 @@
 #include <cerrno>
 #include <csignal>
 #include <thread>
-#include <utility>
 #include <vector>
 
 // Version 1 of Boost.Process needs no compiled library. It moved in Boost 1.86.
@@ -119,10 +118,6 @@ Command shell_command(std::string line, std::string cwd, Environment environment
     return {system_shell, {"sh", "-c", std::move(line)}, std::move(cwd), std::move(environment)};
 }
 
-struct Child::Handle {
-    process::child child;
-};
-
 Child::Child(const Command& command, const Inheritance& inheritance) {
     Inheritance given = inheritance;
     io::Fd null;
@@ -152,7 +147,6 @@ void Child::start(const Command& command, const Inheritance& inheritance) {
     }
     auto argv = pointers_to(arguments);
     auto envp = pointers_to(variables);
-    auto handle = std::make_unique<Handle>();
     const pid_t parent = getpid();
 
     const auto describe = [&](auto& executor) {
@@ -179,56 +173,43 @@ void Child::start(const Command& command, const Inheritance& inheritance) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     std::error_code error;
-    handle->child = process::child(process::extend::on_setup = describe, bind(STDIN_FILENO),
-                                   bind(STDOUT_FILENO), bind(STDERR_FILENO),
-                                   process::extend::on_exec_setup = prepare,
-                                   process::extend::on_error = reap, error);
+    process::child child(process::extend::on_setup = describe, bind(STDIN_FILENO),
+                         bind(STDOUT_FILENO), bind(STDERR_FILENO),
+                         process::extend::on_exec_setup = prepare, process::extend::on_error = reap,
+                         error);
+    child.detach();
     // Boost has ways to fail that report no error and give -1 as the pid, which `kill` reads as
     // all.
-    if (!error && handle->child.id() <= 0) {
+    if (!error && child.id() <= 0) {
         error.assign(errno == 0 ? EAGAIN : errno, std::system_category());
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     error_.assign(error.value(), std::generic_category());
-    if (!error_) {
-        handle_ = std::move(handle);
-    }
-}
-
-Child::~Child() {
-    kill();
+    pid_ = error_ ? 0 : child.id();
 }
 
 bool Child::has_exited() const {
-    return !handle_ || state_of(handle_->child.id()) != ChildState::running;
+    return pid_ == 0 || state_of(pid_) != ChildState::running;
 }
 
 ProcessExit Child::wait() {
-    if (const auto handle = std::exchange(handle_, nullptr)) {
+    if (const Pid pid = release(); pid > 0) {
+        process::child child(pid);
+        child.detach();
         std::error_code error;
-        handle->child.wait(error);
-        handle->child.detach();
+        child.wait(error);
         if (!error) {
-            exit_ = exit_from_wait_status(handle->child.native_exit_code());
+            exit_ = exit_from_wait_status(child.native_exit_code());
         }
     }
     return exit_;
 }
 
 ProcessExit Child::kill() {
-    if (handle_ && state_of(handle_->child.id()) != ChildState::reaped) {
-        ::kill(-handle_->child.id(), SIGKILL);  // our own unreaped child leads that group
+    if (pid_ > 0 && state_of(pid_) != ChildState::reaped) {
+        ::kill(-pid_, SIGKILL);  // our own unreaped child leads that group
     }
     return wait();
-}
-
-Pid Child::release() {
-    const auto handle = std::exchange(handle_, nullptr);
-    if (!handle) {
-        return 0;
-    }
-    handle->child.detach();
-    return handle->child.id();
 }
 
 Captured run_and_capture(const Command& command, const CaptureOptions& options) {

@@ -3,10 +3,9 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "container_search.hpp"
 #include "lifeline.hpp"
+#include "system.hpp"
 #include "tree_record.hpp"
 
 namespace mcpvisor::platform::keeper {
@@ -15,8 +14,6 @@ namespace mcpvisor::platform::keeper {
 /// of the same command.
 class ContainerWatch {
 public:
-    using Processes = std::vector<ProcessInfo>;
-
     /// Takes from `command` what the supervisor knows already.
     ContainerWatch(Command& command, Stdio servers, TreeRecord& record, Lifeline& lifeline);
 
@@ -44,8 +41,11 @@ private:
     Lifeline& lifeline_;
     std::optional<Containers> containers_;
     bool is_labelled_;
-    std::string claim_;
-    ContainerSearch search_;
+    std::string claim_;  ///< of the command as written
+    Stdio servers_;
+    std::optional<ProcessInfo> resolved_;  ///< the client whose container is known
+    std::string unresolved_;  ///< the name of one that the last search found, but not its container
+    bool is_search_over_ = false;
     Instant created_by_ = never;
     bool has_waited_ = false;
 };

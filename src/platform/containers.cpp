@@ -6,9 +6,9 @@
 #include <thread>
 #include <utility>
 
-#include "engine.hpp"
 #include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/io/files.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 
@@ -18,6 +18,10 @@ namespace {
 using Removal = command::ContainerRun::Removal;
 
 constexpr std::chrono::seconds default_stop_timeout = 10s;
+constexpr Duration time_to_answer = 10s;
+/// Beyond a container's stop timeout, to kill it and to take down its network and mounts.
+constexpr Duration time_to_clean_up = 20s;
+constexpr Duration notice_interval = 1s;
 constexpr Duration time_to_be_removed = 10s;
 constexpr command::WordList engine_variables{
     "DOCKER_* CONTAINER* PODMAN_* HOME PATH TMPDIR XDG_* SSH_AUTH_SOCK DBUS_SESSION_BUS_ADDRESS"};
@@ -27,6 +31,84 @@ Strings texts_in(std::string_view list) {
     std::ranges::transform(json::elements(list), std::back_inserter(texts), json::unquote);
     return texts;
 }
+
+Instant from_now(Duration delay) {
+    return std::chrono::steady_clock::now() + delay;
+}
+
+/// A container engine, by way of its own client program. Every call blocks.
+class Engine {
+public:
+    /// The argv of `client` ends with the global options.
+    explicit Engine(Command client, Containers::OnWait on_wait = {})
+        : client_(std::move(client)),
+          on_wait_(std::move(on_wait)),
+          next_notice_(from_now(notice_interval)) {
+        if (io::real_disk().kind(client_.cwd) != Disk::Kind::folder) {
+            client_.cwd.clear();
+        }
+    }
+
+    /// The ids of those that run, or of all. Nothing if it fails to say.
+    std::optional<Strings> list(const std::string& filter, bool all) {
+        Strings words{"ps", "--quiet", "--no-trunc", "--filter", filter};
+        if (all) {
+            words.emplace_back("--all");
+        }
+        const auto listed = run(std::move(words), {}, from_now(time_to_answer));
+        if (!listed) {
+            return std::nullopt;
+        }
+        has_answered_ = true;
+        // Nothing but ids, whatever a wrapper may print.
+        auto lines = split(*listed, "\r\n");
+        std::erase_if(lines, std::not_fn(command::is_container_id));
+        return Strings(lines.begin(), lines.end());
+    }
+
+    /// Negative for none. Nothing if it is the engine's default.
+    std::optional<std::chrono::seconds> stop_timeout(const std::string& id) {
+        const auto text = run({"container", "inspect", "--format", "{{json .Config.StopTimeout}}"},
+                              {id}, from_now(time_to_answer));
+        const auto seconds = parse_integer<int>(trim(text.value_or("")));
+        return seconds ? std::optional(std::chrono::seconds(*seconds)) : std::nullopt;
+    }
+
+    /// Returns false if it is still at work when `timeout` is well past.
+    bool stop(const Strings& ids, std::chrono::seconds timeout) {
+        const Instant deadline = timeout < 0s ? never : from_now(timeout + time_to_clean_up);
+        run({"stop"}, ids, deadline);  // it fails for one that has just gone by itself
+        return from_now(0s) < deadline;
+    }
+
+    void remove(const Strings& ids) {
+        run({"rm", "--force", "--volumes"}, ids, from_now(time_to_answer));
+    }
+
+private:
+    /// Its output, if it succeeds in time.
+    std::optional<std::string> run(Strings words, const Strings& ids, Instant deadline) {
+        Command command = client_;
+        std::ranges::move(words, std::back_inserter(command.argv));
+        std::ranges::copy(ids, std::back_inserter(command.argv));
+        const auto answer = run_and_capture(
+            command,
+            {.deadline = deadline, .spares_helpers = true, .on_wait = [this] { note_waiting(); }});
+        return answer.succeeded() ? std::optional(answer.output) : std::nullopt;
+    }
+
+    void note_waiting() {
+        if (on_wait_ && from_now(0s) >= next_notice_) {
+            next_notice_ = from_now(notice_interval);
+            on_wait_(has_answered_);
+        }
+    }
+
+    Command client_;
+    Containers::OnWait on_wait_;
+    Instant next_notice_;
+    bool has_answered_ = false;
+};
 
 }  // namespace
 
@@ -137,7 +219,7 @@ Containers::Outcome Containers::stop(const OnWait& on_wait) const {
         if (!is_first && removal_ == Removal::certain) {
             engine.remove(*ids);  // the engine removes only what has run
         }
-        give_up_at = std::min(give_up_at, std::chrono::steady_clock::now() + time_to_be_removed);
+        give_up_at = std::min(give_up_at, from_now(time_to_be_removed));
         std::this_thread::sleep_for(is_first ? 0ms : 50ms);
     }
     return Outcome::failed;
@@ -163,10 +245,14 @@ Event Containers::event(Outcome outcome, std::string description) {
     if (outcome == Outcome::stopped) {
         return notice(Severity::info, Reason::container, std::move(description));
     }
+    return cleanup_failed(Reason::container, std::move(description));
+}
+
+Event cleanup_failed(Reason reason, std::string text) {
     return {.kind = Event::Kind::cleanup_failed,
-            .reason = Reason::container,
+            .reason = reason,
             .severity = Severity::warning,
-            .text = std::move(description)};
+            .text = std::move(text)};
 }
 
 }  // namespace mcpvisor::platform

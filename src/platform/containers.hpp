@@ -10,6 +10,9 @@
 
 namespace mcpvisor::platform {
 
+/// The warning that something of a tree may be left.
+Event cleanup_failed(Reason reason, std::string text);
+
 /// The containers of one tree. They are no processes of ours, so they are known by a label that is
 /// the tree's alone, or by an id, and are stopped through the program that started them.
 class Containers {
@@ -43,6 +46,7 @@ public:
     /// Empty if none was left.
     std::string describe(Outcome outcome) const;
     static Event event(Outcome outcome, std::string description);
+    Event failure() const { return event(Outcome::failed, describe(Outcome::failed)); }
 
 private:
     Containers() = default;

@@ -1,11 +1,6 @@
 #include "mcpvisor/platform/file_events.hpp"
 
 namespace mcpvisor::platform {
-namespace {
-
-constexpr std::size_t longest_recording = 4096;
-
-}  // namespace
 
 FileEvents::Recording::Recording(FileEvents& file_events) : file_events_(&file_events) {
     file_events.recordings_.insert(this);
@@ -40,10 +35,6 @@ std::shared_ptr<const EventQueue> FileEvents::queue() {
     return queue_;
 }
 
-void FileEvents::subscribe(WatchId watch, Listener& listener) {
-    listeners_[watch].insert(&listener);
-}
-
 void FileEvents::unsubscribe(WatchId watch, Listener& listener) {
     auto& listeners = listeners_[watch];
     listeners.erase(&listener);
@@ -60,6 +51,7 @@ void FileEvents::catch_up() {
 }
 
 void FileEvents::dispatch(const FileEvent& event) {
+    constexpr std::size_t longest_recording = 4096;
     for (Recording* recording : recordings_) {
         recording->is_incomplete |= recording->events.size() >= longest_recording;
         if (!recording->is_incomplete) {

@@ -1,6 +1,5 @@
 #include "mcpvisor/platform/file_scan.hpp"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -114,9 +113,10 @@ bool FileScan::is_checkout(const std::string& folder) {
 }
 
 std::optional<Digest> FileScan::hash(const std::string& file) {
-    const io::Fd fd(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-    if (!fd && errno != EACCES) {
-        note_failure(file, io::last_error());
+    std::error_code error;
+    const io::Fd fd = io::open_to_read(file, error);
+    if (error && error != std::errc::permission_denied) {
+        note_failure(file, error);
     }
     struct stat status{};
     if (stat(file.c_str(), &status) != 0) {
@@ -203,7 +203,7 @@ void remove_cached_bytecode(const std::string& source, std::string_view cache_pr
     const auto prefix = std::string(path::stem(source)) + ".";
     for (const auto& name : io::list_folder(cache)) {
         if (name.starts_with(prefix) && name.ends_with(".pyc")) {
-            unlink(path::join(cache, name).c_str());
+            io::remove_file(path::join(cache, name));
         }
     }
 }

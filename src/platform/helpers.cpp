@@ -6,8 +6,6 @@
 
 #include "mcpvisor/command/debugger.hpp"
 #include "mcpvisor/command/options.hpp"
-#include "sockets.hpp"
-#include "system.hpp"
 #include "tree_record.hpp"
 
 namespace mcpvisor::platform {
@@ -100,7 +98,7 @@ bool Helpers::review(const Processes& tree, Instant now) {
            0;
 }
 
-Helpers::Processes Helpers::withhold(Processes& tree) const {
+Processes Helpers::withhold(Processes& tree) const {
     if (!are_any_spared()) {
         return {};
     }

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/platform/process.hpp"
@@ -21,8 +19,6 @@ namespace mcpvisor::platform {
 /// Another tree's spared helper is no outsider, or two could keep each other for ever.
 class Helpers {
 public:
-    using Processes = std::vector<ProcessInfo>;
-
     /// `record` is the tree's.
     explicit Helpers(std::string record) : record_(std::move(record)) {}
 

@@ -21,7 +21,6 @@
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
-#include "mcpvisor/platform/self.hpp"
 #include "striker.hpp"
 #include "system.hpp"
 #include "tree_record.hpp"
@@ -151,9 +150,7 @@ private:
         }
     }
 
-    Lineage::Processes survivors() const {
-        return lineage_->survivors(policy_).value_or(Lineage::Processes{});
-    }
+    Processes survivors() const { return lineage_->survivors(policy_).value_or(Processes{}); }
 
     void launch(const Command& command) {
         start(command);
@@ -265,7 +262,7 @@ private:
     }
 
     /// Less what has started since then, which may be some tool's.
-    Lineage::Processes members_as_of(Instant then) const {
+    Processes members_as_of(Instant then) const {
         auto members = lineage_->members(policy_);
         std::erase_if(members, [&](const ProcessInfo& process) {
             const Duration age = age_of(process);

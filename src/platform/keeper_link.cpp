@@ -60,8 +60,8 @@ void KeeperLink::let_keeper_go() {
     }
 }
 
-std::vector<ProcessInfo> KeeperLink::members() const {
-    return keeper_is_alive_ ? lineage_->members(brief_.policy) : std::vector<ProcessInfo>{};
+Processes KeeperLink::members() const {
+    return keeper_is_alive_ ? lineage_->members(brief_.policy) : Processes{};
 }
 
 std::optional<ProcessInfo> KeeperLink::server() const {
@@ -141,10 +141,8 @@ void KeeperLink::take(const keeper::Report& report) {
         released_.schedule();  // as we may be within a call from its output
         break;
     case Kind::cannot_signal:
-        observer_.on_event({.kind = Event::Kind::cleanup_failed,
-                            .reason = Reason::unkillable,
-                            .severity = Severity::warning,
-                            .text = fmt::format("can't end {}, which is another user's", process)});
+        observer_.on_event(cleanup_failed(
+            Reason::unkillable, fmt::format("can't end {}, which is another user's", process)));
         break;
     }
 }
@@ -161,11 +159,8 @@ void KeeperLink::keeper_exited(ProcessExit exit) {
         return;
     }
     scope_.guard([&] {
-        observer_.on_event(
-            {.kind = Event::Kind::cleanup_failed,
-             .reason = Reason::crashed,
-             .severity = Severity::warning,
-             .text = fmt::format("its keeper {}; ending what it left", exit.describe())});
+        observer_.on_event(cleanup_failed(
+            Reason::crashed, fmt::format("its keeper {}; ending what it left", exit.describe())));
     });
     handlers_.read_to_end();
     if (!std::exchange(has_exited_, true)) {
@@ -201,8 +196,7 @@ bool KeeperLink::hand_on_containers() {
     try {
         follow(keeper::start_for_containers(brief_), 0);
     } catch (const Error&) {
-        constexpr auto failed = Containers::Outcome::failed;
-        observer_.on_event(Containers::event(failed, containers->describe(failed)));
+        observer_.on_event(containers->failure());
         return false;
     }
     if (!has_successor_) {

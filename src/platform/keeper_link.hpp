@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "back_end.hpp"
 #include "lifeline.hpp"
@@ -36,7 +35,7 @@ public:
     void read_reports();
 
     /// Parents first, without those that would be spared.
-    std::vector<ProcessInfo> members() const;
+    Processes members() const;
     /// The launched process, while it lives.
     std::optional<ProcessInfo> server() const;
 

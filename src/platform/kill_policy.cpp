@@ -20,7 +20,7 @@ namespace {
 /// Programs that, once detached, serve others too.
 constexpr command::WordList shared_programs{"tmux screen SCREEN ssh-agent gpg-agent"};
 
-std::vector<pid_t> users_browsers(const KillPolicy& policy, const std::vector<ProcessInfo>& tree) {
+std::vector<pid_t> users_browsers(const KillPolicy& policy, const Processes& tree) {
     std::vector<command::Browser> browsers;
     for (const auto& process : tree) {
         auto arguments = arguments_of(process.pid);
@@ -47,12 +47,12 @@ bool spares(const KillPolicy& policy, const ProcessInfo& process, bool has_brows
                                       environment_of(process.pid));
 }
 
-std::vector<ProcessInfo> descend(const std::vector<pid_t>& roots, pid_t parent) {
+Processes descend(const std::vector<pid_t>& roots, pid_t parent) {
     std::deque<std::pair<pid_t, pid_t>> pending;
     for (const pid_t root : roots) {
         pending.emplace_back(root, parent);
     }
-    std::vector<ProcessInfo> found;
+    Processes found;
     for (; !pending.empty(); pending.pop_front()) {
         const auto [pid, listed_by] = pending.front();
         // With another parent, the pid has gone to a stranger since it was listed.
@@ -71,12 +71,11 @@ std::vector<ProcessInfo> descend(const std::vector<pid_t>& roots, pid_t parent) 
 }  // namespace
 
 KillPolicy::Division KillPolicy::divide(const std::vector<pid_t>& roots, pid_t parent,
-                                        const std::vector<ProcessInfo>& spared_before) const {
+                                        const Processes& spared_before) const {
     return divide(descend(roots, parent), spared_before);
 }
 
-KillPolicy::Division KillPolicy::divide(std::vector<ProcessInfo> tree,
-                                        const std::vector<ProcessInfo>& spared_before) const {
+KillPolicy::Division KillPolicy::divide(Processes tree, const Processes& spared_before) const {
     Division division{std::move(tree), {}};
     std::set<pid_t> safe;
     for (const auto& process : spared_before) {

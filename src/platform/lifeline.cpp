@@ -75,9 +75,4 @@ void Lifeline::report(Report::Kind kind, const ProcessInfo& process) {
     }
 }
 
-void Lifeline::release() {
-    report(Report::Kind::released);
-    socket_ = {};
-}
-
 }  // namespace mcpvisor::platform::keeper

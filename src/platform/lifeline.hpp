@@ -89,7 +89,11 @@ public:
     void report(Report::Kind kind, int value = 0, std::string_view text = {}) const;
     /// Only the first few are passed on.
     void report(Report::Kind kind, const ProcessInfo& process);
-    void release();
+
+    void release() {
+        report(Report::Kind::released);
+        socket_ = {};
+    }
 
 private:
     io::Fd socket_;

@@ -5,7 +5,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "mcpvisor/base/error.hpp"
@@ -14,7 +13,7 @@
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/platform/keeper.hpp"
-#include "mcpvisor/platform/process.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::platform {
 namespace {

@@ -8,10 +8,6 @@
 
 namespace mcpvisor::platform {
 
-/// Of linux/ or darwin/: the same for two processes only if each has the other's user, privileges,
-/// sandbox and view of the system, as far as those show.
-std::string confinement_of(pid_t pid);
-
 /// Where npm's script shell leaves the server's command for the keeper: a private file, since npm
 /// passes on no descriptor, and the command has secrets.
 class Mailbox {

@@ -1,10 +1,8 @@
 # What is here needs only POSIX. The system's folder and the back end's define the rest.
 sources += files(
     'child.cpp',
-    'container_search.cpp',
     'container_watch.cpp',
     'containers.cpp',
-    'engine.cpp',
     'file_events.cpp',
     'file_scan.cpp',
     'helpers.cpp',
@@ -15,25 +13,22 @@ sources += files(
     'mailbox.cpp',
     'process.cpp',
     'process_tree.cpp',
-    'reaper.cpp',
     'self.cpp',
     'service_manager.cpp',
-    'striker.cpp',
     'sweep.cpp',
     'tree_record.cpp',
 )
 system = host_machine.system()
-foreach part : ['confinement', 'process', 'process_table', 'sockets', 'system']
+foreach part : ['descriptors', 'process', 'system']
     sources += files(system / part + '.cpp')
 endforeach
 if system == 'linux'
     sources += files('linux/procfs.cpp')
 endif
 
-back_ends = {}
-foreach name : ['native', 'portable']
-    own = files(name / 'back_end.cpp', name / 'files.cpp', name / 'lineage.cpp')
-    back_ends += {name: sources + own}
-endforeach
+back_ends = {
+    'native': sources + files('native/back_end.cpp', 'native/files.cpp', 'native/lineage.cpp'),
+    'portable': sources + files('portable/back_end.cpp', 'portable/lineage.cpp'),
+}
 sources = back_ends[back_end]
 platform_headers = [headers, include_directories('.')]

@@ -8,7 +8,6 @@
 #include <csignal>
 
 #include "back_end.hpp"
-#include "mcpvisor/io/fd.hpp"
 #include "system.hpp"
 
 namespace mcpvisor::platform {

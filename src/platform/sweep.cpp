@@ -29,8 +29,8 @@ using Clock = std::chrono::steady_clock;
 constexpr Duration longest_wait = 3s;
 constexpr Duration poll_interval = 5ms;
 
-std::vector<ProcessInfo> find_leftovers(const std::string& record, const std::string& marker,
-                                        const KillPolicy& policy) {
+Processes find_leftovers(const std::string& record, const std::string& marker,
+                         const KillPolicy& policy) {
     std::map<pid_t, ProcessInfo> marked;
     for (const auto& process : recall_members(record)) {
         marked.emplace(process.pid, process);
@@ -51,7 +51,7 @@ std::vector<ProcessInfo> find_leftovers(const std::string& record, const std::st
             roots[process.parent].push_back(pid);
         }
     }
-    std::vector<ProcessInfo> leftovers;
+    Processes leftovers;
     for (const auto& [parent, children] : roots) {
         const auto beneath = policy.divide(children, parent).victims;
         leftovers.insert(leftovers.end(), beneath.begin(), beneath.end());
@@ -68,13 +68,6 @@ Helpers helpers_in_use(const std::string& record, const std::string& marker,
     return helpers;
 }
 
-Event cleanup_failed(std::string text) {
-    return {.kind = Event::Kind::cleanup_failed,
-            .reason = Reason::unkillable,
-            .severity = Severity::warning,
-            .text = std::move(text)};
-}
-
 /// By a new keeper, with a record of its own. Returns what it has to say within about a second.
 std::optional<Event> stop_containers(const Containers& containers,
                                      const std::string& runtime_folder) {
@@ -86,8 +79,7 @@ std::optional<Event> stop_containers(const Containers& containers,
                        {marker, record_path(runtime_folder, marker), {}, containers})
                        .lifeline;
     } catch (const Error&) {
-        constexpr auto failed = Containers::Outcome::failed;
-        return Containers::event(failed, containers.describe(failed));
+        return containers.failure();
     }
     keeper::give(keeper::Order::expect_no_successor, lifeline);
     const Instant deadline = Clock::now() + (2 * longest_wait);
@@ -113,8 +105,8 @@ void sweep_tree(const std::string& path, const std::string& marker, Instant keep
             return;
         }
         if (Clock::now() >= keepers_due) {
-            events.push_back(
-                cleanup_failed("a server of an earlier mcpvisor is still being ended"));
+            events.push_back(cleanup_failed(
+                Reason::unkillable, "a server of an earlier mcpvisor is still being ended"));
             return;
         }
         std::this_thread::sleep_for(poll_interval);
@@ -125,7 +117,7 @@ void sweep_tree(const std::string& path, const std::string& marker, Instant keep
     }
     const auto policy = KillPolicy::parse(*content);
     const Helpers helpers = helpers_in_use(path, marker, policy);
-    std::vector<ProcessInfo> spared;
+    Processes spared;
     const auto find_victims = [&] {
         auto found = find_leftovers(path, marker, policy);
         spared = helpers.withhold(found);
@@ -138,8 +130,8 @@ void sweep_tree(const std::string& path, const std::string& marker, Instant keep
     for (auto leftovers = find_victims();
          !leftovers.empty() || std::ranges::any_of(killed, is_dying); leftovers = find_victims()) {
         if (Clock::now() >= give_up_at) {
-            events.push_back(
-                cleanup_failed("a process left by an earlier mcpvisor outlives SIGKILL"));
+            events.push_back(cleanup_failed(
+                Reason::unkillable, "a process left by an earlier mcpvisor outlives SIGKILL"));
             return;
         }
         for (const auto& process : leftovers) {

@@ -34,6 +34,10 @@ int send_signal(const ProcessInfo& process, int signal);
 /// The same for two processes only if every pid means the same to both.
 std::string pid_space();
 
+/// The same for two processes only if each has the other's user, privileges, sandbox and view of
+/// the system, as far as those show.
+std::string confinement_of(pid_t pid);
+
 ProcessExit exit_from_wait_status(int status);
 
 Duration age_of(const ProcessInfo& process);
@@ -54,6 +58,28 @@ struct Stdio {
     bool operator==(const Stdio&) const = default;
 };
 Stdio stdio_of(pid_t pid);
+
+/// A TCP or Unix stream socket that listens, or whose peer is still there.
+struct Socket {
+    pid_t holder = 0;
+    /// Its own port or path. One that was accepted has its listener's.
+    std::string address{};
+    /// A connection's `end` is its peer's `far_end`. A listener has neither.
+    std::string end{};
+    std::string far_end{};
+
+    bool is_listening() const { return end.empty(); }
+};
+
+/// Those that these processes hold, as far as the system shows them.
+std::vector<Socket> sockets_of(const std::vector<pid_t>& holders);
+
+/// By its ports alone, as the two ends may spell one host differently.
+inline Socket tcp_socket(unsigned port, unsigned far_port, bool is_listening) {
+    const auto near = std::to_string(port);
+    const auto far = std::to_string(far_port);
+    return is_listening ? Socket{0, near} : Socket{0, near, near + ">" + far, far + ">" + near};
+}
 
 /// The first `length` bytes in a descendant's heap that begin with `prefix` and are wanted. Empty
 /// if there are none, or if the system hides them. The process is not disturbed.

@@ -40,7 +40,7 @@ bool remove_unless_held(const std::string& file) {
     if (flock(claim.get(), LOCK_EX | LOCK_NB) != 0) {
         return true;
     }
-    unlink(file.c_str());
+    io::remove_file(file);
     return false;
 }
 
@@ -54,7 +54,7 @@ std::string containers_path(const std::string& record) {
 }
 
 /// A line for each: its pid and its start.
-void write_processes(const std::string& file, const std::vector<ProcessInfo>& processes) {
+void write_processes(const std::string& file, const Processes& processes) {
     std::string text;
     for (const auto& process : processes) {
         text += fmt::format("{} {}\n", process.pid, process.started);
@@ -65,10 +65,10 @@ void write_processes(const std::string& file, const std::vector<ProcessInfo>& pr
 }
 
 /// Those that still run.
-std::vector<ProcessInfo> read_processes(const std::string& file) {
+Processes read_processes(const std::string& file) {
     const auto text = io::read_file(file, mib).value_or("");
-    const WallTime written(Duration(io::real_disk().modified(file).value_or(0)));
-    std::vector<ProcessInfo> processes;
+    const WallTime written = io::status_of(file).modified;
+    Processes processes;
     for (const auto line : split(text, "\n")) {
         auto process =
             inspect_process(parse_integer<pid_t>(line.substr(0, line.find(' '))).value_or(0));
@@ -109,7 +109,7 @@ Strings abandoned_markers(const std::string& runtime_folder) {
 }
 
 bool is_released(const std::string& record) {
-    return io::real_disk().kind(beside(record, released_prefix)) == Disk::Kind::file;
+    return io::status_of(beside(record, released_prefix)).kind == Disk::Kind::file;
 }
 
 std::string new_marker() {
@@ -128,21 +128,21 @@ std::string mailbox_path(const std::string& record) {
     return beside(record, "mailbox-");
 }
 
-void note_members(const std::string& record, const std::vector<ProcessInfo>& members) {
+void note_members(const std::string& record, const Processes& members) {
     write_processes(members_path(record), members);
 }
 
-std::vector<ProcessInfo> recall_members(const std::string& record) {
+Processes recall_members(const std::string& record) {
     return read_processes(members_path(record));
 }
 
-void note_released(const std::string& record, const std::vector<ProcessInfo>& spared) {
+void note_released(const std::string& record, const Processes& spared) {
     write_processes(beside(record, released_prefix), spared);
 }
 
-std::vector<ProcessInfo> recall_spared_beside(const std::string& record) {
+Processes recall_spared_beside(const std::string& record) {
     const std::string folder(record.empty() ? "" : path::parent(record));
-    std::vector<ProcessInfo> spared;
+    Processes spared;
     for (const auto& name : io::list_folder(folder)) {
         if (name.starts_with(released_prefix)) {
             std::ranges::move(read_processes(path::join(folder, name)), std::back_inserter(spared));
@@ -156,13 +156,13 @@ std::optional<Containers> recall_containers(const std::string& record) {
 }
 
 void forget_containers(const std::string& record) {
-    unlink(containers_path(record).c_str());
+    io::remove_file(containers_path(record));
 }
 
 void remove_record(const std::string& record) {
     for (const auto& file : {mailbox_path(record), members_path(record), containers_path(record),
                              beside(record, released_prefix), record}) {
-        unlink(file.c_str());
+        io::remove_file(file);
     }
 }
 

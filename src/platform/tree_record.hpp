@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "containers.hpp"
 #include "mcpvisor/io/fd.hpp"
@@ -26,15 +25,15 @@ std::string record_path(const std::string& runtime_folder, const std::string& ma
 std::string mailbox_path(const std::string& record);
 /// For a keeper whose tree wouldn't fall to anyone: leaves its members beside the record, for
 /// whoever has to finish the job.
-void note_members(const std::string& record, const std::vector<ProcessInfo>& members);
+void note_members(const std::string& record, const Processes& members);
 /// Those of them that still run.
-std::vector<ProcessInfo> recall_members(const std::string& record);
+Processes recall_members(const std::string& record);
 /// For a keeper that stays on after its server, and that nobody need wait for: says so beside the
 /// record, with the helpers that it has spared.
-void note_released(const std::string& record, const std::vector<ProcessInfo>& spared);
+void note_released(const std::string& record, const Processes& spared);
 bool is_released(const std::string& record);
 /// What the keepers of all records in that one's folder have spared so.
-std::vector<ProcessInfo> recall_spared_beside(const std::string& record);
+Processes recall_spared_beside(const std::string& record);
 /// What its keeper knew of them.
 std::optional<Containers> recall_containers(const std::string& record);
 void forget_containers(const std::string& record);

@@ -1,14 +1,22 @@
 #pragma once
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <random>
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include "mcpvisor/base/buffer.hpp"
 #include "mcpvisor/base/text.hpp"
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/loop.hpp"
 
 namespace mcpvisor::telemetry {
@@ -38,24 +46,126 @@ class Exporter : Pinned {
 public:
     /// `resource` is JSON. `on_trouble` is called once for each spell of failures.
     Exporter(io::Loop& loop, Sink sink, std::string resource,
-             std::function<void(std::string)> on_trouble);
-    ~Exporter();
+             std::function<void(std::string)> on_trouble)
+        : loop_(loop),
+          sink_(std::move(sink)),
+          resource_(std::move(resource)),
+          on_trouble_(std::move(on_trouble)),
+          next_(loop, [this] { send_next(); }),
+          retry_(loop, [this] { send(); }),
+          overflowed_(loop, [this] { note_trouble("they are not taken as fast as they come"); }) {}
+
+    ~Exporter() {
+        if (batch_) {
+            batch_->is_cancelled = true;
+        }
+    }
 
     /// `span` is JSON.
-    void add(std::string_view span);
+    void add(std::string_view span) {
+        if (queued_bytes_ > longest_span_queue) {
+            ++dropped_;
+            overflowed_.schedule();
+            return;
+        }
+        queued_bytes_ += queue_.emplace_back(span).size();
+        if (queued_bytes_ >= full_batch) {
+            send_next();
+        } else if (!next_.is_set()) {
+            next_.set_after(gathering_time);
+        }
+    }
+
     /// At exit: sends what is queued, and tries nothing twice. Returns whether all has been dealt
     /// with.
-    bool flush();
-    std::uint64_t unsent() const;
+    bool flush() {
+        if (!std::exchange(is_flushing_, true) && retry_.is_set()) {
+            retry_.set_after(0s);
+        }
+        send_next();
+        return !batch_;
+    }
+
+    std::uint64_t unsent() const { return queue_.size() + (batch_ ? batch_->spans : 0); }
     std::uint64_t dropped() const { return dropped_; }
 
 private:
-    struct Batch;
+    static constexpr Duration gathering_time = 1s;
+    static constexpr std::size_t full_batch = 128 * kib;
+    static constexpr std::size_t longest_span_queue = 2 * mib;
+    static constexpr unsigned most_tries = 5;
 
-    void note_trouble(std::string_view why);
-    void send_next();
-    void send();
-    void sent();
+    struct Batch {
+        std::string request;
+        std::uint64_t spans = 0;
+        unsigned tries = 0;
+        Attempt outcome;
+        std::atomic<bool> is_cancelled = false;
+    };
+
+    void note_trouble(std::string_view why) {
+        if (!std::exchange(is_failing_, true)) {
+            on_trouble_(fmt::format("dropping spans: {}", why));
+        }
+    }
+
+    void send_next() {
+        if (batch_ || queue_.empty()) {
+            return;
+        }
+        next_.set(never);
+        batch_ = std::make_shared<Batch>();
+        batch_->spans = queue_.size();
+        queued_bytes_ = 0;
+        // Written out, since each object around the spans would be one more copy of them all.
+        const auto head =
+            fmt::format(R"({{"resourceSpans":[{{"resource":{},"scopeSpans":[{{"scope":)"
+                        R"({{"name":"mcpvisor","version":"{}"}},"spans":[)",
+                        resource_, MCPVISOR_VERSION);
+        const auto spans = join(std::exchange(queue_, {}), ",");
+        batch_->request = concatenate(std::array<std::string_view, 3>{head, spans, "]}]}]}\n"});
+        send();
+    }
+
+    void send() {
+        ++batch_->tries;
+        io::Scope(loop_).offload(
+            [batch = batch_, sink = sink_] {
+                batch->outcome = sink(batch->request, batch->is_cancelled);
+            },
+            [this, batch = batch_] {
+                if (!batch->is_cancelled) {
+                    sent();
+                }
+            });
+    }
+
+    void sent() {
+        const Attempt outcome = batch_->outcome;
+        if (outcome.may_pass && batch_->tries < most_tries && !is_flushing_) {
+            // With jitter, or all the supervisors of a machine would come back at once.
+            const Duration backoff = Duration(500ms) * (1U << batch_->tries);
+            const Duration jitter = backoff / 500 * (std::random_device{}() % 250);
+            retry_.set_after(
+                std::min<Duration>(outcome.retry_after.value_or(backoff - jitter), 1min));
+            return;
+        }
+        const bool has_failed = !outcome.failure.empty();
+        dropped_ +=
+            has_failed ? std::min(outcome.rejected.value_or(batch_->spans), batch_->spans) : 0;
+        if (batch_->request.size() >= full_batch) {
+            loop_.trim_soon();  // a burst or a backlog has grown the heap
+        }
+        batch_.reset();
+        if (has_failed) {
+            note_trouble(outcome.failure);
+        } else if (queued_bytes_ < full_batch) {
+            is_failing_ = false;
+        }
+        if (queued_bytes_ >= full_batch || !next_.is_set()) {
+            send_next();
+        }
+    }
 
     io::Loop& loop_;
     Sink sink_;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <utility>
 
 #include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/base/path.hpp"

@@ -1,5 +1,4 @@
 sources += files(
-    'exporter.cpp',
     'log.cpp',
     'metrics.cpp',
     'sinks.cpp',

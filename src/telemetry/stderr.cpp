@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <utility>
 
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/units.hpp"

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "exporter.hpp"
 #include "mcpvisor/base/error.hpp"
-#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
-#include "sampler.hpp"
 
 namespace mcpvisor::telemetry {
 namespace {
@@ -83,6 +82,36 @@ bool is_callers_fault(int code) {
 
 }  // namespace
 
+/// Which traces are kept, by OTEL_TRACES_SAMPLER. An unknown value counts as none.
+class Sampler {
+public:
+    explicit Sampler(const Environment& environment) {
+        const auto name = lowercase(variable(environment, "OTEL_TRACES_SAMPLER"));
+        follows_parent_ = !includes({"always_on", "always_off", "traceidratio"}, name);
+        if (name.ends_with("always_off")) {
+            ratio_ = 0;
+        } else if (name.ends_with("traceidratio")) {
+            const auto given = variable(environment, "OTEL_TRACES_SAMPLER_ARG");
+            std::from_chars(given.begin(), given.end(), ratio_);
+            ratio_ = ratio_ >= 0 ? ratio_ : 1;
+        }
+    }
+
+    bool samples(const TraceContext& context, bool has_parent) const {
+        if (has_parent && follows_parent_) {
+            return context.is_sampled;
+        }
+        // W3C has the last 56 bits of a trace's id random.
+        constexpr std::uint64_t range = std::uint64_t{1} << 56U;
+        return ratio_ >= 1 ||
+               static_cast<double>(context.trace[1] % range) < ratio_ * static_cast<double>(range);
+    }
+
+private:
+    bool follows_parent_;
+    double ratio_ = 1;
+};
+
 Tracer::Tracer(io::Loop& loop, const Destinations& destinations, const Environment& environment,
                const std::function<void(std::string)>& on_trouble)
     : sampler_(std::make_unique<Sampler>(environment)) {
@@ -129,23 +158,19 @@ TraceContext Tracer::child_of(const std::optional<TraceContext>& parent) {
     return context;
 }
 
-void Tracer::open(routing::Notes& notes, const mcp::Message& message) {
+void Tracer::begin_from_server(routing::Notes& notes, const mcp::Message& message) {
     notes.began = std::chrono::system_clock::now();
     notes.trace =
         child_of(TraceContext::parse(json::unquote(json::member(message.meta, "traceparent"))));
 }
 
 std::string Tracer::begin(routing::Notes& notes, const mcp::Message& message) {
-    open(notes, message);
+    begin_from_server(notes, message);
     if (message.body.starts_with('[')) {
         return {};  // params by position have no place for it
     }
     return json::with(message.text, {"params", "_meta", "traceparent"},
                       json::quote(notes.trace.traceparent()));
-}
-
-void Tracer::begin_from_server(routing::Notes& notes, const mcp::Message& message) {
-    open(notes, message);
 }
 
 void Tracer::end(const routing::Request& request, Outcome outcome, const Setting& setting) {
@@ -162,7 +187,7 @@ void Tracer::end(const routing::Request& request, Outcome outcome, const Setting
               .name = subject.empty() ? method : method + " " + subject,
               .kind = request.is_from_server ? Kind::client : Kind::server,
               .start = notes.began,
-              .end = std::max<Time>(notes.began, std::chrono::system_clock::now()),
+              .end = std::max<WallTime>(notes.began, std::chrono::system_clock::now()),
               .has_failed = outcome.kind != Outcome::Kind::ok &&
                             (request.is_from_server || !is_callers_fault(outcome.code)),
               .link = notes.link};
@@ -240,7 +265,7 @@ void Tracer::follow(const Event& event) {
 }
 
 void Tracer::built(std::string_view server, Duration took, bool has_failed) {
-    const Time now = std::chrono::system_clock::now();
+    const WallTime now = std::chrono::system_clock::now();
     Span span{.context = child_of({}),
               .name = "build " + printable(server),
               .start = now - took,
@@ -258,9 +283,6 @@ void Tracer::emit(const Span& span) {
     if (!span.context.is_sampled) {
         return;
     }
-    const auto nanoseconds = [](Time time) {
-        return std::chrono::nanoseconds(time.time_since_epoch()).count();
-    };
     const auto ids = [](const TraceContext& context) {
         return fmt::format(R"("traceId":"{:016x}{:016x}","spanId":"{:016x}")", context.trace[0],
                            context.trace[1], context.span);
@@ -270,8 +292,8 @@ void Tracer::emit(const Span& span) {
         R"({{{}{},"name":{},"kind":{},"startTimeUnixNano":"{}","endTimeUnixNano":"{}",)"
         R"("attributes":[{}]{}{}}})",
         ids(span.context), parent == 0 ? "" : fmt::format(R"(,"parentSpanId":"{:016x}")", parent),
-        json::quote(span.name), static_cast<int>(span.kind), nanoseconds(span.start),
-        nanoseconds(span.end), span.attributes,
+        json::quote(span.name), static_cast<int>(span.kind), span.start.time_since_epoch() / 1ns,
+        span.end.time_since_epoch() / 1ns, span.attributes,
         span.link.span == 0 ? "" : fmt::format(R"(,"links":[{{{}}}])", ids(span.link)),
         span.has_failed ? R"(,"status":{"code":2})" : "");
     for (Exporter& exporter : exporters_) {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "mcpvisor/base/text.hpp"
-#include "mcpvisor/io/tcp.hpp"
 #include "mcpvisor/platform/peer_identity.hpp"
 #include "parser.hpp"
 
@@ -272,7 +271,7 @@ void Connection::on_drained() {
         enter(Phase::idle);
         on_data({});
     } else {
-        io::end_output(socket_);
+        stream_.finish_writing();
         enter(Phase::lingering);
         stream_.pause(false);
     }

@@ -1,5 +1,4 @@
 sources += files(
     'connection.cpp',
     'message.cpp',
-    'parser.cpp',
 )

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cctype>
 
 #include "mcpvisor/base/text.hpp"
 

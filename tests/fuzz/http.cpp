@@ -99,7 +99,7 @@ std::string response_to(std::string_view request) {
     EventEcho host(loop);
     const wire::Connection connection(loop, io::Fd(ends[1]), host);
     require(!io::write_all(client.get(), request), "the request fits the socket's buffer");
-    io::end_output(client.get());
+    shutdown(client.get(), SHUT_WR);
     loop.run();
     std::string response(2 * longest_body, '\0');
     response.resize(std::max<ssize_t>(recv(client.get(), response.data(), response.size(), 0), 0));

@@ -5,7 +5,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -76,7 +75,7 @@ private:
     std::map<std::string, std::unique_ptr<Conversation>, std::less<>> conversations_;
     std::map<std::uint64_t, std::unique_ptr<Call>> calls_;
     std::uint64_t last_call_ = 0;
-    std::optional<io::Listener> listener_;
+    io::Listener listener_;
     bool is_turning_away_ = false;
 };
 

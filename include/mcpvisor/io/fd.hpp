@@ -48,6 +48,7 @@ Pipe make_pipe();
 Pipe make_socket_pair(int type);
 /// One that never blocks. Leaves `errno` set on failure.
 Fd open_socket(int family, int type);
+std::size_t descriptor_limit();
 
 enum class Readiness : std::uint8_t { readable, writable };
 /// Blocks until the descriptor is ready, and returns false if `deadline` comes first.

@@ -47,8 +47,6 @@ public:
     /// What `now` last gave, for each of many messages that have come together.
     Instant recently() const { return clock_.last(); }
 
-    /// As `Scope::offload`.
-    void offload(Callback work, Callback done);
     /// Destroys an object once the callbacks that may be using it have returned.
     void dispose(std::shared_ptr<void> object) { graveyard_.push_back(std::move(object)); }
 

@@ -39,9 +39,9 @@ public:
     /// Uses stdin, stdout or stderr, without changing it for the other processes that have it.
     Stream(Scope scope, int standard_fd, Handlers handlers);
 
-    void write(Pieces pieces);
+    void write(Pieces pieces) { queue(pieces, {}); }
     void write(std::string_view text) { write({&text, 1}); }
-    void write_line(Pieces pieces);
+    void write_line(Pieces pieces) { queue(pieces, "\n"); }
     std::size_t queued() const { return queue_.size(); }
     /// Counts the bytes that the peer has taken, to tell a slow reader from a stalled one.
     std::uint64_t written() const { return written_; }

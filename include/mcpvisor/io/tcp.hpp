@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -43,10 +42,5 @@ private:
     std::function<void()> on_wait_;
     Fd socket_;
 };
-
-/// Tells the peer that nothing more will come, but goes on reading.
-void end_output(int socket);
-
-std::size_t descriptor_limit();
 
 }  // namespace mcpvisor::io

@@ -2,10 +2,10 @@
 
 #include <array>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <system_error>
+#include <utility>
 
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/pinned.hpp"
@@ -42,7 +42,7 @@ struct Inheritance {
 class Child : Pinned {
 public:
     Child(const Command& command, const Inheritance& inheritance);
-    ~Child();
+    ~Child() { kill(); }
 
     /// Why it couldn't be started. Then there is no process.
     std::error_code error() const { return error_; }
@@ -53,14 +53,12 @@ public:
     /// Kills it and its process group, and waits. If it had exited already, that exit is returned.
     ProcessExit kill();
     /// Leaves it to the caller to reap.
-    Pid release();
+    Pid release() { return std::exchange(pid_, 0); }
 
 private:
-    struct Handle;
-
     void start(const Command& command, const Inheritance& inheritance);
 
-    std::unique_ptr<Handle> handle_;  ///< null once its pid is no longer ours to signal
+    Pid pid_ = 0;  ///< 0 once it is no longer ours to signal
     std::error_code error_;
     ProcessExit exit_{.code = -1};
 };

@@ -96,7 +96,7 @@ public:
     /// For adding watches. It is opened on first use, and tried again if that failed.
     std::shared_ptr<const EventQueue> queue();
 
-    void subscribe(WatchId watch, Listener& listener);
+    void subscribe(WatchId watch, Listener& listener) { listeners_[watch].insert(&listener); }
     /// Removes the watch once nobody listens to it.
     void unsubscribe(WatchId watch, Listener& listener);
 

@@ -24,16 +24,15 @@ struct KillPolicy {
     bool has_escaped(const ProcessInfo& process) const { return process.group != group; }
 
     struct Division {
-        std::vector<ProcessInfo> victims;  ///< parents first; zombies are among them
-        std::vector<ProcessInfo> spared;
+        Processes victims;  ///< parents first; zombies are among them
+        Processes spared;
     };
 
     /// Sorts all that is at or beneath each root. A spared process keeps its children, and the
     /// orphans in a group or session that it leads. So does each of `spared_before` that lives.
     Division divide(const std::vector<Pid>& roots, Pid parent,
-                    const std::vector<ProcessInfo>& spared_before = {}) const;
-    Division divide(std::vector<ProcessInfo> tree,
-                    const std::vector<ProcessInfo>& spared_before = {}) const;
+                    const Processes& spared_before = {}) const;
+    Division divide(Processes tree, const Processes& spared_before = {}) const;
 
     std::string serialize() const;
     static KillPolicy parse(std::string_view text);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/text.hpp"
@@ -25,6 +26,7 @@ struct ProcessInfo {
     bool is_stopped = false;
     std::string name{};
 };
+using Processes = std::vector<ProcessInfo>;
 
 /// Throws unless the system shows processes, without which none can be supervised.
 void require_process_table();

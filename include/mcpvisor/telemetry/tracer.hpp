@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <list>
 #include <map>
@@ -58,8 +57,6 @@ public:
     std::uint64_t unsent() const;
 
 private:
-    using Time = WallTime;
-
     /// With OTLP's numbers.
     enum class Kind : std::uint8_t { internal = 1, server = 2, client = 3 };
 
@@ -67,8 +64,8 @@ private:
         TraceContext context;
         std::string name;
         Kind kind = Kind::internal;
-        Time start{};
-        Time end{};
+        WallTime start{};
+        WallTime end{};
         std::string attributes{};  ///< as JSON, with commas between
         bool has_failed = false;
         TraceContext link{};
@@ -81,7 +78,6 @@ private:
     };
 
     TraceContext child_of(const std::optional<TraceContext>& parent);
-    void open(routing::Notes& notes, const mcp::Message& message);
     void emit(const Span& span);
 
     std::unique_ptr<const Sampler> sampler_;

@@ -1,15 +1,18 @@
 #include "mcpvisor/platform/process.hpp"
 
+#include <fmt/core.h>
 #include <libproc.h>
 #include <mach/mach_time.h>
 #include <sys/proc.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/sysctl.h>
 #include <sys/syslimits.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstring>
 
 #include "mcpvisor/base/error.hpp"
@@ -173,6 +176,40 @@ std::string find_in_memory(pid_t /*pid*/, std::string_view /*prefix*/, std::size
 
 std::string pid_space() {
     return "0";
+}
+
+Duration age_of(const ProcessInfo& process) {
+    const auto now = std::chrono::system_clock::now().time_since_epoch();
+    return std::max<Duration>(now - std::chrono::microseconds(process.started), 0s);
+}
+
+bool is_ours(pid_t pid) {
+    proc_bsdshortinfo info{};
+    return proc_pidinfo(pid, PROC_PIDT_SHORTBSDINFO, 0, &info, sizeof info) > 0 &&
+           info.pbsi_uid == geteuid();
+}
+
+/// A file that was put in its place is younger than the process.
+bool is_program_replaced(pid_t pid) {
+    std::array<char, PROC_PIDPATHINFO_MAXSIZE> path{};
+    const auto process = inspect_process(pid);
+    struct stat file{};
+    const bool is_there =
+        proc_pidpath(pid, path.data(), path.size()) > 0 && stat(path.data(), &file) == 0;
+    return process && (!is_there || static_cast<std::uint64_t>(file.st_birthtimespec.tv_sec) >
+                                        process->started / 1'000'000);
+}
+
+/// An older build can't be told.
+ProgramAge compare_program(pid_t pid) {
+    return is_program_replaced(pid) ? ProgramAge::replaced : ProgramAge::current;
+}
+
+/// No public call shows another process's sandbox.
+std::string confinement_of(pid_t pid) {
+    proc_bsdshortinfo info{};
+    proc_pidinfo(pid, PROC_PIDT_SHORTBSDINFO, 0, &info, sizeof info);
+    return fmt::format("{} {}", info.pbsi_uid, info.pbsi_gid);
 }
 
 }  // namespace mcpvisor::platform

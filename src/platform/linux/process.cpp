@@ -2,11 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <ctime>
+
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/command/options.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/platform/file_scan.hpp"
+#include "mcpvisor/platform/self.hpp"
 #include "procfs.hpp"
 #include "system.hpp"
 
@@ -156,9 +162,56 @@ std::string find_in_memory(pid_t pid, std::string_view prefix, std::size_t lengt
 }
 
 std::string pid_space() {
-    struct stat status{};
-    stat("/proc/self/ns/pid", &status);
-    return std::to_string(status.st_ino);
+    return std::to_string(io::status_of("/proc/self/ns/pid").identity.number);
+}
+
+bool is_ours(pid_t pid) {
+    return io::status_of(procfs::path(pid, "environ")).is_ours;
+}
+
+Duration age_of(const ProcessInfo& process) {
+    timespec now{};
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    const std::chrono::milliseconds started(process.started * 1000 / sysconf(_SC_CLK_TCK));
+    return std::max<Duration>(std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec) - started,
+                              0s);
+}
+
+bool is_program_replaced(pid_t pid) {
+    return io::link_target(procfs::path(pid, "exe")).ends_with(" (deleted)");
+}
+
+ProgramAge compare_program(pid_t pid) {
+    using enum ProgramAge;
+    const auto program = procfs::path(pid, "exe");
+    const auto ours = io::status_of(own_program);
+    const auto theirs = io::status_of(program);
+    if (!ours || !theirs) {
+        return current;
+    }
+    if (is_program_replaced(pid)) {
+        return replaced;
+    }
+    FileScan file_scan(nullptr);  // a mere copy, as an extension may bundle, is as good as ours
+    const bool is_earlier =
+        theirs.modified < std::chrono::floor<std::chrono::seconds>(ours.modified);
+    return is_earlier && file_scan.hash(program) != file_scan.hash(own_program) ? older : current;
+}
+
+std::string confinement_of(pid_t pid) {
+    constexpr command::WordList inherited{
+        "Umask:* Uid:* Gid:* Groups:* Cap* NoNewPrivs:* Seccomp* Cpus_allowed:*"};
+    std::string text = procfs::read(pid, "cgroup") + procfs::read(pid, "attr/current") +
+                       procfs::read(pid, "oom_score_adj") +
+                       io::link_target(procfs::path(pid, "root"));
+    const auto status = procfs::read(pid, "status");
+    for (const auto line : split(status, "\n")) {
+        text += inherited.has(line) ? line : "";
+    }
+    for (const auto& kind : io::list_folder(procfs::path(pid, "ns"))) {
+        text += io::link_target(procfs::path(pid, "ns/" + kind));
+    }
+    return text;
 }
 
 }  // namespace mcpvisor::platform

@@ -11,7 +11,6 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <system_error>
 
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/files.hpp"

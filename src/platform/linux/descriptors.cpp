@@ -1,5 +1,3 @@
-#include "sockets.hpp"
-
 #include <linux/netlink.h>
 #include <linux/rtnetlink.h>
 #include <linux/sock_diag.h>
@@ -11,10 +9,12 @@
 #include <algorithm>
 #include <map>
 
+#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "procfs.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::platform {
 namespace {
@@ -97,6 +97,12 @@ void add_unix_sockets(SocketTable& table) {
     }
 }
 
+/// The mode of a descriptor's own link tells how the file is open.
+bool is_open_to_write(const std::string& link) {
+    const auto status = io::link_status_of(link);
+    return status && !status.is_read_only;
+}
+
 }  // namespace
 
 std::vector<Socket> sockets_of(const std::vector<pid_t>& holders) {
@@ -122,6 +128,27 @@ std::vector<Socket> sockets_of(const std::vector<pid_t>& holders) {
         }
     }
     return sockets;
+}
+
+void note_descriptors(pid_t pid, ListedProcess& process) {
+    const auto folder = procfs::path(pid, "fd");
+    for (const auto& number : io::list_folder(folder)) {
+        const auto link = path::join(folder, number);
+        auto target = io::link_target(link);
+        if (target == "anon_inode:inotify") {
+            const auto lines =
+                io::read_file(procfs::path(pid, "fdinfo/" + number), 256 * mib).value_or("");
+            ++process.inotify_instances;
+            process.inotify_watches += std::ranges::count_if(
+                split(lines, "\n"),
+                [](std::string_view line) { return line.starts_with("inotify"); });
+        } else if (target.starts_with("pipe:") && is_open_to_write(link)) {
+            process.written.insert(target);
+        }
+        if (number == "0") {
+            process.input = std::move(target);
+        }
+    }
 }
 
 }  // namespace mcpvisor::platform

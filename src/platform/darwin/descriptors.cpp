@@ -1,15 +1,29 @@
-#include "sockets.hpp"
-
 #include <arpa/inet.h>
+#include <fmt/core.h>
+#include <libproc.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <optional>
 
-#include "descriptors.hpp"
+#include "system.hpp"
 
 namespace mcpvisor::platform {
 namespace {
+
+std::vector<proc_fdinfo> descriptors_of(pid_t pid) {
+    const int room = std::max(proc_pidinfo(pid, PROC_PIDLISTFDS, 0, nullptr, 0), 0);
+    std::vector<proc_fdinfo> fds(room / sizeof(proc_fdinfo));
+    const int size = fds.empty() ? 0 : proc_pidinfo(pid, PROC_PIDLISTFDS, 0, fds.data(), room);
+    fds.resize(std::max(size, 0) / sizeof(proc_fdinfo));
+    return fds;
+}
+
+std::string pipe_name(std::uint64_t writing_end) {
+    return fmt::format("pipe:[{}]", writing_end);
+}
 
 std::optional<Socket> describe_socket(const socket_info& info) {
     const bool is_listening = (info.soi_options & SO_ACCEPTCONN) != 0;
@@ -51,6 +65,24 @@ std::vector<Socket> sockets_of(const std::vector<pid_t>& holders) {
         }
     }
     return sockets;
+}
+
+void note_descriptors(pid_t pid, ListedProcess& process) {
+    for (const auto [fd, type] : descriptors_of(pid)) {
+        if (type == PROX_FDTYPE_PIPE) {
+            pipe_fdinfo pipe{};
+            proc_pidfdinfo(pid, fd, PROC_PIDFDPIPEINFO, &pipe, sizeof pipe);
+            if (fd == STDIN_FILENO) {
+                process.input = pipe_name(pipe.pipeinfo.pipe_peerhandle);
+            } else if (pipe.pipeinfo.pipe_handle != 0) {  // each end has a handle of its own
+                process.written.insert(pipe_name(pipe.pipeinfo.pipe_handle));
+            }
+        } else if (fd == STDIN_FILENO) {
+            vnode_fdinfowithpath file{};
+            proc_pidfdinfo(pid, fd, PROC_PIDFDVNODEPATHINFO, &file, sizeof file);
+            process.input = type == PROX_FDTYPE_SOCKET ? "socket:[0]" : file.pvip.vip_path;
+        }
+    }
 }
 
 }  // namespace mcpvisor::platform
