@@ -8,8 +8,8 @@
 
 #include "adoption.hpp"
 #include "backups.hpp"
+#include "install.hpp"
 #include "listing.hpp"
-#include "mcpvisor/adopt/install.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
@@ -166,9 +166,7 @@ private:
 bool seek_consent(const std::list<FileChange>& files, const Choices& choices,
                   const Prompt& prompt) {
     const auto has_eager_server = [](const FileChange& file) {
-        return std::ranges::any_of(file.entries(), [](const ClientEntry& entry) {
-            return entry.is_adopted() && !entry.is_lazy;
-        });
+        return std::ranges::any_of(file.entries(), &ClientEntry::is_adopted_but_eager);
     };
     if (std::ranges::none_of(files, &FileChange::changes)) {
         return !prompt.is_dry_run;  // a copy that the files name may yet need updating

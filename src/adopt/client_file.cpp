@@ -43,8 +43,6 @@ void define(Launch& launch, Strings words, const config::Reader& reader) {
     definition.settings = config::parse_settings(unwrap(words, launch.fields.command, site));
     definition.command = words.front();
     definition.args.assign(words.begin() + 1, words.end());
-    launch.entry.is_lazy = definition.settings.lazy;
-    launch.entry.is_dev = definition.settings.dev;
 }
 
 void examine(Launch& launch, const config::FileContext& file) {

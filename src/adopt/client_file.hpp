@@ -14,8 +14,6 @@
 
 namespace mcpvisor::adopt {
 
-using document::Field;
-
 inline constexpr std::string_view how_to_insist = "--only adopts it anyway";
 
 /// How the client launches an entry.
@@ -33,14 +31,13 @@ struct ClientEntry {
     std::string name;
     std::string project{};  ///< the folder that it is for, if the file has entries for several
     EntryState state = EntryState::direct;
-    bool is_lazy = false;
-    bool is_dev = false;
     std::string reason{};  ///< why it was left as it is
     /// What the prefix supervises, as far as can be told from outside.
     config::Definition definition{};
     secrets::Redactor redactor{};
 
     bool is_adopted() const { return state == EntryState::run || state == EntryState::connect; }
+    bool is_adopted_but_eager() const { return is_adopted() && !definition.settings.lazy; }
     /// Its name, with its project if it has one.
     std::string title() const;
 };

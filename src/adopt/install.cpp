@@ -1,7 +1,8 @@
-#include "mcpvisor/adopt/install.hpp"
+#include "install.hpp"
 
 #include <fmt/core.h>
 
+#include "mcpvisor/adopt/adopt.hpp"
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"

@@ -75,8 +75,9 @@ std::string what_is_watched(const ClientEntry& entry) {
         if (!plan) {
             return "watching nothing";
         }
-        const auto hint =
-            entry.is_dev ? "" : "; if an agent is writing it, add --dev " + entry.name;
+        const auto hint = entry.definition.settings.dev
+                              ? ""
+                              : "; if an agent is writing it, add --dev " + entry.name;
         return entry.redactor.redact("watching " + plan->selection.describe()) + hint;
     } catch (const Error& error) {
         return entry.redactor.redact(error.what());
@@ -90,8 +91,9 @@ std::string remark_on(const ClientEntry& entry) {
     if (!entry.is_adopted()) {
         return "not supervised";
     }
+    const auto& settings = entry.definition.settings;
     return fmt::format("{}{}{}, {}", entry.state == EntryState::run ? "supervised" : "shared",
-                       entry.is_lazy ? ", lazy" : "", entry.is_dev ? ", dev" : "",
+                       settings.lazy ? ", lazy" : "", settings.dev ? ", dev" : "",
                        what_is_watched(entry));
 }
 
@@ -128,7 +130,7 @@ std::string list_client_configs(const config::Context& context, bool as_json) {
         return std::string(no_config_found);
     }
     const auto could_be_lazy = [](const ClientEntry& entry) {
-        return entry.state == EntryState::direct || (entry.is_adopted() && !entry.is_lazy);
+        return entry.state == EntryState::direct || entry.is_adopted_but_eager();
     };
     std::string text;
     bool has_work_for_all = false;

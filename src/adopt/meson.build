@@ -1,7 +1,6 @@
 sources += files(
     'adopt.cpp',
     'adoption.cpp',
-    'allowlists.cpp',
     'client_file.cpp',
     'diff.cpp',
     'editor.cpp',

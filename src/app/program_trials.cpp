@@ -39,9 +39,7 @@ std::string describe_failure(const platform::Captured& outcome) {
 
 /// Whether it is where `mcpvisor install` puts one.
 bool is_installed_copy(const std::string& file) {
-    const auto folder = path::parent(file);
-    return path::name(file) == config::our_name && path::name(folder) == "bin" &&
-           path::name(path::parent(folder)) == config::our_name;
+    return path::ends_with(file, "mcpvisor/bin/mcpvisor");
 }
 
 std::optional<ProgramFault> judge(const std::string& file, const platform::Captured& outcome) {

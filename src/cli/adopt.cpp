@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "command.hpp"
-#include "mcpvisor/adopt/install.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 

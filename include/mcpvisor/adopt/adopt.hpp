@@ -56,4 +56,8 @@ std::string list_client_configs(const config::Context& context, bool as_json);
 std::map<std::string, std::string> entry_states(const std::string& file,
                                                 const config::Context& context);
 
+/// Copies this binary to a path that lasts, unless the copy is current, and returns that path.
+/// Throws, and leaves the old copy, if the new one doesn't run.
+std::string install(const Environment& environment);
+
 }  // namespace mcpvisor::adopt

@@ -19,7 +19,7 @@ TEST_CASE_FIXTURE(AdoptionFixture, "a prefix in any spelling gets an option, and
         REQUIRE(adoption.entries.at(0).state == adopt::EntryState::run);
         request.options.lazy = true;
         CHECK(adopt(written) == with_options(options + R"(, "--lazy")"));
-        CHECK(adoption.entries.at(0).is_lazy);
+        CHECK(adoption.entries.at(0).definition.settings.lazy);
         CHECK(undo() == written);
     }
 }

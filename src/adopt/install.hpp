@@ -11,9 +11,6 @@ namespace mcpvisor::adopt {
 
 /// Whether the copy runs, and is this binary or a newer one. Throws if there is no home.
 bool has_current_copy(const Environment& environment);
-/// Makes the copy, unless it is current, and returns its path. Throws, and leaves the old copy, if
-/// the new one doesn't run.
-std::string install(const Environment& environment);
 
 /// The mcpvisor that a config names by its path: this binary if that will last, or else its copy.
 struct OwnProgram {
