@@ -426,8 +426,8 @@ up on the server or doesn't know the new entry.
 
 *status* shows every server that mcpvisor supervises for you, whichever client
 started it. WORKSPACE is the folder in which the client started it. An ID is the
-pid of the mcpvisor that runs the server, and a serial number. *mcpvisor status
---watch* keeps such a table on the screen until you press q.
+pid of the mcpvisor that runs the server, and a serial number.
+*mcpvisor status --watch* keeps such a table on the screen until you press q.
 
 ```
 $ mcpvisor status
