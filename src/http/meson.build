@@ -1,6 +1,5 @@
 sources += files(
     'access.cpp',
-    'conversation.cpp',
     'front.cpp',
     'mirror.cpp',
     'port.cpp',

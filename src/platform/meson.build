@@ -7,7 +7,6 @@ sources += files(
     'file_scan.cpp',
     'helpers.cpp',
     'keeper.cpp',
-    'keeper_link.cpp',
     'kill_policy.cpp',
     'lifeline.cpp',
     'mailbox.cpp',

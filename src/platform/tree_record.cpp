@@ -18,6 +18,8 @@ namespace mcpvisor::platform {
 namespace {
 
 constexpr std::string_view record_prefix = "tree-";
+constexpr std::string_view members_prefix = "members-";
+constexpr std::string_view containers_prefix = "containers-";
 constexpr std::string_view released_prefix = "released-";
 
 std::string beside(const std::string& record, std::string_view prefix) {
@@ -42,15 +44,6 @@ bool remove_unless_held(const std::string& file) {
     }
     io::remove_file(file);
     return false;
-}
-
-std::string members_path(const std::string& record) {
-    return beside(record, "members-");
-}
-
-/// Its tree's `Containers`, if it has any.
-std::string containers_path(const std::string& record) {
-    return beside(record, "containers-");
 }
 
 /// A line for each: its pid and its start.
@@ -129,11 +122,11 @@ std::string mailbox_path(const std::string& record) {
 }
 
 void note_members(const std::string& record, const Processes& members) {
-    write_processes(members_path(record), members);
+    write_processes(beside(record, members_prefix), members);
 }
 
 Processes recall_members(const std::string& record) {
-    return read_processes(members_path(record));
+    return read_processes(beside(record, members_prefix));
 }
 
 void note_released(const std::string& record, const Processes& spared) {
@@ -152,16 +145,17 @@ Processes recall_spared_beside(const std::string& record) {
 }
 
 std::optional<Containers> recall_containers(const std::string& record) {
-    return Containers::parse(io::read_file(containers_path(record), mib).value_or(""));
+    return Containers::parse(io::read_file(beside(record, containers_prefix), mib).value_or(""));
 }
 
 void forget_containers(const std::string& record) {
-    io::remove_file(containers_path(record));
+    io::remove_file(beside(record, containers_prefix));
 }
 
 void remove_record(const std::string& record) {
-    for (const auto& file : {mailbox_path(record), members_path(record), containers_path(record),
-                             beside(record, released_prefix), record}) {
+    for (const auto& file :
+         {mailbox_path(record), beside(record, members_prefix), beside(record, containers_prefix),
+          beside(record, released_prefix), record}) {
         io::remove_file(file);
     }
 }
@@ -180,7 +174,7 @@ void TreeRecord::write(const KillPolicy& policy) const {
 
 void TreeRecord::write(const Containers& containers) const {
     if (file_) {
-        io::replace_private_file(containers_path(path_), containers.serialize());
+        io::replace_private_file(beside(path_, containers_prefix), containers.serialize());
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/draft.hpp"
@@ -100,6 +101,19 @@ TEST_CASE_FIXTURE(ScratchFile, "a scratch folder takes its content along, and fo
     }
     CHECK(content() == "stays");
     CHECK(count() == 1);
+}
+
+TEST_CASE_FIXTURE(ScratchFile, "a file from a far future is not taken for an old one") {
+    REQUIRE(!io::write_users_file(file, ""));
+    const utimbuf in_the_year_2400{13'569'465'600, 13'569'465'600};
+    REQUIRE(utime(file.c_str(), &in_the_year_2400) == 0);
+    CHECK(io::status_of(file).modified > std::chrono::system_clock::now());
+}
+
+TEST_CASE_FIXTURE(ScratchFile, "a file that can't be opened gives the number of no descriptor") {
+    std::error_code error;
+    CHECK(io::open_to_read(file, error).get() == io::Fd().get());
+    CHECK(error == std::errc::no_such_file_or_directory);
 }
 
 TEST_CASE_FIXTURE(ScratchFile, "a user's file is locked until its descriptor is closed") {
