@@ -1,4 +1,3 @@
-#include <memory>
 #include <utility>
 
 #include "hub.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <exception>
-#include <utility>
 
 #include "command.hpp"
 #include "mcpvisor/app/processes.hpp"

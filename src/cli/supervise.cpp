@@ -9,7 +9,6 @@
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/io/lock.hpp"
 #include "mcpvisor/platform/process.hpp"
 
 // run, connect, serve and rpc: the commands that stay, as one of `app`'s processes.

@@ -104,8 +104,7 @@ private:
     void send(std::string_view line) override { session_.receive({line}); }
 
     std::string receive() override {
-        terminal_.wait_until(
-            [&] { return !inbox_.empty() || !session_.is_open() || status_ != ExitStatus::done; });
+        terminal_.wait_until([&] { return !inbox_.empty() || !goes_on(); });
         if (inbox_.empty()) {
             throw Terminal::Interrupted();
         }
@@ -133,9 +132,10 @@ private:
         return interview(question, {[this](std::string_view text) { terminal_.print(text); }, ask});
     }
 
+    bool goes_on() const { return session_.is_open() && status_ == ExitStatus::done; }
+
     void converse() {
         using Kind = io::LineEditor::Reading::Kind;
-        const auto goes_on = [&] { return session_.is_open() && status_ == ExitStatus::done; };
         bool was_warned = false;
         try {
             slow_start_.set_after(3s);
@@ -168,7 +168,7 @@ private:
         while (!inbox_.empty()) {
             client_.take(receive());
         }
-        if (!session_.is_open() || status_ != ExitStatus::done || client_.responder().is_moot()) {
+        if (!goes_on() || client_.responder().is_moot()) {
             throw Terminal::Interrupted();
         }
         if (choices_) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <exception>
+#include <optional>
 #include <utility>
 
 #include "mcpvisor/daemon/config_files.hpp"
@@ -14,9 +16,9 @@ DaemonCall::DaemonCall(Client& client, Order order, io::Callback done)
     : client_(client),
       order_(std::move(order)),
       give_up_at_(client.scope().now() + Runtime::longest_change_over),
-      next_try_(client.scope(), [this] { greet(); }),
+      next_try_(client.scope(), [this] { ask(false); }),
       done_(client.scope(), std::move(done)) {
-    greet();
+    ask(false);
 }
 
 const Answer& DaemonCall::answer() const {
@@ -24,30 +26,27 @@ const Answer& DaemonCall::answer() const {
     return outcome_;
 }
 
-void DaemonCall::greet() {
-    if (order_.settings) {
-        ask("hello", "{}", &DaemonCall::on_hello);
-    } else {
-        ask(order_.method, order_.params, &DaemonCall::on_result);
-    }
-}
-
-void DaemonCall::ask(const std::string& method, const std::string& params,
-                     void (DaemonCall::*next)(const Answer&)) {
-    const auto then = [this, next](const Answers& answers) {
+void DaemonCall::ask(bool has_greeted) {
+    const auto then = [this, has_greeted](const Answers& answers) {
         const Answer& answer = answers.front();
         try {
             if (answer.is_worth_retrying()) {
                 try_again(answer);
+            } else if (!has_greeted) {
+                require_settings(answer.result());
+                ask(true);
             } else {
-                (this->*next)(answer);
+                outcome_ = answer;
+                done_.schedule();
             }
         } catch (const Error&) {
             outcome_.failure = std::current_exception();
             done_.schedule();
         }
     };
-    client_.send({method, {{client_.runtime().daemon_socket(), params}}, order_.timeout}, then);
+    const auto order = has_greeted ? order_ : Order{"hello"};
+    client_.send(
+        {order.method, {{client_.runtime().daemon_socket(), order.params}}, order_.timeout}, then);
 }
 
 /// There is no daemon, or it was just leaving, or it has yet to take the callers before us.
@@ -67,8 +66,8 @@ void DaemonCall::try_again(const Answer& answer) {
     next_try_.set_after(poll_interval);
 }
 
-void DaemonCall::on_hello(const Answer& hello) {
-    const auto known = Fields(hello.result()).texts("settings");
+void DaemonCall::require_settings(std::string_view hello) const {
+    const auto known = Fields(hello).texts("settings");
     std::optional<Strings> written;
     for (const config::Key& key : config::keys()) {
         if (!includes(known, key.name) &&
@@ -78,12 +77,6 @@ void DaemonCall::on_hello(const Answer& hello) {
                 "after mcpvisor shutdown, the next one will");
         }
     }
-    ask(order_.method, order_.params, &DaemonCall::on_result);
-}
-
-void DaemonCall::on_result(const Answer& answer) {
-    outcome_ = answer;
-    done_.schedule();
 }
 
 Answer call_daemon(Client& client, DaemonCall::Order order) {

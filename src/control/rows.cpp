@@ -1,7 +1,5 @@
 #include "rows.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <exception>
 #include <functional>
-#include <optional>
 #include <string>
 
 #include "mcpvisor/config/load.hpp"
@@ -21,7 +19,7 @@ public:
         Duration timeout = 15s;
         /// The names of the settings that are written for its server. A daemon that lacks one
         /// won't do. They are asked for only if it lacks any of ours.
-        std::function<Strings()> settings{};
+        std::function<Strings()> settings = [] { return Strings{}; };
     };
 
     /// `done` is called from a task. Until then, destroy this only along with its client.
@@ -31,12 +29,10 @@ public:
     const Answer& answer() const;
 
 private:
-    void greet();
-    void ask(const std::string& method, const std::string& params,
-             void (DaemonCall::*next)(const Answer&));
+    /// Each try begins with `hello`.
+    void ask(bool has_greeted);
     void try_again(const Answer& answer);
-    void on_hello(const Answer& hello);
-    void on_result(const Answer& answer);
+    void require_settings(std::string_view hello) const;
 
     Client& client_;
     Order order_;
