@@ -1,15 +1,14 @@
 #include "mcpvisor/base/text.hpp"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
+#include <bit>
+#include <cctype>
 
 namespace mcpvisor {
 namespace {
-
-bool is_continuation(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
-}
 
 /// The length of the character that opens `text`; 0 if it is malformed or a control.
 std::size_t visible_character(std::string_view text) {
@@ -17,28 +16,14 @@ std::size_t visible_character(std::string_view text) {
     if (lead < 0x80) {
         return (lead >= ' ' && lead != 0x7F) || lead == '\t' ? 1 : 0;
     }
-    std::size_t length = 2;
-    char32_t least = 0xA0;  // below it are the C1 controls
-    if (lead >= 0xF0) {
-        length = 4;
-        least = 0x10000;
-    } else if (lead >= 0xE0) {
-        length = 3;
-        least = 0x800;
-    }
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) {
+    const auto bytes = text.substr(0, static_cast<std::size_t>(std::countl_one(lead)));
+    if (!utf8::is_valid(bytes.begin(), bytes.end())) {
         return 0;
     }
-    char32_t code = lead & (0x7FU >> length);
-    for (const char byte : text.substr(1, length - 1)) {
-        if (!is_continuation(byte)) {
-            return 0;
-        }
-        code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-    }
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    const auto code = utf8::unchecked::peek_next(bytes.begin());
+    const bool is_control = code < 0xA0;
     const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    return code >= least && code <= 0x10FFFF && !surrogate && !reorders ? length : 0;
+    return is_control || reorders ? 0 : bytes.size();
 }
 
 /// The length of the colour code that opens `text`, or 0.
@@ -60,6 +45,10 @@ std::vector<std::uint64_t> numbers_of(std::string_view text) {
         start = text.find_first_of(digits, end);
     }
     return numbers;
+}
+
+bool is_continuation(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
 }
 
 }  // namespace

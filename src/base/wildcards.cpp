@@ -15,29 +15,21 @@ bool is_between(char byte, char low, char high) {
     return code(low) <= code(byte) && code(byte) <= code(high);
 }
 
-/// The class that opens `text`, as `[:digit:]` does, and its ranges as pairs of their ends.
-const std::pair<std::string_view, std::string_view>* class_at(std::string_view text) {
-    static constexpr auto classes = std::to_array<std::pair<std::string_view, std::string_view>>({
-        {"[:alnum:]", "09AZaz"},
-        {"[:alpha:]", "AZaz"},
-        {"[:blank:]", "\t\t  "},
-        {"[:cntrl:]", "\x01\x1f\x7f\x7f"},
-        {"[:digit:]", "09"},
-        {"[:graph:]", "!~"},
-        {"[:lower:]", "az"},
-        {"[:print:]", " ~"},
-        {"[:punct:]", "!/:@[`{~"},
-        {"[:space:]", "\t\r  "},
-        {"[:upper:]", "AZ"},
-        {"[:xdigit:]", "09AFaf"},
-    });
-    for (const auto& known : classes) {
-        if (text.starts_with(known.first)) {
-            return &known;
-        }
-    }
-    return nullptr;
-}
+/// Each with its ranges, as pairs of their ends.
+constexpr auto classes = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"[:alnum:]", "09AZaz"},
+    {"[:alpha:]", "AZaz"},
+    {"[:blank:]", "\t\t  "},
+    {"[:cntrl:]", "\x01\x1f\x7f\x7f"},
+    {"[:digit:]", "09"},
+    {"[:graph:]", "!~"},
+    {"[:lower:]", "az"},
+    {"[:print:]", " ~"},
+    {"[:punct:]", "!/:@[`{~"},
+    {"[:space:]", "\t\r  "},
+    {"[:upper:]", "AZ"},
+    {"[:xdigit:]", "09AFaf"},
+});
 
 /// Takes one character of a set off `rest`: plain, escaped, or as `[.x.]` or `[=x=]`.
 char take_member(std::string_view& rest) {
@@ -60,7 +52,8 @@ std::optional<bool> take_set(std::string_view& pattern, char byte) {
             pattern = rest.substr(1);
             return holds != is_negated;
         }
-        if (const auto* found = rest.front() == '[' ? class_at(rest) : nullptr) {
+        const auto opens_rest = [&](const auto& known) { return rest.starts_with(known.first); };
+        if (const auto* found = std::ranges::find_if(classes, opens_rest); found != classes.end()) {
             const auto [name, ends] = *found;
             for (std::size_t at = 0; at < ends.size(); at += 2) {
                 holds = holds || is_between(byte, ends[at], ends[at + 1]);
@@ -114,6 +107,12 @@ bool matches_wildcards(std::string_view pattern, std::string_view text) {
         }
     }
     return pattern.find_first_not_of('*') == std::string_view::npos;
+}
+
+std::size_t set_length(std::string_view pattern) {
+    auto rest = pattern;
+    take_set(rest, '\0');
+    return pattern.size() - rest.size();
 }
 
 void walk_wildcards(const std::string& folder, std::string_view pattern, const Disk& disk,

@@ -15,17 +15,13 @@ using Follow = Target(const Command&, const Options&);
 
 // launchers.cpp
 Follow follow_script, follow_wrapped, follow_past_operand, follow_env, follow_shell, follow_conda,
-    follow_container;
+    follow_container, follow_go, follow_cargo, follow_watcher, follow_nodemon;
 // javascript.cpp
 Follow follow_javascript, follow_runtime, follow_node_package, follow_package_script;
 // python.cpp
 Follow follow_python, follow_sdk, follow_project_run, follow_python_package, follow_uv;
 // tasks.cpp
 Follow follow_task_runner, follow_recipe;
-// toolchains.cpp
-Follow follow_go, follow_cargo;
-// watchers.cpp
-Follow follow_watcher, follow_nodemon;
 
 /// What a shell's `script` leaves running. `arguments` are `$1` and on, and `name` is `$0`.
 Target follow_shell_script(const Command& command, std::string_view script, Words arguments = {},
@@ -34,6 +30,10 @@ Target follow_shell_script(const Command& command, std::string_view script, Word
 std::optional<Target> follow_task(const Command& command, const std::string& name, Words arguments);
 /// What looks like a command among the arguments of a program that we know too little of.
 std::vector<Target> guess_wrapped(const Command& command);
+
+/// The folder of the package with that name or path, in the workspace around `folder`; or empty.
+std::string find_member(const std::string& folder, std::string_view name,
+                        const ProjectFiles& files);
 
 /// The target for a script that is known to be at `file`.
 Target script_at(const std::string& file, const Language* fallback, const ProjectFiles& files);

@@ -5,7 +5,7 @@
 #include "follow.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
-#include "mcpvisor/command/manifest.hpp"
+#include "mcpvisor/command/project_files.hpp"
 #include "mcpvisor/command/tool.hpp"
 
 namespace mcpvisor::command {

@@ -1,7 +1,6 @@
 #include "follow.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/command/manifest.hpp"
-#include "mcpvisor/command/workspace.hpp"
+#include "mcpvisor/command/project_files.hpp"
 
 namespace mcpvisor::command {
 namespace {
@@ -48,9 +47,7 @@ Target package_program(const std::string& folder, std::string_view name,
 /// A tool, or a program of this project or its links. Nothing if it would have to be fetched.
 std::optional<Target> follow_local(const Command& command, const std::string& name,
                                    Words arguments) {
-    auto inner = command.then(arguments);
-    inner.words.insert(inner.words.begin(), name == "dotenv-cli" ? "dotenv" : name);
-    inner.provided = true;
+    auto inner = command.then_provided(name == "dotenv-cli" ? "dotenv" : name, arguments);
     if (!path::has_folder(name) && find_tool(inner.words.front()) != nullptr) {
         return follow(inner);
     }

@@ -2,8 +2,43 @@
 
 #include "follow.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/command/lexer.hpp"
+#include "mcpvisor/command/project_files.hpp"
 
 namespace mcpvisor::command {
+namespace {
+
+/// The folder of a Go package that is given by its path on disk or within the current module.
+std::string go_package_folder(const std::string& package, const Command& command) {
+    if (package.starts_with('.') || path::is_absolute(package)) {
+        return command.locate(package);
+    }
+    const auto root = command.files.nearest_with("go.mod", command.cwd);
+    const auto module = root.empty() ? "" : go_module(root, command.files);
+    if (module.empty() || contains(package, "@") || !path::is_within(package, module)) {
+        return {};
+    }
+    return command.files.locate(root, path::relative(package, module));
+}
+
+/// The watcher runs the shell's `line`, if there is one, followed by `arguments`.
+Target behind_watcher(const Command& command, const std::string& line, Words arguments) {
+    auto inside = command;
+    inside.provided = true;
+    auto target = follow_shell_script(inside, line + R"( "$@")", arguments);
+    const auto tokens = lex_shell(line).tokens;
+    auto plain = texts_of(tokens);
+    plain.insert(plain.end(), arguments.begin(), arguments.end());
+    if (std::ranges::any_of(tokens, &Token::is_operator)) {
+        plain = {"sh", "-c", line};
+    }
+    const std::string name(path::name(command.words[0]));
+    const bool has_verb = name == "cargo" || name == "dotnet";
+    target.warnings.push_back({Warning::Kind::watcher, has_verb ? name + " watch" : name, plain});
+    return target;
+}
+
+}  // namespace
 
 Target follow_script(const Command& command, const Options& options) {
     return script_named(options.operand(), command, options.arguments());
@@ -84,6 +119,84 @@ Target follow_container(const Command& command, const Options& options) {
     constexpr char registry_end = '/';  // a colon before it is a port's
     const auto image = options.operand();
     return {.package = image.substr(0, image.find_first_of(":@", image.rfind(registry_end) + 1))};
+}
+
+// Go and Cargo compile a whole project as they start, so its root matters more than any one file.
+Target follow_go(const Command& command, const Options& options) {
+    if (options.operands.empty()) {
+        return {};
+    }
+    const auto& word = options.operands[0];
+    Target target;
+    if (word.ends_with(".go")) {
+        target = script_named(word, command);
+    } else if (const auto folder = go_package_folder(word, command);
+               !folder.empty() && command.files.is_folder(folder)) {
+        target = {.root = folder, .language = &languages::go};
+    } else if (!command.doubtful) {
+        return {.package = word.substr(0, word.find('@'))};
+    }
+    if (const auto module = command.files.nearest_with("go.mod", target.root); !module.empty()) {
+        target.root = module;
+    }
+    return target;
+}
+
+Target follow_cargo(const Command& command, const Options& options) {
+    const auto start = command.locate(options.value({"--manifest-path"}));
+    return {.root = command.files.nearest_with("Cargo.toml", start), .language = &languages::rust};
+}
+
+/// A program that restarts the server itself. What it runs is also the command to use instead.
+Target follow_watcher(const Command& command, const Options& options) {
+    const auto name = path::name(command.words[0]);
+    const auto operand = options.operand();
+    if (name == "node-dev" || name == "ts-node-dev" || name == "tsnd") {
+        return behind_watcher(command, name == "node-dev" ? "node" : "ts-node", options.operands);
+    }
+    if (name == "air" || name == "dotnet") {
+        return behind_watcher(command, name == "air" ? "go run ." : "dotnet run", {});
+    }
+    if (name == "cargo" && options.has({"-x --exec"})) {
+        return behind_watcher(command, "cargo " + options.value({"-x --exec"}), {});
+    }
+    if (name == "tsc-watch") {
+        return options.has({"--onSuccess"})
+                   ? behind_watcher(command, "tsc && " + options.value({"--onSuccess"}), {})
+                   : Target{};
+    }
+    if (name == "watchfiles" && !contains(operand, " ") && !path::has_folder(operand) &&
+        language_of(operand) == nullptr) {
+        const auto module = operand.substr(0, operand.rfind('.'));  // of a function
+        return behind_watcher(command, "python -m", Strings{module});
+    }
+    // The operands of watchfiles after its line are paths to watch.
+    const bool is_line = name == "watchfiles" || contains(operand, " ");
+    return is_line ? behind_watcher(command, operand, {})
+                   : behind_watcher(command, "", options.operands);
+}
+
+Target follow_nodemon(const Command& command, const Options& options) {
+    // It takes its own options after the script too.
+    const auto script = options.operand();
+    const auto later = options.after_operand(find_tool("nodemon")->syntax);
+    auto line = (later.has({"-x --exec"}) ? later : options).value({"-x --exec"});
+    for (const auto& configured :
+         {manifest_text(command.cwd,
+                        options.has({"--config"}) ? options.value({"--config"}) : "nodemon.json",
+                        "exec", command.files),
+          manifest_text(command.cwd, "package.json", "nodemonConfig.exec", command.files)}) {
+        line = line.empty() ? configured : line;
+    }
+    Strings arguments(later.operands.begin(), later.operands.end());
+    if (!script.empty() || line.empty()) {
+        arguments.insert(arguments.begin(), script.empty() ? "." : script);
+    }
+    if (line.empty()) {
+        line = script.ends_with(".ts") ? "ts-node" : "node";
+        line = script.ends_with(".py") ? "python" : line;
+    }
+    return behind_watcher(command, line, arguments);
 }
 
 }  // namespace mcpvisor::command

@@ -1,8 +1,7 @@
 #include "mcpvisor/command/lexer.hpp"
 
 #include <algorithm>
-
-#include "mcpvisor/base/text.hpp"
+#include <iterator>
 
 namespace mcpvisor::command {
 namespace {
@@ -61,6 +60,12 @@ std::size_t read_shell_special(std::string_view rest, char quote, std::string& w
 }
 
 }  // namespace
+
+Strings texts_of(std::span<const Token> tokens) {
+    Strings texts;
+    std::ranges::transform(tokens, std::back_inserter(texts), &Token::text);
+    return texts;
+}
 
 Line lex(std::string_view text, const Grammar& grammar) {
     Line line;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "mcpvisor/command/language.hpp"
+#include "mcpvisor/command/target.hpp"
 
 namespace mcpvisor::command {
 namespace {

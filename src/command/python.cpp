@@ -1,9 +1,6 @@
-#include <algorithm>
-
 #include "follow.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/command/manifest.hpp"
-#include "mcpvisor/command/workspace.hpp"
+#include "mcpvisor/command/project_files.hpp"
 
 namespace mcpvisor::command {
 namespace {
@@ -53,10 +50,7 @@ Target follow_module(const Command& command, const Options& options) {
         return target;
     }
     if (find_tool(module)) {
-        auto inner = command.then(options.operands);
-        inner.words.insert(inner.words.begin(), module);
-        inner.provided = true;
-        return follow(inner);
+        return follow(command.then_provided(module, options.operands));
     }
     return {.package = module.substr(0, module.find('.'))};
 }

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <utility>
 
 #include "follow.hpp"
-#include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 
 namespace mcpvisor::command {
@@ -95,10 +93,7 @@ std::string tool_installed_at(std::string_view file) {
 std::vector<Target> look_into(const Target& script, const Command& command, Words arguments) {
     const auto tool = tool_installed_at(script.entry);
     if (!tool.empty() && command.files.is_installed(script.entry)) {
-        auto inner = command.then(arguments);
-        inner.words.insert(inner.words.begin(), tool);
-        inner.provided = true;
-        return {follow(inner)};
+        return {follow(command.then_provided(tool, arguments))};
     }
     if (script.language != &languages::shell) {
         return {};
@@ -156,6 +151,13 @@ Command Command::then(Words inner) const {
     auto next = *this;
     next.words.assign(inner.begin(), inner.end());
     ++next.depth;
+    return next;
+}
+
+Command Command::then_provided(const std::string& program, Words arguments) const {
+    auto next = then(arguments);
+    next.words.insert(next.words.begin(), program);
+    next.provided = true;
     return next;
 }
 

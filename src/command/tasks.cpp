@@ -3,7 +3,7 @@
 
 #include "follow.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/command/manifest.hpp"
+#include "mcpvisor/command/project_files.hpp"
 
 // Commands that a project keeps under names: package scripts, tasks and recipes.
 namespace mcpvisor::command {

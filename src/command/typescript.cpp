@@ -4,8 +4,7 @@
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/wildcards.hpp"
-#include "mcpvisor/command/language.hpp"
-#include "mcpvisor/command/manifest.hpp"
+#include "mcpvisor/command/target.hpp"
 
 namespace mcpvisor::command {
 namespace {

@@ -1,12 +1,11 @@
-#include "mcpvisor/command/workspace.hpp"
-
 #include <algorithm>
 
 #include "follow.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/wildcards.hpp"
-#include "mcpvisor/command/manifest.hpp"
+#include "mcpvisor/command/project_files.hpp"
 
+// Projects of several packages, in JavaScript, Python, Go and Rust.
 namespace mcpvisor::command {
 namespace {
 

@@ -1,11 +1,8 @@
-#include "mcpvisor/config/client_settings.hpp"
-
 #include <algorithm>
 #include <cctype>
 
-#include "env_file.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/wildcards.hpp"
+#include "mcpvisor/config/entry.hpp"
 #include "mcpvisor/config/locations.hpp"
 
 namespace mcpvisor::config {
@@ -27,10 +24,6 @@ void consult(const std::string& file, Reader& reader, const auto& take) {
         reader.warn(fault.problem());
     }
 }
-
-constexpr std::string_view claude_folder = "$CLAUDE_CONFIG_DIR|$HOME/.claude";
-constexpr const char* claude_policies = "/etc/claude-code";
-constexpr const char* claude_policies_on_mac = "/Library/Application Support/ClaudeCode";
 
 /// What Claude Code fills in for a plugin. One that is not installed has "inline" for its market.
 Environment plugin_variables(const std::string& file, Reader& reader) {
@@ -84,23 +77,6 @@ std::string gemini_env_file(const std::string& home, const Reader& reader) {
 }
 
 }  // namespace
-
-Strings claude_settings_files(const std::string& project, const Environment& environment,
-                              const Disk& disk) {
-    Strings files{locate(claude_folder, environment, "settings.json"),
-                  path::join(project, ".claude/settings.json"),
-                  path::join(project, ".claude/settings.local.json")};
-    std::erase(files, "");
-    // Only those that exist, or a daemon would watch /etc for them.
-    for (const auto* folder : {claude_policies, claude_policies_on_mac}) {
-        for (const auto* pattern : {"managed-settings.json", "managed-settings.d/*.json"}) {
-            for (auto& file : find_paths(folder, pattern, disk)) {
-                files.push_back(std::move(file));
-            }
-        }
-    }
-    return files;
-}
 
 ClientSettings::ClientSettings(const Field& root, const Dialect& dialect, Reader& reader)
     : environment_(reader.context().environment) {
@@ -165,7 +141,7 @@ void ClientSettings::read_gemini_settings(const Field& root, Reader& reader) {
     const auto file =
         has_dollar(root["mcpServers"]) ? gemini_env_file(locate(home, environment_), reader) : "";
     try {
-        if (auto variables = file.empty() ? std::nullopt : read_env_file(file, reader)) {
+        if (auto variables = file.empty() ? std::nullopt : reader.env_file(file)) {
             environment_.merge(*variables);
         }
     } catch (const Fault& fault) {

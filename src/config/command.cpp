@@ -1,5 +1,3 @@
-#include "mcpvisor/config/command.hpp"
-
 #include <algorithm>
 #include <cctype>
 #include <iterator>
@@ -7,6 +5,7 @@
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
+#include "mcpvisor/config/entry.hpp"
 
 namespace mcpvisor::config {
 namespace {
@@ -55,9 +54,7 @@ Strings split_line(std::string_view line, const Field& field) {
         throw Fault(field.problem("it needs a shell",
                                   R"(give "sh" as the command, and ["-c", "THE LINE"] as args)"));
     }
-    Strings words;
-    std::ranges::transform(tokens, std::back_inserter(words), &command::Token::text);
-    return words;
+    return texts_of(tokens);
 }
 
 }  // namespace

@@ -2,10 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-#include <optional>
-
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/wildcards.hpp"
 #include "mcpvisor/command/options.hpp"
@@ -17,41 +13,39 @@ using enum Trait;
 using enum Unset;
 
 // A file with an unknown path takes the first row whose section it has.
-constexpr std::array dialects{
-    Dialect{"mcpvisor", "/mcpvisor/servers.json", "mcpServers", fails,
-            Traits{shell_braces, env_prefix, workspace_folder, editor_names, tilde, double_dollar}},
-    Dialect{"Claude Desktop", "/claude_desktop_config.json", "mcpServers", stays},
-    Dialect{"Claude Code", "/.mcp.json", "mcpServers", stays,
-            Traits{shell_braces, flat, claude_settings, copilot_policy}},
-    Dialect{"Claude Code", "/.claude-plugin/plugin.json", "mcpServers", stays,
-            Traits{shell_braces, claude_settings}},
-    Dialect{"Claude Code", "/.claude.json", "mcpServers", stays,
-            Traits{shell_braces, projects, claude_settings}},
-    Dialect{"Cursor", "/.cursor/mcp.json", "mcpServers", fails,
-            Traits{env_prefix, workspace_folder, editor_names}},
-    Dialect{
-        "VS Code", "/.vscode/mcp.json /User/mcp.json /User/profiles/*/mcp.json .code-workspace",
-        "settings.mcp.servers mcp.servers servers", empties,
-        Traits{env_prefix, workspace_folder, editor_names, tilde, appends_path, copilot_policy}},
-    Dialect{"Roo Code", "/.roo/mcp.json /mcp_settings.json", "mcpServers", stays,
-            Traits{env_prefix, workspace_folder}},
-    Dialect{"Cline", "/cline_mcp_settings.json /.cline/mcp.json", "mcpServers", stays,
-            Traits{env_prefix}},
-    Dialect{"Windsurf", "/mcp_config.json", "mcpServers", fails, Traits{env_prefix}},
-    Dialect{"Gemini CLI", "/.gemini/settings.json /gemini-cli/settings.json", "mcpServers", stays,
-            Traits{shell_braces, bare_dollar, empty_in_env, gemini_settings}},
-    Dialect{"Zed", "/.zed/settings.json /zed/settings.json", "context_servers", stays,
-            Traits{extensions, needs_args}},
-    Dialect{"Codex", "/.codex/config.toml", "mcp_servers", stays, Traits{codex_policy}},
-    Dialect{"opencode", "/opencode.json /opencode.jsonc", "mcp.servers mcp", empties,
-            Traits{bare_braces}},
-    Dialect{"Copilot CLI", "copilot/mcp-config.json /.github/mcp.json", "mcpServers", stays,
-            Traits{shell_braces, bare_dollar, flat, copilot_policy}},
-    Dialect{"Kiro", "kiro/settings/mcp.json /.kiro/agents/*.json", "mcpServers", stays,
-            Traits{shell_braces, env_prefix}},
-    Dialect{"Amazon Q", "/.amazonq/*.json /.aws/amazonq/*.json", "mcpServers", stays,
-            Traits{env_prefix}},
-};
+// clang-format off
+constexpr auto dialects = std::to_array<Dialect>({
+    {"mcpvisor", "/mcpvisor/servers.json", "mcpServers", fails,
+     {shell_braces, env_prefix, workspace_folder, editor_names, tilde, double_dollar}},
+    {"Claude Desktop", "/claude_desktop_config.json", "mcpServers", stays},
+    {"Claude Code", "/.mcp.json", "mcpServers", stays,
+     {shell_braces, flat, claude_settings, copilot_policy}},
+    {"Claude Code", "/.claude-plugin/plugin.json", "mcpServers", stays,
+     {shell_braces, claude_settings}},
+    {"Claude Code", "/.claude.json", "mcpServers", stays,
+     {shell_braces, projects, claude_settings}},
+    {"Cursor", "/.cursor/mcp.json", "mcpServers", fails,
+     {env_prefix, workspace_folder, editor_names}},
+    {"VS Code", "/.vscode/mcp.json /User/mcp.json /User/profiles/*/mcp.json .code-workspace",
+     "settings.mcp.servers mcp.servers servers", empties,
+     {env_prefix, workspace_folder, editor_names, tilde, appends_path, copilot_policy}},
+    {"Roo Code", "/.roo/mcp.json /mcp_settings.json", "mcpServers", stays,
+     {env_prefix, workspace_folder}},
+    {"Cline", "/cline_mcp_settings.json /.cline/mcp.json", "mcpServers", stays, {env_prefix}},
+    {"Windsurf", "/mcp_config.json", "mcpServers", fails, {env_prefix}},
+    {"Gemini CLI", "/.gemini/settings.json /gemini-cli/settings.json", "mcpServers", stays,
+     {shell_braces, bare_dollar, empty_in_env, gemini_settings}},
+    {"Zed", "/.zed/settings.json /zed/settings.json", "context_servers", stays,
+     {extensions, needs_args}},
+    {"Codex", "/.codex/config.toml", "mcp_servers", stays, {codex_policy}},
+    {"opencode", "/opencode.json /opencode.jsonc", "mcp.servers mcp", empties, {bare_braces}},
+    {"Copilot CLI", "copilot/mcp-config.json /.github/mcp.json", "mcpServers", stays,
+     {shell_braces, bare_dollar, flat, copilot_policy}},
+    {"Kiro", "kiro/settings/mcp.json /.kiro/agents/*.json", "mcpServers", stays,
+     {shell_braces, env_prefix}},
+    {"Amazon Q", "/.amazonq/*.json /.aws/amazonq/*.json", "mcpServers", stays, {env_prefix}},
+});
+// clang-format on
 
 /// Tells a section from its namesakes: Gemini's `mcp` holds switches, and `servers` within
 /// opencode's may be a server.

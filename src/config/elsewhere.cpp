@@ -1,7 +1,5 @@
 #include "mcpvisor/config/elsewhere.hpp"
 
-#include <algorithm>
-
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/wildcards.hpp"
 

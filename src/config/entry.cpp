@@ -5,13 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "env_file.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/suggest.hpp"
-#include "mcpvisor/config/command.hpp"
 #include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/config/wrapper.hpp"
-#include "raw_settings.hpp"
 
 namespace mcpvisor::config {
 namespace {
@@ -50,150 +47,135 @@ bool is_switched_off(const Field& entry) {
     return entry["disabled"].flag(false) || !entry["enabled"].flag(true);
 }
 
-/// Turns one entry into a definition, or throws a `Fault`.
-class EntryParser {
-public:
-    EntryParser(const Field& entry, const FileContext& file, Expander& expander)
-        : entry_(entry),
-          file_(file),
-          reader_(file.reader),
-          context_(reader_.context()),
-          expander_(expander) {}
+std::string place(const Field& field, Expander& expander, const Reader& reader) {
+    const auto expanded = expander.path(field);
+    refuse_windows_path(expanded, field);
+    return path::resolve(reader.context().workspace, expanded);
+}
 
-    Definition define(Entry& result) {
-        const auto command = entry_.first_of(command_keys);
-        if (!command) {
-            throw lacks_command(entry_);
-        }
-        warn_of_typos(entry_, known_keys(), reader_);
-        if (is_sandboxed(entry_)) {
-            throw UnsupportedEntry(
-                Unsupported::sandbox,
-                entry_["sandboxEnabled"].problem("mcpvisor would run it without its sandbox",
-                                                 "leave it to the editor, or remove this"));
-        }
-
-        result.written.words = written_command(command, entry_.first_of(args_keys)).words;
-        const auto cwd_field = entry_.first_of(cwd_keys);
-        const auto cwd = cwd_field ? place(cwd_field) : context_.workspace;
-        auto words = read_command(command, entry_.first_of(args_keys), expander_, reader_);
-        const auto written = words;
-        const Site site{reader_.disk(), cwd, context_.environment};
-        const auto options = unwrap(words, command, site);
-        const bool has_prefix = words != written && prefix_length(written, site) > 0;
-        result.wrapper = has_prefix ? written.front() : "";
-
-        Definition definition{.name = entry_.name(),
-                              .command = words.front(),
-                              .args = {words.begin() + 1, words.end()},
-                              .cwd = cwd,
-                              .settings = settings(options, result.setting_names)};
-        definition.inherited = base_environment(context_.environment, definition.settings.pass_env);
-        definition.env = env_file();
-        apply_env(definition, result.written.env);
-        drop_variables(definition);
-        return definition;
-    }
-
-private:
-    std::string place(const Field& field) {
-        const auto expanded = expander_.path(field);
-        refuse_windows_path(expanded, field);
-        return path::resolve(context_.workspace, expanded);
-    }
-
-    Settings settings(const RawSettings& options, Strings& names) {
-        auto raw = merge(options, read_settings(entry_, expander_));
-        Strings unwatched;
-        if (auto watched = client_watches(unwatched); !watched.empty()) {
-            raw.emplace("watch", std::move(watched));
-        }
-        raw = merge(std::move(raw), file_.defaults);
-        std::ranges::move(unwatched, std::back_inserter(raw["ignore"]));
-        for (const auto& name : entry_["env_vars"].one_or_more()) {
-            raw["passEnv"].push_back((name["name"] ? name["name"] : name).text());
-        }
-        for (const auto& [name, values] : raw) {
-            if (!values.empty()) {
-                names.emplace_back(name);
-            }
-        }
-        try {
-            return parse_settings(raw);
-        } catch (const Error& error) {
-            throw Fault(entry_.problem(error.failure()));
+/// What the client itself would watch. Unlike our own patterns, these start at the workspace.
+Strings client_watches(const Field& entry, Expander& expander, Reader& reader, Strings& unwatched) {
+    Strings watched;
+    for (const auto& item : entry["dev"]["watch"].one_or_more()) {
+        const auto pattern = expander.path(item);
+        if (pattern.starts_with('!')) {
+            unwatched.push_back(path::resolve(reader.context().workspace, pattern.substr(1)));
+        } else if (!pattern.empty()) {
+            watched.push_back(path::resolve(reader.context().workspace, pattern));
         }
     }
-
-    /// What the client itself would watch. Unlike our own patterns, these start at the workspace.
-    Strings client_watches(Strings& unwatched) {
-        Strings watched;
-        for (const auto& item : entry_["dev"]["watch"].one_or_more()) {
-            const auto pattern = expander_.path(item);
-            if (pattern.starts_with('!')) {
-                unwatched.push_back(path::resolve(context_.workspace, pattern.substr(1)));
-            } else if (!pattern.empty()) {
-                watched.push_back(path::resolve(context_.workspace, pattern));
-            }
+    for (const auto& item : entry["watchPaths"].one_or_more()) {
+        if (contains(item.text(), "${")) {
+            reader.warn(item.problem("watchPaths has no variables", "use watch instead"));
         }
-        for (const auto& item : entry_["watchPaths"].one_or_more()) {
-            if (contains(item.text(), "${")) {
-                reader_.warn(item.problem("watchPaths has no variables", "use watch instead"));
-            }
-            if (!item.text().empty()) {
-                watched.push_back(path::resolve(context_.workspace, item.text()));
-            }
-        }
-        return watched;
-    }
-
-    Environment env_file() {
-        const auto field = entry_["envFile"];
-        if (!field || field.text().empty()) {
-            return {};
-        }
-        const auto file = place(field);
-        try {
-            if (auto variables = read_env_file(file, reader_)) {
-                return std::move(*variables);
-            }
-        } catch (const Fault& fault) {
-            throw Fault(field.problem(fault.failure()));
-        }
-        throw Fault(field.problem(file + " does not exist", "create it or fix the path"));
-    }
-
-    void apply_env(Definition& definition, Environment& written) {
-        const auto env = entry_.first_of(env_keys);
-        for (const auto& member : env.members()) {
-            const auto& name = member.name();
-            if (name.empty() ||
-                name.find_first_of(std::string_view("=\0", 2)) != std::string::npos) {
-                // The name may be a pasted NAME=SECRET, so it is not shown.
-                throw Fault(env.problem("a name is empty or holds =", R"(write "NAME": "value")"));
-            }
-            if (member && !document::is_comment_key(name)) {
-                written[name] = member.text();
-            }
-            if (!member) {
-                definition.env.erase(name);
-                definition.inherited.erase(name);
-            } else if (name == "PATH" && file_.dialect.has(Trait::appends_path)) {
-                const auto before = std::string(variable(definition.environment(), name));
-                const auto added = expander_.text(member);
-                definition.env[name] = before.empty() ? added : path::join_list({before, added});
-            } else if (!document::is_comment_key(name)) {
-                definition.env[name] = expander_.env_value(member);
-            }
+        if (!item.text().empty()) {
+            watched.push_back(path::resolve(reader.context().workspace, item.text()));
         }
     }
+    return watched;
+}
 
-    const Field& entry_;
-    const FileContext& file_;
-    Reader& reader_;
-    const Context& context_;
-    Expander& expander_;
-};
+Settings entry_settings(const Field& entry, const FileContext& file, Expander& expander,
+                        const RawSettings& options, Strings& names) {
+    auto raw = merge(options, read_settings(entry, expander));
+    Strings unwatched;
+    if (auto watched = client_watches(entry, expander, file.reader, unwatched); !watched.empty()) {
+        raw.emplace("watch", std::move(watched));
+    }
+    raw = merge(std::move(raw), file.defaults);
+    std::ranges::move(unwatched, std::back_inserter(raw["ignore"]));
+    for (const auto& name : entry["env_vars"].one_or_more()) {
+        raw["passEnv"].push_back((name["name"] ? name["name"] : name).text());
+    }
+    for (const auto& [name, values] : raw) {
+        if (!values.empty()) {
+            names.emplace_back(name);
+        }
+    }
+    try {
+        return parse_settings(raw);
+    } catch (const Error& error) {
+        throw Fault(entry.problem(error.failure()));
+    }
+}
+
+Environment read_env_file(const Field& field, Expander& expander, Reader& reader) {
+    if (!field || field.text().empty()) {
+        return {};
+    }
+    const auto file = place(field, expander, reader);
+    try {
+        if (auto variables = reader.env_file(file)) {
+            return std::move(*variables);
+        }
+    } catch (const Fault& fault) {
+        throw Fault(field.problem(fault.failure()));
+    }
+    throw Fault(field.problem(file + " does not exist", "create it or fix the path"));
+}
+
+void apply_env(const Field& env, const Dialect& dialect, Expander& expander, Definition& definition,
+               Environment& written) {
+    for (const auto& member : env.members()) {
+        const auto& name = member.name();
+        if (name.empty() || name.find_first_of(std::string_view("=\0", 2)) != std::string::npos) {
+            // The name may be a pasted NAME=SECRET, so it is not shown.
+            throw Fault(env.problem("a name is empty or holds =", R"(write "NAME": "value")"));
+        }
+        if (member && !document::is_comment_key(name)) {
+            written[name] = member.text();
+        }
+        if (!member) {
+            definition.env.erase(name);
+            definition.inherited.erase(name);
+        } else if (name == "PATH" && dialect.has(Trait::appends_path)) {
+            const auto before = std::string(variable(definition.environment(), name));
+            const auto added = expander.text(member);
+            definition.env[name] = before.empty() ? added : path::join_list({before, added});
+        } else if (!document::is_comment_key(name)) {
+            definition.env[name] = expander.env_value(member);
+        }
+    }
+}
+
+/// Throws a `Fault` if the entry is bad.
+Definition define(const Field& entry, const FileContext& file, Expander& expander, Entry& result) {
+    Reader& reader = file.reader;
+    const auto [command, args, args_beside] = LaunchFields(entry);
+    if (!command) {
+        throw lacks_command(entry);
+    }
+    reader.warn_of_typos(entry, known_keys());
+    if (is_sandboxed(entry)) {
+        throw UnsupportedEntry(
+            Unsupported::sandbox,
+            entry["sandboxEnabled"].problem("mcpvisor would run it without its sandbox",
+                                            "leave it to the editor, or remove this"));
+    }
+
+    result.written.words = written_command(command, args).words;
+    const auto cwd_field = entry.first_of(cwd_keys);
+    const auto cwd = cwd_field ? place(cwd_field, expander, reader) : reader.context().workspace;
+    auto words = read_command(command, args, expander, reader);
+    const auto written = words;
+    const Site site{reader.disk(), cwd, reader.context().environment};
+    const auto options = unwrap(words, command, site);
+    const bool has_prefix = words != written && prefix_length(written, site) > 0;
+    result.wrapper = has_prefix ? written.front() : "";
+
+    Definition definition{
+        .name = entry.name(),
+        .command = words.front(),
+        .args = {words.begin() + 1, words.end()},
+        .cwd = cwd,
+        .settings = entry_settings(entry, file, expander, options, result.setting_names)};
+    definition.inherited =
+        base_environment(reader.context().environment, definition.settings.pass_env);
+    definition.env = read_env_file(entry["envFile"], expander, reader);
+    apply_env(entry.first_of(env_keys), file.dialect, expander, definition, result.written.env);
+    drop_variables(definition);
+    return definition;
+}
 
 void learn_secrets(secrets::Redactor& redactor, const Definition& definition) {
     for (const auto& [name, value] : definition.env) {
@@ -201,9 +183,22 @@ void learn_secrets(secrets::Redactor& redactor, const Definition& definition) {
     }
     redactor.learn_inherited(definition.inherited);
     redactor.learn_arguments({definition.settings.build});
-    auto words = definition.args;
-    words.insert(words.begin(), definition.command);
-    redactor.learn_arguments(words);
+    redactor.learn_arguments(definition.words());
+}
+
+std::string read_value(const Key& key, const Field& field, Expander& expander) {
+    auto value = key.arity == Key::Arity::list ? expander.path(field) : expander.text(field);
+    try {
+        Settings trial;
+        key.apply(trial, value);
+    } catch (const Error& error) {
+        // The error quotes the value, and a variable's may be a secret.
+        const auto wanted = key.placeholder.empty() ? "true or false" : key.placeholder;
+        throw Fault(value == field.text() ? field.problem(error.failure())
+                                          : field.problem("its variables expand to a bad value",
+                                                          fmt::format("give {}", wanted)));
+    }
+    return value;
 }
 
 }  // namespace
@@ -276,7 +271,7 @@ std::optional<Entry> read_entry(const Field& field, const FileContext& file) {
         entry.elsewhere = by_key ? by_key : file.elsewhere;
         Expander expander(file.dialect, file.client.environment(), file.reader, entry.redactor,
                           entry.disabled || file.is_lenient);
-        entry.definition = EntryParser(field, file, expander).define(entry);
+        entry.definition = define(field, file, expander, entry);
         entry.has_unfilled = expander.has_left_any();
         learn_secrets(entry.redactor, entry.definition);
     } catch (const UnsupportedEntry& fault) {
@@ -290,6 +285,22 @@ std::optional<Entry> read_entry(const Field& field, const FileContext& file) {
         entry.problem->fix = entry.redactor.redact(entry.problem->fix);
     }
     return entry;
+}
+
+RawSettings read_settings(const Field& table, Expander& expander) {
+    RawSettings raw;
+    for (const Key& key : keys()) {
+        const auto field = table[key.name];
+        const bool is_vs_codes = key.name == "dev" && field.is(Node::Kind::table);
+        if (field && !is_vs_codes) {
+            auto& values = raw[key.name];
+            const bool is_list = key.arity == Key::Arity::list;
+            for (const auto& item : is_list ? field.one_or_more() : std::vector{field}) {
+                values.push_back(read_value(key, item, expander));
+            }
+        }
+    }
+    return raw;
 }
 
 }  // namespace mcpvisor::config

@@ -1,10 +1,12 @@
 #include "mcpvisor/config/environment.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/options.hpp"
+#include "mcpvisor/secrets/redactor.hpp"
 
 namespace mcpvisor::config {
 namespace {
@@ -44,6 +46,12 @@ std::string without_session_folders(std::string_view search_path) {
     return kept;
 }
 
+/// Whether one of `patterns` is the name or, as `NAME_*`, the start of it.
+bool is_listed(std::string_view name, const Strings& patterns) {
+    return std::ranges::any_of(
+        patterns, [&](const std::string& pattern) { return command::WordList{pattern}.has(name); });
+}
+
 Environment inherit(const Environment& caller, const Strings& pass_env, auto is_inherited) {
     Environment kept;
     for (const auto& [name, value] : caller) {
@@ -56,12 +64,33 @@ Environment inherit(const Environment& caller, const Strings& pass_env, auto is_
     return kept;
 }
 
-}  // namespace
-
-bool is_listed(std::string_view name, const Strings& patterns) {
-    return std::ranges::any_of(
-        patterns, [&](const std::string& pattern) { return command::WordList{pattern}.has(name); });
+Strings resolved_words(const Definition& definition, const Disk& disk) {
+    auto words = definition.words();
+    for (auto& word : words) {
+        auto file = path::resolve(definition.cwd, word);
+        if (!word.empty() && disk.kind(file) != Disk::Kind::missing) {
+            word = std::move(file);
+        }
+    }
+    return words;
 }
+
+/// What a caller has chosen to give a server, as opposed to what it happened to have.
+Environment deliberate_variables(const Definition& definition) {
+    const auto& passed = definition.settings.pass_env;
+    const auto base = base_environment(definition.inherited, {});
+    Environment chosen = definition.env;
+    for (const auto& [name, value] : definition.inherited) {
+        secrets::Redactor redactor;
+        redactor.learn_inherited({{name, value}});
+        if (is_listed(name, passed) || (!base.contains(name) && redactor.redact(value) != value)) {
+            chosen.emplace(name, value);
+        }
+    }
+    return chosen;
+}
+
+}  // namespace
 
 Environment base_environment(const Environment& caller, const Strings& pass_env) {
     return inherit(caller, pass_env, [](const auto& name) { return base_variables.has(name); });
@@ -77,6 +106,25 @@ void drop_variables(Definition& definition) {
             return is_listed(variable.first, definition.settings.drop_env);
         });
     }
+}
+
+Strings differing_variables(const Environment& a, const Environment& b) {
+    Environment differing;
+    std::ranges::set_symmetric_difference(a, b, std::inserter(differing, differing.end()));
+    Strings names;
+    for (const auto& [name, value] : differing) {
+        names.push_back(name);
+    }
+    return names;
+}
+
+bool are_one_single(const Definition& a, const Definition& b, const Disk& disk) {
+    return a.settings.share == Share::single && b.settings.share == Share::single &&
+           a.name == b.name && resolved_words(a, disk) == resolved_words(b, disk);
+}
+
+Strings conflicting_variables(const Definition& a, const Definition& b) {
+    return differing_variables(deliberate_variables(a), deliberate_variables(b));
 }
 
 }  // namespace mcpvisor::config

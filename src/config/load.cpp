@@ -1,14 +1,12 @@
 #include "mcpvisor/config/load.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <iterator>
 #include <set>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/suggest.hpp"
 #include "mcpvisor/config/entry.hpp"
-#include "raw_settings.hpp"
 
 namespace mcpvisor::config {
 namespace {
@@ -25,7 +23,7 @@ std::vector<Field> entries_of(const Field& root, const Dialect& dialect, Reader&
 /// No section is no error, as settings share these files, but it may be mistyped or forgotten.
 void warn_of_lost_servers(const Field& root, const Dialect& dialect, Reader& reader) {
     const std::string section(split(dialect.sections, " ").back());
-    warn_of_typos(root, {section}, reader);
+    reader.warn_of_typos(root, {section});
     for (const auto& member : root.members()) {
         if (member["command"].is(Node::Kind::string)) {
             reader.warn(member.problem("it is ignored", "put it inside " + section));
@@ -36,7 +34,7 @@ void warn_of_lost_servers(const Field& root, const Dialect& dialect, Reader& rea
 RawSettings defaults_of(const Field& root, Expander& expander, Reader& reader) {
     const auto names = key_names();
     const auto defaults = root["defaults"];
-    warn_of_typos(defaults, names, reader);
+    reader.warn_of_typos(defaults, names);
     for (const auto& member : defaults.members()) {
         if (!closest(member.name(), names) && !document::is_comment_key(member.name())) {
             reader.warn(member.problem("it is no setting, so it is ignored", "see mcpvisor(5)"));
@@ -46,7 +44,7 @@ RawSettings defaults_of(const Field& root, Expander& expander, Reader& reader) {
 }
 
 void warn_of_top_keys(const Field& root, bool is_users, Reader& reader) {
-    warn_of_typos(root, {"defaults", "http", "otlpFile", "otlpEndpoint"}, reader);
+    reader.warn_of_typos(root, {"defaults", "http", "otlpFile", "otlpEndpoint"});
     for (const Key& key : keys()) {
         if (const auto field = root[key.name]) {
             reader.warn(field.problem("it is ignored here", "put it in defaults or in an entry"));
@@ -103,10 +101,12 @@ private:
     void load_file(const std::string& file, bool is_named) {
         try {
             if (!parsed_.contains(file)) {
-                parsed_[file] = parse_file(file, reader_.disk());
+                parsed_[file] =
+                    parse_file(file, reader_.disk(), {}, reader_.context().inline_files);
             }
-            reader_.note_source(file);
-            if (const auto& parsed = parsed_.at(file)) {
+            const auto& parsed = parsed_.at(file);
+            config_.sources.emplace(file, parsed ? std::optional(parsed->digest) : std::nullopt);
+            if (parsed) {
                 for (const auto& warning : parsed->warnings) {
                     reader_.warn(warning);
                 }

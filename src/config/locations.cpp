@@ -25,6 +25,8 @@ constexpr std::string_view roo_storage =
     "globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json";
 constexpr std::string_view cline_storage =
     "globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json";
+constexpr const char* claude_policies = "/etc/claude-code";
+constexpr const char* claude_policies_on_mac = "/Library/Application Support/ClaudeCode";
 constexpr std::string_view opencode_files = "opencode.json opencode.jsonc";
 constexpr std::string_view amazon_files = "mcp.json default.json agents/*.json cli-agents/*.json";
 constexpr std::string_view kiro_files = "settings/mcp.json agents/*.json";
@@ -186,6 +188,23 @@ std::optional<std::string> project_folder(const std::string& file, const Environ
         return grandparent;
     }
     return file.ends_with(".code-workspace") ? std::optional(parent) : std::nullopt;
+}
+
+Strings claude_settings_files(const std::string& project, const Environment& environment,
+                              const Disk& disk) {
+    Strings files{locate(claude_folder, environment, "settings.json"),
+                  path::join(project, ".claude/settings.json"),
+                  path::join(project, ".claude/settings.local.json")};
+    std::erase(files, "");
+    // Only those that exist, or a daemon would watch /etc for them.
+    for (const auto* folder : {claude_policies, claude_policies_on_mac}) {
+        for (const auto* pattern : {"managed-settings.json", "managed-settings.d/*.json"}) {
+            for (auto& file : find_paths(folder, pattern, disk)) {
+                files.push_back(std::move(file));
+            }
+        }
+    }
+    return files;
 }
 
 }  // namespace mcpvisor::config

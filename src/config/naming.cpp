@@ -1,9 +1,8 @@
-#include "mcpvisor/config/naming.hpp"
 
 #include <cstddef>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/command/manifest.hpp"
+#include "mcpvisor/command/project_files.hpp"
 #include "mcpvisor/config/target.hpp"
 
 namespace mcpvisor::config {
@@ -78,7 +77,7 @@ std::string code_name(const command::Target& target, const command::ProjectFiles
 
 }  // namespace
 
-std::string infer_name(const config::Definition& definition, const Disk& disk) {
+std::string infer_name(const Definition& definition, const Disk& disk) {
     const auto launch = command_of(definition, disk);
     const auto target = follow(launch);
     for (const auto& name :

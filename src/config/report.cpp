@@ -1,9 +1,10 @@
-#include "mcpvisor/config/report.hpp"
-
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
+#include "mcpvisor/config/load.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 
@@ -24,9 +25,7 @@ Definition shown(const Entry& entry, bool reveal) {
     }
     mask(definition.command);
     mask(definition.cwd);
-    for (auto& argument : definition.args) {
-        mask(argument);
-    }
+    std::ranges::for_each(definition.args, mask);
     for (auto& [name, value] : definition.env) {
         mask(value);
     }
@@ -77,11 +76,9 @@ void list_server(Strings& lines, const Entry& entry, bool reveal) {
     if (definition.command.empty()) {
         return;
     }
-    auto command = shell_word(definition.command);
-    for (const auto& argument : definition.args) {
-        command += ' ' + shell_word(argument);
-    }
-    row("command", command);
+    auto words = definition.words();
+    std::ranges::transform(words, words.begin(), shell_word);
+    row("command", join(words, " "));
     row("cwd", definition.cwd);
     for (const auto& [name, value] : definition.env) {
         row("env", fmt::format("{}={}", name, shell_word(value)));

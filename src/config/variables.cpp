@@ -53,27 +53,24 @@ std::string_view variable_opening(const Dialect& dialect) {
     return dialect.has(bare_braces) ? "{env:" : "";
 }
 
-}  // namespace
-
-struct Expander::Reference {
-    enum class Form : std::uint8_t { dollar_braces, dollar, braces };
-
-    Form form;
-    std::string_view body;
-    std::size_t length;
-};
-
-std::string Expander::text(const Field& field) {
-    return expand(field.text(), field, dialect_.unset);
+/// The `${…}`, `{…}`, `$NAME` or `$${` that opens `text`, if the dialect has that form.
+std::string_view leading_reference(std::string_view text, const Dialect& dialect) {
+    if (dialect.has(double_dollar) && text.starts_with("$${")) {
+        return text.substr(0, 3);
+    }
+    if (text.starts_with("${") || (dialect.has(bare_braces) && text.starts_with('{'))) {
+        return text.substr(0, text.find('}') + 1);
+    }
+    const bool is_bare = text.starts_with('$') && dialect.has(bare_dollar);
+    const auto name = is_bare ? leading_name(text.substr(1)) : "";
+    return text.substr(0, name.empty() ? 0 : name.size() + 1);
 }
+
+}  // namespace
 
 std::string Expander::env_value(const Field& field) {
     return expand(field.text(), field,
                   dialect_.has(empty_in_env) ? Unset::empties : dialect_.unset);
-}
-
-std::string Expander::path(const Field& field) {
-    return expand_path(field.text(), field);
 }
 
 std::string Expander::word(std::string_view written, const Field& field) {
@@ -92,17 +89,10 @@ std::string Expander::expand_path(std::string_view written, const Field& field) 
 std::string Expander::expand(std::string_view written, const Field& field, Unset unset) {
     std::string result;
     while (!written.empty()) {
-        std::size_t length = 1;
-        std::optional<std::string> value;
-        if (dialect_.has(double_dollar) && written.starts_with("$${")) {
-            length = 3;
-            value = "${";
-        } else if (const auto reference = reference_at(written)) {
-            value = resolve(*reference, field, unset);
-            length = value ? reference->length : 1;
-        }
-        result += value ? *value : written.substr(0, length);
-        written.remove_prefix(length);
+        const auto reference = leading_reference(written, dialect_);
+        const auto value = reference.empty() ? std::nullopt : resolve(reference, field, unset);
+        result += value ? *value : written.substr(0, 1);
+        written.remove_prefix(value ? reference.size() : 1);
         if (std::max(result.size(), written.size()) >= longest_value) {
             throw Fault(field.problem("it is too long to give to a program", "pass it in a file"));
         }
@@ -110,40 +100,26 @@ std::string Expander::expand(std::string_view written, const Field& field, Unset
     return result;
 }
 
-std::optional<Expander::Reference> Expander::reference_at(std::string_view text) const {
-    using enum Reference::Form;
-    const bool is_bare = dialect_.has(bare_braces) && text.starts_with('{');
-    if (is_bare || text.starts_with("${")) {
-        const std::size_t start = is_bare ? 1 : 2;
-        if (const auto end = text.find('}'); end != std::string::npos) {
-            return Reference{is_bare ? braces : dollar_braces, text.substr(start, end - start),
-                             end + 1};
-        }
-    } else if (dialect_.has(bare_dollar) && text.starts_with('$')) {
-        if (const auto name = leading_name(text.substr(1)); !name.empty()) {
-            return Reference{dollar, name, name.size() + 1};
-        }
-    }
-    return std::nullopt;
-}
-
-std::optional<std::string> Expander::resolve(const Reference& reference, const Field& field,
+std::optional<std::string> Expander::resolve(std::string_view reference, const Field& field,
                                              Unset unset) {
-    const auto body = reference.body;
-    const auto env_name = after("env:", body);
-    if (reference.form == Reference::Form::braces) {
-        if (const auto file = after("file:", body)) {
-            return file_content(*file, field);
-        }
-        return env_name ? look_up(*env_name, field, unset) : std::nullopt;
+    if (reference == "$${") {
+        return "${";
     }
-    if (reference.form == Reference::Form::dollar) {
-        if (environment_.contains(body) || std::ranges::none_of(body, is_lower_case)) {
-            return look_up(body, field, unset);
+    if (const auto name = reference.substr(1); !reference.ends_with('}')) {
+        if (environment_.contains(name) || std::ranges::none_of(name, is_lower_case)) {
+            return look_up(name, field, unset);
         }
         // It may be the tail of a password, so it is not named.
         reader_.warn(field.problem("a $ in it starts a variable that is not set", "set that one"));
         return unset == Unset::empties ? std::optional<std::string>("") : std::nullopt;
+    }
+    const auto body = reference.substr(0, reference.size() - 1).substr(reference.find('{') + 1);
+    const auto env_name = after("env:", body);
+    if (reference.starts_with('{')) {
+        if (const auto file = after("file:", body)) {
+            return file_content(*file, field);
+        }
+        return env_name ? look_up(*env_name, field, unset) : std::nullopt;
     }
     if (body.starts_with("input:")) {
         return input(body, field);
@@ -218,8 +194,8 @@ std::optional<std::string> Expander::look_up(std::string_view name, const Field&
     if (const auto found = environment_.find(name); found != environment_.end()) {
         redactor_.learn_inherited({*found});
         if (variable(reader_.context().environment, name) != found->second) {
-            redactor_.learn_configured(name,
-                                       found->second);  // it is from one of the client's files
+            // It is from one of the client's files.
+            redactor_.learn_configured(name, found->second);
         }
         return found->second;
     }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/policy/config_change.hpp"
@@ -297,18 +296,14 @@ void Catalog::on_change() {
 }
 
 void Catalog::forget_removed() {
-    std::vector<const supervisor::Server*> present;
+    std::set<const supervisor::Server*> present;
     for (const supervisor::Server& server : supervisor_.servers()) {
-        present.push_back(&server);
+        present.insert(&server);
     }
-    std::ranges::sort(present);
-    const auto is_removed = [&](const supervisor::Server* server) {
-        return !std::ranges::binary_search(present, server);
-    };
-    std::erase_if(managed_, [&](const auto& entry) { return is_removed(entry.first); });
+    std::erase_if(managed_, [&](const auto& entry) { return !present.contains(entry.first); });
     for (Registration* registration : registrations_) {
         std::erase_if(registration->servers_,
-                      [&](const auto& entry) { return is_removed(entry.second); });
+                      [&](const auto& entry) { return !present.contains(entry.second); });
     }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
@@ -13,33 +14,6 @@
 
 namespace mcpvisor::daemon {
 namespace {
-
-/// The real disk, but each file reads the same every time, and can be made to read otherwise.
-class SteadyDisk final : public Disk {
-public:
-    mutable std::map<std::string, std::string> contents;
-
-    Kind kind(const std::string& path) const override {
-        return contents.contains(path) ? Kind::file : io::real_disk().kind(path);
-    }
-    bool is_executable(const std::string& path) const override {
-        return io::real_disk().is_executable(path);
-    }
-    std::string real_path(const std::string& path) const override {
-        return io::real_disk().real_path(path);
-    }
-    Strings list(const std::string& folder) const override { return io::real_disk().list(folder); }
-    std::optional<std::string> read(const std::string& path, std::size_t limit) const override {
-        if (const auto found = contents.find(path); found != contents.end()) {
-            return found->second.substr(0, limit);
-        }
-        auto content = io::real_disk().read(path, limit);
-        if (content) {
-            contents.emplace(path, *content);
-        }
-        return content;
-    }
-};
 
 bool have_same_entries(const config::Config& one, const config::Config& other) {
     return std::ranges::equal(one.servers, other.servers, [](const auto& a, const auto& b) {
@@ -52,37 +26,28 @@ bool have_same_entries(const config::Config& one, const config::Config& other) {
 class TextCheck {
 public:
     bool is_current(const Source& source) {
-        return source.broken.empty() &&
-               std::ranges::all_of(source.config.sources,
-                                   [&](const auto& file) { return is_unchanged(file, source); });
+        const auto is_unchanged = [&](const auto& used) {
+            const auto& [file, digest] = used;
+            return source.context.inline_files.contains(file) || is_still(file, digest);
+        };
+        return source.broken.empty() && std::ranges::all_of(source.config.sources, is_unchanged);
     }
 
 private:
-    bool is_unchanged(const std::string& file, const Source& source) {
-        if (source.context.inline_files.contains(file)) {
-            return true;
-        }
-        const auto known = source.texts.find(file);
+    bool is_still(const std::string& file, std::optional<Digest> known) {
         const auto kind = io::real_disk().kind(file);
-        if (known == source.texts.end() || kind != Disk::Kind::file) {
-            return known == source.texts.end() && kind == Disk::Kind::missing;
+        if (!known || kind != Disk::Kind::file) {
+            return !known && kind == Disk::Kind::missing;
         }
         const auto [digest, is_new] = digests_.try_emplace(file);
         if (const auto text = is_new ? io::read_file(file, 64 * mib) : std::nullopt) {
             digest->second = digest_of(*text);
         }
-        return digest->second == known->second;
+        return digest->second == known;
     }
 
     std::map<std::string, std::optional<Digest>> digests_;
 };
-
-bool would_read_the_same(const Source& source, const Strings& files,
-                         const config::Context& context) {
-    return source.files == files && source.context.differs_at_most_in_environment(context) &&
-           std::ranges::count(source.environments, context.environment) > 0 &&
-           TextCheck().is_current(source);
-}
 
 void insist_on_whole(const config::Config& config) {
     if (!config.broken.empty()) {
@@ -160,34 +125,20 @@ Source ConfigFiles::read(const Strings& files, const config::Context& context,
         }
         parsed[file] = now[file];
     }
-    SteadyDisk disk;
-    disk.contents = context.inline_files;
-    auto config = config::load(files, context, disk, parsed);
+    auto config = config::load(files, context, io::real_disk(), parsed);
     auto broken = config.broken;
-    std::map<std::string, Digest> texts;
     for (const auto& file : own) {
         if (std::ranges::count(broken, file, &config::Problem::file) == 0) {
             last_good_[file] = parsed[file];
         } else if (last_good_.contains(file)) {
             parsed[file] = last_good_[file];
         }
-        if (parsed[file]) {
-            texts.emplace(file, parsed[file]->digest);
-        }
     }
     if (!broken.empty()) {
-        config = config::load(files, context, disk, parsed);
+        config = config::load(files, context, io::real_disk(), parsed);
     }
     supervisor_.loop().trim_soon();
-    for (const auto& [file, text] : disk.contents) {
-        texts.emplace(file, digest_of(text));
-    }
-    return {files,
-            context,
-            std::move(config),
-            std::move(broken),
-            std::move(texts),
-            {context.environment}};
+    return {files, context, std::move(config), std::move(broken), {context.environment}};
 }
 
 void ConfigFiles::catch_up() {
@@ -201,8 +152,13 @@ void ConfigFiles::catch_up() {
 
 SourcePtr ConfigFiles::open(const Strings& files, const config::Context& context) {
     catch_up();  // or the caller would get a second server beside one that is about to move
-    for (auto& source : held()) {
-        if (would_read_the_same(*source, files, context)) {
+    auto alike = held();
+    std::erase_if(alike, [&](const SourcePtr& source) {
+        return source->files != files || !source->context.differs_at_most_in_environment(context);
+    });
+    for (auto& source : alike) {
+        if (std::ranges::count(source->environments, context.environment) > 0 &&
+            TextCheck().is_current(*source)) {
             return source;
         }
     }
@@ -213,12 +169,12 @@ SourcePtr ConfigFiles::open(const Strings& files, const config::Context& context
     }
     insist_on_whole(fresh.config);
     const auto environment = config::without_window_variables(fresh.context.environment);
-    for (auto& source : held()) {
-        if (source->files == files && source->context.differs_at_most_in_environment(context) &&
-            have_same_entries(source->config, fresh.config) &&
+    for (auto& source : alike) {
+        if (have_same_entries(source->config, fresh.config) &&
             config::without_window_variables(source->context.environment) == environment) {
             constexpr std::size_t most_environments = 16;
-            if (source->texts == fresh.texts && source->environments.size() < most_environments) {
+            if (source->config.sources == fresh.config.sources &&
+                source->environments.size() < most_environments) {
                 source->environments.push_back(context.environment);
             }
             return source;
@@ -272,7 +228,6 @@ void ConfigFiles::reread(const std::vector<SourcePtr>& sources) {
         source->broken = std::move(fresh.broken);
         if (fresh.config.broken.empty()) {
             source->config = std::move(fresh.config);
-            source->texts = std::move(fresh.texts);
             source->environments = std::move(fresh.environments);
         }
     }
@@ -305,7 +260,9 @@ void ConfigFiles::tidy() {
 void ConfigFiles::watch_held() {
     std::set<std::string> files;
     for (const auto& source : held()) {
-        files.insert(source->config.sources.begin(), source->config.sources.end());
+        for (const auto& [file, digest] : source->config.sources) {
+            files.insert(file);
+        }
     }
     for (auto* kept : {&newest_, &last_good_}) {
         std::erase_if(*kept, [&](const auto& entry) { return !files.contains(entry.first); });

@@ -1,5 +1,4 @@
 sources += files(
     'catalog.cpp',
     'config_files.cpp',
-    'notifier.cpp',
 )

@@ -1,7 +1,6 @@
 sources += files(
     'json.cpp',
     'parse.cpp',
-    'source.cpp',
     'toml.cpp',
     'tree.cpp',
 )

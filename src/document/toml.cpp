@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <vector>
 
 #include "formats.hpp"
@@ -13,27 +11,17 @@ using Kind = Node::Kind;
 class Converter {
 public:
     Converter(std::string_view text, const std::string& file) : text_(text), file_(file) {
-        for (std::size_t at = 0; at < text.size(); ++at) {
+        // The parser bounds nested values, but recurses once for each dot of a key.
+        constexpr std::size_t most_dots = 500;
+        for (std::size_t at = 0, dots = 0; at < text.size(); ++at) {
             if ((static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80U) {
                 characters_.push_back(at);
             }
             if (text[at] == '\n') {
                 lines_.push_back(characters_.size());
-            }
-        }
-    }
-
-    /// The parser bounds nested values, but recurses once for each dot of a key.
-    void refuse_endless_keys() const {
-        constexpr std::size_t most_dots = 500;
-        std::size_t line = 1;
-        std::size_t dots = 0;
-        for (const char letter : text_) {
-            if (letter == '\n') {
-                ++line;
                 dots = 0;
-            } else if (letter == '.' && ++dots > most_dots) {
-                throw Fault({file_, line, {}, "the line has too many dots", "break it up"});
+            } else if (text[at] == '.' && ++dots > most_dots) {
+                throw Fault({file, lines_.size(), {}, "the line has too many dots", "break it up"});
             }
         }
     }
@@ -107,7 +95,6 @@ Failure explain_toml(std::string_view complaint) {
 
 Node parse_toml(const std::string& text, const std::string& file) {
     const Converter converter(text, file);
-    converter.refuse_endless_keys();
     try {
         return converter.convert(toml::parse(text), 0);
     } catch (const toml::parse_error& error) {

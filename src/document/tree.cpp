@@ -6,16 +6,8 @@
 #include <array>
 
 namespace mcpvisor::document {
-namespace {
 
 using enum Node::Kind;
-
-std::string_view noun_for(Node::Kind kind) {
-    constexpr std::array nouns{"null", "a switch", "a number", "a string", "a list", "an object"};
-    return nouns.at(static_cast<std::size_t>(kind));
-}
-
-}  // namespace
 
 Failure Problem::failure() const {
     const auto place = line == 0 ? file : fmt::format("{}:{}", file, line);
@@ -119,8 +111,9 @@ Field Field::member(const Node& node, std::string_view name) const {
 }
 
 Fault Field::wrong_kind(std::string_view wanted) const {
-    return Fault(
-        problem(fmt::format("it is {}", noun_for(node_->kind)), fmt::format("give {}", wanted)));
+    constexpr std::array nouns{"null", "a switch", "a number", "a string", "a list", "an object"};
+    const auto* noun = nouns.at(static_cast<std::size_t>(node_->kind));
+    return Fault(problem(fmt::format("it is {}", noun), fmt::format("give {}", wanted)));
 }
 
 }  // namespace mcpvisor::document

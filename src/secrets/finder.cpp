@@ -1,8 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 
 #include "mcpvisor/base/unicode.hpp"
 #include "mcpvisor/secrets/shapes.hpp"

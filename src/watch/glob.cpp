@@ -17,8 +17,8 @@ constexpr std::size_t longest_pattern = 4096;
 constexpr std::size_t most_alternatives = 256;
 constexpr std::size_t most_steps = 63;  // with the final state, they fill a word
 
-[[noreturn]] void reject(const std::string& fault) {
-    throw Error(fault, ExitStatus::usage);
+Error bad_glob(const std::string& fault) {
+    return Error(fault, ExitStatus::usage);
 }
 
 constexpr std::uint64_t bit(std::size_t index) {
@@ -29,36 +29,17 @@ bool is_plain(std::string_view text) {
     return text.find_first_of("*?[\\") == std::string_view::npos;
 }
 
-/// Where the `[…]` that opens at `at` ends.
-std::size_t skip_set(std::string_view pattern, std::size_t at) {
-    ++at;
-    if (pattern.substr(at).starts_with('!') || pattern.substr(at).starts_with('^')) {
-        ++at;
-    }
-    for (const auto first = at; at < pattern.size() && pattern[at] != glob_slash; ++at) {
-        if (pattern[at] == ']' && at != first) {
-            return at + 1;
-        }
-        if (pattern[at] == '\\') {
-            ++at;
-        } else if (pattern.substr(at).starts_with("[:")) {
-            const auto close = pattern.find(":]", at);
-            at = close == std::string_view::npos ? at : close + 1;
-        }
-    }
-    reject("a '[' is never closed");
-}
-
 /// Where the character, escape or set at `at` ends. Inside those, braces and commas mean nothing.
 std::size_t skip_token(std::string_view pattern, std::size_t at) {
     if (pattern[at] == '[') {
-        return skip_set(pattern, at);
+        const auto length = set_length(path::first_step(pattern.substr(at)));
+        return length > 0 ? at + length : throw bad_glob("a '[' is never closed");
     }
     if (pattern[at] != '\\') {
         return at + 1;
     }
     if (at + 1 == pattern.size() || pattern[at + 1] == glob_slash) {
-        reject("a backslash has nothing to escape");
+        throw bad_glob("a backslash has nothing to escape");
     }
     return at + 2;
 }
@@ -77,7 +58,7 @@ std::vector<std::size_t> first_group(std::string_view pattern) {
         }
         if (letter == '}') {
             if (depth == 0) {
-                reject("a '}' has no '{'");
+                throw bad_glob("a '}' has no '{'");
             }
             if (--depth == 0) {
                 return marks;
@@ -85,7 +66,7 @@ std::vector<std::size_t> first_group(std::string_view pattern) {
         }
     }
     if (depth > 0) {
-        reject("a '{' is never closed");
+        throw bad_glob("a '{' is never closed");
     }
     return marks;
 }
@@ -114,7 +95,7 @@ std::string unescape(std::string_view pattern) {
 
 Strings expand_braces(std::string_view pattern) {
     if (pattern.size() > longest_pattern) {
-        reject(fmt::format("it is longer than {} bytes", longest_pattern));
+        throw bad_glob(fmt::format("it is longer than {} bytes", longest_pattern));
     }
     Strings expanded;
     Strings pending{std::string(pattern)};
@@ -132,27 +113,22 @@ Strings expand_braces(std::string_view pattern) {
                               text.substr(marks.back() + 1));
         }
         if (expanded.size() + pending.size() > most_alternatives) {
-            reject(fmt::format("its braces spell more than {} patterns", most_alternatives));
+            throw bad_glob(
+                fmt::format("its braces spell more than {} patterns", most_alternatives));
         }
     }
     return expanded;
 }
 
-NamePattern::NamePattern(std::string_view text) : text_(text) {
-    if (is_plain(text)) {
-        shape_ = Shape::literal;
-    } else if (text.starts_with('*') && is_plain(text.substr(1))) {
-        shape_ = Shape::suffix;
-    }
-}
+NamePattern::NamePattern(std::string_view text)
+    : text_(text), is_plain_(is_plain(text.substr(text.starts_with('*') ? 1 : 0))) {}
 
 bool NamePattern::matches(std::string_view name) const {
-    switch (shape_) {
-    case Shape::literal: return name == text_;
-    case Shape::suffix: return name.ends_with(std::string_view(text_).substr(1));
-    case Shape::general: break;
+    if (!is_plain_) {
+        return matches_wildcards(text_, name);
     }
-    return matches_wildcards(text_, name);
+    return text_.starts_with('*') ? name.ends_with(std::string_view(text_).substr(1))
+                                  : name == text_;
 }
 
 Glob::Glob(std::string_view pattern) : folders_only_(path::names_folder(pattern)) {
@@ -164,10 +140,10 @@ Glob::Glob(std::string_view pattern) : folders_only_(path::names_folder(pattern)
     }
     for (const auto name : names) {
         if (name == "..") {
-            reject("'..' can't follow a wildcard or stand in braces");
+            throw bad_glob("'..' can't follow a wildcard or stand in braces");
         }
         if (steps_.size() == most_steps) {
-            reject(fmt::format("it is more than {} folders deep", most_steps));
+            throw bad_glob(fmt::format("it is more than {} folders deep", most_steps));
         }
         if (name == "**") {
             if (!steps_.empty() && steps_.back().text() == "**") {

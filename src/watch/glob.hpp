@@ -28,11 +28,9 @@ public:
     bool matches(std::string_view name) const;
 
 private:
-    /// Nearly every pattern is one of the first two, which are quicker to match.
-    enum class Shape : std::uint8_t { literal, suffix, general };
-
     std::string text_;
-    Shape shape_ = Shape::general;
+    /// It has no wildcard but a leading star, like nearly all, and so is quicker to match.
+    bool is_plain_;
 };
 
 /// Matches relative paths, each in one pass. The empty path is the folder where they start.

@@ -1,16 +1,15 @@
-#include "mcpvisor/watch/inference.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
-#include "mcpvisor/command/manifest.hpp"
+#include "mcpvisor/command/project_files.hpp"
+#include "mcpvisor/command/target.hpp"
 #include "mcpvisor/command/typescript.hpp"
-#include "mcpvisor/command/workspace.hpp"
 #include "mcpvisor/config/target.hpp"
 #include "mcpvisor/secrets/redactor.hpp"
+#include "mcpvisor/watch/plan.hpp"
 
 namespace mcpvisor::watch {
 namespace {

@@ -2,7 +2,6 @@ sources += files(
     'build_outputs.cpp',
     'glob.cpp',
     'inference.cpp',
-    'noise.cpp',
     'plan.cpp',
     'selection.cpp',
     'snapshot.cpp',

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/watch/inference.hpp"
 
 namespace mcpvisor::watch {
 namespace {

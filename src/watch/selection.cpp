@@ -10,13 +10,27 @@
 #include "glob.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "noise.hpp"
 
 namespace mcpvisor::watch {
 namespace {
 
 constexpr std::size_t most_described = 6;
 constexpr std::string_view anywhere = "**/";
+
+// Not dist, build, out or target: those hold the very files that a server runs.
+constexpr std::string_view noisy_folders =
+    ".git .hg .svn .bzr .jj .idea .vscode "
+    "node_modules bower_components .yarn .pnpm-store .npm .turbo .parcel-cache .nyc_output "
+    ".venv venv site-packages dist-packages __pypackages__ .tox .nox .eggs *.egg-info .pixi "
+    "__pycache__ .mypy_cache .pytest_cache .ruff_cache .hypothesis .ipynb_checkpoints "
+    ".cache .direnv .gradle .bundle";
+
+constexpr std::string_view noisy_files =
+    "*.log *.log.[0-9]* nohup.out *.pid "
+    "*.db *.db3 *.sqlite *.sqlite3 *.duckdb *.wal *.*-wal *.*-shm *.*-journal "
+    "*.sw[nopx] *~ .#* #*# 4913 *___jb_tmp___ *___jb_old___ *.kate-swp .goutputstream-* "
+    "*.tmp *.tmp.[0-9]* .DS_Store .nfs[0-9a-f]* .git "
+    "*.pyc *.pyo *.tsbuildinfo .eslintcache .coverage";
 
 Error bad_pattern(std::string_view kind, std::string_view pattern, const Failure& fault) {
     return Error(
@@ -84,11 +98,43 @@ Rule parse_rule(std::string_view pattern, const std::string& cwd, const Disk& di
 }
 
 struct Selection::Patterns {
+    /// One list of the built-in ignores: what tools and servers write beside the code.
+    class Noise {
+    public:
+        /// All of them but those that `glob` asks for by name, as `*.db` does and `*` doesn't.
+        Noise(std::string_view list, const Glob& glob) {
+            for (const auto text : split(list, " ")) {
+                const NamePattern noise(text);
+                const auto asks_for_it = [&](const NamePattern& step) {
+                    const std::string_view asked = step.text();
+                    return noise.matches(asked.substr(0, asked.find_last_not_of('*') + 1));
+                };
+                if (std::ranges::none_of(glob.steps(), asks_for_it)) {
+                    patterns_.push_back(noise);
+                }
+            }
+        }
+
+        bool has(std::string_view name) const {
+            return std::ranges::any_of(
+                patterns_, [&](const NamePattern& noise) { return noise.matches(name); });
+        }
+
+        bool has_step_of(std::string_view folder) const {
+            return !folder.empty() &&
+                   (has(path::name(folder)) || has_step_of(path::parent(folder)));
+        }
+
+    private:
+        std::vector<NamePattern> patterns_;
+    };
+
     /// A rule, with one choice made in each of its braces.
     struct Branch {
         Rule rule;
         Glob glob;
-        Noise noise;
+        Noise folders{noisy_folders, glob};
+        Noise files{noisy_files, glob};
     };
     struct AnchoredGlob {
         std::string base;
@@ -96,8 +142,36 @@ struct Selection::Patterns {
     };
     using Test = bool (Glob::*)(std::string_view) const;
 
-    void add_ignore(std::string_view pattern, const std::string& cwd);
-    bool ignores(Test test, std::string_view path, std::string_view beneath_base) const;
+    void add_ignore(std::string_view pattern, const std::string& cwd) {
+        if (pattern.empty()) {
+            throw Error("it is empty");
+        }
+        if (pattern.starts_with('!')) {
+            throw Error("'!' can't undo an ignore", "for a name that starts with it, write '\\!'");
+        }
+        const auto body = pattern.substr(0, pattern.find_last_not_of(glob_slash) + 1);
+        const bool anchored = path::has_folder(body) || body.empty() || body == "." || body == "..";
+        // A leading `**/` means anywhere, also for a rule that lies outside `cwd`.
+        if (!anchored || pattern.starts_with(anywhere)) {
+            floating_ignores.emplace_back(std::string(anywhere).append(pattern));
+        }
+        if (anchored) {
+            const auto parts = split_at_wildcard(
+                pattern, cwd, [&](const std::string& path) { return path::is_within(cwd, path); });
+            const bool whole_folder = parts.glob.empty() && path::names_folder(pattern);
+            anchored_ignores.push_back({parts.base, Glob(whole_folder ? "**" : parts.glob)});
+        }
+    }
+
+    bool ignores(Test test, std::string_view path, std::string_view beneath_base) const {
+        const auto floating = [&](const Glob& glob) { return (glob.*test)(beneath_base); };
+        const auto anchored = [&](const AnchoredGlob& ignore) {
+            const auto rest = beneath(ignore.base, path);
+            return rest && (ignore.glob.*test)(*rest);
+        };
+        return std::ranges::any_of(floating_ignores, floating) ||
+               std::ranges::any_of(anchored_ignores, anchored);
+    }
 
     std::vector<Branch> branches;
     std::vector<Glob> floating_ignores;
@@ -109,7 +183,7 @@ Selection::Selection(std::vector<Rule> rules, const Strings& ignore, std::string
     auto patterns = std::make_shared<Patterns>();
     for (const auto& rule : rules_) {
         for (const auto& glob : compile(rule.glob)) {
-            patterns->branches.push_back({rule, glob, Noise(glob)});
+            patterns->branches.push_back({rule, glob});
         }
     }
     for (const auto& pattern : ignore) {
@@ -124,48 +198,17 @@ Selection::Selection(std::vector<Rule> rules, const Strings& ignore, std::string
     patterns_ = std::move(patterns);
 }
 
-void Selection::Patterns::add_ignore(std::string_view pattern, const std::string& cwd) {
-    if (pattern.empty()) {
-        throw Error("it is empty");
-    }
-    if (pattern.starts_with('!')) {
-        throw Error("'!' can't undo an ignore", "for a name that starts with it, write '\\!'");
-    }
-    const auto body = pattern.substr(0, pattern.find_last_not_of(glob_slash) + 1);
-    const bool anchored = path::has_folder(body) || body.empty() || body == "." || body == "..";
-    // A leading `**/` means anywhere, also for a rule that lies outside `cwd`.
-    if (!anchored || pattern.starts_with(anywhere)) {
-        floating_ignores.emplace_back(std::string(anywhere).append(pattern));
-    }
-    if (anchored) {
-        const auto parts = split_at_wildcard(
-            pattern, cwd, [&](const std::string& path) { return path::is_within(cwd, path); });
-        const bool whole_folder = parts.glob.empty() && path::names_folder(pattern);
-        anchored_ignores.push_back({parts.base, Glob(whole_folder ? "**" : parts.glob)});
-    }
-}
-
-bool Selection::Patterns::ignores(Test test, std::string_view path,
-                                  std::string_view beneath_base) const {
-    const auto floating = [&](const Glob& glob) { return (glob.*test)(beneath_base); };
-    const auto anchored = [&](const AnchoredGlob& ignore) {
-        const auto rest = beneath(ignore.base, path);
-        return rest && (ignore.glob.*test)(*rest);
-    };
-    return std::ranges::any_of(floating_ignores, floating) ||
-           std::ranges::any_of(anchored_ignores, anchored);
-}
-
 bool Selection::covers(std::string_view file) const {
     return std::ranges::any_of(patterns_->branches, [&](const Patterns::Branch& branch) {
-        const auto& [rule, glob, noise] = branch;
+        const auto& [rule, glob, folders, files] = branch;
         const auto rest = beneath(rule.base, file);
         if (!rest) {
             return false;
         }
         const bool files_only = rule.inferred && !rule.glob.empty();
         return (files_only ? glob.matches_file(*rest) : glob.covers_file(*rest)) &&
-               !excludes(rule, *rest) && !noise.hides_file(*rest) &&
+               !excludes(rule, *rest) && !files.has(path::name(*rest)) &&
+               !folders.has_step_of(path::parent(*rest)) &&
                !patterns_->ignores(&Glob::covers_file, file,
                                    rest->empty() ? path::name(file) : *rest);
     });
@@ -173,10 +216,10 @@ bool Selection::covers(std::string_view file) const {
 
 bool Selection::enters(std::string_view folder) const {
     return std::ranges::any_of(patterns_->branches, [&](const Patterns::Branch& branch) {
-        const auto& [rule, glob, noise] = branch;
+        const auto& [rule, glob, folders, files] = branch;
         const auto rest = beneath(rule.base, folder);
         return rest && glob.could_match_beneath(*rest) && !excludes(rule, *rest) &&
-               !noise.hides_folder(*rest) &&
+               !folders.has_step_of(*rest) &&
                !patterns_->ignores(&Glob::covers_folder, folder, *rest);
     });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,9 @@ namespace mcpvisor {
 /// backslash escapes, with nothing special in a slash or a dot. It never backtracks past a star,
 /// so no pattern takes exponential time.
 bool matches_wildcards(std::string_view pattern, std::string_view text);
+
+/// The length of the `[…]` that opens `pattern`; 0 if it never ends.
+std::size_t set_length(std::string_view pattern);
 
 /// Visits the clean paths that `pattern` spells beneath `folder`. Each of its names with a `*`
 /// stands for those that match, but not for a hidden one unless it opens with a dot. A path that

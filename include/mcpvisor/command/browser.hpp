@@ -1,27 +1,3 @@
 #pragma once
 
-#include <vector>
-
-#include "mcpvisor/base/text.hpp"
-
-namespace mcpvisor::command {
-
-/// Whether a process of these names and arguments is a web browser, or the launcher of one.
-bool is_browser(const Strings& names, const Strings& arguments);
-
-/// A process for which `is_browser` holds.
-struct Browser {
-    int pid = 0;
-    int parent = 0;
-    Strings arguments{};
-    Environment environment{};
-};
-
-/// The pids of those that are run as a person does: with no sign of automation, and no profile of
-/// their own, be that on the browser or on its launcher. They then hold that person's other tabs.
-std::vector<int> users_browsers(std::vector<Browser> found);
-
-/// Whether it is the crash reporter that a browser detaches as it starts.
-bool is_crash_reporter(const Strings& names);
-
-}  // namespace mcpvisor::command
+#include "mcpvisor/command/running.hpp"  // which has taken this header in

@@ -2,9 +2,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "mcpvisor/base/text.hpp"
 
 namespace mcpvisor::command {
 
@@ -26,6 +29,8 @@ struct Token {
     std::string_view spelling;  ///< where it is in the line
     bool is_operator = false;
 };
+
+Strings texts_of(std::span<const Token> tokens);
 
 struct Line {
     std::vector<Token> tokens;

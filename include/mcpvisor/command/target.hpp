@@ -1,13 +1,52 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "mcpvisor/command/language.hpp"
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/command/options.hpp"
 #include "mcpvisor/command/project_files.hpp"
 
 namespace mcpvisor::command {
+
+struct Language {
+    WordList extensions;                ///< of an entry
+    std::string_view sources{};         ///< a glob for the code around it; empty if it has none
+    std::string_view foreign_folder{};  ///< holds code that is fetched or generated
+};
+
+namespace languages {
+
+inline constexpr Language javascript{{".js .mjs .cjs"}, "**/*.{js,mjs,cjs}"};
+inline constexpr Language typescript{{".ts .tsx .mts .cts .jsx"},
+                                     "**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}"};
+inline constexpr Language python{{".py"}, "**/*.py"};
+inline constexpr Language ruby{{".rb"}, "**/*.rb", "vendor"};
+inline constexpr Language php{{".php"}, "**/*.php", "vendor"};
+inline constexpr Language perl{{".pl"}, "**/*.{pl,pm}"};
+inline constexpr Language shell{{".sh .bash .zsh"}, "**/*.{sh,bash,zsh}"};
+inline constexpr Language go{{".go"}, "**/{*.go,go.mod}", "vendor"};
+inline constexpr Language rust{{".rs"}, "**/{*.rs,Cargo.toml}", "target"};
+inline constexpr Language dotnet{{".dll"}, "*.dll"};
+inline constexpr Language archive{{".jar .pyz .phar"}};
+
+inline constexpr std::array all{&javascript, &typescript, &python, &ruby,   &php,    &perl,
+                                &shell,      &go,         &rust,   &dotnet, &archive};
+
+}  // namespace languages
+
+/// Judged by the extension; null if it is not that of code.
+inline const Language* language_of(std::string_view file) {
+    for (const auto* language : languages::all) {
+        if (language->extensions.has(path::extension(file))) {
+            return language;
+        }
+    }
+    return nullptr;
+}
 
 /// What runs before a command, in its script or as a package's `prestart`.
 enum class EarlierStep : std::uint8_t {
@@ -55,9 +94,14 @@ struct Command {
 
     /// What this command goes on to run.
     Command then(Words inner) const;
+    /// The same for a `program` that this command supplies, wherever it is.
+    Command then_provided(const std::string& program, Words arguments) const;
     std::string locate(std::string_view path) const { return files.locate(cwd, path); }
 };
 
 Target follow(const Command& command);
+
+/// The code of the packages that the target depends on and loads from their own folders.
+std::vector<Target> local_dependencies(const Target& target, const ProjectFiles& files);
 
 }  // namespace mcpvisor::command

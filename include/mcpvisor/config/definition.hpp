@@ -19,6 +19,12 @@ struct Definition {
 
     bool operator==(const Definition&) const = default;
 
+    Strings words() const {
+        Strings all = args;
+        all.insert(all.begin(), command);
+        return all;
+    }
+
     /// What the server's process gets.
     Environment environment() const {
         Environment whole = env;

@@ -1,18 +1,19 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string_view>
 
 #include "mcpvisor/config/reader.hpp"
-#include "mcpvisor/document/tree.hpp"
 
 // The clients' entries have shapes that don't clash, so every shape is read in every file.
 // A dialect holds only what does clash: the same text meaning one thing here and another there.
 namespace mcpvisor::config {
 
 enum class Trait : std::uint8_t {
+    none,
     // Forms of variable
     shell_braces,      ///< ${NAME}, ${NAME:-default}
     bare_dollar,       ///< $NAME
@@ -36,22 +37,6 @@ enum class Trait : std::uint8_t {
     codex_policy,
 };
 
-class Traits {
-public:
-    constexpr Traits(std::initializer_list<Trait> traits = {}) {
-        for (const Trait trait : traits) {
-            bits_ |= bit(trait);
-        }
-    }
-
-    bool contains(Trait trait) const { return (bits_ & bit(trait)) != 0; }
-
-private:
-    static constexpr unsigned bit(Trait trait) { return 1U << static_cast<unsigned>(trait); }
-
-    unsigned bits_ = 0;
-};
-
 /// What becomes of a variable that is not set.
 enum class Unset : std::uint8_t { fails, stays, empties };
 
@@ -60,9 +45,9 @@ struct Dialect {
     std::string_view files;     ///< patterns for how their paths end, between spaces
     std::string_view sections;  ///< where the servers may be, likewise; the usual place is last
     Unset unset;
-    Traits traits{};
+    std::array<Trait, 6> traits{};
 
-    bool has(Trait trait) const { return traits.contains(trait); }
+    bool has(Trait trait) const { return std::ranges::count(traits, trait) > 0; }
     bool is_ours() const { return client == "mcpvisor"; }
 };
 

@@ -21,12 +21,15 @@ using document::Field;
 using document::Node;
 using document::Problem;
 
+/// Texts that stand for the files of these names.
+using InlineFiles = std::map<std::string, std::string>;
+
 /// Whom a config is read for.
 struct Context {
     std::string workspace;
     Environment environment;  ///< the caller's: it finds the user's config and fills variables
     Environment inputs{};     ///< the editor's answers for ${input:ID}
-    std::map<std::string, std::string> inline_files{};  ///< texts that stand for these files
+    InlineFiles inline_files{};
 
     bool differs_at_most_in_environment(const Context& other) const {
         return workspace == other.workspace && inputs == other.inputs &&
@@ -70,7 +73,9 @@ struct Config {
     Strings skipped;              ///< remote, or provided by an editor's extension
     std::vector<Problem> broken;  ///< files that gave nothing: missing, unreadable or malformed
     std::vector<Problem> warnings;
-    Strings sources;  ///< every file that was read or looked for
+    /// Every file that was looked for, with the digest of the bytes that counted: none if it was
+    /// missing, and zero if it couldn't be read.
+    std::map<std::string, std::optional<Digest>> sources;
 
     // From the user's config only.
     std::optional<std::string> http;
@@ -94,8 +99,8 @@ using ParsedFilePtr = std::shared_ptr<const ParsedFile>;  ///< null for a missin
 using ParsedFiles = std::map<std::string, ParsedFilePtr>;
 
 /// The file as it is now, which is `known` if its bytes are the same. Never throws.
-ParsedFilePtr parse_file(const std::string& file, const Disk& disk,
-                         const ParsedFilePtr& known = {});
+ParsedFilePtr parse_file(const std::string& file, const Disk& disk, const ParsedFilePtr& known = {},
+                         const InlineFiles& inline_files = {});
 
 /// Reads the user's config and lays the clean `files` over it in order, a whole entry at a time.
 /// Bad input is reported in the result, never thrown.
@@ -107,5 +112,13 @@ Config load(const Strings& files, const Context& context, const Disk& disk, Pars
 
 /// Empty if the environment names neither a config folder nor a home.
 std::string user_config_path(const Environment& environment);
+
+// Both reports end in a newline, and mask secrets unless told to `reveal` them.
+
+/// An object of `servers`, `skipped`, `problems` and `warnings`. A bad entry is in `problems` only.
+std::string report_json(const Config& config, bool reveal);
+
+/// The same for a person.
+std::string report_text(const Config& config, bool reveal);
 
 }  // namespace mcpvisor::config

@@ -36,4 +36,10 @@ bool is_users_file(const std::string& file, const Environment& environment, cons
 std::optional<std::string> project_folder(const std::string& file, const Environment& environment,
                                           const Disk& disk);
 
+inline constexpr std::string_view claude_folder = "$CLAUDE_CONFIG_DIR|$HOME/.claude";
+
+/// Claude Code's settings for a project, which need not exist, from the weakest to the strongest.
+Strings claude_settings_files(const std::string& project, const Environment& environment,
+                              const Disk& disk);
+
 }  // namespace mcpvisor::config

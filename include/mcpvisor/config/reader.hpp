@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/config/load.hpp"
 #include "mcpvisor/document/parse.hpp"
-#include "mcpvisor/document/source.hpp"
 
 namespace mcpvisor::config {
 
@@ -30,7 +30,8 @@ Fault missing_file(const std::string& file);
 /// Throws a `Fault` if the file is missing or is no text.
 Source read_config(const std::string& file, const Disk& disk);
 
-/// One load's way to the disk. It notes in the config each file that it is asked for.
+/// One load's way to the disk. It notes in the config each file that it is asked for, and reads it
+/// only once, so that no edit is half applied.
 class Reader : Pinned {
 public:
     Reader(const Context& context, const Disk& disk, Config& config)
@@ -44,17 +45,22 @@ public:
     /// As UTF-8 with plain newlines, however it was saved.
     std::optional<std::string> text(const std::string& file, std::size_t limit);
     std::optional<Document> document(const std::string& file);
+    /// The NAME=VALUE lines of a dotenv file.
+    std::optional<Environment> env_file(const std::string& file);
 
     /// Takes `text` for the content of `file`.
     Document parse(const std::string& file, const std::string& text);
 
-    void note_source(const std::string& file);
     void warn(Problem problem);
+    /// Warns of each member that is probably a typo for one of the `known` keys. Others are left
+    /// alone, as every client has keys of its own.
+    void warn_of_typos(const Field& table, const Strings& known);
 
 private:
     const Context& context_;
     const Disk& disk_;
     Config& config_;
+    std::map<std::string, std::optional<std::string>> bytes_;
 };
 
 }  // namespace mcpvisor::config

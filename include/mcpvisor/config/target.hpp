@@ -11,9 +11,12 @@ inline command::Command command_of(const Definition& definition, const Disk& dis
     // A server that is given a home of its own still runs on the user's disk.
     const command::ProjectFiles files(
         disk, {variable(definition.inherited, "HOME"), variable(definition.env, "HOME")});
-    Strings words = definition.args;
-    words.insert(words.begin(), definition.command);
-    return {files, words, files.locate(path::top, definition.cwd), definition.environment()};
+    return {files, definition.words(), files.locate(path::top, definition.cwd),
+            definition.environment()};
 }
+
+/// A server's default name, from its package or project: 1 to 64 letters, digits, `.`, `_` and
+/// `-`. It never comes from an argument that could be a secret. Never throws.
+std::string infer_name(const Definition& definition, const Disk& disk);
 
 }  // namespace mcpvisor::config

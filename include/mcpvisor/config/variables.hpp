@@ -22,10 +22,10 @@ public:
           redactor_(redactor),
           lenient_(lenient) {}
 
-    std::string text(const Field& field);
+    std::string text(const Field& field) { return expand(field.text(), field, dialect_.unset); }
     std::string env_value(const Field& field);
     /// A leading ~ is the home folder.
-    std::string path(const Field& field);
+    std::string path(const Field& field) { return expand_path(field.text(), field); }
     /// One word of the command, as `written` in `field`.
     std::string word(std::string_view written, const Field& field);
 
@@ -33,14 +33,11 @@ public:
     bool has_left_any() const { return has_left_any_; }
 
 private:
-    struct Reference;
-
     std::string expand(std::string_view written, const Field& field, Unset unset);
     std::string expand_path(std::string_view written, const Field& field);
-    std::optional<Reference> reference_at(std::string_view text) const;
 
     // These give nothing to leave the reference as it is written.
-    std::optional<std::string> resolve(const Reference& reference, const Field& field, Unset unset);
+    std::optional<std::string> resolve(std::string_view reference, const Field& field, Unset unset);
     std::optional<std::string> input(std::string_view body, const Field& field);
     std::optional<std::string> editor_value(std::string_view name, const Field& field);
     std::optional<std::string> look_up(std::string_view name, const Field& field, Unset unset);

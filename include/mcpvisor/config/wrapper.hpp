@@ -6,7 +6,7 @@
 #include <string>
 
 #include "mcpvisor/base/disk.hpp"
-#include "mcpvisor/config/options.hpp"
+#include "mcpvisor/config/arguments.hpp"
 #include "mcpvisor/document/tree.hpp"
 
 // A client's file that has been adopted launches mcpvisor itself. Were the daemon to run such an

@@ -1,14 +1,12 @@
 #pragma once
 
 #include <list>
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/config/load.hpp"
 #include "mcpvisor/supervisor/supervisor.hpp"
 #include "mcpvisor/supervisor/watcher.hpp"
@@ -21,9 +19,8 @@ struct Source {
     config::Context context;
     config::Config config;  ///< from the last good version of each file
     std::vector<config::Problem> broken{};
-    /// What `config` was made from, and callers' environments that are known to make the same, so
-    /// that a session doesn't cost a parse of every server's entry.
-    std::map<std::string, Digest> texts{};
+    /// Callers' environments that are known to make the same `config`, so that a session doesn't
+    /// cost a parse of every server's entry.
     std::vector<Environment> environments{};
 };
 

@@ -2,14 +2,42 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "mcpvisor/base/disk.hpp"
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/config/definition.hpp"
-#include "mcpvisor/watch/inference.hpp"
 #include "mcpvisor/watch/selection.hpp"
 #include "mcpvisor/watch/tracker.hpp"
 
 namespace mcpvisor::watch {
+
+/// Something about a launch that the log, `doctor` and `adopt` all warn of, in these words.
+struct Advice {
+    std::string cause;
+    std::string fix;
+    bool is_fatal = false;  ///< the server can't answer until it is fixed
+
+    bool operator==(const Advice&) const = default;
+
+    std::string describe() const { return Failure{cause, fix}.text(); }
+};
+
+/// The user's own code behind a command. Paths have their links resolved.
+struct Inference {
+    /// The local program or entry script. While one is missing the server isn't started, so one
+    /// that doesn't exist yet is listed only if the command can't work without it.
+    Strings entries;
+    /// What to watch if the user named nothing.
+    std::vector<Rule> rules;
+    /// Of stale output, a watcher inside the command, a cached copy, or a launcher that keeps
+    /// stdin.
+    std::vector<Advice> advice;
+};
+
+/// Never throws: what can't be read or understood yields nothing.
+Inference infer(const config::Definition& definition, const Disk& disk);
 
 /// What to watch for a server, and how.
 struct Plan {

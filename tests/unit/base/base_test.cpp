@@ -41,6 +41,8 @@ TEST_CASE("figures are rounded for a person") {
 }
 
 TEST_CASE("printable text can't steer a terminal") {
+    CHECK(printable("\x80|\xc0\xaf|\xf4\x90\x80\x80|\xe2\x80\xae|\xc3x") ==
+          R"(\x80|\xc0\xaf|\xf4\x90\x80\x80|\xe2\x80\xae|\xc3x)");
     CHECK(printable("é€😀\tx") == "é€😀\tx");
     CHECK(printable("\x1b[1;31mred\x1b[0m") == "red");
     CHECK(printable("\x1b]0;title\a\r\n") == R"(\x1b]0;title\x07\x0d\x0a)");

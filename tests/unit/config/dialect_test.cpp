@@ -137,7 +137,8 @@ TEST_CASE_FIXTURE(ConfigFixture, "opencode") {
     CHECK(server("servers").args == Strings{"a b"});
     CHECK(server("servers").env.at("K") == "k3y");
     CHECK(contains(problems(), "/home/ann/gone does not exist"));
-    CHECK(contains(join(result.sources, " "), key_file + " /home/ann/gone"));
+    CHECK(result.sources.at(key_file).has_value());
+    CHECK_FALSE(result.sources.at("/home/ann/gone").has_value());
 }
 
 TEST_CASE_FIXTURE(ConfigFixture, "Codex") {

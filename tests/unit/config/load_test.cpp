@@ -20,7 +20,8 @@ TEST_CASE("the user's config is in the XDG config folder") {
 TEST_CASE_FIXTURE(ConfigFixture, "only a named file has to exist, and both are sources") {
     load({"/gone.json"});
     CHECK(problems() == "/gone.json: it does not exist; create it or fix the path");
-    CHECK(result.sources == Strings{std::string(users_file), "/gone.json"});
+    CHECK(result.sources == decltype(result.sources){{std::string(users_file), std::nullopt},
+                                                     {"/gone.json", std::nullopt}});
     load({path::resolve(write("a/b", ""), "..")});
     CHECK(contains(problems(), "not a regular file"));
 }
@@ -142,6 +143,22 @@ error: /src/shop/my.json:1: mcpServers.bad\x1b: it has no command; add one, or a
     CHECK(json.starts_with(R"({"servers":{"a":{"command":"x","args":["bc"],"env":{},)"
                            R"("cwd":"/src/shop/api","watch":["/src/shop/api/lib"],)"));
     CHECK(contains(json, R"("skipped":["far"],"problems":[{"file":"/src/shop/my.json","line":1,)"));
+}
+
+TEST_CASE_FIXTURE(ConfigFixture, "a load uses one version of each file, and says which") {
+    struct BusyDisk : testing::FakeDisk {
+        mutable int reads = 0;
+
+        std::optional<std::string> read(const std::string& path, std::size_t) const override {
+            return path == "/a.env" ? std::optional("N=" + std::to_string(++reads)) : std::nullopt;
+        }
+    };
+    context.inline_files["/given"] = R"({"mcpServers": {"a": {"command": "x", "envFile": "/a.env"},
+                                                        "b": {"command": "x", "envFile": "/a.env"}}})";
+    result = config::load({"/given"}, context, BusyDisk());
+    CHECK(result.servers.at("a").definition.env == Environment{{"N", "1"}});
+    CHECK(result.servers.at("b").definition.env == Environment{{"N", "1"}});
+    CHECK(result.sources.at("/a.env") == digest_of("N=1"));
 }
 
 TEST_CASE_FIXTURE(ConfigFixture, "one small parse of a file serves every workspace") {

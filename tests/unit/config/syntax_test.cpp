@@ -130,7 +130,7 @@ TEST_CASE_FIXTURE(ConfigFixture, "an envFile is read as dotenv") {
                       {"E", ""},
                       {"F", "entry"}});
     CHECK(contains(warnings(), ".env:8: the line is ignored"));
-    CHECK(result.sources.back() == file);
+    CHECK(result.sources.contains(file));
 
     write(".env", "\nA=\"open");
     define(R"("command": "x", "envFile": ".env")");

@@ -1,4 +1,4 @@
-#include "mcpvisor/command/browser.hpp"
+#include "mcpvisor/command/running.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -107,6 +107,21 @@ bool is_crash_reporter(const Strings& names) {
     return std::ranges::any_of(names, [](const std::string& name) {
         return WordList{"chrome_crashpad* msedge_crashpad* crashhelper"}.has(name);
     });
+}
+
+bool invites_debugger(const Strings& arguments, const Environment& environment) {
+    constexpr WordList agents{
+        "--inspect --inspect=* --inspect-brk* --inspect-wait* debugpy -agentlib:jdwp=*"};
+    // debugpy.listen() starts an adapter from the package's own folder.
+    const auto is_agent = [&](std::string_view word) {
+        return agents.has(word) || path::name(word) == "debugpy" ||
+               !path::after_folder(word, "debugpy").empty();
+    };
+    const auto options_have_one = [&](std::string_view name) {
+        return std::ranges::any_of(split(variable(environment, name), " "), is_agent);
+    };
+    return std::ranges::any_of(arguments, is_agent) || options_have_one("NODE_OPTIONS") ||
+           options_have_one("JAVA_TOOL_OPTIONS");
 }
 
 }  // namespace mcpvisor::command
