@@ -191,3 +191,32 @@ def test_an_edit_is_read_once_for_all_workspaces(project, daemon):
     write({"version": "2"})
     until(lambda: all(client.version() == "2" for client in clients))
     assert bytes_read() - before < len(clients) * daemon.config.stat().st_size
+
+
+def test_every_workspace_follows_edits_and_shares_the_last_good_version(project, daemon):
+    def save(label):
+        own = {"cwd": str(project.folder), "envFile": str(project / ".env")}
+        daemon.configure(a=daemon.entry(env={"FROM_CONFIG": label}, **own))
+
+    def seen():
+        variables = [client.call("context")["env"] for client in clients]
+        return {env["FROM_CONFIG"] + env["FROM_FILE"] for env in variables}
+
+    def join():
+        clients.append(daemon.connect(cwd=project.write(f"w{len(clients)}/file", "").parent))
+
+    clients = []
+    project.write(".env", "FROM_FILE=0\n")
+    save("0")
+    join()
+    spoilers = [lambda: daemon.config.write_text("{"), daemon.config.unlink]
+    for label, spoil in zip("12", spoilers):
+        save(label)
+        assert seen() == {label + "0"}
+        spoil()
+        project.write(".env", "FROM_FILE=1\n")
+        join()
+        assert seen() == {label + "1"}
+        project.write(".env", "FROM_FILE=0\n")
+    save("0")
+    assert seen() == {"00"}
