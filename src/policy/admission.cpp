@@ -90,7 +90,7 @@ Decision Admission::judge_process(const routing::Request& request, Instant now) 
     if (sender.role.is_client && parts_.guests.is_greeted_by_guest()) {
         return hold({.clients_process = true});
     }
-    if (!sender.role.is_client && parts_.guests.must_guest_wait(request.session, held_)) {
+    if (!sender.role.is_client && parts_.guests.must_guest_wait(request.session)) {
         return hold();
     }
     if (router_.shared_roots.match(request) != routing::SharedRoots::Match::same) {
@@ -98,8 +98,8 @@ Decision Admission::judge_process(const routing::Request& request, Instant now) 
             return *decision;
         }
     }
-    if (is_serving && now < parts_.watchdog.calls_wait_until() && mcp::is_call(request.method)) {
-        return hold({.deadline = parts_.watchdog.calls_wait_until()});
+    if (is_serving && now < parts_.memory.calls_wait_until() && mcp::is_call(request.method)) {
+        return hold({.deadline = parts_.memory.calls_wait_until()});
     }
     return judge_files(request, now);
 }

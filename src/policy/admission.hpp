@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 
-#include "hold_queue.hpp"
 #include "parts.hpp"
 
 namespace mcpvisor::policy {
@@ -41,8 +40,8 @@ struct Decision {
 /// Whether a request goes, waits or fails. Nothing else holds one back. It only looks.
 class Admission {
 public:
-    Admission(const Parts& parts, const HoldQueue& held)
-        : parts_(parts), machine_(parts.machine), router_(parts.router), held_(held) {}
+    explicit Admission(const Parts& parts)
+        : parts_(parts), machine_(parts.machine), router_(parts.router) {}
 
     /// If that is a step, take it, and ask again with it as `done`.
     Decision decide(const routing::Request& request, Step done, Instant now) const;
@@ -64,7 +63,6 @@ private:
     const Parts& parts_;
     const lifecycle::Machine& machine_;
     const routing::Router& router_;
-    const HoldQueue& held_;
 };
 
 }  // namespace mcpvisor::policy

@@ -6,7 +6,6 @@
 #include <ranges>
 #include <utility>
 
-#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 
 namespace mcpvisor::policy {
@@ -62,7 +61,7 @@ void Dispatcher::take(SessionId session, const mcp::Message& message, routing::S
             const auto before = parts_.router.calls.load().awaited;
             parts_.router.pass_on(session, message, now);
             if (parts_.router.calls.load().awaited < before) {
-                parts_.watchdog.note_cancellation(now);
+                parts_.health.note_cancellation(now);
             }
         }
     } else {
@@ -136,7 +135,7 @@ void Dispatcher::forward(Request&& request, const mcp::Message& message, Instant
 
 void Dispatcher::note_call(const mcp::Message& call, Instant now) {
     parts_.reload.note_call();
-    parts_.watchdog.note_call(now);
+    parts_.memory.note_call(now);
     last_call_ = now;
     // That reads the tree, so it is done only where something hangs on it.
     const bool limits_heed_jobs = parts_.settings.idle_stop || parts_.settings.max_memory;
@@ -198,7 +197,7 @@ void Dispatcher::reject(Request& request, const mcp::Message& message) {
     using Kind = mcp::Message::Kind;
     const std::size_t limit = parts_.settings.max_message;
     const auto what = "the client's message " + mcp::describe_fault(message, limit);
-    parts_.host.report(notice(Severity::warning, Reason::protocol, what));
+    parts_.host.warn(Reason::protocol, what);
     if (message.kind == Kind::response) {
         parts_.router.pass_on(request.session, mcp::scan(mcp::own_error(message.id, what)),
                               request.arrived);
@@ -255,10 +254,10 @@ void Dispatcher::leave(SessionId session, routing::Abort abort) {
     const auto why = abort.why.empty() ? std::string() : parts_.reporter.explain(abort.why);
     abort.why = why;
     if (parts_.settings.hang_timeout && parts_.router.calls.load(session).awaited > 0) {
-        parts_.watchdog.note_cancellation({});  // over HTTP, this is how a client gives up
+        parts_.health.note_cancellation({});  // over HTTP, this is how a client gives up
     }
     abort_held(session, abort);
-    routing::remove_session(parts_.router, session, abort);
+    parts_.router.remove_session(session, abort);
     finishing_.erase(session);
     parts_.guests.forget(session);
     if (parts_.dev) {
@@ -271,36 +270,23 @@ void Dispatcher::turn_away(SessionId session, std::string_view why) {
 }
 
 void Dispatcher::abort_held(SessionId session, routing::Abort abort) {
-    if (!held_.has(session)) {
-        return;
-    }
-    held_.sift([&](const Request& request) {
-        if (request.session == session && !request.is_notification()) {
+    for (const Request& request : held_.take_all(session)) {
+        if (!request.is_notification()) {
             parts_.router.clients.abort(request, abort);
         }
-        return request.session == session;
-    });
+    }
 }
 
 Sessions::Move Dispatcher::move_out(SessionId session) {
     const auto loss = parts_.reporter.explain(
         "now serves this client from another process, as its roots differ from another client's. "
         "What it had in memory from earlier calls is gone; set up again whatever you rely on.");
-    Move move{routing::pack(parts_.router, session, loss),
-              {},
-              finishing_.contains(session) ? finishing_.at(session) : never};
-    held_.sift([&](Request& request) {
-        const bool is_its = request.session == session;
-        if (is_its) {
-            move.held.push_back(std::move(request));
-        }
-        return is_its;
-    });
-    return move;
+    return {parts_.router.pack(session, loss), held_.take_all(session),
+            finishing_.contains(session) ? finishing_.at(session) : never};
 }
 
 void Dispatcher::move_in(SessionId session, Move move) {
-    routing::unpack(parts_.router, session, std::move(move.belongings));
+    parts_.router.unpack(session, std::move(move.belongings));
     for (Request& request : move.held) {
         held_.add(std::move(request));
     }

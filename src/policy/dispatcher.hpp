@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "admission.hpp"
-#include "mcpvisor/policy/sessions.hpp"
+#include "mcpvisor/policy/relay.hpp"
 
 namespace mcpvisor::policy {
 
@@ -12,7 +12,7 @@ namespace mcpvisor::policy {
 /// wait until they go, fail or leave with their session.
 class Dispatcher final : public Sessions, Pinned {
 public:
-    Dispatcher(Parts& parts, std::size_t most_held_bytes) : parts_(parts), held_(most_held_bytes) {}
+    explicit Dispatcher(Parts& parts) : parts_(parts) {}
 
     void join(SessionId session, SessionKind kind) override;
     void receive(SessionId session, const mcp::Line& line, routing::StreamId stream,
@@ -36,7 +36,6 @@ public:
     /// The process will answer nothing more. What it was sent goes again where that is safe.
     void write_off(Instant now);
 
-    const HoldQueue& held() const { return held_; }
     /// When one last went to a process.
     Instant last_call() const { return last_call_; }
 
@@ -56,8 +55,8 @@ private:
     void abort_held(SessionId session, routing::Abort abort);
 
     Parts& parts_;
-    HoldQueue held_;
-    Admission admission_{parts_, held_};
+    HoldQueue& held_ = parts_.held;
+    Admission admission_{parts_};
     Wants wants_;
     std::map<SessionId, Instant> finishing_;  ///< and until when each may wait for its answers
     Instant last_call_ = never;

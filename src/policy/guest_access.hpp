@@ -14,16 +14,44 @@ namespace mcpvisor::policy {
 /// replaced, and the guests sent away.
 class GuestAccess {
 public:
-    GuestAccess(routing::Router& router, Host& host) : router_(router), host_(host) {}
+    GuestAccess(routing::Router& router, const HoldQueue& held, Host& host)
+        : router_(router), held_(held), host_(host) {}
 
     /// While it is, no client may have the process.
     bool is_greeted_by_guest() const { return state_ == State::greeted_by_guest; }
-    bool must_guest_wait(SessionId guest, const HoldQueue& held) const;
+
+    /// A client that is waiting gets to greet the process first.
+    bool must_guest_wait(SessionId guest) const {
+        const auto is_clients = [&](const routing::Request& request) {
+            return !request.is_notification() && !is_guest(request.session);
+        };
+        return evicted_.contains(guest) || (is_ungreeted() && held_.has_any(is_clients));
+    }
 
     /// Before anything goes to the process for this session.
-    void note_sender(SessionId session);
+    void note_sender(SessionId session) {
+        if (is_ungreeted() && is_guest(session)) {
+            state_ = State::greeted_by_guest;
+        }
+    }
+
     void note_replacing() { state_ = State::replacing; }
-    void note_launch();
+
+    void note_launch() {
+        if (state_ != State::replacing) {
+            return;
+        }
+        state_ = State::open;
+        router_.greeter.forget_handshake();
+        for (const auto& [session, known] : router_.clients.all()) {
+            if (is_guest(session)) {
+                evicted_.insert(session);
+                host_.finished(session,
+                               "was started anew for a client that has just come; try again");
+            }
+        }
+    }
+
     void forget(SessionId session) { evicted_.erase(session); }
 
 private:
@@ -35,6 +63,7 @@ private:
     }
 
     routing::Router& router_;
+    const HoldQueue& held_;
     Host& host_;
     State state_ = State::open;
     std::set<SessionId> evicted_;  ///< sent away, and yet to leave

@@ -3,12 +3,12 @@
 #include <memory>
 
 #include "guest_access.hpp"
-#include "idle.hpp"
+#include "health.hpp"
 #include "mcpvisor/policy/reload.hpp"
 #include "mcpvisor/routing/dev_filter.hpp"
+#include "memory.hpp"
 #include "sleeper.hpp"
 #include "state_reporter.hpp"
-#include "watchdog.hpp"
 
 namespace mcpvisor::policy {
 
@@ -20,11 +20,13 @@ struct Parts {
     routing::Router& router;
     ReloadPolicy& reload;
     StateReporter reporter;
+    HoldQueue held;
 
     Jobs jobs{host};
     IdlePolicy idle{settings, jobs, host};
-    Watchdog watchdog{settings, router, idle, jobs, host};
-    GuestAccess guests{router, host};
+    HealthPolicy health{settings, router, idle, host};
+    MemoryPolicy memory{settings, router, jobs, host};
+    GuestAccess guests{router, held, host};
     Sleeper sleeper{settings, machine, router, host};
     std::unique_ptr<routing::DevFilter> dev{};  ///< null without `dev`
 };

@@ -1,7 +1,5 @@
 #include "mcpvisor/policy/process_pool.hpp"
 
-#include <algorithm>
-
 namespace mcpvisor::policy {
 
 Signature signature_of(const mcp::Message& first_request, bool has_workspace) {

@@ -21,18 +21,17 @@ struct Relay::Policies : Parts {
                 relay.machine_,
                 relay.router_,
                 relay.reload_,
-                {options.name, relay.machine_, relay.settings_, relay.host_, options.is_proxy}},
-          dispatcher(*this, options.bounds.held_bytes) {}
+                {options.name, relay.machine_, relay.settings_, relay.host_, options.is_proxy},
+                HoldQueue(options.bounds.held_bytes)} {}
 
-    Dispatcher dispatcher;
+    Dispatcher dispatcher{*this};
     CallTimeout call_timeout{*this};
-    DiscoveryWait discovery{*this, dispatcher.held()};
+    DiscoveryWait discovery{*this};
 };
 
 Relay::Relay(const Options& options, const config::Settings& settings, Host& host)
     : settings_(settings),
       host_(host),
-      is_proxy_(options.is_proxy),
       router_(host, options.bounds),
       policies_(std::make_unique<Policies>(*this, options)),
       sessions_(policies_->dispatcher) {
@@ -52,7 +51,7 @@ void Relay::apply_settings(bool is_watched) {
 
 void Relay::from_server(const mcp::Line& line, Instant now) {
     using Fault = mcp::Message::Fault;
-    policies_->watchdog.note_output(now);
+    policies_->health.note_output(now);
     if (router_.has_calls()) {
         reload_.note_work(now);
     }
@@ -64,7 +63,7 @@ void Relay::from_server(const mcp::Line& line, Instant now) {
         if (message.fault == Fault::too_long || message.fault == Fault::too_deep) {
             const auto what =
                 "sent a message that " + mcp::describe_fault(message, settings_.max_message);
-            host_.report(notice(Severity::warning, Reason::protocol, what));
+            host_.warn(Reason::protocol, what);
             router_.drop_from_server(message, policies_->reporter.explain(what), now);
             return;
         }
@@ -87,7 +86,6 @@ void Relay::reconfigure(bool is_watched, Instant now) {
 }
 
 void Relay::end_proxy() {
-    is_proxy_ = false;
     policies_->reporter.end_proxy();
 }
 
@@ -118,8 +116,8 @@ InstanceStatus Relay::status() const {
             .is_held_down = machine_.is_held_down(),
             .is_asleep = machine_.is_asleep() && !machine_.has_process() &&
                          !policies_->sleeper.is_undecided(),
-            .is_unresponsive = machine_.state() == lifecycle::State::ready &&
-                               policies_->watchdog.is_unresponsive(),
+            .is_unresponsive =
+                machine_.state() == lifecycle::State::ready && policies_->health.is_unresponsive(),
             .is_unaddressed = machine_.is_booting() && !is_greeting,
             .is_greeting = is_greeting,
             .lacks_discovery = discovery == Discovery::refused || discovery == Discovery::ignored,
@@ -202,8 +200,9 @@ void Relay::launch(Instant now) {
     policies_->discovery.cancel();
     policies_->sleeper.note_launch();
     policies_->jobs.note_launch();
-    policies_->watchdog.note_launch();
-    router_.greeter.launched(launch.is_reload || is_proxy_);
+    policies_->health.note_launch();
+    policies_->memory.note_launch();
+    router_.greeter.launched(launch.is_reload || policies_->reporter.is_proxy());
 }
 
 void Relay::write_off(Instant now) {
@@ -243,7 +242,7 @@ Instant Relay::settle(Instant now) {
     // Each of these can make another possible; the lifecycle's state shows when none has.
     const auto progress = [&] {
         return std::tuple(machine_.state(), machine_.generation(), router_.server.stage(),
-                          router_.server.greeting(), policies_->watchdog.calls_wait_until());
+                          router_.server.greeting(), policies_->memory.calls_wait_until());
     };
     for (;;) {
         const auto before = progress();
@@ -295,7 +294,7 @@ Instant Relay::consider_reload(Instant now) {
 }
 
 bool Relay::is_idle() const {
-    return !router_.is_busy() && policies_->dispatcher.held().empty();
+    return !router_.is_busy() && policies_->held.empty();
 }
 
 Instant Relay::consider_idleness(Instant now) {
@@ -314,17 +313,18 @@ Instant Relay::consider_idleness(Instant now) {
 Instant Relay::consider_health(Instant now) {
     const bool can_be_probed =
         machine_.state() == lifecycle::State::ready && router_.server.takes_messages();
-    if (is_proxy_ || !can_be_probed) {
+    if (policies_->reporter.is_proxy() || !can_be_probed) {
         return never;
     }
     if (host_.is_output_paused()) {
-        policies_->watchdog.note_output(now);  // the silence is of our making
+        policies_->health.note_output(now);  // the silence is of our making
     }
-    if (const auto command = policies_->watchdog.check(is_idle(), now)) {
+    const std::optional<lifecycle::Input> restart = policies_->health.check(is_idle(), now);
+    if (const auto command = restart ? restart : policies_->memory.check(now)) {
         step(*command, now);
         return never;
     }
-    return policies_->watchdog.deadline(is_idle());
+    return std::min(policies_->health.deadline(is_idle()), policies_->memory.deadline());
 }
 
 }  // namespace mcpvisor::policy

@@ -1,9 +1,7 @@
-#include "answers.hpp"
-
-#include <optional>
-#include <string>
+// What an answer tells us, and what its session gets of it. Most need only their own id back.
 
 #include "mcpvisor/mcp/compose.hpp"
+#include "mcpvisor/routing/router.hpp"
 
 namespace mcpvisor::routing {
 namespace {
@@ -18,64 +16,93 @@ std::string with_result(const mcp::Message& answer, std::string_view result) {
                            : json::with(answer.text, {"result"}, result);
 }
 
-std::string advertise(const Parts& parts, std::string_view greeting) {
-    return parts.is_watched ? ListChanges::advertise(std::string(greeting)) : std::string(greeting);
+}  // namespace
+
+void Router::take_answer(const Call& call, const mcp::Message& answer, Instant now) {
+    try {
+        learn_from(call, answer, now);
+        if (call.request.session) {
+            pass_answer(call.request, answer);
+        }
+    } catch (const std::exception& error) {
+        clients.fail(call.request, error.what());  // nobody else has it now
+        throw;
+    }
+    if (server.answered(call.id)) {
+        greeter.replay(now);
+    }
+}
+
+void Router::learn_from(const Call& call, const mcp::Message& answer, Instant now) {
+    const Request& request = call.request;
+    if (mcp::is_greeting(request.method)) {
+        greeter.note_answer(request, answer);
+    } else if (mcp::list_kind_of(request.method) != nullptr) {
+        lists.note_answer(call, answer, now);
+    }
+    if (request.method == mcp::Method::list_tools) {
+        holdings.note_tools(answer.body);
+    }
+    if (!request.session) {
+        return;
+    }
+    if (answer.is_error) {
+        for (const auto params :
+             json::elements(json::find(answer.body, {"data", "elicitations"}))) {
+            server_requests.note_elicitation(request.session, params);
+        }
+    } else if (request.method == mcp::Method::subscribe && !call.subject.empty()) {
+        subscriptions.add(request.session, call.subject);
+    } else if (request.method == mcp::Method::set_level) {
+        logging.set_level(request.session, call.subject);
+    } else if (!answer.request_state.empty() && request.era == mcp::Era::modern) {
+        continuations.open(request.session, answer, now);
+    }
+    tasks.note_answer(call, answer, now);
 }
 
 /// Nothing if the result goes as it came.
-std::optional<std::string> amend_result(Parts& parts, const Request& request,
-                                        std::string_view result) {
-    if (request.method == mcp::Method::discover && parts.is_watched) {
-        return advertise(parts, result);
+std::optional<std::string> Router::amend_result(const Request& request, std::string_view result) {
+    if (mcp::is_greeting(request.method) && is_watched) {
+        return ListChanges::advertise(std::string(result));
     }
     if (request.method == mcp::Method::list_tasks) {
-        return parts.tasks.own_list(request.session, result);
+        return tasks.own_list(request.session, result);
     }
-    const bool may_be_owed_note = parts.losses.any() && !request.is_verbatim &&
-                                  parts.clients.role_of(request.session).has_model;
-    return may_be_owed_note
-               ? parts.losses.add_to(result, request.method, parts.clients.reader_of(request))
-               : std::nullopt;
+    const bool may_be_owed_note =
+        losses.any() && !request.is_verbatim && clients.role_of(request.session).has_model;
+    return may_be_owed_note ? losses.add_to(result, request.method, clients.reader_of(request))
+                            : std::nullopt;
 }
 
-void pass_handshake(Parts& parts, const Request& request, std::string_view servers_result) {
-    const auto result = advertise(parts, servers_result);
-    parts.clients.at(request.session).has_handshake = true;
-    parts.list_changes.note_handshake(request.session, result);
-    parts.clients.answer(request, mcp::result(request.id, result));
-}
-
-void pass_under_own_id(Parts& parts, const Request& request, const mcp::Message& answer) {
-    mcp::Splice splice(answer.text);
-    splice.replace(answer.id, request.id);
-    if (parts.is_watched && is_cacheable(request.method)) {
-        splice.replace(answer.ttl, "0");
+void Router::pass_answer(const Request& request, const mcp::Message& answer, bool is_filters_own) {
+    const auto conclude = [&](const mcp::Message& message) {
+        mcp::Splice splice(message.text);
+        splice.replace(message.id, request.id);
+        if (is_watched && is_cacheable(request.method)) {
+            splice.replace(message.ttl, "0");
+        }
+        if (mcp::is_stream(request.method)) {
+            splice.replace(json::member(message.meta, mcp::meta::subscription), request.id);
+        }
+        clients.conclude(request, splice.pieces(), Outcome::of(message));
+    };
+    const bool is_filtered = filter && !request.is_verbatim && !is_filters_own;
+    auto amended = is_filtered ? filter(request, answer) : std::nullopt;
+    if (answer.is_error && !amended) {
+        conclude(answer);
+        return;
     }
-    if (mcp::is_stream(request.method)) {
-        splice.replace(json::member(answer.meta, mcp::meta::subscription), request.id);
+    if (auto more = amend_result(request, amended ? *amended : answer.body)) {
+        amended = std::move(more);
     }
-    parts.clients.conclude(request, splice.pieces(), Outcome::of(answer));
-}
-
-}  // namespace
-
-void pass_answer(Parts& parts, const Request& request, const mcp::Message& answer) {
-    const bool is_filtered = parts.filter != nullptr && !request.is_verbatim;
-    if (const auto result = is_filtered ? parts.filter->amend(request, answer) : std::nullopt) {
-        pass_unfiltered(parts, request, mcp::scan(with_result(answer, *result)));
+    if (request.method == mcp::Method::initialize) {
+        const std::string_view result = amended ? *amended : answer.body;
+        clients.at(request.session).has_handshake = true;
+        list_changes.note_handshake(request.session, result);
+        clients.answer(request, mcp::result(request.id, result));
     } else {
-        pass_unfiltered(parts, request, answer);
-    }
-}
-
-void pass_unfiltered(Parts& parts, const Request& request, const mcp::Message& answer) {
-    if (request.method == mcp::Method::initialize && !answer.is_error) {
-        pass_handshake(parts, request, answer.body);
-    } else if (const auto result =
-                   answer.is_error ? std::nullopt : amend_result(parts, request, answer.body)) {
-        pass_under_own_id(parts, request, mcp::scan(with_result(answer, *result)));
-    } else {
-        pass_under_own_id(parts, request, answer);
+        amended ? conclude(mcp::scan(with_result(answer, *amended))) : conclude(answer);
     }
 }
 

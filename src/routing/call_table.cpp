@@ -1,6 +1,5 @@
 #include "mcpvisor/routing/call_table.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <ranges>
 #include <utility>

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "answers.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 
 namespace mcpvisor::routing {
@@ -74,7 +73,8 @@ bool DevFilter::stand_in(const Request& request) {
     }
     const auto result = make_up_result(request);
     if (result) {
-        pass_unfiltered(router_, request, mcp::scan(mcp::result(request.id, *result)));
+        router_.pass_answer(request, mcp::scan(mcp::result(request.id, *result)),
+                            /*is_filters_own=*/true);
     }
     return result.has_value();
 }

@@ -1,5 +1,3 @@
-#include "mcpvisor/routing/dev_tools.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,7 +7,7 @@
 
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/mcp/compose.hpp"
-#include "mcpvisor/mcp/json.hpp"
+#include "mcpvisor/routing/dev_filter.hpp"
 
 namespace mcpvisor::routing {
 namespace {
@@ -40,6 +38,10 @@ constexpr Duration time_to_list = 3s;
 constexpr Duration time_to_ask_again = 15s;
 constexpr ListCache::Limit most_tools{.pages = SIZE_MAX, .bytes = 4 * mib};
 constexpr std::size_t most_tools_named = 30;
+
+std::string tool_name(std::string_view tool) {
+    return json::unquote(json::member(tool, "name"));
+}
 
 /// MCP Apps: a tool is for both the model and an app unless it lists its audiences.
 bool is_for_model(std::string_view tool) {
@@ -115,7 +117,7 @@ void DevTools::on_fetched(const ListCache::Fetched& fetched, Instant now) {
     }
     const auto tools = fetched.list.items();
     for (const auto tool : tools) {
-        note_name(Catalog::name_of(tool));
+        note_name(tool_name(tool));
     }
     if (!std::exchange(is_awaited_, false)) {
         return;
@@ -130,9 +132,9 @@ void DevTools::on_fetched(const ListCache::Fetched& fetched, Instant now) {
     app_only_.clear();
     for (const auto tool : tools) {
         if (is_for_model(tool)) {
-            for_model_.add(tool);
+            for_model_[tool_name(tool)] = digest_of(json::canonical(tool));
         } else {
-            app_only_.insert(Catalog::name_of(tool));
+            app_only_.insert(tool_name(tool));
         }
     }
 }
@@ -143,7 +145,7 @@ void DevTools::on_listed(const mcp::ListKind& kind, const Call& /*call*/,
         return;
     }
     for (const auto tool : json::elements(json::member(answer.body, "tools"))) {
-        auto name = Catalog::name_of(tool);
+        auto name = tool_name(tool);
         // The client's own list may show a change that the server never announced.
         is_outdated_ |= is_for_model(tool) == app_only_.contains(name);
         note_name(std::move(name));
@@ -152,9 +154,9 @@ void DevTools::on_listed(const mcp::ListKind& kind, const Call& /*call*/,
 
 void DevTools::note_name(std::string name) {
     if ((name == lister || name == caller) && !includes(shadowed_, name)) {
-        outlet_.report(notice(
-            Severity::warning, Reason::protocol,
-            fmt::format("has a tool {} of its own, which hides that of dev; rename it", name)));
+        outlet_.warn(
+            Reason::protocol,
+            fmt::format("has a tool {} of its own, which hides that of dev; rename it", name));
         shadowed_.push_back(std::move(name));
     }
 }
@@ -227,7 +229,7 @@ std::string DevTools::list(SessionId reader, std::string_view page) {
     if (Knowledge& told = told_[reader]; !told.is_whole) {
         for (const auto& tool : tools) {
             if (is_for_model(tool)) {
-                told.tools.add(tool);
+                told.tools[tool_name(tool)] = digest_of(json::canonical(tool));
             }
         }
         told.is_whole = is_last;
@@ -251,15 +253,22 @@ std::string DevTools::take_news(SessionId reader) {
     if (!was_whole) {
         return {};
     }
-    const auto say = [](std::string_view how, const Strings& names) {
-        return names.empty() ? ""
-                             : fmt::format(" {}: {}.", how, list_some(names, most_tools_named));
-    };
-    const auto [added, changed, removed] = for_model_.changes_since(before);
-    return fmt::format(
-        "{}this server's tools have changed.{}{}{} {} shows them, and {} calls them.",
-        mcp::signature, say("Added", added), say("Changed", changed), say("Removed", removed),
-        lister, caller);
+    std::map<std::string_view, Strings> changes;
+    for (const auto& [name, digest] : for_model_) {
+        if (const auto old = before.find(name); old == before.end() || old->second != digest) {
+            changes[old == before.end() ? "Added" : "Changed"].push_back(name);
+        }
+    }
+    for (const auto& [name, digest] : before) {
+        if (!for_model_.contains(name)) {
+            changes["Removed"].push_back(name);
+        }
+    }
+    auto text = fmt::format("{}this server's tools have changed.", mcp::signature);
+    for (const auto& [how, names] : changes) {
+        text += fmt::format(" {}: {}.", how, list_some(names, most_tools_named));
+    }
+    return fmt::format("{} {} shows them, and {} calls them.", text, lister, caller);
 }
 
 std::optional<std::string> DevTools::amend(SessionId reader, const Request& request,
@@ -273,10 +282,7 @@ std::optional<std::string> DevTools::amend(SessionId reader, const Request& requ
     }
     // A task's handle, or a request for input, has no content.
     const auto news = json::member(result, "content").starts_with('[') ? take_news(reader) : "";
-    if (news.empty()) {
-        return amended;
-    }
-    return mcp::with_text(result, news);
+    return news.empty() ? amended : mcp::with_text(result, news);
 }
 
 }  // namespace mcpvisor::routing

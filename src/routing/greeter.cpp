@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "mcpvisor/mcp/compose.hpp"
+#include "mcpvisor/routing/router.hpp"
 
 namespace mcpvisor::routing {
 
@@ -12,22 +13,22 @@ using Discovery = ServerLink::Discovery;
 
 void Greeter::launched(bool is_reload) {
     is_reload_ |= is_reload;
-    owes_replay_ = parts_.handshake.era() != mcp::Era::unknown;
-    parts_.server.launched();
-    parts_.lists.launched();
-    parts_.list_changes.launched(owes_replay_);
-    parts_.shared_roots.launched();
-    parts_.holdings.launched();
-    parts_.losses.launched();
+    owes_replay_ = router_.handshake.era() != mcp::Era::unknown;
+    router_.server.launched();
+    router_.lists.launched();
+    router_.list_changes.launched(owes_replay_);
+    router_.shared_roots.launched();
+    router_.holdings.launched();
+    router_.losses.launched();
     if (owes_replay_) {
-        parts_.server.greet();
+        router_.server.greet();
     }
 }
 
 void Greeter::assume_modern(const mcp::Message& request) {
-    parts_.handshake.assume_modern(request);
-    if (parts_.server.stage() != ServerLink::Stage::answered) {
-        parts_.server.greet();  // or a long first call would look like a start that hangs
+    router_.handshake.assume_modern(request);
+    if (router_.server.stage() != ServerLink::Stage::answered) {
+        router_.server.greet();  // or a long first call would look like a start that hangs
     }
 }
 
@@ -35,43 +36,43 @@ void Greeter::note_answer(const Request& request, const mcp::Message& answer) {
     const bool is_replay = request.text.empty();
     const bool is_handshake = request.method == mcp::Method::initialize;
     if (!is_handshake) {
-        parts_.server.note_discovery(answer.is_error ? Discovery::refused : Discovery::answered);
+        router_.server.note_discovery(answer.is_error ? Discovery::refused : Discovery::answered);
     }
     if (answer.is_error) {
         if (is_replay && is_handshake) {
-            parts_.server.refused(json::unquote(json::member(answer.body, "message")));
+            router_.server.refused(json::unquote(json::member(answer.body, "message")));
         }
     } else if (!is_replay) {
-        parts_.handshake.accept(mcp::scan(request.text), answer.body);
+        router_.handshake.accept(mcp::scan(request.text), answer.body);
         if (is_handshake) {
-            parts_.server.shook_hands();
+            router_.server.shook_hands();
         }
-    } else if (const auto news = parts_.handshake.accept_replay(request.method, answer.body);
-               !news.empty() && parts_.clients.count() > 0) {
-        parts_.outlet.report(notice(Severity::warning, Reason::protocol,
-                                    fmt::format("now has {}, which a client learns of only when it "
-                                                "connects; reconnect it once",
-                                                join(news, " and "))));
+    } else if (const auto news = router_.handshake.accept_replay(request.method, answer.body);
+               !news.empty() && router_.clients.count() > 0) {
+        router_.outlet.warn(Reason::protocol,
+                            fmt::format("now has {}, which a client learns of only when it "
+                                        "connects; reconnect it once",
+                                        join(news, " and ")));
     }
 }
 
 void Greeter::replay(Instant now) {
-    if (parts_.handshake.is_legacy() && parts_.handshake.is_settled()) {
-        parts_.server.confirm(mcp::notification(mcp::Method::initialized));
+    if (router_.handshake.is_legacy() && router_.handshake.is_settled()) {
+        router_.server.confirm(mcp::notification(mcp::Method::initialized));
     }
-    parts_.recorder.begin();
+    router_.recorder.begin();
     const bool is_reload = std::exchange(is_reload_, false);
     if (!std::exchange(owes_replay_, false)) {
         return;
     }
-    parts_.roots_wait.begin(now);
-    parts_.logging.replay();
-    parts_.subscriptions.replay();
-    parts_.listens.replay();
-    parts_.list_changes.review(is_reload, parts_.is_watched, now);
+    router_.roots_wait.begin(now);
+    router_.logging.replay();
+    router_.subscriptions.replay();
+    router_.listens.replay();
+    router_.list_changes.review(is_reload, router_.is_watched, now);
     if (is_reload) {
-        parts_.subscriptions.announce_all();
-        parts_.listens.announce_resources();
+        router_.subscriptions.announce_all();
+        router_.listens.announce_resources();
     }
 }
 
@@ -80,25 +81,25 @@ void Greeter::refuse_discoveries(SessionId session) {
         return call.request.method == mcp::Method::discover && call.request.session &&
                (!session || call.request.session == session);
     };
-    for (const CallId id : parts_.calls.select(is_its)) {
-        const Request request = parts_.calls.disown(id);
-        parts_.clients.answer(request, mcp::refuse_discovery(request.id));
-        parts_.server.note_discovery(Discovery::ignored);
+    for (const CallId id : router_.calls.select(is_its)) {
+        const Request request = router_.calls.disown(id);
+        router_.clients.answer(request, mcp::refuse_discovery(request.id));
+        router_.server.note_discovery(Discovery::ignored);
     }
 }
 
 void Greeter::give_up_discovery() {
     refuse_discoveries({});
-    parts_.server.note_discovery(Discovery::ignored);
-    parts_.server.await_greeting({});
-    if (parts_.handshake.era() == mcp::Era::modern) {
-        parts_.server.greet();
+    router_.server.note_discovery(Discovery::ignored);
+    router_.server.await_greeting({});
+    if (router_.handshake.era() == mcp::Era::modern) {
+        router_.server.greet();
     }
 }
 
 void Greeter::forget_handshake() {
-    parts_.handshake = {};
-    parts_.recorder.adopt({});
+    router_.handshake = {};
+    router_.recorder.adopt({});
 }
 
 }  // namespace mcpvisor::routing

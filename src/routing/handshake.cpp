@@ -23,11 +23,13 @@ Strings compare_results(std::string_view before, std::string_view after) {
 
 }  // namespace
 
-mcp::Era Handshake::era() const {
-    if (std::holds_alternative<std::monostate>(client_)) {
-        return mcp::Era::unknown;
-    }
-    return is_legacy() ? mcp::Era::legacy : mcp::Era::modern;
+Audience Audience::of(mcp::Era era, std::string_view introduction) {
+    const auto field = [&](std::string_view legacy, std::string_view modern) {
+        return json::member(introduction, era == mcp::Era::legacy ? legacy : modern);
+    };
+    return {era, json::unquote(field("protocolVersion", mcp::meta::version)),
+            json::unquote(json::member(field("clientInfo", mcp::meta::client), "name")),
+            json::canonical(field("capabilities", mcp::meta::capabilities))};
 }
 
 /// A discovery changes nothing for a process that has shaken hands.
@@ -45,7 +47,8 @@ void Handshake::accept(const mcp::Message& request, std::string_view result) {
         return;
     }
     if (request.method == mcp::Method::initialize) {
-        client_ = Legacy{std::string(request.body.empty() ? "{}" : request.body)};
+        era_ = mcp::Era::legacy;
+        introduction_ = request.body.empty() ? "{}" : request.body;
     } else if (era() == mcp::Era::unknown) {
         assume_modern(request);
     }
@@ -59,24 +62,20 @@ Strings Handshake::accept_replay(mcp::Method method, std::string_view result) {
 
 void Handshake::assume_modern(const mcp::Message& request) {
     using namespace mcp::meta;
-    client_ =
-        Modern{json::object({{mcp::meta::version, json::member(request.meta, mcp::meta::version)},
-                             {capabilities, json::member(request.meta, capabilities)},
-                             {client, json::member(request.meta, client)}})};
+    era_ = mcp::Era::modern;
+    introduction_ =
+        json::object({{mcp::meta::version, json::member(request.meta, mcp::meta::version)},
+                      {capabilities, json::member(request.meta, capabilities)},
+                      {client, json::member(request.meta, client)}});
 }
 
 std::string Handshake::as_client(std::string_view params) const {
-    const auto* modern = std::get_if<Modern>(&client_);
-    return modern ? json::with(params, {"_meta"}, modern->meta) : std::string(params);
+    return era_ == mcp::Era::modern ? json::with(params, {"_meta"}, introduction_)
+                                    : std::string(params);
 }
 
 bool Handshake::offers(const mcp::ListKind& kind) const {
     return !json::find(result_, {"capabilities", kind.capability}).empty();
-}
-
-Audience Handshake::audience() const {
-    const auto* modern = std::get_if<Modern>(&client_);
-    return Audience::of(era(), modern ? modern->meta : params());
 }
 
 }  // namespace mcpvisor::routing

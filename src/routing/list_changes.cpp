@@ -88,10 +88,6 @@ void ListChanges::adopt(SessionId session, const Held& held, bool is_yet_to_star
     }
 }
 
-void ListChanges::on_announced(const mcp::ListKind& kind) {
-    copies_[kind.index()].is_dynamic = true;
-}
-
 bool ListChanges::is_news(SessionId session, const mcp::ListKind& kind, Instant now) {
     if (now >= coalesce_until_) {
         return true;
@@ -112,9 +108,6 @@ void ListChanges::launched(bool is_successor) {
     coalesce_until_ = is_successor ? never : coalesce_until_;
 }
 
-/// A new process may have changed a list if it is a reload, or if the one before had changed that
-/// list as it ran. Any other should have the same lists, but it may have read an edit that we have
-/// yet to see, or disagree with a profile: so it is in doubt for the lists that we can compare.
 void ListChanges::review(bool is_reload, bool is_watched, Instant now) {
     coalesce_until_ = now + coalescing_time;
     const bool may_be_other_code = std::exchange(are_foreign_, false) || is_reload || is_watched;

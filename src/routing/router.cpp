@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "answers.hpp"
 #include "mcpvisor/mcp/compose.hpp"
-#include "mcpvisor/routing/departures.hpp"
-#include "notifications.hpp"
 
 namespace mcpvisor::routing {
 namespace {
@@ -45,7 +42,7 @@ Call* Router::open(Request&& request, const mcp::Message& message) {
         return nullptr;
     }
     if (shares_handshake(request)) {
-        pass_answer(*this, request, mcp::scan(mcp::result(request.id, handshake.result())));
+        pass_answer(request, mcp::scan(mcp::result(request.id, handshake.result())));
         return nullptr;
     }
     const Method method = request.method;
@@ -156,7 +153,7 @@ void Router::pass_on(SessionId session, const mcp::Message& message, Instant now
     if (message.kind == Kind::response) {
         server_requests.respond(session, message, now);
     } else if (message.method == Method::cancelled) {
-        cancel_call(*this, session, message);
+        cancel_call(session, message);
     } else if (message.method == Method::progress) {
         server_requests.report_progress(session, message);
     } else if (message.method == Method::initialized) {
@@ -196,55 +193,12 @@ void Router::from_server(const mcp::Message& message, Instant now) {
         }
         server_requests.forward(message, now);
     } else if (call == nullptr) {
-        route_notification(*this, message, now);
+        route_notification(message, now);
     } else if (call->request.method == Method::listen) {
         listens.end(*call, message, is_watched, now);
     } else {
         take_answer(calls.close(call->id), message, now);
     }
-}
-
-void Router::take_answer(const Call& call, const mcp::Message& answer, Instant now) {
-    try {
-        learn_from(call, answer, now);
-        if (call.request.session) {
-            pass_answer(*this, call.request, answer);
-        }
-    } catch (const std::exception& error) {
-        clients.fail(call.request, error.what());  // nobody else has it now
-        throw;
-    }
-    if (server.answered(call.id)) {
-        greeter.replay(now);
-    }
-}
-
-void Router::learn_from(const Call& call, const mcp::Message& answer, Instant now) {
-    const Request& request = call.request;
-    if (mcp::is_greeting(request.method)) {
-        greeter.note_answer(request, answer);
-    } else if (mcp::list_kind_of(request.method) != nullptr) {
-        lists.note_answer(call, answer, now);
-    }
-    if (request.method == Method::list_tools) {
-        holdings.note_tools(answer.body);
-    }
-    if (!request.session) {
-        return;
-    }
-    if (answer.is_error) {
-        for (const auto params :
-             json::elements(json::find(answer.body, {"data", "elicitations"}))) {
-            server_requests.note_elicitation(request.session, params);
-        }
-    } else if (request.method == Method::subscribe && !call.subject.empty()) {
-        subscriptions.add(request.session, call.subject);
-    } else if (request.method == Method::set_level) {
-        logging.set_level(request.session, call.subject);
-    } else if (!answer.request_state.empty() && request.era == mcp::Era::modern) {
-        continuations.open(request.session, answer, now);
-    }
-    tasks.note_answer(call, answer, now);
 }
 
 void Router::drop_from_server(const mcp::Message& message, std::string_view why, Instant now) {

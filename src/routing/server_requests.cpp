@@ -1,16 +1,10 @@
 #include "mcpvisor/routing/server_requests.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "mcpvisor/mcp/compose.hpp"
 
 namespace mcpvisor::routing {
-namespace {
-
-constexpr std::size_t most_elicitations = 1024;
-
-}  // namespace
 
 void ServerRequests::forward(const mcp::Message& request, Instant now) {
     const SessionId session = choose_session(request);
@@ -60,9 +54,9 @@ std::string ServerRequests::explain_refusal(const mcp::Message& request, Session
     if (session || (clients_.count() <= 1 && !is_in_doubt)) {
         return "no client is there to answer";
     }
-    outlet_.report(notice(Severity::warning, Reason::protocol,
-                          "refused its " + json::unquote(request.method_name) +
-                              ", which could be meant for any of its clients; set share: session"));
+    outlet_.warn(Reason::protocol,
+                 "refused its " + json::unquote(request.method_name) +
+                     ", which could be meant for any of its clients; set share: session");
     if (is_in_doubt) {
         return "this may be about a call that another client has cancelled; try again in a minute, "
                "or give each its own process with share: session";
@@ -179,14 +173,6 @@ void ServerRequests::refuse(const Request& request, SessionId session, std::stri
     server_.reply(mcp::own_error(request.id, why));
 }
 
-Instant ServerRequests::deadline() const {
-    Instant first = never;
-    for (const auto& [id, withheld] : withheld_) {
-        first = std::min(first, withheld.due);
-    }
-    return first;
-}
-
 void ServerRequests::tick(Instant now) {
     std::erase_if(withheld_, [&](const auto& entry) {
         const auto& [id, withheld] = entry;
@@ -235,6 +221,7 @@ void ServerRequests::refuse_all(SessionId session, std::string_view why) {
 }
 
 void ServerRequests::note_elicitation(SessionId session, std::string_view params) {
+    constexpr std::size_t most_elicitations = 1024;
     const auto id = json::member(params, "elicitationId");
     if (id.empty()) {
         return;
@@ -254,9 +241,8 @@ void ServerRequests::complete_elicitation(const mcp::Message& notification) {
 }
 
 void ServerRequests::forget(SessionId session) {
-    has_orphaned_elicitation_ |= std::erase_if(elicitations_, [&](const auto& entry) {
-                                     return entry.second == session;
-                                 }) > 0;
+    const auto is_its = [&](const auto& entry) { return entry.second == session; };
+    has_orphaned_elicitation_ |= std::erase_if(elicitations_, is_its) > 0;
 }
 
 }  // namespace mcpvisor::routing

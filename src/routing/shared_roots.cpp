@@ -212,11 +212,4 @@ void SharedRoots::tick(Instant now) {
     }
 }
 
-void SharedRoots::review_deadline() {
-    deadline_ = never;
-    for (const auto& [id, session] : sessions_) {
-        deadline_ = std::min(deadline_, session.due);
-    }
-}
-
 }  // namespace mcpvisor::routing

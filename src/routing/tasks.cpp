@@ -1,9 +1,6 @@
 #include "mcpvisor/routing/tasks.hpp"
 
 #include <algorithm>
-#include <utility>
-
-#include "mcpvisor/mcp/json.hpp"
 
 namespace mcpvisor::routing {
 namespace {
@@ -94,10 +91,6 @@ void Tasks::finish(std::string_view id) {
     if (const auto found = tasks_.find(json::unquote(id)); found != tasks_.end()) {
         finish(found->second);
     }
-}
-
-void Tasks::finish(Task& task) {
-    running_ -= std::exchange(task.is_running, false) ? 1 : 0;
 }
 
 void Tasks::finish_all() {

@@ -9,6 +9,7 @@
 #include "mcpvisor/base/ensure.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/policy/process_pool.hpp"
+#include "request_meter.hpp"
 
 namespace mcpvisor::supervisor {
 namespace {
@@ -39,7 +40,8 @@ Instance::Instance(Services services, std::string id)
       relay_({services_.definition.name, services_.watcher.is_watching(),
               services_.launcher.remote() != nullptr},
              services_.definition.settings, *this),
-      meter_(faults_.scope(), services_.journal, relay_.router(), sessions_),
+      meter_(std::make_unique<RequestMeter>(faults_.scope(), services_.journal, relay_.router(),
+                                            sessions_)),
       flow_(services_.definition.settings, relay_, upstream_, sessions_),
       timer_(faults_.scope(), [this] { settle(); }) {}
 
@@ -118,7 +120,7 @@ void Instance::reconfigure() {
     settle();
 }
 
-void Instance::join(SessionId id, Endpoint& session, policy::SessionKind kind) {
+void Instance::join(SessionId id, Session& session, Session::Kind kind) {
     sessions_.emplace(id, &session);
     relay_.sessions().join(id, kind);
     usage_.join(policy::role_of(kind));
@@ -137,7 +139,7 @@ void Instance::finish(SessionId id) {
 
 void Instance::leave(SessionId id, routing::Abort abort, bool reserves) {
     const Instant now = services_.scope.now();
-    usage_.leave(relay_.router().clients.role_of(id), now);
+    usage_.leave(sessions_.at(id)->role(), now);
     if (reserves) {
         usage_.reserved_until = now + services_.definition.settings.session_idle;
     }
@@ -176,7 +178,7 @@ void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
 }
 
 /// A refused handshake makes nothing of a process.
-void Instance::release_claim(Endpoint& session) {
+void Instance::release_claim(Session& session) {
     if (relay_.router().handshake.is_legacy()) {
         return;
     }

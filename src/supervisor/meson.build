@@ -1,13 +1,9 @@
 sources += files(
     'builder.cpp',
-    'flow_control.cpp',
     'instance.cpp',
     'journal.cpp',
     'launch.cpp',
-    'observers.cpp',
     'profile_cache.cpp',
-    'request_meter.cpp',
-    'scan_job.cpp',
     'server.cpp',
     'session.cpp',
     'stream_client.cpp',

@@ -35,8 +35,8 @@ std::string hex_digest(const Strings& parts) {
 }
 
 /// Enough to tell that a value has changed, and too little to tell what it is.
-json::Value variable_tags(const Environment& variables, const std::string& salt) {
-    auto tags = json::Value::object();
+Environment variable_tags(const Environment& variables, const std::string& salt) {
+    Environment tags;
     for (const auto& [name, value] : variables) {
         tags[printable(name)] = hex_digest({salt, name, value}).substr(0, 4);
     }
@@ -173,14 +173,11 @@ std::string ProfileCache::why_none() {
             continue;
         }
         const auto salt = json::unquote(json::member(stored->header, "salt"));
-        const auto tags = [](std::string_view object) {
-            Environment by_name;
-            json::Cursor cursor(object);
-            cursor.object([&](std::string_view name) { by_name.emplace(name, cursor.value()); });
-            return by_name;
-        };
-        auto names = config::differing_variables(tags(json::member(stored->header, "variables")),
-                                                 tags(json::write(variable_tags(ours, salt))));
+        Environment theirs;
+        json::Cursor cursor(json::member(stored->header, "variables"));
+        cursor.object(
+            [&](std::string_view name) { theirs.emplace(name, json::unquote(cursor.value())); });
+        auto names = config::differing_variables(theirs, variable_tags(ours, salt));
         if (!fewest || names.size() < fewest->size()) {
             fewest = std::move(names);
         }

@@ -8,8 +8,6 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/mcp/compose.hpp"
-#include "mcpvisor/supervisor/launch.hpp"
-#include "mcpvisor/supervisor/session.hpp"
 
 namespace mcpvisor::supervisor {
 namespace {
@@ -41,7 +39,7 @@ std::string Ids::next() {
     return fmt::format("{}.{}", io::own_pid(), ++last_);
 }
 
-Server::Server(const Services& services, config::Definition definition, std::string workspace,
+Server::Server(Services& services, config::Definition definition, std::string workspace,
                std::string log_path, Remote* remote)
     : services_(services),
       definition_(std::move(definition)),

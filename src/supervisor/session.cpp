@@ -31,7 +31,7 @@ std::string client_name_in(const mcp::Message& request) {
 }  // namespace
 
 Session::Session(Server& server, Client& client, std::string workspace, Kind kind)
-    : Endpoint(client, policy::role_of(kind)),
+    : client_(client),
       server_(&server),
       workspace_(std::move(workspace)),
       kind_(kind),
@@ -115,7 +115,7 @@ bool Session::take(const mcp::Line& line, routing::StreamId stream, Instant now)
         --lines_to_search_;
         mcp::unpack(line, [&](const auto& message) { client_name = client_name_in(message); });
     }
-    if (!client().can_pause() && !instance_->flow().has_room_for(id_)) {
+    if (!client_.can_pause() && !instance_->flow().has_room_for(id_)) {
         return false;
     }
     instance_->relay().sessions().receive(id_, line, stream, now);
@@ -187,7 +187,7 @@ void Session::move() {
             "has all the processes that it may have, and none with this client's roots; "
             "close a client");
     }
-    client().pause(false);  // the old instance may have paused it
+    client_.pause(false);  // the old instance may have paused it
     instance_->received(id_);
 }
 
@@ -196,7 +196,7 @@ void Session::deliver(const routing::Delivery& delivery) {
         return;
     }
     // A server's only client slows it down instead.
-    if (client().queued() > queue_limit(server_->definition().settings) &&
+    if (client_.queued() > queue_limit(server_->definition().settings) &&
         (instance_ == nullptr || instance_->relay().router().clients.only() != id_)) {
         close_soon(Reason::overflow, {});
         return;
@@ -208,11 +208,11 @@ void Session::deliver(const routing::Delivery& delivery) {
                                                                         server_->loop().now()));
         }
         if (!role().prints_logs || delivery.is_final) {
-            client().deliver(delivery);
+            client_.deliver(delivery);
             return;
         }
         const auto masked = masked_for_printing(concatenate(delivery.pieces), server_->redactor());
-        client().deliver({std::array{std::string_view(masked)}, delivery.stream});
+        client_.deliver({std::array{std::string_view(masked)}, delivery.stream});
     });
 }
 
@@ -252,7 +252,7 @@ void Session::close(Reason reason, std::string_view why) {
                                  has_overflowed ? "its client stopped reading" : to_string(reason)),
              .session = id_});
     }
-    client().on_closed(reason);
+    client_.on_closed(reason);
 }
 
 }  // namespace mcpvisor::supervisor

@@ -11,25 +11,16 @@
 namespace mcpvisor::supervisor {
 
 Supervisor::Supervisor(io::Loop& loop, Environment environment)
-    : environment_(std::move(environment)),
-      file_events_(loop),
-      trees_(loop),
-      review_(loop, [this] { review(); }),
-      next_turn_(loop, [this] { review(); }),
-      services_{loop,
-                environment_,
-                observers_,
-                file_events_,
-                trees_,
-                ids_,
-                stops_,
+    : services_{loop,
+                std::move(environment),
                 [this](auto applicant) { return may_launch(applicant); },
                 before_requests,
-                review_} {}
+                {loop, [this] { review(); }}},
+      next_turn_(loop, [this] { review(); }) {}
 
 void Supervisor::move_in() {
     try {
-        trees_.runtime_folder = io::runtime_folder(environment_);
+        services_.trees.runtime_folder = io::runtime_folder(environment());
         for (Event& event : platform::sweep(runtime_folder())) {
             report(std::move(event));
         }
@@ -37,7 +28,7 @@ void Supervisor::move_in() {
         report(notice(Severity::warning, Reason::system, error.what()));
     }
     try {
-        state_folder_ = io::state_folder(environment_);
+        state_folder_ = io::state_folder(environment());
     } catch (const Error& error) {
         report(notice(Severity::warning, Reason::system,
                       fmt::format("keeping no log file: {}", error.what())));
@@ -91,7 +82,7 @@ void Supervisor::review() {
             }
         }
     }
-    observers_.tell(&Observer::on_change);
+    observers().tell(&Observer::on_change);
 }
 
 std::string Supervisor::log_path(std::string_view name, std::string_view workspace) const {
@@ -99,8 +90,8 @@ std::string Supervisor::log_path(std::string_view name, std::string_view workspa
 }
 
 void Supervisor::export_spans(const telemetry::Tracer::Destinations& destinations) {
-    auto& tracer = observers_.tracer;
-    tracer.emplace(loop(), destinations, environment_, [this](std::string text) {
+    auto& tracer = observers().tracer;
+    tracer.emplace(loop(), destinations, environment(), [this](std::string text) {
         report(notice(Severity::warning, Reason::system, std::move(text)));
     });
     if (!tracer->is_on()) {
@@ -131,7 +122,7 @@ std::string Supervisor::metrics() {
     }
     const auto self = label("supervisor", std::to_string(io::own_pid()));
     add({"mcpvisor_spans_dropped_total", "counter", "Spans that could not be exported."}, self,
-        observers_.tracer ? observers_.tracer->dropped() : 0);
+        observers().tracer ? observers().tracer->dropped() : 0);
     add({"mcpvisor_lines_dropped_total", "counter", "Lines that a reader was too slow for."}, self,
         dropped_lines);
     return exposition.text();

@@ -14,7 +14,7 @@
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/config/settings.hpp"
 #include "mcpvisor/mcp/message.hpp"
-#include "mcpvisor/routing/bounds.hpp"
+#include "mcpvisor/routing/router.hpp"
 #include "mcpvisor/watch/tracker.hpp"
 
 // The real relay, lifecycle, router and tracker in a made-up world. One seed decides all that

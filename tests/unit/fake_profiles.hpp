@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mcpvisor/policy/profile_store.hpp"
+#include "mcpvisor/policy/host.hpp"
 
 namespace mcpvisor::testing {
 

@@ -39,13 +39,6 @@ std::string object_of(const std::vector<std::pair<std::string, std::string>>& me
 std::string array(const std::vector<std::string>& elements);
 std::string quote(std::string_view text);
 void append_quoted(std::string& result, std::string_view text);
-// For text that may be empty: as null, or as nothing, which `object` leaves out.
-inline std::string quote_or_null(std::string_view text) {
-    return text.empty() ? "null" : quote(text);
-}
-inline std::string quote_if_any(std::string_view text) {
-    return text.empty() ? "" : quote(text);
-}
 
 /// The text that a string stands for; empty for any other value.
 std::string unquote(std::string_view value);

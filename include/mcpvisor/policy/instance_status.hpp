@@ -8,7 +8,7 @@
 #include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
 #include "mcpvisor/mcp/method.hpp"
-#include "mcpvisor/routing/role.hpp"
+#include "mcpvisor/routing/outlet.hpp"
 #include "mcpvisor/watch/verdict.hpp"
 
 namespace mcpvisor::policy {

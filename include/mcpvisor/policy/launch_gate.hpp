@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
@@ -29,7 +30,18 @@ public:
 
     LaunchGate(Applicant applicant, Instant now) : applicant_(applicant), now_(now) {}
 
-    void consider(const Neighbour& other);
+    void consider(const Neighbour& other) {
+        const Instant busy_until = other.machine.launched_at() + busy_start;
+        if (other.machine.is_booting() && busy_until > now_) {
+            ++starting_;
+            next_turn_ = std::min(next_turn_, busy_until);
+        }
+        // One that is on its way out may still hold a port or a lock that the applicant will want.
+        awaits_predecessor_ |=
+            other.is_retired && other.machine.has_process() &&
+            (other.workspace == applicant_.workspace || applicant_.is_single) &&
+            (other.name == applicant_.name || (other.is_edited_away && !other.machine.is_stuck()));
+    }
 
     bool is_open() const { return !awaits_predecessor_ && !is_crowded(); }
     /// Then nobody else may launch either.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -77,6 +78,75 @@ private:
     CallId last_;
     std::map<SessionId, Load> loads_;
     Load total_;
+};
+
+/// Calls that the server was told to give up, and may still be at work on. Whatever it says unasked
+/// may be about one of them, until it answers that call or has long been silent about it.
+class CancelledCalls {
+public:
+    /// A server that heeds a cancellation need never answer, so nothing else ends the doubt.
+    static constexpr Duration longest_silence = 1min;
+    static constexpr std::size_t most = 1024;
+
+    struct Cancelled {
+        SessionId session{};
+        bool is_clients = true;
+        bool wants_logs = false;
+        Instant expires = never;  ///< set by the next tick
+    };
+
+    void add(const Call& call, bool is_clients) {
+        if (!mcp::is_call(call.request.method)) {
+            return;
+        }
+        const Cancelled cancelled{call.request.session, is_clients, call.wants_logs};
+        // Past the bound, one entry that no answer names stands for all the rest.
+        const auto [entry, is_new] =
+            calls_.try_emplace(calls_.size() < most ? call.id : CallId{}, cancelled);
+        if (!is_new) {
+            const bool is_same_session = entry->second.session == cancelled.session;
+            entry->second = {is_same_session ? cancelled.session : SessionId{}, true, true};
+        }
+        next_review_ = {};
+    }
+
+    void note_progress(CallId id) {
+        if (const auto found = calls_.find(id); found != calls_.end()) {
+            found->second.expires = never;
+            next_review_ = {};
+        }
+    }
+
+    void note_answer(CallId id) { calls_.erase(id); }
+    /// The process is gone.
+    void clear() { calls_.clear(); }
+    /// It needs no timer, if this is called before it is asked.
+    void tick(Instant now) {
+        if (now >= next_review_) {
+            review(now);
+        }
+    }
+
+    /// Whether one that isn't this session's passes the test.
+    template <typename Test>
+    bool has_anothers(SessionId session, Test test) const {
+        return std::ranges::any_of(calls_, [&](const auto& entry) {
+            return entry.second.session != session && test(entry.second);
+        });
+    }
+
+private:
+    void review(Instant now) {
+        std::erase_if(calls_, [&](const auto& entry) { return entry.second.expires <= now; });
+        next_review_ = never;
+        for (auto& [id, call] : calls_) {
+            call.expires = std::min(call.expires, now + longest_silence);
+            next_review_ = std::min(next_review_, call.expires);
+        }
+    }
+
+    std::map<CallId, Cancelled> calls_;
+    Instant next_review_ = never;
 };
 
 }  // namespace mcpvisor::routing

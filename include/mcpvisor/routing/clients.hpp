@@ -8,7 +8,6 @@
 
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/routing/outlet.hpp"
-#include "mcpvisor/routing/role.hpp"
 
 namespace mcpvisor::routing {
 

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "mcpvisor/base/digest.hpp"
-#include "mcpvisor/base/time.hpp"
 #include "mcpvisor/routing/request.hpp"
 
 namespace mcpvisor::routing {
@@ -17,24 +16,44 @@ public:
 
     explicit Continuations(std::size_t most) : most_(most) {}
 
-    void open(SessionId session, const mcp::Message& answer, Instant now);
+    void open(SessionId session, const mcp::Message& answer, Instant now) {
+        if (open_.size() < most_) {
+            open_.emplace(key_of(answer), Continuation{session, now + longest_wait});
+        }
+    }
+
     bool has(const mcp::Message& request) const {
         return !request.request_state.empty() && open_.contains(key_of(request));
     }
-    void close(const mcp::Message& request);
-    void abandon(SessionId session);
+
+    void close(const mcp::Message& request) {
+        if (has(request)) {
+            open_.erase(open_.find(key_of(request)));
+        }
+    }
+
+    void abandon(SessionId session) {
+        std::erase_if(open_, [&](const auto& entry) { return entry.second.session == session; });
+    }
+
     void close_all() { open_.clear(); }
     bool empty() const { return open_.empty(); }
 
-    Instant deadline() const;
-    void tick(Instant now);
+    Instant deadline() const { return earliest(open_, &Continuation::expires); }
+
+    void tick(Instant now) {
+        std::erase_if(open_, [&](const auto& entry) { return entry.second.expires <= now; });
+    }
 
 private:
     struct Continuation {
         SessionId session;
         Instant expires;
     };
-    static Digest key_of(const mcp::Message& message);
+
+    static Digest key_of(const mcp::Message& message) {
+        return digest_of(json::text_of(message.request_state));
+    }
 
     std::size_t most_;
     std::multimap<Digest, Continuation> open_;

@@ -1,14 +1,16 @@
 #pragma once
 
-#include "mcpvisor/routing/parts.hpp"
+#include "mcpvisor/routing/request.hpp"
 
 namespace mcpvisor::routing {
+
+class Router;
 
 /// Brings each new process to where the one before had been: it greets it as the clients did, and
 /// tells it all that they have set up.
 class Greeter {
 public:
-    explicit Greeter(Parts& parts) : parts_(parts) {}
+    explicit Greeter(Router& router) : router_(router) {}
 
     /// `is_reload`: it may offer other things than the one before.
     void launched(bool is_reload);
@@ -27,7 +29,7 @@ public:
     void forget_handshake();
 
 private:
-    Parts& parts_;
+    Router& router_;
     bool is_reload_ = false;
     bool owes_replay_ = false;
 };

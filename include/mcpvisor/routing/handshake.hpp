@@ -2,21 +2,31 @@
 
 #include <string>
 #include <string_view>
-#include <variant>
 
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/mcp/message.hpp"
-#include "mcpvisor/routing/profile.hpp"
 
 namespace mcpvisor::routing {
+
+/// The kind of client that a server's answers were meant for.
+struct Audience {
+    mcp::Era era = mcp::Era::unknown;
+    std::string version{};
+    std::string client{};
+    std::string capabilities{};  ///< in one spelling for each value
+
+    /// From the params of `initialize`, or a modern request's `_meta`.
+    static Audience of(mcp::Era era, std::string_view introduction);
+    bool operator==(const Audience&) const = default;
+};
 
 /// What the clients and the server have told each other of themselves. It outlasts the process, so
 /// that the next can be told the same.
 class Handshake {
 public:
     /// Unknown until a client has shown it.
-    mcp::Era era() const;
-    bool is_legacy() const { return std::holds_alternative<Legacy>(client_); }
+    mcp::Era era() const { return era_; }
+    bool is_legacy() const { return era_ == mcp::Era::legacy; }
 
     /// The server has accepted this `initialize` or `server/discover`.
     void accept(const mcp::Message& request, std::string_view result);
@@ -35,7 +45,7 @@ public:
     }
 
     /// Those of the accepted `initialize`.
-    const std::string& params() const { return std::get<Legacy>(client_).params; }
+    const std::string& params() const { return introduction_; }
     /// The params of a request of our own, as the clients would send them.
     std::string as_client(std::string_view params) const;
 
@@ -43,19 +53,15 @@ public:
     const std::string& result() const { return result_; }
     const std::string& version() const { return version_; }
     bool offers(const mcp::ListKind& kind) const;
-    Audience audience() const;
+    Audience audience() const { return Audience::of(era_, introduction_); }
 
 private:
-    struct Legacy {
-        std::string params;
-    };
-    struct Modern {
-        std::string meta;  ///< the part of a request's `_meta` that says who is asking
-    };
-
     bool take_result(mcp::Method method, std::string_view result);
 
-    std::variant<std::monostate, Legacy, Modern> client_;
+    mcp::Era era_ = mcp::Era::unknown;
+    /// The params of `initialize`, or the part of a modern request's `_meta` that says who is
+    /// asking.
+    std::string introduction_;
     bool is_confirmed_ = false;
     bool is_era_fixed_ = false;
     std::string result_;

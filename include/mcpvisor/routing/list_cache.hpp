@@ -1,12 +1,72 @@
 #pragma once
 
+#include <array>
+#include <bitset>
 #include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
-#include "mcpvisor/routing/list.hpp"
+#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/text.hpp"
+#include "mcpvisor/mcp/method.hpp"
 #include "mcpvisor/routing/server_link.hpp"
 
 namespace mcpvisor::routing {
+
+/// One bit, or one value, for each of `mcp::list_kinds`.
+using Lists = std::bitset<mcp::list_kinds.size()>;
+template <typename Value>
+using PerList = std::array<Value, mcp::list_kinds.size()>;
+
+inline constexpr const mcp::ListKind& tool_list = *mcp::list_kind_of(mcp::Method::list_tools);
+
+/// What a server has answered, to be given again.
+struct Answer {
+    std::string body{};  ///< its result or error
+    bool is_error = false;
+
+    std::string to(std::string_view id) const;
+};
+
+/// One of a server's lists, as the pages that it came in. Copies share those.
+class List {
+public:
+    /// One that isn't known.
+    List() = default;
+    List(const mcp::ListKind& kind, std::vector<Answer> pages);
+
+    /// The one way to compare lists. Nothing unless it is known to its end.
+    std::optional<Digest> digest() const { return digest_; }
+    /// It can still be compared, and takes no memory.
+    void drop_pages() { pages_.reset(); }
+
+    std::span<const Answer> pages() const { return {pages_.get(), pages_ ? page_count_ : 0}; }
+    /// Null if it isn't known. `cursor` is JSON, or empty for the first.
+    const Answer* page(std::string_view cursor) const;
+    std::vector<std::string_view> items() const;
+
+    /// It ends in an error that may pass, which the refusal of the whole method is not.
+    bool has_failed() const;
+    bool is_failed_or_empty() const;
+
+private:
+    const mcp::ListKind* kind_ = nullptr;
+    std::shared_ptr<const Answer[]> pages_;  // NOLINT(*-avoid-c-arrays): one block, with its count
+    std::size_t page_count_ = 0;
+    std::optional<Digest> digest_;
+};
+
+/// What `List::digest` gives for a list of this one result. Nothing if more pages follow.
+std::optional<Digest> digest_of_only_page(const mcp::ListKind& kind, std::string_view result);
+bool has_items(const mcp::ListKind& kind, std::string_view result);
+/// Where a list's answer says that it goes on; empty on its last page.
+std::string_view next_cursor(std::string_view result);
+/// Whether this request, as text, is for a page after the first.
+bool asks_for_later_page(std::string_view request);
 
 /// The server's lists, as it last gave them to us. It alone asks the server for them, and only when
 /// one of its readers wants one: `ListChanges`, `ProfileRecorder` or `DevTools`.
@@ -22,6 +82,7 @@ public:
     struct Fetched {
         const mcp::ListKind& kind;
         const List& list;  ///< with no pages, if an answer was lost
+        std::size_t bytes;
         // The requests for its pages:
         CallId first;
         CallId last;

@@ -13,8 +13,11 @@ namespace mcpvisor::routing {
 /// Clients are told that a list has changed when the server says so, or when a new process may have
 /// changed it and we can't show that it is the same as theirs.
 ///
-/// `review` says when it may have. A needless announcement can cost a client its prompt cache,
-/// which is why we compare at all.
+/// A new process may have changed a list if it is a reload, or if the one before had changed that
+/// list as it ran. Any other should have the same lists. But a watched one may have read an edit
+/// that we have yet to see, and a sleeper may disagree with its profile, so of those we doubt the
+/// lists that we can compare. We compare at all because a needless announcement can cost a client
+/// its prompt cache.
 class ListChanges final : ListCache::Reader, Pinned {
 public:
     /// What one session holds of the lists.
@@ -76,7 +79,9 @@ private:
     void on_fetched(const ListCache::Fetched& fetched, Instant now) override;
     void on_listed(const mcp::ListKind& kind, const Call& call,
                    const mcp::Message& answer) override;
-    void on_announced(const mcp::ListKind& kind) override;
+    void on_announced(const mcp::ListKind& kind) override {
+        copies_[kind.index()].is_dynamic = true;
+    }
 
     bool begin_comparison(const mcp::ListKind& kind, bool is_worth_a_request);
     bool matters(const mcp::ListKind& kind) const;

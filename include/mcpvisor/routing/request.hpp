@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -79,5 +80,15 @@ struct Abort {
     std::string_view why{};  ///< if empty, it is not answered at all
     Outcome::Kind outcome = Outcome::Kind::connection_closed;
 };
+
+/// The first time at which an entry of a map is `due`.
+template <typename Map, typename Due>
+Instant earliest(const Map& map, Due due) {
+    Instant first = never;
+    for (const auto& [key, entry] : map) {
+        first = std::min(first, entry.*due);
+    }
+    return first;
+}
 
 }  // namespace mcpvisor::routing

@@ -1,23 +1,58 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "mcpvisor/base/units.hpp"
+#include "mcpvisor/routing/continuations.hpp"
 #include "mcpvisor/routing/greeter.hpp"
-#include "mcpvisor/routing/parts.hpp"
+#include "mcpvisor/routing/holdings.hpp"
+#include "mcpvisor/routing/list_changes.hpp"
+#include "mcpvisor/routing/logging.hpp"
+#include "mcpvisor/routing/loss_notes.hpp"
+#include "mcpvisor/routing/profile.hpp"
+#include "mcpvisor/routing/server_requests.hpp"
+#include "mcpvisor/routing/stray_output.hpp"
 
 namespace mcpvisor::routing {
+
+/// How large routing's tables may grow. Only tests choose other values, so as to reach them.
+struct Bounds {
+    // For each session.
+    std::size_t held_bytes = 8 * mib;
+    std::size_t in_flight = 65'536;
+    std::size_t streams = 4096;
+    std::size_t subscriptions = 16'384;
+    // For each process.
+    std::size_t server_requests = 4096;
+    std::size_t tasks = 4096;
+    std::size_t continuations = 1024;
+};
+
+/// What a session takes with it to another process: all that a restart would replay.
+struct Belongings {
+    Clients::Session client;
+    Handshake handshake;
+    std::optional<Digest> roots;
+    std::string log_level;
+    std::set<std::string> subscriptions;
+    ListChanges::Held lists;
+    CallId last_question;
+    std::string loss_note;
+};
 
 /// Hands each message to the parts that it concerns, so that each session seems to have a server of
 /// its own that never restarts. Whether a request may go yet is `policy::Admission`'s concern.
 ///
 /// Ids are rewritten even for a single session, as our own requests need ids that no client can
 /// choose.
-class Router : public Parts {
+class Router : Pinned {
 public:
-    using Parts::Parts;
+    Router(Outlet& output, const Bounds& limits) : outlet(output), bounds(limits) {}
 
     // From clients
 
@@ -32,22 +67,89 @@ public:
     // From the server
 
     void from_server(const mcp::Message& message, Instant now);
+    /// Gives a session this answer under its own id, with whatever we and `filter` have to add.
+    void pass_answer(const Request& request, const mcp::Message& answer,
+                     bool is_filters_own = false);
     /// Fails the request that an unusable message answers or makes.
     void drop_from_server(const mcp::Message& message, std::string_view why, Instant now);
     /// The process is gone. Returns the requests that it will never answer.
     std::vector<Request> write_off(Instant now);
 
+    // Departures from a process that goes on
+
+    /// Fails it, and cancels it at the server.
+    void give_up_call(CallId id, std::string_view why);
+    /// Ends its requests, and cancels them at the server.
+    void remove_session(SessionId session, Abort abort);
+    /// Before it is removed. `loss` is for its model, should this process hold something of its.
+    Belongings pack(SessionId session, const std::string& loss) const;
+    /// Once it has been added to the clients.
+    void unpack(SessionId session, Belongings belongings);
+
     Instant deadline() const;
     void tick(Instant now);
 
+    bool has_calls() const { return calls.load().awaited > 0; }
+    /// Whether it has work that goes on between requests.
+    bool has_open_work() const { return tasks.any_running() || !continuations.empty(); }
+    bool is_busy() const { return has_calls() || has_open_work(); }
+    /// Busy with more than pings, which some clients send for as long as they are open.
+    bool is_working() const {
+        return calls.load().awaited > calls.load().pings || tasks.any_running();
+    }
+
+    Outlet& outlet;
+    const Bounds bounds;
+    /// Its lists may change whatever the server says, and clients must be told so.
+    bool is_watched = false;
+    /// If set, it sees each answer on its way to a session, and may give a result in its place.
+    std::function<std::optional<std::string>(const Request&, const mcp::Message&)> filter;
+
+    // Each part keeps one side of the talk, and uses only those above it.
+
+    Clients clients{outlet};
+    CallTable calls;
+    Handshake handshake;
+    ServerLink server{outlet, calls, handshake};
+    Tasks tasks{clients, handshake, bounds.tasks};
+    Continuations continuations{bounds.continuations};
+    RootsWait roots_wait;
+    SharedRoots shared_roots{clients, calls};
+    CancelledCalls cancelled;
+    ServerRequests server_requests{outlet,     clients,      server,
+                                   calls,      cancelled,    tasks,
+                                   roots_wait, shared_roots, bounds.server_requests};
+    StrayOutput strays{outlet, calls};
+    Subscriptions subscriptions{clients, server, calls};
+    Logging logging{clients, server, calls, cancelled, handshake, shared_roots};
+    Listens listens{clients, server, calls, handshake};
+    ListCache lists{server};
+    ProfileRecorder recorder{server, lists, handshake};
+    ListChanges list_changes{clients, lists, listens, handshake};
+    Holdings holdings{calls, tasks, subscriptions};
+    LossNotes losses;
     Greeter greeter{*this};
 
 private:
     Call* open(Request&& request, const mcp::Message& message);
     std::optional<std::string> answer_locally(const Request& request, const mcp::Message& message);
     bool shares_handshake(const Request& request) const;
+
+    // In departures.cpp
+    void cancel_call(SessionId session, const mcp::Message& cancellation);
+    bool withdraw(CallId id, Abort abort, std::set<std::string>& uris);
+
+    // In answers.cpp
     void take_answer(const Call& call, const mcp::Message& answer, Instant now);
     void learn_from(const Call& call, const mcp::Message& answer, Instant now);
+    std::optional<std::string> amend_result(const Request& request, std::string_view result);
+
+    // In notifications.cpp
+    void route_notification(const mcp::Message& message, Instant now);
+    void cancel_stream(const mcp::Message& message, Instant now);
+    void route_tagged(const mcp::Message& message, std::string_view tag, Instant now);
+    void route_progress(const mcp::Message& message, Instant now);
+    void broadcast(const mcp::Message& message, Instant now);
 };
 
 }  // namespace mcpvisor::routing

@@ -84,7 +84,7 @@ private:
     static bool depends_on_roots(const Request& request);
     void ask(SessionId session, StreamId stream, Instant now);
     void learn(SessionId session, Digest roots);
-    void review_deadline();
+    void review_deadline() { deadline_ = earliest(sessions_, &Session::due); }
 
     Clients& clients_;
     const CallTable& calls_;

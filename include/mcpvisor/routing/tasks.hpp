@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "mcpvisor/routing/call_table.hpp"
 #include "mcpvisor/routing/clients.hpp"
@@ -58,7 +59,7 @@ public:
 private:
     void add(std::string_view id, Task task);
     void finish(std::string_view id);
-    void finish(Task& task);
+    void finish(Task& task) { running_ -= std::exchange(task.is_running, false) ? 1 : 0; }
     bool is_foreign(SessionId session, std::string_view id) const;
 
     const Clients& clients_;

@@ -13,7 +13,6 @@
 #include "mcpvisor/supervisor/flow_control.hpp"
 #include "mcpvisor/supervisor/journal.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
-#include "mcpvisor/supervisor/request_meter.hpp"
 #include "mcpvisor/supervisor/watcher.hpp"
 #include "mcpvisor/telemetry/transcript.hpp"
 
@@ -63,7 +62,7 @@ public:
 
     // For sessions
 
-    void join(SessionId id, Endpoint& session, policy::SessionKind kind);
+    void join(SessionId id, Session& session, Session::Kind kind);
     /// The relay has had all of that session's lines that came together.
     void received(SessionId id);
     FlowControl& flow() { return flow_; }
@@ -91,7 +90,7 @@ private:
     void to_client(SessionId session, const routing::Delivery& delivery) override;
     void log_stray(std::string_view line) override;
     void report(Event event) override;
-    routing::RequestObserver& observer() override { return meter_; }
+    routing::RequestObserver& observer() override { return *meter_; }
     void perform(lifecycle::Effect effect, Generation generation) override;
     bool may_launch() override { return services_.may_launch(); }
     bool has_read_input() const override { return upstream_ && upstream_->has_read_input(); }
@@ -123,13 +122,13 @@ private:
     void launch(Generation generation);
     void tell_relay(lifecycle::News::What what, ProcessExit exit = {});
     void on_fault(std::string_view what);
-    void release_claim(Endpoint& session);
+    void release_claim(Session& session);
 
     Services services_;
     std::string id_;
     io::FaultBoundary faults_;
     policy::Usage usage_;
-    Endpoints sessions_;
+    SessionsById sessions_;
 
     telemetry::Transcript transcript_;
     std::unique_ptr<io::Upstream> upstream_;  ///< null between processes
@@ -142,7 +141,7 @@ private:
     io::Timer show_prompt_;
 
     policy::Relay relay_;
-    RequestMeter meter_;
+    std::unique_ptr<routing::RequestObserver> meter_;
     FlowControl flow_;
     io::Timer timer_;
     bool is_signalled_ = false;

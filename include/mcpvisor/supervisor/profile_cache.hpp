@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "mcpvisor/config/definition.hpp"
-#include "mcpvisor/policy/profile_store.hpp"
+#include "mcpvisor/policy/host.hpp"
 #include "mcpvisor/secrets/redactor.hpp"
 #include "mcpvisor/supervisor/watcher.hpp"
 

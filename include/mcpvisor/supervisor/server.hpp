@@ -16,8 +16,6 @@
 
 namespace mcpvisor::supervisor {
 
-class Session;
-
 /// Names that are unique in one supervisor.
 class Ids {
 public:
@@ -34,25 +32,25 @@ private:
 /// those need. An exception in its own work retires it.
 class Server : Pinned {
 public:
-    /// What it needs of its supervisor, which outlives it.
+    /// What all the servers of a supervisor share, which outlives them.
     struct Services {
         io::Loop& loop;
-        const Environment& environment;
-        Observers& observers;
-        platform::FileEvents& file_events;
-        platform::ProcessTrees& trees;
-        Ids& ids;
-        policy::StopList& stops;
+        Environment environment;
         std::function<bool(policy::LaunchGate::Applicant)> may_launch;
         /// See `Supervisor::before_requests`.
         const io::Callback& before_requests;
-        /// Scheduled when it, or an instance of it, changes.
-        io::Task& changed;
+        /// Scheduled when a server, or an instance of one, changes.
+        io::Task changed;
+        Observers observers{};
+        platform::FileEvents file_events{loop};
+        platform::ProcessTrees trees{loop};
+        Ids ids{};
+        policy::StopList stops{};
     };
 
     /// With a `remote` it is a proxy, which watches nothing. Throws if a watch pattern is
     /// malformed.
-    Server(const Services& services, config::Definition definition, std::string workspace,
+    Server(Services& services, config::Definition definition, std::string workspace,
            std::string log_path, Remote* remote);
 
     Instance& add_instance();
@@ -122,7 +120,7 @@ private:
     void review();
     void close_stranded_sessions();
 
-    const Services& services_;
+    Services& services_;
     config::Definition definition_;
     std::string id_;
     io::FaultBoundary faults_;

@@ -1,23 +1,40 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "mcpvisor/io/loop.hpp"
-#include "mcpvisor/mcp/message.hpp"
-#include "mcpvisor/policy/sessions.hpp"
-#include "mcpvisor/supervisor/endpoint.hpp"
+#include "mcpvisor/policy/relay.hpp"
 
 namespace mcpvisor::supervisor {
 
 class Instance;
 class Server;
 
+/// The far end of a session, as its transport presents it. Nothing here may call the session.
+class Client {
+public:
+    virtual void deliver(const routing::Delivery& delivery) = 0;
+    /// Bytes delivered that it has yet to take.
+    virtual std::size_t queued() const = 0;
+    /// One that can't be paused is refused instead, when too much is waiting.
+    virtual bool can_pause() const { return true; }
+    virtual void pause(bool /*paused*/) {}
+    /// Its server is going for good. Calls in flight may finish; new ones will fail.
+    virtual void on_closing(Reason /*reason*/) {}
+    /// The last call. Destroy the session with `Loop::dispose`.
+    virtual void on_closed(Reason reason) = 0;
+
+protected:
+    ~Client() = default;
+};
+
 /// One client's conversation with a server, whatever carries it. Its first request decides which
 /// of the server's instances it gets. An exception in its work closes it.
-class Session final : public Endpoint, Pinned {
+class Session : Pinned {
 public:
     using Kind = policy::SessionKind;
     /// Gives the lines that have arrived together, and then nothing.
@@ -41,8 +58,17 @@ public:
     void finish();
     /// The one way out, which does nothing a second time. Open requests are told `why`, if given.
     void close(Reason reason, std::string_view why = {});
-    void warn_of_closing(Reason reason) { client().on_closing(reason); }
+    void warn_of_closing(Reason reason) { client_.on_closing(reason); }
 
+    // For its instance, which these don't call back
+
+    void deliver(const routing::Delivery& delivery);
+    void close_soon(Reason reason, std::string why);
+    /// To a process that suits its roots.
+    void move_soon() { move_.schedule(); }
+
+    Client& client() const { return client_; }
+    routing::Role role() const { return policy::role_of(kind_); }
     /// What is thrown in it closes the session.
     io::Scope scope() const { return faults_.scope(); }
     SessionId id() const { return id_; }
@@ -56,12 +82,14 @@ public:
     /// Who it is, for `status`.
     std::string client_name;
     int client_pid = 0;
+    /// It has claimed its instance, and has not just probed it or been refused by it.
+    bool is_placed = false;
+    /// What carries it, in OpenTelemetry's words.
+    std::string_view transport = "pipe";
+    /// The trace of the HTTP request whose body is being received.
+    TraceContext carrier;
 
 private:
-    void deliver(const routing::Delivery& delivery) override;
-    void close_soon(Reason reason, std::string why) override;
-    void move_soon() override { move_.schedule(); }
-
     bool take(const mcp::Line& line, routing::StreamId stream, Instant now);
     bool find_instance(const mcp::Line& line, routing::StreamId stream);
     void place(const mcp::Message& request, routing::StreamId stream);
@@ -69,6 +97,7 @@ private:
     void join(Instance& instance);
     void detach(routing::Abort abort);
 
+    Client& client_;
     Server* server_;
     std::string workspace_;
     Kind kind_;
@@ -82,5 +111,7 @@ private:
     Reason closing_ = Reason::none;
     std::string why_closing_;
 };
+
+using SessionsById = std::map<SessionId, Session*>;
 
 }  // namespace mcpvisor::supervisor

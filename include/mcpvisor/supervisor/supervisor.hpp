@@ -4,7 +4,6 @@
 #include <list>
 #include <string>
 
-#include "mcpvisor/platform/file_events.hpp"
 #include "mcpvisor/supervisor/server.hpp"
 
 namespace mcpvisor::supervisor {
@@ -23,9 +22,9 @@ public:
     Server& add(config::Definition definition, std::string workspace, Remote* remote = nullptr);
     /// Retires every server. `is_empty` once they are gone.
     void shut_down(Reason reason, bool urgent);
-    void report(Event event) { observers_.report(std::move(event)); }
+    void report(Event event) { observers().report(std::move(event)); }
     /// Observers hear `on_change`, before the loop next sleeps.
-    void review_soon() { review_.schedule(); }
+    void review_soon() { services_.changed.schedule(); }
 
     std::list<Server>& servers() { return servers_; }
     /// Counts the servers that have been destroyed.
@@ -39,28 +38,21 @@ public:
     std::uint64_t dropped_lines = 0;
 
     io::Loop& loop() const { return services_.loop; }
-    Observers& observers() { return observers_; }
-    Ids& ids() { return ids_; }
-    platform::FileEvents& file_events() { return file_events_; }
-    const Environment& environment() const { return environment_; }
+    Observers& observers() { return services_.observers; }
+    Ids& ids() { return services_.ids; }
+    platform::FileEvents& file_events() { return services_.file_events; }
+    const Environment& environment() const { return services_.environment; }
     /// Each is empty if there is none.
-    const std::string& runtime_folder() const { return trees_.runtime_folder; }
+    const std::string& runtime_folder() const { return services_.trees.runtime_folder; }
     std::string log_path(std::string_view name, std::string_view workspace) const;
 
 private:
     bool may_launch(policy::LaunchGate::Applicant applicant);
     void review();
 
-    Environment environment_;
-    std::string state_folder_;
-    Observers observers_;
-    platform::FileEvents file_events_;
-    platform::ProcessTrees trees_;
-    Ids ids_;
-    policy::StopList stops_;
-    io::Task review_;
-    io::Timer next_turn_;
     Server::Services services_;
+    std::string state_folder_;
+    io::Timer next_turn_;
     bool has_deferred_launch_ = false;
     bool is_crowded_ = false;  ///< so that the rest need not ask
     std::uint64_t removals_ = 0;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "fake_disk.hpp"
-#include "mcpvisor/policy/streak.hpp"
+#include "mcpvisor/policy/reload.hpp"
 
 namespace mcpvisor::watch {
 namespace {
