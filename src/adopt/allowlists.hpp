@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/config/client_settings.hpp"
-#include "mcpvisor/config/load.hpp"
+#include "mcpvisor/config/dialect.hpp"
+#include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/document/parse.hpp"
 
 namespace mcpvisor::adopt {
