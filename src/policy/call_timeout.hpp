@@ -41,8 +41,7 @@ public:
         }
         const auto what = fmt::format(
             "gave a call no answer or progress for {}, its callTimeout (--call-timeout), so that "
-            "call "
-            "was cancelled; it may have run in part or in full",
+            "call was cancelled; it may have run in part or in full",
             format_duration(*limit));
         parts_.host.warn(Reason::call_timeout, what);
         for (const routing::CallId id : late) {

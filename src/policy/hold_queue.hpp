@@ -83,7 +83,9 @@ private:
     }
 
     void lighten(SessionId session, std::size_t weight) {
-        if ((weights_[session] -= weight) == 0) {
+        auto& left = weights_[session];
+        left -= weight;
+        if (left == 0) {
             weights_.erase(session);
         }
     }

@@ -164,8 +164,7 @@ public:
         case Refusal::other_roots:
             return explain(
                 "has a single process, and another client has given it other roots; close that "
-                "client, "
-                "or use another share mode");
+                "client, or use another share mode");
         case Refusal::timed_out: break;
         }
         if (!files.building && host_.is_debugged()) {

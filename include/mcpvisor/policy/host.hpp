@@ -53,7 +53,7 @@ public:
     /// A session should `leave`: it is a guest sent away, or it was told to `finish` and has had
     /// its answers or its time.
     virtual void finished(SessionId session, std::string why) = 0;
-    /// A session should move to a process that suits its roots; see `Relay::move_out`.
+    /// A session should move to a process that suits its roots; see `Sessions::move_out`.
     virtual void misplaced(SessionId /*session*/) {}
 
 protected:

@@ -59,8 +59,7 @@ private:
     bool take_result(mcp::Method method, std::string_view result);
 
     mcp::Era era_ = mcp::Era::unknown;
-    /// The params of `initialize`, or the part of a modern request's `_meta` that says who is
-    /// asking.
+    /// The params of `initialize`, or what a modern request's `_meta` says of its sender.
     std::string introduction_;
     bool is_confirmed_ = false;
     bool is_era_fixed_ = false;

@@ -68,6 +68,7 @@ public:
 
     void from_server(const mcp::Message& message, Instant now);
     /// Gives a session this answer under its own id, with whatever we and `filter` have to add.
+    /// One that the filter has made up doesn't go through it again.
     void pass_answer(const Request& request, const mcp::Message& answer,
                      bool is_filters_own = false);
     /// Fails the request that an unusable message answers or makes.
@@ -75,7 +76,7 @@ public:
     /// The process is gone. Returns the requests that it will never answer.
     std::vector<Request> write_off(Instant now);
 
-    // Departures from a process that goes on
+    // Taking a call, or a whole session, away from a process that goes on
 
     /// Fails it, and cancels it at the server.
     void give_up_call(CallId id, std::string_view why);
