@@ -84,7 +84,7 @@ private:
 class DevFilter : Pinned {
 public:
     explicit DevFilter(Router& router) : router_(router), tools_(router.outlet, router.lists) {
-        router_.filter = [this](const auto& request, const auto& answer) {
+        router_.filter = [this](const Request& request, const mcp::Message& answer) {
             return amend(request, answer);
         };
     }

@@ -15,9 +15,11 @@ namespace mcpvisor::routing {
 ///
 /// A new process may have changed a list if it is a reload, or if the one before had changed that
 /// list as it ran. Any other should have the same lists. But a watched one may have read an edit
-/// that we have yet to see, and a sleeper may disagree with its profile, so of those we doubt the
-/// lists that we can compare. We compare at all because a needless announcement can cost a client
-/// its prompt cache.
+/// that we have yet to see, and one that wakes may disagree with its profile, so of those we doubt
+/// the lists that we can compare.
+///
+/// We can compare a list of one page that a client has fetched, and any list of a server whose
+/// profile is kept. It is worth a request, as an announcement can cost a client its prompt cache.
 class ListChanges final : ListCache::Reader, Pinned {
 public:
     /// What one session holds of the lists.
