@@ -7,10 +7,10 @@
 #include "diff.hpp"
 #include "history.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/config/locations.hpp"
-#include "mcpvisor/watch/inference.hpp"
+#include "mcpvisor/watch/plan.hpp"
 #include "prefix.hpp"
 #include "prefix_plan.hpp"
 

@@ -9,7 +9,6 @@
 
 #include "allowlists.hpp"
 #include "mcpvisor/config/arguments.hpp"
-#include "mcpvisor/config/command.hpp"
 #include "mcpvisor/config/entry.hpp"
 
 namespace mcpvisor::adopt {

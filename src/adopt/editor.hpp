@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "mcpvisor/document/source.hpp"
+#include "mcpvisor/document/parse.hpp"
 
 namespace mcpvisor::adopt {
 

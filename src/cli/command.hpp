@@ -10,7 +10,7 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/units.hpp"
-#include "mcpvisor/config/options.hpp"
+#include "mcpvisor/config/arguments.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "output.hpp"
 

@@ -1,7 +1,7 @@
 #include "mcpvisor/doctor/doctor.hpp"
 
 #include "command.hpp"
-#include "mcpvisor/config/report.hpp"
+#include "mcpvisor/config/load.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 

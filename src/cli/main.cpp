@@ -6,7 +6,7 @@
 
 #include "command.hpp"
 #include "mcpvisor/app/processes.hpp"
-#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/doctor/test_server.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/platform/keeper.hpp"

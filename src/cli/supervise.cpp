@@ -4,7 +4,7 @@
 #include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/environment.hpp"
-#include "mcpvisor/config/naming.hpp"
+#include "mcpvisor/config/target.hpp"
 #include "mcpvisor/console/console.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"

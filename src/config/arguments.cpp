@@ -7,8 +7,8 @@
 #include <iterator>
 #include <ranges>
 
-#include "mcpvisor/base/ensure.hpp"
-#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/secrets/redactor.hpp"
 
 namespace mcpvisor::config {

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/config/wrapper.hpp"
 

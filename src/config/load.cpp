@@ -5,7 +5,7 @@
 #include <set>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/config/entry.hpp"
 
 namespace mcpvisor::config {

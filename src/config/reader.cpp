@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/dialect.hpp"
 

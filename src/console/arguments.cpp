@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "mcpvisor/base/error.hpp"
-#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "mcpvisor/base/error.hpp"
-#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/console/render.hpp"
 #include "mcpvisor/mcp/json.hpp"
 

@@ -7,7 +7,7 @@
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/environment.hpp"
-#include "mcpvisor/config/naming.hpp"
+#include "mcpvisor/config/target.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/mcp/json_cursor.hpp"
 #include "mcpvisor/platform/process.hpp"

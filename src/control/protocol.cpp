@@ -8,7 +8,7 @@
 #include <map>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/text.hpp"
 
 namespace mcpvisor::control {
 namespace {

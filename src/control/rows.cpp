@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "mcpvisor/config/equivalence.hpp"
+#include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/supervisor/session.hpp"
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/suggest.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/io/files.hpp"

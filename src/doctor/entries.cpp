@@ -14,7 +14,7 @@
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/target.hpp"
 #include "mcpvisor/config/wrapper.hpp"
-#include "mcpvisor/watch/inference.hpp"
+#include "mcpvisor/watch/plan.hpp"
 
 namespace mcpvisor::doctor {
 namespace {

@@ -11,7 +11,6 @@
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/command/options.hpp"
 #include "mcpvisor/command/tool.hpp"
-#include "mcpvisor/config/naming.hpp"
 #include "mcpvisor/config/target.hpp"
 #include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/platform/keeper.hpp"

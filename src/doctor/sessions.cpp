@@ -6,7 +6,7 @@
 #include <set>
 
 #include "checks.hpp"
-#include "mcpvisor/config/naming.hpp"
+#include "mcpvisor/config/target.hpp"
 #include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/mcp/json.hpp"
 

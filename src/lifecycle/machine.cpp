@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "mcpvisor/base/backoff.hpp"
+#include "mcpvisor/base/time.hpp"
 
 namespace mcpvisor::lifecycle {
 namespace {

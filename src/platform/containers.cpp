@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/mcp/json.hpp"

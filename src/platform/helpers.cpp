@@ -4,8 +4,8 @@
 #include <iterator>
 #include <utility>
 
-#include "mcpvisor/command/debugger.hpp"
 #include "mcpvisor/command/options.hpp"
+#include "mcpvisor/command/running.hpp"
 #include "tree_record.hpp"
 
 namespace mcpvisor::platform {

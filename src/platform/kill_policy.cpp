@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/command/browser.hpp"
 #include "mcpvisor/command/container.hpp"
 #include "mcpvisor/command/options.hpp"
+#include "mcpvisor/command/running.hpp"
 #include "system.hpp"
 
 namespace mcpvisor::platform {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "keeper_link.hpp"
-#include "mcpvisor/command/debugger.hpp"
+#include "mcpvisor/command/running.hpp"
 #include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/io/stream.hpp"
 #include "reaper.hpp"

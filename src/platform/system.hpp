@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mcpvisor/base/process_exit.hpp"
+#include "mcpvisor/base/process.hpp"
 #include "mcpvisor/platform/process.hpp"
 #include "mcpvisor/platform/process_table.hpp"
 

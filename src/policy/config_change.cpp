@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "mcpvisor/base/ensure.hpp"
-#include "mcpvisor/config/equivalence.hpp"
+#include "mcpvisor/base/error.hpp"
+#include "mcpvisor/config/environment.hpp"
 
 namespace mcpvisor::policy {
 namespace {

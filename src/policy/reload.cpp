@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "mcpvisor/base/backoff.hpp"
+#include "mcpvisor/base/time.hpp"
 
 namespace mcpvisor::policy {
 namespace {

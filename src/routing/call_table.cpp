@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-#include "mcpvisor/base/ensure.hpp"
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/text.hpp"
 
 namespace mcpvisor::routing {

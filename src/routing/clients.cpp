@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "mcpvisor/base/ensure.hpp"
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/files.hpp"

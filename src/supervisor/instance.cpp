@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "mcpvisor/base/ensure.hpp"
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 #include "mcpvisor/policy/process_pool.hpp"
 #include "request_meter.hpp"

@@ -8,9 +8,8 @@
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/command/language.hpp"
+#include "mcpvisor/command/target.hpp"
 #include "mcpvisor/config/environment.hpp"
-#include "mcpvisor/config/equivalence.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/secret.hpp"

@@ -7,7 +7,7 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/supervisor/builder.hpp"
-#include "mcpvisor/watch/inference.hpp"
+#include "mcpvisor/watch/plan.hpp"
 #include "scan_job.hpp"
 
 namespace mcpvisor::supervisor {

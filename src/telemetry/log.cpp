@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/files.hpp"

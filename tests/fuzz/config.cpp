@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "../unit/config_fixture.hpp"
-#include "mcpvisor/config/report.hpp"
+#include "mcpvisor/config/load.hpp"
 #include "oracle.hpp"
 #include "targets.hpp"
 

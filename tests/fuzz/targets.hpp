@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 
 // Each target takes any bytes, and throws if our code breaks a rule on them. libFuzzer calls them
 // through entry.cpp, and the unit suite with mutations of the files in seeds/.

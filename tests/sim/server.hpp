@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "files.hpp"
-#include "mcpvisor/base/process_use.hpp"
+#include "mcpvisor/base/process.hpp"
 #include "world.hpp"
 
 namespace mcpvisor::sim {

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <string_view>
 
 namespace mcpvisor {
 
@@ -21,5 +22,11 @@ using Pid = int;
 /// Counts the launches of one server, so that news of an old process can be told from the new.
 using Generation = Id<struct GenerationTag>;
 using SessionId = Id<struct SessionTag>;
+
+/// Tells whether bytes have changed. It is no defence against someone who chooses them.
+enum class Digest : std::uint64_t {};
+
+/// Pass one piece's digest as `before` to go on with the next.
+Digest digest_of(std::string_view bytes, Digest before = {});
 
 }  // namespace mcpvisor

@@ -72,4 +72,7 @@ std::optional<Integer> parse_integer(std::string_view text, int radix = 10) {
     return number;
 }
 
+/// The candidate that `word` is most likely a slip for, if any is near. Case doesn't count.
+std::optional<std::string> closest(std::string_view word, const Strings& candidates);
+
 }  // namespace mcpvisor

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 
 namespace mcpvisor {
@@ -12,5 +13,13 @@ using WallTime = std::chrono::sys_time<Duration>;
 inline constexpr Instant never = Instant::max();
 
 using namespace std::chrono_literals;
+
+/// `first`, doubled `doublings` times but never past `longest`.
+constexpr Duration backoff_delay(Duration first, Duration longest, unsigned doublings) {
+    for (; doublings > 0 && first < longest; --doublings) {
+        first *= 2;
+    }
+    return std::min(first, longest);
+}
 
 }  // namespace mcpvisor

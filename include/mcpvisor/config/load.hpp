@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/base/disk.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/document/tree.hpp"

@@ -11,8 +11,7 @@
 #include "mcpvisor/base/event.hpp"
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/pinned.hpp"
-#include "mcpvisor/base/process_exit.hpp"
-#include "mcpvisor/base/process_use.hpp"
+#include "mcpvisor/base/process.hpp"
 #include "mcpvisor/io/signal.hpp"
 
 namespace mcpvisor::io {

@@ -8,7 +8,7 @@
 
 #include "mcpvisor/base/event.hpp"
 #include "mcpvisor/base/id.hpp"
-#include "mcpvisor/base/process_exit.hpp"
+#include "mcpvisor/base/process.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/config/settings.hpp"
 

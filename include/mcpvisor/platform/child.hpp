@@ -9,7 +9,7 @@
 
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/pinned.hpp"
-#include "mcpvisor/base/process_exit.hpp"
+#include "mcpvisor/base/process.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"
 

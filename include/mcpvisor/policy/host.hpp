@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mcpvisor/base/process_use.hpp"
+#include "mcpvisor/base/process.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
 #include "mcpvisor/routing/outlet.hpp"
 #include "mcpvisor/routing/profile.hpp"

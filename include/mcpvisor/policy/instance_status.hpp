@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
 #include "mcpvisor/mcp/method.hpp"
 #include "mcpvisor/routing/outlet.hpp"

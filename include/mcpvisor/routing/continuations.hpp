@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/routing/request.hpp"
 
 namespace mcpvisor::routing {

@@ -4,7 +4,7 @@
 #include <set>
 #include <string_view>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/routing/subscriptions.hpp"
 #include "mcpvisor/routing/tasks.hpp"
 

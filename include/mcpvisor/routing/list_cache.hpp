@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/mcp/method.hpp"
 #include "mcpvisor/routing/server_link.hpp"

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/routing/call_table.hpp"
 #include "mcpvisor/routing/clients.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "mcpvisor/base/digest.hpp"
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/time.hpp"
 

@@ -1,6 +1,6 @@
-#include "mcpvisor/base/suggest.hpp"
-
 #include <doctest/doctest.h>
+
+#include "mcpvisor/base/text.hpp"
 
 using namespace mcpvisor;
 

@@ -1,6 +1,6 @@
-#include "mcpvisor/command/browser.hpp"
-
 #include <doctest/doctest.h>
+
+#include "mcpvisor/command/running.hpp"
 
 namespace mcpvisor::command {
 namespace {

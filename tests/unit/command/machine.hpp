@@ -6,8 +6,8 @@
 
 #include "fake_disk.hpp"
 #include "mcpvisor/base/error.hpp"
-#include "mcpvisor/config/naming.hpp"
-#include "mcpvisor/watch/inference.hpp"
+#include "mcpvisor/config/target.hpp"
+#include "mcpvisor/watch/plan.hpp"
 
 namespace mcpvisor::watch {
 

@@ -5,7 +5,6 @@
 #include <array>
 
 #include "config_fixture.hpp"
-#include "mcpvisor/config/options.hpp"
 
 namespace mcpvisor::config {
 namespace {

@@ -1,9 +1,10 @@
+#include "mcpvisor/config/load.hpp"
+
 #include <doctest/doctest.h>
 
 #include "config_fixture.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/config/environment.hpp"
-#include "mcpvisor/config/report.hpp"
 
 using namespace mcpvisor;
 using namespace mcpvisor::config;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+
+#include "mcpvisor/base/time.hpp"
 
 namespace mcpvisor {
 
@@ -16,6 +19,14 @@ struct ProcessExit {
         return signal.empty() ? "exited with status " + std::to_string(code)
                               : "was killed by " + signal;
     }
+};
+
+/// One process of a tree, and what it has used so far.
+struct ProcessUse {
+    int pid = 0;
+    std::uint64_t started = 0;  ///< with the pid, it names a process for good
+    Duration age{};
+    Duration cpu{};  ///< with that of the children that it has reaped
 };
 
 }  // namespace mcpvisor

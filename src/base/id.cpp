@@ -1,4 +1,4 @@
-#include "mcpvisor/base/digest.hpp"
+#include "mcpvisor/base/id.hpp"
 
 #include <xxhash.h>
 

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "mcpvisor/config/entry.hpp"  // which has taken this header in

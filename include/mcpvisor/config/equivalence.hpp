@@ -1,3 +1,0 @@
-#pragma once
-
-#include "mcpvisor/config/environment.hpp"  // which has taken this header in

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "mcpvisor/config/target.hpp"  // which has taken this header in

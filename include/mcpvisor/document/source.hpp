@@ -1,3 +1,0 @@
-#pragma once
-
-#include "mcpvisor/document/parse.hpp"  // which has taken this header in
