@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/routing/departures.hpp"
 #include "parts.hpp"
 
 namespace mcpvisor::policy {
@@ -45,7 +46,7 @@ public:
             format_duration(*limit));
         parts_.host.warn(Reason::call_timeout, what);
         for (const routing::CallId id : late) {
-            parts_.router.give_up_call(id, parts_.reporter.explain(what));
+            routing::give_up_call(parts_.router, id, parts_.reporter.explain(what));
         }
         parts_.health.note_cancellation(now);
         parts_.idle.note_work(now);

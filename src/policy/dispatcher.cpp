@@ -257,7 +257,7 @@ void Dispatcher::leave(SessionId session, routing::Abort abort) {
         parts_.health.note_cancellation({});  // over HTTP, this is how a client gives up
     }
     abort_held(session, abort);
-    parts_.router.remove_session(session, abort);
+    routing::remove_session(parts_.router, session, abort);
     finishing_.erase(session);
     parts_.guests.forget(session);
     if (parts_.dev) {
@@ -281,12 +281,12 @@ Sessions::Move Dispatcher::move_out(SessionId session) {
     const auto loss = parts_.reporter.explain(
         "now serves this client from another process, as its roots differ from another client's. "
         "What it had in memory from earlier calls is gone; set up again whatever you rely on.");
-    return {parts_.router.pack(session, loss), held_.take_all(session),
+    return {routing::pack(parts_.router, session, loss), held_.take_all(session),
             finishing_.contains(session) ? finishing_.at(session) : never};
 }
 
 void Dispatcher::move_in(SessionId session, Move move) {
-    parts_.router.unpack(session, std::move(move.belongings));
+    routing::unpack(parts_.router, session, std::move(move.belongings));
     for (Request& request : move.held) {
         held_.add(std::move(request));
     }

@@ -89,10 +89,6 @@ void Relay::end_proxy() {
     policies_->reporter.end_proxy();
 }
 
-void Relay::spawned(int pid) {
-    policies_->reporter.spawned(pid);
-}
-
 void Relay::note_fault(std::string what) {
     policies_->reporter.note_fault(std::move(what));
 }

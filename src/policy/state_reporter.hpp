@@ -63,7 +63,6 @@ public:
     bool is_proxy() const { return is_proxy_; }
     void end_proxy() { is_proxy_ = false; }
 
-    void spawned(int pid) { pid_ = pid; }
     /// The system's or the server's own words for the failure that comes next.
     void set_detail(Failure detail) { detail_ = std::move(detail); }
     void note_fault(std::string what) { fault_ = std::move(what); }
@@ -224,7 +223,7 @@ private:
         return fmt::format("{}ready{} in {}{}", changes_.empty() ? "" : changes_ + " changed, ",
                            std::exchange(was_ready_, true) ? " again" : "",
                            format_duration(now - began),
-                           pid_ == 0 ? "" : fmt::format(", pid {}", pid_));
+                           host_.pid() == 0 ? "" : fmt::format(", pid {}", host_.pid()));
     }
 
     void report_state(State state, Severity severity, std::string text) {
@@ -258,7 +257,6 @@ private:
     std::size_t cause_size_ = 0;
     std::size_t fix_size_ = 0;
     std::string last_failure_;
-    int pid_ = 0;
     bool was_ready_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "answers.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 
 namespace mcpvisor::routing {
@@ -73,8 +74,8 @@ bool DevFilter::stand_in(const Request& request) {
     }
     const auto result = make_up_result(request);
     if (result) {
-        router_.pass_answer(request, mcp::scan(mcp::result(request.id, *result)),
-                            /*is_filters_own=*/true);
+        pass_answer(router_, request, mcp::scan(mcp::result(request.id, *result)),
+                    /*is_filters_own=*/true);
     }
     return result.has_value();
 }

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "answers.hpp"
 #include "mcpvisor/mcp/compose.hpp"
+#include "mcpvisor/routing/departures.hpp"
+#include "notifications.hpp"
 
 namespace mcpvisor::routing {
 namespace {
@@ -42,7 +45,7 @@ Call* Router::open(Request&& request, const mcp::Message& message) {
         return nullptr;
     }
     if (shares_handshake(request)) {
-        pass_answer(request, mcp::scan(mcp::result(request.id, handshake.result())));
+        pass_answer(*this, request, mcp::scan(mcp::result(request.id, handshake.result())));
         return nullptr;
     }
     const Method method = request.method;
@@ -75,7 +78,7 @@ void Router::answer_asleep(Request&& request, const mcp::Message& message, const
     if (call != nullptr && message.method == Method::listen) {
         listens.acknowledge(*call, mcp::notification(Method::acknowledged, answer.body), true);
     } else if (call != nullptr) {
-        take_answer(calls.close(call->id), mcp::scan(answer.to("0")), now);
+        take_answer(*this, calls.close(call->id), mcp::scan(answer.to("0")), now);
     }
 }
 
@@ -153,7 +156,7 @@ void Router::pass_on(SessionId session, const mcp::Message& message, Instant now
     if (message.kind == Kind::response) {
         server_requests.respond(session, message, now);
     } else if (message.method == Method::cancelled) {
-        cancel_call(session, message);
+        cancel_call(*this, session, message);
     } else if (message.method == Method::progress) {
         server_requests.report_progress(session, message);
     } else if (message.method == Method::initialized) {
@@ -193,11 +196,11 @@ void Router::from_server(const mcp::Message& message, Instant now) {
         }
         server_requests.forward(message, now);
     } else if (call == nullptr) {
-        route_notification(message, now);
+        route_notification(*this, message, now);
     } else if (call->request.method == Method::listen) {
         listens.end(*call, message, is_watched, now);
     } else {
-        take_answer(calls.close(call->id), message, now);
+        take_answer(*this, calls.close(call->id), message, now);
     }
 }
 

@@ -7,7 +7,6 @@
 #include "mcpvisor/secrets/redactor.hpp"
 #include "mcpvisor/secrets/shapes.hpp"
 
-// How a `Redactor` finds the secrets in a server's launch.
 namespace mcpvisor::secrets {
 namespace {
 
@@ -176,33 +175,38 @@ void find_in_script(std::string_view script, int depth, Secrets& found) {
 
 }  // namespace
 
-void Redactor::learn_configured(std::string_view name, std::string_view value) {
-    find_in_setting(name, value, secrets_);
+void Secrets::learn_configured(std::string_view name, std::string_view value) {
+    find_in_setting(name, value, *this);
 }
 
-void Redactor::learn_inherited(const Environment& variables) {
+void Secrets::learn_inherited(const Environment& variables) {
     for (const auto& [name, value] : variables) {
-        find_in_named(name, value, secrets_);
+        find_in_named(name, value, *this);
     }
 }
 
-void Redactor::learn_arguments(const Strings& arguments) {
+void Secrets::learn_arguments(const Strings& arguments) {
     const auto is_variable = variable_places(arguments);
     for (std::size_t at = 0; at < arguments.size(); ++at) {
-        find_in_word(at == 0 ? "" : arguments[at - 1], arguments[at], is_variable[at], secrets_);
-        find_in_fragments(arguments[at], secrets_);
+        find_in_word(at == 0 ? "" : arguments[at - 1], arguments[at], is_variable[at], *this);
+        find_in_fragments(arguments[at], *this);
         if (arguments[at].find_first_of(" \t\n'\"") != std::string::npos) {
-            find_in_script(arguments[at], deepest_script, secrets_);
+            find_in_script(arguments[at], deepest_script, *this);
         }
     }
 }
 
-void Redactor::learn_keys_in(std::string_view text) {
+void Secrets::learn_keys_in(std::string_view text) {
     for (const auto word : split(text, " \t\n/=:;,.?&@#'\"{}[]()")) {
         if (shapes::looks_like_key(word)) {
-            add(word, shortest_unnamed, secrets_.suspected);
+            add(word, shortest_unnamed, suspected);
         }
     }
+}
+
+void Secrets::learn_all(const Secrets& other) {
+    named.insert(other.named.begin(), other.named.end());
+    suspected.insert(other.suspected.begin(), other.suspected.end());
 }
 
 }  // namespace mcpvisor::secrets

@@ -145,28 +145,23 @@ std::string masked(std::string_view text, std::vector<Range> ranges) {
 
 }  // namespace
 
-void Redactor::learn_all(const Redactor& other) {
-    secrets_.named.insert(other.secrets_.named.begin(), other.secrets_.named.end());
-    secrets_.suspected.insert(other.secrets_.suspected.begin(), other.secrets_.suspected.end());
-}
-
 std::string Redactor::redact(std::string_view text) const {
-    const auto find = [&](std::string_view spelt) { return find_secrets(spelt, secrets_); };
+    const auto find = [&](std::string_view spelt) { return find_secrets(spelt, *this); };
     return masked(text, find_through_escapes(text, find));
 }
 
 bool Redactor::knows_secret_in(std::string_view text) const {
     const auto find = [&](std::string_view spelt) {
         std::vector<Range> ranges;
-        add_occurrences(spelt, secrets_.named, ranges);
-        add_occurrences(spelt, secrets_.suspected, ranges);
+        add_occurrences(spelt, named, ranges);
+        add_occurrences(spelt, suspected, ranges);
         return ranges;
     };
     return !find_through_escapes(text, find).empty();
 }
 
 std::string Redactor::redact_head(std::string_view text) const {
-    const auto find = [&](std::string_view spelt) { return find_cut_secrets(spelt, secrets_); };
+    const auto find = [&](std::string_view spelt) { return find_cut_secrets(spelt, *this); };
     return masked(text, find_through_escapes(text, find));
 }
 

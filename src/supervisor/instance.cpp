@@ -281,7 +281,6 @@ void Instance::finished(SessionId session, std::string why) {
 void Instance::on_started(Pid pid) {
     pid_ = pid;
     services_.launcher.note_started();
-    relay_.spawned(pid);
     services_.changed.schedule();
 }
 

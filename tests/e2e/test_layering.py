@@ -107,3 +107,9 @@ def test_a_public_header_serves_another_module(module):
     while used := wanted & set(public):
         wanted |= {name for header in used for _, name in includes_of(public.pop(header))}
     assert not public, f"move these to src/{module}"
+
+
+def test_the_map_names_only_files_that_exist():
+    names = re.findall(r"`(\w+/[\w/]+\.[ch]pp)`", read(ROOTS[0] / "README.md"))
+    assert names
+    assert not [name for name in names if not any((root / name).exists() for root in ROOTS)]

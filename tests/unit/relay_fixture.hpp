@@ -144,6 +144,7 @@ public:
     std::string last_id;
     std::string reports;
     Strings strays;
+    Pid server_pid = 0;
     std::map<unsigned, std::string> dismissals;
 
 private:
@@ -193,6 +194,7 @@ private:
     void hurry_verdict() override {}
     policy::ProfileStore& profiles() override { return store; }
     void log_stray(std::string_view line) override { strays.emplace_back(line); }
+    Pid pid() const override { return server_pid; }
     std::string last_words() override { return "Traceback: hunter2"; }
     std::string redact(std::string_view text) const override {
         return swapped(std::string(text), "hunter2", "***");

@@ -34,6 +34,8 @@ public:
     virtual void perform(lifecycle::Effect effect, Generation generation) = 0;
     /// Whether other servers leave room for a launch now.
     virtual bool may_launch() = 0;
+    /// 0 while there is no process.
+    virtual Pid pid() const { return 0; }
     /// Whether the process has taken all that was written to it.
     virtual bool has_read_input() const = 0;
     /// Whether the process is not being read, for a slow client's sake.

@@ -11,6 +11,7 @@
 #include "mcpvisor/policy/host.hpp"
 #include "mcpvisor/policy/instance_status.hpp"
 #include "mcpvisor/policy/reload.hpp"
+#include "mcpvisor/routing/departures.hpp"
 #include "mcpvisor/routing/router.hpp"
 
 namespace mcpvisor::policy {
@@ -97,7 +98,6 @@ public:
     void step(const lifecycle::Input& input, Instant now);
     /// Starts it, unless it is lazy and has a profile.
     void begin(Instant now);
-    void spawned(int pid);
     void spawn_failed(Generation generation, Failure why, Instant now);
     /// The process is about to be killed, because of this trouble of our own.
     void note_fault(std::string what);

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,18 +32,6 @@ struct Bounds {
     std::size_t continuations = 1024;
 };
 
-/// What a session takes with it to another process: all that a restart would replay.
-struct Belongings {
-    Clients::Session client;
-    Handshake handshake;
-    std::optional<Digest> roots;
-    std::string log_level;
-    std::set<std::string> subscriptions;
-    ListChanges::Held lists;
-    CallId last_question;
-    std::string loss_note;
-};
-
 /// Hands each message to the parts that it concerns, so that each session seems to have a server of
 /// its own that never restarts. Whether a request may go yet is `policy::Admission`'s concern.
 ///
@@ -67,25 +54,10 @@ public:
     // From the server
 
     void from_server(const mcp::Message& message, Instant now);
-    /// Gives a session this answer under its own id, with whatever we and `filter` have to add.
-    /// One that the filter has made up doesn't go through it again.
-    void pass_answer(const Request& request, const mcp::Message& answer,
-                     bool is_filters_own = false);
     /// Fails the request that an unusable message answers or makes.
     void drop_from_server(const mcp::Message& message, std::string_view why, Instant now);
     /// The process is gone. Returns the requests that it will never answer.
     std::vector<Request> write_off(Instant now);
-
-    // Taking a call, or a whole session, away from a process that goes on
-
-    /// Fails it, and cancels it at the server.
-    void give_up_call(CallId id, std::string_view why);
-    /// Ends its requests, and cancels them at the server.
-    void remove_session(SessionId session, Abort abort);
-    /// Before it is removed. `loss` is for its model, should this process hold something of its.
-    Belongings pack(SessionId session, const std::string& loss) const;
-    /// Once it has been added to the clients.
-    void unpack(SessionId session, Belongings belongings);
 
     Instant deadline() const;
     void tick(Instant now);
@@ -135,22 +107,6 @@ private:
     Call* open(Request&& request, const mcp::Message& message);
     std::optional<std::string> answer_locally(const Request& request, const mcp::Message& message);
     bool shares_handshake(const Request& request) const;
-
-    // In departures.cpp
-    void cancel_call(SessionId session, const mcp::Message& cancellation);
-    bool withdraw(CallId id, Abort abort, std::set<std::string>& uris);
-
-    // In answers.cpp
-    void take_answer(const Call& call, const mcp::Message& answer, Instant now);
-    void learn_from(const Call& call, const mcp::Message& answer, Instant now);
-    std::optional<std::string> amend_result(const Request& request, std::string_view result);
-
-    // In notifications.cpp
-    void route_notification(const mcp::Message& message, Instant now);
-    void cancel_stream(const mcp::Message& message, Instant now);
-    void route_tagged(const mcp::Message& message, std::string_view tag, Instant now);
-    void route_progress(const mcp::Message& message, Instant now);
-    void broadcast(const mcp::Message& message, Instant now);
 };
 
 }  // namespace mcpvisor::routing

@@ -9,20 +9,8 @@
 
 namespace mcpvisor::secrets {
 
+/// The secrets in how a server is launched.
 struct Secrets {
-    std::set<std::string> named;  ///< by a variable, a flag or their place in a URL
-    /// Only configured, or shaped like a key, as the parts of a login link also are.
-    std::set<std::string> suspected;
-};
-
-/// Masks a server's secrets wherever they turn up.
-class Redactor {
-public:
-    static constexpr std::string_view mask = "***";
-
-    /// Of the hexadecimal secrets that mcpvisor makes.
-    static constexpr std::size_t own_secret_digits = 48;
-
     /// A value that the user configured. It is secret unless it is short or plainly harmless.
     void learn_configured(std::string_view name, std::string_view value);
     /// Inherited variables: those named like a secret, and credentials in URLs.
@@ -32,7 +20,20 @@ public:
     void learn_arguments(const Strings& arguments);
     /// Words that have the shape of a key, for where no name tells.
     void learn_keys_in(std::string_view text);
-    void learn_all(const Redactor& other);
+    void learn_all(const Secrets& other);
+
+    std::set<std::string> named;  ///< by a variable, a flag or their place in a URL
+    /// Only configured, or shaped like a key, as the parts of a login link also are.
+    std::set<std::string> suspected;
+};
+
+/// Masks a server's secrets wherever they turn up.
+class Redactor : public Secrets {
+public:
+    static constexpr std::string_view mask = "***";
+
+    /// Of the hexadecimal secrets that mcpvisor makes.
+    static constexpr std::size_t own_secret_digits = 48;
 
     /// Masks what was learnt, the password and tokens of any URL, and secrets of our own making,
     /// however they are escaped with backslashes. A login link stays fit to open.
@@ -45,9 +46,6 @@ public:
 
     /// Like `redact`, for the start of a longer text: a secret that the cut split is masked too.
     std::string redact_head(std::string_view text) const;
-
-private:
-    Secrets secrets_;
 };
 
 }  // namespace mcpvisor::secrets

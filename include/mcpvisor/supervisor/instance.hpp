@@ -100,6 +100,7 @@ private:
     const watch::Verdict& verdict() const override { return services_.watcher.verdict(); }
     void hurry_verdict() override;
     policy::ProfileStore& profiles() override { return services_.profiles; }
+    Pid pid() const override { return pid_; }
     std::string last_words() override { return transcript_.last_lines(); }
     std::string redact(std::string_view text) const override;
     void finished(SessionId session, std::string why) override;

@@ -331,7 +331,7 @@ TEST_CASE_FIXTURE(Bench, "a reload is reported with its cause and its time") {
     edit();
     wait(40ms);
     exit();
-    relay.spawned(4242);
+    server_pid = 4242;
     wait(100ms);
     greet();
     CHECK(reports == Has{"main.js changed, ready again in 140 ms, pid 4242"});
