@@ -34,7 +34,7 @@ void confirm() {
         throw Error("nothing was changed, since stdin is no terminal to ask on", "give --yes",
                     ExitStatus::usage);
     }
-    io::write_all(io::standard_error, "Make this change? [y/N] ");
+    io::try_write(io::standard_error, "Make this change? [y/N] ");
     const auto answer = lowercase(trim(io::read_some(io::standard_input)));
     if (answer != "y" && answer != "yes") {
         throw Error("nothing was changed");

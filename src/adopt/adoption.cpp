@@ -86,9 +86,9 @@ bool load_alike(const Launch& a, const Launch& b) {
 }
 
 Error misread(const std::string& file, std::string_view what) {
-    return Error(fmt::format("{} is unchanged, since {} would not read as it should after the edit",
-                             file, what),
-                 "edit that by hand, and name the others with --only");
+    return {fmt::format("{} is unchanged, since {} would not read as it should after the edit",
+                        file, what),
+            "edit that by hand, and name the others with --only"};
 }
 
 /// What may surprise the user in an entry that now has a prefix.

@@ -7,6 +7,7 @@
 
 #include "mcpvisor/adopt/adopt.hpp"
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/child.hpp"
@@ -14,6 +15,8 @@
 
 namespace mcpvisor::adopt {
 namespace {
+
+constexpr Duration patience_with_git = 10s;
 
 /// Those of every project included. Throws an `Error` for a broken file.
 std::vector<ClientEntry> client_entries(const std::string& file, const config::Context& context) {
@@ -107,14 +110,19 @@ bool is_tracked_by_git(const std::string& file, const Environment& environment) 
         return false;
     }
     // A repository's own config could otherwise name a program for git to run.
-    platform::Child child(
+    const auto outcome = platform::run_and_capture(
         {.program = *git,
          .argv = {"git", "-c", "core.fsmonitor=", "--literal-pathspecs", "ls-files",
                   "--error-unmatch", "--", std::string(path::name(real))},
          .cwd = std::string(path::parent(real)),
          .environment = environment},
-        {.dies_with_us = true});
-    return child.wait().succeeded();
+        {.deadline = std::chrono::steady_clock::now() + patience_with_git});
+    if (outcome.was_cut_off()) {
+        throw Error(fmt::format("git didn't say within {} whether it tracks {}",
+                                format_duration(patience_with_git), printable(file)),
+                    "see why git ls-files hangs in that folder");
+    }
+    return outcome.succeeded();
 }
 
 std::string list_client_configs(const config::Context& context, bool as_json) {

@@ -55,12 +55,14 @@ public:
     void commit(std::string_view content) const {
         io::Draft draft(target_, io::Draft::Name::fixed);
         require(draft.error(), "make a file in", path::parent(target_));
-        require(draft.write(content), "write", target_);
+        draft.write(content);
+        require(draft.error(), "write", target_);
         require(draft.copy_owner(file_), "keep the owner of", target_);
         require(platform::copy_extended_attributes(file_, draft.file()), "keep the access list of",
                 target_);
         require(draft.copy_permissions(file_), "keep the mode of", target_);
-        require(draft.sync(), "write", target_);
+        draft.sync();
+        require(draft.error(), "write", target_);
         check_unchanged();  // last, since a sync takes long
         require(draft.commit(), "replace", target_);
     }

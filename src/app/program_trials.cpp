@@ -6,6 +6,7 @@
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/config/arguments.hpp"
 #include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/child.hpp"
@@ -46,12 +47,12 @@ std::optional<ProgramFault> judge(const std::string& file, const platform::Captu
     if (outcome.succeeded()) {
         return std::nullopt;
     }
-    constexpr std::string_view unknown = "there is no option ";
     const auto name = printable(file);
-    if (const auto at = outcome.output.find(unknown); at != std::string::npos) {
-        const auto words = split(std::string_view(outcome.output).substr(at), " ;\n");
+    if (const auto at = outcome.output.find(config::no_such_option); at != std::string::npos) {
+        const auto words = split(
+            std::string_view(outcome.output).substr(at + config::no_such_option.size()), " ;\n");
         return ProgramFault{{fmt::format("{} is too old to know {}", name,
-                                         printable(words.size() > 4 ? words[4] : "an option")),
+                                         printable(words.empty() ? "an option" : words.front())),
                              is_installed_copy(file) ? "update that copy with: mcpvisor install"
                                                      : "update that mcpvisor, or remove it"}};
     }

@@ -42,8 +42,7 @@ std::optional<double> parse_quantity(std::string_view text, std::span<const Unit
 }
 
 Error not_a(std::string_view text, std::string_view expectation, const std::string& fix) {
-    return Error(fmt::format("'{}' is not {}", printable(text), expectation), fix,
-                 ExitStatus::usage);
+    return {fmt::format("'{}' is not {}", printable(text), expectation), fix, ExitStatus::usage};
 }
 
 std::string rounded(double number, std::string_view unit) {

@@ -45,13 +45,13 @@ void print_result(std::string_view result, const Arguments& arguments) {
         print_json(result);
     } else {
         print(console::render_result(result));
-        io::write_all(io::standard_error, console::render_annotations(result));
+        io::try_write(io::standard_error, console::render_annotations(result));
     }
 }
 
 void save_if_asked(std::string_view result, const Arguments& arguments) {
     if (const auto file = arguments.last("--save")) {
-        io::write_all(io::standard_error, console::save_binary(result, *file));
+        io::try_write(io::standard_error, console::save_binary(result, *file));
     }
 }
 

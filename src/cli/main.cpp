@@ -66,7 +66,7 @@ ExitStatus dispatch(Strings words) {
         prompts_command(),  trace_command(),   metrics_command(), check_command(),
         doctor_command(),   adopt_command(),   install_command()};
     if (words.empty()) {
-        io::write_all(io::standard_error, help_for_all(commands));
+        io::try_write(io::standard_error, help_for_all(commands));
         return ExitStatus::usage;
     }
     if (words[0] == "help" && words.size() > 1) {

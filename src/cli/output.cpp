@@ -52,7 +52,7 @@ void print_json(std::string_view json) {
 void complain(std::string_view text) {
     bool is_first = true;
     for (const auto line : split(text, "\n")) {
-        io::write_all(io::standard_error,
+        io::try_write(io::standard_error,
                       fmt::format("{}{}\n", std::exchange(is_first, false) ? "mcpvisor: " : "",
                                   printable(line)));
     }

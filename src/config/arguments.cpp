@@ -141,7 +141,7 @@ private:
         }
         const auto flag = word.substr(0, word.find('='));
         const auto meant = closest(flag, flags);
-        refuse(fmt::format("there is no option {}{}", flag,
+        refuse(fmt::format("{}{}{}", no_such_option, flag,
                            meant ? fmt::format(" (did you mean {}?)", *meant) : ""));
     }
 

@@ -10,7 +10,7 @@ namespace mcpvisor::config {
 namespace {
 
 Error bad_value(std::string_view text, std::string_view fault, const std::string& fix) {
-    return Error(fmt::format("'{}' {}", printable(text), fault), fix, ExitStatus::usage);
+    return {fmt::format("'{}' {}", printable(text), fault), fix, ExitStatus::usage};
 }
 
 std::string filled(std::string_view text) {

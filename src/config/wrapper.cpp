@@ -101,8 +101,10 @@ private:
         const auto rest = words_.subspan(at + (skips_dashes ? 2 : 1));
         const bool is_first = at == 0 && depth_ == 0;
         const bool has_verb = !rest.empty() && WordList{"run connect serve rpc"}.has(rest.front());
-        if (!(is_first || has_verb) ||
-            !(is_our_program(words_[at], site_) || (!is_first && is_our_package(words_[at])))) {
+        const auto is_ours = [&] {
+            return is_our_program(words_[at], site_) || (!is_first && is_our_package(words_[at]));
+        };
+        if ((!is_first && !has_verb) || !is_ours()) {
             return std::nullopt;
         }
         OwnCall call{.words = {words_[at]},

@@ -106,7 +106,7 @@ std::string Guest::answer(const Question& question) {
 }
 
 void Guest::show(std::string_view text) {
-    io::write_all(io::standard_error, text);
+    io::try_write(io::standard_error, text);
 }
 
 std::string Guest::receive() {

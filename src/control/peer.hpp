@@ -59,10 +59,10 @@ public:
         return process && process->is_stopped;
     }
 
-    void pause(bool paused) { line_.stream->pause(paused); }
+    void pause(bool paused) const { line_.stream->pause(paused); }
 
     /// Nothing is called after this.
-    void close() { line_.stream->close(); }
+    void close() const { line_.stream->close(); }
 
     Line release() {
         line_.stream->set_handlers({});

@@ -94,7 +94,7 @@ private:
     void renew_watch() {
         const auto added =
             file_events_.queue()->add(client_.runtime().folder(), watch::Interest::names);
-        set_watch(added.error ? std::nullopt : std::optional(added.id));
+        set_watch(added.error != 0 ? std::nullopt : std::optional(added.id));
         if (!watch_) {
             look_later();
         }

@@ -229,17 +229,18 @@ private:
             return false;
         }
         const auto program = disk_.real_path(locate(command));
-        for (const Install& install : find_installs(command, environment_, disk_)) {
-            if (disk_.real_path(install.program) == program) {
-                note(Weight::warning,
-                     command +
-                         " is on this shell's PATH, but a client that the desktop or systemd "
-                         "starts may not find it",
-                     fix_by(install));
-                return true;
-            }
+        const auto installs = find_installs(command, environment_, disk_);
+        const auto found = std::ranges::find(installs, program, [&](const Install& install) {
+            return disk_.real_path(install.program);
+        });
+        if (found != installs.end()) {
+            note(Weight::warning,
+                 command +
+                     " is on this shell's PATH, but a client that the desktop or systemd "
+                     "starts may not find it",
+                 fix_by(*found));
         }
-        return false;
+        return found != installs.end();
     }
 
     const Subject& subject_;

@@ -77,7 +77,7 @@ public:
         output.write = {};
         answer(request("initialize", json::write({{"protocolVersion", "2025-06-18"},
                                                   {"capabilities", json::Value::object()}})));
-        io::write_all(input_.get(), mcp::notification(mcp::Method::initialized) + "\n");
+        io::try_write(input_.get(), mcp::notification(mcp::Method::initialized) + "\n");
         expect_code(code);
         if (!is_locked()) {
             throw Error("locks don't work in " + folder_.path() + ", so nothing can be proved",
@@ -139,7 +139,7 @@ public:
 
 private:
     int request(std::string_view method, std::string_view params) {
-        io::write_all(input_.get(),
+        io::try_write(input_.get(),
                       mcp::request(std::to_string(++last_id_), method, params) + "\n");
         return last_id_;
     }

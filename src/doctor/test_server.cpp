@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <thread>
+#include <tuple>
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/time.hpp"
@@ -64,11 +65,12 @@ void serve(const std::string& text) {
         }
         const auto tool = json::unquote(json::member(request.body, "name"));
         if (tool == "crash") {
-            io::append_to_private_file(crashes, "!");
+            std::ignore = io::append_to_private_file(crashes, "!");
             std::_Exit(1);
         }
         if (tool == "wait") {
-            for (io::append_to_private_file(waiting, ""); io::status_of(waiting);) {
+            std::ignore = io::append_to_private_file(waiting, "");
+            while (io::status_of(waiting)) {
                 std::this_thread::sleep_for(5ms);
             }
         }
@@ -78,7 +80,7 @@ void serve(const std::string& text) {
     for (std::string bytes; !(bytes = io::read_some(io::standard_input)).empty();) {
         for (std::string_view rest = bytes; const auto line = framer.next(rest);) {
             if (const auto message = mcp::scan(line->text); message.is_request()) {
-                io::write_all(io::standard_output, mcp::result(message.id, answer(message)) + "\n");
+                io::try_write(io::standard_output, mcp::result(message.id, answer(message)) + "\n");
             }
         }
     }
@@ -95,12 +97,12 @@ void run(const Strings& arguments) {
     std::thread(live_a_minute).detach();
     const auto text = io::read_file(code, kib).value_or(std::string(broken));
     if (text == broken) {
-        io::write_all(io::standard_error, text + "\n");
+        io::try_write(io::standard_error, text + "\n");
         std::_Exit(1);
     }
     const io::Fd held = take_lock();
     if (!held) {
-        io::append_to_private_file(overlap, "");
+        std::ignore = io::append_to_private_file(overlap, "");
     }
     start_helper(held, includes(arguments, "hide"));
     serve(text);

@@ -116,7 +116,7 @@ def play(client: Client, script: Path) -> None:
     edit(script, 'SKY = "sunny"', 'SKY = "snowy"')
     client.call("forecast", oslo, expect="Oslo: snowy")
 
-    step("3. A broken edit: the call says what is wrong, until it is mended")
+    step("3. A broken edit: the call says what is wrong, until it is fixed")
     edit(script, 'SKY = "snowy"', 'SKY = "windy')
     client.call("forecast", oslo, expect="SyntaxError", is_error=True)
     edit(script, 'SKY = "windy', 'SKY = "windy"')

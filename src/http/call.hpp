@@ -15,6 +15,8 @@
 namespace mcpvisor::http {
 
 /// What each server's tools want mirrored, for as long as the process that said so runs unchanged.
+/// It is learnt by listing the tools as a client does, since a call is checked against its headers
+/// before it has a session or a process.
 class MirrorCache {
 public:
     explicit MirrorCache(const std::list<supervisor::Server>& servers) : servers_(servers) {}

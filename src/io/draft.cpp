@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <uv.h>
 
+#include <tuple>
 #include <utility>
 
 #include "file_call.hpp"
@@ -57,9 +58,8 @@ void Draft::remove_left_over(const std::string& target) {
     remove_file(fixed_draft_of(target));
 }
 
-std::error_code Draft::write(std::string_view content) {
+void Draft::write(std::string_view content) {
     error_ = error_ ? error_ : write_all(file_.get(), content);
-    return error_;
 }
 
 std::error_code Draft::copy_owner(const Fd& original) {
@@ -75,15 +75,15 @@ std::error_code Draft::copy_permissions(const Fd& original) {
     return step(uv_fs_fchmod, file_.get(), static_cast<int>(seen->statbuf.st_mode & ALLPERMS));
 }
 
-std::error_code Draft::sync() {
+void Draft::sync() {
     is_synced_ = true;
-    return step(uv_fs_fsync, file_.get());
+    std::ignore = step(uv_fs_fsync, file_.get());
 }
 
 std::error_code Draft::finish_as_program() {
-    step(uv_fs_fchmod, file_.get(), S_IRWXU);
+    const auto error = step(uv_fs_fchmod, file_.get(), S_IRWXU);
     file_ = {};  // a file that is open for writing can't be run
-    return error_;
+    return error;
 }
 
 std::error_code Draft::commit() {

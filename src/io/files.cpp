@@ -166,8 +166,8 @@ std::error_code make_folders(const std::string& path) {
     return error ? error : make();
 }
 
-std::error_code remove_file(const std::string& path) {
-    return FileCall(uv_fs_unlink, path.c_str()).error();
+void remove_file(const std::string& path) {
+    const FileCall removal(uv_fs_unlink, path.c_str());
 }
 
 std::error_code rename_file(const std::string& from, const std::string& to) {

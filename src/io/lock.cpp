@@ -42,7 +42,7 @@ bool is_locked(const std::string& path) {
 }
 
 void sign(const Fd& lock) {
-    write_all(lock.get(), std::to_string(own_pid()));
+    try_write(lock.get(), std::to_string(own_pid()));
 }
 
 std::optional<Pid> holder_of(const std::string& path) {

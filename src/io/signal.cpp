@@ -1,7 +1,5 @@
 #include "mcpvisor/io/signal.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <csignal>
 
@@ -14,7 +12,7 @@ int number_of(Signal signal) {
     return numbers.at(static_cast<std::size_t>(signal));
 }
 
-std::string signal_name(int number) {
+std::string_view signal_name(int number) {
     switch (number) {
     case SIGHUP: return "SIGHUP";
     case SIGINT: return "SIGINT";
@@ -34,7 +32,7 @@ std::string signal_name(int number) {
     case SIGXCPU: return "SIGXCPU";
     case SIGXFSZ: return "SIGXFSZ";
     case SIGSYS: return "SIGSYS";
-    default: return fmt::format("signal {}", number);
+    default: return {};
     }
 }
 

@@ -59,7 +59,7 @@ Stream::Stream(Scope scope, int standard_fd, Handlers handlers)
     } else if (type != S_IFIFO && isatty(standard_fd) == 0) {
         kind_ = Kind::file;
         always_ready_ = make_socket_pair(SOCK_STREAM);
-        write_all(always_ready_.write.get(), "!");
+        try_write(always_ready_.write.get(), "!");
     } else {
         // Opening it again gives us flags of our own. Reading needs none: we read when it's ready.
         if (is_output && !keeps_to_posix) {

@@ -42,6 +42,7 @@ public:
               char key = 0;
               on_key(::read(standard_input, &key, 1) == 1 ? std::optional(key) : std::nullopt);
           }) {
+        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): poll_ owns the callback
         termios raw = usual;
         raw.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
         raw.c_cc[VSUSP] = _POSIX_VDISABLE;  // which would leave the shell on this screen
@@ -59,16 +60,16 @@ FullScreen::FullScreen(Scope scope, std::function<void(std::optional<char>)> on_
     if (termios usual{}; tcgetattr(standard_input, &usual) == 0) {
         keyboard_ = std::make_unique<Keyboard>(scope, usual, std::move(on_key));
     }
-    write_all(standard_output, "\x1b[?1049h\x1b[?25l\x1b[?7l");
+    try_write(standard_output, "\x1b[?1049h\x1b[?25l\x1b[?7l");
 }
 
 FullScreen::~FullScreen() {
-    write_all(standard_output, "\x1b[?7h\x1b[?25h\x1b[?1049l");
+    try_write(standard_output, "\x1b[?7h\x1b[?25h\x1b[?1049l");
 }
 
 // NOLINTNEXTLINE(*-to-static): it may be done only while the screen is ours
 void FullScreen::draw(const Strings& lines) const {
-    write_all(standard_output, "\x1b[H\x1b[2K" + join(lines, "\r\n\x1b[2K") + "\x1b[0m\r\n\x1b[J");
+    try_write(standard_output, "\x1b[H\x1b[2K" + join(lines, "\r\n\x1b[2K") + "\x1b[0m\r\n\x1b[J");
 }
 
 }  // namespace mcpvisor::io

@@ -186,7 +186,7 @@ private:
         handlers_.read_to_end();
         if (!std::exchange(has_exited_, true)) {
             // The server dies with its keeper, or at our hands.
-            scope_.guard([&] { observer_.on_exit({.signal = "SIGKILL"}); });
+            scope_.guard([&] { observer_.on_exit({.signal = SIGKILL, .signal_name = "SIGKILL"}); });
         }
         kill_orphans();
     }

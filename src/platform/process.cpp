@@ -68,7 +68,8 @@ Strings names_of(const ProcessInfo& process) {
 }
 
 ProcessExit exit_from_wait_status(int status) {
-    return WIFSIGNALED(status) ? ProcessExit{.signal = io::signal_name(WTERMSIG(status))}
+    return WIFSIGNALED(status) ? ProcessExit{.signal = WTERMSIG(status),
+                                             .signal_name = io::signal_name(WTERMSIG(status))}
                                : ProcessExit{.code = WEXITSTATUS(status)};
 }
 

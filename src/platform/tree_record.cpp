@@ -53,7 +53,7 @@ void write_processes(const std::string& file, const Processes& processes) {
         text += fmt::format("{} {}\n", process.pid, process.started);
     }
     if (!file.empty()) {
-        io::replace_private_file(file, text);
+        std::ignore = io::replace_private_file(file, text);
     }
 }
 
@@ -169,12 +169,13 @@ TreeRecord::TreeRecord(std::string path)
 void TreeRecord::write(const KillPolicy& policy) const {
     lseek(file_.get(), 0, SEEK_SET);
     std::ignore = ftruncate(file_.get(), 0);
-    io::write_all(file_.get(), policy.serialize());
+    io::try_write(file_.get(), policy.serialize());
 }
 
 void TreeRecord::write(const Containers& containers) const {
     if (file_) {
-        io::replace_private_file(beside(path_, containers_prefix), containers.serialize());
+        std::ignore =
+            io::replace_private_file(beside(path_, containers_prefix), containers.serialize());
     }
 }
 

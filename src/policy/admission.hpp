@@ -9,7 +9,7 @@ namespace mcpvisor::policy {
 
 /// What held requests are waiting for.
 struct Wants {
-    bool verdict = false;  ///< on the files, without waiting out the debounce
+    bool verdict = false;  ///< on the files, which later edits don't put off
     bool any_process = false;
     bool clients_process = false;  ///< in place of one that a guest has greeted
     ReloadPolicy::Demand reload{};

@@ -303,12 +303,13 @@ void Dispatcher::write_off(Instant now) {
     const bool start_failed = ending.is_failure && !ending.was_ready;
     const bool may_be_fixed =
         !files.is_settled() || parts_.reload.is_stale(files) || files.obstacle;
-    const auto outlives_start = [&](Request& request) {
+    // Returns whether it may wait for another.
+    const auto spend_a_start = [&](Request& request) {
         return may_be_fixed && ++request.failed_starts < most_failed_starts;
     };
     held_.sift([&](Request& request) {
         const bool was_for_it = parts_.reload.has_seen(request.needs) || !may_be_fixed;
-        const bool fails = start_failed && was_for_it && !outlives_start(request);
+        const bool fails = start_failed && was_for_it && !spend_a_start(request);
         if (fails) {
             fail(request, why);
         }
@@ -317,9 +318,9 @@ void Dispatcher::write_off(Instant now) {
 
     auto lost = parts_.router.write_off(now);
     for (Request& request : std::views::reverse(lost)) {
-        bool goes_again = !request.text.empty() && !parts_.machine.is_held_down();
+        bool goes_again = request.can_be_resent() && !parts_.machine.is_held_down();
         if (start_failed) {
-            goes_again = goes_again && outlives_start(request);
+            goes_again = goes_again && spend_a_start(request);
         } else if (ending.is_failure || ending.reason == Reason::hung) {
             goes_again = goes_again && !std::exchange(request.is_retry, true);
         }

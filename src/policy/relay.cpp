@@ -41,7 +41,7 @@ Relay::Relay(const Options& options, const config::Settings& settings, Host& hos
 Relay::~Relay() = default;
 
 void Relay::apply_settings(bool is_watched) {
-    router_.is_watched = is_watched || settings_.lazy || settings_.dev;
+    router_.lists_may_change = is_watched || settings_.lazy || settings_.dev;
     if (!settings_.dev) {
         policies_->dev.reset();
     } else if (!policies_->dev) {
@@ -145,14 +145,17 @@ void Relay::step(const lifecycle::Input& input, Instant now) {
     const bool may_time_out =
         now >= machine_.deadline() ||
         (settings_.drain_timeout == 0s && std::holds_alternative<lifecycle::Restart>(input));
-    const lifecycle::Facts facts{now, router_.is_busy(), false,
-                                 may_time_out && host_.is_debugged()};
+    const lifecycle::Facts facts{.now = now,
+                                 .busy = router_.is_busy(),
+                                 .launchable = false,
+                                 .debugged = may_time_out && host_.is_debugged()};
     // A launch takes a step of its own, so that its facts are those after the input.
     for (const Effect effect : machine_.step(input, facts)) {
         perform(effect, now);
     }
     if (may_launch(now)) {
-        for (const Effect effect : machine_.step(lifecycle::Tick{}, {now, false, true})) {
+        for (const Effect effect :
+             machine_.step(lifecycle::Tick{}, {.now = now, .launchable = true})) {
             perform(effect, now);
         }
     }

@@ -46,7 +46,7 @@ void learn_from(Router& router, const Call& call, const mcp::Message& answer, In
 /// Nothing if the result goes as it came.
 std::optional<std::string> amend_result(Router& router, const Request& request,
                                         std::string_view result) {
-    if (mcp::is_greeting(request.method) && router.is_watched) {
+    if (mcp::is_greeting(request.method) && router.lists_may_change) {
         return ListChanges::advertise(std::string(result));
     }
     if (request.method == mcp::Method::list_tasks) {
@@ -57,6 +57,12 @@ std::optional<std::string> amend_result(Router& router, const Request& request,
     return may_be_owed_note
                ? router.losses.add_to(result, request.method, router.clients.reader_of(request))
                : std::nullopt;
+}
+
+void pass_handshake(Router& router, const Request& request, std::string_view result) {
+    router.clients.at(request.session).has_handshake = true;
+    router.list_changes.note_handshake(request.session, result);
+    router.clients.answer(request, mcp::result(request.id, result));
 }
 
 }  // namespace
@@ -81,7 +87,7 @@ void pass_answer(Router& router, const Request& request, const mcp::Message& ans
     const auto conclude = [&](const mcp::Message& message) {
         mcp::Splice splice(message.text);
         splice.replace(message.id, request.id);
-        if (router.is_watched && is_cacheable(request.method)) {
+        if (router.lists_may_change && is_cacheable(request.method)) {
             splice.replace(message.ttl, "0");
         }
         if (mcp::is_stream(request.method)) {
@@ -99,10 +105,7 @@ void pass_answer(Router& router, const Request& request, const mcp::Message& ans
         amended = std::move(more);
     }
     if (request.method == mcp::Method::initialize) {
-        const std::string_view result = amended ? *amended : answer.body;
-        router.clients.at(request.session).has_handshake = true;
-        router.list_changes.note_handshake(request.session, result);
-        router.clients.answer(request, mcp::result(request.id, result));
+        pass_handshake(router, request, amended ? *amended : answer.body);
     } else {
         amended ? conclude(mcp::scan(with_result(answer, *amended))) : conclude(answer);
     }

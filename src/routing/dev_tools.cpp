@@ -1,3 +1,5 @@
+#include "mcpvisor/routing/dev_tools.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,7 +9,6 @@
 
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/mcp/compose.hpp"
-#include "mcpvisor/routing/dev_filter.hpp"
 
 namespace mcpvisor::routing {
 namespace {

@@ -69,7 +69,7 @@ void Greeter::replay(Instant now) {
     router_.logging.replay();
     router_.subscriptions.replay();
     router_.listens.replay();
-    router_.list_changes.review(is_reload, router_.is_watched, now);
+    router_.list_changes.review(is_reload, router_.lists_may_change, now);
     if (is_reload) {
         router_.subscriptions.announce_all();
         router_.listens.announce_resources();

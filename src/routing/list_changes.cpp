@@ -53,7 +53,7 @@ void ListChanges::on_listed(const mcp::ListKind& kind, const Call& call,
     const bool is_first_page = !answer.is_error && !asks_for_later_page(call.request.text);
     const auto digest = is_first_page ? digest_of_only_page(kind, answer.body) : std::nullopt;
     Copy& copy = copies_[kind.index()];
-    copy.is_mixed |= copy.digest && copy.digest != digest && clients_.count() > 1;
+    copy.is_mixed |= copy.was_listed && copy.digest != digest && clients_.count() > 1;
     copy.digest = digest;
     copy.was_listed = true;
 }
@@ -108,17 +108,19 @@ void ListChanges::launched(bool is_successor) {
     coalesce_until_ = is_successor ? never : coalesce_until_;
 }
 
-void ListChanges::review(bool is_reload, bool is_watched, Instant now) {
+void ListChanges::review(bool is_reload, bool lists_may_change, Instant now) {
     coalesce_until_ = now + coalescing_time;
-    const bool may_be_other_code = std::exchange(are_foreign_, false) || is_reload || is_watched;
+    const bool may_be_other_code = are_foreign_ || is_reload || lists_may_change;
+    are_foreign_ = false;
     for (const auto& kind : mcp::list_kinds) {
         Copy& copy = copies_[kind.index()];
-        if (may_be_other_code && std::exchange(copy.is_mixed, false)) {
+        if (may_be_other_code && copy.is_mixed) {
+            copy.is_mixed = false;
             announce(kind, now);  // no list can be the same as several
         }
         const bool is_compared = begin_comparison(kind, may_be_other_code);
-        const bool may_have_changed =
-            std::exchange(copy.is_dynamic, false) || (is_reload && matters(kind));
+        const bool may_have_changed = copy.is_dynamic || (is_reload && matters(kind));
+        copy.is_dynamic = false;
         if (may_have_changed && !is_compared) {
             announce(kind, now);
         }
@@ -135,6 +137,7 @@ bool ListChanges::begin_comparison(const mcp::ListKind& kind, bool is_worth_a_re
     const auto last =
         matters(kind) && !copy.is_dynamic ? cache_.latest(kind).digest() : std::nullopt;
     const auto theirs = copy.digest ? copy.digest : last;
+    // The profile's recorder has begun its fetches by now.
     copy.expected = cache_.is_fetching(kind) ? theirs : std::nullopt;
     return copy.expected.has_value();
 }

@@ -15,7 +15,7 @@ void cancel_stream(Router& router, const mcp::Message& message, Instant now) {
         return;
     }
     if (call->request.method == Method::listen) {
-        router.listens.end(*call, message, router.is_watched, now);
+        router.listens.end(*call, message, router.lists_may_change, now);
         return;
     }
     const Request request = router.calls.close(call->id).request;
@@ -31,7 +31,7 @@ void route_tagged(Router& router, const mcp::Message& message, std::string_view 
     }
     const Request& request = call->request;
     if (message.method == Method::acknowledged && request.method == Method::listen) {
-        router.listens.acknowledge(*call, std::string(message.text), router.is_watched);
+        router.listens.acknowledge(*call, std::string(message.text), router.lists_may_change);
         return;
     }
     const auto* list = mcp::list_kind_of(message.method);

@@ -198,7 +198,7 @@ void Router::from_server(const mcp::Message& message, Instant now) {
     } else if (call == nullptr) {
         route_notification(*this, message, now);
     } else if (call->request.method == Method::listen) {
-        listens.end(*call, message, is_watched, now);
+        listens.end(*call, message, lists_may_change, now);
     } else {
         take_answer(*this, calls.close(call->id), message, now);
     }

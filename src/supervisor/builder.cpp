@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "mcpvisor/base/id.hpp"
@@ -143,7 +144,7 @@ void Builder::run(const watch::Changes& cause) {
     journal_.report(
         notice(Severity::info, Reason::build,
                names.empty() ? "building" : list_some(names, 2) + " changed, building"));
-    io::append_to_private_file(mark(), "", io::Links::follow);
+    std::ignore = io::append_to_private_file(mark(), "", io::Links::follow);
     build_ = std::make_unique<Build>(*this);
 }
 

@@ -32,7 +32,7 @@ struct ScanJob : Pinned {
         }
     }
 
-    /// On another thread.
+    /// On another thread. It also removes the cached bytecode of each edited Python module.
     void run() {
         result.findings = snapshot.scan(paths, plan->selection, file_scan);
         result.content = snapshot.content();

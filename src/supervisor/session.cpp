@@ -28,6 +28,10 @@ std::string client_name_in(const mcp::Message& request) {
     return shorten(printable(json::unquote(json::member(who, "name"))), 64);
 }
 
+bool is_usable_request(const mcp::Message& message) {
+    return message.fault == mcp::Message::Fault::none && message.is_request();
+}
+
 }  // namespace
 
 Session::Session(Server& server, Client& client, std::string workspace, Kind kind)
@@ -125,20 +129,24 @@ bool Session::take(const mcp::Line& line, routing::StreamId stream, Instant now)
 /// Returns false if the line has been dealt with.
 bool Session::find_instance(const mcp::Line& line, routing::StreamId stream) {
     const auto answer = [&](std::string_view text) { deliver({{&text, 1}, stream, true}); };
+    // A ping needs no process, unless it comes in a batch with a request that does.
+    bool needs_process = false;
+    mcp::unpack(line, [&](const mcp::Message& message) {
+        needs_process |= is_usable_request(message) && message.method != mcp::Method::ping;
+    });
     bool is_first = true;
     bool is_answered = false;
     mcp::unpack(line, [&](const mcp::Message& message) {
-        const bool is_usable = message.fault == mcp::Message::Fault::none;
-        if (instance_ == nullptr && !is_usable) {
+        if (instance_ == nullptr && message.fault != mcp::Message::Fault::none) {
             answer(mcp::rejection(message, server_->definition().settings.max_message));
         }
-        if (!is_usable || !message.is_request() || !std::exchange(is_first, false)) {
+        if (!is_usable_request(message)) {
             return;
         }
-        if (message.method == mcp::Method::ping) {
+        if (!needs_process) {
             answer(mcp::result(message.id, "{}"));
             is_answered = true;
-        } else {
+        } else if (message.method != mcp::Method::ping && std::exchange(is_first, false)) {
             place(message, stream);
         }
     });

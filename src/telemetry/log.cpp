@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <tuple>
 
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
@@ -78,7 +79,7 @@ Log::Log(io::Loop& loop, std::string path, std::function<void(std::string)> on_t
 
 Log::~Log() {
     if (!unwritten_.empty()) {
-        write_file();
+        std::ignore = write_file();
     }
 }
 
@@ -126,7 +127,7 @@ std::error_code Log::write_file() {
         }
         remove_old_logs(folder);
     } else if (status.size >= file_size) {
-        io::rename_file(path_, path_ + ".1");
+        std::ignore = io::rename_file(path_, path_ + ".1");
     }
     return io::append_to_private_file(path_, unwritten_.view());
 }

@@ -68,7 +68,7 @@ export class Doctor implements vscode.Disposable {
 }
 
 function say({ server, text, mend }: Finding): string {
-  return `${server ? `${server}: ` : ""}${text}. To mend it: ${mend}.`.replaceAll("\n", " ");
+  return `${server ? `${server}: ` : ""}${text}. To fix it: ${mend}.`.replaceAll("\n", " ");
 }
 
 /** The line that the finding names, or else the one where its server's entry begins. */

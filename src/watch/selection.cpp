@@ -33,9 +33,9 @@ constexpr std::string_view noisy_files =
     "*.pyc *.pyo *.tsbuildinfo .eslintcache .coverage";
 
 Error bad_pattern(std::string_view kind, std::string_view pattern, const Failure& fault) {
-    return Error(
+    return {
         fmt::format("bad {} pattern '{}': {}", kind, printable(shorten(pattern, 200)), fault.cause),
-        fault.fix, ExitStatus::usage);
+        fault.fix, ExitStatus::usage};
 }
 
 /// What is left of `path` after `base`, if it lies within.

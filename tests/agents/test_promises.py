@@ -36,9 +36,9 @@ def test_one_session_outlives_edits_a_broken_build_and_a_crash(agent, project, e
 
     project.write("app.py", "def unfinished(")
     assert "SyntaxError" in session.call("whoami")
-    project.server(version="mended", extra_tools=tools, **era)
+    project.server(version="fixed", extra_tools=tools, **era)
     before = session.value("whoami")
-    assert before["version"] == "mended"
+    assert before["version"] == "fixed"
 
     assert "out of cheese" in session.call("exit", say="out of cheese")
     assert session.value("whoami")["pid"] != before["pid"]

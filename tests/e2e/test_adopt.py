@@ -355,6 +355,14 @@ def test_a_tracked_file_in_an_unknown_place_is_a_projects(project, adopt):
     assert '"command": "mcpvisor"' in file.read_text()
 
 
+def test_a_git_that_hangs_is_given_up_on(project):
+    file = project.write("tools/mcp.json", ORIGINAL)
+    git = project.write("bin/git", "#!/bin/sh\nexec /bin/sleep 200\n", 0o755)
+    done = project.cli("adopt", "--yes", file, env={"PATH": git.parent})
+    assert done.returncode == 1 and "git didn't say" in done.stderr
+    assert file.read_text() == ORIGINAL
+
+
 def test_the_diff_hides_secrets_that_have_no_name(project, adopt):
     key = "51HqLyjWDarjtT1zdp7dc"
     entry = {

@@ -1,4 +1,4 @@
-"""Bad input gets a quick message that names the cause and the mend."""
+"""Bad input gets a quick message that names the cause and the fix."""
 
 import json
 import os

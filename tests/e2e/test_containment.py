@@ -59,6 +59,20 @@ def test_only_a_caller_that_asks_gets_a_nonce(project, daemon):
         assert caller.received("mcpvisor/output")[0].get("nonce") == result.get("nonce")
 
 
+def test_a_first_batch_that_opens_with_a_ping_is_answered_whole(project, daemon):
+    daemon.serve(a=daemon.entry())
+    caller = daemon.control()
+    caller.ask("server/attach", name="a", file=str(daemon.config), workspace=str(project.folder))
+    hello = {"protocolVersion": "2025-03-26", "capabilities": {}, "clientInfo": {"name": "test"}}
+    batch = [
+        {"jsonrpc": "2.0", "id": "first", "method": "ping"},
+        {"jsonrpc": "2.0", "id": "second", "method": "initialize", "params": hello},
+    ]
+    caller.send_bytes(json.dumps(batch).encode() + b"\n")
+    assert "capabilities" in caller.answer("second")["result"]
+    assert caller.answer("first")["result"] == {}
+
+
 def limit_memory(pid):
     """Leaves it less room than `ballast` needs."""
     if b"libasan" in read(pid, "maps"):

@@ -99,7 +99,7 @@ for (const way of ways) {
       });
     }
 
-    scenario(`${title} a crash and a broken build are explained, then mended`, async (scratch) => {
+    scenario(`${title} a crash and a broken build are explained, then fixed`, async (scratch) => {
       await scratch.build(1);
       const session = await client.connect({ way, scratch, server });
 

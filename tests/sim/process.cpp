@@ -50,7 +50,7 @@ void Process::close_input() {
 
 void Process::terminate() {
     if (!ignores_sigterm_) {
-        world_.within(4s, [this] { quit({.signal = "SIGTERM"}); });
+        world_.within(4s, [this] { quit({.signal = 15, .signal_name = "SIGTERM"}); });
         world_.within(4s, [this] { end_helper(); });
     }
 }
@@ -60,7 +60,7 @@ void Process::kill() {
     const bool is_unkillable = world_.fault(4);
     world_.at(world_.now + world_.up_to(is_unkillable ? 60s : 10ms) + (is_unkillable ? 4s : 0s),
               [this] {
-                  exit({.signal = "SIGKILL"});
+                  exit({.signal = 9, .signal_name = "SIGKILL"});
                   end_helper();
               });
 }

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
+#include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/time.hpp"
 
 namespace mcpvisor {
@@ -10,20 +12,24 @@ namespace mcpvisor {
 /// How a process ended.
 struct ProcessExit {
     int code = 0;
-    std::string signal{};  ///< the name of the one that killed it
+    int signal = 0;                  ///< that killed it, or 0
+    std::string_view signal_name{};  ///< empty if it has none
     /// Its keeper was signalled too, as by a client that ends all its descendants.
     bool was_tree_signalled = false;
 
-    bool succeeded() const { return code == 0 && signal.empty(); }
+    bool succeeded() const { return code == 0 && signal == 0; }
     std::string describe() const {
-        return signal.empty() ? "exited with status " + std::to_string(code)
-                              : "was killed by " + signal;
+        if (signal == 0) {
+            return "exited with status " + std::to_string(code);
+        }
+        return "was killed by " + (signal_name.empty() ? "signal " + std::to_string(signal)
+                                                       : std::string(signal_name));
     }
 };
 
 /// One process of a tree, and what it has used so far.
 struct ProcessUse {
-    int pid = 0;
+    Pid pid = 0;
     std::uint64_t started = 0;  ///< with the pid, it names a process for good
     Duration age{};
     Duration cpu{};  ///< with that of the children that it has reaped

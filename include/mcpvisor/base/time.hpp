@@ -14,6 +14,16 @@ inline constexpr Instant never = Instant::max();
 
 using namespace std::chrono_literals;
 
+/// The first time at which an entry of a map is `due`.
+template <typename Map, typename Due>
+Instant earliest(const Map& map, Due due) {
+    Instant first = never;
+    for (const auto& [key, entry] : map) {
+        first = std::min(first, entry.*due);
+    }
+    return first;
+}
+
 /// `first`, doubled `doublings` times but never past `longest`.
 constexpr Duration backoff_delay(Duration first, Duration longest, unsigned doublings) {
     for (; doublings > 0 && first < longest; --doublings) {

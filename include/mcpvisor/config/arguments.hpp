@@ -20,6 +20,10 @@
 // later one could make the abbreviation ambiguous.
 namespace mcpvisor::config {
 
+/// It comes before an unknown flag in the error. `ProgramTrials` looks for it in what another
+/// release prints, so it must not be reworded.
+inline constexpr std::string_view no_such_option = "there is no option ";
+
 struct Option {
     std::string_view flag;
     std::string_view placeholder;  ///< empty for a switch

@@ -12,7 +12,7 @@ namespace mcpvisor::io {
 
 /// The next content of a file, written beside it for this user alone, so that the file changes
 /// all at once or not at all. A draft that is not committed goes with this object. Once a step has
-/// failed, every later one does nothing and returns that error.
+/// failed, every later one does nothing, and the commit returns that error.
 class Draft : Pinned {
 public:
     enum class Name : std::uint8_t {
@@ -30,11 +30,11 @@ public:
     const Fd& file() const { return file_; }
     std::error_code error() const { return error_; }
 
-    std::error_code write(std::string_view content);
+    void write(std::string_view content);
     std::error_code copy_owner(const Fd& original);
     std::error_code copy_permissions(const Fd& original);
     /// Makes it, and the commit after it, outlast a power cut.
-    std::error_code sync();
+    void sync();
     /// Lets it be run from `path()`. Only a commit may follow.
     std::error_code finish_as_program();
 

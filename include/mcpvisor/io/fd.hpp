@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "mcpvisor/base/time.hpp"
@@ -58,6 +59,10 @@ bool await(const Fd& fd, Readiness readiness, Instant deadline);
 std::string read_some(int fd);
 /// Writes to a blocking descriptor.
 std::error_code write_all(int fd, std::string_view bytes);
+/// The same, where a failure would change nothing, or there would be nobody to tell of it.
+inline void try_write(int fd, std::string_view bytes) {
+    std::ignore = write_all(fd, bytes);
+}
 
 bool is_terminal(int fd);
 

@@ -58,7 +58,8 @@ std::string link_target(const std::string& link);
 
 /// Makes a folder and its missing parents, for this user alone.
 std::error_code make_folders(const std::string& path);
-std::error_code remove_file(const std::string& path);
+/// If it can.
+void remove_file(const std::string& path);
 std::error_code rename_file(const std::string& from, const std::string& to);
 
 /// For this user alone, and whole or not at all, short of a power cut. See `Draft` for more.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "mcpvisor/io/loop.hpp"
 
@@ -20,10 +21,10 @@ enum class Signal : std::uint8_t {
 
 /// The system's number.
 int number_of(Signal signal);
-/// "SIGTERM".
-std::string signal_name(int number);
+/// "SIGTERM"; empty for a rare one.
+std::string_view signal_name(int number);
 inline std::string name_of(Signal signal) {
-    return signal_name(number_of(signal));
+    return std::string(signal_name(number_of(signal)));
 }
 
 /// Catches a signal for as long as it lives.

@@ -68,8 +68,8 @@ std::string_view next_cursor(std::string_view result);
 /// Whether this request, as text, is for a page after the first.
 bool asks_for_later_page(std::string_view request);
 
-/// The server's lists, as it last gave them to us. It alone asks the server for them, and only when
-/// one of its readers wants one: `ListChanges`, `ProfileRecorder` or `DevTools`.
+/// The server's lists, as it last gave them to us. It fetches one only when one of its readers
+/// wants it: `ListChanges`, `ProfileRecorder` or `DevTools`.
 class ListCache {
 public:
     /// How much of a list a reader wants. Of a list with more, only the digest is kept.

@@ -59,7 +59,7 @@ public:
     bool is_news(SessionId session, const mcp::ListKind& kind, Instant now);
     void launched(bool is_successor);
     /// A successor has been greeted.
-    void review(bool is_reload, bool is_watched, Instant now);
+    void review(bool is_reload, bool lists_may_change, Instant now);
     /// When a restart last made us announce something.
     Instant last_announcement() const { return last_announcement_; }
 

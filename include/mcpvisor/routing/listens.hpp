@@ -19,9 +19,9 @@ public:
     Listens(Clients& clients, ServerLink& server, CallTable& calls, const Handshake& handshake)
         : clients_(clients), server_(server), calls_(calls), handshake_(handshake) {}
 
-    /// Passes on the first acknowledgement. `is_watched` widens it to the lists that a reload may
-    /// change.
-    void acknowledge(const Call& call, std::string text, bool is_watched) {
+    /// Passes on the first acknowledgement. `lists_may_change` widens it to the lists that a reload
+    /// may change.
+    void acknowledge(const Call& call, std::string text, bool lists_may_change) {
         const auto asked = json::find(call.request.text, {"params", "notifications"});
         const auto granted = json::find(text, {"params", "notifications"});
         const bool grants_nothing = !contains(granted, "true") && !contains(granted, "[");
@@ -30,7 +30,7 @@ public:
         if (is_first) {
             for (const auto& kind : mcp::list_kinds) {
                 const bool may_have_it = handshake_.result().empty() || handshake_.offers(kind);
-                if (is_watched && may_have_it && json::member(asked, kind.filter) == "true") {
+                if (lists_may_change && may_have_it && json::member(asked, kind.filter) == "true") {
                     text = json::with(text, {"params", "notifications", kind.filter}, "true");
                 }
                 listen.lists[kind.index()] =
@@ -45,14 +45,14 @@ public:
     }
 
     /// The server has answered or cancelled it.
-    void end(const Call& call, const mcp::Message& message, bool is_watched, Instant now) {
+    void end(const Call& call, const mcp::Message& message, bool lists_may_change, Instant now) {
         if (server_.is_closed()) {
             return;
         }
-        if (is_watched && json::member(message.body, "code") == "-32601") {
+        if (lists_may_change && json::member(message.body, "code") == "-32601") {
             acknowledge(call,
                         mcp::notification(mcp::Method::acknowledged, R"({"notifications":{}})"),
-                        is_watched);
+                        lists_may_change);
         }
         const bool is_response = message.kind == mcp::Message::Kind::response;
         mcp::Splice splice(message.text);
@@ -63,7 +63,7 @@ public:
         if (!is_acknowledged(call.id)) {
             clients_.conclude(call.request, splice.pieces(), Outcome::of(message));
             calls_.close(call.id);
-        } else if (Listen& listen = listens_.at(call.id); !is_watched || !listen.is_ours) {
+        } else if (Listen& listen = listens_.at(call.id); !lists_may_change || !listen.is_ours) {
             listen.ending = concatenate(splice.pieces());
             listen.ends_at = now + ending_delay;
             deadline_ = std::min(deadline_, listen.ends_at);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -53,6 +52,7 @@ struct Request {
     std::unique_ptr<Notes> notes{};  ///< only while spans or a trace are on
 
     bool is_notification() const { return id.empty(); }
+    bool can_be_resent() const { return !text.empty(); }
 };
 
 /// How a request ended.
@@ -80,15 +80,5 @@ struct Abort {
     std::string_view why{};  ///< if empty, it is not answered at all
     Outcome::Kind outcome = Outcome::Kind::connection_closed;
 };
-
-/// The first time at which an entry of a map is `due`.
-template <typename Map, typename Due>
-Instant earliest(const Map& map, Due due) {
-    Instant first = never;
-    for (const auto& [key, entry] : map) {
-        first = std::min(first, entry.*due);
-    }
-    return first;
-}
 
 }  // namespace mcpvisor::routing

@@ -73,8 +73,8 @@ public:
 
     Outlet& outlet;
     const Bounds bounds;
-    /// Its lists may change whatever the server says, and clients must be told so.
-    bool is_watched = false;
+    /// Whatever the server says, as when it is watched or lazy. Clients must be told so.
+    bool lists_may_change = false;
     /// If set, it sees each answer on its way to a session, and may give a result in its place.
     std::function<std::optional<std::string>(const Request&, const mcp::Message&)> filter;
 

@@ -29,7 +29,7 @@ public:
         : outlet_(outlet), calls_(calls), handshake_(handshake) {}
 
     void launched();
-    /// Its stdin is closed, and what it says as it goes is not for clients to hear.
+    /// Its stdin is closed, so its requests, and the ends of its listens, are not for clients.
     void close() { progress_.is_closed = true; }
     void lost();
 

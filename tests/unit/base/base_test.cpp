@@ -41,6 +41,7 @@ TEST_CASE("figures are rounded for a person") {
 }
 
 TEST_CASE("printable text can't steer a terminal") {
+    // NOLINTNEXTLINE(misc-misleading-bidirectional): that is the case under test
     CHECK(printable("\x80|\xc0\xaf|\xf4\x90\x80\x80|\xe2\x80\xae|\xc3x") ==
           R"(\x80|\xc0\xaf|\xf4\x90\x80\x80|\xe2\x80\xae|\xc3x)");
     CHECK(printable("é€😀\tx") == "é€😀\tx");

@@ -25,7 +25,8 @@ TEST_CASE_FIXTURE(ScratchFile, "a draft changes its file only when it is committ
     REQUIRE(!io::replace_private_file(file, "old"));
     {
         io::Draft dropped(file);
-        CHECK(!dropped.write("dropped"));
+        dropped.write("dropped");
+        CHECK(!dropped.error());
         CHECK(count() == 2);
     }
     CHECK(content() == "old");

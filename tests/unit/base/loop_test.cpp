@@ -71,9 +71,9 @@ TEST_CASE_FIXTURE(FaultyOwner,
                           throw_broken();
                       }});
     stream.set_scope(scope);
-    io::write_all(write_end.get(), "one");
+    REQUIRE_FALSE(io::write_all(write_end.get(), "one"));
     loop.run();
-    io::write_all(write_end.get(), "two");
+    REQUIRE_FALSE(io::write_all(write_end.get(), "two"));
     stream.drain();
     CHECK(faults == Strings{"broken"});
     CHECK(reads == 1);

@@ -14,7 +14,7 @@ TEST_CASE("wildcards match as fnmatch does") {
     std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
     const auto some = [&](const Strings& pieces, unsigned fewest, unsigned most) {
         std::string text;
-        for (auto count = fewest + random() % (most - fewest + 1); count > 0; --count) {
+        for (auto count = fewest + (random() % (most - fewest + 1)); count > 0; --count) {
             text += pieces[random() % pieces.size()];
         }
         return text;

@@ -55,6 +55,28 @@ TEST_CASE_FIXTURE(Listing, "a plain run asks for no more than a page, and keeps 
     CHECK(relay.router().lists.latest(tool_list).pages().empty());
 }
 
+TEST_CASE_FIXTURE(Listing,
+                  "a client whose listing failed is told at a reload, whoever listed last") {
+    unsigned unlucky = 1;
+    SUBCASE("it came first") {}
+    SUBCASE("it came second") {
+        unlucky = 2;
+    }
+    shake_hands(2);
+    for (const unsigned number : {1U, 2U}) {
+        client("'id':1,'method':'tools/list'", number);
+        number == unlucky ? server("'id':" + last_id + ",'error':{'code':-32603,'message':'no'}")
+                          : reply("{'tools':[1]}");
+    }
+    reload();
+    forget();
+    greet();
+    if (fetches() > 0) {
+        reply("{'tools':[1]}");
+    }
+    CHECK(heard(unlucky) == announcement);
+}
+
 TEST_CASE_FIXTURE(Listing, "one fetch serves the comparison, the profile and dev") {
     settings.lazy = settings.dev = true;
     relay.reconfigure(true, now);
