@@ -1,5 +1,6 @@
 #include "mcpvisor/routing/call_table.hpp"
 
+#include <array>
 #include <charconv>
 #include <ranges>
 #include <utility>
@@ -8,6 +9,18 @@
 #include "mcpvisor/base/text.hpp"
 
 namespace mcpvisor::routing {
+namespace {
+
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::size_t most_spare_nodes = 0;  // any would hide a use after free
+#else
+constexpr std::size_t most_spare_nodes = 256;
+#endif
+// Those of closed calls, for all tables, since to allocate one is a twelfth of what a call costs.
+std::array<std::map<CallId, Call>::node_type, most_spare_nodes> spare_nodes;
+std::size_t spare_count = 0;
+
+}  // namespace
 
 CallId read_call_id(std::string_view text) {
     if (const auto number = parse_integer<std::uint64_t>(text)) {
@@ -37,16 +50,25 @@ void CallTable::count(const Request& request, int change) {
 
 Call& CallTable::open(Request&& request) {
     const CallId id = last_.advance();
-    Call& call = calls_.try_emplace(calls_.end(), id, id, std::move(request))->second;
-    count(call.request, 1);
-    return call;
+    count(request, 1);
+    if (spare_count == 0) {
+        return calls_.try_emplace(calls_.end(), id, id, std::move(request))->second;
+    }
+    auto& node = spare_nodes[--spare_count];
+    node.key() = id;
+    node.mapped() = Call(id, std::move(request));
+    return calls_.insert(calls_.end(), std::move(node))->second;
 }
 
 Call CallTable::close(CallId id) {
     auto node = calls_.extract(id);
     ensure(!node.empty());
     count(node.mapped().request, -1);
-    return std::move(node.mapped());
+    Call call = std::move(node.mapped());
+    if (spare_count != most_spare_nodes) {
+        spare_nodes[spare_count++] = std::move(node);
+    }
+    return call;
 }
 
 Request CallTable::disown(CallId id) {
