@@ -1,9 +1,9 @@
 #include "mcpvisor/routing/call_table.hpp"
 
-#include <array>
 #include <charconv>
 #include <ranges>
 #include <utility>
+#include <vector>
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/text.hpp"
@@ -17,8 +17,7 @@ constexpr std::size_t most_spare_nodes = 0;  // any would hide a use after free
 constexpr std::size_t most_spare_nodes = 256;
 #endif
 // Those of closed calls, for all tables, since to allocate one is a twelfth of what a call costs.
-std::array<std::map<CallId, Call>::node_type, most_spare_nodes> spare_nodes;
-std::size_t spare_count = 0;
+std::vector<std::map<CallId, Call>::node_type> spare_nodes;
 
 }  // namespace
 
@@ -51,10 +50,11 @@ void CallTable::count(const Request& request, int change) {
 Call& CallTable::open(Request&& request) {
     const CallId id = last_.advance();
     count(request, 1);
-    if (spare_count == 0) {
+    if (spare_nodes.empty()) {
         return calls_.try_emplace(calls_.end(), id, id, std::move(request))->second;
     }
-    auto& node = spare_nodes[--spare_count];
+    auto node = std::move(spare_nodes.back());
+    spare_nodes.pop_back();
     node.key() = id;
     node.mapped() = Call(id, std::move(request));
     return calls_.insert(calls_.end(), std::move(node))->second;
@@ -65,8 +65,8 @@ Call CallTable::close(CallId id) {
     ensure(!node.empty());
     count(node.mapped().request, -1);
     Call call = std::move(node.mapped());
-    if (spare_count != most_spare_nodes) {
-        spare_nodes[spare_count++] = std::move(node);
+    if (spare_nodes.size() != most_spare_nodes) {
+        spare_nodes.push_back(std::move(node));
     }
     return call;
 }
