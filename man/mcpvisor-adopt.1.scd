@@ -193,7 +193,8 @@ is a whole command line, it is split into words.
 	program is plain *mcpvisor* even if that isn't on your *PATH*, with a
 	warning. Another warning says that your teammates will need mcpvisor too. An
 	entry that sets its own *PATH* without mcpvisor still gets the absolute
-	path, because it couldn't start otherwise.
+	path, because it couldn't start otherwise. If git doesn't say within 10 s
+	whether it tracks a file, *adopt* fails and leaves that file as it is.
 
 ## When it names a copy
 
