@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/routing/request.hpp"
 
@@ -83,6 +84,7 @@ private:
     }
 
     void lighten(SessionId session, std::size_t weight) {
+        ensure(weights_.at(session) >= weight);  // a request doesn't grow while it is held
         auto& left = weights_[session];
         left -= weight;
         if (left == 0) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 
 namespace mcpvisor::routing {
@@ -68,6 +69,8 @@ void remove_session(Router& router, SessionId session, Abort abort) {
     router.list_changes.forget(session);
     router.losses.forget(session);
     router.shared_roots.forget(session);
+    const auto left = router.calls.load(session);
+    ensure(left.awaited == 0 && left.streams == 0);  // no call outlives its session
     router.calls.forget(session);
     router.clients.remove(session);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 
 namespace mcpvisor::routing {
@@ -131,6 +132,7 @@ void ListCache::note_lost(const Call& call, Instant now) {
 }
 
 void ListCache::finish(const mcp::ListKind& kind, Instant now) {
+    ensure(is_fetching(kind));  // readers hear of each fetch once
     Fetch fetch = std::exchange(fetches_[kind.index()], Fetch{});
     const List list(kind, std::move(fetch.pages));
     List& latest = latest_[kind.index()] = list;

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
@@ -139,6 +140,7 @@ bool Builder::was_left_unbuilt() const {
 }
 
 void Builder::run(const watch::Changes& cause) {
+    ensure(!build_);  // one build at a time
     Strings names;
     std::ranges::transform(cause, std::back_inserter(names), &watch::Change::path);
     journal_.report(
