@@ -2,6 +2,7 @@ sources += files(
     'connect.cpp',
     'daemon.cpp',
     'foreground.cpp',
+    'lister.cpp',
     'program_trials.cpp',
     'rpc.cpp',
     'standalone.cpp',

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "lister.hpp"
 #include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
@@ -20,19 +21,16 @@ constexpr Duration last_call_wait = 200ms;
 
 class StdioClient : Pinned {
 public:
-    StdioClient(Foreground& foreground, supervisor::Server& server)
+    StdioClient(Foreground& foreground, supervisor::Server& server, Strings argv)
         : foreground_(foreground),
           server_(server),
+          argv_(std::move(argv)),
           input_(foreground.loop(), io::standard_input, {}),
           output_(foreground.loop(), io::standard_output, {}),
           client_(server, server.workspace(), input_, output_,
                   {.closed = [this](Reason reason) { on_closed(reason); },
                    .flushed = [this] { foreground_.hold(false); }}),
-          parent_(foreground.loop(),
-                  [this] {
-                      foreground_.shut_down(Reason::parent_died, "the client's process has ended",
-                                            false);
-                  }),
+          parent_(foreground.loop(), [this] { on_parent_died(); }),
           last_call_(foreground.loop(), [this] {
               client_.session().close(Reason::spawn_failed,
                                       fmt::format("can't start: {}", fatal_->what()));
@@ -81,23 +79,47 @@ private:
 
     void on_signal(io::Signal signal, std::string_view why) {
         const bool is_first = !std::exchange(is_signalled_, true);
+        auto opening = argv_.empty() ? "" : opening_for_lister(server_);
         if (is_first) {
             for (auto& instance : server_.instances()) {
                 instance.pass_signal(signal);
             }
         }
         foreground_.shut_down(Reason::signal, why, signal == io::Signal::terminate || !is_first);
+        if (!opening.empty()) {
+            listing_ = start_lister(server_, argv_, std::move(opening));
+        }
         output_.close();
         foreground_.hold(false);
+    }
+
+    void on_parent_died() {
+        if (foreground_.is_shutting_down() || server_.has_understudy()) {
+            return;
+        }
+        if (server_.unlisted_instance() != nullptr) {
+            client_.session().close(Reason::parent_died);
+        } else {
+            end(Reason::parent_died);
+        }
     }
 
     void on_closed(Reason reason) {
         if (fatal_) {
             foreground_.loop().stop();
-        } else if (!foreground_.is_shutting_down()) {
+        } else if (server_.has_understudy()) {
+            server_.on_understudy_done = [this, reason] { end(reason); };
+        } else {
+            end(reason);
+        }
+    }
+
+    void end(Reason reason) {
+        if (!foreground_.is_shutting_down()) {
             foreground_.shut_down(reason,
-                                  reason == Reason::end_of_input ? "the client closed stdin"
-                                                                 : "the client closed stdout",
+                                  reason == Reason::parent_died ? "the client's process has ended"
+                                  : reason == Reason::end_of_input ? "the client closed stdin"
+                                                                   : "the client closed stdout",
                                   false);
         }
     }
@@ -117,6 +139,8 @@ private:
 
     Foreground& foreground_;
     supervisor::Server& server_;
+    Strings argv_;
+    std::unique_ptr<policy::ProfileStore::Turn> listing_;  ///< until our own tree is gone
     io::Stream input_;
     io::Stream output_;
     supervisor::StreamClient client_;
@@ -128,8 +152,8 @@ private:
 
 }  // namespace
 
-ExitStatus serve_stdio(Foreground& foreground, supervisor::Server& server) {
-    return StdioClient(foreground, server).serve();
+ExitStatus serve_stdio(Foreground& foreground, supervisor::Server& server, Strings argv) {
+    return StdioClient(foreground, server, std::move(argv)).serve();
 }
 
 }  // namespace mcpvisor::app

@@ -13,6 +13,8 @@ std::string_view to_string(Reason reason) {
     case Reason::hung: return "hung";
     case Reason::bloated: return "bloated";
     case Reason::idle: return "idle";
+    case Reason::put_to_sleep: return "put_to_sleep";
+    case Reason::check: return "check";
     case Reason::unused: return "unused";
     case Reason::shutdown: return "shutdown";
     case Reason::takeover: return "takeover";

@@ -97,6 +97,14 @@ std::string_view stem(std::string_view path) {
     return last.substr(0, last.size() - extension(last).size());
 }
 
+std::string to_uri(std::string_view path) {
+    Strings names;
+    for (const auto step : steps(path)) {
+        names.push_back(percent_encode(step));
+    }
+    return "file:///" + mcpvisor::join(names, "/");
+}
+
 bool is_within(std::string_view path, std::string_view folder) {
     return path.starts_with(folder) &&
            (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');

@@ -77,6 +77,7 @@ Command rpc_command();
 Command status_command();
 Command start_command();
 Command stop_command();
+Command sleep_command();
 Command restart_command();
 Command wait_command();
 Command logs_command();

@@ -8,7 +8,7 @@
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 
-// start, stop, restart and wait: one method each, sent to every supervisor that has the server.
+// start, stop, sleep, restart and wait: one method each, sent to each supervisor of the server.
 namespace mcpvisor::cli {
 namespace {
 
@@ -132,6 +132,16 @@ Command stop_command() {
                           "mcpvisor stop weather"}},
             .operands = {1, 1},
             .run = [](const Arguments& arguments) { return operate("server/stop", arguments); }};
+}
+
+Command sleep_command() {
+    return {.name = "sleep",
+            .summary = "Stop a server until its next call",
+            .usages = {"NAME [OPTIONS]"},
+            .options = {no_wait_option, timeout_option, json_option},
+            .examples = {{"Free its memory, and lose what it holds", "mcpvisor sleep playwright"}},
+            .operands = {1, 1},
+            .run = [](const Arguments& arguments) { return operate("server/sleep", arguments); }};
 }
 
 Command restart_command() {

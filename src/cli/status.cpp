@@ -88,7 +88,9 @@ std::string notes_of(const Fields& row) {
     if (row.flag("debugged").value_or(false)) {
         notes.emplace_back("under a debugger: it may be at a breakpoint, and no timeout ends it");
     }
-    if (const auto stop = Fields(row.raw("lastStop")).text("text")) {
+    if (const auto why = row.text("checkFailure")) {
+        notes.push_back("last check failed: it " + shorten(*why, 100));
+    } else if (const auto stop = Fields(row.raw("lastStop")).text("text")) {
         notes.push_back("last stop: " + shorten(*stop, 100));
     }
     if (const auto wait = row.number("nextTryMs")) {

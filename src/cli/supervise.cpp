@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "command.hpp"
 #include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/base/path.hpp"
@@ -76,8 +79,22 @@ void export_spans(supervisor::Supervisor& supervisor, const Arguments& arguments
             [&] { supervisor.export_spans(configured); });
 }
 
+/// Of the same `run` again.
+Strings argv_of(const Arguments& arguments) {
+    Strings argv{"mcpvisor", "run"};
+    for (const auto& use : arguments.uses) {
+        argv.push_back(std::string(use.flag) + (use.value.empty() ? "" : "=") + use.value);
+    }
+    argv.emplace_back("--");
+    std::ranges::copy(arguments.command.value_or(Strings{}), std::back_inserter(argv));
+    return argv;
+}
+
 ExitStatus run(const Arguments& arguments) {
     auto definition = read_definition(arguments);
+    if (definition.inherited.contains(app::lister_variable)) {
+        return app::serve_as_lister(std::move(definition));
+    }
     const auto http = read_http_options(arguments);
     app::Foreground foreground(least_shown(arguments), false);
     export_spans(foreground.supervisor(), arguments);
@@ -87,7 +104,8 @@ ExitStatus run(const Arguments& arguments) {
     const app::Standalone standalone(foreground, std::move(definition));
     const bool is_on_terminal =
         io::is_terminal(io::standard_input) && io::is_terminal(io::standard_output);
-    return (is_on_terminal ? console::serve : app::serve_stdio)(foreground, standalone.server());
+    return is_on_terminal ? console::serve(foreground, standalone.server())
+                          : app::serve_stdio(foreground, standalone.server(), argv_of(arguments));
 }
 
 ExitStatus connect(const Arguments& arguments) {

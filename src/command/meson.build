@@ -5,6 +5,7 @@ sources += files(
     'launchers.cpp',
     'lexer.cpp',
     'options.cpp',
+    'package.cpp',
     'project_files.cpp',
     'python.cpp',
     'running.cpp',

@@ -26,20 +26,12 @@ bool is_question(std::string_view method) {
     return method == mcp::name_of(Method::elicit) || method == "sampling/createMessage";
 }
 
-std::string file_uri(std::string_view folder) {
-    constexpr std::string_view scheme = "file:///";
-    constexpr std::string_view separator = "/";
-    Strings steps;
-    std::ranges::transform(path::steps(folder), std::back_inserter(steps), percent_encode);
-    return std::string(scheme) + join(steps, separator);
-}
-
 }  // namespace
 
 std::string Responder::roots_result() const {
     auto roots = json::Value::array();
     for (const auto& folder : roots_) {
-        roots.push_back({{"uri", file_uri(folder)}, {"name", printable(path::name(folder))}});
+        roots.push_back({{"uri", path::to_uri(folder)}, {"name", printable(path::name(folder))}});
     }
     return json::write({{"roots", roots}});
 }

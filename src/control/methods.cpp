@@ -164,6 +164,10 @@ Result stop(Caller& caller, const Call& call) {
     return operate(caller, call, Verb::stop, targets(caller, call.params));
 }
 
+Result put_to_sleep(Caller& caller, const Call& call) {
+    return operate(caller, call, Verb::sleep, targets(caller, call.params));
+}
+
 Result restart(Caller& caller, const Call& call) {
     return operate(caller, call, Verb::restart, targets(caller, call.params));
 }
@@ -320,6 +324,7 @@ std::span<const Method> methods() {
         Method{"status", status},
         Method{"server/start", start, Method::trust},
         Method{"server/stop", stop},
+        Method{"server/sleep", put_to_sleep, Method::trust},
         Method{"server/restart", restart, Method::trust},
         Method{"server/wait", wait_for},
         Method{"server/logs", logs},

@@ -27,7 +27,7 @@ Operation::Operation(io::Scope scope, supervisor::Supervisor& supervisor, Verb v
     for (const Row& row : rows) {
         begin(row);
     }
-    if (is_launch(verb) || verb == Verb::stop) {
+    if (is_command(verb)) {
         const auto all = list_rows(supervisor, nullptr);
         for (const Row& row : rows) {
             row.server->note_stopped(std::ranges::none_of(all, [&](const Row& other) {
@@ -62,8 +62,7 @@ void Operation::begin(const Row& row) {
     }
 
     supervisor::Instance* instance = row.instance;
-    if (!server.is_retired() && server.live_instances().empty() &&
-        (is_launch(verb_) || verb_ == Verb::stop)) {
+    if (!server.is_retired() && server.live_instances().empty() && is_command(verb_)) {
         instance = &server.add_instance();
     }
     Target target{instance ? instance->id() : row.listing.id,
@@ -78,6 +77,8 @@ void Operation::begin(const Row& row) {
             instance->command(lifecycle::Restart{});
         } else if (verb_ == Verb::stop) {
             instance->command(lifecycle::Stop{});
+        } else if (verb_ == Verb::sleep) {
+            instance->command(lifecycle::Sleep{Reason::put_to_sleep});
         }
         if (waits_ && !stops()) {
             instance->await_reload(target.goal.needs);
@@ -144,8 +145,10 @@ bool Operation::is_met(const Target& target, const Row& row) const {
     case pending: return false;
     case met: return true;
     case overtaken:
-        throw Error(
-            fmt::format("{}: overtaken by a later {}", target.name, stops() ? "start" : "stop"));
+        throw Error(fmt::format("{}: overtaken by a later {}", target.name,
+                                status.is_put_to_sleep ? "sleep"
+                                : stops()              ? "start"
+                                                       : "stop"));
     case stuck: throw Error(fmt::format("{} {}", target.name, policy::stuck_words));
     case build_failed:
         throw Error(

@@ -127,7 +127,7 @@ Value describe(supervisor::Supervisor& supervisor, const Row& row, const Service
     // One by one, since a list of pairs would be built as arrays first, and this is done often.
     auto object = Value::object();
     auto& members = object.get_ref<Value::object_t&>();
-    members.reserve(32);
+    members.reserve(34);
     const auto add = [&](const char* key, Value value) {
         members.emplace_back(key, std::move(value));
     };
@@ -159,7 +159,12 @@ Value describe(supervisor::Supervisor& supervisor, const Row& row, const Service
                          : Value());
     add("problem", json::or_null(problem));
     add("notShared", json::or_null(instance ? why_not_shared(row, twin, differing) : ""));
-    add("notAsleep", json::or_null(printable(status.profile_miss)));
+    const auto show = [&](std::string_view text) {
+        return json::or_null(text.empty() ? "" : row.server->redactor().show(text));
+    };
+    add("notAsleep", show(instance ? instance->why_awake() : ""));
+    add("checkPending", status.awaits_check);
+    add("checkFailure", show(status.check_failure));
     add("differingEnv", differing);
     add("watching",
         json::or_null(watched ? row.server->redactor().redact(watched->describe()) : ""));

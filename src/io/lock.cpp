@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <tuple>
 
 #include "mcpvisor/io/environment.hpp"
@@ -18,6 +19,11 @@ struct flock whole_file() {
     struct flock range{};
     range.l_type = F_WRLCK;
     return range;
+}
+
+bool has_lapsed(const std::string& path, Duration life) {
+    const auto status = link_status_of(path);
+    return status && std::chrono::abs(std::chrono::system_clock::now() - status.modified) > life;
 }
 
 }  // namespace
@@ -47,6 +53,32 @@ void sign(const Fd& lock) {
 
 std::optional<Pid> holder_of(const std::string& path) {
     return parse_integer<Pid>(read_file(path, 32).value_or(""));
+}
+
+std::optional<Lease> Lease::try_take(const std::string& path, Duration life) {
+    if (has_lapsed(path, life)) {
+        remove_file(path);  // its holder keeps a lock on a file that nobody else can find
+    }
+    Lease lease(path, try_lock(path));
+    return lease.is_held() ? std::optional(std::move(lease)) : std::nullopt;
+}
+
+bool Lease::is_taken(const std::string& path, Duration life) {
+    return is_locked(path) && !has_lapsed(path, life);
+}
+
+Lease::~Lease() {
+    if (is_held()) {
+        remove_file(path_);
+    }
+}
+
+bool Lease::is_held() const {
+    return file_ && status_of(file_).identity == link_status_of(path_).identity;
+}
+
+void Lease::renew() const {
+    futimens(file_.get(), nullptr);
 }
 
 std::error_code try_lock_users_file(const Fd& file) {

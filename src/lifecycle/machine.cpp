@@ -46,7 +46,7 @@ Instant Machine::deadline() const {
 }
 
 Instant Machine::next_launch() const {
-    return wanted_ == Wanted::up && phase_ != Phase::stuck ? launch_due_ : never;
+    return wanted_ <= Wanted::checked && phase_ != Phase::stuck ? launch_due_ : never;
 }
 
 Instant Machine::next_launch_on_demand(Instant now) const {
@@ -69,7 +69,7 @@ State Machine::state() const {
     case Phase::killing: return State::stopping;
     case Phase::stuck: return State::failed;
     }
-    if (wanted_ != Wanted::up) {
+    if (wanted_ > Wanted::checked) {
         return State::stopped;
     }
     if (launch_due_ == never) {
@@ -83,6 +83,7 @@ void Machine::take(const Start&) {
         forgive();
         want_up(Reason::requested);
     }
+    wanted_ = Wanted::up;
 }
 
 void Machine::take(const Restart& restart) {
@@ -102,7 +103,7 @@ void Machine::take(const Stop& stop) {
 }
 
 void Machine::take(const Sleep& sleep) {
-    if (wanted_ == Wanted::up) {
+    if (wanted_ <= Wanted::checked || sleep.reason == Reason::put_to_sleep) {
         wanted_ = Wanted::asleep;
         has_slept_ = true;
         cause_ = sleep.reason;
@@ -110,8 +111,17 @@ void Machine::take(const Sleep& sleep) {
     }
 }
 
+void Machine::take(const Check&) {
+    if (is_asleep() && !has_process()) {
+        want_up(Reason::check);
+        wanted_ = Wanted::checked;
+    }
+}
+
 void Machine::take(const Demand&) {
-    if (next_launch_on_demand(facts_.now) == at_once && next_launch() != at_once) {
+    if (is_checking()) {
+        wanted_ = Wanted::up;
+    } else if (next_launch_on_demand(facts_.now) == at_once && next_launch() != at_once) {
         want_up(Reason::demanded);
     }
 }
@@ -312,17 +322,18 @@ void Machine::write_off() {
     ending_ = {.reason = process_.doom == Reason::none ? Reason::crashed : process_.doom,
                .exit = process_.was_launcher && process_.was_ready ? std::nullopt : process_.exit,
                .was_ready = process_.was_ready,
-               .is_failure = !process_.dismissed && !left_in_peace};
+               .is_failure = !process_.dismissed && !left_in_peace,
+               .was_check = is_checking()};
     if (left_in_peace) {
         ending_.reason = Reason::exited;
     }
     effects_.push_back(Effect::write_off);
 
-    if (wanted_ != Wanted::up || process_.overruled) {
+    if (wanted_ > Wanted::checked || process_.overruled) {
         return;
     }
     cause_ = ending_.reason;
-    if (left_in_peace) {
+    if (left_in_peace || is_checking()) {
         wanted_ = Wanted::asleep;
         has_slept_ = true;
     } else {

@@ -31,6 +31,9 @@ export interface Server {
   workspace: string;
   state: State;
   asleep?: boolean;
+  notAsleep?: string | null;
+  checkPending?: boolean;
+  checkFailure?: string | null;
   building?: boolean;
   unresponsive?: boolean;
   pid: number | null;
@@ -78,6 +81,7 @@ export interface Methods {
   status: [Target | Nothing, Rows & { supervisors: Supervisor[] }];
   "server/start": [Command & { files?: string[]; keep?: boolean }, Rows];
   "server/stop": [Command, Rows];
+  "server/sleep": [Command, Rows];
   "server/restart": [Command, Rows];
   "server/wait": [Target & { state?: "ready" | "stopped"; timeout?: string }, Rows];
   "server/logs": [Target & { lines?: number; follow?: boolean }, { lines: string[] }];

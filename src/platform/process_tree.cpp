@@ -108,6 +108,14 @@ public:
         return uses;
     }
 
+    std::vector<Strings> command_lines() const override {
+        std::vector<Strings> lines;
+        for (const auto& process : keeper_.members()) {
+            lines.push_back(arguments_of(process.pid));
+        }
+        return lines;
+    }
+
 private:
     void take_output(std::string_view bytes) {
         // Not at the first byte, which may be a wrapper's banner.

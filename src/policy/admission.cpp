@@ -39,10 +39,17 @@ void Wants::add(const Wants& more) {
 
 Decision Admission::decide(const routing::Request& request, Step done, Instant now) const {
     if (request.is_notification()) {
-        return machine_.is_serving() && router_.server.takes_messages() ? go : hold();
+        const bool is_for_sleeper =
+            request.method == mcp::Method::roots_changed && parts_.sleeper.follows_roots();
+        return is_for_sleeper || (machine_.is_serving() && router_.server.takes_messages())
+                   ? go
+                   : hold();
     }
     if (const auto decision = done < Step::try_profile ? judge_asleep(request) : std::nullopt) {
         return *decision;
+    }
+    if (done == Step::try_profile && parts_.sleeper.must_wait(request)) {
+        return hold();
     }
     if (done < Step::learn_roots && router_.shared_roots.matter_to(request)) {
         return first(Step::learn_roots);
@@ -205,6 +212,14 @@ Decision Admission::judge_setup(const routing::Request& request, Step done, Inst
     }
     if (router_.roots_wait.is_waiting() && mcp::is_call(request.method)) {
         return wait();
+    }
+    if (router_.warm_up.awaits_tools() && request.method == mcp::Method::call_tool) {
+        if (done < Step::find_tool) {
+            return first(Step::find_tool);
+        }
+        if (request.is_early) {
+            return wait();
+        }
     }
     if (!parts_.dev || !parts_.dev->is_models_call(request) || request.is_continuation) {
         return go;

@@ -25,6 +25,7 @@ enum class Step : std::uint8_t {
     try_profile,    ///< which may answer it
     learn_roots,    ///< of its client, and of the process
     assume_modern,  ///< and greet the process in that era
+    find_tool,      ///< among those that a process which wakes has yet to register
     list_tools,     ///< for `dev`
 };
 

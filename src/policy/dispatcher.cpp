@@ -92,6 +92,9 @@ std::optional<Decision> Dispatcher::follow_admission(Request& request, GetMessag
             parts_.guests.note_sender(request.session);
             parts_.router.greeter.assume_modern(message());
             break;
+        case Step::find_tool:
+            request.is_early = parts_.router.warm_up.awaits_tool_of(message());
+            break;
         case Step::list_tools: parts_.dev->tools().refresh_for(request, message(), now); break;
         }
     }
@@ -122,6 +125,9 @@ void Dispatcher::forward(Request&& request, const mcp::Message& message, Instant
     parts_.guests.note_sender(request.session);
     if (mcp::is_call(request.method)) {
         note_call(message, now);
+    }
+    if (!is_routine(request)) {
+        parts_.sleep_after.note_use();
     }
     if (request.method != Method::ping) {
         parts_.idle.note_work(now);
@@ -300,7 +306,7 @@ void Dispatcher::write_off(Instant now) {
     const auto& files = parts_.host.verdict();
     const auto& why = parts_.reporter.last_failure();
     // A failed start fails those who waited for it, unless a newer build may yet serve them.
-    const bool start_failed = ending.is_failure && !ending.was_ready;
+    const bool start_failed = ending.is_failed_start();
     const bool may_be_fixed =
         !files.is_settled() || parts_.reload.is_stale(files) || files.obstacle;
     // Returns whether it may wait for another.

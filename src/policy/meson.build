@@ -1,9 +1,15 @@
 sources += files(
     'admission.cpp',
+    'belief.cpp',
+    'check.cpp',
     'config_change.cpp',
     'dispatcher.cpp',
     'goal.cpp',
+    'history.cpp',
+    'learner.cpp',
+    'observation.cpp',
     'process_pool.cpp',
     'relay.cpp',
     'reload.cpp',
+    'sleeper.cpp',
 )

@@ -2,12 +2,13 @@
 
 #include <memory>
 
+#include "check.hpp"
 #include "guest_access.hpp"
 #include "health.hpp"
 #include "mcpvisor/policy/reload.hpp"
 #include "mcpvisor/routing/dev_filter.hpp"
 #include "memory.hpp"
-#include "sleeper.hpp"
+#include "sleep_after.hpp"
 #include "state_reporter.hpp"
 
 namespace mcpvisor::policy {
@@ -27,7 +28,11 @@ struct Parts {
     HealthPolicy health{settings, router, idle, host};
     MemoryPolicy memory{settings, router, jobs, host};
     GuestAccess guests{router, held, host};
-    Sleeper sleeper{settings, machine, router, host};
+    Belief belief{settings, router.list_changes, host};
+    Learner learner{settings, router.recorder, belief, host};
+    Sleeper sleeper{settings, machine, router, belief, host};
+    Check check{settings, machine, router, belief, learner, sleeper, host};
+    SleepAfter sleep_after{settings, router, learner, jobs, host};
     std::unique_ptr<routing::DevFilter> dev{};  ///< null without `dev`
 };
 

@@ -112,6 +112,11 @@ InstanceStatus Relay::status() const {
             .is_held_down = machine_.is_held_down(),
             .is_asleep = machine_.is_asleep() && !machine_.has_process() &&
                          !policies_->sleeper.is_undecided(),
+            .is_put_to_sleep = machine_.is_asleep() && machine_.cause() == Reason::put_to_sleep,
+            .is_checking = machine_.is_checking(),
+            .awaits_check = policies_->check.is_pending(),
+            .is_unlisted = settings_.lazy && machine_.is_serving() && !machine_.is_checking() &&
+                           !policies_->sleep_after.is_used() && router_.recorder.awaits_lists(),
             .is_unresponsive =
                 machine_.state() == lifecycle::State::ready && policies_->health.is_unresponsive(),
             .is_unaddressed = machine_.is_booting() && !is_greeting,
@@ -129,7 +134,16 @@ InstanceStatus Relay::status() const {
             .last_cause = policies_->reporter.last_cause(),
             .last_fix = policies_->reporter.last_fix(),
             .last_failure = policies_->reporter.last_failure(),
-            .profile_miss = machine_.is_asleep() ? std::string_view() : policies_->sleeper.miss()};
+            .check_failure = policies_->check.failure()};
+}
+
+std::string Relay::why_awake() const {
+    if (machine_.is_checking()) {
+        return "its profile is being checked, as " + policies_->check.doubt();
+    }
+    return settings_.lazy && machine_.is_serving()
+               ? policies_->sleep_after.explain(policies_->sleeper.miss())
+               : "";
 }
 
 void Relay::begin(Instant now) {
@@ -138,13 +152,17 @@ void Relay::begin(Instant now) {
 
 void Relay::step(const lifecycle::Input& input, Instant now) {
     reload_.note_input(input);
-    if (std::holds_alternative<lifecycle::Restart>(input)) {
+    const auto* const restart = std::get_if<lifecycle::Restart>(&input);
+    if (restart != nullptr) {
         policies_->reporter.restarting(now);
+    }
+    if (restart ? restart->reason == Reason::requested
+                : std::holds_alternative<lifecycle::Start>(input)) {
+        policies_->sleep_after.note_use();
     }
     // With no drainTimeout, a drain is over in the very step that begins it.
     const bool may_time_out =
-        now >= machine_.deadline() ||
-        (settings_.drain_timeout == 0s && std::holds_alternative<lifecycle::Restart>(input));
+        now >= machine_.deadline() || (settings_.drain_timeout == 0s && restart != nullptr);
     const lifecycle::Facts facts{.now = now,
                                  .busy = router_.is_busy(),
                                  .launchable = false,
@@ -152,6 +170,9 @@ void Relay::step(const lifecycle::Input& input, Instant now) {
     // A launch takes a step of its own, so that its facts are those after the input.
     for (const Effect effect : machine_.step(input, facts)) {
         perform(effect, now);
+    }
+    if (machine_.is_asleep()) {
+        policies_->sleep_after.note_sleep();
     }
     if (may_launch(now)) {
         for (const Effect effect :
@@ -197,7 +218,8 @@ void Relay::launch(Instant now) {
     policies_->guests.note_launch();
     stage_ = Stage::unaddressed;
     policies_->discovery.cancel();
-    policies_->sleeper.note_launch();
+    policies_->learner.note_launch();
+    policies_->sleeper.note_launch(launch.is_reload);
     policies_->jobs.note_launch();
     policies_->health.note_launch();
     policies_->memory.note_launch();
@@ -207,8 +229,10 @@ void Relay::launch(Instant now) {
 void Relay::write_off(Instant now) {
     reload_.note_end(now);
     policies_->reporter.ended(now);
-    if (machine_.ending().is_failure && !machine_.ending().was_ready) {
-        policies_->sleeper.note_failed_start();
+    if (const auto& ending = machine_.ending(); ending.is_failed_start()) {
+        policies_->learner.note_failed_start();
+    } else if (ending.was_check) {
+        policies_->check.note_failure(std::string(policies_->reporter.last_cause()), now);
     }
     if (const auto why = policies_->reporter.explain_loss();
         !why.empty() && router_.holdings.any()) {
@@ -241,7 +265,8 @@ Instant Relay::settle(Instant now) {
     // Each of these can make another possible; the lifecycle's state shows when none has.
     const auto progress = [&] {
         return std::tuple(machine_.state(), machine_.generation(), router_.server.stage(),
-                          router_.server.greeting(), policies_->memory.calls_wait_until());
+                          router_.server.greeting(), policies_->memory.calls_wait_until(),
+                          machine_.is_checking());
     };
     for (;;) {
         const auto before = progress();
@@ -249,12 +274,12 @@ Instant Relay::settle(Instant now) {
         follow_stage(now);
         const Instant due =
             std::min({policies_->call_timeout.check(now), policies_->dispatcher.end_finished(now),
-                      policies_->discovery.check(now), consider_reload(now), consider_idleness(now),
-                      consider_health(now)});
+                      policies_->discovery.check(now), consider_reload(now), consider_check(now),
+                      consider_idleness(now), consider_health(now)});
         step(lifecycle::Tick{}, now);
         if (progress() == before) {
             return std::min({due, policies_->dispatcher.wants().deadline, machine_.deadline(),
-                             router_.deadline()});
+                             router_.deadline(), policies_->sleeper.deadline()});
         }
     }
 }
@@ -277,7 +302,10 @@ void Relay::serve_held(Instant now) {
         machine_.is_serving() ? step(lifecycle::Restart{Reason::demanded}, now)
                               : step(lifecycle::Demand{}, now);
     }
-    const bool wakes = policies_->sleeper.settle();
+    if (host_.verdict().is_settled() && !host_.verdict().building) {
+        policies_->learner.settle(now);
+    }
+    const bool wakes = policies_->sleeper.settle(now);
     if ((wakes || wants.any_process) && !machine_.is_held_down()) {
         step(lifecycle::Demand{}, now);
     }
@@ -292,6 +320,18 @@ Instant Relay::consider_reload(Instant now) {
     return never;
 }
 
+Instant Relay::consider_check(Instant now) {
+    if (!settings_.lazy) {
+        return never;
+    }
+    const bool is_wanted =
+        policies_->sleep_after.is_used() || policies_->dispatcher.wants().reload.this_process;
+    if (const auto command = policies_->check.advance(is_wanted, now)) {
+        step(*command, now);
+    }
+    return policies_->check.deadline();
+}
+
 bool Relay::is_idle() const {
     return !router_.is_busy() && policies_->held.empty();
 }
@@ -302,8 +342,9 @@ Instant Relay::consider_idleness(Instant now) {
         router_.recorder.is_uncallable()) {
         return never;
     }
-    if (const auto until = policies_->idle.stays_until(now)) {
-        return *until;
+    const auto unused = policies_->sleep_after.stays_until(now);
+    if (const auto idle = unused ? policies_->idle.stays_until(now) : std::nullopt) {
+        return std::min(*unused, *idle);
     }
     step(lifecycle::Sleep{Reason::idle}, now);
     return never;

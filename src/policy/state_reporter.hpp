@@ -133,7 +133,11 @@ public:
         switch (machine_.ending().reason) {
         case Reason::crashed:
         case Reason::exited: why = last_ending_; break;
-        case Reason::idle: why = "had been quiet for its idleStop"; break;
+        case Reason::idle:
+            why = settings_.lazy && !settings_.idle_stop ? "had been quiet"
+                                                         : "had been quiet for its idleStop";
+            break;
+        case Reason::put_to_sleep: why = "had been put to sleep"; break;
         case Reason::hung: why = "had been silent for its hangTimeout"; break;
         case Reason::unhealthy: why = "had missed three health probes"; break;
         case Reason::bloated: why = "had passed its maxMemory"; break;

@@ -77,9 +77,6 @@ void take_answer(Router& router, const Call& call, const mcp::Message& answer, I
         router.clients.fail(call.request, error.what());  // nobody else has it now
         throw;
     }
-    if (router.server.answered(call.id)) {
-        router.greeter.replay(now);
-    }
 }
 
 void pass_answer(Router& router, const Request& request, const mcp::Message& answer,

@@ -66,6 +66,7 @@ void Greeter::replay(Instant now) {
         return;
     }
     router_.roots_wait.begin(now);
+    router_.warm_up.begin(now);
     router_.logging.replay();
     router_.subscriptions.replay();
     router_.listens.replay();
@@ -74,6 +75,17 @@ void Greeter::replay(Instant now) {
         router_.subscriptions.announce_all();
         router_.listens.announce_resources();
     }
+}
+
+std::string Greeter::opening() const {
+    const Handshake& handshake = router_.handshake;
+    if (handshake.era() == mcp::Era::unknown) {
+        const CallId greeting = router_.server.greeting();
+        return greeting ? router_.calls.at(greeting).request.text : "";
+    }
+    return handshake.is_legacy()
+               ? mcp::request("0", mcp::Method::initialize, handshake.params())
+               : mcp::request("0", mcp::Method::discover, handshake.as_client("{}"));
 }
 
 void Greeter::refuse_discoveries(SessionId session) {
@@ -99,7 +111,6 @@ void Greeter::give_up_discovery() {
 
 void Greeter::forget_handshake() {
     router_.handshake = {};
-    router_.recorder.adopt({});
 }
 
 }  // namespace mcpvisor::routing

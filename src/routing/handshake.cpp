@@ -32,6 +32,21 @@ Audience Audience::of(mcp::Era era, std::string_view introduction) {
             json::canonical(field("capabilities", mcp::meta::capabilities))};
 }
 
+std::string Audience::serialize() const {
+    // What the client wrote stays text.
+    return json::object({{"era", era == mcp::Era::legacy ? R"("legacy")" : R"("modern")"},
+                         {"protocolVersion", json::quote(version)},
+                         {"client", json::quote(client)},
+                         {"capabilities", capabilities}});
+}
+
+Audience Audience::parse(std::string_view text) {
+    const auto field = [&](std::string_view key) { return json::unquote(json::member(text, key)); };
+    return {field("era") == "legacy" ? mcp::Era::legacy : mcp::Era::modern,
+            field("protocolVersion"), field("client"),
+            std::string(json::member(text, "capabilities"))};
+}
+
 /// A discovery changes nothing for a process that has shaken hands.
 bool Handshake::take_result(mcp::Method method, std::string_view result) {
     if (method == mcp::Method::discover && is_legacy()) {

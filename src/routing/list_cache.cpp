@@ -87,10 +87,18 @@ void ListCache::fetch(const mcp::ListKind& kind, Limit limit) {
     Fetch& fetch = fetches_[kind.index()];
     fetch.limit = {std::max(fetch.limit.pages, limit.pages),
                    std::max(fetch.limit.bytes, limit.bytes)};
-    if (!fetch.awaited || fetch.is_outdated) {
+    if (!fetch.awaited || fetch.is_outdated || fetch.is_withheld) {
         server_.abandon(fetch.awaited);
         const CallId id = server_.request(kind.list);
         fetch = {.limit = fetch.limit, .first = id, .awaited = id};
+    }
+}
+
+void ListCache::retry() {
+    for (const auto& kind : mcp::list_kinds) {
+        if (fetches_[kind.index()].is_withheld) {
+            fetch(kind, {});
+        }
     }
 }
 
@@ -135,12 +143,18 @@ void ListCache::finish(const mcp::ListKind& kind, Instant now) {
     ensure(is_fetching(kind));  // readers hear of each fetch once
     Fetch fetch = std::exchange(fetches_[kind.index()], Fetch{});
     const List list(kind, std::move(fetch.pages));
+    const Fetched fetched{kind, list, fetch.bytes, fetch.first, fetch.awaited};
+    if (std::ranges::any_of(readers_, [&](Reader* one) { return one->withholds(fetched, now); })) {
+        fetches_[kind.index()] = {
+            .limit = fetch.limit, .awaited = fetch.awaited, .is_withheld = true};
+        return;
+    }
     List& latest = latest_[kind.index()] = list;
     if (!list.digest() || fetch.bytes > fetch.limit.bytes) {
         latest.drop_pages();
     }
     for (Reader* reader : readers_) {
-        reader->on_fetched({kind, list, fetch.bytes, fetch.first, fetch.awaited}, now);
+        reader->on_fetched(fetched, now);
     }
 }
 

@@ -58,6 +58,21 @@ void ListChanges::on_listed(const mcp::ListKind& kind, const Call& call,
     copy.was_listed = true;
 }
 
+void ListChanges::note_stored(const PerList<List>& lists, Instant now) {
+    are_foreign_ = true;
+    for (const auto& kind : mcp::list_kinds) {
+        Copy& copy = copies_[kind.index()];
+        const List& list = lists[kind.index()];
+        const auto theirs = copy.digest ? copy.digest : cache_.latest(kind).digest();
+        if (copy.was_listed && theirs && list.digest() && theirs != list.digest() &&
+            !list.pages().back().is_error) {
+            copy.digest.reset();
+            announce(kind, now);
+        }
+    }
+    cache_.seed(lists);
+}
+
 ListChanges::Held ListChanges::held_by(SessionId session) const {
     const Session known = sessions_.contains(session) ? sessions_.at(session) : Session{};
     Held held{known.announceable, known.requested};

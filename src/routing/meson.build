@@ -11,10 +11,12 @@ sources += files(
     'list_changes.cpp',
     'notifications.cpp',
     'profile.cpp',
+    'profile_recorder.cpp',
     'request.cpp',
     'router.cpp',
     'server_link.cpp',
     'server_requests.cpp',
     'shared_roots.cpp',
     'tasks.cpp',
+    'warm_up.cpp',
 )

@@ -62,9 +62,8 @@ Call* Router::open(Request&& request, const mcp::Message& message) {
     return &call;
 }
 
-void Router::answer_asleep(Request&& request, const mcp::Message& message, const Answer& answer,
-                           Instant now) {
-    const Profile& profile = *recorder.profile();
+void Router::answer_asleep(Request&& request, const mcp::Message& message, const Profile& profile,
+                           const Answer& answer, Instant now) {
     if (handshake.era() == mcp::Era::unknown && profile.audience.era == mcp::Era::modern) {
         handshake.assume_modern(message);
         handshake.accept_replay(Method::discover, profile.greeting);
@@ -73,7 +72,6 @@ void Router::answer_asleep(Request&& request, const mcp::Message& message, const
         roots_wait.expect();
         shared_roots.expect();
     }
-    list_changes.note_stored();
     const Call* call = open(std::move(request), message);
     if (call != nullptr && message.method == Method::listen) {
         listens.acknowledge(*call, mcp::notification(Method::acknowledged, answer.body), true);
@@ -166,7 +164,8 @@ void Router::pass_on(SessionId session, const mcp::Message& message, Instant now
             server.confirm(message.text);
             recorder.begin();
         }
-    } else if (message.method != Method::roots_changed || shared_roots.note_change(session)) {
+    } else if (message.method != Method::roots_changed ||
+               (shared_roots.note_change(session) && server.is_open())) {
         server.send(message.text);
     }
 }
@@ -200,7 +199,11 @@ void Router::from_server(const mcp::Message& message, Instant now) {
     } else if (call->request.method == Method::listen) {
         listens.end(*call, message, lists_may_change, now);
     } else {
-        take_answer(*this, calls.close(call->id), message, now);
+        const CallId id = call->id;
+        take_answer(*this, calls.close(id), message, now);
+        if (server.answered(id)) {
+            greeter.replay(now);
+        }
     }
 }
 
@@ -230,6 +233,7 @@ std::vector<Request> Router::write_off(Instant now) {
     tasks.finish_all();
     continuations.close_all();
     roots_wait.cancel();
+    shared_roots.lost();
     cancelled.clear();
     server_requests.cancel_all();
     listens.keep_all();
@@ -245,13 +249,14 @@ std::vector<Request> Router::write_off(Instant now) {
             lost.push_back(std::move(call.request));
         }
     }
+    warm_up.end();
     return lost;
 }
 
 Instant Router::deadline() const {
     return std::min({listens.deadline(), continuations.deadline(), roots_wait.deadline(),
                      shared_roots.deadline(), server_requests.deadline(), strays.deadline(),
-                     tasks.deadline()});
+                     tasks.deadline(), warm_up.deadline()});
 }
 
 void Router::tick(Instant now) {
@@ -260,6 +265,8 @@ void Router::tick(Instant now) {
     roots_wait.tick(now);
     shared_roots.tick(now);
     server_requests.tick(now);
+    recorder.note_roots(shared_roots.given());
+    warm_up.tick(now);
     cancelled.tick(now);
     tasks.tick(now);
     while (const auto answer = strays.take_due(now)) {

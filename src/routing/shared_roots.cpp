@@ -66,10 +66,14 @@ void SharedRoots::find_out(const Request& request, Instant now) {
     if (!claim_ && clients_.at(session).gives_process_roots()) {
         claim_ = {session, of(session)};
     } else if (claim_ && match(session) == Match::unknown) {
-        if (!claim_->roots) {
-            ask(claim_->holder, calls_.likely_stream(claim_->holder), now);
-        }
+        ask_holder(calls_.likely_stream(claim_->holder), now);
         ask(session, request.stream, now);
+    }
+}
+
+void SharedRoots::ask_holder(StreamId stream, Instant now) {
+    if (claim_ && !claim_->roots) {
+        ask(claim_->holder, stream, now);
     }
 }
 
@@ -94,7 +98,7 @@ void SharedRoots::learn(SessionId session, Digest roots) {
     known.roots = roots;
     known.due = never;
     review_deadline();
-    if (claim_ && claim_->holder == session && !claim_->roots) {
+    if (claim_ && claim_->holder == session && (!claim_->roots || stage_ == Stage::unasked)) {
         claim_->roots = roots;
     }
 }
@@ -119,7 +123,7 @@ bool SharedRoots::note_change(SessionId session) {
         return true;
     }
     if (is_its_alone) {
-        claim_->holder = session;
+        claim_ = {session, stage_ == Stage::unasked ? std::nullopt : claim_->roots};
     } else if (claim_->holder == session) {
         claim_ = {{}, claim_->roots.value_or(no_roots)};
     }

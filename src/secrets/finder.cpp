@@ -175,6 +175,18 @@ void find_in_script(std::string_view script, int depth, Secrets& found) {
 
 }  // namespace
 
+bool is_credential(std::string_view name, std::string_view value) {
+    if (shapes::is_secret_name(name)) {
+        return !contains(lowercase(name), "sock");
+    }
+    Secrets found;
+    find_in_url(value, found);
+    const bool may_be_token = !path::is_absolute(value) && !shapes::is_public_name(name);
+    return !found.named.empty() ||
+           (may_be_token &&
+            std::ranges::any_of(split(value, " /=:;,.\"{}[]"), shapes::is_scrambled));
+}
+
 void Secrets::learn_configured(std::string_view name, std::string_view value) {
     find_in_setting(name, value, *this);
 }

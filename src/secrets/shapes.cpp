@@ -18,30 +18,6 @@ bool is_in_identifier(unsigned char byte) {
     return std::isalnum(byte) != 0 || byte == '_';
 }
 
-/// Base64url, whose - and _ cut it into runs too short to tell. It is known by its issuer's prefix,
-/// or by changing between small letters, capitals and digits more often than any name does.
-bool is_scrambled(std::string_view word) {
-    constexpr std::array issuers{"AIza", "glpat-", "github_pat_", "ghp_", "gho_", "ghs_",  "ghu_",
-                                 "hf_",  "npm_",   "pypi-",       "sk-",  "sk_",  "xoxb-", "xoxp-"};
-    const auto is_small = [](unsigned char byte) { return std::islower(byte) != 0; };
-    const auto is_capital = [](unsigned char byte) { return std::isupper(byte) != 0; };
-    const auto is_digit = [](unsigned char byte) { return std::isdigit(byte) != 0; };
-    if (word.size() < 20 || std::ranges::none_of(word, is_small) ||
-        std::ranges::none_of(word, is_capital)) {
-        return false;
-    }
-    std::size_t changes = 0;
-    for (const auto run : split(word, "-_")) {
-        for (std::size_t at = 1; at < run.size(); ++at) {
-            const bool is_hump = is_small(run[at - 1]) && is_capital(run[at]);
-            changes += is_hump || is_digit(run[at - 1]) != is_digit(run[at]) ? 1 : 0;
-        }
-    }
-    return (3 * changes >= word.size() && std::ranges::any_of(word, is_digit)) ||
-           std::ranges::any_of(issuers,
-                               [&](const char* issuer) { return word.starts_with(issuer); });
-}
-
 constexpr std::string_view url_ends = " \t\r\n\"'<>\\`";
 
 struct Parameter {
@@ -108,6 +84,28 @@ bool is_harmless(std::string_view value) {
     const bool is_path =
         (path::is_absolute(value) || value.starts_with("./")) && value.find_first_of("+=") == npos;
     return is_path || std::ranges::find(settings, lowercase(value)) != settings.end();
+}
+
+bool is_scrambled(std::string_view word) {
+    constexpr std::array issuers{"AIza", "glpat-", "github_pat_", "ghp_", "gho_", "ghs_",  "ghu_",
+                                 "hf_",  "npm_",   "pypi-",       "sk-",  "sk_",  "xoxb-", "xoxp-"};
+    const auto is_small = [](unsigned char byte) { return std::islower(byte) != 0; };
+    const auto is_capital = [](unsigned char byte) { return std::isupper(byte) != 0; };
+    const auto is_digit = [](unsigned char byte) { return std::isdigit(byte) != 0; };
+    if (word.size() < 20 || std::ranges::none_of(word, is_small) ||
+        std::ranges::none_of(word, is_capital)) {
+        return false;
+    }
+    std::size_t changes = 0;
+    for (const auto run : split(word, "-_")) {
+        for (std::size_t at = 1; at < run.size(); ++at) {
+            const bool is_hump = is_small(run[at - 1]) && is_capital(run[at]);
+            changes += is_hump || is_digit(run[at - 1]) != is_digit(run[at]) ? 1 : 0;
+        }
+    }
+    return (3 * changes >= word.size() && std::ranges::any_of(word, is_digit)) ||
+           std::ranges::any_of(issuers,
+                               [&](const char* issuer) { return word.starts_with(issuer); });
 }
 
 bool looks_like_key(std::string_view word) {

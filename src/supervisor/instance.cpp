@@ -268,6 +268,10 @@ std::vector<ProcessUse> Instance::processes() const {
     return upstream_ ? upstream_->processes() : std::vector<ProcessUse>{};
 }
 
+std::vector<Strings> Instance::command_lines() const {
+    return upstream_ ? upstream_->command_lines() : std::vector<Strings>{};
+}
+
 /// PSS takes a walk through every page table, and is never more than the resident size.
 std::size_t Instance::weigh(std::size_t limit) const {
     using enum io::Upstream::Measure;

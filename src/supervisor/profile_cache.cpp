@@ -7,226 +7,226 @@
 #include <map>
 #include <utility>
 
+#include "launch_inputs.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/command/target.hpp"
-#include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/io/secret.hpp"
-#include "mcpvisor/mcp/json.hpp"
-#include "mcpvisor/mcp/json_value.hpp"
+#include "mcpvisor/io/lock.hpp"
 
 namespace mcpvisor::supervisor {
 namespace {
 
-constexpr int profile_format = 1;
-constexpr Duration profile_life = 7 * 24h;
+constexpr std::string_view profile_format = "2";
+constexpr Duration profile_life = 30 * 24h;
+/// A file may seem this much newer than now, as on a file server with a clock of its own.
+constexpr Duration clock_skew = 10min;
+constexpr Duration lister_rest = 1h;
 constexpr std::size_t largest_profile = 4 * mib;
+/// All that most launches need read of a file that they don't use.
+constexpr std::size_t usual_observation = 16 * kib;
+constexpr std::size_t most_of_one_command = 32;
 constexpr std::size_t most_profiles = 1024;
 constexpr std::size_t largest_cache = 64 * mib;
 
-std::string hex_digest(const Strings& parts) {
-    Digest digest{};
-    for (const auto& part : parts) {
-        digest = digest_of(part, digest);
-    }
-    return fmt::format("{:016x}", static_cast<std::uint64_t>(digest));
+/// Nothing if it is too old, or from the future.
+std::optional<Duration> age_of(const io::FileStatus& status) {
+    const Duration age = std::chrono::system_clock::now() - status.modified;
+    return age > profile_life || age < -clock_skew ? std::nullopt : std::optional(age);
 }
 
-/// Enough to tell that a value has changed, and too little to tell what it is.
-Environment variable_tags(const Environment& variables, const std::string& salt) {
-    Environment tags;
-    for (const auto& [name, value] : variables) {
-        tags[printable(name)] = hex_digest({salt, name, value}).substr(0, 4);
-    }
-    return tags;
-}
+struct StoredFile {
+    std::string text;
+    Duration age;
 
-struct StoredProfile {
-    std::string header;
-    std::string body;
+    std::string_view observation() const {
+        return std::string_view(text).substr(0, text.find('\n'));
+    }
 };
 
-/// Nothing unless it is whole, recent, of our format and this user's alone.
-std::optional<StoredProfile> read_profile(const std::string& file) {
+/// Nothing unless it is recent, of our format and this user's alone. It has its first line at
+/// least.
+std::optional<StoredFile> read_stored(const std::string& file, std::size_t enough) {
     const auto status = io::link_status_of(file);
-    const bool is_private = status.is_ours && !status.may_others_write;
-    const bool is_recent =
-        std::chrono::abs(std::chrono::system_clock::now() - status.modified) <= profile_life;
-    if (status.kind != Disk::Kind::file || !is_private || !is_recent ||
+    const auto age = age_of(status);
+    if (status.kind != Disk::Kind::file || !status.is_ours || status.may_others_write || !age ||
         status.size > largest_profile) {
         return std::nullopt;
     }
-    const auto text = io::read_file(file, largest_profile).value_or("");
-    const auto lines = split(text, "\n");
-    if (lines.size() != 2 ||
-        parse_integer<int>(json::member(lines[0], "format")) != profile_format ||
-        json::unquote(json::member(lines[0], "digest")) != hex_digest({std::string(lines[1])})) {
-        return std::nullopt;
+    StoredFile stored{io::read_file(file, enough).value_or(""), *age};
+    if (!contains(stored.text, "\n")) {
+        return enough < status.size ? read_stored(file, status.size) : std::nullopt;
     }
-    return StoredProfile{std::string(lines[0]), std::string(lines[1])};
+    return json::member(stored.observation(), "format") == profile_format
+               ? std::optional(std::move(stored))
+               : std::nullopt;
 }
 
 /// Keeps the newest that fit the bounds.
-void prune(const std::string& folder) {
-    const WallTime now = std::chrono::system_clock::now();
+void prune(const std::string& folder, const std::string& prefix) {
     std::multimap<Duration, std::pair<std::string, std::size_t>> files;
     for (const auto& name : io::list_folder(folder)) {
-        const auto file = path::join(folder, name);
-        if (const auto status = io::link_status_of(file)) {
-            files.emplace(now - status.modified, std::pair(file, status.size));
+        if (const auto status = io::link_status_of(path::join(folder, name))) {
+            files.emplace(age_of(status).value_or(Duration::max()), std::pair(name, status.size));
         }
     }
     std::size_t count = 0;
+    std::size_t of_command = 0;
     std::size_t total = 0;
     for (const auto& [age, entry] : files) {
-        const auto& [file, size] = entry;
-        total += size > largest_profile ? 0 : size;
-        if (size > largest_profile || ++count > most_profiles || total > largest_cache ||
-            age > profile_life) {
-            io::remove_file(file);
+        const auto& [name, size] = entry;
+        if (size > largest_profile || age > profile_life ||
+            (name.starts_with(prefix) && ++of_command > most_of_one_command) ||
+            ++count > most_profiles || (total += size) > largest_cache) {
+            io::remove_file(path::join(folder, name));
         }
     }
 }
 
-std::string profile_folder(const Environment& environment) {
-    const auto cache = io::cache_folder(environment);
-    return cache.empty() ? "" : path::join(cache, "profiles");
+class LeasedTurn final : public policy::ProfileStore::Turn {
+public:
+    explicit LeasedTurn(std::optional<io::Lease> lease) : lease_(std::move(lease)) {}
+
+    void renew() override {
+        if (lease_) {
+            lease_->renew();
+        }
+    }
+
+private:
+    std::optional<io::Lease> lease_;
+};
+
+/// Where there can be no lock, each has its turn at once.
+std::unique_ptr<LeasedTurn> lease_turn(const std::string& file) {
+    try {
+        if (!file.empty() && !io::make_folders(std::string(path::parent(file)))) {
+            auto lease = io::Lease::try_take(file, LeasedTurn::life);
+            return lease ? std::make_unique<LeasedTurn>(std::move(lease)) : nullptr;
+        }
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): as for a missing folder
+    }
+    return std::make_unique<LeasedTurn>(std::nullopt);
 }
 
 }  // namespace
 
-Environment ProfileCache::keyed_environment() const {
-    auto variables =
-        config::without_window_variables(definition_.environment(), definition_.settings.pass_env);
-    if (const auto search_path = variables.find("PATH"); search_path != variables.end()) {
-        Strings folders;  // fnm makes a new link for each shell
-        for (const auto folder : path::split_list(search_path->second)) {
-            folders.push_back(io::real_disk().real_path(path::resolve(definition_.cwd, folder)));
+std::string ProfileCache::folder() const {
+    const auto cache = io::cache_folder(own_environment_);
+    return cache.empty() ? "" : path::join(cache, "profiles");
+}
+
+std::string ProfileCache::prefix() const {
+    return to_string(LaunchInputs::command(definition_)) + "-";
+}
+
+std::string ProfileCache::file_of(Digest identity) const {
+    return folder().empty() ? "" : path::join(folder(), prefix() + to_string(identity) + ".json");
+}
+
+std::string ProfileCache::own_file(std::string_view name) const {
+    return folder().empty() ? "" : path::join(path::join(path::parent(folder()), "turns"), name);
+}
+
+policy::Inputs ProfileCache::inputs() {
+    return LaunchInputs(definition_, watcher_.is_watching()).all();
+}
+
+policy::Package ProfileCache::package(const std::vector<Strings>& command_lines) {
+    return LaunchInputs(definition_, watcher_.is_watching()).package(command_lines);
+}
+
+void ProfileCache::load(const Visit& visit) {
+    const LaunchInputs launch(definition_, watcher_.is_watching());
+    std::map<std::string, std::optional<Digest>> releases;
+    const auto has_changed = [&](const auto& code) {
+        const auto& [path, digest] = code;
+        if (!releases.contains(path)) {
+            releases.emplace(path, launch.release(path));
         }
-        search_path->second = path::join_list(folders);
-    }
-    return variables;
-}
-
-std::string ProfileCache::prefix(bool has_environment) const {
-    Strings launch = definition_.args;
-    launch.insert(launch.begin(), {definition_.cwd, definition_.command});
-    Strings variables;
-    for (const auto& [name, value] : has_environment ? keyed_environment() : Environment{}) {
-        variables.insert(variables.end(), {name, value});
-    }
-    return hex_digest(launch) + "-" + (has_environment ? hex_digest(variables) + "-" : "");
-}
-
-/// What stands for the code of a server whose files aren't watched: its program, and any script.
-std::string ProfileCache::program_stamp() const {
-    if (watcher_.is_watching()) {
-        return {};
-    }
-    Strings files{find_program(io::real_disk(), definition_.command, definition_.cwd,
-                               definition_.environment())
-                      .value_or("")};
-    std::ranges::copy_if(definition_.args, std::back_inserter(files), command::language_of);
-    Strings stamps;
-    for (const auto& file : files) {
-        const auto status = io::status_of(path::resolve(definition_.cwd, file));
-        const Duration time = status.modified.time_since_epoch();
-        stamps.push_back(fmt::format("{} {} {}.{}", status.identity.number, status.size, time / 1s,
-                                     time % 1s / 1ns));
-    }
-    return hex_digest(stamps);
-}
-
-Strings ProfileCache::files_with(const std::string& prefix) const {
-    const auto folder = profile_folder(own_environment_);
-    Strings files;
-    for (const auto& name : io::list_folder(folder)) {
-        if (name.starts_with(prefix) && name.ends_with(".json")) {
-            files.push_back(path::join(folder, name));
-        }
-    }
-    return files;
-}
-
-std::vector<routing::Profile> ProfileCache::load() {
-    std::vector<routing::Profile> profiles;
-    for (const auto& file : files_with(prefix(true))) {
-        const auto stored = read_profile(file);
-        if (stored && json::unquote(json::member(stored->header, "program")) == program_stamp()) {
-            profiles.push_back(routing::Profile::parse(stored->body));
-        }
-    }
-    return profiles;
-}
-
-std::string ProfileCache::why_none() {
-    constexpr std::size_t most_compared = 32;
-    const auto ours = keyed_environment();
-    auto files = files_with(prefix(false));
-    files.resize(std::min(files.size(), most_compared));
-    std::optional<Strings> fewest;
-    for (const auto& file : files) {
-        const auto stored = read_profile(file);
-        if (!stored) {
+        return releases.at(path).value_or(digest) != digest;
+    };
+    const auto [place, start] = std::pair(folder(), prefix());
+    for (const auto& name : io::list_folder(place)) {
+        const auto identity = name.starts_with(start) && name.ends_with(".json")
+                                  ? parse_digest(path::stem(name).substr(start.size()))
+                                  : std::nullopt;
+        const auto stored =
+            identity ? read_stored(path::join(place, name), usual_observation) : std::nullopt;
+        auto observation =
+            stored ? policy::Observation::parse(stored->observation()) : std::nullopt;
+        if (!observation) {
             continue;
         }
-        const auto salt = json::unquote(json::member(stored->header, "salt"));
-        Environment theirs;
-        json::Cursor cursor(json::member(stored->header, "variables"));
-        cursor.object(
-            [&](std::string_view name) { theirs.emplace(name, json::unquote(cursor.value())); });
-        auto names = config::differing_variables(theirs, variable_tags(ours, salt));
-        if (!fewest || names.size() < fewest->size()) {
-            fewest = std::move(names);
+        if (std::ranges::any_of(observation->package, has_changed)) {
+            observation->inputs[{policy::Input::Kind::code, "package"}] = {};
         }
+        visit(std::move(*observation), *identity, stored->age);
     }
-    if (!fewest) {
-        return "it has no profile yet";
-    }
-    return fewest->empty() ? "its program has changed"
-                           : fmt::format(
-                                 "its environment differs from its profile's in {}; if it "
-                                 "doesn't need that, use --drop-env",
-                                 list_some(*fewest, 5));
 }
 
-std::string ProfileCache::save(const routing::Profile& profile) {
-    const auto folder = profile_folder(own_environment_);
-    const auto& [era, version, client, capabilities] = profile.audience;
-    const auto file =
-        path::join(folder, prefix(true) +
-                               hex_digest({era == mcp::Era::legacy ? "legacy" : "modern", version,
-                                           client, capabilities}) +
-                               ".json");
-    const auto body = profile.serialize();
-    const auto salt = io::make_secret().substr(0, 16);
-    const json::Value header{{"format", profile_format},
-                             {"digest", hex_digest({body})},
-                             {"program", program_stamp()},
-                             {"salt", salt},
-                             {"variables", variable_tags(keyed_environment(), salt)}};
-    const auto text = fmt::format("{}\n{}\n", json::write(header), body);
-    if (folder.empty()) {
+std::optional<routing::Profile> ProfileCache::read(Digest identity) {
+    const auto stored = read_stored(file_of(identity), largest_profile);
+    const auto lines = split(stored ? std::string_view(stored->text) : "", "\n");
+    if (lines.size() != 2 ||
+        parse_digest(json::unquote(json::member(lines[0], "digest"))) != digest_of(lines[1])) {
+        return std::nullopt;
+    }
+    return routing::Profile::parse(lines[1]);
+}
+
+std::string ProfileCache::save(const policy::Observation& observation,
+                               const routing::Profile* profile) {
+    const auto place = folder();
+    if (place.empty()) {
         return "neither HOME nor XDG_CACHE_HOME is set; set one";
     }
-    if (text.size() > largest_profile || redactor_.knows_secret_in(body)) {
-        io::remove_file(file);
-        return text.size() > largest_profile ? "it is over " + format_size(largest_profile)
-                                             : "its lists hold one of its secrets";
+    const auto body = profile != nullptr ? profile->serialize() : "null";
+    auto text = json::with(observation.serialize(), {"format"}, profile_format);
+    text = json::with(text, {"digest"}, json::quote(to_string(digest_of(body))));
+    text = fmt::format("{}\n{}\n", text, body);
+    if (text.size() > largest_profile) {
+        return "it is over " + format_size(largest_profile);
     }
-    const auto unmade = io::make_folders(folder);
-    if (const auto error = unmade ? unmade : io::replace_private_file(file, text)) {
-        return fmt::format("can't write in {}: {}", folder, error.message());
+    if (profile != nullptr && redactor_.knows_secret_in(body)) {
+        return "its lists hold one of its secrets";
     }
-    prune(folder);
+    const auto unmade = io::make_folders(place);
+    if (const auto error =
+            unmade ? unmade : io::replace_private_file(file_of(observation.identity()), text)) {
+        return fmt::format("can't write in {}: {}", place, error.message());
+    }
+    if (profile != nullptr && !observation.lessons.is_unstable()) {
+        io::remove_file(own_file(prefix() + "tried"));
+    }
+    prune(place, prefix());
     return {};
 }
 
-void ProfileCache::clear() {
-    for (const auto& file : files_with(prefix(true))) {
-        io::remove_file(file);
+void ProfileCache::remove(Digest identity) {
+    io::remove_file(file_of(identity));
+}
+
+std::unique_ptr<ProfileCache::Turn> ProfileCache::take_turn() {
+    return lease_turn(own_file("check"));
+}
+
+bool ProfileCache::is_being_listed() {
+    return io::Lease::is_taken(own_file(prefix() + "listing"), Turn::life);
+}
+
+std::unique_ptr<ProfileCache::Turn> ProfileCache::announce_listing() {
+    return lease_turn(own_file(prefix() + "listing"));
+}
+
+bool ProfileCache::spend_lister() {
+    const auto mark = own_file(prefix() + "tried");
+    if (mark.empty()) {
+        return false;
     }
+    const std::string place(path::parent(mark));
+    prune(place, prefix());
+    return age_of(io::link_status_of(mark)).value_or(lister_rest) >= lister_rest &&
+           !io::make_folders(place) && !io::replace_private_file(mark, "");
 }
 
 }  // namespace mcpvisor::supervisor

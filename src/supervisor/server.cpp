@@ -12,6 +12,9 @@
 namespace mcpvisor::supervisor {
 namespace {
 
+/// After its client has left.
+constexpr Duration longest_stay_to_list = 5s;
+
 std::vector<policy::InstanceStatus> statuses_of(const std::vector<Instance*>& instances) {
     std::vector<policy::InstanceStatus> statuses(instances.size());
     std::ranges::transform(instances, statuses.begin(), &Instance::status);
@@ -182,6 +185,24 @@ void Server::remove_session(Session& session) {
     review_.schedule();
 }
 
+void Server::see_listing_through(Instance& instance) {
+    const Instant now = loop().now();
+    if (is_retired() || understudy_ || instance.status().usage.clients > 0 ||
+        !Understudy::is_needed(instance, now)) {
+        return;
+    }
+    const Instant deadline = std::min(now + longest_stay_to_list,
+                                      instance.status().launched_at + Understudy::longest_start);
+    understudy_ = std::make_unique<Understudy>(*this, instance, instance.opening(), deadline,
+                                               [this] { review_.schedule(); });
+}
+
+const Instance* Server::unlisted_instance() const {
+    const auto found = std::ranges::find_if(
+        instances_, [&](const Instance& one) { return Understudy::is_needed(one, loop().now()); });
+    return found == instances_.end() ? nullptr : &*found;
+}
+
 void Server::catch_up() {
     if (services_.before_requests) {
         services_.before_requests();
@@ -278,6 +299,12 @@ Instance& Server::ready_for_session(Instance& instance) const {
 }
 
 void Server::review() {
+    if (understudy_ && understudy_->is_done()) {
+        understudy_.reset();
+        if (on_understudy_done) {
+            on_understudy_done();
+        }
+    }
     const auto live = live_instances();
     const auto statuses = statuses_of(live);
     const policy::ProcessPool pool(definition_.settings, statuses);

@@ -245,9 +245,13 @@ void Session::close(Reason reason, std::string_view why) {
         return;
     }
     using enum routing::Outcome::Kind;
+    Instance* const left = instance_;
     detach({why, why.empty() || reason == Reason::requested ? connection_closed : server_failed});
     Server& server = *std::exchange(server_, nullptr);
     server.remove_session(*this);
+    if (left != nullptr && kind_ == Kind::conversation && reason != Reason::unused) {
+        server.see_listing_through(*left);
+    }
 
     const bool has_overflowed = reason == Reason::overflow;
     if (kind_ != Kind::one_request || has_overflowed) {

@@ -180,8 +180,9 @@ std::vector<Finding> Snapshot::scan(const Strings& paths, const Selection& selec
         }
     }
     for (const Finding& file : walk.findings) {
+        const auto name = path::relative(file.path, selection.cwd());
         for (const auto& side : {file.before, file.after}) {
-            content_ ^= side ? static_cast<std::uint64_t>(digest_of(file.path, *side)) : 0;
+            content_ ^= side ? static_cast<std::uint64_t>(digest_of(name, *side)) : 0;
         }
     }
     return std::move(walk.findings);

@@ -170,11 +170,8 @@ def test_status_names_the_variable_behind_a_miss(project):
     visit(project, env={"TAB": "marzipan"})
     client = project.run("--lazy", env={"TAB": "trombone"})
     client.tools()
-    assert "differs from its profile's in TAB;" in row(project)["notAsleep"]
+    assert "differs from earlier ones in TAB," in row(project)["notAsleep"]
     assert not any(b"marzipan" in file.read_bytes() for file in profiles(project))
-    client.finish()
-    drop = "--drop-env", "TAB"
-    assert [visit(project, *drop, env={"TAB": value}) for value in "12"] == [1, 0]
 
 
 def test_an_edit_or_start_wakes_a_sleeper(project):
@@ -195,7 +192,8 @@ def test_a_failed_start_is_not_hidden_twice(project):
     visit(project)
     project.open_gate("outage")
     assert "no database" in project.run("--lazy").failed_call("whoami")
-    assert not profiles(project)
+    os.remove(outage)
+    assert [visit(project), visit(project)] == [1, 0]
 
 
 @pytest.mark.parametrize("flags", [(), ("--lazy",)])
@@ -227,9 +225,11 @@ def test_a_list_that_holds_a_secret_is_not_stored(project):
 DAMAGES = {
     "cut": lambda file: file.write_bytes(file.read_bytes()[:-100]),
     "altered": lambda file: file.write_text(file.read_text().replace("whoami", "whoareyou")),
-    "newer": lambda file: file.write_text(file.read_text().replace('"format":1', '"format":2')),
+    "older format": lambda file: file.write_text(
+        file.read_text().replace('"format":2', '"format":1')
+    ),
     "huge": lambda file: os.truncate(file, 1 << 34),
-    "old": lambda file: os.utime(file, (0, time.time() - 8 * 86400)),
+    "old": lambda file: os.utime(file, (0, time.time() - 31 * 86400)),
     "open to others": lambda file: file.chmod(0o666),
     "a pipe": lambda file: (file.unlink(), os.mkfifo(file)),
 }

@@ -74,7 +74,7 @@ private:
     Daemon& daemon_;
     Server& server_;
     routing::RequestObserver observer_;
-    testing::FakeProfiles profiles_;
+    testing::FakeProfiles profiles_{world_.now};
     watch::Verdict verdict_;
     std::string edit_;  ///< of the config that the process was launched from
     std::vector<Window> served_;

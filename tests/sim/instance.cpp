@@ -42,10 +42,15 @@ void Instance::begin_lazily() {
         const auto tools =
             fmt::format(R"({{"tools":[{}]}})", had_wrong_profile_ ? 0 : files_.written()[0]);
         const bool is_modern = era_ == mcp::Era::modern;
-        profiles_.save({.audience = {era_, is_modern ? "2026-07-28" : ""},
-                        .content = verdict().content,
-                        .greeting = R"({"capabilities":{"tools":{},"resources":{}}})",
-                        .lists = {routing::List(routing::tool_list, {{tools}})}});
+        const routing::Profile profile{
+            .audience = {era_, is_modern ? "2026-07-28" : ""},
+            .content = verdict().content,
+            .greeting = R"({"capabilities":{"tools":{},"resources":{}}})",
+            .lists = {routing::List(routing::tool_list, {{tools}})}};
+        profiles_.save({.audience = profile.audience,
+                        .inputs = {{{policy::Input::Kind::code, "watched"}, profile.content}},
+                        .answers = profile.fingerprint()},
+                       &profile);
         sleeps_on_ = verdict().content;
     }
     relay_->begin(world_.now);
@@ -122,7 +127,7 @@ void Instance::check() const {
     }
     require(open_questions() <= world_.bounds.server_requests, "bounds",
             "too many questions await clients");
-    for (const auto& text : profiles_.texts) {
+    for (const auto& text : profiles_.profiles()) {
         require(!contains(text, "no list today") && !contains(text, R"("tools":[])"), "lazy",
                 "a list of tools that failed or was empty is stored");
     }

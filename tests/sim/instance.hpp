@@ -90,7 +90,7 @@ private:
     std::string name_;
     std::unique_ptr<policy::Relay> relay_;
     routing::RequestObserver observer_;
-    testing::FakeProfiles profiles_;
+    testing::FakeProfiles profiles_{world_.now};
     Tasks tasks_;
     mcp::Framer framer_;
     std::map<SessionId, Client*> clients_;

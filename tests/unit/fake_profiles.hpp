@@ -1,32 +1,93 @@
 #pragma once
 
+#include <algorithm>
+#include <memory>
+#include <string>
 #include <vector>
 
-#include "mcpvisor/policy/host.hpp"
+#include "mcpvisor/policy/profile_store.hpp"
 
 namespace mcpvisor::testing {
 
 /// Keeps them as they would be written.
-struct FakeProfiles final : policy::ProfileStore {
-    std::vector<std::string> texts;
+class FakeProfiles final : public policy::ProfileStore {
+public:
+    struct File {
+        Digest identity;
+        std::string observation;
+        std::string profile;  ///< empty if it has none
+        Instant written;
+    };
+    /// What all of one user's windows have in common.
+    struct Cache {
+        std::vector<File> files;  ///< newest first
+        unsigned turns = 0;       ///< that are held
+        bool is_being_listed = false;
+        std::string why_unwritable;
+    };
 
-    std::vector<routing::Profile> load() override {
-        std::vector<routing::Profile> profiles;
-        profiles.reserve(texts.size());
-        for (const auto& text : texts) {
-            profiles.push_back(routing::Profile::parse(text));
+    explicit FakeProfiles(const Instant& now) : now_(now) {}
+
+    Strings profiles() const {
+        Strings texts;
+        for (const File& file : cache->files) {
+            if (!file.profile.empty()) {
+                texts.push_back(file.profile);
+            }
         }
-        return profiles;
+        return texts;
     }
-    std::string why_none() override { return "it has none"; }
-    std::string save(const routing::Profile& profile) override {
-        std::erase_if(texts, [&](const auto& text) {
-            return routing::Profile::parse(text).audience == profile.audience;
-        });
-        texts.push_back(profile.serialize());
-        return {};
+
+    policy::Inputs inputs() override { return launch; }
+    policy::Package package(const std::vector<Strings>& /*command_lines*/) override { return {}; }
+    void load(const Visit& visit) override {
+        for (const File& file : cache->files) {
+            if (auto observation = policy::Observation::parse(file.observation)) {
+                visit(std::move(*observation), file.identity, now_ - file.written);
+            }
+        }
     }
-    void clear() override { texts.clear(); }
+    std::optional<routing::Profile> read(Digest identity) override {
+        const auto found = std::ranges::find(cache->files, identity, &File::identity);
+        return found == cache->files.end() || found->profile.empty()
+                   ? std::nullopt
+                   : std::optional(routing::Profile::parse(found->profile));
+    }
+    std::string save(const policy::Observation& observation,
+                     const routing::Profile* profile) override {
+        if (cache->why_unwritable.empty()) {
+            remove(observation.identity());
+            cache->files.insert(cache->files.begin(),
+                                {observation.identity(), observation.serialize(),
+                                 profile != nullptr ? profile->serialize() : "", now_});
+        }
+        return cache->why_unwritable;
+    }
+    void remove(Digest identity) override {
+        std::erase_if(cache->files, [&](const File& file) { return file.identity == identity; });
+    }
+    std::unique_ptr<Turn> take_turn() override {
+        return cache->turns == 0 ? std::make_unique<CountedTurn>(cache) : nullptr;
+    }
+    bool is_being_listed() override { return cache->is_being_listed; }
+
+    std::shared_ptr<Cache> cache = std::make_shared<Cache>();
+    policy::Inputs launch;
+
+private:
+    class CountedTurn final : public Turn {
+    public:
+        explicit CountedTurn(std::shared_ptr<Cache> shared) : cache_(std::move(shared)) {
+            ++cache_->turns;
+        }
+        ~CountedTurn() override { --cache_->turns; }
+        void renew() override {}
+
+    private:
+        std::shared_ptr<Cache> cache_;
+    };
+
+    const Instant& now_;
 };
 
 }  // namespace mcpvisor::testing

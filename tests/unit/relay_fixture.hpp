@@ -134,7 +134,7 @@ public:
     Instant now{1h};
     Instant deadline = never;
     watch::Verdict files;
-    FakeProfiles store;
+    FakeProfiles store{now};
     bool is_reading = false;
     bool is_paused = false;
     bool has_debugger = false;

@@ -41,8 +41,13 @@ private:
 control::Service::Http status_of(const http::Front& front);
 
 /// Serves one server to the client on stdio, and shuts down when that client is gone, whichever
-/// way it goes.
-ExitStatus serve_stdio(Foreground& foreground, supervisor::Server& server);
+/// way it goes. `argv` would launch the same `run` again, if it is one.
+ExitStatus serve_stdio(Foreground& foreground, supervisor::Server& server, Strings argv = {});
+
+/// Set for a `run` that only makes a profile for a client that has left, to that client's opening.
+inline constexpr std::string_view lister_variable = "MCPVISOR_LIST_FOR";
+/// Such a `run`. It detaches, so call it before any thread starts.
+ExitStatus serve_as_lister(config::Definition definition);
 
 // connect and rpc, which stand between stdio and the daemon
 

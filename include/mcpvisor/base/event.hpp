@@ -24,6 +24,8 @@ enum class Reason : std::uint8_t {
     hung,
     bloated,
     idle,
+    put_to_sleep,
+    check,
     unused,
     shutdown,
     takeover,

@@ -2,6 +2,8 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
 namespace mcpvisor {
@@ -28,5 +30,9 @@ enum class Digest : std::uint64_t {};
 
 /// Pass one piece's digest as `before` to go on with the next.
 Digest digest_of(std::string_view bytes, Digest before = {});
+
+/// In hexadecimal, and back.
+std::string to_string(Digest digest);
+std::optional<Digest> parse_digest(std::string_view text);
 
 }  // namespace mcpvisor

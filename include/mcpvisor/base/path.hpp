@@ -46,6 +46,8 @@ std::string_view name(std::string_view path);
 /// With its dot; empty for "Makefile" and ".env".
 std::string_view extension(std::string_view path);
 std::string_view stem(std::string_view path);
+/// The `file:` URI of a clean path.
+std::string to_uri(std::string_view path);
 
 /// Whether `path` is `folder` or lies beneath it.
 bool is_within(std::string_view path, std::string_view folder);

@@ -39,6 +39,8 @@ struct Settings {
     Strings drop_env;
     Duration linger = 30s;
     bool lazy = false;
+    std::optional<Duration> sleep_after = 10min;
+    Duration recheck = 24h;
     bool keep_launcher = false;
     bool dev = false;
     std::optional<Duration> idle_stop;

@@ -3,8 +3,10 @@
 #include <optional>
 #include <string>
 #include <system_error>
+#include <utility>
 
 #include "mcpvisor/base/id.hpp"
+#include "mcpvisor/base/time.hpp"
 #include "mcpvisor/io/fd.hpp"
 
 // A lock goes with its descriptor, to a child too, and the kernel frees it when its last holder
@@ -19,6 +21,30 @@ bool is_locked(const std::string& path);
 /// Notes our pid in a lock that we hold, for `holder_of`.
 void sign(const Fd& lock);
 std::optional<Pid> holder_of(const std::string& path);
+
+/// A lock that lapses unless it is renewed, so that a holder that is suspended keeps nobody out.
+class Lease {
+public:
+    /// Nothing if another has it, and has renewed it within `life`. Throws.
+    static std::optional<Lease> try_take(const std::string& path, Duration life);
+    static bool is_taken(const std::string& path, Duration life);
+
+    Lease(Lease&&) = default;
+    Lease(const Lease&) = delete;
+    Lease& operator=(Lease&&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease();
+
+    void renew() const;
+
+private:
+    Lease(std::string path, Fd file) : path_(std::move(path)), file_(std::move(file)) {}
+
+    bool is_held() const;
+
+    std::string path_;
+    Fd file_;
+};
 
 /// Takes a file of the user's, which may be open for reading alone. Gives `operation_would_block`
 /// if another has it.

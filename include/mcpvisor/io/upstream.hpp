@@ -12,6 +12,7 @@
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/base/process.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/io/signal.hpp"
 
 namespace mcpvisor::io {
@@ -63,6 +64,8 @@ public:
     virtual bool is_debugged() const { return false; }
     /// Parents first, without those that would be spared.
     virtual std::vector<ProcessUse> processes() const { return {}; }
+    /// Of the same.
+    virtual std::vector<Strings> command_lines() const { return {}; }
     /// Of all its processes.
     virtual std::size_t memory(Measure /*measure*/) const { return 0; }
 };

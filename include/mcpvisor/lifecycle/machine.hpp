@@ -43,10 +43,13 @@ struct Stop {
     Reason reason = Reason::requested;
     bool urgent = false;  ///< go straight to SIGTERM
 };
-/// Have it stopped until there is `Demand`.
+/// Have it stopped until there is `Demand`. Only a person's word lifts a `Stop`.
 struct Sleep {
     Reason reason = Reason::idle;
 };
+/// Start one that is asleep, though nobody waits for it. If that fails it is asleep again, and no
+/// failure is counted. Any other command makes an ordinary process of it.
+struct Check {};
 /// A request is waiting.
 struct Demand {};
 /// Time has passed, or the `Facts` have changed.
@@ -69,7 +72,7 @@ struct News {
     ProcessExit exit{};
 };
 
-using Input = std::variant<Start, Restart, Stop, Sleep, Demand, Tick, News>;
+using Input = std::variant<Start, Restart, Stop, Sleep, Check, Demand, Tick, News>;
 
 struct Facts {
     Instant now;
@@ -93,6 +96,10 @@ struct Ending {
     std::optional<ProcessExit> exit{};
     bool was_ready = false;
     bool is_failure = false;
+    bool was_check = false;
+
+    /// Whether a process that somebody wanted came to nothing.
+    bool is_failed_start() const { return is_failure && !was_ready && !was_check; }
 };
 
 class Machine {
@@ -115,6 +122,7 @@ public:
     bool is_stuck() const { return phase_ == Phase::stuck; }
     bool is_held_down() const { return wanted_ == Wanted::down; }
     bool is_asleep() const { return wanted_ == Wanted::asleep; }
+    bool is_checking() const { return wanted_ == Wanted::checked; }
     /// Its clients have left or it sleeps, as opposed to being replaced or told to stop.
     bool is_unneeded() const {
         return is_asleep() || (is_held_down() && cause_ != Reason::requested);
@@ -133,7 +141,7 @@ public:
     unsigned failures() const { return failures_; }
 
 private:
-    enum class Wanted : std::uint8_t { up, asleep, down };
+    enum class Wanted : std::uint8_t { up, checked, asleep, down };
     enum class Phase : std::uint8_t {
         vacant,
         starting,
@@ -164,6 +172,7 @@ private:
     void take(const Restart& restart);
     void take(const Stop& stop);
     void take(const Sleep& sleep);
+    void take(const Check&);
     void take(const Demand&);
     void take(const Tick&) {}
     void take(const News& news);

@@ -6,13 +6,16 @@
 
 namespace mcpvisor::policy {
 
-enum class Verb : std::uint8_t { start, stop, restart, await_ready, await_stopped };
+enum class Verb : std::uint8_t { start, stop, sleep, restart, await_ready, await_stopped };
 
 constexpr bool is_launch(Verb verb) {
     return verb == Verb::start || verb == Verb::restart;
 }
 constexpr bool ends_stopped(Verb verb) {
-    return verb == Verb::stop || verb == Verb::await_stopped;
+    return verb == Verb::stop || verb == Verb::sleep || verb == Verb::await_stopped;
+}
+constexpr bool is_command(Verb verb) {
+    return verb != Verb::await_ready && verb != Verb::await_stopped;
 }
 
 /// What a command to one instance waits for.

@@ -6,26 +6,11 @@
 
 #include "mcpvisor/base/process.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
+#include "mcpvisor/policy/profile_store.hpp"
 #include "mcpvisor/routing/outlet.hpp"
-#include "mcpvisor/routing/profile.hpp"
 #include "mcpvisor/watch/verdict.hpp"
 
 namespace mcpvisor::policy {
-
-/// The stored profiles of one server: of its definition, environment and folder. Nothing here
-/// throws; what can't be stored or read is only a lost saving.
-class ProfileStore {
-public:
-    virtual std::vector<routing::Profile> load() = 0;
-    /// After a `load` that found none, as in "its environment differs in TOKEN".
-    virtual std::string why_none() = 0;
-    /// In place of that for the same audience. Returns why it couldn't, or nothing.
-    virtual std::string save(const routing::Profile& profile) = 0;
-    virtual void clear() = 0;
-
-protected:
-    ~ProfileStore() = default;
-};
 
 /// All that a `Relay` needs of the world. Nothing here may call back into it.
 class Host : public routing::Outlet {
@@ -44,6 +29,8 @@ public:
     virtual bool is_debugged() const { return false; }
     /// Those that its end would take, parents first. It reads the whole tree.
     virtual std::vector<ProcessUse> processes() const { return {}; }
+    /// Of those processes, in the same order.
+    virtual std::vector<Strings> command_lines() const { return {}; }
     /// The tree's PSS; or 0, if it is plainly within `limit`.
     virtual std::size_t weigh(std::size_t limit) const = 0;
     virtual const watch::Verdict& verdict() const = 0;

@@ -68,7 +68,11 @@ struct InstanceStatus {
     bool is_draining = false;
     bool is_stuck = false;
     bool is_held_down = false;
-    bool is_asleep = false;  ///< with no process, until it is called
+    bool is_asleep = false;        ///< with no process, until it is called
+    bool is_put_to_sleep = false;  ///< by a person, though its process may not be gone yet
+    bool is_checking = false;      ///< it runs only to be compared with its profile
+    bool awaits_check = false;
+    bool is_unlisted = false;  ///< it is lazy, and runs for a profile that it has yet to give
     bool is_unresponsive = false;
     /// Up, but sent nothing, because its client is silent.
     bool is_unaddressed = false;
@@ -89,8 +93,8 @@ struct InstanceStatus {
     std::string_view last_ending{};  ///< in words: the cause, and the fix if we know one
     std::string_view last_cause{};
     std::string_view last_fix{};
-    std::string_view last_failure{};  ///< as a client would be told it
-    std::string_view profile_miss{};  ///< see `Sleeper::miss`
+    std::string_view last_failure{};   ///< as a client would be told it
+    std::string_view check_failure{};  ///< why its last check came to nothing, if it did
 
     /// Whether the latest process lacks a change that was seen by `needs`.
     bool is_behind(const watch::Verdict& files, watch::Epoch needs) const {

@@ -115,6 +115,8 @@ public:
 
     /// Less what only the edge knows: its pid and usage.
     InstanceStatus status() const;
+    /// Why a lazy server has a process, for a person; else empty. It reads the whole tree.
+    std::string why_awake() const;
     const lifecycle::Machine& machine() const { return machine_; }
     const routing::Router& router() const { return router_; }
 
@@ -129,6 +131,7 @@ private:
     void follow_stage(Instant now);
     void serve_held(Instant now);
     Instant consider_reload(Instant now);
+    Instant consider_check(Instant now);
     Instant consider_idleness(Instant now);
     Instant consider_health(Instant now);
     bool is_idle() const;

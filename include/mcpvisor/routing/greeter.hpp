@@ -20,6 +20,8 @@ public:
     void note_answer(const Request& request, const mcp::Message& answer);
     /// The process has been greeted.
     void replay(Instant now);
+    /// The request with which its clients have opened, even if it awaits its answer; or empty.
+    std::string opening() const;
 
     /// Those in flight of one session, or of all. A late answer still tells us of the server.
     void refuse_discoveries(SessionId session);

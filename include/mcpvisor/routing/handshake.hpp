@@ -18,6 +18,10 @@ struct Audience {
     /// From the params of `initialize`, or a modern request's `_meta`.
     static Audience of(mcp::Era era, std::string_view introduction);
     bool operator==(const Audience&) const = default;
+
+    /// As a JSON object.
+    std::string serialize() const;
+    static Audience parse(std::string_view text);
 };
 
 /// What the clients and the server have told each other of themselves. It outlasts the process, so

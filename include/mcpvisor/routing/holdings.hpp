@@ -44,10 +44,16 @@ public:
     }
     void note_new_child() { holds_ = true; }
 
-    bool any() const {
-        return holds_ || !std::ranges::includes(stateless_tools_, called_early_) ||
-               tasks_.any_running() || subscriptions_.any() ||
-               !calls_.select(listens_to_resources).empty();
+    bool any() const { return !describe().empty(); }
+    /// Why it may, as in "it has a task"; empty if it holds nothing.
+    std::string_view describe() const {
+        if (holds_ || !std::ranges::includes(stateless_tools_, called_early_)) {
+            return "it took a call to a tool that may keep state";
+        }
+        if (subscriptions_.any() || !calls_.select(listens_to_resources).empty()) {
+            return "it has a subscription";
+        }
+        return tasks_.any_running() ? "it has a task" : "";
     }
 
     /// For good, whatever else it has.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 #include <cstddef>
@@ -69,7 +70,7 @@ std::string_view next_cursor(std::string_view result);
 bool asks_for_later_page(std::string_view request);
 
 /// The server's lists, as it last gave them to us. It fetches one only when one of its readers
-/// wants it: `ListChanges`, `ProfileRecorder` or `DevTools`.
+/// wants it: `ListChanges`, `ProfileRecorder`, `WarmUp` or `DevTools`.
 class ListCache {
 public:
     /// How much of a list a reader wants. Of a list with more, only the digest is kept.
@@ -91,13 +92,16 @@ public:
     class Reader {
     public:
         virtual void on_launch() {}
+        /// Whether it is too early to go by this list. No reader then hears of it, and its fetch
+        /// lasts until `retry`.
+        virtual bool withholds(const Fetched& /*fetched*/, Instant /*now*/) { return false; }
         /// A fetch has ended, whichever reader began it.
-        virtual void on_fetched(const Fetched& fetched, Instant now) = 0;
+        virtual void on_fetched(const Fetched& /*fetched*/, Instant /*now*/) {}
         /// A session's own request for a page has been answered.
-        virtual void on_listed(const mcp::ListKind& kind, const Call& call,
-                               const mcp::Message& answer) = 0;
+        virtual void on_listed(const mcp::ListKind& /*kind*/, const Call& /*call*/,
+                               const mcp::Message& /*answer*/) {}
         /// The server says that the list has changed.
-        virtual void on_announced(const mcp::ListKind& kind) = 0;
+        virtual void on_announced(const mcp::ListKind& /*kind*/) {}
 
     protected:
         ~Reader() = default;
@@ -118,11 +122,15 @@ public:
     /// Asks for a list, page by page. A fetch that is under way serves, unless it is outdated.
     void fetch(const mcp::ListKind& kind, Limit limit);
     void outdate_fetch(const mcp::ListKind& kind) { fetches_[kind.index()].is_outdated = true; }
+    /// Asks again for the lists that were withheld.
+    void retry();
+    bool has_withheld() const { return std::ranges::any_of(fetches_, &Fetch::is_withheld); }
     bool is_fetching(const mcp::ListKind& kind) const {
         return static_cast<bool>(fetches_[kind.index()].awaited);
     }
     bool awaits_first_page(const mcp::ListKind& kind) const {
-        return is_fetching(kind) && fetches_[kind.index()].pages.empty();
+        const Fetch& fetch = fetches_[kind.index()];
+        return fetch.awaited && fetch.pages.empty() && !fetch.is_withheld;
     }
 
     // From the process
@@ -142,6 +150,7 @@ private:
         std::vector<Answer> pages{};
         std::size_t bytes = 0;
         bool is_outdated = false;
+        bool is_withheld = false;
     };
 
     void finish(const mcp::ListKind& kind, Instant now);

@@ -45,8 +45,9 @@ public:
     void note_request(SessionId session, const mcp::ListKind& kind);
     /// It has been given a list of our own making.
     void note_made_up(SessionId session, const mcp::ListKind& kind);
-    /// Their lists come from a profile, which the next process need not agree with.
-    void note_stored() { are_foreign_ = true; }
+    /// From now on their lists come from this profile's, which the next process need not agree
+    /// with. Those who hold others are told.
+    void note_stored(const PerList<List>& lists, Instant now);
     Held held_by(SessionId session) const;
     /// It comes from another process, so this one is new to it. If this one is yet to start, its
     /// `review` compares the lists.

@@ -46,6 +46,7 @@ struct Request {
     bool is_retry = false;
     bool awaits_task = false;      ///< a task is the only result that its client would take
     bool is_continuation = false;  ///< see `Continuations`
+    bool is_early = false;         ///< its tool was listed, and is yet to be registered
     bool is_from_server = false;
     bool is_verbatim = false;        ///< no model reads its result, so nothing is added to that
     bool is_unwrapped = false;       ///< it was made of a call to another tool

@@ -13,9 +13,10 @@
 #include "mcpvisor/routing/list_changes.hpp"
 #include "mcpvisor/routing/logging.hpp"
 #include "mcpvisor/routing/loss_notes.hpp"
-#include "mcpvisor/routing/profile.hpp"
+#include "mcpvisor/routing/profile_recorder.hpp"
 #include "mcpvisor/routing/server_requests.hpp"
 #include "mcpvisor/routing/stray_output.hpp"
+#include "mcpvisor/routing/warm_up.hpp"
 
 namespace mcpvisor::routing {
 
@@ -44,10 +45,9 @@ public:
     // From clients
 
     void forward(Request&& request, const mcp::Message& message, Instant now);
-    /// The same, but with no process: the recorder's profile has `answer`, or acknowledges a
-    /// listen.
-    void answer_asleep(Request&& request, const mcp::Message& message, const Answer& answer,
-                       Instant now);
+    /// The same, but in the process's stead: `profile` has `answer`, or that acknowledges a listen.
+    void answer_asleep(Request&& request, const mcp::Message& message, const Profile& profile,
+                       const Answer& answer, Instant now);
     /// A notification or a response.
     void pass_on(SessionId session, const mcp::Message& message, Instant now);
 
@@ -97,6 +97,7 @@ public:
     Logging logging{clients, server, calls, cancelled, handshake, shared_roots};
     Listens listens{clients, server, calls, handshake};
     ListCache lists{server};
+    WarmUp warm_up{server, lists, roots_wait};
     ProfileRecorder recorder{server, lists, handshake};
     ListChanges list_changes{clients, lists, listens, handshake};
     Holdings holdings{calls, tasks, subscriptions};

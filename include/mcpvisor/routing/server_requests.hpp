@@ -87,6 +87,12 @@ public:
 
     /// For each session whose answer the server awaits, when it was last asked.
     std::map<SessionId, Instant> latest_questions() const;
+    /// Whether a person has yet to answer it, as for a login.
+    bool awaits_user() const {
+        return std::ranges::any_of(pending_, [](const auto& entry) {
+            return entry.second.request.method == mcp::Method::elicit;
+        });
+    }
 
     // From a client
 

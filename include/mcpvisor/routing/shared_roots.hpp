@@ -14,7 +14,8 @@ namespace mcpvisor::routing {
 /// it is given, so once it has asked, it serves only those sessions.
 ///
 /// The holder is the session that answers the server. We ask any other ourselves, when it next
-/// needs the process. A server that never asks causes no question, and nor does a lone session.
+/// needs the process. A server that never asks causes no question, and nor does a lone session
+/// unless a sleeper's lists depend on it.
 class SharedRoots {
 public:
     /// A client that takes longer counts as having roots that no other has.
@@ -33,6 +34,10 @@ public:
     /// Whether any client has the process's roots.
     bool is_in_use(SessionId except = {}) const;
     std::optional<Digest> of_process() const { return claim_ ? claim_->roots : std::nullopt; }
+    /// The same, once the process has been given them.
+    std::optional<Digest> given() const {
+        return stage_ == Stage::given ? of_process() : std::nullopt;
+    }
     std::optional<Digest> of(SessionId session) const;
 
     // From clients
@@ -43,6 +48,8 @@ public:
     }
     /// For such a request: begins to learn what `match` needs to know.
     void find_out(const Request& request, Instant now);
+    /// For a sleeper, which has no process to ask: begins to learn `of_process`.
+    void ask_holder(StreamId stream, Instant now);
     /// Returns false if the response is to a question that wasn't ours.
     bool take_answer(SessionId session, const mcp::Message& response);
     /// Its roots have changed. Returns whether the server should be told.
@@ -65,6 +72,7 @@ public:
     /// It got an error of ours, in the stead of this session or of none.
     void note_refusal(SessionId session);
     void launched();
+    void lost() { stage_ = Stage::unasked; }
 
     Instant deadline() const { return deadline_; }
     void tick(Instant now);

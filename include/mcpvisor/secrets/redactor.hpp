@@ -27,6 +27,10 @@ struct Secrets {
     std::set<std::string> suspected;
 };
 
+/// Whether a variable may say who the user is to a server: by its name, or as it holds a password
+/// or a token. An id that only tells one session from another doesn't, and nor does a socket.
+bool is_credential(std::string_view name, std::string_view value);
+
 /// Masks a server's secrets wherever they turn up.
 class Redactor : public Secrets {
 public:

@@ -17,6 +17,9 @@ bool is_public_name(std::string_view name);
 bool is_switch(std::string_view value);
 /// Paths and well-known settings, which an error message is useless without.
 bool is_harmless(std::string_view value);
+/// Base64url, whose - and _ cut it into runs too short to tell. It is known by its issuer's prefix,
+/// or by changing between small letters, capitals and digits more often than any name does.
+bool is_scrambled(std::string_view word);
 /// A long run of letters and digits, a UUID, or the like.
 bool looks_like_key(std::string_view word);
 /// `NAME=VALUE`, as against the `x=1` of a script for `node -e`.

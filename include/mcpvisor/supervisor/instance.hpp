@@ -72,6 +72,10 @@ public:
 
     const std::string& id() const { return id_; }
     policy::InstanceStatus status() const;
+    std::string why_awake() const { return relay_.why_awake(); }
+    /// See `routing::Greeter::opening`.
+    std::string opening() const { return relay_.router().greeter.opening(); }
+    std::string last_output() const { return transcript_.last_lines(); }
     bool is_retired() const { return usage_.is_retired; }
     /// Whether its process began in a folder or workspace that the path no longer leads to. It asks
     /// the disk.
@@ -96,6 +100,7 @@ private:
     bool has_read_input() const override { return upstream_ && upstream_->has_read_input(); }
     bool is_output_paused() const override { return flow_.is_output_paused(); }
     std::vector<ProcessUse> processes() const override;
+    std::vector<Strings> command_lines() const override;
     std::size_t weigh(std::size_t limit) const override;
     const watch::Verdict& verdict() const override { return services_.watcher.verdict(); }
     void hurry_verdict() override;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <list>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "mcpvisor/supervisor/builder.hpp"
 #include "mcpvisor/supervisor/instance.hpp"
 #include "mcpvisor/supervisor/profile_cache.hpp"
+#include "mcpvisor/supervisor/understudy.hpp"
 
 namespace mcpvisor::supervisor {
 
@@ -77,6 +79,11 @@ public:
     /// and ruling on it.
     void catch_up();
     void remove_session(Session& session);
+    /// A client has left it. If that was its last, and too soon, an `Understudy` takes over.
+    void see_listing_through(Instance& instance);
+    /// One that would be left without a profile, were its clients to leave now; or null.
+    const Instance* unlisted_instance() const;
+    bool has_understudy() const { return understudy_ && !understudy_->is_done(); }
     struct Placed {
         Instance* instance = nullptr;
         std::string refusal{};  ///< the answer to its request, if there is none
@@ -98,6 +105,7 @@ public:
     Journal& journal() { return journal_; }
     Watcher& watcher() { return watcher_; }
     Builder& builder() { return builder_; }
+    ProfileCache& profiles() { return profiles_; }
     Launcher& launcher() { return launcher_; }
     std::list<Instance>& instances() { return instances_; }
     /// Those that aren't on their way out for good.
@@ -109,6 +117,9 @@ public:
     Reason retired_for() const { return retired_for_; }
     /// Nothing of it is left, or nothing that we can end.
     bool is_gone() const;
+
+    /// Called from the loop, once there is no longer an understudy.
+    io::Callback on_understudy_done;
 
 private:
     void start_watching(WatchPlan watching);
@@ -133,6 +144,7 @@ private:
     ProfileCache profiles_{definition_, watcher_, journal_.redactor, services_.environment};
     std::list<Instance> instances_;
     std::set<Session*> sessions_;
+    std::unique_ptr<Understudy> understudy_;
     Reason retired_for_ = Reason::none;
     bool is_kept_ = false;
     bool lacks_discovery_ = false;  ///< as some process of this definition has shown

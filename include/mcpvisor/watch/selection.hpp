@@ -33,6 +33,8 @@ public:
 
     const std::vector<Rule>& rules() const { return rules_; }
 
+    const std::string& cwd() const { return cwd_; }
+
     bool covers(std::string_view file) const;
     /// Whether the folder is at or beneath a rule's base, and could hold a covered file.
     bool enters(std::string_view folder) const;

@@ -68,7 +68,7 @@ public:
 
     std::size_t size() const { return files_.size(); }
 
-    /// Of every file's path and content.
+    /// Of every file's path and content, and the same in another checkout.
     Digest content() const { return Digest{content_}; }
 
 private:

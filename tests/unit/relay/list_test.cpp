@@ -92,7 +92,7 @@ TEST_CASE_FIXTURE(Listing, "one fetch serves the comparison, the profile and dev
     give_pages("c");
     CHECK(fetches() == 1);
     CHECK(heard() == announcement);
-    CHECK(join(store.texts, "") == Has{R"("name":"c")"});
+    CHECK(join(store.profiles(), "") == Has{R"("name":"c")"});
     reply("{'content':[]}");
     CHECK(heard() == Has{"Added: c. Removed: b."});
 }
@@ -112,11 +112,11 @@ TEST_CASE_FIXTURE(Listing, "a list of several pages is compared where a profile 
         CHECK(heard() == announcement);
     }
     SUBCASE("lost on the way, which leaves the stored profile alone") {
-        const auto stored = store.texts;
+        const auto stored = store.profiles();
         reply("{'tools':[{'name':'a'}],'nextCursor':'2'}");
         server_line(expand("'id':" + last_id + ",'result':{}"), true);
         CHECK(heard() == announcement);
-        CHECK(store.texts == stored);
+        CHECK(store.profiles() == stored);
     }
 }
 

@@ -283,7 +283,8 @@ TEST_CASE_FIXTURE(Bench, "idleStop counts from the last work, and the next reque
     CHECK(deadline == never);
     client(call);
     greet();
-    CHECK(sent() == Has{"initialize", "tools/call"});
+    reply("{'tools':[{}]}");
+    CHECK(sent() == Has{"initialize", "tools/list", "tools/call"});
 }
 
 TEST_CASE_FIXTURE(Bench, "healthInterval restarts an idle server after three misses in a row") {

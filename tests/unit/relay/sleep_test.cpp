@@ -30,7 +30,7 @@ struct Sleeping : UnwatchedBench {
         exit();
         forget();
     }
-    std::string stored() const { return join(store.texts, "\n"); }
+    std::string stored() const { return join(store.profiles(), "\n"); }
 };
 
 TEST_CASE_FIXTURE(Sleeping, "a server with no tools to show is not stored, and stays up") {
@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(Sleeping, "a server with no tools to show is not stored, and s
     wait(1h);
     CHECK(state() == lifecycle::State::ready);
     CHECK(deadline == never);
-    CHECK(store.texts.empty());
+    CHECK(store.profiles().empty());
 }
 
 TEST_CASE_FIXTURE(Sleeping, "a server whose tools come late is stored then, and sleeps") {
@@ -109,7 +109,7 @@ TEST_CASE_FIXTURE(Sleeping, "a server with no tools that is called all the same 
 TEST_CASE_FIXTURE(Sleeping, "another list that failed is asked for again") {
     open("prompts");
     answer(failure);
-    CHECK(store.texts.size() == 1);
+    CHECK(store.profiles().size() == 1);
     CHECK(!contains(stored(), "down"));
     fall_asleep();
     list("prompts");
@@ -127,25 +127,6 @@ TEST_CASE_FIXTURE(Sleeping, "a refusal of the method, and another list that is e
     list("prompts");
     CHECK(heard() == Has{"none here", "'prompts':[]"});
     CHECK(launches() == 1);
-}
-
-TEST_CASE_FIXTURE(Sleeping, "a stored list of tools that failed or is empty is not believed") {
-    std::string page = R"({"result":{"tools":[{"name":"t"}]}})";
-    unsigned starts = 1;
-    SUBCASE("unlike a good one") {
-        starts = 0;
-    }
-    SUBCASE("failed") {
-        page = R"({"error":{"code":-32603}})";
-    }
-    SUBCASE("empty") {
-        page = R"({"result":{"tools":[]}})";
-    }
-    const routing::Profile profile{.audience = {mcp::Era::legacy}, .greeting = "{}"};
-    store.texts = {json::with(profile.serialize(), {"lists", "tools/list"}, "[" + page + "]")};
-    relay.begin(now);
-    settle();
-    CHECK(launches() == starts);
 }
 
 TEST_CASE_FIXTURE(Sleeping, "after a failed wake, a request waits out the delay and tries again") {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "mcpvisor/command/target.hpp"
+
+// Which files an upgrade of a server would change.
+namespace mcpvisor::command {
+
+/// What these very words run, with no launcher followed: the program, the scripts that they name,
+/// and the Python module behind `-m` or a console script.
+Strings code_of(const Command& command);
+
+/// One of those with the rest that tells its release: its npm package's manifest, a module's
+/// sources, and the folders that name the versions in a Python environment.
+Strings release_files(const std::string& code, const ProjectFiles& files);
+
+}  // namespace mcpvisor::command

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+
+#include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/routing/profile.hpp"
+
+namespace mcpvisor::routing {
+
+/// Makes a `Profile` of each new process, from the lists that it has ahead of its first call, and
+/// notices if they change after that.
+class ProfileRecorder final : ListCache::Reader, Pinned {
+public:
+    ProfileRecorder(const ServerLink& server, ListCache& cache, const Handshake& handshake)
+        : server_(server), cache_(cache), handshake_(handshake) {
+        cache_.add(*this);
+    }
+
+    /// `content` is that of its files, if it is to be recorded. `before` may be null.
+    void launched(std::optional<Digest> content, const Profile* before);
+    /// Asks for the lists, if the process can be asked now and hasn't been.
+    void begin();
+    void note_call(CallId id);
+    void note_roots_request();
+    /// Those that the process has been given, if any.
+    void note_roots(std::optional<Digest> roots);
+
+    /// Whether there is more to store than the last time: a whole profile, or a change by a call.
+    bool take_news();
+    const Profile& profile() const { return recording_.profile; }
+    /// Those that it was listed under.
+    std::optional<Digest> roots() const { return recording_.roots; }
+    bool is_changed_by_call() const { return recording_.is_changed_by_call; }
+    bool awaits_lists() const { return !recording_.has_begun || recording_.awaited.any(); }
+    /// Whether the process has given us this list.
+    bool has_listed(const mcp::ListKind& kind) const { return recording_.listed[kind.index()]; }
+    /// Whether its latest list of tools failed or was empty, and no call has come since it was
+    /// asked.
+    bool is_uncallable() const { return recording_.toolless_list > recording_.last_call; }
+
+private:
+    /// Of one process.
+    struct Recording {
+        bool is_wanted = false;
+        bool has_begun = false;
+        bool has_news = false;
+        bool is_changed_by_call = false;
+        Profile profile{};
+        std::optional<Digest> roots{};
+        Lists awaited{};
+        Lists listed{};
+        Lists announced{};  ///< while a fetch from before the first call was under way
+        /// The lists of the profile before, until this process is found to have the same.
+        PerList<std::optional<Digest>> unmatched{};
+        unsigned announcements = 0;
+        CallId first_call{};
+        CallId last_call{};
+        CallId toolless_list{};
+    };
+
+    void on_fetched(const ListCache::Fetched& fetched, Instant now) override;
+    void on_listed(const mcp::ListKind& kind, const Call& call,
+                   const mcp::Message& answer) override;
+    void on_announced(const mcp::ListKind& kind) override;
+
+    bool is_recording() const { return recording_.has_begun && !is_changed_by_call(); }
+    bool was_called() const { return static_cast<bool>(recording_.first_call); }
+    bool follows_call(CallId id) const { return was_called() && recording_.first_call < id; }
+    bool is_whole() const;
+    void fetch(const mcp::ListKind& kind);
+    void take(const ListCache::Fetched& fetched);
+    void record(const mcp::ListKind& kind, List list);
+    void note_change_by_call();
+
+    const ServerLink& server_;
+    ListCache& cache_;
+    const Handshake& handshake_;
+    Recording recording_;
+};
+
+}  // namespace mcpvisor::routing

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <set>
+
+#include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/routing/profile.hpp"
+#include "mcpvisor/routing/server_requests.hpp"
+
+namespace mcpvisor::routing {
+
+/// Gives a process that wakes a few seconds to come to its profile's lists: it may ask for roots
+/// first, or register tools after its handshake. Until then its lists are withheld, and asked for
+/// again, so that no client loses a tool only to get it back.
+class WarmUp final : ListCache::Reader, Pinned {
+public:
+    WarmUp(const ServerLink& server, ListCache& cache, const RootsWait& roots)
+        : server_(server), cache_(cache), roots_(roots) {
+        cache_.add(*this);
+    }
+
+    /// For a process that is launched.
+    void expect(const Profile& profile);
+    /// It has been greeted.
+    void begin(Instant now);
+    void end() { state_ = {}; }
+
+    bool awaits_tools() const { return !state_.missing.empty(); }
+    /// Whether the profile has the tool that this calls, and the process has yet to list it.
+    bool awaits_tool_of(const mcp::Message& call) const;
+
+    /// While it is set, a list that fails says nothing of the profile, and is withheld for good.
+    void set_checking(bool is_checking) { state_.is_checking = is_checking; }
+    /// Such a list, once the process has had its time; else null.
+    const mcp::ListKind* failed_list() const { return state_.failed; }
+
+    Instant deadline() const;
+    void tick(Instant now);
+
+private:
+    struct State {
+        Lists known{};               ///< to the profile
+        std::set<Digest> tools{};    ///< of the profile, by name, until all have been listed
+        std::set<Digest> missing{};  ///< among those
+        Instant until = never;
+        Instant next_try = never;
+        const mcp::ListKind* failed = nullptr;
+        bool is_checking = false;
+        bool awaits_roots = false;
+    };
+
+    bool withholds(const ListCache::Fetched& fetched, Instant now) override;
+    bool is_part_of_profile(const List& tools);
+
+    const ServerLink& server_;
+    ListCache& cache_;
+    const RootsWait& roots_;
+    State state_;
+};
+
+}  // namespace mcpvisor::routing

@@ -1,0 +1,138 @@
+#include "learner.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace mcpvisor::policy {
+namespace {
+
+/// A process that changes its lists this soon is still setting itself up.
+constexpr Duration time_to_amend = 10s;
+
+}  // namespace
+
+void Learner::note_launch() {
+    const routing::Profile* const before = belief_.profile();
+    process_ = {};
+    if (is_wanted()) {
+        process_.inputs = belief_.inputs();
+        process_.expected = before ? std::optional(before->fingerprint()) : std::nullopt;
+    }
+    recorder_.launched(is_wanted() ? std::optional(host_.verdict().content) : std::nullopt, before);
+}
+
+Observation::Outcome Learner::judge() const {
+    using enum Observation::Outcome;
+    if (recorder_.is_changed_by_call()) {
+        return changed_by_call;
+    }
+    if (settings_.lazy && recorder_.profile().pushes_unasked()) {
+        return pushes_unasked;
+    }
+    return recorder_.profile().lacks_tools() ? no_tools : listed;
+}
+
+void Learner::settle(Instant now) {
+    if (process_.history && now - time_to_amend > listed_at()) {
+        process_.history.reset();
+    }
+    const routing::Profile& profile = recorder_.profile();
+    if (!recorder_.take_news()) {
+        return;
+    }
+    Observation observation{.outcome = judge(),
+                            .audience = profile.audience,
+                            .inputs = process_.inputs,
+                            .answers = profile.fingerprint()};
+    if (profile.heeds_roots) {
+        observation.roots = recorder_.roots().value_or(belief_.roots().value_or(Digest{}));
+    }
+    const bool is_listed = observation.outcome == Observation::Outcome::listed;
+    const auto roots = observation.roots;
+    process_.has_confirmed =
+        is_listed && process_.expected && process_.expected->agrees_with(observation.answers);
+    process_.why_irreplaceable = explain(observation.outcome);
+    // It may have read an edit since its launch.
+    const bool is_of_its_files = profile.content == host_.verdict().content;
+    const bool is_stored = settings_.lazy && is_of_its_files && store(std::move(observation));
+    process_.listed_at = now;
+    if (is_listed) {
+        belief_.take(profile, roots, is_stored ? std::nullopt : std::optional(process_.inputs));
+    } else {
+        belief_.forget();
+    }
+}
+
+/// Returns whether the store now has its profile.
+bool Learner::store(Observation observation) {
+    using enum Observation::Outcome;
+    ProfileStore& profiles = host_.profiles();
+    if (listed_at() == never) {
+        process_.package = profiles.package(host_.command_lines());
+    }
+    if (!process_.history || observation.outcome == changed_by_call) {
+        process_.history.emplace(profiles, process_.inputs);
+    }
+    observation.package = process_.package;
+    auto outdated = process_.history->learn(observation);
+    const Digest identity = observation.identity();
+    outdated.push_back(std::exchange(process_.stored, identity).value_or(identity));
+
+    if (observation.outcome == pushes_unasked) {
+        warn_once("declares claude/channel, and must be up to send on it, so lazy doesn't apply");
+    } else if (observation.outcome == listed && observation.lessons.is_unstable()) {
+        process_.why_irreplaceable = unstable_words;
+        if (!process_.history->is_unstable()) {
+            warn_once(fmt::format("will start at each launch and stay, as {}", unstable_words));
+        }
+    }
+    if (observation.outcome == listed) {
+        if (const auto why = profiles.save(observation, &recorder_.profile()); !why.empty()) {
+            warn_once("will start at each launch, as its profile can't be stored: " + why);
+            observation.outcome = unstorable;
+        }
+    }
+    if (observation.outcome != listed && !process_.history->is_empty()) {
+        profiles.save(observation, nullptr);  // so that no other launch's profile is taken for it
+    } else if (observation.outcome != listed) {
+        profiles.remove(identity);
+    }
+    for (const Digest other : outdated) {
+        if (other != identity) {
+            profiles.remove(other);
+        }
+    }
+    return observation.outcome == listed;
+}
+
+void Learner::note_failed_start() {
+    belief_.forget();
+    store_failure({.outcome = Observation::Outcome::failed});
+}
+
+void Learner::note_failed_check(const Belief::Asker& asker, std::string failure) {
+    store_failure({.outcome = Observation::Outcome::check_failed,
+                   .audience = asker.audience,
+                   .roots = asker.roots,
+                   .failure = std::move(failure)});
+}
+
+void Learner::store_failure(Observation observation) {
+    if (!settings_.lazy) {
+        return;
+    }
+    if (const History history(host_.profiles(), process_.inputs); !history.is_empty()) {
+        observation.inputs = process_.inputs;
+        history.learn(observation);
+        host_.profiles().save(observation, nullptr);
+    }
+}
+
+void Learner::warn_once(std::string text) {
+    if (std::exchange(warning_, text) != text) {
+        host_.warn(Reason::config, std::move(text));
+    }
+}
+
+}  // namespace mcpvisor::policy

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "belief.hpp"
+#include "mcpvisor/routing/profile_recorder.hpp"
+
+namespace mcpvisor::policy {
+
+/// Stores what each process shows, and makes its profile the one that is believed.
+class Learner {
+public:
+    Learner(const config::Settings& settings, routing::ProfileRecorder& recorder, Belief& belief,
+            Host& host)
+        : settings_(settings), recorder_(recorder), belief_(belief), host_(host) {}
+
+    /// Without `lazy` or `idleStop`, nothing is recorded.
+    bool is_wanted() const { return settings_.lazy || settings_.idle_stop; }
+
+    void note_launch();
+    void settle(Instant now);
+    void note_failed_start();
+    /// For the windows that wait for the same check.
+    void note_failed_check(const Belief::Asker& asker, std::string failure);
+
+    /// When this process last told us something new of itself; `never` until it is listed.
+    Instant listed_at() const { return process_.listed_at; }
+    /// Whether it has given the answers that were believed at its launch.
+    bool has_confirmed() const { return process_.has_confirmed; }
+    /// Why no profile could stand in for it; empty if one could.
+    std::string_view why_irreplaceable() const { return process_.why_irreplaceable; }
+
+private:
+    struct Process {
+        Inputs inputs{};  ///< as they were before it could read them
+        std::optional<routing::Fingerprint> expected{};
+        Package package{};
+        /// From before its own observation, which it may yet amend.
+        std::optional<History> history{};
+        std::optional<Digest> stored{};
+        Instant listed_at = never;
+        bool has_confirmed = false;
+        std::string_view why_irreplaceable{};
+    };
+
+    Observation::Outcome judge() const;
+    bool store(Observation observation);
+    void store_failure(Observation observation);
+    void warn_once(std::string text);
+
+    const config::Settings& settings_;
+    routing::ProfileRecorder& recorder_;
+    Belief& belief_;
+    Host& host_;
+    Process process_;
+    std::string warning_;
+};
+
+}  // namespace mcpvisor::policy

@@ -1,0 +1,267 @@
+#include "sleeper.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "mcpvisor/mcp/compose.hpp"
+
+namespace mcpvisor::policy {
+namespace {
+
+using routing::Answer;
+using routing::Audience;
+using routing::Profile;
+
+constexpr Duration time_between_looks = 50ms;
+
+/// Anything but a list's changes is named in an array.
+bool listens_to_more_than_lists(const mcp::Message& request) {
+    return request.method == mcp::Method::listen &&
+           contains(json::canonical(json::member(request.body, "notifications")), "[\"");
+}
+
+Audience audience_of(const mcp::Message& request) {
+    return Audience::of(request.era(),
+                        request.method == mcp::Method::initialize ? request.body : request.meta);
+}
+
+Answer refusal_in(const std::string& response) {
+    return {std::string(mcp::scan(response).body), true};
+}
+
+Answer not_offered(std::string_view what) {
+    return refusal_in(mcp::own_error("0", "this server offers no " + std::string(what),
+                                     mcp::ErrorCode::no_such_method));
+}
+
+}  // namespace
+
+bool is_routine(const routing::Request& request) {
+    using enum mcp::Method;
+    switch (request.method) {
+    case initialize:
+    case discover:
+    case listen:
+    case ping:
+    case set_level: return true;
+    default: return mcp::list_kind_of(request.method) != nullptr;
+    }
+}
+
+bool Sleeper::may_answer(const routing::Request& request) const {
+    const bool has_no_process = machine_.is_asleep() && (settings_.lazy || settings_.idle_stop);
+    if ((!has_no_process && !machine_.is_checking()) || !is_routine(request) ||
+        !router_.clients.role_of(request.session).keeps_lists) {
+        return false;
+    }
+    if (request.method == mcp::Method::ping || request.method == mcp::Method::set_level) {
+        if (request.era != mcp::Era::legacy) {
+            return false;
+        }
+    }
+    if (has_no_process || !router_.server.takes_messages() || request.method == mcp::Method::ping) {
+        return true;
+    }
+    // Nobody waits for a check, but what it has found is the truth.
+    const auto* const kind = mcp::list_kind_of(request.method);
+    return kind != nullptr && !router_.recorder.has_listed(*kind);
+}
+
+bool Sleeper::answer(routing::Request& request, const mcp::Message& message, Instant now) {
+    routing::Clients& clients = router_.clients;
+    if (listens_to_more_than_lists(message)) {
+        return false;
+    }
+    if (message.method == mcp::Method::ping) {
+        clients.answer(request, mcp::result(request.id, "{}"));
+        return true;
+    }
+    if (message.method == mcp::Method::discover && refuses_probe(message, now)) {
+        clients.answer(request, mcp::refuse_discovery(request.id));
+        return true;
+    }
+    const Profile* const profile = profile_for(request, message, now);
+    const auto answer = profile ? answer_in(*profile, message) : std::nullopt;
+    if (!answer) {
+        if (profile != nullptr) {
+            next_miss_ = "its profile lacks " + std::string(mcp::name_of(message.method));
+        }
+        waits_for_listing(now);
+        return false;
+    }
+    content_ = host_.verdict().content;
+    is_standing_by_ = false;
+    if (!machine_.generation() && !std::exchange(has_told_of_sleep_, true)) {
+        host_.report(notice(Severity::info, Reason::idle, "asleep until its first call"));
+    }
+    router_.answer_asleep(std::move(request), message, *profile, *answer, now);
+    return true;
+}
+
+bool Sleeper::must_wait(const routing::Request& request) const {
+    if (next_look_ != never) {
+        return may_answer(request);
+    }
+    const routing::SharedRoots& roots = router_.shared_roots;
+    return belief_.heeds_roots() && mcp::list_kind_of(request.method) != nullptr &&
+           router_.clients.at(request.session).gives_process_roots() && may_answer(request) &&
+           (!roots.of_process() || roots.match(request) == routing::SharedRoots::Match::unknown);
+}
+
+Belief::Asker Sleeper::asker() const {
+    return {router_.handshake.audience(), router_.shared_roots.of_process()};
+}
+
+const Profile* Sleeper::look_up(const Belief::Asker& asker, Instant now) {
+    if (machine_.is_checking()) {
+        const Profile* const checked = belief_.profile();
+        return checked != nullptr && checked->audience == asker.audience ? checked : nullptr;
+    }
+    const Profile* const profile = belief_.find(asker, now);
+    doubt_ = profile ? belief_.match().why : "";
+    next_miss_ = profile ? "" : belief_.match().why;
+    return profile;
+}
+
+const Profile* Sleeper::profile_for(const routing::Request& request, const mcp::Message& message,
+                                    Instant now) {
+    const routing::Handshake& handshake = router_.handshake;
+    const auto& client = router_.clients.at(request.session);
+    const bool is_greeting = message.method == mcp::Method::initialize;
+    const bool skips_greeting = !is_greeting && message.era() == mcp::Era::legacy;
+    if (handshake.is_legacy() ? is_greeting && client.has_handshake : skips_greeting) {
+        return nullptr;
+    }
+    if (mcp::is_greeting(message.method) && handshake.era() != mcp::Era::unknown) {
+        belief_.refresh();  // a newcomer may know of an edit
+    }
+    const auto look = [&] {
+        return look_up(handshake.is_legacy() ? asker() : Belief::Asker{audience_of(message)}, now);
+    };
+    const Profile* const profile = look();
+    if (profile == nullptr || !profile->heeds_roots || !client.gives_process_roots() ||
+        mcp::list_kind_of(message.method) == nullptr) {
+        return profile;
+    }
+    routing::SharedRoots& roots = router_.shared_roots;
+    roots.expect();
+    roots.find_out(request, now);
+    if (roots.match(request) == routing::SharedRoots::Match::same) {
+        roots.ask_holder(request.stream, now);
+    }
+    return roots.of_process() && roots.match(request) == routing::SharedRoots::Match::same
+               ? look()
+               : nullptr;
+}
+
+/// A client that has used the handshake with this server will fall back on it again.
+bool Sleeper::refuses_probe(const mcp::Message& probe, Instant now) {
+    if (const auto era = router_.handshake.era(); era != mcp::Era::unknown) {
+        return era == mcp::Era::legacy;
+    }
+    const auto client = audience_of(probe).client;
+    const auto known = belief_.audiences(now);
+    const auto has_one_in = [&](mcp::Era era) {
+        return std::ranges::any_of(known, [&](const Audience& one) {
+            return one.era == era && (client.empty() || one.client == client);
+        });
+    };
+    return has_one_in(mcp::Era::legacy) && !has_one_in(mcp::Era::modern);
+}
+
+std::optional<Answer> Sleeper::answer_in(const Profile& profile,
+                                         const mcp::Message& message) const {
+    if (mcp::is_greeting(message.method)) {
+        return profile.greeting.empty() ? refusal_in(mcp::refuse_discovery("0"))
+                                        : Answer{profile.greeting};
+    }
+    if (message.method == mcp::Method::set_level &&
+        json::find(profile.greeting, {"capabilities", "logging"}).empty()) {
+        return not_offered("logging");
+    }
+    const auto* const kind = mcp::list_kind_of(message.method);
+    if (kind == nullptr) {
+        return Answer{message.method == mcp::Method::listen ? R"({"notifications":{}})" : "{}"};
+    }
+    const routing::List& list = profile.list(*kind);
+    if (list.has_failed()) {
+        return std::nullopt;
+    }
+    const auto* const page = list.page(json::member(message.body, "cursor"));
+    if (page == nullptr) {
+        return profile.offers(*kind) || !list.pages().empty()
+                   ? std::nullopt
+                   : std::optional(not_offered("such list"));
+    }
+    // Resources are often live data, which only `lazy` trades away.
+    const bool may_be_stale = !settings_.lazy && kind->list == mcp::Method::list_resources &&
+                              routing::has_items(*kind, page->body);
+    return may_be_stale ? std::nullopt : std::optional(*page);
+}
+
+bool Sleeper::settle(Instant now) {
+    const watch::Verdict& files = host_.verdict();
+    is_standing_by_ &= machine_.is_asleep();
+    next_look_ = next_look_ > now ? next_look_ : never;
+    if (!machine_.is_asleep() || !files.is_settled() || files.building) {
+        return false;
+    }
+    if (std::exchange(is_standing_by_, false)) {
+        content_ = files.content;
+        const bool has_none = belief_.audiences(now).empty();
+        next_miss_ = has_none ? belief_.match().why : "";
+        is_standing_by_ = has_none && waits_for_listing(now);
+        return !is_standing_by_ && (has_none || files.obstacle);
+    }
+    if (settings_.lazy && content_ && content_ != files.content && !files.obstacle) {
+        content_.reset();
+        next_miss_ = "its code has changed";
+        return true;
+    }
+    return have_roots_outdated_profile(now);
+}
+
+/// After a miss. A second start would be wasted, and might find its port or database taken.
+bool Sleeper::waits_for_listing(Instant now) {
+    if (!settings_.lazy || machine_.generation() || !host_.profiles().is_being_listed()) {
+        return false;
+    }
+    belief_.refresh();
+    next_look_ = std::min(next_look_ > now ? next_look_ : never, now + time_between_looks);
+    return true;
+}
+
+/// A server would ask for new roots at once, and announce what they change.
+bool Sleeper::have_roots_outdated_profile(Instant now) {
+    if (!follows_roots() || !belief_.roots()) {
+        return false;
+    }
+    router_.shared_roots.ask_holder({}, now);
+    const auto roots = router_.shared_roots.of_process();
+    if (!roots || roots == belief_.roots() || look_up(asker(), now) != nullptr) {
+        return false;
+    }
+    belief_.forget();
+    return true;
+}
+
+void Sleeper::note_launch(bool is_reload) {
+    content_ = host_.verdict().content;
+    doubt_.clear();
+    miss_ = std::exchange(next_miss_, {});
+    if (settings_.lazy && !miss_.empty() && !is_reload) {
+        host_.report(notice(Severity::info, Reason::demanded, "starts with no call, as " + miss_));
+    }
+    const Profile* const profile = belief_.profile();
+    if (profile != nullptr && !is_reload && profile->content == content_ &&
+        profile->audience == router_.handshake.audience()) {
+        router_.warm_up.expect(*profile);
+    }
+}
+
+bool Sleeper::note_reconfigured() {
+    belief_.forget();
+    return std::exchange(content_, {}) && (settings_.lazy || !machine_.generation());
+}
+
+}  // namespace mcpvisor::policy

@@ -1,0 +1,100 @@
+#include "mcpvisor/routing/warm_up.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace mcpvisor::routing {
+namespace {
+
+constexpr Duration time_to_register = 5s;
+/// Not every server announces a tool that it registers late.
+constexpr Duration time_between_tries = 250ms;
+
+std::set<Digest> names_in(const List& tools) {
+    std::set<Digest> names;
+    for (const auto tool : tools.items()) {
+        names.insert(digest_of(json::unquote(json::member(tool, "name"))));
+    }
+    return names;
+}
+
+}  // namespace
+
+void WarmUp::expect(const Profile& profile) {
+    for (const auto& kind : mcp::list_kinds) {
+        const List& list = profile.list(kind);
+        state_.known[kind.index()] = profile.offers(kind) && list.digest() && !list.has_failed();
+    }
+    if (state_.known[tool_list.index()]) {
+        state_.missing = state_.tools = names_in(profile.list(tool_list));
+    }
+}
+
+void WarmUp::begin(Instant now) {
+    if (state_.known.any()) {
+        state_.until = now + time_to_register;
+        state_.next_try = now + time_between_tries;
+        state_.awaits_roots = roots_.is_waiting();
+    }
+}
+
+bool WarmUp::awaits_tool_of(const mcp::Message& call) const {
+    return state_.missing.contains(digest_of(json::unquote(call.name)));
+}
+
+bool WarmUp::withholds(const ListCache::Fetched& fetched, Instant now) {
+    const List& list = fetched.list;
+    const bool has_time = now < state_.until;
+    if (!state_.known[fetched.kind.index()]) {
+        return false;
+    }
+    if (state_.is_checking && (list.pages().empty() || list.has_failed())) {
+        state_.failed = has_time ? state_.failed : &fetched.kind;
+        return true;
+    }
+    if (!has_time || list.pages().empty()) {
+        return false;
+    }
+    const bool is_partial = &fetched.kind == &tool_list && is_part_of_profile(list);
+    return is_partial || state_.awaits_roots;
+}
+
+/// Notes what it lacks. One with a new tool is another list, and no part of the profile's.
+bool WarmUp::is_part_of_profile(const List& tools) {
+    if (state_.tools.empty()) {
+        return false;
+    }
+    const auto names = names_in(tools);
+    state_.missing = state_.tools;
+    std::erase_if(state_.missing, [&](Digest name) { return names.contains(name); });
+    if (state_.missing.empty()) {
+        state_.tools.clear();
+    }
+    return awaits_tools() && std::ranges::includes(state_.tools, names);
+}
+
+Instant WarmUp::deadline() const {
+    return awaits_tools() || cache_.has_withheld() ? state_.next_try : never;
+}
+
+void WarmUp::tick(Instant now) {
+    const bool has_got_roots = state_.awaits_roots && !roots_.is_waiting();
+    if (!has_got_roots && (state_.next_try == never || now < deadline())) {
+        return;
+    }
+    state_.awaits_roots &= !has_got_roots;
+    state_.next_try = now + time_between_tries;
+    if (now >= state_.until) {
+        state_.tools.clear();
+        state_.missing.clear();
+    }
+    if (!server_.takes_messages() || state_.failed != nullptr) {
+        return;
+    }
+    cache_.retry();
+    if (awaits_tools()) {
+        cache_.fetch(tool_list, Profile::largest_list);
+    }
+}
+
+}  // namespace mcpvisor::routing

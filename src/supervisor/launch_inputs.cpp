@@ -1,0 +1,183 @@
+#include "launch_inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <ranges>
+#include <utility>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/command/package.hpp"
+#include "mcpvisor/config/environment.hpp"
+#include "mcpvisor/config/target.hpp"
+#include "mcpvisor/io/files.hpp"
+#include "mcpvisor/secrets/redactor.hpp"
+#include "mcpvisor/secrets/shapes.hpp"
+
+namespace mcpvisor::supervisor {
+namespace {
+
+using InputKind = policy::Input::Kind;
+
+/// A file beyond this goes by its time, which a new checkout doesn't share.
+constexpr std::size_t largest_read = 256 * kib;
+constexpr std::size_t most_named_files = 64;
+/// Parents come first, so the rest are the server's own children.
+constexpr std::size_t most_processes = 8;
+
+/// A folder, or a file that is missing, goes by its name.
+Digest digest_of_file(const std::string& file, Digest before = {}) {
+    const auto status = io::status_of(file);
+    if (status.kind != Disk::Kind::file) {
+        return digest_of(path::name(file), before);
+    }
+    return digest_of(status.size <= largest_read
+                         ? io::read_file(file, largest_read).value_or("")
+                         : fmt::format("{} {} {}", status.identity.number, status.size,
+                                       status.modified.time_since_epoch().count()),
+                     before);
+}
+
+/// Enough to tell that a value has changed, and too little to tell what it is.
+Digest cut_to(unsigned bits, Digest digest) {
+    return Digest{static_cast<std::uint64_t>(digest) >> (64 - bits)};
+}
+
+/// Each has a short digest, to be named by. One of them all together tells launches apart.
+void add_secret(std::string name, Digest digest, policy::Inputs& inputs) {
+    Digest& all = inputs[{InputKind::secret}];
+    all = digest_of(name + to_string(digest), all);
+    inputs[{InputKind::secret, std::move(name)}] = cut_to(16, digest);
+}
+
+/// `--env-file`, `.env.local`, `credentials.json`
+bool suggests_secrets(std::string_view word) {
+    const auto name = path::name(word);
+    const auto parts = split(name, "-_.");
+    return secrets::shapes::is_secret_name(name) || std::ranges::find(parts, "env") != parts.end();
+}
+
+}  // namespace
+
+LaunchInputs::LaunchInputs(const config::Definition& definition, bool is_watched)
+    : definition_(definition),
+      launch_(config::command_of(definition, io::real_disk())),
+      is_watched_(is_watched) {}
+
+Digest LaunchInputs::command(const config::Definition& definition) {
+    Digest digest{};
+    for (const auto& word : definition.words()) {
+        const auto sign = word.starts_with('-') ? word.find('=') + 1 : 0;
+        const auto value = std::string_view(word).substr(sign);
+        // A client may have put its workspace there.
+        const bool is_in_folder = path::is_absolute(value) && !path::is_root(definition.cwd) &&
+                                  path::is_within(value, definition.cwd);
+        digest = digest_of(word.substr(0, sign), digest);
+        digest = digest_of(value.substr(is_in_folder ? definition.cwd.size() : 0), digest);
+        digest = digest_of(is_in_folder ? "in its folder" : "", digest);
+    }
+    return digest;
+}
+
+policy::Inputs LaunchInputs::all() const {
+    policy::Inputs inputs{{{InputKind::folder}, digest_of(definition_.cwd)}};
+    add_variables(inputs);
+    const auto code = code_of(launch_.words);
+    for (const auto& path : code) {
+        Digest& all = inputs[{InputKind::code, "command"}];
+        all = digest_of(to_string(release(path).value_or(Digest{})), all);
+    }
+    add_files(command::code_of(launch_), inputs);
+    return inputs;
+}
+
+void LaunchInputs::add_variables(policy::Inputs& inputs) const {
+    auto variables =
+        config::without_window_variables(launch_.environment, definition_.settings.pass_env);
+    if (const auto search_path = variables.find("PATH"); search_path != variables.end()) {
+        Strings folders;  // fnm makes a new link for each shell
+        for (const auto folder : path::split_list(search_path->second)) {
+            folders.push_back(io::real_disk().real_path(path::resolve(definition_.cwd, folder)));
+        }
+        search_path->second = path::join_list(folders);
+    }
+    const Digest salt = command(definition_);
+    for (const auto& [name, value] : variables) {
+        const Digest digest = digest_of(value, digest_of(name, salt));
+        secrets::Secrets configured;
+        if (definition_.env.contains(name)) {
+            configured.learn_keys_in(path::is_absolute(value) ? "" : value);
+        }
+        if (secrets::is_credential(name, value) || !configured.suspected.empty()) {
+            add_secret(printable(name), digest, inputs);
+        } else {
+            inputs[{InputKind::variable, printable(name)}] = cut_to(32, digest);
+        }
+    }
+}
+
+/// Also those in `--config=FILE`, a container's `FILE:/there`, or a shell's script.
+void LaunchInputs::add_files(const Strings& code, policy::Inputs& inputs) const {
+    std::size_t count = 0;
+    std::string_view previous;
+    for (const auto& word : definition_.args) {
+        const bool is_one_file = launch_.files.is_file(path::resolve(launch_.cwd, word));
+        for (const auto part : split(word, is_one_file ? "" : "=:,; \t\n'\"")) {
+            const auto file = path::resolve(launch_.cwd, part);
+            const bool is_secret =
+                suggests_secrets(part) || (previous.starts_with('-') && suggests_secrets(previous));
+            previous = part;
+            if (!launch_.files.is_file(file) || includes(code, file) ||
+                ++count > most_named_files) {
+                continue;
+            }
+            auto name = printable(path::relative(file, launch_.cwd));
+            if (is_secret) {
+                add_secret(std::move(name), digest_of_file(file), inputs);
+            } else {
+                inputs[{InputKind::file, std::move(name)}] = digest_of_file(file);
+            }
+        }
+    }
+}
+
+Strings LaunchInputs::code_of(Strings words) const {
+    auto command = launch_;
+    command.words = std::move(words);
+    Strings code;
+    for (const auto& file : command::code_of(command)) {
+        if (!is_watched_ || launch_.files.is_installed(file)) {
+            code.emplace_back(path::is_root(launch_.cwd) ? file
+                                                         : path::relative(file, launch_.cwd));
+        }
+    }
+    return code;
+}
+
+policy::Package LaunchInputs::package(const std::vector<Strings>& command_lines) const {
+    policy::Package package;
+    for (const Strings& words : command_lines | std::views::take(most_processes)) {
+        for (const auto& code : code_of(words)) {
+            if (const auto digest = release(code)) {
+                package.emplace(code, *digest);
+            }
+        }
+    }
+    return package;
+}
+
+std::optional<Digest> LaunchInputs::release(const std::string& code) const {
+    const auto file = path::resolve(launch_.cwd, code);
+    // A launcher may have made it for one run.
+    if (path::is_absolute(code) && !io::status_of(file)) {
+        return std::nullopt;
+    }
+    Digest digest{};
+    for (const auto& one : command::release_files(file, launch_.files)) {
+        digest = digest_of_file(one, digest);
+    }
+    return digest;
+}
+
+}  // namespace mcpvisor::supervisor

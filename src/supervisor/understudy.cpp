@@ -1,0 +1,122 @@
+#include "mcpvisor/supervisor/understudy.hpp"
+
+#include <utility>
+
+#include "mcpvisor/base/path.hpp"
+#include "mcpvisor/mcp/compose.hpp"
+#include "mcpvisor/supervisor/server.hpp"
+
+namespace mcpvisor::supervisor {
+namespace {
+
+constexpr Duration time_between_looks = 20ms;
+constexpr std::string_view list_id = R"("list")";
+
+/// What a client whose probe is refused goes on to send, as far as the probe tells.
+std::string hello_after(const mcp::Message& probe) {
+    auto hello = mcp::own_hello();
+    for (const auto& [field, key] :
+         {std::pair{"capabilities", mcp::meta::capabilities}, {"clientInfo", mcp::meta::client}}) {
+        if (const auto value = json::member(probe.meta, key); !value.empty()) {
+            hello = json::with(hello, {"params", field}, value);
+        }
+    }
+    return hello;
+}
+
+}  // namespace
+
+bool Understudy::is_needed(const Instance& instance, Instant now) {
+    const auto status = instance.status();
+    return status.is_unlisted && !status.usage.is_retired &&
+           now < status.launched_at + longest_start && !instance.opening().empty();
+}
+
+Understudy::Understudy(Server& server, Instance& instance, std::string opening, Instant deadline,
+                       io::Callback done)
+    : opening_(std::move(opening)),
+      deadline_(deadline),
+      done_(std::move(done)),
+      session_(server, *this, server.workspace()),
+      next_look_(session_.scope(), [this] { look(); }) {
+    session_.attach(instance);
+    next_look_.set_after(0s);
+}
+
+void Understudy::deliver(const routing::Delivery& delivery) {
+    heard_.push_back(concatenate(delivery.pieces));
+    next_look_.set_after(0s);
+}
+
+void Understudy::on_closed(Reason /*reason*/) {
+    next_look_.set(never);
+    notice_.reset();
+    done_();
+}
+
+void Understudy::look() {
+    Server& server = *session_.server();
+    const auto status = session_.instance()->status();
+    const bool is_over = status.generation ? !status.is_unlisted : has_listed_;
+    if (is_over || status.usage.clients > 1 || server.loop().now() >= deadline_) {
+        session_.close(Reason::unused);
+        return;
+    }
+    next_look_.set_after(time_between_looks);
+    if (notice_) {
+        notice_->renew();
+    } else if (status.has_process) {
+        notice_ = server.profiles().announce_listing();
+    }
+    if (!std::exchange(has_opened_, true)) {
+        send(opening_);
+    }
+    for (const auto& text : std::exchange(heard_, {})) {
+        if (session_.is_open()) {
+            take(mcp::scan(text));
+        }
+    }
+}
+
+void Understudy::take(const mcp::Message& message) {
+    if (message.is_request() && message.method == mcp::Method::list_roots) {
+        // Most clients' are that, and the profile is only for those whose are.
+        const auto uri = json::quote(path::to_uri(session_.server()->workspace()));
+        send(mcp::result(message.id,
+                         json::object({{"roots", json::array({json::object({{"uri", uri}})})}})));
+    } else if (message.is_request()) {
+        send(mcp::own_error(message.id, "the client has left"));
+    } else if (message.id == list_id) {
+        has_listed_ = true;
+    } else if (message.kind == mcp::Message::Kind::response) {
+        take_greeting(message);
+    }
+}
+
+void Understudy::take_greeting(const mcp::Message& answer) {
+    const auto opening = mcp::scan(opening_);
+    const bool is_probe = opening.method == mcp::Method::discover;
+    if (answer.is_error && is_probe) {
+        send(opening_ = hello_after(opening));
+        return;
+    }
+    if (answer.is_error) {
+        session_.close(Reason::unused);
+        return;
+    }
+    Server& server = *session_.server();
+    Instance& instance = *session_.instance();
+    instance.claim(server.signature_of(opening, server.workspace(), Session::Kind::conversation));
+    // A list fixes the modern era, or shows whether a sleeper's profile will do. Otherwise it could
+    // only be taken for a request under other roots.
+    const bool lists = is_probe || !instance.status().has_process;
+    if (!is_probe) {
+        send(mcp::notification(mcp::Method::initialized));
+    }
+    if (lists) {
+        send(mcp::request(list_id, mcp::Method::list_tools,
+                          is_probe ? json::object({{"_meta", opening.meta}}) : "{}"));
+    }
+}
+
+}  // namespace mcpvisor::supervisor
