@@ -223,12 +223,12 @@ bool Sleeper::settle(Instant now) {
 
 /// After a miss. A second start would be wasted, and might find its port or database taken.
 bool Sleeper::waits_for_listing(Instant now) {
-    if (!settings_.lazy || machine_.generation() || !host_.profiles().is_being_listed()) {
-        return false;
+    const bool waits = settings_.lazy && !machine_.generation() && host_.profiles().is_being_listed();
+    next_look_ = waits ? now + time_between_looks : never;
+    if (waits) {
+        belief_.refresh();
     }
-    belief_.refresh();
-    next_look_ = std::min(next_look_ > now ? next_look_ : never, now + time_between_looks);
-    return true;
+    return waits;
 }
 
 /// A server would ask for new roots at once, and announce what they change.

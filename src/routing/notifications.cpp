@@ -86,6 +86,9 @@ void route_notification(Router& router, const mcp::Message& message, Instant now
     }
     if (const auto* list = mcp::list_kind_of(message.method)) {
         router.lists.note_announcement(*list);
+        if (router.warm_up.is_checking() && router.list_changes.is_comparing(*list)) {
+            return;  // it may only be catching up with its profile
+        }
     } else if (message.method == Method::task_status) {
         router.tasks.update(message.task_id, message.body, now);
     } else if (message.method == Method::progress) {

@@ -58,6 +58,10 @@ public:
 
     /// Whether to pass the server's own announcement on to this session.
     bool is_news(SessionId session, const mcp::ListKind& kind, Instant now);
+    /// Whether they will be told in any case, if the list that is being fetched isn't theirs.
+    bool is_comparing(const mcp::ListKind& kind) const {
+        return copies_[kind.index()].expected && cache_.is_fetching(kind);
+    }
     void launched(bool is_successor);
     /// A successor has been greeted.
     void review(bool is_reload, bool lists_may_change, Instant now);

@@ -49,7 +49,7 @@ public:
         if (server_.is_closed()) {
             return;
         }
-        if (lists_may_change && json::member(message.body, "code") == "-32601") {
+        if (lists_may_change && refuses_what_we_promised(message)) {
             acknowledge(call,
                         mcp::notification(mcp::Method::acknowledged, R"({"notifications":{}})"),
                         lists_may_change);
@@ -148,6 +148,16 @@ private:
         std::string ending{};  ///< the server's last word on it, kept back until `ends_at`
         Instant ends_at = never;
     };
+
+    /// A server that never said that its lists change may refuse a listen in any way.
+    bool refuses_what_we_promised(const mcp::Message& answer) const {
+        const auto announces = [&](const mcp::ListKind& kind) {
+            return json::find(handshake_.result(),
+                              {"capabilities", kind.capability, "listChanged"}) == "true";
+        };
+        return answer.is_error && (mcp::has_code(answer.body, mcp::ErrorCode::no_such_method) ||
+                                   (!handshake_.result().empty() && std::ranges::none_of(mcp::list_kinds, announces)));
+    }
 
     Clients& clients_;
     ServerLink& server_;

@@ -30,6 +30,7 @@ public:
 
     /// While it is set, a list that fails says nothing of the profile, and is withheld for good.
     void set_checking(bool is_checking) { state_.is_checking = is_checking; }
+    bool is_checking() const { return state_.is_checking; }
     /// Such a list, once the process has had its time; else null.
     const mcp::ListKind* failed_list() const { return state_.failed; }
 
