@@ -12,7 +12,7 @@ from pathlib import Path
 from harness import report
 from harness.lab import Lab, Programs
 
-USUAL = "desk wake round-trip throughput large launch memory reload http idle scale".split()
+USUAL = "desk week wake round-trip throughput large launch memory reload http idle scale".split()
 USUAL += ["spans", "span-cost"]
 ONLY_WHEN_NAMED = ["abandon"]
 

@@ -1,77 +1,81 @@
 """Eight real npx servers in four windows, as an editor opens them: direct, adopted, and lazy."""
 
-import json
+import shutil
 import time
 from pathlib import Path
+from typing import NamedTuple
 
-from harness import procfs
+from harness import procfs, variables
 from harness.contenders import Turns
-from harness.editor import Connection, await_all, close_all
-from harness.report import MEGABYTES, Target, compare, number, table, unit
+from harness.desk import SETTLING_TIME, Desk, configure, project, store_of
+from harness.report import MEGABYTES, SECONDS, Target, compare, number, table
 
-MODULES = Path(__file__).resolve().parents[1] / "desk/node_modules"
-SERVERS = {
-    "filesystem": ["@modelcontextprotocol/server-filesystem", "."],
-    "memory": ["@modelcontextprotocol/server-memory"],
-    "everything": ["@modelcontextprotocol/server-everything"],
-    "thinking": ["@modelcontextprotocol/server-sequential-thinking"],
-    "github": ["@modelcontextprotocol/server-github"],
-    "playwright": ["@playwright/mcp"],
-    "devtools": ["chrome-devtools-mcp"],
-    "context7": ["@upstash/context7-mcp"],
-}
 WINDOWS = ["one", "one", "two", "three"]
-SETTLING_TIME = 3
+FIRST, SAME, FOURTH = "lazy, first launch", "lazy, nothing changed", "lazy, a fourth set"
 
 
-def configure(lab, flags):
-    """Returns the commands that the editor then finds in its config."""
-    file = lab.home / ".cursor/mcp.json"
-    file.parent.mkdir(exist_ok=True)
-    entries = {name: {"command": "npx", "args": ["-y", *args]} for name, args in SERVERS.items()}
-    file.write_text(json.dumps({"mcpServers": entries}))
-    if flags is not None:
-        lab.ask("adopt", "--all", "--yes", *flags)
-    return [[e["command"], *e["args"]] for e in json.loads(file.read_text())["mcpServers"].values()]
+class Way(NamedTuple):
+    commands: list
+    windows: list
+    store: Path | None = None  # the profiles that it finds
+    rests_within: int | None = None  # seconds, if it has servers to start and stop
 
 
-def open_desk(lab, commands, tools):
-    began = time.monotonic()
-    connections = [Connection(lab, each, lab.home / name) for name in WINDOWS for each in commands]
-    await_all(connections, "tools/list")
-    took = time.monotonic() - began
-    names = [[tool["name"] for tool in each.results["tools/list"]["tools"]] for each in connections]
-    assert all(names) and tools.setdefault("first", names) == names, "the lists of tools differ"
+def new_windows(lab, index):
+    """A set of folders, with the variables of a new login and of the other terminal."""
+    login, terminal = variables.login(lab.home), variables.TERMINALS[index % 2]
+    folders = [project(lab, f"{name}-{index}") for name in WINDOWS]
+    return [(folder, login | terminal(lab.home, folder)) for folder in folders]
 
-    time.sleep(SETTLING_TIME)
-    pids = [pid for each in connections for pid in procfs.tree(each.process.pid)]
-    figures = {"time": took, "pss": procfs.pss(pids), "processes": len(pids)}
-    if len(pids) == len(connections):
+
+def open_desk(lab, way, lists):
+    shutil.rmtree(store_of(lab), ignore_errors=True)
+    if way.store:
+        shutil.copytree(way.store, store_of(lab))
+    desk = Desk(lab, way.commands, way.windows)
+    if way.rests_within:
+        desk.wait(way.rests_within, until=desk.is_at_rest)
+    else:
+        desk.wait(SETTLING_TIME)
+    assert all(each["tools"] for each in desk.lists()), "a server has no tools"
+    assert lists.setdefault("first", desk.lists()) == desk.lists(), "the lists of tools differ"
+
+    pids = desk.pids()
+    figures = {"time": desk.time, "pss": procfs.pss(pids), "processes": len(pids)}
+    if way.store and not way.rests_within:
         before = procfs.context_switches(pids)
         time.sleep(SETTLING_TIME)
         figures["wake-ups"] = procfs.context_switches(pids) - before
-    close_all(connections)
+    desk.close()
     return figures
 
 
 def measure(lab):
-    routes = Path("/proc/net/route").read_text().splitlines()[1:]
-    assert not routes, "these servers must run offline; use ./dev bench"
-    lab.env.update(npm_config_offline="true", npm_config_update_notifier="false")
-    for name in set(WINDOWS):
-        (lab.home / name).mkdir()
-        (lab.home / name / "package.json").write_text("{}")
-        (lab.home / name / "node_modules").symlink_to(MODULES)
-    ways = {"direct": None, "adopt": [], "adopt --lazy": ["--lazy"]}
-    desks = {name: configure(lab, flags) for name, flags in ways.items()}
-    tools = {}
-    # The turn to warm up is the lazy desk's first launch.
-    turns = Turns(desks, lab.turns(5), lambda commands: open_desk(lab, commands, tools))
-    targets = {"adopt": Target("≤", 0.6), "adopt --lazy": Target("≤", 0.01)}
-    compare("The desk's PSS", turns, "pss", MEGABYTES, targets, baseline="direct")
-    targets = {"adopt": Target("≤", 1.05), "adopt --lazy": Target("≤", 0.02)}
-    compare("Until all tools are listed", turns, "time", unit(" s", 1), targets, baseline="direct")
-    compare("Processes", turns, "processes", number, {}, baseline="direct")
-    wakes = turns.median("adopt --lazy", "wake-ups")
+    direct, adopted, lazy = (configure(lab, flags) for flags in (None, [], ["--lazy"]))
+    sets = [new_windows(lab, index) for index in range(4)]
+    lists, stores = {}, [None]
+    # These launches also warm up.
+    for windows in sets[:3]:
+        open_desk(lab, Way(lazy, windows, stores[-1], 90), lists)
+        stores.append(shutil.copytree(store_of(lab), lab.home / f"store-{len(stores)}"))
+    ways = {
+        "direct": Way(direct, sets[0]),
+        "adopt": Way(adopted, sets[0]),
+        FIRST: Way(lazy, sets[0], rests_within=25),
+        SAME: Way(lazy, sets[0], stores[1]),
+        FOURTH: Way(lazy, sets[3], stores[3], rests_within=90),
+    }
+    turns = Turns(ways, lab.turns(5), lambda way: open_desk(lab, way, lists), warm_ups=0)
+
+    def report(title, key, show, limits):
+        targets = {name: Target("≤", limit) for name, limit in limits.items()}
+        compare(title, turns, key, show, targets, baseline="direct")
+
+    limits = {"adopt": 0.6, FIRST: 0.015, SAME: 0.01, FOURTH: 0.015}
+    report("The desk's PSS", "pss", MEGABYTES, limits)
+    limits = {"adopt": 1.05, FIRST: 1.05, SAME: 0.02, FOURTH: 0.03}
+    report("Until all tools are listed", "time", SECONDS, limits)
+    report("Processes", "processes", number, {})
+    wakes = turns.median(SAME, "wake-ups")
     row = [f"{SETTLING_TIME} s", number(wakes), Target("=", 0, number).judge(wakes)]
     table(["All sleepers for", "Wake-ups", "Target"], [row])

@@ -3,8 +3,8 @@
 import statistics
 import time
 
-from benchmarks.desk import MODULES
 from harness.contenders import Turns
+from harness.desk import MODULES
 from harness.editor import Connection, await_all, close_all
 from harness.lab import SERVER
 from harness.report import MILLISECONDS, Target, middle_half, table
@@ -19,7 +19,7 @@ def first_call(lab, command, tool, is_lazy):
     prefix = [lab.programs.mcpvisor, "run", "--lazy", "--"] if is_lazy else []
     began = time.monotonic()
     connection = Connection(lab, [*prefix, *command], lab.workspace("wake"))
-    await_all([connection], "tools/list")
+    await_all([connection])
     began = time.monotonic() if is_lazy else began
     connection.call(tool)
     took = time.monotonic() - began

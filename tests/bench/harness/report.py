@@ -25,10 +25,12 @@ def unit(name, size):
 
 MICROSECONDS = unit(" µs", 1e-6)
 MILLISECONDS = unit(" ms", 1e-3)
+SECONDS = unit(" s", 1)
 KILOBYTES = unit(" kB", 1e3)
 MEGABYTES = unit(" MB", 1e6)
 MEGABYTES_A_SECOND = unit(" MB/s", 1e6)
 TIMES = unit("×", 1)
+PERCENT = unit("%", 0.01)
 
 
 class Target:
