@@ -19,6 +19,8 @@ class Agent:
     ends_with = "SIGTERM"  # the first signal that it sends a server
     sees_new_tools = True
     sees_new_arguments = True
+    waits_for_servers = True  # before its first turn, however slow they are
+    has_newest_handshake = True  # which mcpvisor assumes of one that left after its probe
 
     def __init__(self, project, model):
         self.project, self.model = project, model
@@ -28,6 +30,9 @@ class Agent:
 
     def write_json(self, path, value):
         return self.project.write(path, json.dumps(value, indent=2))
+
+    def make_server_optional(self):
+        """As it is in most users' configs."""
 
     def adopt(self, *flags):
         done = self.project.cli("adopt", "--yes", *flags, self.config)
@@ -47,6 +52,7 @@ class ClaudeCode(Agent):
     probes = True
     ends_with = "SIGINT"
     sees_new_arguments = False
+    waits_for_servers = False
 
     def configure(self, entry):
         return self.write_json(".mcp.json", {"mcpServers": {SERVER: entry}})
@@ -68,6 +74,8 @@ class Codex(Agent):
     probes = True
     sees_new_tools = False
     sees_new_arguments = False
+    waits_for_servers = False
+    has_newest_handshake = False
 
     def configure(self, entry):
         env = ", ".join(f"{name} = {json.dumps(value)}" for name, value in entry["env"].items())
@@ -89,6 +97,9 @@ required = true  # or the first turn doesn't wait for it
 default_tools_approval_mode = "approve"
 """
         return self.project.write(self.project.home / ".codex/config.toml", text)
+
+    def make_server_optional(self):
+        self.config.write_text(self.config.read_text().replace("required = true", ""))
 
     def command(self, prompt):
         return ["codex", "exec", "--skip-git-repo-check", prompt], {"STAND_IN_KEY": KEY}
