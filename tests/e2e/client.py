@@ -46,6 +46,7 @@ class Client:
         self.lines = []  # as they came, without the line end
         self.messages = []  # the same, parsed
         self.unsent = bytearray()
+        self.roots = None  # URIs; if it has any list of them, it answers `roots/list` by itself
         self.is_reading = True
         self.has_ended = False
         self._partial = bytearray()
@@ -84,6 +85,10 @@ class Client:
                 assert part.get("jsonrpc") == "2.0", f"not JSON-RPC: {line[:200]}"
                 if "method" not in part:
                     self._answers.setdefault(part.get("id"), []).append(part)
+                elif part["method"] == "roots/list" and self.roots is not None:
+                    result = {"roots": [{"uri": uri} for uri in self.roots]}
+                    reply = {"jsonrpc": "2.0", "id": part["id"], "result": result}
+                    self.unsent += json.dumps(reply).encode() + b"\n"
 
     def until(self, condition, what="a condition"):
         return until(condition, what, self.pump)
@@ -162,6 +167,15 @@ class Client:
 
     def tools(self):
         return [tool["name"] for tool in self.request("tools/list")["result"]["tools"]]
+
+    def all_tools(self):
+        names, params = [], {}
+        while True:
+            page = self.request("tools/list", params)["result"]
+            names += [tool["name"] for tool in page["tools"]]
+            if "nextCursor" not in page:
+                return names
+            params = {"cursor": page["nextCursor"]}
 
     def received(self, method):
         """The peer's notifications or requests of this method, so far."""

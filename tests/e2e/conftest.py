@@ -10,11 +10,12 @@ import signal
 
 import pytest
 
-pytest.register_assert_rewrite("client", "daemon", "installed", "project")
+pytest.register_assert_rewrite("client", "daemon", "installed", "project", "sleeping")
 
 from client import LEGACY, MODERN  # noqa: E402
 from daemon import Daemon  # noqa: E402
 from project import MCPVISOR, Project  # noqa: E402
+from sleeping import Desk  # noqa: E402
 
 
 def pytest_configure(config):
@@ -48,3 +49,8 @@ def daemon(project):
     helper = Daemon(project)
     yield helper
     helper.close()
+
+
+@pytest.fixture
+def desk(project, daemon):
+    return Desk(project, daemon)

@@ -10,20 +10,9 @@ import pytest
 from client import LEGACY, MODERN
 from processes import Process
 from project import MCPVISOR
+from sleeping import TOOLS_CHANGED
 from waiting import until
 from web import Endpoint, call, request
-
-TOOLS_CHANGED = "notifications/tools/list_changed"
-
-
-def all_tools(client):
-    names, params = [], {}
-    while True:
-        page = client.request("tools/list", params)["result"]
-        names += [tool["name"] for tool in page["tools"]]
-        if "nextCursor" not in page:
-            return names
-        params = {"cursor": page["nextCursor"]}
 
 
 def profiles(project):
@@ -34,7 +23,7 @@ def visit(project, *flags, **options):
     """Lists the tools and leaves, as most sessions do. Returns how many starts that took."""
     before = len(project.starts())
     client = project.run("--lazy", *flags, **options)
-    client.listed = all_tools(client)
+    client.listed = client.all_tools()
     client.request("resources/templates/list")  # the last of what mcpvisor asks for
     assert client.finish() == 0
     return len(project.starts()) - before
@@ -49,7 +38,7 @@ def test_a_sleeper_gives_the_answers_of_a_running_server(project, daemon, era, v
     def opening():
         client = project.run("--lazy", "--linger", "0s", era=era, verb=verb)
         lists = "tools/list", "prompts/list", "resources/list", "resources/templates/list"
-        return client, [client.greeting, all_tools(client), *map(client.request, lists)]
+        return client, [client.greeting, client.all_tools(), *map(client.request, lists)]
 
     project.server(page_size=5)
     first, awake = opening()
@@ -61,7 +50,7 @@ def test_a_sleeper_gives_the_answers_of_a_running_server(project, daemon, era, v
     assert " asleep " in project.cli("status").stdout
     for state in "ready", "stopped":
         assert project.cli("wait", "weather", "--state", state).returncode == 0
-    assert second.version() == "1" and all_tools(second) == awake[1]
+    assert second.version() == "1" and second.all_tools() == awake[1]
     assert not second.received(TOOLS_CHANGED) and not row(project)["asleep"]
 
 
@@ -85,12 +74,12 @@ def test_a_list_that_turns_out_different_is_announced_and_stored(project, era, p
     client = project.run("--lazy", era=era)
     if era == MODERN:
         client.begin("subscriptions/listen", {"notifications": {"toolsListChanged": True}})
-    assert "upgraded" not in all_tools(client)
+    assert "upgraded" not in client.all_tools()
     client.pid()
     client.expect(TOOLS_CHANGED)
-    assert "upgraded" in all_tools(client)
+    assert "upgraded" in client.all_tools()
     client.finish()
-    assert "upgraded" in all_tools(project.run("--lazy", era=era))
+    assert "upgraded" in project.run("--lazy", era=era).all_tools()
     assert len(project.starts()) == 2
 
 
@@ -100,7 +89,7 @@ def test_a_list_that_was_lost_before_it_could_be_compared_is_announced(project):
     visit(project)
     os.remove(project.gate())
     client = project.run("--lazy")
-    all_tools(client)
+    client.all_tools()
     assert project.cli("start", row(project)["name"]).returncode == 0
     client.until(lambda: project.messages("tools/list", pid=project.starts()[1]["pid"]))
     Process.of(project.starts()[1]["pid"]).send(signal.SIGKILL)
@@ -200,10 +189,10 @@ def test_a_failed_start_is_not_hidden_twice(project):
 def test_after_an_idle_stop_lists_and_pings_wake_nothing(project, era, flags):
     project.server(page_size=5)
     client = project.run("--idle-stop", "200ms", *flags, era=era)
-    names = all_tools(client)
+    names = client.all_tools()
     until(lambda: row(project)["asleep"])
     before = len(project.starts())
-    assert all_tools(client) == names and "result" in client.request("resources/list")
+    assert client.all_tools() == names and "result" in client.request("resources/list")
     assert era == MODERN or "result" in client.request("ping")
     assert len(project.starts()) == before
     assert client.version() == "1"
