@@ -48,8 +48,8 @@ stay off.
 	Repeatable. A name selects every entry that has it.
 
 *--lazy*, *--no-lazy*
-	Add *--lazy* to each prefix, or remove it. From its second launch on, a lazy
-	server has no process until it is called. See *SLEEP* in *mcpvisor*(7).
+	Add *--lazy* to each prefix, or remove it. A lazy server has no process
+	while nobody uses it. See *SLEEP* in *mcpvisor*(7).
 
 *--idle-stop* _time_|*off*
 	Add *--idle-stop* to each prefix, or remove it. A later *adopt* leaves this

@@ -42,6 +42,8 @@ The two agents that probe were run against servers of both eras.
   The session goes on after both.
 - After *adopt --share*, two sessions use one process, which is started once.
 - After *adopt --lazy*, a second session starts nothing until it calls a tool.
+  That holds even if the first ended before the server had answered.
+- A session in a new worktree with new variables is answered from the store.
 - After *adopt --dev*, a session can start with a broken server and read its
   error. Once the server is fixed, the same session can call a new tool, and a
   tool whose arguments have changed.
@@ -66,6 +68,13 @@ The two agents that probe were run against servers of both eras.
 	each session. A shared server doesn't get those variables; see *ENVIRONMENT*
 	in *mcpvisor*(5). If a newer agent adds such a variable, *doctor* names it,
 	and you can give it to *--drop-env*.
+
+*Short sessions*
+	*claude -p* launches three servers at a time, and *codex exec* all at once,
+	but neither waits more than about 2 s for them. A lazy server that was
+	launched is listed all the same, and one that wasn't is listed by a later
+	session. Codex needs one more such session, as it speaks an older protocol
+	version and names it only once the server is up.
 
 *Codex's sandbox*
 	The sandbox denies Unix sockets to shell commands, so *mcpvisor status*

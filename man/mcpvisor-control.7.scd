@@ -132,6 +132,10 @@ are explained under *ERRORS*.
 	answer when the new process is ready. The result and errors are those of
 	*server/start*.
 
+*server/sleep* {name, id, wait, timeout}
+	Stop the target until its next call, and answer when its whole tree is gone.
+	The result and errors are those of *server/start*.
+
 *server/wait* {name, id, state, timeout}
 	Answer when the target is "ready" with its latest files, which is the
 	default, or when it is "stopped".
@@ -307,6 +311,10 @@ process.
 *asleep*
 	Whether the server is "stopped" only until its next call.
 
+*checkPending*, *checkFailure*
+	Whether a sleeper is waiting for its turn to check its profile, and how its
+	last check failed, or null.
+
 *unresponsive*
 	Whether the server is "ready", but has stayed silent after a probe.
 
@@ -314,7 +322,8 @@ process.
 	Whether the server is under a debugger, so that no timeout ends it.
 
 *pid*, *generation*, *restarts*, *uptimeMs*
-	*generation* counts the launches.
+	*generation* counts the launches. *restarts* leaves out the first, and those
+	after a sleep.
 
 *memoryBytes*, *pssBytes*
 	The resident size and the proportional size, each summed over the whole
@@ -341,8 +350,8 @@ process.
 
 *problem*, *notAsleep*, *notShared*, *watching*
 	Texts for a person to read. They say what is wrong with the entry or its
-	build, why a lazy server was started without a call, why this process isn't
-	shared with another, and what is watched.
+	build, why a lazy server is awake, why this process isn't shared with
+	another, and what is watched.
 
 *differingEnv*
 	The variables that prevent sharing the process of an earlier row.
@@ -357,10 +366,11 @@ apply, it also has *state*, *id*, *workspace*, *pid*, *generation* and
 *state*
 	A process has changed its state. The reason is *requested*, *demanded* (by a
 	request), *file_changed*, *config_changed*, *config* (a bad entry),
-	*unhealthy*, *hung*, *bloated*, *idle*, *unused*, *shutdown*, *takeover*,
-	*exited* (with status 0, while idle), *crashed*, *spawn_failed*,
-	*start_timeout*, *handshake_failed* or *unkillable*. It may also be the
-	reason for which the session of a *run* closed.
+	*unhealthy*, *hung*, *bloated*, *idle*, *put_to_sleep*, *check* (of a
+	profile), *unused*, *shutdown*, *takeover*, *exited* (with status 0, while
+	idle), *crashed*, *spawn_failed*, *start_timeout*, *handshake_failed* or
+	*unkillable*. It may also be the reason for which the session of a *run*
+	closed.
 
 *session_opened*, *session_closed*
 	The reason for closing is *end_of_input*, *disconnected*, *signal*,

@@ -98,16 +98,8 @@ That is what _watching_ means in the output.
 
 *Step 3.* Start a client. At this first launch every server still starts,
 because mcpvisor has to learn its lists. The stored lists are called the
-server's _profile_.
-
-```
-$ mcpvisor status
-NAME     STATE  PID    ...  NOTES
-weather  ready  29912  ...  not asleep: it has no profile yet
-```
-
-*Step 4.* Restart the client. It worked if the client shows the same tools as
-before, and the state is now _asleep_.
+server's _profile_. It worked if the client shows the same tools as before, and
+the state is _asleep_ ten seconds later.
 
 ```
 $ mcpvisor status
@@ -119,27 +111,24 @@ PSS is the memory of a server and of its child processes. It leaves out
 mcpvisor's own, which is at most about 3 MB for each entry.
 
 The first call of a tool wakes its server, and takes longer by the time that the
-server needs to start.
+server needs to start. In a new folder or terminal, a server may start for a
+moment by itself, until mcpvisor has learnt that those make no difference. While
+a server is awake, the NOTES column says why.
 
-## If a server is not asleep
-
-The NOTES column of *mcpvisor status* says why. A profile belongs to one folder,
-one set of environment variables and one client, so the first launch in a new
-project starts the servers again. If the note names a variable that the server
-doesn't need, add *--drop-env* _NAME_ to its entry; see "Set other options".
-
-If *status* doesn't show the server at all, run *mcpvisor adopt* to see whether
+If *status* doesn't show a server at all, run *mcpvisor adopt* to see whether
 its entry is supervised, or why it was left alone. If it is supervised, the
 server may have failed at launch; see *FIND OUT WHY A SERVER FAILS*.
 
 ## Put a server back to sleep after use
 
-A server that has been called stays up until its client exits. To stop servers
-that have been quiet for half an hour, use the command below, and restart your
-clients. The next call wakes the server again, but whatever it kept in memory is
-lost.
+A server whose calls have only read goes back to sleep after ten minutes. Any
+other may hold something, such as an open page, so it stays up until its client
+exits. The first command below stops one now. The second stops every server that
+has been quiet for half an hour, once you restart your clients. The next call
+wakes the server again, but whatever it kept in memory is lost.
 
 ```
+$ mcpvisor sleep weather
 $ mcpvisor adopt --all --idle-stop 30m
 ```
 

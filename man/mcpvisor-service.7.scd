@@ -220,8 +220,8 @@ servers, stop them and shut the daemon down. The pids that it sees are those of
 the daemon's namespace.
 
 It may not have anything launched, because the daemon would then be a way out of
-the caller's sandbox. *start*, *restart* and *reload* are refused, and *connect*
-runs its server itself.
+the caller's sandbox. *start*, *restart*, *sleep* (which lifts a stop) and
+*reload* are refused, and *connect* runs its server itself.
 
 # SEE ALSO
 

@@ -12,7 +12,7 @@ mcpvisor - supervise MCP stdio servers
 *mcpvisor serve* [*-c* _file_]...
 
 *mcpvisor status* [_name_] [*--watch*]++
-*mcpvisor start*|*stop*|*restart*|*wait*|*logs* _name_++
+*mcpvisor start*|*stop*|*sleep*|*restart*|*wait*|*logs* _name_++
 *mcpvisor events*|*trace* [_name_]++
 *mcpvisor reload*|*shutdown*|*metrics*++
 *mcpvisor rpc* [*--all*]
@@ -30,7 +30,7 @@ mcpvisor - supervise MCP stdio servers
 mcpvisor runs an MCP stdio server on behalf of a client, such as an editor or a
 coding agent. It reloads the server when its code changes, restarts it after a
 crash, keeps the client connected through both, and leaves no process behind.
-With *--lazy*, the server has no process until it is called.
+With *--lazy*, the server has no process while nobody uses it.
 
 To use it, put *mcpvisor run --* in front of the server's command in the
 client's config, or let *mcpvisor adopt* do that for you:
@@ -108,6 +108,11 @@ selects one process.
 	Stop a server, and wait until its whole tree is gone. Its clients stay
 	connected. They and any new clients get errors until the next *start* or
 	*restart*.
+
+*sleep* _name_
+	Stop a server until its next call, and wait until its whole tree is gone. The
+	server need not be lazy. What it kept in memory is lost, and the model is
+	told so. For a stopped server, this lets the next call start it.
 
 *restart* _name_
 	Replace a server's process while its clients stay connected. A build that
@@ -310,7 +315,15 @@ See *SLEEP* in *mcpvisor*(7).
 
 *--lazy*
 	Answer the client's handshake and lists from a stored profile, and start the
-	server only at its first call.
+	server only when it is called.
+
+*--sleep-after* _time_|*off*
+	Put a lazy server back to sleep when it has had no call for this long
+	(default 10m), unless it may hold something that would be lost.
+
+*--recheck* _time_
+	Believe a profile for this long (default 24h). An older one still answers,
+	but the server is then started for a moment to check it.
 
 *--idle-stop* _time_
 	Stop a server that has been quiet for this long (default off). Its clients
@@ -328,8 +341,8 @@ See *SHARING* in *mcpvisor*(7).
 
 *--drop-env* _name_
 	Hide this environment variable from the server and its build, so that a
-	difference in it doesn't prevent sharing or sleep. Repeatable. _PREFIX_\*
-	names every variable with that prefix.
+	difference in it doesn't prevent sharing. Repeatable. _PREFIX_\* names every
+	variable with that prefix.
 
 *--pass-env* _name_
 	Give a shared server this variable, which it would otherwise not inherit;
@@ -503,10 +516,11 @@ Compile and reload a server whenever its sources change:
 mcpvisor run --watch src --build 'npx tsc' -- node dist/index.js
 ```
 
-Share a server between windows, and stop it after ten quiet minutes:
+Share a server between windows, and stop it after a quiet hour, whatever it
+holds:
 
 ```
-mcpvisor connect --lazy --idle-stop 10m -- python3 weather.py
+mcpvisor connect --lazy --idle-stop 1h -- python3 weather.py
 ```
 
 Replace a server that hangs or leaks memory:
@@ -571,8 +585,9 @@ _~/.local/state/mcpvisor/backups/_
 _~/.local/state/mcpvisor/token_
 	The bearer token for HTTP; see *mcpvisor-http*(7).
 
-_~/.cache/mcpvisor/profiles/_
-	The profiles of lazy servers. You may delete them at any time.
+_~/.cache/mcpvisor/_
+	The profiles of lazy servers, and the locks for checking them. You may delete
+	these at any time.
 
 _~/.local/share/mcpvisor/bin/mcpvisor_
 	The copy of the binary that *install* makes.

@@ -166,6 +166,12 @@ Each key has the meaning and the default of its option; see *SERVER OPTIONS* in
 |  *lazy*
 :  *--lazy*
 :  switch
+|  *sleepAfter*
+:  *--sleep-after*
+:  time, or _off_
+|  *recheck*
+:  *--recheck*
+:  time
 |  *idleStop*
 :  *--idle-stop*
 :  time, or _off_

@@ -105,7 +105,8 @@ ends as soon as nothing is left alive:
 . It sends SIGTERM and SIGCONT, and waits 3 s (*--stop-timeout*).
 . It sends SIGKILL.
 
-A call that is cut short gets an error that says so.
+A call that is cut short gets an error that says so. A lazy server that is still
+being listed when its client leaves gets a few seconds more; see *SLEEP*.
 
 The keeper adopts every process that the server starts, however that process
 detaches itself. This table shows who ends the tree when something is killed:
@@ -501,9 +502,9 @@ each session that had called the process. The note is one more text item, after
 the server's own. It says that the server was restarted, why, and that its
 memory is gone.
 
-The note follows a crash, the server's own exit, an idle stop, a restart for a
-limit or for other roots, and the death or replacement of the daemon under
-*connect*. There is no note:
+The note follows a crash, the server's own exit, an idle stop, *sleep*, a
+restart for a limit or for other roots, and the death or replacement of the
+daemon under *connect*. There is no note:
 
 - after an edit, *restart*, *stop* or *shutdown*;
 - for a session whose own call failed with that process;
@@ -852,7 +853,7 @@ Every queue, table, log and session has a bound or an expiry.
 :  256 pages, 2 MiB
 :  that list is not stored
 |  All profiles
-:  1,024 files, 64 MiB, 7 days
+:  1,024 files, 32 of one command, 64 MiB, 30 days
 :  the oldest goes
 
 A client that has a process to itself can therefore slow the server down by not
@@ -937,53 +938,123 @@ if the value is named or shaped like a secret.
 
 # SLEEP
 
-With *--lazy*, a server that has a profile has no process until it is called,
-and its supervisor never wakes. The client sees the answers of a running server.
-Only the first call takes longer, by the time that the server needs to start.
+With *--lazy*, a server has no process while nobody uses it, except for the
+seconds that it takes to list it. The client sees the answers of a running
+server. Only a call that wakes the server takes longer, by the time that the
+server needs to start.
 
 A profile holds the server's answer to the handshake, and every page of its
 lists of tools, prompts, resources and templates, as a fresh process gave them
 before its first call. mcpvisor gives those answers itself. It also answers
-*ping*, *logging/setLevel* and a listen for list changes.
-
-Any other request wakes the server, as do *start*, *tools*, *call* and an edit
-of its files. mcpvisor then compares the real lists with the profile, and
-announces and stores any difference.
+*ping*, *logging/setLevel* and a listen for list changes. Any other request
+wakes the server, as do *start*, *tools*, *call* and an edit of its files. Each
+start is compared with the profile, and any difference is announced and stored.
 
 *--lazy* doesn't suit a server that must be up before any call, such as one that
 a browser extension connects to, or one whose list of resources is live data. It
 is ignored, with a warning, for a server that declares *claude/channel*.
 
-## When a profile is used
+There are four rules. *status* says which of them keeps a server awake.
 
-A server without a matching profile starts at once, and a profile is stored for
-next time. *status* and the log say why none matched, down to the variable that
-differed. To match, all of these must be the same:
+## 1. A server that holds nothing doesn't stay
 
-- the command and the folder;
-- the environment, after resolving the links in *PATH*, and apart from the
-  variables that differ from window to window (see *ENVIRONMENT* in
-  *mcpvisor*(5)) and those named with *--drop-env*;
-- the era and protocol version, and the client's name and capabilities;
-- the content of the watched files or, if none are watched, the program and its
-  script.
+A server that was started only to be listed stops 10 s after its lists last
+changed. One that was called, or started with *start* or *restart*, stops when
+it has had no call for 10 minutes (*--sleep-after*).
 
-A list that failed is never stored, and is requested again. The answer that the
-server has no such method (-32601) is stored.
+It stays if it may hold something. That is so while it has a subscription, a
+task, or a process that it lacked at its first call. It is also so once it has
+taken a call to a tool that lacks *readOnlyHint*, or that says *openWorldHint:
+false*, because a tool that only reads may still keep a history. A server also
+stays under a debugger, and while it waits for the user's answer to a question.
 
-A server has no profile, and so starts at every launch, in these cases:
+*mcpvisor sleep* and *--idle-stop* stop a server whatever it holds.
 
-- Its list of tools fails, or it declares tools and has none, as some servers do
-  that offer only resources. No call might ever wake such a server, so
-  *--idle-stop* doesn't stop it either until it has been called.
-- The profile would hold a secret that mcpvisor knows of.
-- The store can't be written.
+## 2. A profile is believed only as far as it has held
+
+- A list that failed is never stored, and is requested again. The answer that
+  the server has no such method (-32601) is stored.
+- A server has no profile if its list of tools fails, or if it declares tools
+  and has none. No call could wake it, so it stays up. *--idle-stop* doesn't
+  stop it either until it has been called.
+- If the lists change after a call, as after a login, the next launch starts the
+  server to learn whether that lasts. Since not every server announces that,
+  mcpvisor lists the tools again after the first call of each.
+- The launch after a failed start also starts the server.
+- If a start contradicts the profile of the very same launch, all the profiles
+  with those lists are deleted. If that happens twice running, the server starts
+  at each launch and stays, until two starts agree. mcpvisor warns of that once.
+  The order of a list's items doesn't count.
+- A call that wakes a server waits up to 5 s for the server to list that tool.
+  In that time, a list that only lacks tools isn't taken for a change.
+
+A profile is never given to a launch that differs in any of these:
+
+- The command. A path within the server's folder counts as relative.
+- The era and protocol version, and the client's name and capabilities.
+- The code. That is the content of the watched files, the program, the scripts
+  that the command names, and the installed packages that its processes were
+  seen to run. A package is known by its entry file and its _package.json_, or
+  by its Python module and the versions in that environment.
+- A secret. That is a variable that is named like one (but for a socket such as
+  *SSH_AUTH_SOCK*), or that holds a password or a token. A file that such a
+  variable names counts with it. So does a file that an argument names, if the
+  file or its flag is named like a secret or _env_, and so do the passwords and
+  tokens in any other such file of under 16 KiB.
+
+## 3. What has changed without effect makes no miss
+
+A launch's other inputs are its folder, its other variables, the regular files
+that its arguments name, a _.env_ in its folder, and its client's roots if the
+server asks for them before any call. A sleeper asks for those roots itself, and
+again when they change. The variables that are known to differ from window to
+window don't count at all (see *ENVIRONMENT* in *mcpvisor*(5)), and links in
+*PATH* are resolved.
+
+An input that differs for the first time starts the server. Once two launches
+that differed in it have given the same answers, a launch that differs only in
+such inputs is answered at once. That answer is a guess. No guess is made if the
+nearest earlier launches disagree among themselves.
+
+## 4. A guess, or an old answer, is checked behind it
+
+If an answer was a guess, or its profile is more than 24 hours old
+(*--recheck*), mcpvisor starts the server, lists it, and announces what differs.
+The check ends as soon as the lists equal the profile's, and otherwise as in
+rule 1. After a wrong guess, the inputs that differed matter again. There is no
+check for variables that have differed without effect three times.
+
+Nobody waits for a check: the profile goes on answering, and a call takes over
+the check's process. A check that fails, or outlasts *--start-timeout*, leaves
+the profile as it is. *status* then says why, and that supervisor makes no other
+check of the server for an hour.
+
+A user has one check at a time, and windows with equal launches share its
+result. The next check doesn't wait for one that has taken 15 s, or whose window
+has been killed, or suspended for 4 s. A sleeper with nothing to check never
+wakes its supervisor.
+
+## A client that leaves early
+
+A short session, such as *claude -p*, may end before a server has been listed.
+If the server was started less than 10 s ago and hasn't been called, mcpvisor
+then finishes the client's handshake itself, and gives the server's folder as
+its root. A check is seen through in the same way, if the one before it was cut
+short too.
+
+If the client closed its pipes or died, the same process gets up to 5 s more. If
+the client signalled *run*, the server is stopped at once, since SIGKILL may
+follow. A detached *run* then starts it once more, for at most 10 s. That isn't
+done with *--build*, or if the server has printed a link, which may be for a
+login. If it gives no profile, it isn't done again for an hour. Meanwhile,
+another launch of the command waits for that profile.
 
 ## Stopping an idle server
 
 *--idle-stop* puts a quiet server to sleep, with or without *--lazy*. Lists and
-pings don't wake it. There is one exception: without *--lazy*, *resources/list*
-wakes a server whose list of resources wasn't empty.
+pings don't wake it. There are two exceptions: a list wakes a server whose lists
+a call has changed and, without *--lazy*, *resources/list* wakes a server whose
+list of resources wasn't empty.
 
 An idle stop waits for work that outlasts its call:
 
@@ -996,13 +1067,18 @@ An idle stop waits for work that outlasts its call:
 
 ## Limits
 
-- A sleeping server's lists, including its resources, are as old as its profile.
-  Differences are announced once it runs, but not every client lists again; see
-  *mcpvisor-clients*(7).
-- A new release of a package behind *npx* isn't noticed until the first call, or
-  until the profile expires after 7 days. *ttlMs* doesn't shorten that.
+- A wrong guess stands until its check has run, and a change that mcpvisor can't
+  see stands until a check or a call. A new release in a registry is such a
+  change, and *ttlMs* doesn't shorten the wait. Not every client lists again
+  when it is told of a difference; see *mcpvisor-clients*(7).
+- A session that ends before a server has registered all its tools may leave a
+  profile without the later ones. A call to the server puts that right.
+- A client that left before its *initialize* hasn't said which protocol version
+  it speaks, so the profile is made for 2025-11-25.
 - A server that has broken since its profile was stored looks healthy until its
-  first call. That failure deletes the profile.
+  first call, but for a failed check in *status*.
+- A tool that says *readOnlyHint* and keeps state all the same loses it in
+  sleep. Give such a server *--sleep-after off*.
 - A sleeping server sends nothing by itself, and listens on no port.
 - A request for a list that the server doesn't offer is refused with -32601,
   unless the server was seen to answer it otherwise. *logging/setLevel* is
@@ -1010,51 +1086,63 @@ An idle stop waits for work that outlasts its call:
   level.
 - A client that only ever shares another client's process leaves no profile of
   its own.
+- A profile isn't stored if it would hold a secret that mcpvisor knows of. Such
+  a server starts at each launch, as does any if the store can't be written.
+- Without *--lazy* or *--idle-stop* there is no profile, so a list wakes a
+  server that *mcpvisor sleep* has stopped.
 - An idle stop doesn't see work in the server's own process, in a container, or
   in a process that only waits, as for the network. Use a task to protect such
   work.
-- Each *run* is still a process, of about 0.4 MB.
+- Each *run* is still a process, of about 0.5 MB.
 
 ## The store
 
-Each profile is a file of mode 0600 in _~/.cache/mcpvisor/profiles_, and is
-replaced by renaming. Its name, _COMMAND-ENVIRONMENT-CLIENT.json_, consists of
-three 64-bit digests. A file is ignored if it is damaged, has another format,
-belongs to another user or is writable by others. Format 1 is two lines of JSON:
+Each start is stored as a file of mode 0600 in _~/.cache/mcpvisor/profiles_,
+which is replaced by renaming. Its name, _COMMAND-LAUNCH.json_, consists of two
+64-bit digests, and its age is that of the file. A file is ignored if it is
+damaged, has another format, belongs to another user or is writable by others.
+The locks for checks are in _~/.cache/mcpvisor/turns_.
+
+Format 2 is two lines of JSON. The second is the profile, or null if the start
+left none.
 
 [[ *Line*
 :[ *Field*
 :< *Meaning*
 |  1
-:  *format*
-:  the number 1
+:  *format*, *digest*
+:  the number 2, and the digest of line 2
 |  1
-:  *digest*
-:  the digest of line 2
-|  1
-:  *program*
-:  a digest of an unwatched program's inode, size and time
-|  1
-:  *salt*, *variables*
-:  16 bits of a salted digest of each variable, to name the variable that differs
-|  2
-:  *era*, *protocolVersion*, *client*, *capabilities*
+:  *outcome*, *failure*
+:  _listed_, or why there is no profile
+|  1, 2
+:  *audience*
 :  the client that the answers were for
+|  1
+:  *inputs*, *roots*, *package*
+:  a digest of each input, and of the code that was seen to run
+|  1
+:  *greeting*, *lists*
+:  digests of the answers
+|  1
+:  *proofs*
+:  how often each input has differed without effect
+|  1
+:  *epoch*, *surprises*
+:  the counts of wrong guesses, and of contradictions in a row
 |  2
 :  *content*
 :  the digest of the watched files
 |  2
-:  *greeting*
-:  the result of the handshake
+:  *greeting*, *lists*
+:  the result of the handshake, and each list's pages or its refusal
 |  2
-:  *lists*
-:  each list's pages, or its refusal
-|  2
-:  *asksForRoots*
-:  whether a call should wait for the server to ask for roots
+:  *asksForRoots*, *heedsRoots*
+:  whether it asks for roots, and whether it does so before any call
 
-No variable's value is stored. The digests are not cryptographic, so keep the
-folder private.
+No variable's value is stored. A variable has a digest of 32 bits, a secret has
+one of 16, and all the secrets together have one of 64. The digests are not
+cryptographic, so keep the folder private.
 
 # LAUNCHING
 
