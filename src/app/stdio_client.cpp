@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -108,19 +109,24 @@ private:
         if (fatal_) {
             foreground_.loop().stop();
         } else if (server_.has_understudy()) {
-            server_.on_understudy_done = [this, reason] { end(reason); };
+            // One that is still starting by then would only sit out its eofTimeout.
+            server_.on_understudy_done = [this, reason] {
+                end(reason, std::ranges::any_of(server_.instances(), [](const auto& one) {
+                        return one.machine().is_booting();
+                    }));
+            };
         } else {
             end(reason);
         }
     }
 
-    void end(Reason reason) {
+    void end(Reason reason, bool urgent = false) {
         if (!foreground_.is_shutting_down()) {
             foreground_.shut_down(reason,
                                   reason == Reason::parent_died ? "the client's process has ended"
                                   : reason == Reason::end_of_input ? "the client closed stdin"
                                                                    : "the client closed stdout",
-                                  false);
+                                  urgent);
         }
     }
 

@@ -90,8 +90,9 @@ std::string notes_of(const Fields& row) {
     }
     if (const auto why = row.text("checkFailure")) {
         notes.push_back("last check failed: it " + shorten(*why, 100));
-    } else if (const auto stop = Fields(row.raw("lastStop")).text("text")) {
-        notes.push_back("last stop: " + shorten(*stop, 100));
+    } else if (const Fields stop(row.raw("lastStop"));
+               stop.text("reason").value_or("idle") != "idle") {
+        notes.push_back("last stop: " + shorten(stop.text("text").value_or(""), 100));
     }
     if (const auto wait = row.number("nextTryMs")) {
         notes.push_back("next try in " + format_duration(std::chrono::milliseconds(*wait)));

@@ -144,7 +144,7 @@ constexpr std::array all_keys{
         Key::Arity::list},
     Key{"linger", "--linger", "TIME", "How long it outlives its last session [30s]",
         set<&Settings::linger, parse_duration>},
-    Key{"lazy", "--lazy", "", "List it from a stored profile, and start it at its first call",
+    Key{"lazy", "--lazy", "", "List it from a stored profile, and run it only while it is used",
         set<&Settings::lazy, switch_value>, Key::Arity::none},
     Key{"sleepAfter", "--sleep-after", "TIME",
         "How long a lazy server that holds nothing stays after a call [10m]",

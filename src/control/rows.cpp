@@ -149,7 +149,7 @@ Value describe(supervisor::Supervisor& supervisor, const Row& row, const Service
                                                               (now - status.last_call)))
                                : Value());
     add("lastCallAgoMs", age_of(status.last_call));
-    add("restarts", std::max<std::uint64_t>(generation, 1) - 1);
+    add("restarts", status.restarts);
     add("uptimeMs", age_of(runs ? status.launched_at : never));
     add("memoryBytes", memory(io::Upstream::Measure::resident));
     add("pssBytes", memory(io::Upstream::Measure::proportional));

@@ -288,6 +288,9 @@ void Machine::enter(Phase phase, Duration patience) {
 }
 
 void Machine::launch() {
+    const bool wakes = ending_.reason == Reason::idle || ending_.reason == Reason::put_to_sleep ||
+                       ending_.was_check;
+    restarts_ += generation_ && !wakes ? 1 : 0;
     generation_.advance();
     process_ = {.launched_at = facts_.now, .up_since = facts_.now};
     phase_ = Phase::starting;

@@ -66,7 +66,7 @@ Instant Admission::gives_up_at(const routing::Request& request) const {
 
 /// Nothing if the request needs a process. A profile is good only for the files as they are.
 std::optional<Decision> Admission::judge_asleep(const routing::Request& request) const {
-    if (!parts_.sleeper.may_answer(request) || parts_.guests.is_greeted_by_guest()) {
+    if (!parts_.sleeper.may_answer(request) || parts_.guests.has_guests_handshake()) {
         return std::nullopt;
     }
     const watch::Verdict& files = parts_.host.verdict();

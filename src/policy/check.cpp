@@ -13,6 +13,8 @@ namespace {
 /// The client's other servers are being launched meanwhile.
 constexpr Duration first_delay = 250ms;
 constexpr Duration time_between_tries = 500ms;
+/// At the store, for the result of a check that goes on.
+constexpr Duration time_between_readings = 2s;
 /// A check that has taken longer is waiting for something, and holds up no other.
 constexpr Duration longest_turn = 15s;
 /// Each try may open a login tab.
@@ -39,7 +41,7 @@ std::optional<lifecycle::Input> Check::advance(bool is_wanted, Instant now) {
     const bool is_resting = failed_at_ != never && now < failed_at_ + rest_after_failure;
     if (auto doubt = sleeper_.take_doubt(); !doubt.empty() && !is_resting && !is_pending()) {
         doubt_ = std::move(doubt);
-        doubted_at_ = now;
+        doubted_at_ = looked_at_ = now;
         next_try_ = now + first_delay;
     }
     return is_pending() ? wait_for_turn(now) : std::nullopt;
@@ -74,38 +76,42 @@ std::optional<lifecycle::Input> Check::wait_for_turn(Instant now) {
     }
     next_try_ = now + time_between_tries;
     turn_ = host_.profiles().take_turn();
+    if (!turn_ && now < looked_at_ + time_between_readings) {
+        return std::nullopt;
+    }
+    looked_at_ = now;
+    belief_.refresh();
+    const bool has_profile = sleeper_.look_up(sleeper_.asker(), now) != nullptr;
+    if (!has_profile || is_done_elsewhere(now)) {
+        doubted_at_ = never;
+        turn_.reset();
+        return has_profile ? std::nullopt : std::optional<lifecycle::Input>(lifecycle::Demand{});
+    }
     if (!turn_) {
         return std::nullopt;
     }
-    auto command = begin(now);
     doubted_at_ = never;
-    if (!command) {
-        turn_.reset();
-    }
-    return command;
-}
-
-/// Unless a window with an equal launch has had its turn meanwhile.
-std::optional<lifecycle::Input> Check::begin(Instant now) {
-    const Duration waited = now - doubted_at_;
-    const auto asker = sleeper_.asker();
     began_at_ = now;
     before_ = machine_.generation();
-    belief_.refresh();
-    if (sleeper_.look_up(asker, now) == nullptr) {
-        return lifecycle::Demand{};
-    }
-    const auto& match = belief_.match();
-    if (sleeper_.take_doubt().empty() || (!match.is_guess && match.age < waited)) {
-        return std::nullopt;
-    }
-    if (auto failed = belief_.history(now).failed_check(asker); failed && failed->age < waited) {
-        failure_ = std::move(failed->failure);
-        failed_at_ = now;
-        return std::nullopt;
-    }
+    is_overdue_ = belief_.history(now).was_check_cut_short(sleeper_.asker());
     host_.report(notice(Severity::info, Reason::check, "checking its profile, as " + doubt_));
     return lifecycle::Check{};
+}
+
+/// Whether a window with an equal launch has had its turn meanwhile.
+bool Check::is_done_elsewhere(Instant now) {
+    const Duration waited = now - doubted_at_;
+    const auto& match = belief_.match();
+    if (sleeper_.take_doubt().empty() || (!match.is_guess && match.age < waited)) {
+        return true;
+    }
+    auto failed = belief_.history(now).failed_check(sleeper_.asker());
+    if (!failed || failed->age >= waited) {
+        return false;
+    }
+    failure_ = std::move(failed->failure);
+    failed_at_ = now;
+    return true;
 }
 
 std::optional<lifecycle::Input> Check::follow(bool is_wanted, Instant now) {
@@ -133,6 +139,12 @@ std::optional<lifecycle::Input> Check::follow(bool is_wanted, Instant now) {
         return std::nullopt;
     }
     return lifecycle::Sleep{};
+}
+
+void Check::note_stop() {
+    if (machine_.is_checking() && machine_.generation() > before_) {
+        learner_.note_failed_check(sleeper_.asker(), {});
+    }
 }
 
 void Check::note_failure(std::string failure, Instant now) {

@@ -29,6 +29,11 @@ public:
     /// The process of a check has ended so, before it was listed.
     void note_failure(std::string failure, Instant now);
 
+    /// The server is about to be stopped for good.
+    void note_stop();
+
+    /// Whether the last one was cut short, so that this one should be seen through.
+    bool is_overdue() const { return is_overdue_; }
     bool is_pending() const { return doubted_at_ != never; }
     /// Why there is one, as in "it is 2 d old".
     const std::string& doubt() const { return doubt_; }
@@ -38,7 +43,7 @@ public:
 private:
     std::optional<lifecycle::Input> follow(bool is_wanted, Instant now);
     std::optional<lifecycle::Input> wait_for_turn(Instant now);
-    std::optional<lifecycle::Input> begin(Instant now);
+    bool is_done_elsewhere(Instant now);
     bool can_begin() const;
     void keep_turn(Instant now);
 
@@ -53,10 +58,12 @@ private:
     std::string failure_;
     Instant doubted_at_ = never;  ///< while it waits for its turn
     Instant next_try_ = never;    ///< for the turn, or to renew it
+    Instant looked_at_{};
     Instant began_at_{};
     Instant failed_at_ = never;
     Generation before_{};  ///< the last process ahead of the check's
     std::unique_ptr<ProfileStore::Turn> turn_;
+    bool is_overdue_ = false;
 };
 
 }  // namespace mcpvisor::policy

@@ -144,7 +144,8 @@ void Dispatcher::note_call(const mcp::Message& call, Instant now) {
     parts_.memory.note_call(now);
     last_call_ = now;
     // That reads the tree, so it is done only where something hangs on it.
-    const bool limits_heed_jobs = parts_.settings.idle_stop || parts_.settings.max_memory;
+    const bool limits_heed_jobs =
+        parts_.settings.lazy || parts_.settings.idle_stop || parts_.settings.max_memory;
     if (!parts_.jobs.is_watching() &&
         (limits_heed_jobs || !parts_.router.holdings.would_hold_after(call))) {
         parts_.jobs.note_first_call();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <set>
 
@@ -19,6 +20,9 @@ public:
 
     /// While it is, no client may have the process.
     bool is_greeted_by_guest() const { return state_ == State::greeted_by_guest; }
+
+    /// Whether the handshake that we have is a guest's, and so no sleeper's to share.
+    bool has_guests_handshake() const { return state_ != State::open; }
 
     /// A client that is waiting gets to greet the process first.
     bool must_guest_wait(SessionId guest) const {
@@ -42,7 +46,11 @@ public:
             return;
         }
         state_ = State::open;
-        router_.greeter.forget_handshake();
+        // With `dev`, a client may have been given it meanwhile, for want of a process.
+        const auto was_greeted = [](const auto& entry) { return entry.second.has_handshake; };
+        if (auto clients = router_.clients.each(); std::ranges::none_of(clients, was_greeted)) {
+            router_.greeter.forget_handshake();
+        }
         for (const auto& [session, known] : router_.clients.all()) {
             if (is_guest(session)) {
                 evicted_.insert(session);

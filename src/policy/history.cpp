@@ -197,11 +197,18 @@ std::vector<routing::Audience> History::audiences() const {
 
 std::optional<History::FailedCheck> History::failed_check(const Asker& asker) const {
     const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
-        return entry.seen.outcome == Outcome::check_failed &&
+        return entry.seen.outcome == Outcome::check_failed && !entry.seen.failure.empty() &&
                entry.seen.audience == asker.audience && entry.differences_from(asker).empty();
     });
     return found == entries_.end() ? std::nullopt
                                    : std::optional(FailedCheck{found->age, found->seen.failure});
+}
+
+bool History::was_check_cut_short(const Asker& asker) const {
+    const auto latest = std::ranges::find_if(
+        entries_, [&](const Entry& entry) { return entry.seen.audience == asker.audience; });
+    return latest != entries_.end() && latest->seen.outcome == Outcome::check_failed &&
+           latest->seen.failure.empty();
 }
 
 std::vector<Digest> History::learn(Observation& observation) const {

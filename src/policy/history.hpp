@@ -43,6 +43,8 @@ public:
     std::vector<routing::Audience> audiences() const;
     /// Of this very launch.
     std::optional<FailedCheck> failed_check(const Asker& asker) const;
+    /// Whether the latest start for this client was a check that it didn't stay for.
+    bool was_check_cut_short(const Asker& asker) const;
 
     /// Gives an observation of this launch its lessons. Returns the profiles that it refutes.
     std::vector<Digest> learn(Observation& observation) const;

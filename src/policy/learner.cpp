@@ -55,7 +55,8 @@ void Learner::settle(Instant now) {
     process_.why_irreplaceable = explain(observation.outcome);
     // It may have read an edit since its launch.
     const bool is_of_its_files = profile.content == host_.verdict().content;
-    const bool is_stored = settings_.lazy && is_of_its_files && store(std::move(observation));
+    const bool is_stored = settings_.lazy && (is_of_its_files || recorder_.is_changed_by_call()) &&
+                           store(std::move(observation));
     process_.listed_at = now;
     if (is_listed) {
         belief_.take(profile, roots, is_stored ? std::nullopt : std::optional(process_.inputs));

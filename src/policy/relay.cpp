@@ -104,6 +104,7 @@ InstanceStatus Relay::status() const {
     const bool is_greeting = machine_.is_booting() && router_.server.stage() == Stage::addressed;
     return {.state = machine_.state(),
             .generation = machine_.generation(),
+            .restarts = machine_.restarts(),
             .roots = router_.shared_roots.of_process(),
             .has_process = machine_.has_process(),
             .is_serving = machine_.is_serving(),
@@ -115,7 +116,8 @@ InstanceStatus Relay::status() const {
             .is_put_to_sleep = machine_.is_asleep() && machine_.cause() == Reason::put_to_sleep,
             .is_checking = machine_.is_checking(),
             .awaits_check = policies_->check.is_pending(),
-            .is_unlisted = settings_.lazy && machine_.is_serving() && !machine_.is_checking() &&
+            .is_unlisted = settings_.lazy && machine_.is_serving() &&
+                           (!machine_.is_checking() || policies_->check.is_overdue()) &&
                            !policies_->sleep_after.is_used() && router_.recorder.awaits_lists(),
             .is_unresponsive =
                 machine_.state() == lifecycle::State::ready && policies_->health.is_unresponsive(),
@@ -159,6 +161,8 @@ void Relay::step(const lifecycle::Input& input, Instant now) {
     if (restart ? restart->reason == Reason::requested
                 : std::holds_alternative<lifecycle::Start>(input)) {
         policies_->sleep_after.note_use();
+    } else if (std::holds_alternative<lifecycle::Stop>(input)) {
+        policies_->check.note_stop();
     }
     // With no drainTimeout, a drain is over in the very step that begins it.
     const bool may_time_out =
@@ -219,7 +223,7 @@ void Relay::launch(Instant now) {
     stage_ = Stage::unaddressed;
     policies_->discovery.cancel();
     policies_->learner.note_launch();
-    policies_->sleeper.note_launch(launch.is_reload);
+    policies_->sleeper.note_launch();
     policies_->jobs.note_launch();
     policies_->health.note_launch();
     policies_->memory.note_launch();

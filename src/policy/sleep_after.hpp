@@ -46,7 +46,8 @@ public:
         if (now < std::max(due, next_look_)) {
             return std::max(due, next_look_);
         }
-        if (router_.holdings.any() || router_.server_requests.awaits_user()) {
+        if (router_.holdings.any() || router_.server_requests.awaits_user() ||
+            router_.lists.is_fetching(routing::tool_list)) {
             return never;  // we hear of their end
         }
         if (jobs_.any() || host_.is_debugged()) {

@@ -59,12 +59,13 @@ bool Sleeper::may_answer(const routing::Request& request) const {
             return false;
         }
     }
-    if (has_no_process || !router_.server.takes_messages() || request.method == mcp::Method::ping) {
-        return true;
-    }
     // Nobody waits for a check, but what it has found is the truth.
     const auto* const kind = mcp::list_kind_of(request.method);
-    return kind != nullptr && !router_.recorder.has_listed(*kind);
+    const Profile* const believed = belief_.profile();
+    return has_no_process || !router_.server.takes_messages() || kind == nullptr ||
+           !router_.recorder.has_listed(*kind) ||
+           (believed != nullptr && !router_.lists.is_fetching(*kind) &&
+            believed->list(*kind).digest() == router_.lists.latest(*kind).digest());
 }
 
 bool Sleeper::answer(routing::Request& request, const mcp::Message& message, Instant now) {
@@ -115,7 +116,9 @@ Belief::Asker Sleeper::asker() const {
 const Profile* Sleeper::look_up(const Belief::Asker& asker, Instant now) {
     if (machine_.is_checking()) {
         const Profile* const checked = belief_.profile();
-        return checked != nullptr && checked->audience == asker.audience ? checked : nullptr;
+        const bool fits = checked != nullptr && checked->audience == asker.audience &&
+                          checked->content == host_.verdict().content;
+        return fits ? checked : nullptr;
     }
     const Profile* const profile = belief_.find(asker, now);
     doubt_ = profile ? belief_.match().why : "";
@@ -223,7 +226,8 @@ bool Sleeper::settle(Instant now) {
 
 /// After a miss. A second start would be wasted, and might find its port or database taken.
 bool Sleeper::waits_for_listing(Instant now) {
-    const bool waits = settings_.lazy && !machine_.generation() && host_.profiles().is_being_listed();
+    const bool waits =
+        settings_.lazy && !machine_.generation() && host_.profiles().is_being_listed();
     next_look_ = waits ? now + time_between_looks : never;
     if (waits) {
         belief_.refresh();
@@ -245,16 +249,17 @@ bool Sleeper::have_roots_outdated_profile(Instant now) {
     return true;
 }
 
-void Sleeper::note_launch(bool is_reload) {
+void Sleeper::note_launch() {
     content_ = host_.verdict().content;
     doubt_.clear();
     miss_ = std::exchange(next_miss_, {});
-    if (settings_.lazy && !miss_.empty() && !is_reload) {
+    if (settings_.lazy && !miss_.empty() && machine_.cause() == Reason::demanded) {
         host_.report(notice(Severity::info, Reason::demanded, "starts with no call, as " + miss_));
     }
+    // A person may restart it for an upgrade.
     const Profile* const profile = belief_.profile();
-    if (profile != nullptr && !is_reload && profile->content == content_ &&
-        profile->audience == router_.handshake.audience()) {
+    if (profile != nullptr && machine_.cause() != Reason::requested &&
+        profile->content == content_ && profile->audience == router_.handshake.audience()) {
         router_.warm_up.expect(*profile);
     }
 }

@@ -38,8 +38,7 @@ public:
     /// Returns true if the server should start now.
     bool settle(Instant now);
     Instant deadline() const { return next_look_; }
-    /// `is_reload`: it may offer other things than its profile.
-    void note_launch(bool is_reload);
+    void note_launch();
     /// Returns true if clients were told of the old definition, so that the new one should start.
     bool note_reconfigured();
 

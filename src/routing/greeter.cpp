@@ -66,7 +66,9 @@ void Greeter::replay(Instant now) {
         return;
     }
     router_.roots_wait.begin(now);
-    router_.warm_up.begin(now);
+    // Nothing may be asked of it ahead of its client's `initialized`.
+    const bool is_unconfirmed = router_.handshake.is_legacy() && !router_.handshake.is_settled();
+    is_unconfirmed ? router_.warm_up.end() : router_.warm_up.begin(now);
     router_.logging.replay();
     router_.subscriptions.replay();
     router_.listens.replay();

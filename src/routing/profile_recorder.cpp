@@ -8,7 +8,8 @@ namespace mcpvisor::routing {
 namespace {
 
 /// A server may announce a change each time that it is listed.
-constexpr unsigned most_announcements = 16;
+constexpr unsigned most_suspicions = 32;
+constexpr std::size_t most_tools_called = 256;
 
 /// Whether a sleeper could give this first page, going by it alone.
 bool is_sound(const mcp::ListKind& kind, const mcp::Message& answer) {
@@ -55,9 +56,14 @@ void ProfileRecorder::begin() {
     }
 }
 
-void ProfileRecorder::note_call(CallId id) {
+void ProfileRecorder::note_call(CallId id, const mcp::Message& call) {
     recording_.first_call = was_called() ? recording_.first_call : id;
     recording_.last_call = id;
+    if (is_recording() && call.method == mcp::Method::call_tool &&
+        recording_.tools_called.size() < most_tools_called &&
+        recording_.tools_called.insert(digest_of(call.name)).second) {
+        recording_.first_calls.push_back(id);
+    }
 }
 
 void ProfileRecorder::note_roots_request() {
@@ -66,10 +72,19 @@ void ProfileRecorder::note_roots_request() {
     profile.heeds_roots |= !was_called();
 }
 
-void ProfileRecorder::note_roots(std::optional<Digest> roots) {
-    if (!roots || roots == recording_.roots || (was_called() && recording_.roots)) {
-        return;
+void ProfileRecorder::tick(std::optional<Digest> roots) {
+    if (roots && roots != recording_.roots && !(was_called() && recording_.roots)) {
+        note_roots(*roots);
     }
+    // A login may change the tools without a word, and few clients would ever ask again.
+    const bool has_answered =
+        std::erase_if(recording_.first_calls, [&](CallId id) { return !calls_.contains(id); }) > 0;
+    if (has_answered && is_recording() && server_.takes_messages() && profile().offers(tool_list)) {
+        fetch_again(tool_list);
+    }
+}
+
+void ProfileRecorder::note_roots(Digest roots) {
     recording_.roots = roots;
     if (is_recording() && !was_called() && server_.takes_messages()) {
         // Not every server announces what its roots have changed.
@@ -101,6 +116,15 @@ void ProfileRecorder::fetch(const mcp::ListKind& kind) {
     cache_.fetch(kind, Profile::largest_list);
 }
 
+void ProfileRecorder::fetch_again(const mcp::ListKind& kind) {
+    // A first page that was asked for ahead of any call stands, whatever comes after it.
+    if (was_called() && recording_.awaited[kind.index()] && cache_.awaits_first_page(kind)) {
+        recording_.again.set(kind.index());
+    } else {
+        fetch(kind);
+    }
+}
+
 void ProfileRecorder::record(const mcp::ListKind& kind, List list) {
     recording_.profile.lists[kind.index()] = std::move(list);
     recording_.has_news = true;
@@ -117,8 +141,8 @@ void ProfileRecorder::on_fetched(const ListCache::Fetched& fetched, Instant /*no
     }
     if (fetched.list.pages().empty()) {
         // It stays awaited, so that a whole profile isn't replaced by a part of one.
-        if (follows_call(fetched.first) && recording_.listed[index]) {
-            note_change_by_call();  // as it has said, and we can't show otherwise
+        if (recording_.suspected[index]) {
+            note_change_by_call();
         }
         return;
     }
@@ -127,9 +151,13 @@ void ProfileRecorder::on_fetched(const ListCache::Fetched& fetched, Instant /*no
     if (fetched.list.digest() && fetched.bytes <= Profile::largest_list.bytes) {
         take(fetched);
     }
-    if (recording_.announced[index] && is_recording() && server_.takes_messages()) {
-        recording_.announced.reset(index);
+    if (!recording_.again[index]) {
+        recording_.suspected.reset(index);
+    } else if (is_recording() && server_.takes_messages()) {
+        recording_.again.reset(index);
         fetch(fetched.kind);
+    } else if (recording_.suspected[index]) {
+        note_change_by_call();
     }
 }
 
@@ -163,9 +191,10 @@ void ProfileRecorder::on_listed(const mcp::ListKind& kind, const Call& call,
     if (is_tools) {
         recording_.toolless_list = is_sound(kind, answer) ? CallId{} : call.id;
     }
-    if (!is_recording() || recording_.awaited[kind.index()]) {
+    if (!is_recording()) {
         return;
     }
+    const bool can_ask = server_.takes_messages() && !recording_.awaited[kind.index()];
     if (!profile().offers(kind)) {
         // We don't ask for what it doesn't offer, but clients do.
         if ((recorded.pages().empty() || was_unsound) &&
@@ -173,31 +202,31 @@ void ProfileRecorder::on_listed(const mcp::ListKind& kind, const Call& call,
             record(kind, List(kind, {{std::string(answer.body), answer.is_error}}));
         }
     } else if (was_unsound) {
-        if (is_sound(kind, answer) && !was_called() && server_.takes_messages()) {
+        if (is_sound(kind, answer) && !was_called() && can_ask) {
             fetch(kind);  // it was only late
         }
-    } else if (!answer.is_error && !recorded.pages().empty() && server_.takes_messages() &&
+    } else if (!answer.is_error && !recorded.pages().empty() &&
                json::member(answer.body, kind.member) !=
                    json::member(recorded.pages().front().body, kind.member)) {
-        on_announced(kind);  // it has changed without a word
+        suspect(kind);  // it has changed without a word
     }
 }
 
 void ProfileRecorder::on_announced(const mcp::ListKind& kind) {
-    if (!is_recording() || !server_.takes_messages() ||
-        ++recording_.announcements > most_announcements) {
-        return;
-    }
     for (const auto& one : mcp::list_kinds) {
-        if (one.announcement != kind.announcement || !profile().offers(one)) {
-            continue;
+        if (one.announcement == kind.announcement && is_recording() && profile().offers(one)) {
+            suspect(one);
         }
-        // A first page that was asked for ahead of any call stands, whatever comes after it.
-        if (was_called() && recording_.awaited[one.index()] && cache_.awaits_first_page(one)) {
-            recording_.announced.set(one.index());
-        } else {
-            fetch(one);
-        }
+    }
+}
+
+/// After a call, it counts as changed unless a fetch shows otherwise.
+void ProfileRecorder::suspect(const mcp::ListKind& kind) {
+    if (server_.takes_messages() && ++recording_.suspicions <= most_suspicions) {
+        recording_.suspected[kind.index()] = was_called();
+        fetch_again(kind);
+    } else if (was_called() && !server_.takes_messages()) {
+        note_change_by_call();
     }
 }
 

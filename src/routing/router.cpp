@@ -78,6 +78,12 @@ void Router::answer_asleep(Request&& request, const mcp::Message& message, const
     } else if (call != nullptr) {
         take_answer(*this, calls.close(call->id), mcp::scan(answer.to("0")), now);
     }
+    // The process of a check has had its replay, and a call may yet take it over.
+    if (call != nullptr && server.takes_messages() && message.method == Method::listen) {
+        server.send_call(call->id, message);
+    } else if (server.takes_messages() && message.method == Method::set_level) {
+        logging.replay();
+    }
 }
 
 void Router::forward(Request&& request, const mcp::Message& message, Instant now) {
@@ -89,7 +95,7 @@ void Router::forward(Request&& request, const mcp::Message& message, Instant now
     const Call& call = *opened;
     const Method method = message.method;
     if (mcp::is_call(method)) {
-        recorder.note_call(call.id);
+        recorder.note_call(call.id, message);
         holdings.note_call(message);
         if (clients.role_of(call.request.session).has_model) {
             losses.note_user(clients.reader_of(call.request));
@@ -265,7 +271,7 @@ void Router::tick(Instant now) {
     roots_wait.tick(now);
     shared_roots.tick(now);
     server_requests.tick(now);
-    recorder.note_roots(shared_roots.given());
+    recorder.tick(shared_roots.given());
     warm_up.tick(now);
     cancelled.tick(now);
     tasks.tick(now);

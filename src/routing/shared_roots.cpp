@@ -11,7 +11,7 @@
 namespace mcpvisor::routing {
 namespace {
 
-/// Those of a client that has no such capability, and of a process that was given an error.
+/// Those of a client that has none or no such capability, and of a process that was given an error.
 constexpr Digest no_roots{};
 
 /// The server's questions get numbers, so these can't be mistaken for them.
@@ -21,10 +21,14 @@ std::string question_id(std::uint64_t number) {
     return fmt::format("{}{}\"", question_prefix, number);
 }
 
-/// Their order counts, as some servers work in the first.
+/// Their order counts, as some servers work in the first. Their names are only labels.
 Digest roots_in(const mcp::Message& response) {
-    return response.is_error ? no_roots
-                             : digest_of(json::canonical(json::member(response.body, "roots")));
+    Digest digest = no_roots;
+    for (const auto root : json::elements(json::member(response.body, "roots"))) {
+        const auto uri = json::member(root, "uri");
+        digest = digest_of(json::text_of(uri.empty() ? root : uri), digest);
+    }
+    return digest;
 }
 
 Digest roots_unlike_any_other(SessionId session) {

@@ -176,11 +176,21 @@ void find_in_script(std::string_view script, int depth, Secrets& found) {
 }  // namespace
 
 bool is_credential(std::string_view name, std::string_view value) {
+    // They lead to a program in this desktop session, or repeat the variables beside them.
+    constexpr std::array local{"_SOCK", "_IPC_AUTH_TOKEN", "_INSTANCE_SIGNATURE", "_DIFF"};
+    if (std::ranges::any_of(local, [&](const char* ending) { return name.ends_with(ending); })) {
+        return false;
+    }
     if (shapes::is_secret_name(name)) {
-        return !contains(lowercase(name), "sock");
+        return true;
     }
     Secrets found;
     find_in_url(value, found);
+    for (const auto setting : split(value, ";")) {
+        if (const auto sign = setting.find('='); sign != std::string_view::npos) {
+            find_in_named(trim(setting.substr(0, sign)), setting.substr(sign + 1), found);
+        }
+    }
     const bool may_be_token = !path::is_absolute(value) && !shapes::is_public_name(name);
     return !found.named.empty() ||
            (may_be_token &&

@@ -22,6 +22,8 @@ using InputKind = policy::Input::Kind;
 
 /// A file beyond this goes by its time, which a new checkout doesn't share.
 constexpr std::size_t largest_read = 256 * kib;
+/// A file beyond this is data, and isn't searched for secrets.
+constexpr std::size_t largest_config = 16 * kib;
 constexpr std::size_t most_named_files = 64;
 /// Parents come first, so the rest are the server's own children.
 constexpr std::size_t most_processes = 8;
@@ -54,8 +56,31 @@ void add_secret(std::string name, Digest digest, policy::Inputs& inputs) {
 /// `--env-file`, `.env.local`, `credentials.json`
 bool suggests_secrets(std::string_view word) {
     const auto name = path::name(word);
-    const auto parts = split(name, "-_.");
-    return secrets::shapes::is_secret_name(name) || std::ranges::find(parts, "env") != parts.end();
+    const auto parts = split(name, "-_.=");
+    return secrets::shapes::is_secret_name(name.substr(0, name.find('='))) ||
+           std::ranges::find(parts, "env") != parts.end();
+}
+
+void add_file(const std::string& file, const std::string& name, bool is_secret,
+              policy::Inputs& inputs) {
+    if (is_secret) {
+        add_secret(name, digest_of_file(file), inputs);
+        return;
+    }
+    inputs[{InputKind::file, name}] = digest_of_file(file);
+    const auto text = io::read_file(file, largest_config).value_or("");
+    const auto lines = split(text.size() < largest_config ? std::string_view(text) : "", "\r\n");
+    secrets::Secrets found;
+    found.learn_arguments({lines.begin(), lines.end()});
+    if (!found.named.empty()) {
+        add_secret(name, digest_of(join({found.named.begin(), found.named.end()}, "\n")), inputs);
+    }
+}
+
+/// `--flag=` and its value; or nothing, and the word.
+std::pair<std::string_view, std::string_view> cut_at_sign(std::string_view word) {
+    const auto sign = word.starts_with('-') ? word.find('=') + 1 : 0;
+    return {word.substr(0, sign), word.substr(sign)};
 }
 
 }  // namespace
@@ -68,12 +93,11 @@ LaunchInputs::LaunchInputs(const config::Definition& definition, bool is_watched
 Digest LaunchInputs::command(const config::Definition& definition) {
     Digest digest{};
     for (const auto& word : definition.words()) {
-        const auto sign = word.starts_with('-') ? word.find('=') + 1 : 0;
-        const auto value = std::string_view(word).substr(sign);
+        const auto [flag, value] = cut_at_sign(word);
         // A client may have put its workspace there.
         const bool is_in_folder = path::is_absolute(value) && !path::is_root(definition.cwd) &&
                                   path::is_within(value, definition.cwd);
-        digest = digest_of(word.substr(0, sign), digest);
+        digest = digest_of(flag, digest);
         digest = digest_of(value.substr(is_in_folder ? definition.cwd.size() : 0), digest);
         digest = digest_of(is_in_folder ? "in its folder" : "", digest);
     }
@@ -110,35 +134,44 @@ void LaunchInputs::add_variables(policy::Inputs& inputs) const {
             configured.learn_keys_in(path::is_absolute(value) ? "" : value);
         }
         if (secrets::is_credential(name, value) || !configured.suspected.empty()) {
-            add_secret(printable(name), digest, inputs);
+            add_secret(printable(name),
+                       path::is_absolute(value) ? digest_of_file(value, digest) : digest, inputs);
         } else {
             inputs[{InputKind::variable, printable(name)}] = cut_to(32, digest);
         }
     }
 }
 
-/// Also those in `--config=FILE`, a container's `FILE:/there`, or a shell's script.
 void LaunchInputs::add_files(const Strings& code, policy::Inputs& inputs) const {
     std::size_t count = 0;
-    std::string_view previous;
+    const auto add = [&](std::string_view word, bool is_secret) {
+        const auto file = path::resolve(launch_.cwd, word);
+        const bool is_file = launch_.files.is_file(file);
+        if (is_file && !includes(code, file) && ++count <= most_named_files) {
+            add_file(file, printable(path::relative(file, launch_.cwd)), is_secret, inputs);
+        }
+        return is_file;
+    };
+    std::string_view flag;
+    const auto take = [&](std::string_view word) {
+        const bool is_file = add(word, suggests_secrets(word) || suggests_secrets(flag));
+        flag = word.starts_with('-') ? word : "";
+        return is_file;
+    };
     for (const auto& word : definition_.args) {
-        const bool is_one_file = launch_.files.is_file(path::resolve(launch_.cwd, word));
-        for (const auto part : split(word, is_one_file ? "" : "=:,; \t\n'\"")) {
-            const auto file = path::resolve(launch_.cwd, part);
-            const bool is_secret =
-                suggests_secrets(part) || (previous.starts_with('-') && suggests_secrets(previous));
-            previous = part;
-            if (!launch_.files.is_file(file) || includes(code, file) ||
-                ++count > most_named_files) {
-                continue;
-            }
-            auto name = printable(path::relative(file, launch_.cwd));
-            if (is_secret) {
-                add_secret(std::move(name), digest_of_file(file), inputs);
-            } else {
-                inputs[{InputKind::file, std::move(name)}] = digest_of_file(file);
+        const auto [before, value] = cut_at_sign(word);
+        flag = before.empty() ? flag : before;
+        if (!take(value)) {
+            // A container's `FILE:/there`, or a shell's script.
+            const auto parts = split(value, "=:,; \t\n'\"");
+            for (const auto part : parts | std::views::take(parts.size() > 1 ? parts.size() : 0)) {
+                take(part);
             }
         }
+    }
+    // Many a server reads it unasked. Most don't, so it is no secret of theirs.
+    if (const auto file = path::join(launch_.cwd, ".env"); launch_.files.is_file(file)) {
+        inputs[{InputKind::file, ".env"}] = digest_of_file(file);
     }
 }
 

@@ -24,6 +24,15 @@ std::string hello_after(const mcp::Message& probe) {
     return hello;
 }
 
+/// Most clients that have roots give their folder. The profile is only for those that do.
+std::string likely_roots(std::string_view hello, std::string_view workspace) {
+    Strings roots;
+    if (!json::find(hello, {"params", "capabilities", "roots"}).empty()) {
+        roots.push_back(json::object({{"uri", json::quote(path::to_uri(workspace))}}));
+    }
+    return json::object({{"roots", json::array(roots)}});
+}
+
 }  // namespace
 
 bool Understudy::is_needed(const Instance& instance, Instant now) {
@@ -57,7 +66,9 @@ void Understudy::on_closed(Reason /*reason*/) {
 void Understudy::look() {
     Server& server = *session_.server();
     const auto status = session_.instance()->status();
-    const bool is_over = status.generation ? !status.is_unlisted : has_listed_;
+    const bool is_over = status.generation
+                             ? !status.is_unlisted
+                             : has_listed_ && !status.awaits_check && !status.is_checking;
     if (is_over || status.usage.clients > 1 || server.loop().now() >= deadline_) {
         session_.close(Reason::unused);
         return;
@@ -80,10 +91,7 @@ void Understudy::look() {
 
 void Understudy::take(const mcp::Message& message) {
     if (message.is_request() && message.method == mcp::Method::list_roots) {
-        // Most clients' are that, and the profile is only for those whose are.
-        const auto uri = json::quote(path::to_uri(session_.server()->workspace()));
-        send(mcp::result(message.id,
-                         json::object({{"roots", json::array({json::object({{"uri", uri}})})}})));
+        send(mcp::result(message.id, likely_roots(opening_, session_.server()->workspace())));
     } else if (message.is_request()) {
         send(mcp::own_error(message.id, "the client has left"));
     } else if (message.id == list_id) {

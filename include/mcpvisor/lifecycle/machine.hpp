@@ -113,6 +113,8 @@ public:
 
     State state() const;
     Generation generation() const { return generation_; }
+    /// Its launches, but for the first and those after a sleep.
+    std::uint64_t restarts() const { return restarts_; }
     bool has_process() const { return phase_ != Phase::vacant; }
     bool is_draining() const { return phase_ == Phase::draining; }
     /// Whether the current process is on its way up, as opposed to awaiting its launch.
@@ -208,6 +210,7 @@ private:
     Instant retry_due_ = never;  ///< from when a request may try a failed wake again
     Reason cause_ = Reason::none;
     Generation generation_;
+    std::uint64_t restarts_ = 0;
     Life process_;
     Ending ending_;
     unsigned failures_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -59,6 +60,7 @@ inline constexpr std::string_view stuck_words =
 struct InstanceStatus {
     lifecycle::State state{};
     Generation generation{};
+    std::uint64_t restarts = 0;
     int pid = 0;
     Usage usage{};
     std::optional<Digest> roots{};  ///< see `routing::SharedRoots`

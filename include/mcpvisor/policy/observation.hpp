@@ -61,7 +61,7 @@ struct Observation {
     Package package{};
     routing::Fingerprint answers{};
     Lessons lessons{};
-    std::string failure{};  ///< of a check, in words
+    std::string failure{};  ///< of a check, in words; empty if its client left first
 
     /// A new observation replaces the one that has the same.
     Digest identity() const;

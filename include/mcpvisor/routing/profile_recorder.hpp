@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <vector>
 
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/routing/profile.hpp"
@@ -11,8 +13,9 @@ namespace mcpvisor::routing {
 /// notices if they change after that.
 class ProfileRecorder final : ListCache::Reader, Pinned {
 public:
-    ProfileRecorder(const ServerLink& server, ListCache& cache, const Handshake& handshake)
-        : server_(server), cache_(cache), handshake_(handshake) {
+    ProfileRecorder(const ServerLink& server, const CallTable& calls, ListCache& cache,
+                    const Handshake& handshake)
+        : server_(server), calls_(calls), cache_(cache), handshake_(handshake) {
         cache_.add(*this);
     }
 
@@ -20,10 +23,10 @@ public:
     void launched(std::optional<Digest> content, const Profile* before);
     /// Asks for the lists, if the process can be asked now and hasn't been.
     void begin();
-    void note_call(CallId id);
+    void note_call(CallId id, const mcp::Message& call);
     void note_roots_request();
-    /// Those that the process has been given, if any.
-    void note_roots(std::optional<Digest> roots);
+    /// `roots` are those that the process has been given, if any.
+    void tick(std::optional<Digest> roots);
 
     /// Whether there is more to store than the last time: a whole profile, or a change by a call.
     bool take_news();
@@ -49,10 +52,13 @@ private:
         std::optional<Digest> roots{};
         Lists awaited{};
         Lists listed{};
-        Lists announced{};  ///< while a fetch from before the first call was under way
+        Lists suspected{};  ///< after a call, and not shown to be the same since
+        Lists again{};      ///< to be fetched once more, when the fetch under way has ended
+        std::set<Digest> tools_called{};
+        std::vector<CallId> first_calls{};  ///< of a tool each, in flight
         /// The lists of the profile before, until this process is found to have the same.
         PerList<std::optional<Digest>> unmatched{};
-        unsigned announcements = 0;
+        unsigned suspicions = 0;
         CallId first_call{};
         CallId last_call{};
         CallId toolless_list{};
@@ -67,12 +73,16 @@ private:
     bool was_called() const { return static_cast<bool>(recording_.first_call); }
     bool follows_call(CallId id) const { return was_called() && recording_.first_call < id; }
     bool is_whole() const;
+    void note_roots(Digest roots);
     void fetch(const mcp::ListKind& kind);
+    void fetch_again(const mcp::ListKind& kind);
+    void suspect(const mcp::ListKind& kind);
     void take(const ListCache::Fetched& fetched);
     void record(const mcp::ListKind& kind, List list);
     void note_change_by_call();
 
     const ServerLink& server_;
+    const CallTable& calls_;
     ListCache& cache_;
     const Handshake& handshake_;
     Recording recording_;

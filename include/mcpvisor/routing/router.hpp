@@ -98,7 +98,7 @@ public:
     Listens listens{clients, server, calls, handshake};
     ListCache lists{server};
     WarmUp warm_up{server, lists, roots_wait};
-    ProfileRecorder recorder{server, lists, handshake};
+    ProfileRecorder recorder{server, calls, lists, handshake};
     ListChanges list_changes{clients, lists, listens, handshake};
     Holdings holdings{calls, tasks, subscriptions};
     LossNotes losses;

@@ -5,5 +5,6 @@ sources += files(
     'inference_test.cpp',
     'launchers_test.cpp',
     'lexer_test.cpp',
+    'package_test.cpp',
     'secrets_test.cpp',
 )

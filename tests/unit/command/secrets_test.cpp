@@ -152,3 +152,25 @@ TEST_CASE("codes and tokens in a URL are masked even if they were never learnt")
         CHECK(redactor.redact(text) == text);
     }
 }
+
+TEST_CASE("a variable is a credential by its name or value, but a session's id is none") {
+    for (const auto& one :
+         Environment{{"API_KEY", "1"},
+                     {"CONN", "Server=db;User Id=app;Password=marzipan;"},
+                     {"TOKEN_FILE", "/home/u/work.token"},
+                     {"DATABASE_URL", "postgres://app:marzipan@db/shop"},
+                     {"GH", "ghp_abcdefghijklmnopqrstuvwxyzABCD"},
+                     {"HEADERS", R"({"X": "Bearer aB3dE5fG7hI9jK1lM3nO5pQ7"})"}}) {
+        CHECK_MESSAGE(secrets::is_credential(one.first, one.second), one.first);
+    }
+    for (const auto& one :
+         Environment{{"SSH_AUTH_SOCK", "/tmp/ssh-aB3dE5fG7hI9/agent.41"},
+                     {"DIRENV_DIFF", "eJx9kU1vgjAYx79L70Y2aB3dE5fG7hI9"},
+                     {"XAUTHORITY", "/run/user/1000/.mutter-Xwaylandauth.A1B2C3"},
+                     {"SOME_SESSION", "0b9f6d1c-6a52-4c8e-9d3f-2f7b1e5a8c40"},
+                     {"DBUS_SESSION_BUS_ADDRESS",
+                      "unix:abstract=/tmp/dbus-aB3dE5fG7h,guid=0b9f6d1c6a524c8e9d3f"},
+                     {"AI_AGENT", "claude-code_2-1-358_harness"}}) {
+        CHECK_FALSE_MESSAGE(secrets::is_credential(one.first, one.second), one.first);
+    }
+}

@@ -1,8 +1,10 @@
 sources += files(
     'author_test.cpp',
     'call_timeout_test.cpp',
+    'check_test.cpp',
     'guest_test.cpp',
     'health_test.cpp',
+    'history_test.cpp',
     'lifecycle_test.cpp',
     'list_test.cpp',
     'loss_test.cpp',

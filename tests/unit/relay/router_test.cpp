@@ -299,13 +299,17 @@ TEST_CASE_FIXTURE(Listening, "modern: the goodbye of a process that stays is pas
 }
 
 TEST_CASE_FIXTURE(Listening, "modern: we keep a listen ourselves for a server that has none") {
+    std::string code = "-32601";
     SUBCASE("from the first") {}
+    SUBCASE("with any error, if it never promised a change") {
+        code = "-32603";
+    }
     SUBCASE("since a rebuild") {
         acknowledge();
         exit(1);
         greet();
     }
-    server("'id':2,'error':{'code':-32601}");
+    server("'id':2,'error':{'code':" + code + "}");
     wait(1min);
     const auto so_far = heard();
     CHECK(so_far == Has{"acknowledged", "'toolsListChanged':true"});

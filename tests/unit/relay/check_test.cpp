@@ -1,0 +1,301 @@
+// A lazy server's next launch: its check, its waking, and its going back to sleep.
+
+#include "relay_fixture.hpp"
+
+namespace mcpvisor::testing {
+namespace {
+
+const std::string both_tools =
+    "{'tools':[{'name':'read','annotations':{'readOnlyHint':true}},{'name':'write'}]}";
+
+struct Window : UnwatchedBench {
+    Window() {
+        settings.lazy = true;
+        relay.reconfigure(false, now);
+    }
+
+    void open() {
+        client("'id':0,'method':'initialize','params':{'v':1}");
+        if (relay.machine().has_process()) {
+            greet();
+        }
+        client("'method':'notifications/initialized'");
+    }
+    std::string list() {
+        forget();
+        client("'id':'l','method':'tools/list'");
+        return heard();
+    }
+    void call(const std::string& tool) {
+        client("'id':'c','method':'tools/call','params':{'name':'" + tool + "'}");
+    }
+    bool is_up() const { return relay.machine().is_serving(); }
+};
+
+/// An earlier window has left a profile.
+struct Later : Window {
+    Later() {
+        Window first;
+        first.store.cache = store.cache;
+        first.open();
+        first.reply(both_tools);
+    }
+};
+
+/// That profile is two days old, and has answered.
+struct Doubting : Later {
+    Doubting() {
+        now += 48h;
+        open();
+        REQUIRE(list() == Has{"write"});
+        REQUIRE(launches() == 0);
+    }
+};
+
+struct Checking : Doubting {
+    Checking() {
+        wait(1s);
+        REQUIRE(relay.status().is_checking);
+    }
+};
+
+TEST_CASE_FIXTURE(Window, "a server that was only listed sleeps ten quiet seconds later") {
+    open();
+    reply("{'tools':[{'name':'early'}]}");
+    wait(9s);
+    server("'method':'notifications/tools/list_changed'");
+    reply(both_tools);
+    wait(9s);
+    list();
+    reply(both_tools);
+    CHECK(relay.why_awake() == Has{"no profile yet", "sleeps in a few seconds"});
+    wait(1s);
+    REQUIRE_FALSE(is_up());
+    exit();
+    CHECK(list() == Has{"write"});
+    CHECK(launches() == 1);
+    CHECK(deadline == never);
+}
+
+TEST_CASE_FIXTURE(Later, "a server that was called sleeps again only if it holds nothing") {
+    open();
+    call("read");
+    greet();
+    reply(both_tools);
+    wait(3s);
+    reply();
+    reply(both_tools);
+    std::string why;
+    SUBCASE("nothing") {}
+    SUBCASE("a call that may write") {
+        call("write");
+        reply();
+        why = "a tool that may keep state";
+    }
+    SUBCASE("a subscription") {
+        client("'id':'s','method':'resources/subscribe','params':{'uri':'u'}");
+        reply();
+        why = "a subscription";
+    }
+    SUBCASE("a child") {
+        tree.push_back({.pid = 2});
+        why = "a process";
+    }
+    SUBCASE("off") {
+        settings.sleep_after.reset();
+        why = "sleepAfter is off";
+    }
+    wait(10min - 1s);
+    list();
+    reply(both_tools);
+    REQUIRE(is_up());
+    wait(why.empty() ? 1s : 1h);
+    CHECK(is_up() == !why.empty());
+    CHECK(relay.why_awake() == Has{why});
+}
+
+TEST_CASE_FIXTURE(Later, "a waking call waits a few seconds for its tool, and for no other") {
+    open();
+    list();
+    call("write");
+    greet();
+    reply("{'tools':[{'name':'read'}]}");
+    CHECK_FALSE(contains(sent(), "tools/call"));
+    SUBCASE("it comes unannounced") {
+        wait(1s);
+        reply(both_tools);
+        CHECK(sent() == Has{"tools/call"});
+        CHECK(heard().empty());
+    }
+    SUBCASE("another call goes") {
+        call("read");
+        CHECK(sent() == Has{"tools/call", "read"});
+    }
+    SUBCASE("it never comes") {
+        wait(5s);
+        CHECK(sent() == Has{"tools/call"});
+    }
+}
+
+TEST_CASE_FIXTURE(Window,
+                  "a call that changes the tools, even without a word, ends their profile") {
+    open();
+    reply(both_tools);
+    call("write");
+    reply();
+    bool is_kept = false;
+    SUBCASE("they are the same") {
+        reply(both_tools);
+        is_kept = true;
+    }
+    SUBCASE("it ends before it has said") {
+        is_kept = true;
+    }
+    SUBCASE("they differ") {
+        reply("{'tools':[{'name':'new'}]}");
+    }
+    SUBCASE("it announces a change, and ends") {
+        server("'method':'notifications/tools/list_changed'");
+    }
+    command(lifecycle::Stop{});
+    exit();
+    CHECK(store.profiles().size() == (is_kept ? 1 : 0));
+}
+
+TEST_CASE_FIXTURE(Checking, "a check is seen through if the one before it was cut short") {
+    CHECK_FALSE(relay.status().is_unlisted);
+    command(lifecycle::Stop{Reason::signal});
+    exit();
+    Window next;
+    next.store.cache = store.cache;
+    next.now = now;
+    next.open();
+    CHECK(next.list() == Has{"write"});
+    next.wait(1s);
+    CHECK(next.relay.status().is_unlisted);
+}
+
+TEST_CASE_FIXTURE(Later, "a sleeper with nothing to check has no deadline") {
+    open();
+    CHECK(list() == Has{"write"});
+    CHECK(deadline == never);
+}
+
+TEST_CASE_FIXTURE(Checking, "a check ends as soon as it bears the profile out, and says nothing") {
+    greet();
+    server("'method':'notifications/tools/list_changed'");
+    reply(both_tools);
+    CHECK(state() == lifecycle::State::stopping);
+    CHECK(store.cache->turns == 1);
+    exit();
+    CHECK(store.cache->turns == 0);
+    CHECK(heard().empty());
+    CHECK(list() == Has{"write"});
+    CHECK(deadline == never);
+}
+
+TEST_CASE_FIXTURE(Checking, "a check announces what differs, and ends after ten quiet seconds") {
+    greet();
+    reply("{'tools':[{'name':'new'}]}");
+    CHECK(heard() == Has{"tools/list_changed"});
+    wait(9s);
+    CHECK(is_up());
+    wait(1s);
+    exit();
+    CHECK(list() == Has{"new"});
+}
+
+TEST_CASE_FIXTURE(Checking, "a check that fails or hangs costs only a line in status") {
+    SUBCASE("it exits") {}
+    SUBCASE("it never answers") {
+        wait(1min);
+        CHECK(store.cache->turns == 0);
+        CHECK(list() == Has{"write"});
+        wait(1min);
+    }
+    SUBCASE("it never lists") {
+        greet();
+        CHECK(list() == Has{"write"});
+        wait(2min);
+    }
+    SUBCASE("its list fails") {
+        greet();
+        for (int tries = 0; tries < 30 && is_up(); ++tries) {
+            server("'id':" + last_id + ",'error':{'code':-32603}");
+            wait(250ms);
+        }
+    }
+    exit(1);
+    CHECK(heard().empty());
+    CHECK(relay.status().is_asleep);
+    CHECK_FALSE(relay.status().check_failure.empty());
+    CHECK(list() == Has{"write"});
+    CHECK(deadline == never);
+    CHECK(store.profiles().size() == 1);
+}
+
+TEST_CASE_FIXTURE(Checking, "a call takes over a check's process, and its failure is then told") {
+    call("write");
+    CHECK(store.cache->turns == 0);
+    SUBCASE("it starts") {
+        greet();
+        reply(both_tools);
+        CHECK(sent() == Has{"tools/call"});
+        CHECK(is_up());
+    }
+    SUBCASE("it fails") {
+        exit(1);
+        CHECK(heard() == Has{"'id':'c'", "exited with status 1"});
+    }
+    CHECK(launches() == 1);
+}
+
+TEST_CASE_FIXTURE(Checking, "a window with an equal launch waits its turn, and shares the result") {
+    Window other;
+    other.store.cache = store.cache;
+    other.now = now;
+    other.open();
+    other.list();
+    other.wait(2s);
+    wait(2s);
+    CHECK(other.relay.status().awaits_check);
+    std::string news;
+    SUBCASE("the same") {
+        greet();
+        reply(both_tools);
+    }
+    SUBCASE("another list") {
+        greet();
+        reply("{'tools':[{'name':'new'}]}");
+        news = "'method':'notifications/tools/list_changed'";
+        command(lifecycle::Sleep{});
+    }
+    SUBCASE("a failure") {}
+    exit(1);
+    other.wait(1s);
+    CHECK(other.heard() == news);
+    CHECK(other.launches() == 0);
+    CHECK(other.deadline == never);
+}
+
+TEST_CASE_FIXTURE(Window, "a launch waits while another process lists the server") {
+    store.cache->is_being_listed = true;
+    relay.begin(now);
+    client("'id':0,'method':'initialize','params':{'v':1}");
+    wait(1s);
+    REQUIRE(launches() == 0);
+    store.cache->is_being_listed = false;
+    SUBCASE("in vain") {
+        wait(1s);
+        CHECK(launches() == 1);
+    }
+    SUBCASE("and takes its profile") {
+        store.cache->files = Later().store.cache->files;
+        wait(1s);
+        CHECK(heard() == Has{"'id':0,'result'"});
+        CHECK(launches() == 0);
+    }
+}
+
+}  // namespace
+}  // namespace mcpvisor::testing
