@@ -343,7 +343,7 @@ bool Relay::is_idle() const {
 Instant Relay::consider_idleness(Instant now) {
     // With no tool to call, nothing would wake it, and it could never announce those that come.
     if (machine_.state() != lifecycle::State::ready || !is_idle() ||
-        router_.recorder.is_uncallable()) {
+        router_.recorder.is_uncallable() || machine_.is_checking()) {
         return never;
     }
     const auto unused = policies_->sleep_after.stays_until(now);
