@@ -10,7 +10,7 @@ from client import LEGACY, MODERN, value_of
 from limits import beyond_portable, needs_linux
 from processes import Process
 from project import PYTHON
-from sleeping import ASLEEP, CHECKED, CORRECTED, DAY, STARTED, TOOLS_CHANGED, Window
+from sleeping import ASLEEP, CHECKED, CORRECTED, DAY, STARTED, TOOLS_CHANGED
 from waiting import until
 from web import Endpoint, request
 
@@ -134,12 +134,11 @@ def test_ten_equal_windows_share_one(project, desk, gated):
     windows = [desk.open() for _ in range(10)]
     await_start(project)
     assert sum(row["checkPending"] for row in desk.daemon.rows()) == 9
-    (checker,) = filter(Window.is_checking, windows)
     project.open_gate()
-    for window in sorted(windows, key=lambda window: window is not checker):
+    for window in windows:
         window.expect(TOOLS_CHANGED)
         assert window.offered() == ["new"]
-        desk.leave(window)
+    assert len(desk.daemon.ready()) == 1  # so none has waited for that process to go
     assert len(project.starts()) == 1 and len(desk.profiles()) == 1
     assert (desk.visit(), desk.last.first_offered) == (ASLEEP, ["new"])
 
@@ -188,7 +187,9 @@ def test_a_window_that_waits_for_its_turn_serves_a_call_at_once(project, desk, g
 
 FAILURES = {
     "exits": ({"exit_at_start": 3}, "status 3"),
+    "exits on a list": ({"exit_on": "tools/list"}, "status 1"),
     "is mute": ({"mute": True}, "1 s"),
+    "never lists": ({"ignored": ["tools/list"]}, "1 s"),
 }
 
 

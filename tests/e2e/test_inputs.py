@@ -1,5 +1,6 @@
 """What has changed without effect no longer makes a miss, and a secret always does."""
 
+import json
 import uuid
 
 import pytest
@@ -78,6 +79,13 @@ def test_a_named_file_that_had_no_effect(project, desk):
     assert fates == LEARNT
 
 
+def test_an_edit_of_the_dotenv_in_its_folder(project, desk):
+    desk.server(offers="names_in('.env')")
+    for word in "ab":
+        project.write(".env", word)
+        assert (desk.visit(), desk.last.first_offered) == (STARTED, [word])
+
+
 def test_roots_that_had_no_effect(desk):
     desk.server(asks_for_roots=True)
     assert [desk.visit(roots=[root]) for root in "abc"] == LEARNT
@@ -112,8 +120,9 @@ def test_under_serve_and_over_http(project, daemon, desk):
     [
         ("SSH_AUTH_SOCK", "/tmp/ssh-{0.hex:.12}/agent.4711".format),
         ("AGENT_SESSION", str),
+        ("DIRENV_DIFF", "eJx{0.hex}Kx2Vm9Tb4Lw8Hs3N".format),
     ],
-    ids=["ssh-agent", "uuid"],
+    ids=["ssh-agent", "uuid", "direnv"],
 )
 def test_what_only_looks_like_a_secret(desk, name, make):
     assert desk.visits(name, [make(uuid.UUID(UUID % n)) for n in range(3)]) == LEARNT
@@ -127,6 +136,7 @@ SECRETS = {
     "DATABASE_URL": "postgres://me:{:.6}@localhost/shop",
     "ENDPOINT": "https://localhost/v1?token={}",
     "GITHUB": "ghp_{}",
+    "CONNECTION": "Server=localhost;User Id=me;Password={:.6};",
     "ACCOUNT": "{}",
 }
 
@@ -168,3 +178,16 @@ def test_a_secret_in_an_argument(desk):
     for token in TOKENS[:3]:
         assert desk.visit(command=(PYTHON, "app.py", "--api-key", token)) == STARTED
     assert not any(token.encode() in desk.stored() for token in TOKENS)
+
+
+def test_a_secret_in_a_named_config_file_always_starts_it(project, desk):
+    for token in TOKENS[:3]:
+        project.write("settings.json", json.dumps({"apiKey": token}))
+        assert desk.visit(command=(PYTHON, "app.py", "--config", "settings.json")) == STARTED
+
+
+def test_a_file_of_credentials_that_a_variable_names(project, desk):
+    desk.server(offers="names_in(ENV['GOOGLE_APPLICATION_CREDENTIALS'])")
+    for account in "abc":
+        env = {"GOOGLE_APPLICATION_CREDENTIALS": project.write("../account.json", account)}
+        assert (desk.visit(env=env), desk.last.first_offered) == (STARTED, [account])

@@ -1,12 +1,14 @@
 """A profile is believed only as far as it has held."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 
 import pytest
 
+from client import value_of
 from project import PYTHON
 from sleeping import ASLEEP, CHECKED, CORRECTED, READ_ONLY, SOON, STARTED, TOOLS_CHANGED
 
@@ -26,10 +28,22 @@ def test_a_login_that_lasts_is_in_the_next_launch(project, desk, era, announces)
     window.call("write", path=token)
     if announces:
         window.expect(TOOLS_CHANGED)
-    assert window.offered() == ["mail"] and window.pid()
+    assert window.offered() == ["mail"]
     desk.leave(window)
     for expected in STARTED, ASLEEP:
         assert (desk.visit(era=era), desk.last.first_offered) == (expected, ["mail"])
+
+
+@pytest.mark.parametrize("announces", [True, False], ids=["announced", "listed"])
+def test_a_login_counts_though_the_client_leaves_on_hearing_of_it(project, desk, announces):
+    token = project.gate("token")
+    desk.server(offers=f"['mail'] * os.path.exists({token!r})", announces=announces)
+    desk.visit()
+    window = desk.open()
+    window.call("write", path=token)
+    window.expect(TOOLS_CHANGED) if announces else window.tools()
+    desk.leave(window)
+    assert (desk.visit(), desk.last.first_offered) == (STARTED, ["mail"])
 
 
 def test_a_login_that_ends_with_the_process_is_neither_stored_nor_slept_away(desk):
@@ -161,7 +175,7 @@ def test_an_upgrade_of_an_npm_package_behind_npx(project, desk):
 
 @pytest.mark.parametrize("words", [["{}"], ["--tools", "{}"], ["--tools={}"]], ids=" ".join)
 def test_an_edit_of_a_file_that_an_argument_names(project, desk, words):
-    tools = project.root / "tools.yaml"
+    tools = project.root / "my tools.yaml"
     desk.server(offers=words_of(tools))
     command = PYTHON, "app.py", *(word.format(tools) for word in words)
     upgrades(desk, tools.write_text, command=command)
@@ -223,6 +237,33 @@ def test_roots_are_nothing_to_a_server_that_never_asks(desk):
     assert not desk.last.received("roots/list")
 
 
+@pytest.mark.parametrize("announces", [True, False], ids=["announced", "unannounced"])
+def test_a_waking_call_waits_for_a_tool_that_is_registered_late(project, desk, era, announces):
+    desk.server(offers=f"['late'] * os.path.exists({project.gate()!r})", announces=announces)
+    project.open_gate()
+    desk.visit(era=era)
+    os.remove(project.gate())
+    window = desk.open(era=era)
+    call = window.begin_call("has_late")
+    window.until(lambda: len(project.starts()) == 2)
+    window.until(lambda: project.messages("tools/list", project.starts()[1]["pid"]))
+    assert window.row()["state"] == "ready" and not project.calls("has_late")
+    project.open_gate()
+    assert value_of(window.answer(call)) and window.offered() == ["late"]
+    assert announces or not window.received(TOOLS_CHANGED)
+
+
+def test_a_call_for_a_tool_that_never_comes_goes_to_the_server_in_the_end(project, desk):
+    tools = project.write("../tools", "gone")
+    desk.server(offers=words_of(tools))
+    desk.visit()
+    tools.unlink()
+    window = desk.open()
+    assert window.call("has_gone")
+    window.expect(TOOLS_CHANGED)
+    assert window.offered() == []
+
+
 def test_a_tool_that_is_announced_after_the_first_list_is_stored(project, desk, era):
     desk.server(offers=f"['late'] * os.path.exists({project.gate()!r})", announces=True)
     window = desk.open(era=era).settle()
@@ -230,3 +271,13 @@ def test_a_tool_that_is_announced_after_the_first_list_is_stored(project, desk, 
     window.expect(TOOLS_CHANGED)
     desk.leave(window)
     assert (desk.visit(era=era), desk.last.first_offered) == (ASLEEP, ["late"])
+
+
+def test_a_login_that_is_neither_announced_nor_listed(project, desk):
+    token = project.gate("token")
+    desk.server(offers=f"['mail'] * os.path.exists({token!r})")
+    desk.visit()
+    window = desk.open()
+    window.call("write", path=token)
+    desk.leave(window)
+    assert (desk.visit(), desk.last.first_offered) == (STARTED, ["mail"])

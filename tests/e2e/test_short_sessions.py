@@ -7,7 +7,7 @@ import time
 import pytest
 
 from client import LEGACY, MODERN
-from sleeping import ASLEEP, STARTED
+from sleeping import ASLEEP, DAY, STARTED
 from waiting import until
 
 
@@ -111,6 +111,8 @@ def test_a_client_that_leaves_as_soon_as_it_is_greeted(project, desk, era):
 def test_a_launch_meanwhile_waits_for_that_start(project, desk, leave, starts):
     leave(begin(desk))
     until(lambda: len(project.starts()) == starts)
+    # Until mcpvisor has seen the client leave, another launch is only a second window.
+    until(lambda: any(project.home.glob(".cache/mcpvisor/turns/*listing")))
     client = desk.start()
     greeting = client.begin_greeting()
     until(lambda: any(row["supervisor"] == client.popen.pid for row in desk.daemon.rows()))
@@ -152,3 +154,21 @@ def test_no_other_start_is_repeated(project, desk, case):
     interrupt(client)
     project.expect_nothing_left()
     assert len(project.starts()) == 1
+
+
+@pytest.mark.parametrize("leave", [close_both, interrupt])
+def test_a_check_that_is_cut_short_twice_running_is_seen_through(project, desk, leave):
+    desk.server(start_gate=project.gate(), offers=f"names_in({project.gate('tools')!r})")
+    project.open_gate()
+    desk.visit()
+    desk.age(2 * DAY)
+    os.remove(project.gate())
+    project.write("../tools", "new")
+    for starts in 2, 3:
+        project.expect_nothing_left()
+        window = desk.open()
+        window.until(lambda: len(project.starts()) == starts)
+        leave(window.client)
+    project.open_gate()
+    project.expect_nothing_left()
+    assert (desk.visit(), desk.last.first_offered) == (ASLEEP, ["new"])

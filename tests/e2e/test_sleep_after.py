@@ -67,7 +67,8 @@ def test_a_server_that_was_called_sleeps_and_wakes_again_and_again(desk, era, ve
         pids.add(value_of(answer)["pid"])
         window.await_sleep()
     assert len(pids) == 3 and not window.received(TOOLS_CHANGED)
-    assert window.row()["notAsleep"] is None
+    assert window.row()["notAsleep"] is None and window.row()["restarts"] == 0
+    assert "last stop" not in desk.project.cli("status").stdout
 
 
 def test_under_serve_and_over_http(project, daemon, desk, era):
