@@ -996,11 +996,12 @@ A profile is never given to a launch that differs in any of these:
   that the command names, and the installed packages that its processes were
   seen to run. A package is known by its entry file and its _package.json_, or
   by its Python module and the versions in that environment.
-- A secret. That is a variable that is named like one (but for a socket such as
-  *SSH_AUTH_SOCK*), or that holds a password or a token. A file that such a
-  variable names counts with it. So does a file that an argument names, if the
-  file or its flag is named like a secret or _env_, and so do the passwords and
-  tokens in any other such file of under 16 KiB.
+- A secret. That is a variable that is named like one, or that holds a password
+  or has the shape of a token. A socket such as *SSH_AUTH_SOCK* is none, and nor
+  is a variable that is named like an id. A file that a secret variable names
+  counts with it. So does a file that an argument names, if the file or its flag
+  is named like a secret or _env_. So do the passwords and tokens in any other
+  input file of under 16 KiB.
 
 ## 3. What has changed without effect makes no miss
 
@@ -1022,7 +1023,8 @@ If an answer was a guess, or its profile is more than 24 hours old
 (*--recheck*), mcpvisor starts the server, lists it, and announces what differs.
 The check ends as soon as the lists equal the profile's, and otherwise as in
 rule 1. After a wrong guess, the inputs that differed matter again. There is no
-check for variables that have differed without effect three times.
+check for variables that have differed without effect three times, nor for such
+files if the server writes them as it starts.
 
 Nobody waits for a check: the profile goes on answering, and a call takes over
 the check's process. A check that fails, or outlasts *--start-timeout*, leaves
@@ -1044,10 +1046,13 @@ short too.
 
 If the client closed its pipes or died, the same process gets up to 5 s more. If
 the client signalled *run*, the server is stopped at once, since SIGKILL may
-follow. A detached *run* then starts it once more, for at most 10 s. That isn't
-done with *--build*, or if the server has printed a link, which may be for a
-login. If it gives no profile, it isn't done again for an hour. Meanwhile,
-another launch of the command waits for that profile.
+follow. Once its tree is gone, a detached *run* starts it once more, and stops
+it when it has been listed, or after 10 s. That isn't done with *--build*, or if
+the server has printed a link, which may be for a login. If it gives no profile,
+it isn't done again for an hour.
+
+Meanwhile, a launch of that command that has no profile waits for one. After 3 s
+it has the listing stopped, and starts the server itself.
 
 ## Stopping an idle server
 

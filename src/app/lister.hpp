@@ -1,18 +1,25 @@
 #pragma once
 
-#include <memory>
+#include <string>
 
 #include "mcpvisor/app/processes.hpp"
 
-// A client that ends us by a signal may follow it with SIGKILL, so no start can be seen through in
-// this process. A lister is the same `run` once more, detached, with an `Understudy` for a client.
 namespace mcpvisor::app {
 
-/// Empty unless the server needs a lister, were it stopped now.
-std::string opening_for_lister(supervisor::Server& server);
+/// A client that ends us by a signal may follow it with SIGKILL, so no start can be seen through in
+/// this process. A lister is the same `run` once more, detached, with an `Understudy` for a client.
+class Lister {
+public:
+    /// Make it before the server is stopped. `argv` is that of the `run`.
+    Lister(const supervisor::Server& server, Strings argv);
 
-/// The lister, and any other launch, waits for as long as the result is kept.
-std::unique_ptr<policy::ProfileStore::Turn> start_lister(supervisor::Server& server,
-                                                         const Strings& argv, std::string opening);
+    /// Once the server's tree is gone. Does nothing unless it was left without a profile.
+    void start() const;
+
+private:
+    config::Definition definition_;
+    Strings argv_;
+    std::string opening_;  ///< empty if no lister is wanted
+};
 
 }  // namespace mcpvisor::app

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -19,6 +18,14 @@ namespace {
 
 /// Many clients hide stderr, so before giving up we wait this long for a request to answer.
 constexpr Duration last_call_wait = 200ms;
+
+std::string_view describe_leaving(Reason reason) {
+    switch (reason) {
+    case Reason::parent_died: return "the client's process has ended";
+    case Reason::end_of_input: return "the client closed stdin";
+    default: return "the client closed stdout";
+    }
+}
 
 class StdioClient : Pinned {
 public:
@@ -60,6 +67,9 @@ public:
         }
         foreground_.run();
         output_.close();
+        if (lister_) {
+            lister_->start();
+        }
         return fatal_ ? fatal_->status() : ExitStatus::done;
     }
 
@@ -80,16 +90,15 @@ private:
 
     void on_signal(io::Signal signal, std::string_view why) {
         const bool is_first = !std::exchange(is_signalled_, true);
-        auto opening = argv_.empty() ? "" : opening_for_lister(server_);
+        if (!argv_.empty() && !foreground_.is_shutting_down()) {
+            lister_.emplace(server_, argv_);
+        }
         if (is_first) {
             for (auto& instance : server_.instances()) {
                 instance.pass_signal(signal);
             }
         }
         foreground_.shut_down(Reason::signal, why, signal == io::Signal::terminate || !is_first);
-        if (!opening.empty()) {
-            listing_ = start_lister(server_, argv_, std::move(opening));
-        }
         output_.close();
         foreground_.hold(false);
     }
@@ -109,12 +118,7 @@ private:
         if (fatal_) {
             foreground_.loop().stop();
         } else if (server_.has_understudy()) {
-            // One that is still starting by then would only sit out its eofTimeout.
-            server_.on_understudy_done = [this, reason] {
-                end(reason, std::ranges::any_of(server_.instances(), [](const auto& one) {
-                        return one.machine().is_booting();
-                    }));
-            };
+            server_.on_understudy_done = [this, reason] { end(reason, server_.is_booting()); };
         } else {
             end(reason);
         }
@@ -122,11 +126,7 @@ private:
 
     void end(Reason reason, bool urgent = false) {
         if (!foreground_.is_shutting_down()) {
-            foreground_.shut_down(reason,
-                                  reason == Reason::parent_died ? "the client's process has ended"
-                                  : reason == Reason::end_of_input ? "the client closed stdin"
-                                                                   : "the client closed stdout",
-                                  urgent);
+            foreground_.shut_down(reason, describe_leaving(reason), urgent);
         }
     }
 
@@ -146,7 +146,7 @@ private:
     Foreground& foreground_;
     supervisor::Server& server_;
     Strings argv_;
-    std::unique_ptr<policy::ProfileStore::Turn> listing_;  ///< until our own tree is gone
+    std::optional<Lister> lister_;
     io::Stream input_;
     io::Stream output_;
     supervisor::StreamClient client_;

@@ -92,7 +92,7 @@ Strings argv_of(const Arguments& arguments) {
 
 ExitStatus run(const Arguments& arguments) {
     auto definition = read_definition(arguments);
-    if (definition.inherited.contains(app::lister_variable)) {
+    if (definition.settings.lazy && io::own_environment().contains(app::lister_variable)) {
         return app::serve_as_lister(std::move(definition));
     }
     const auto http = read_http_options(arguments);

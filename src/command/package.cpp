@@ -26,8 +26,10 @@ Strings module_folders(std::string_view program, const Command& command) {
     for (const auto& lib : {path::join(prefix, "lib"), path::join(prefix, "local/lib"),
                             path::resolve(variable(command.environment, "HOME"), ".local/lib")}) {
         for (const auto& version : sorted_list(lib, command.files)) {
-            for (const auto site :
-                 version.starts_with("python") ? split(site_folders.words, " ") : split({}, {})) {
+            if (!version.starts_with("python")) {
+                continue;
+            }
+            for (const auto site : split(site_folders.words, " ")) {
                 folders.push_back(path::join(path::join(lib, version), site));
             }
         }

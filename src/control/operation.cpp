@@ -144,11 +144,11 @@ bool Operation::is_met(const Target& target, const Row& row) const {
     switch (target.goal.judge(status, files, row.server->is_kept())) {
     case pending: return false;
     case met: return true;
-    case overtaken:
+    case overtaken: {
+        const auto* const opposite = stops() ? "start" : "stop";
         throw Error(fmt::format("{}: overtaken by a later {}", target.name,
-                                status.is_put_to_sleep ? "sleep"
-                                : stops()              ? "start"
-                                                       : "stop"));
+                                status.is_put_to_sleep ? "sleep" : opposite));
+    }
     case stuck: throw Error(fmt::format("{} {}", target.name, policy::stuck_words));
     case build_failed:
         throw Error(

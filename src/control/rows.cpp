@@ -99,6 +99,10 @@ Value last_stop_of(const policy::InstanceStatus& status, const Server& server) {
             {"text", server.redactor().redact(printable(text))}};
 }
 
+Value shown(const Row& row, std::string_view text) {
+    return text.empty() ? Value() : Value(row.server->redactor().show(text));
+}
+
 Value describe(supervisor::Supervisor& supervisor, const Row& row, const Service::UrlOf& url_of) {
     const Instance* instance = row.instance;
     const auto sessions = row.server ? sessions_of(row) : std::vector<const Session*>{};
@@ -159,12 +163,9 @@ Value describe(supervisor::Supervisor& supervisor, const Row& row, const Service
                          : Value());
     add("problem", json::or_null(problem));
     add("notShared", json::or_null(instance ? why_not_shared(row, twin, differing) : ""));
-    const auto show = [&](std::string_view text) {
-        return json::or_null(text.empty() ? "" : row.server->redactor().show(text));
-    };
-    add("notAsleep", show(instance ? instance->why_awake() : ""));
+    add("notAsleep", shown(row, instance ? instance->why_awake() : ""));
     add("checkPending", status.awaits_check);
-    add("checkFailure", show(status.check_failure));
+    add("checkFailure", shown(row, status.check_failure));
     add("differingEnv", differing);
     add("watching",
         json::or_null(watched ? row.server->redactor().redact(watched->describe()) : ""));

@@ -57,7 +57,9 @@ std::optional<Pid> holder_of(const std::string& path) {
 
 std::optional<Lease> Lease::try_take(const std::string& path, Duration life) {
     if (has_lapsed(path, life)) {
-        remove_file(path);  // its holder keeps a lock on a file that nobody else can find
+        // Its holder keeps a lock on a file that nobody else can find. Two that both do this at
+        // the same instant may both get the lease, so nothing may depend on it but thrift.
+        remove_file(path);
     }
     Lease lease(path, try_lock(path));
     return lease.is_held() ? std::optional(std::move(lease)) : std::nullopt;
@@ -65,6 +67,14 @@ std::optional<Lease> Lease::try_take(const std::string& path, Duration life) {
 
 bool Lease::is_taken(const std::string& path, Duration life) {
     return is_locked(path) && !has_lapsed(path, life);
+}
+
+void Lease::ask_for(const std::string& path) {
+    std::ignore = append_to_private_file(path, "?");
+}
+
+bool Lease::is_asked_for() const {
+    return status_of(file_).size > 0;
 }
 
 Lease::~Lease() {

@@ -12,6 +12,8 @@ SECTIONS {
         *libtelemetry.a:*(.text.*Exporter* .text.*_sink* .text.*8Response*)
         *libio.a:*(.text.*LineEditor* .text.*FullScreen* .text.*TcpClient*)
         *librouting.a:*(.text.*8DevTools* .text.*9DevFilter*)
+        *libpolicy.a:*(.text.*6policy7History* .text.*6policy11Observation* .text.*6Belief[0-9]*)
+        *libsupervisor.a:*(.text.*12LaunchInputs* .text.*12ProfileCache[0-9]* .text.*10Understudy[4-8]*)
         *libcli.a:*(.text.*6statusE* .text.*4logsE* .text.*5adoptE* .text.*8completeE*)
         *libcommand.a:*(.text.*ShellState* .text.*TsConfig* .text.*follow_*)
         *libapp.a:*(.text.*Trials* .text.*3Hub* .text.*4Pipe*) *libuv_a.a:udp*(.text)

@@ -12,8 +12,25 @@ constexpr Duration life_of_look = 1s;
 
 Inputs Belief::inputs() const {
     Inputs inputs = settings_.lazy ? host_.profiles().inputs() : Inputs{};
-    inputs[{Input::Kind::code, "watched"}] = host_.verdict().content;
+    inputs[watched_code()] = host_.verdict().content;
+    drop_written_files(inputs);
     return inputs;
+}
+
+void Belief::note_written_files(const Inputs& at_launch) {
+    for (const auto& [input, digest] : inputs()) {
+        const auto before = at_launch.find(input);
+        if (input.kind == Input::Kind::file &&
+            (before == at_launch.end() || before->second != digest)) {
+            written_files_.push_back(input);
+        }
+    }
+}
+
+void Belief::drop_written_files(Inputs& inputs) const {
+    for (const Input& file : written_files_) {
+        inputs.erase(file);
+    }
 }
 
 const History& Belief::history(Instant now) {

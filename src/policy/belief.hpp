@@ -22,6 +22,10 @@ public:
 
     /// Of a launch now.
     Inputs inputs() const;
+    /// A file that has changed since a process was launched with these is taken for the server's
+    /// own, such as a log. It is then no input, or each start would call for the next.
+    void note_written_files(const Inputs& at_launch);
+    void drop_written_files(Inputs& inputs) const;
 
     /// Null if there is none for this launch. It goes by a look at the store that is recent.
     const routing::Profile* find(const Asker& asker, Instant now);
@@ -52,6 +56,7 @@ private:
     std::optional<routing::Profile> profile_;
     std::optional<Digest> roots_;
     History::Match match_;
+    std::vector<Input> written_files_;
     std::optional<Inputs> own_inputs_;  ///< of a profile that is only in memory
     std::optional<History> history_;
     Instant looked_at_{};

@@ -24,7 +24,7 @@ constexpr Duration rest_after_failure = 1h;
 
 std::optional<lifecycle::Input> Check::advance(bool is_wanted, Instant now) {
     if (turn_) {
-        is_wanted ? turn_.reset() : keep_turn(now);
+        keep_turn(is_wanted, now);
     }
     if (machine_.is_checking()) {
         return follow(is_wanted, now);
@@ -54,8 +54,9 @@ Instant Check::deadline() const {
 }
 
 /// It lasts until the process is gone, so that the next doesn't start beside it.
-void Check::keep_turn(Instant now) {
-    if ((!machine_.has_process() && !machine_.is_checking()) || now >= began_at_ + longest_turn) {
+void Check::keep_turn(bool is_wanted, Instant now) {
+    const bool is_over = is_wanted || (!machine_.has_process() && !machine_.is_checking());
+    if (is_over || now >= began_at_ + longest_turn) {
         turn_.reset();
     } else if (now >= next_try_) {
         turn_->renew();
@@ -147,7 +148,7 @@ void Check::note_stop() {
     }
 }
 
-void Check::note_failure(std::string failure, Instant now) {
+void Check::note_failure(std::string_view failure, Instant now) {
     failure_ = host_.redact(failure);
     failed_at_ = now;
     learner_.note_failed_check(sleeper_.asker(), failure_);

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "learner.hpp"
 #include "sleeper.hpp"
@@ -27,7 +28,7 @@ public:
     std::optional<lifecycle::Input> advance(bool is_wanted, Instant now);
     Instant deadline() const;
     /// The process of a check has ended so, before it was listed.
-    void note_failure(std::string failure, Instant now);
+    void note_failure(std::string_view failure, Instant now);
 
     /// The server is about to be stopped for good.
     void note_stop();
@@ -45,7 +46,7 @@ private:
     std::optional<lifecycle::Input> wait_for_turn(Instant now);
     bool is_done_elsewhere(Instant now);
     bool can_begin() const;
-    void keep_turn(Instant now);
+    void keep_turn(bool is_wanted, Instant now);
 
     const config::Settings& settings_;
     const lifecycle::Machine& machine_;

@@ -34,14 +34,19 @@ std::size_t distance_of(const std::vector<Input>& differences) {
     return std::ranges::all_of(differences, is_variable) ? differences.size() : SIZE_MAX;
 }
 
-std::string describe(std::vector<Input> inputs) {
-    std::ranges::stable_partition(inputs, std::not_fn(is_variable));
+/// Variables come last, as there may be many.
+std::string describe(const std::vector<Input>& inputs) {
     Strings names;
     for (const auto& [kind, name] : inputs) {
         if (kind == Input::Kind::folder || kind == Input::Kind::roots) {
             names.emplace_back(kind == Input::Kind::folder ? "its folder" : "its roots");
-        } else if (!name.empty()) {
+        } else if (kind != Input::Kind::variable && !name.empty()) {
             names.push_back(name);
+        }
+    }
+    for (const Input& input : inputs) {
+        if (is_variable(input)) {
+            names.push_back(input.name);
         }
     }
     return names.empty() ? "a secret" : list_some(names, 4);
@@ -57,14 +62,15 @@ std::string_view explain(Outcome outcome) {
     case Outcome::unstorable: return "its profile can't be stored";
     case Outcome::failed: return "its last start failed";
     case Outcome::listed:
-    case Outcome::check_failed: break;
+    case Outcome::check_failed:
+    case Outcome::check_cut_short: break;
     }
     return {};
 }
 
 bool History::Entry::is_for(const routing::Audience& audience) const {
     return seen.outcome == Outcome::failed ||
-           (seen.outcome != Outcome::check_failed && seen.audience == audience);
+           (!seen.is_inconclusive() && seen.audience == audience);
 }
 
 std::vector<Input> History::Entry::differences_from(const Asker& asker) const {
@@ -86,12 +92,20 @@ History::History(ProfileStore& store, const Inputs& inputs) {
                 lessons_.proofs[input] = std::max(proofs_of(input), count);
             }
         }
-        auto differences = differing(std::exchange(seen.inputs, {}), inputs);
+        auto differences = differing(seen.inputs, inputs);
+        auto lacked = differences;
+        std::erase_if(lacked, [&](const Input& input) { return seen.inputs.contains(input); });
+        seen.inputs.clear();
         seen.package.clear();
-        entries_.push_back({std::move(seen), std::move(differences), identity, age});
+        entries_.insert(
+            std::ranges::upper_bound(entries_, age, {}, &Entry::age),
+            {std::move(seen), std::move(differences), std::move(lacked), identity, age});
     });
-    std::ranges::stable_sort(entries_, {}, &Entry::age);
-    lessons_.surprises = is_empty() ? 0 : entries_.front().seen.lessons.surprises;
+    // Another project's server, or another account's, may have the same command.
+    const auto latest = std::ranges::find_if(entries_, [](const Entry& entry) {
+        return std::ranges::none_of(entry.differences, &Input::always_matters);
+    });
+    lessons_.surprises = latest == entries_.end() ? 0 : latest->seen.lessons.surprises;
 }
 
 unsigned History::proofs_of(const Input& input) const {
@@ -111,7 +125,10 @@ std::vector<const History::Entry*> History::nearest(const Asker& asker) const {
                                });
         const auto distance = distance_of(differences);
         if (entry.is_for(asker.audience) && (distance == 0 || may_guess) && distance <= least) {
-            found.resize(std::exchange(least, distance) == distance ? found.size() : 0);
+            if (distance < least) {
+                found.clear();
+                least = distance;
+            }
             found.push_back(&entry);
         }
     }
@@ -145,10 +162,13 @@ History::Match History::match(const Asker& asker, Duration recheck) const {
     auto doubtful = entry->differences_from(asker);
     Match match{entry->identity, entry->age, !doubtful.empty()};
     std::erase_if(doubtful, [&](const Input& input) {
-        return is_variable(input) && proofs_of(input) >= enough_proofs;
+        // A file that the profile's process had no digest of is one that it writes.
+        const bool is_own_file = input.kind == Input::Kind::file &&
+                                 std::ranges::find(entry->lacked, input) != entry->lacked.end();
+        return (is_variable(input) || is_own_file) && proofs_of(input) >= enough_proofs;
     });
     if (!doubtful.empty()) {
-        match.why = "it is from a launch that differed in " + describe(std::move(doubtful));
+        match.why = "it is from a launch that differed in " + describe(doubtful);
     } else if (entry->age >= recheck) {
         match.why = "it is " + format_duration(entry->age) + " old";
     } else if (entry->seen.lessons.epoch != lessons_.epoch) {
@@ -197,7 +217,7 @@ std::vector<routing::Audience> History::audiences() const {
 
 std::optional<History::FailedCheck> History::failed_check(const Asker& asker) const {
     const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
-        return entry.seen.outcome == Outcome::check_failed && !entry.seen.failure.empty() &&
+        return entry.seen.outcome == Outcome::check_failed &&
                entry.seen.audience == asker.audience && entry.differences_from(asker).empty();
     });
     return found == entries_.end() ? std::nullopt
@@ -207,8 +227,7 @@ std::optional<History::FailedCheck> History::failed_check(const Asker& asker) co
 bool History::was_check_cut_short(const Asker& asker) const {
     const auto latest = std::ranges::find_if(
         entries_, [&](const Entry& entry) { return entry.seen.audience == asker.audience; });
-    return latest != entries_.end() && latest->seen.outcome == Outcome::check_failed &&
-           latest->seen.failure.empty();
+    return latest != entries_.end() && latest->seen.outcome == Outcome::check_cut_short;
 }
 
 std::vector<Digest> History::learn(Observation& observation) const {
@@ -223,7 +242,7 @@ std::vector<Digest> History::learn(Observation& observation) const {
     const Entry* const expected = believed(asker);
     if (expected == nullptr || expected->seen.answers.agrees_with(observation.answers)) {
         add_proofs(observation);
-        return {};
+        return profiles_before_edit(asker);
     }
     const auto suspects = expected->differences_from(asker);
     if (suspects.empty()) {
@@ -266,6 +285,18 @@ void History::add_proofs(Observation& observation) const {
     for (const Input& input : fewest.value_or(std::vector<Input>{})) {
         proofs[input] = proofs_of(input) + 1;
     }
+}
+
+/// An author's edits would otherwise crowd all else out of the store.
+std::vector<Digest> History::profiles_before_edit(const Asker& asker) const {
+    std::vector<Digest> identities;
+    for (const Entry& entry : entries_) {
+        if (entry.is_for(asker.audience) &&
+            entry.differences_from(asker) == std::vector{watched_code()}) {
+            identities.push_back(entry.identity);
+        }
+    }
+    return identities;
 }
 
 std::vector<Digest> History::profiles_with_lists(const routing::Fingerprint& refuted) const {

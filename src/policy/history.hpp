@@ -46,13 +46,14 @@ public:
     /// Whether the latest start for this client was a check that it didn't stay for.
     bool was_check_cut_short(const Asker& asker) const;
 
-    /// Gives an observation of this launch its lessons. Returns the profiles that it refutes.
+    /// Gives an observation of this launch its lessons. Returns the profiles that it outdates.
     std::vector<Digest> learn(Observation& observation) const;
 
 private:
     struct Entry {
         Observation seen;  ///< less its inputs, package and proofs
         std::vector<Input> differences;
+        std::vector<Input> lacked;  ///< among those: it had no such input
         Digest identity;
         Duration age;
 
@@ -66,6 +67,7 @@ private:
     const Entry* believed(const Asker& asker) const;
     std::string explain_miss(const Asker& asker) const;
     void add_proofs(Observation& observation) const;
+    std::vector<Digest> profiles_before_edit(const Asker& asker) const;
     std::vector<Digest> profiles_with_lists(const routing::Fingerprint& refuted) const;
 
     std::vector<Entry> entries_;  ///< newest first

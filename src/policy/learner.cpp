@@ -17,7 +17,9 @@ void Learner::note_launch() {
     process_ = {};
     if (is_wanted()) {
         process_.inputs = belief_.inputs();
-        process_.expected = before ? std::optional(before->fingerprint()) : std::nullopt;
+    }
+    if (before != nullptr && before->content == host_.verdict().content) {
+        process_.expected = before->fingerprint();
     }
     recorder_.launched(is_wanted() ? std::optional(host_.verdict().content) : std::nullopt, before);
 }
@@ -41,15 +43,20 @@ void Learner::settle(Instant now) {
     if (!recorder_.take_news()) {
         return;
     }
+    if (settings_.lazy && listed_at() == never) {
+        belief_.note_written_files(process_.inputs);
+    }
     Observation observation{.outcome = judge(),
                             .audience = profile.audience,
                             .inputs = process_.inputs,
                             .answers = profile.fingerprint()};
+    belief_.drop_written_files(observation.inputs);
     if (profile.heeds_roots) {
         observation.roots = recorder_.roots().value_or(belief_.roots().value_or(Digest{}));
     }
     const bool is_listed = observation.outcome == Observation::Outcome::listed;
     const auto roots = observation.roots;
+    auto inputs = observation.inputs;
     process_.has_confirmed =
         is_listed && process_.expected && process_.expected->agrees_with(observation.answers);
     process_.why_irreplaceable = explain(observation.outcome);
@@ -59,7 +66,7 @@ void Learner::settle(Instant now) {
                            store(std::move(observation));
     process_.listed_at = now;
     if (is_listed) {
-        belief_.take(profile, roots, is_stored ? std::nullopt : std::optional(process_.inputs));
+        belief_.take(profile, roots, is_stored ? std::nullopt : std::optional(std::move(inputs)));
     } else {
         belief_.forget();
     }
@@ -78,7 +85,9 @@ bool Learner::store(Observation observation) {
     observation.package = process_.package;
     auto outdated = process_.history->learn(observation);
     const Digest identity = observation.identity();
-    outdated.push_back(std::exchange(process_.stored, identity).value_or(identity));
+    if (const auto amended = std::exchange(process_.stored, identity)) {
+        outdated.push_back(*amended);
+    }
 
     if (observation.outcome == pushes_unasked) {
         warn_once("declares claude/channel, and must be up to send on it, so lazy doesn't apply");
@@ -113,7 +122,8 @@ void Learner::note_failed_start() {
 }
 
 void Learner::note_failed_check(const Belief::Asker& asker, std::string failure) {
-    store_failure({.outcome = Observation::Outcome::check_failed,
+    using enum Observation::Outcome;
+    store_failure({.outcome = failure.empty() ? check_cut_short : check_failed,
                    .audience = asker.audience,
                    .roots = asker.roots,
                    .failure = std::move(failure)});

@@ -22,11 +22,12 @@ public:
     void note_launch();
     void settle(Instant now);
     void note_failed_start();
-    /// For the windows that wait for the same check.
+    /// For the windows that wait for the same check. With no `failure`, its client has left.
     void note_failed_check(const Belief::Asker& asker, std::string failure);
 
     /// When this process last told us something new of itself; `never` until it is listed.
     Instant listed_at() const { return process_.listed_at; }
+    bool had_profile() const { return process_.expected.has_value(); }
     /// Whether it has given the answers that were believed at its launch.
     bool has_confirmed() const { return process_.has_confirmed; }
     /// Why no profile could stand in for it; empty if one could.

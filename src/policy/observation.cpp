@@ -11,8 +11,9 @@ namespace {
 // In the order of their enums.
 constexpr std::array<std::string_view, 6> kind_names{"code",   "secret", "variable",
                                                      "folder", "file",   "roots"};
-constexpr std::array<std::string_view, 7> outcome_names{
-    "listed", "changedByCall", "noTools", "pushesUnasked", "unstorable", "failed", "checkFailed"};
+constexpr std::array<std::string_view, 8> outcome_names{"listed",        "changedByCall", "noTools",
+                                                        "pushesUnasked", "unstorable",    "failed",
+                                                        "checkFailed",   "checkCutShort"};
 
 template <typename Enum>
 std::optional<Enum> named(const auto& names, std::string_view name) {
@@ -51,7 +52,7 @@ void each_member(std::string_view object, const auto& take) {
 }  // namespace
 
 Digest Observation::identity() const {
-    Digest digest = digest_of(outcome == Outcome::check_failed ? "check" : "");
+    Digest digest = digest_of(is_inconclusive() ? "check" : "");
     digest = digest_of(audience.serialize() + (roots ? to_string(*roots) : ""), digest);
     for (const auto& [input, value] : inputs) {
         digest = digest_of(key_of(input) + to_string(value), digest);

@@ -102,6 +102,10 @@ InstanceStatus Relay::status() const {
     using Discovery = routing::ServerLink::Discovery;
     const Discovery discovery = router_.server.discovery();
     const bool is_greeting = machine_.is_booting() && router_.server.stage() == Stage::addressed;
+    const bool is_run_for_profile = settings_.lazy && machine_.is_serving() &&
+                                    !policies_->sleep_after.is_used() &&
+                                    (machine_.is_checking() ? policies_->check.is_overdue()
+                                                            : !policies_->learner.had_profile());
     return {.state = machine_.state(),
             .generation = machine_.generation(),
             .restarts = machine_.restarts(),
@@ -116,9 +120,7 @@ InstanceStatus Relay::status() const {
             .is_put_to_sleep = machine_.is_asleep() && machine_.cause() == Reason::put_to_sleep,
             .is_checking = machine_.is_checking(),
             .awaits_check = policies_->check.is_pending(),
-            .is_unlisted = settings_.lazy && machine_.is_serving() &&
-                           (!machine_.is_checking() || policies_->check.is_overdue()) &&
-                           !policies_->sleep_after.is_used() && router_.recorder.awaits_lists(),
+            .is_unlisted = is_run_for_profile && router_.recorder.awaits_lists(),
             .is_unresponsive =
                 machine_.state() == lifecycle::State::ready && policies_->health.is_unresponsive(),
             .is_unaddressed = machine_.is_booting() && !is_greeting,
@@ -126,6 +128,7 @@ InstanceStatus Relay::status() const {
             .lacks_discovery = discovery == Discovery::refused || discovery == Discovery::ignored,
             .launched_at = machine_.launched_at(),
             .ready_at = reload_.ready_at(),
+            .listed_at = policies_->learner.listed_at(),
             .next_launch = machine_.next_launch(),
             .last_call = policies_->dispatcher.last_call(),
             .oldest_call = router_.has_calls() ? router_.calls.oldest() : never,
@@ -236,7 +239,7 @@ void Relay::write_off(Instant now) {
     if (const auto& ending = machine_.ending(); ending.is_failed_start()) {
         policies_->learner.note_failed_start();
     } else if (ending.was_check) {
-        policies_->check.note_failure(std::string(policies_->reporter.last_cause()), now);
+        policies_->check.note_failure(policies_->reporter.last_cause(), now);
     }
     if (const auto why = policies_->reporter.explain_loss();
         !why.empty() && router_.holdings.any()) {

@@ -26,8 +26,8 @@ public:
         : settings_(settings), router_(router), learner_(learner), jobs_(jobs), host_(host) {}
 
     /// A call has gone to it, or a person has started it.
-    void note_use() { is_used_ = is_in_use_ = true; }
-    void note_sleep() { is_used_ = is_in_use_ = false; }
+    void note_use() { is_used_ = awaits_end_of_use_ = true; }
+    void note_sleep() { is_used_ = awaits_end_of_use_ = false; }
     bool is_used() const { return is_used_; }
 
     /// For a process with no request. Returns when to ask again; or nothing, if it should sleep.
@@ -35,7 +35,7 @@ public:
         if (!settings_.lazy || (is_used_ && !settings_.sleep_after)) {
             return never;
         }
-        if (std::exchange(is_in_use_, false)) {
+        if (std::exchange(awaits_end_of_use_, false)) {
             last_use_ = now;
         }
         if (learner_.listed_at() == never || !learner_.why_irreplaceable().empty()) {
@@ -90,7 +90,7 @@ private:
     Instant last_use_{};
     Instant next_look_{};   ///< at its tree
     bool is_used_ = false;  ///< since it last slept
-    bool is_in_use_ = false;
+    bool awaits_end_of_use_ = false;
 };
 
 }  // namespace mcpvisor::policy

@@ -13,6 +13,8 @@ using routing::Audience;
 using routing::Profile;
 
 constexpr Duration time_between_looks = 50ms;
+/// Our own start may have to follow, within our client's patience.
+constexpr Duration longest_wait_for_listing = 3s;
 
 /// Anything but a list's changes is named in an array.
 bool listens_to_more_than_lists(const mcp::Message& request) {
@@ -231,13 +233,18 @@ bool Sleeper::waits_for_listing(Instant now) {
     next_look_ = waits ? now + time_between_looks : never;
     if (waits) {
         belief_.refresh();
+        waiting_since_ = std::min(waiting_since_, now);
+        if (now >= waiting_since_ + longest_wait_for_listing &&
+            !std::exchange(has_ended_listing_, true)) {
+            host_.profiles().end_listing();
+        }
     }
     return waits;
 }
 
 /// A server would ask for new roots at once, and announce what they change.
 bool Sleeper::have_roots_outdated_profile(Instant now) {
-    if (!follows_roots() || !belief_.roots()) {
+    if (!follows_roots() || !belief_.roots() || !router_.shared_roots.is_in_use()) {
         return false;
     }
     router_.shared_roots.ask_holder({}, now);

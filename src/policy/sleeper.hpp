@@ -69,6 +69,8 @@ private:
     std::string next_miss_;
     std::string miss_;
     Instant next_look_ = never;  ///< while another process lists the server
+    Instant waiting_since_ = never;
+    bool has_ended_listing_ = false;
     bool is_standing_by_ = false;
     bool has_told_of_sleep_ = false;
 };

@@ -1,12 +1,25 @@
 #include "mcpvisor/routing/list_cache.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/mcp/compose.hpp"
 
 namespace mcpvisor::routing {
+namespace {
+
+/// Only the items count, in any order: cursors and `_meta` may differ between two answers too.
+std::uint64_t sum_of_items(const mcp::ListKind& kind, std::string_view page) {
+    std::uint64_t sum = 0;
+    for (const auto item : json::elements(json::member(page, kind.member))) {
+        sum += static_cast<std::uint64_t>(digest_of(item));
+    }
+    return sum;
+}
+
+}  // namespace
 
 std::string Answer::to(std::string_view id) const {
     return json::object(
@@ -18,12 +31,12 @@ List::List(const mcp::ListKind& kind, std::vector<Answer> pages) : kind_(&kind) 
         return;
     }
     if (pages.back().is_error || next_cursor(pages.back().body).empty()) {
-        // Only the items count: cursors and `_meta` may differ between two answers of one list.
-        Digest digest{};
+        std::uint64_t sum = 0;
         for (const auto& [body, is_error] : pages) {
-            digest = digest_of(is_error ? "error" : json::member(body, kind.member), digest);
+            sum += is_error ? static_cast<std::uint64_t>(digest_of("error"))
+                            : sum_of_items(kind, body);
         }
-        digest_ = digest;
+        digest_ = Digest{sum};
     }
     auto shared = std::make_shared<Answer[]>(pages.size());  // NOLINT(*-avoid-c-arrays)
     std::ranges::move(pages, shared.get());
@@ -65,7 +78,7 @@ bool List::is_failed_or_empty() const {
 }
 
 std::optional<Digest> digest_of_only_page(const mcp::ListKind& kind, std::string_view result) {
-    return next_cursor(result).empty() ? std::optional(digest_of(json::member(result, kind.member)))
+    return next_cursor(result).empty() ? std::optional(Digest{sum_of_items(kind, result)})
                                        : std::nullopt;
 }
 

@@ -206,8 +206,8 @@ void ProfileRecorder::on_listed(const mcp::ListKind& kind, const Call& call,
             fetch(kind);  // it was only late
         }
     } else if (!answer.is_error && !recorded.pages().empty() &&
-               json::member(answer.body, kind.member) !=
-                   json::member(recorded.pages().front().body, kind.member)) {
+               digest_of_only_page(kind, answer.body) !=
+                   digest_of_only_page(kind, recorded.pages().front().body)) {
         suspect(kind);  // it has changed without a word
     }
 }

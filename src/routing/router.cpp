@@ -83,6 +83,8 @@ void Router::answer_asleep(Request&& request, const mcp::Message& message, const
         server.send_call(call->id, message);
     } else if (server.takes_messages() && message.method == Method::set_level) {
         logging.replay();
+    } else if (const auto* kind = mcp::list_kind_of(message.method)) {
+        list_changes.note_replayed(*kind, profile.list(*kind));
     }
 }
 

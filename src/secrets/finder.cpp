@@ -184,17 +184,18 @@ bool is_credential(std::string_view name, std::string_view value) {
     if (shapes::is_secret_name(name)) {
         return true;
     }
-    Secrets found;
-    find_in_url(value, found);
-    for (const auto setting : split(value, ";")) {
-        if (const auto sign = setting.find('='); sign != std::string_view::npos) {
-            find_in_named(trim(setting.substr(0, sign)), setting.substr(sign + 1), found);
-        }
+    if (path::is_absolute(value)) {
+        return false;
     }
-    const bool may_be_token = !path::is_absolute(value) && !shapes::is_public_name(name);
-    return !found.named.empty() ||
-           (may_be_token &&
-            std::ranges::any_of(split(value, " /=:;,.\"{}[]"), shapes::is_scrambled));
+    Secrets found;
+    found.learn_arguments({std::string(value)});
+    // A session's id has the shape of a key, but is seldom as scrambled as a token.
+    const bool may_be_id = contains(lowercase(name), "session");
+    const auto is_key = [&](std::string_view word) {
+        return may_be_id ? shapes::is_scrambled(word) : shapes::looks_like_key(word);
+    };
+    return !found.named.empty() || (!shapes::is_public_name(name) &&
+                                    std::ranges::any_of(split(value, " /=:;,.\"{}[]"), is_key));
 }
 
 void Secrets::learn_configured(std::string_view name, std::string_view value) {

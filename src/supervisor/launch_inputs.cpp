@@ -61,20 +61,17 @@ bool suggests_secrets(std::string_view word) {
            std::ranges::find(parts, "env") != parts.end();
 }
 
-void add_file(const std::string& file, const std::string& name, bool is_secret,
-              policy::Inputs& inputs) {
-    if (is_secret) {
-        add_secret(name, digest_of_file(file), inputs);
-        return;
-    }
-    inputs[{InputKind::file, name}] = digest_of_file(file);
+/// Those that are named, and in a file that is `all_secret` also those that only look it.
+secrets::Secrets secrets_in(const std::string& file, bool all_secret) {
     const auto text = io::read_file(file, largest_config).value_or("");
-    const auto lines = split(text.size() < largest_config ? std::string_view(text) : "", "\r\n");
     secrets::Secrets found;
-    found.learn_arguments({lines.begin(), lines.end()});
-    if (!found.named.empty()) {
-        add_secret(name, digest_of(join({found.named.begin(), found.named.end()}, "\n")), inputs);
+    if (text.size() < largest_config) {
+        const auto lines = split(text, "\r\n");
+        found.learn_arguments({lines.begin(), lines.end()});
+        found.suspected.clear();
+        found.learn_keys_in(all_secret ? std::string_view(text) : "");
     }
+    return found;
 }
 
 /// `--flag=` and its value; or nothing, and the word.
@@ -107,13 +104,31 @@ Digest LaunchInputs::command(const config::Definition& definition) {
 policy::Inputs LaunchInputs::all() const {
     policy::Inputs inputs{{{InputKind::folder}, digest_of(definition_.cwd)}};
     add_variables(inputs);
-    const auto code = code_of(launch_.words);
-    for (const auto& path : code) {
+    const auto code = command::code_of(launch_);
+    for (const auto& path : unwatched(code)) {
         Digest& all = inputs[{InputKind::code, "command"}];
         all = digest_of(to_string(release(path).value_or(Digest{})), all);
     }
-    add_files(command::code_of(launch_), inputs);
+    for (const auto& [file, is_secret] : named_files(code)) {
+        const auto name = printable(path::relative(file, launch_.cwd));
+        if (is_secret) {
+            add_secret(name, digest_of_file(file), inputs);
+            continue;
+        }
+        inputs[{InputKind::file, name}] = digest_of_file(file);
+        if (const auto named = secrets_in(file, false).named; !named.empty()) {
+            add_secret(name, digest_of(join({named.begin(), named.end()}, "\n")), inputs);
+        }
+    }
     return inputs;
+}
+
+secrets::Secrets LaunchInputs::secrets_in_files() const {
+    secrets::Secrets all;
+    for (const auto& [file, is_secret] : named_files(command::code_of(launch_))) {
+        all.learn_all(secrets_in(file, is_secret));
+    }
+    return all;
 }
 
 void LaunchInputs::add_variables(policy::Inputs& inputs) const {
@@ -129,11 +144,7 @@ void LaunchInputs::add_variables(policy::Inputs& inputs) const {
     const Digest salt = command(definition_);
     for (const auto& [name, value] : variables) {
         const Digest digest = digest_of(value, digest_of(name, salt));
-        secrets::Secrets configured;
-        if (definition_.env.contains(name)) {
-            configured.learn_keys_in(path::is_absolute(value) ? "" : value);
-        }
-        if (secrets::is_credential(name, value) || !configured.suspected.empty()) {
+        if (secrets::is_credential(name, value)) {
             add_secret(printable(name),
                        path::is_absolute(value) ? digest_of_file(value, digest) : digest, inputs);
         } else {
@@ -142,56 +153,48 @@ void LaunchInputs::add_variables(policy::Inputs& inputs) const {
     }
 }
 
-void LaunchInputs::add_files(const Strings& code, policy::Inputs& inputs) const {
-    std::size_t count = 0;
-    const auto add = [&](std::string_view word, bool is_secret) {
-        const auto file = path::resolve(launch_.cwd, word);
-        const bool is_file = launch_.files.is_file(file);
-        if (is_file && !includes(code, file) && ++count <= most_named_files) {
-            add_file(file, printable(path::relative(file, launch_.cwd)), is_secret, inputs);
-        }
-        return is_file;
-    };
+std::map<std::string, bool> LaunchInputs::named_files(const Strings& code) const {
+    std::map<std::string, bool> files;
     std::string_view flag;
     const auto take = [&](std::string_view word) {
-        const bool is_file = add(word, suggests_secrets(word) || suggests_secrets(flag));
+        const auto file = path::resolve(launch_.cwd, word);
+        const bool is_file = launch_.files.is_file(file);
+        if (is_file && !includes(code, file) && files.size() < most_named_files) {
+            files[file] |= suggests_secrets(word) || suggests_secrets(flag);
+        }
         flag = word.starts_with('-') ? word : "";
         return is_file;
     };
     for (const auto& word : definition_.args) {
         const auto [before, value] = cut_at_sign(word);
         flag = before.empty() ? flag : before;
-        if (!take(value)) {
-            // A container's `FILE:/there`, or a shell's script.
-            const auto parts = split(value, "=:,; \t\n'\"");
-            for (const auto part : parts | std::views::take(parts.size() > 1 ? parts.size() : 0)) {
-                take(part);
-            }
+        // It may be a container's `FILE:/there`, or a shell's script.
+        if (const auto parts = split(value, "=:,; \t\n'\""); !take(value) && parts.size() > 1) {
+            std::ranges::for_each(parts, take);
         }
     }
-    // Many a server reads it unasked. Most don't, so it is no secret of theirs.
+    // Many a server reads it unasked.
     if (const auto file = path::join(launch_.cwd, ".env"); launch_.files.is_file(file)) {
-        inputs[{InputKind::file, ".env"}] = digest_of_file(file);
+        files.try_emplace(file, false);
     }
+    return files;
 }
 
-Strings LaunchInputs::code_of(Strings words) const {
-    auto command = launch_;
-    command.words = std::move(words);
-    Strings code;
-    for (const auto& file : command::code_of(command)) {
+Strings LaunchInputs::unwatched(const Strings& code) const {
+    Strings paths;
+    for (const auto& file : code) {
         if (!is_watched_ || launch_.files.is_installed(file)) {
-            code.emplace_back(path::is_root(launch_.cwd) ? file
-                                                         : path::relative(file, launch_.cwd));
+            paths.emplace_back(path::is_root(launch_.cwd) ? file
+                                                          : path::relative(file, launch_.cwd));
         }
     }
-    return code;
+    return paths;
 }
 
 policy::Package LaunchInputs::package(const std::vector<Strings>& command_lines) const {
     policy::Package package;
     for (const Strings& words : command_lines | std::views::take(most_processes)) {
-        for (const auto& code : code_of(words)) {
+        for (const auto& code : unwatched(command::code_of(launch_.then(words)))) {
             if (const auto digest = release(code)) {
                 package.emplace(code, *digest);
             }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "mcpvisor/command/target.hpp"
 #include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/policy/observation.hpp"
+#include "mcpvisor/secrets/redactor.hpp"
 
 namespace mcpvisor::supervisor {
 
@@ -21,14 +23,16 @@ public:
     static Digest command(const config::Definition& definition);
 
     policy::Inputs all() const;
+    secrets::Secrets secrets_in_files() const;
     policy::Package package(const std::vector<Strings>& command_lines) const;
     /// Of one path in a package, as it is now. Nothing if it tells us nothing any more.
     std::optional<Digest> release(const std::string& code) const;
 
 private:
     void add_variables(policy::Inputs& inputs) const;
-    void add_files(const Strings& code, policy::Inputs& inputs) const;
-    Strings code_of(Strings words) const;
+    /// Each with whether it is a secret as a whole.
+    std::map<std::string, bool> named_files(const Strings& code) const;
+    Strings unwatched(const Strings& code) const;
 
     const config::Definition& definition_;
     command::Command launch_;

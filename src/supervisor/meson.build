@@ -9,6 +9,7 @@ sources += files(
     'session.cpp',
     'stream_client.cpp',
     'supervisor.cpp',
+    'turns.cpp',
     'understudy.cpp',
     'watcher.cpp',
 )

@@ -11,7 +11,6 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/io/lock.hpp"
 
 namespace mcpvisor::supervisor {
 namespace {
@@ -20,7 +19,6 @@ constexpr std::string_view profile_format = "2";
 constexpr Duration profile_life = 30 * 24h;
 /// A file may seem this much newer than now, as on a file server with a clock of its own.
 constexpr Duration clock_skew = 10min;
-constexpr Duration lister_rest = 1h;
 constexpr std::size_t largest_profile = 4 * mib;
 /// All that most launches need read of a file that they don't use.
 constexpr std::size_t usual_observation = 16 * kib;
@@ -74,38 +72,13 @@ void prune(const std::string& folder, const std::string& prefix) {
     std::size_t total = 0;
     for (const auto& [age, entry] : files) {
         const auto& [name, size] = entry;
-        if (size > largest_profile || age > profile_life ||
-            (name.starts_with(prefix) && ++of_command > most_of_one_command) ||
-            ++count > most_profiles || (total += size) > largest_cache) {
+        const bool is_spare = name.starts_with(prefix) && ++of_command > most_of_one_command;
+        const bool is_unwanted = size > largest_profile || age > profile_life || is_spare;
+        total += is_unwanted ? 0 : size;
+        if (is_unwanted || ++count > most_profiles || total > largest_cache) {
             io::remove_file(path::join(folder, name));
         }
     }
-}
-
-class LeasedTurn final : public policy::ProfileStore::Turn {
-public:
-    explicit LeasedTurn(std::optional<io::Lease> lease) : lease_(std::move(lease)) {}
-
-    void renew() override {
-        if (lease_) {
-            lease_->renew();
-        }
-    }
-
-private:
-    std::optional<io::Lease> lease_;
-};
-
-/// Where there can be no lock, each has its turn at once.
-std::unique_ptr<LeasedTurn> lease_turn(const std::string& file) {
-    try {
-        if (!file.empty() && !io::make_folders(std::string(path::parent(file)))) {
-            auto lease = io::Lease::try_take(file, LeasedTurn::life);
-            return lease ? std::make_unique<LeasedTurn>(std::move(lease)) : nullptr;
-        }
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): as for a missing folder
-    }
-    return std::make_unique<LeasedTurn>(std::nullopt);
 }
 
 }  // namespace
@@ -121,10 +94,6 @@ std::string ProfileCache::prefix() const {
 
 std::string ProfileCache::file_of(Digest identity) const {
     return folder().empty() ? "" : path::join(folder(), prefix() + to_string(identity) + ".json");
-}
-
-std::string ProfileCache::own_file(std::string_view name) const {
-    return folder().empty() ? "" : path::join(path::join(path::parent(folder()), "turns"), name);
 }
 
 policy::Inputs ProfileCache::inputs() {
@@ -187,7 +156,9 @@ std::string ProfileCache::save(const policy::Observation& observation,
     if (text.size() > largest_profile) {
         return "it is over " + format_size(largest_profile);
     }
-    if (profile != nullptr && redactor_.knows_secret_in(body)) {
+    secrets::Redactor redactor = redactor_;
+    redactor.learn_all(LaunchInputs(definition_, watcher_.is_watching()).secrets_in_files());
+    if (profile != nullptr && redactor.knows_secret_in(body)) {
         return "its lists hold one of its secrets";
     }
     const auto unmade = io::make_folders(place);
@@ -196,7 +167,7 @@ std::string ProfileCache::save(const policy::Observation& observation,
         return fmt::format("can't write in {}: {}", place, error.message());
     }
     if (profile != nullptr && !observation.lessons.is_unstable()) {
-        io::remove_file(own_file(prefix() + "tried"));
+        turns_.refund_lister();
     }
     prune(place, prefix());
     return {};
@@ -204,29 +175,6 @@ std::string ProfileCache::save(const policy::Observation& observation,
 
 void ProfileCache::remove(Digest identity) {
     io::remove_file(file_of(identity));
-}
-
-std::unique_ptr<ProfileCache::Turn> ProfileCache::take_turn() {
-    return lease_turn(own_file("check"));
-}
-
-bool ProfileCache::is_being_listed() {
-    return io::Lease::is_taken(own_file(prefix() + "listing"), Turn::life);
-}
-
-std::unique_ptr<ProfileCache::Turn> ProfileCache::announce_listing() {
-    return lease_turn(own_file(prefix() + "listing"));
-}
-
-bool ProfileCache::spend_lister() {
-    const auto mark = own_file(prefix() + "tried");
-    if (mark.empty()) {
-        return false;
-    }
-    const std::string place(path::parent(mark));
-    prune(place, prefix());
-    return age_of(io::link_status_of(mark)).value_or(lister_rest) >= lister_rest &&
-           !io::make_folders(place) && !io::replace_private_file(mark, "");
 }
 
 }  // namespace mcpvisor::supervisor

@@ -12,9 +12,6 @@
 namespace mcpvisor::supervisor {
 namespace {
 
-/// After its client has left.
-constexpr Duration longest_stay_to_list = 5s;
-
 std::vector<policy::InstanceStatus> statuses_of(const std::vector<Instance*>& instances) {
     std::vector<policy::InstanceStatus> statuses(instances.size());
     std::ranges::transform(instances, statuses.begin(), &Instance::status);
@@ -186,15 +183,18 @@ void Server::remove_session(Session& session) {
 }
 
 void Server::see_listing_through(Instance& instance) {
-    const Instant now = loop().now();
     if (is_retired() || understudy_ || instance.status().usage.clients > 0 ||
-        !Understudy::is_needed(instance, now)) {
+        !Understudy::is_needed(instance, loop().now())) {
         return;
     }
-    const Instant deadline = std::min(now + longest_stay_to_list,
-                                      instance.status().launched_at + Understudy::longest_start);
-    understudy_ = std::make_unique<Understudy>(*this, instance, instance.opening(), deadline,
-                                               [this] { review_.schedule(); });
+    understudy_ =
+        std::make_unique<Understudy>(*this, instance, instance.opening(),
+                                     profiles_.turns().to_list(), [this] { review_.schedule(); });
+}
+
+bool Server::is_booting() const {
+    return std::ranges::any_of(instances_,
+                               [](const Instance& one) { return one.machine().is_booting(); });
 }
 
 const Instance* Server::unlisted_instance() const {

@@ -1,5 +1,6 @@
 #include "mcpvisor/supervisor/understudy.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
@@ -10,6 +11,8 @@ namespace mcpvisor::supervisor {
 namespace {
 
 constexpr Duration time_between_looks = 20ms;
+/// Some servers never answer for them.
+constexpr Duration time_for_templates = 1s;
 constexpr std::string_view list_id = R"("list")";
 
 /// What a client whose probe is refused goes on to send, as far as the probe tells.
@@ -33,18 +36,29 @@ std::string likely_roots(std::string_view hello, std::string_view workspace) {
     return json::object({{"roots", json::array(roots)}});
 }
 
+bool is_yet_to_list(const policy::InstanceStatus& status, Instant now) {
+    return status.is_unlisted && now - time_for_templates < status.listed_at;
+}
+
+Instant deadline_for(const policy::InstanceStatus& status, Instant now) {
+    return status.has_process ? std::min(now + Understudy::longest_stay,
+                                         status.launched_at + Understudy::longest_start)
+                              : now + Understudy::longest_start;
+}
+
 }  // namespace
 
 bool Understudy::is_needed(const Instance& instance, Instant now) {
     const auto status = instance.status();
-    return status.is_unlisted && !status.usage.is_retired &&
-           now < status.launched_at + longest_start && !instance.opening().empty();
+    return is_yet_to_list(status, now) && !status.usage.is_retired &&
+           now < deadline_for(status, now) && !instance.opening().empty();
 }
 
-Understudy::Understudy(Server& server, Instance& instance, std::string opening, Instant deadline,
-                       io::Callback done)
+Understudy::Understudy(Server& server, Instance& instance, std::string opening,
+                       std::unique_ptr<policy::ProfileStore::Turn> turn, io::Callback done)
     : opening_(std::move(opening)),
-      deadline_(deadline),
+      deadline_(deadline_for(instance.status(), server.loop().now())),
+      turn_(std::move(turn)),
       done_(std::move(done)),
       session_(server, *this, server.workspace()),
       next_look_(session_.scope(), [this] { look(); }) {
@@ -58,27 +72,12 @@ void Understudy::deliver(const routing::Delivery& delivery) {
 }
 
 void Understudy::on_closed(Reason /*reason*/) {
-    next_look_.set(never);
-    notice_.reset();
     done_();
 }
 
 void Understudy::look() {
-    Server& server = *session_.server();
-    const auto status = session_.instance()->status();
-    const bool is_over = status.generation
-                             ? !status.is_unlisted
-                             : has_listed_ && !status.awaits_check && !status.is_checking;
-    if (is_over || status.usage.clients > 1 || server.loop().now() >= deadline_) {
-        session_.close(Reason::unused);
-        return;
-    }
+    const bool may_go_on = !turn_ || turn_->renew();
     next_look_.set_after(time_between_looks);
-    if (notice_) {
-        notice_->renew();
-    } else if (status.has_process) {
-        notice_ = server.profiles().announce_listing();
-    }
     if (!std::exchange(has_opened_, true)) {
         send(opening_);
     }
@@ -86,6 +85,17 @@ void Understudy::look() {
         if (session_.is_open()) {
             take(mcp::scan(text));
         }
+    }
+    if (is_done()) {
+        return;
+    }
+    const Instant now = session_.scope().now();
+    const auto status = session_.instance()->status();
+    const bool is_over = status.generation
+                             ? !is_yet_to_list(status, now)
+                             : has_listed_ && !status.awaits_check && !status.is_checking;
+    if (is_over || !may_go_on || status.usage.clients > 1 || now >= deadline_) {
+        session_.close(Reason::unused);
     }
 }
 
@@ -112,7 +122,7 @@ void Understudy::take_greeting(const mcp::Message& answer) {
         session_.close(Reason::unused);
         return;
     }
-    Server& server = *session_.server();
+    const Server& server = *session_.server();
     Instance& instance = *session_.instance();
     instance.claim(server.signature_of(opening, server.workspace(), Session::Kind::conversation));
     // A list fixes the modern era, or shows whether a sleeper's profile will do. Otherwise it could

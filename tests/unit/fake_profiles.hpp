@@ -70,6 +70,7 @@ public:
         return cache->turns == 0 ? std::make_unique<CountedTurn>(cache) : nullptr;
     }
     bool is_being_listed() override { return cache->is_being_listed; }
+    void end_listing() override { cache->is_being_listed = false; }
 
     std::shared_ptr<Cache> cache = std::make_shared<Cache>();
     policy::Inputs launch;
@@ -81,7 +82,7 @@ private:
             ++cache_->turns;
         }
         ~CountedTurn() override { --cache_->turns; }
-        void renew() override {}
+        bool renew() override { return true; }
 
     private:
         std::shared_ptr<Cache> cache_;

@@ -39,10 +39,10 @@ struct Settings {
     Strings drop_env;
     Duration linger = 30s;
     bool lazy = false;
-    std::optional<Duration> sleep_after = 10min;
-    Duration recheck = 24h;
     bool keep_launcher = false;
     bool dev = false;
+    std::optional<Duration> sleep_after = 10min;
+    Duration recheck = 24h;
     std::optional<Duration> idle_stop;
     std::optional<Duration> health_interval;
     std::optional<Duration> hang_timeout;

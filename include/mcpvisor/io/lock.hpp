@@ -28,6 +28,8 @@ public:
     /// Nothing if another has it, and has renewed it within `life`. Throws.
     static std::optional<Lease> try_take(const std::string& path, Duration life);
     static bool is_taken(const std::string& path, Duration life);
+    /// Tells its holder that another is waiting.
+    static void ask_for(const std::string& path);
 
     Lease(Lease&&) = default;
     Lease(const Lease&) = delete;
@@ -36,6 +38,7 @@ public:
     ~Lease();
 
     void renew() const;
+    bool is_asked_for() const;
 
 private:
     Lease(std::string path, Fd file) : path_(std::move(path)), file_(std::move(file)) {}

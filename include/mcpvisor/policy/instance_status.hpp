@@ -85,6 +85,7 @@ struct InstanceStatus {
 
     Instant launched_at{};
     Instant ready_at = never;
+    Instant listed_at = never;  ///< but for its templates, perhaps
     Instant next_launch = never;
     Instant last_call = never;
     Instant oldest_call = never;  ///< in flight

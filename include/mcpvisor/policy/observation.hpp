@@ -23,6 +23,11 @@ struct Input {
     auto operator<=>(const Input&) const = default;
 };
 
+/// The content of its watched files.
+inline Input watched_code() {
+    return {Input::Kind::code, "watched"};
+}
+
 using Inputs = std::map<Input, Digest>;
 
 /// The code that a process was seen to run, by its paths.
@@ -50,8 +55,10 @@ struct Observation {
         no_tools,
         pushes_unasked,
         unstorable,
-        failed,        ///< for any client
-        check_failed,  ///< which says nothing of the profile
+        failed,  ///< for any client
+        // These say nothing of the profile:
+        check_failed,
+        check_cut_short,  ///< its client left first
     };
 
     Outcome outcome{};
@@ -61,8 +68,9 @@ struct Observation {
     Package package{};
     routing::Fingerprint answers{};
     Lessons lessons{};
-    std::string failure{};  ///< of a check, in words; empty if its client left first
+    std::string failure{};  ///< of a check, in words
 
+    bool is_inconclusive() const { return outcome >= Outcome::check_failed; }
     /// A new observation replaces the one that has the same.
     Digest identity() const;
 

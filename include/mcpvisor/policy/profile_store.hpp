@@ -21,7 +21,8 @@ public:
         static constexpr Duration life = 4s;
 
         virtual ~Turn() = default;
-        virtual void renew() = 0;
+        /// Returns false if another has asked for it.
+        virtual bool renew() = 0;
     };
 
     /// Those of a launch now, less its watched files and its client.
@@ -41,6 +42,8 @@ public:
     virtual std::unique_ptr<Turn> take_turn() = 0;
     /// Whether the command is being listed for a client that has left.
     virtual bool is_being_listed() = 0;
+    /// Asks whoever does that to stop.
+    virtual void end_listing() = 0;
 
 protected:
     ~ProfileStore() = default;

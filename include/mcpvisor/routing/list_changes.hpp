@@ -48,6 +48,10 @@ public:
     /// From now on their lists come from this profile's, which the next process need not agree
     /// with. Those who hold others are told.
     void note_stored(const PerList<List>& lists, Instant now);
+    /// A client has been given this list of a profile's, while a check may be fetching the same.
+    void note_replayed(const mcp::ListKind& kind, const List& list) {
+        copies_[kind.index()].expected = cache_.is_fetching(kind) ? list.digest() : std::nullopt;
+    }
     Held held_by(SessionId session) const;
     /// It comes from another process, so this one is new to it. If this one is yet to start, its
     /// `review` compares the lists.

@@ -155,8 +155,9 @@ private:
             return json::find(handshake_.result(),
                               {"capabilities", kind.capability, "listChanged"}) == "true";
         };
-        return answer.is_error && (mcp::has_code(answer.body, mcp::ErrorCode::no_such_method) ||
-                                   (!handshake_.result().empty() && std::ranges::none_of(mcp::list_kinds, announces)));
+        return answer.is_error &&
+               (mcp::has_code(answer.body, mcp::ErrorCode::no_such_method) ||
+                (!handshake_.result().empty() && std::ranges::none_of(mcp::list_kinds, announces)));
     }
 
     Clients& clients_;

@@ -6,6 +6,7 @@
 #include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/policy/profile_store.hpp"
 #include "mcpvisor/secrets/redactor.hpp"
+#include "mcpvisor/supervisor/turns.hpp"
 #include "mcpvisor/supervisor/watcher.hpp"
 
 namespace mcpvisor::supervisor {
@@ -28,14 +29,11 @@ public:
     std::string save(const policy::Observation& observation,
                      const routing::Profile* profile) override;
     void remove(Digest identity) override;
-    std::unique_ptr<Turn> take_turn() override;
-    bool is_being_listed() override;
+    std::unique_ptr<Turn> take_turn() override { return turns_.to_check(); }
+    bool is_being_listed() override { return turns_.is_another_listing(); }
+    void end_listing() override { turns_.end_listing(); }
 
-    /// Makes that true for as long as the result is kept and renewed. Null if it is true already.
-    std::unique_ptr<Turn> announce_listing();
-    /// Whether the command may be started with no client. It may once an hour, unless that gives a
-    /// profile, as each try may open a login tab.
-    bool spend_lister();
+    Turns& turns() { return turns_; }
 
 private:
     /// Empty if there is no place for it.
@@ -43,13 +41,12 @@ private:
     /// How its files' names begin.
     std::string prefix() const;
     std::string file_of(Digest identity) const;
-    /// One that is no profile.
-    std::string own_file(std::string_view name) const;
 
     const config::Definition& definition_;
     const Watcher& watcher_;
     const secrets::Redactor& redactor_;
     const Environment& own_environment_;
+    Turns turns_{definition_, own_environment_};
 };
 
 }  // namespace mcpvisor::supervisor

@@ -83,6 +83,8 @@ public:
     void see_listing_through(Instance& instance);
     /// One that would be left without a profile, were its clients to leave now; or null.
     const Instance* unlisted_instance() const;
+    /// Whether a process has yet to answer. At a stop, it would only sit out its `eofTimeout`.
+    bool is_booting() const;
     bool has_understudy() const { return understudy_ && !understudy_->is_done(); }
     struct Placed {
         Instance* instance = nullptr;

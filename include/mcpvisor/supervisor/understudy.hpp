@@ -16,13 +16,16 @@ class Understudy final : Client, Pinned {
 public:
     /// A start that has taken longer is waiting for something, such as a login.
     static constexpr Duration longest_start = 10s;
+    /// For a process that was its client's.
+    static constexpr Duration longest_stay = 5s;
 
     /// Whether a client that leaves this instance now would leave it without a profile.
     static bool is_needed(const Instance& instance, Instant now);
 
-    /// `opening` is the client's `initialize` or `server/discover`.
-    Understudy(Server& server, Instance& instance, std::string opening, Instant deadline,
-               io::Callback done);
+    /// `opening` is the client's `initialize` or `server/discover`. It renews `turn`, which may be
+    /// null, for as long as it lives.
+    Understudy(Server& server, Instance& instance, std::string opening,
+               std::unique_ptr<policy::ProfileStore::Turn> turn, io::Callback done);
 
     bool is_done() const { return !session_.is_open(); }
 
@@ -38,11 +41,11 @@ private:
 
     std::string opening_;
     Instant deadline_;
+    std::unique_ptr<policy::ProfileStore::Turn> turn_;
     io::Callback done_;
     Session session_;
     Strings heard_;
     io::Timer next_look_;
-    std::unique_ptr<policy::ProfileStore::Turn> notice_;
     bool has_opened_ = false;
     bool has_listed_ = false;
 };

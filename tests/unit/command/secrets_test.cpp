@@ -156,6 +156,8 @@ TEST_CASE("codes and tokens in a URL are masked even if they were never learnt")
 TEST_CASE("a variable is a credential by its name or value, but a session's id is none") {
     for (const auto& one :
          Environment{{"API_KEY", "1"},
+                     {"HEROKU", "0b9f6d1c-6a52-4c8e-9d3f-2f7b1e5a8c40"},
+                     {"OPENAPI", R"({"Authorization": "Bearer marzipan"})"},
                      {"CONN", "Server=db;User Id=app;Password=marzipan;"},
                      {"TOKEN_FILE", "/home/u/work.token"},
                      {"DATABASE_URL", "postgres://app:marzipan@db/shop"},
@@ -167,6 +169,7 @@ TEST_CASE("a variable is a credential by its name or value, but a session's id i
          Environment{{"SSH_AUTH_SOCK", "/tmp/ssh-aB3dE5fG7hI9/agent.41"},
                      {"DIRENV_DIFF", "eJx9kU1vgjAYx79L70Y2aB3dE5fG7hI9"},
                      {"XAUTHORITY", "/run/user/1000/.mutter-Xwaylandauth.A1B2C3"},
+                     {"RUN_ID", "0b9f6d1c6a524c8e9d3f2f7b1e5a8c40"},
                      {"SOME_SESSION", "0b9f6d1c-6a52-4c8e-9d3f-2f7b1e5a8c40"},
                      {"DBUS_SESSION_BUS_ADDRESS",
                       "unix:abstract=/tmp/dbus-aB3dE5fG7h,guid=0b9f6d1c6a524c8e9d3f"},

@@ -144,8 +144,8 @@ TEST_CASE_FIXTURE(Window,
     call("write");
     reply();
     bool is_kept = false;
-    SUBCASE("they are the same") {
-        reply(both_tools);
+    SUBCASE("they are the same, in another order") {
+        reply("{'tools':[{'name':'write'},{'name':'read','annotations':{'readOnlyHint':true}}]}");
         is_kept = true;
     }
     SUBCASE("it ends before it has said") {
@@ -173,6 +173,35 @@ TEST_CASE_FIXTURE(Checking, "a check is seen through if the one before it was cu
     CHECK(next.list() == Has{"write"});
     next.wait(1s);
     CHECK(next.relay.status().is_unlisted);
+}
+
+TEST_CASE("a file that each start writes soon makes no start") {
+    const auto cache = std::make_shared<FakeProfiles::Cache>();
+    const policy::Input log{policy::Input::Kind::file, "log"};
+    std::string starts;
+    for (unsigned number = 0; number < 6; ++number) {
+        Window window;
+        window.store.cache = cache;
+        window.now += number * 1h;
+        window.store.launch[log] = digest_of(std::to_string(number));
+        window.open();
+        if (!window.is_up()) {
+            window.wait(1s);
+            if (window.is_up()) {
+                window.greet();
+            }
+        }
+        if (window.is_up()) {
+            window.store.launch[log] = digest_of("written");
+            window.reply(both_tools);
+            window.wait(10s);
+            window.exit();
+        }
+        CHECK(window.list() == Has{"write"});
+        window.wait(1s);
+        starts += std::to_string(window.launches());
+    }
+    CHECK(starts == "111100");
 }
 
 TEST_CASE_FIXTURE(Later, "a sleeper with nothing to check has no deadline") {
@@ -284,9 +313,8 @@ TEST_CASE_FIXTURE(Window, "a launch waits while another process lists the server
     client("'id':0,'method':'initialize','params':{'v':1}");
     wait(1s);
     REQUIRE(launches() == 0);
-    store.cache->is_being_listed = false;
-    SUBCASE("in vain") {
-        wait(1s);
+    SUBCASE("but not for long") {
+        wait(3s);
         CHECK(launches() == 1);
     }
     SUBCASE("and takes its profile") {

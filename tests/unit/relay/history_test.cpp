@@ -16,10 +16,11 @@ struct Week {
         policy::Inputs inputs;
         for (const auto word : split(launch, " ")) {
             const std::string name(word.substr(0, word.find('=')));
-            inputs[name == "folder"        ? policy::Input{folder}
-                   : name == "code"        ? policy::Input{code}
-                   : name.starts_with('!') ? policy::Input{secret, name.substr(1)}
-                                           : policy::Input{variable, name}] = digest_of(word);
+            policy::Input input{name.starts_with('!') ? secret : variable, name};
+            if (name == "folder" || name == "code") {
+                input = {name == "folder" ? folder : code};
+            }
+            inputs[input] = digest_of(word);
         }
         return inputs;
     }
@@ -69,9 +70,9 @@ TEST_CASE_FIXTURE(Week, "what differs for the first time is a miss, and then a g
 }
 
 TEST_CASE_FIXTURE(Week, "only variables ever prove harmless enough to need no check") {
-    for (const std::string number : {"1", "2", "3"}) {
-        start("folder=" + number + " SOCK=" + number);
-        start("folder=" + number + " SOCK=" + number);  // which proves nothing more
+    for (const auto* launch : {"folder=1 SOCK=1", "folder=2 SOCK=2", "folder=3 SOCK=3"}) {
+        start(launch);
+        start(launch);  // which proves nothing more
     }
     CHECK(given("folder=3 SOCK=5") == Has{"A?"});
     start("folder=4 SOCK=4");
@@ -170,6 +171,16 @@ TEST_CASE_FIXTURE(Week, "two contradictions running end all trust, until two sta
         start("folder=a", "C");
         CHECK(given("folder=a") == "C");
     }
+}
+
+TEST_CASE_FIXTURE(Week, "one project's unstable server is not another's") {
+    for (const auto* tools : {"A", "B", "C"}) {
+        start("code=1", tools);
+    }
+    start("code=2");
+    start("code=2");
+    CHECK(given("code=2") == "A");
+    CHECK(given("code=1") == Has{"miss", "one start to the next"});
 }
 
 TEST_CASE_FIXTURE(Week, "what windows learn at once adds up, and outlasts its evidence") {
