@@ -97,6 +97,16 @@ def test_a_client_that_has_only_probed_an_older_server(project, desk, leave):
     assert client.greet() and client.tools() and project.starts() == before
 
 
+@pytest.mark.parametrize("leave", [close_both, interrupt])
+def test_a_server_that_asks_for_roots(project, desk, leave):
+    desk.server(start_gate=project.gate(), asks_for_roots=True)
+    roots = [project.folder.as_uri()]
+    leave(begin(desk, roots=roots))
+    project.open_gate()
+    project.expect_nothing_left()
+    expect_whole_profile(desk, roots=roots)
+
+
 def test_a_client_that_leaves_as_soon_as_it_is_greeted(project, desk, era):
     desk.server(list_gate=project.gate())
     client = desk.start(era=era)
