@@ -85,8 +85,7 @@ def test_a_session_without_a_call_leaves_a_whole_profile(agent, project):
 def test_so_does_one_that_ends_before_its_server_has_answered(agent, project):
     if agent.waits_for_servers:
         pytest.skip("this agent waits for its servers")
-    # One that asks for roots would miss once more: a client that has left can't give them.
-    project.server(start_gate=project.gate(), unknown=HABITS["unknown"])
+    project.server(start_gate=project.gate(), **HABITS)
     agent.make_server_optional()
     agent.adopt("--lazy")
     for _ in range(1 if agent.has_newest_handshake else 2):

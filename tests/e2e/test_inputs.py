@@ -186,6 +186,19 @@ def test_a_secret_in_a_named_config_file_always_starts_it(project, desk):
         assert desk.visit(command=(PYTHON, "app.py", "--config", "settings.json")) == STARTED
 
 
+def test_a_secret_in_the_folders_env_file_always_starts_it(project, desk):
+    for token in TOKENS[:3]:
+        project.write(".env", f"API_TOKEN={token}\n")
+        assert desk.visit("--no-watch") == STARTED
+
+
+def test_a_list_that_quotes_a_secret_from_a_named_file_is_not_stored(project, desk):
+    desk.server(offers="['marzipan']")
+    project.write("prod.env", "DB_PASSWORD=marzipan\n")
+    assert desk.visit(command=(PYTHON, "app.py", "--env-file", "prod.env")) == STARTED
+    assert b"marzipan" not in desk.stored()
+
+
 def test_a_file_of_credentials_that_a_variable_names(project, desk):
     desk.server(offers="names_in(ENV['GOOGLE_APPLICATION_CREDENTIALS'])")
     for account in "abc":

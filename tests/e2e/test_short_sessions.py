@@ -133,6 +133,16 @@ def test_a_launch_meanwhile_waits_for_that_start(project, desk, leave, starts):
     assert client.pid() and not any(start["overlap"] for start in project.starts())
 
 
+def test_a_launch_straight_after_a_signal_ends_a_slow_listing_and_never_overlaps_it(project, desk):
+    interrupt(begin(desk))
+    client = desk.start()
+    greeting = client.begin_greeting()
+    client.until(lambda: len(project.starts()) == 3, "its own start")
+    project.open_gate()
+    assert "result" in client.answer(greeting)
+    assert not any(start["overlap"] for start in project.starts())
+
+
 def test_a_server_that_hangs_is_given_up_after_the_end_of_input(project, desk):
     client = begin(desk)
     close_both(client)
@@ -153,7 +163,7 @@ def test_a_server_that_hangs_is_not_tried_again(project, desk):
 @pytest.mark.parametrize("case", ["not lazy", "listed", "login"])
 def test_no_other_start_is_repeated(project, desk, case):
     if case == "login":
-        desk.server(start_gate=project.gate(), complain=["Open https://localhost/login"])
+        desk.server(start_gate=project.gate(), complain=["Open http://localhost/login"])
     client = begin(desk, lazy=case != "not lazy")
     if case == "login":
         client.expect_stderr("/login")
