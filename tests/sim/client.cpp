@@ -23,11 +23,14 @@ Client::Client(World& world, Files& files, Instance& instance, SessionId id, boo
       framer_(world.settings.max_message),
       has_string_ids_(world.one_in(3)),
       is_guest_(is_guest) {
-    world_.trace(name_, "joins");
+    world_.trace(name_, "joins", instance_.name());
     instance_.join(*this);
     is_ready_ = instance_.era() == mcp::Era::modern;
-    if (!is_ready_ || world_.one_in(2)) {
-        ask(is_ready_ ? Method::discover : Method::initialize);
+    if (!is_ready_) {
+        const bool has_roots = world_.habits.heeds_roots && !is_guest_;
+        ask(Method::initialize, json::object({{"capabilities", has_roots ? with_roots : ""}}));
+    } else if (world_.one_in(2)) {
+        ask(Method::discover);
     }
 }
 
@@ -37,14 +40,13 @@ void Client::ask_something() {
     if (choice < 3) {
         call();
     } else if (choice < 5) {
-        listing_ = hears_changes_ ? std::optional(world_.errands.size()) : std::nullopt;
-        ask(Method::list_tools);
+        list();
     } else if (choice == 5) {
         ask(Method::read_resource);
     } else if (choice == 6 || setting_) {
         ask(is_modern ? Method::discover : Method::ping);
     } else if (is_modern) {
-        ask(Method::listen, std::string(listen_for_tools));
+        listen();
     } else if (choice == 7) {
         setting_ = world_.errands.size();
         wish_ = world_.one_in(2) ? "debug" : "error";
@@ -57,6 +59,30 @@ void Client::ask_something() {
     }
 }
 
+void Client::list() {
+    listing_ = hears_changes_ ? std::optional(world_.errands.size()) : std::nullopt;
+    ask(Method::list_tools);
+}
+
+void Client::listen() {
+    if (instance_.era() == mcp::Era::modern && !is_guest_) {
+        ask(Method::listen, std::string(listen_for_tools));
+    }
+}
+
+void Client::tell_of_roots() {
+    if (is_talking_ && is_ready_ && !is_guest_ && instance_.era() == mcp::Era::legacy) {
+        instance_.note_call();
+        instance_.note_stir();
+        send(mcp::notification(Method::roots_changed));
+    }
+}
+
+bool Client::needs_process() const {
+    return std::ranges::any_of(
+        open_, [&](std::size_t index) { return world_.errands.at(index).needs_process(); });
+}
+
 bool Client::can_ask() const {
     return is_ready_ && is_talking_ && !instance_.relay().sessions().is_crowded_by(id_);
 }
@@ -67,7 +93,7 @@ void Client::flood(unsigned count) {
         if (calls) {
             call();
         } else if (instance_.era() == mcp::Era::modern) {
-            ask(Method::listen, std::string(listen_for_tools));
+            listen();
         } else {
             ask(Method::subscribe, fmt::format(R"({{"uri":"file:///{}"}})", world_.errands.size()));
         }
@@ -78,10 +104,20 @@ void Client::call() {
     last_call_ = world_.errands.size();
     last_call_succeeded_ = false;
     const auto padding = std::string(world_.fault(30) ? world_.settings.max_message : 0, 'x');
-    ask(Method::call_tool, json::object({{"text", json::quote(padding)}}));
+    std::string tool = world_.one_in(world_.stateful_odds) ? "write" : "look";
+    if (knows_late_tool() && world_.is_stormy && !world_.one_in(4)) {
+        tool = "late";
+    }
+    const bool has_dev = world_.settings.dev && !is_guest_;
+    tool = has_dev && world_.fault(8) ? "mcpvisor_tools" : tool;
+    auto params = json::object({{"name", json::quote(tool)}});
+    if (has_dev && tool != "mcpvisor_tools" && world_.fault(3)) {
+        params = json::object({{"name", R"("mcpvisor_call")"}, {"arguments", params}});
+    }
+    ask(Method::call_tool, json::with(params, {"text"}, json::quote(padding)), tool);
 }
 
-void Client::ask(Method method, std::string params) {
+void Client::ask(Method method, std::string params, std::string tool) {
     const auto index = world_.errands.size();
     const auto number = std::to_string(next_id_++);
     const Errand& errand = world_.errands.emplace_back(Errand{
@@ -91,14 +127,17 @@ void Client::ask(Method method, std::string params) {
         .arrived = world_.now,
         .needs = files_.is_watched() ? files_.written() : Code{},
         .uri = method == Method::subscribe ? json::unquote(json::member(params, "uri")) : "",
+        .tool = std::move(tool),
         .is_guests = is_guest_,
         .is_echo = !is_guest_ && world_.now - world_.last_announcement < 1s,
     });
     open_.insert(index);
     instance_.note_stir();
-    if (is_guest_ || mcp::is_call(method) || method == Method::subscribe ||
-        method == Method::unsubscribe) {
+    if (errand.needs_process()) {
         instance_.note_call();
+    }
+    if (errand.tool == "late" && instance_.is_sound_asleep()) {
+        waking_calls_.emplace(&errand, instance_.launches());
     }
     // The first handshake is replayed to later processes, long after its errand has ended.
     if (method != Method::initialize) {
@@ -110,7 +149,27 @@ void Client::ask(Method method, std::string params) {
     if (instance_.era() == mcp::Era::modern) {
         params = json::with(params, {"_meta", mcp::meta::version}, R"("2026-07-28")");
     }
+    const bool meets_check = instance_.relay().machine().is_checking();
     send(mcp::request(errand.id, method, params), routing::StreamId{index + 1});
+    if (meets_check && !errand.needs_process()) {
+        check_unhindered(errand);
+    }
+}
+
+/// Of a request that has just come in the middle of a check.
+void Client::check_unhindered(const Errand& errand) const {
+    const bool awaits_files =
+        !files_.verdict().is_settled() || files_.verdict().obstacle || instance_.is_edited();
+    const bool may_be_outdated = errand.method == Method::list_tools &&
+                                 (world_.habits.heeds_roots || instance_.has_found_other_tools());
+    if (awaits_files || may_be_outdated) {
+        return;
+    }
+    require(!errand.is_open || errand.is_acknowledged, "check",
+            "a request that the profile could answer waits for a check");
+    const bool is_offered = errand.method != Method::set_level && errand.method != Method::discover;
+    require(!errand.has_failed || !is_offered, "check",
+            "a request that the profile could answer has failed in a check");
 }
 
 void Client::send(std::string line, routing::StreamId stream) {
@@ -210,6 +269,9 @@ void Client::take_answer(std::size_t index, const mcp::Message& message) {
     if (errand.is_cancelled) {
         return;
     }
+    if (world_.settings.dev && errand.method == Method::call_tool) {
+        instance_.note_use();  // though the server may have seen only a request for its tools
+    }
     const Errand* answered = world_.errand_of(message);
     require(message.id == errand.id && (answered == nullptr || answered == &errand), "routing",
             "an answer to another request");
@@ -220,6 +282,7 @@ void Client::take_answer(std::size_t index, const mcp::Message& message) {
     } else if (contains(message.body, "too many")) {
         take_refusal(errand, message);
     } else {
+        errand.has_failed = true;
         take_failure(errand, message);
     }
 }
@@ -232,8 +295,13 @@ void Client::take_failure(const Errand& errand, const mcp::Message& message) {
                 "call timeout", "a request was given up before its time");
         require(errand.questions == 0, "call timeout",
                 "a call that awaits its client was given up");
-    } else if (contains(message.body, "no list today")) {
+    } else if (errand.method == Method::list_tools && contains(message.body, "no list today")) {
         require(errand.is_with_process, "lazy", "a list that had failed was replayed");
+    } else if (contains(message.body, "no such tool")) {
+        const auto waking = waking_calls_.find(&errand);
+        require(waking == waking_calls_.end() || !instance_.is_woken_after(waking->second) ||
+                    !knows_late_tool(),
+                "lazy", "a listed tool was refused on waking");
     } else if (errand.method == Method::call_tool && errand.is_with_process && !ending.empty() &&
                contains(message.body, ending)) {
         losses_.note_told();
@@ -269,29 +337,52 @@ void Client::take_success(std::size_t index, const mcp::Message& message) {
         break;
     case Method::call_tool:
         last_call_succeeded_ |= index == last_call_;
-        if (message.task.empty()) {
+        if (errand.tool == "mcpvisor_tools") {
+            check_latest_tools(errand, json::elements(json::member(message.body, "content")).at(0));
+        } else if (message.task.empty()) {
             losses_.check_result(contains(message.body, "was restarted"));
         } else {
             take_task(errand, message.task);
         }
         break;
-    case Method::list_tools:
-        if (json::member(message.body, "tools") == "[]") {
-            require(errand.is_with_process, "lazy", "an empty list of tools was replayed");
-            tools_.clear();
-            break;
-        }
-        require(
-            errand.is_with_process || !files_.is_watched() || instance_.had_wrong_profile() ||
-                parse_integer<unsigned>(
-                    json::elements(json::member(message.body, "tools")).at(0)) >= errand.needs[0],
-            "fresh code", "a profile's list is older than the last write");
-        tools_ = listing_ == index ? json::member(message.body, "tools") : "";
-        break;
+    case Method::list_tools: take_tools(index, message); break;
     case Method::subscribe: subscriptions_.insert(errand.uri); break;
     case Method::set_level: wants_debug_ = wish_ == "debug"; break;
     default: break;
     }
+}
+
+void Client::take_tools(std::size_t index, const mcp::Message& message) {
+    const auto tools = json::member(message.body, "tools");
+    const Errand& errand = world_.errands.at(index);
+    const auto edition = Edition::of(tools);
+    const bool has_dev = world_.settings.dev && !is_guest_;
+    require(contains(tools, "mcpvisor_call") == has_dev, "dev", "our tools are missing, or astray");
+    // If the server has refused its list, `dev` gives an old one, and a call tells of what is new.
+    const bool hides_error = has_dev && errand.is_with_process && !world_.errand_of(message);
+    tools_ = listing_ == index && !hides_error ? tools : "";
+    // With `dev`, the last known list stands in for a server that is broken.
+    const auto& machine = instance_.relay().machine();
+    const bool is_made_up =
+        has_dev && !machine.is_serving() &&
+        (files_.verdict().obstacle || !machine.is_asleep() || machine.is_stuck());
+    if (!edition) {
+        require(errand.is_with_process || is_made_up, "lazy",
+                "an empty list of tools was replayed");
+        return;
+    }
+    require(edition->token == instance_.store().token(), "lazy", "another token's list");
+    require(errand.is_with_process || is_made_up || !files_.is_watched() ||
+                (edition->code == 0 && instance_.store().had_wrong_profile()) ||
+                edition->code >= errand.needs[0],
+            "fresh code", "a profile's list is older than the last write");
+}
+
+void Client::check_latest_tools(const Errand& errand, std::string_view item) const {
+    const auto text = json::unquote(json::member(item, "text"));
+    const auto edition = Edition::of(json::member(text, "tools"));
+    require(!edition || edition->code >= errand.needs[0] || files_.was_away_since(errand.arrived),
+            "dev", "mcpvisor_tools shows code older than the last write before it");
 }
 
 void Client::take_task(const Errand& errand, std::string_view task) {
@@ -304,6 +395,10 @@ void Client::take_task(const Errand& errand, std::string_view task) {
 }
 
 void Client::take_question(const mcp::Message& message) {
+    if (message.method == Method::list_roots) {
+        take_roots_question(std::string(message.id));
+        return;
+    }
     Errand* cause = world_.errand_of(message);
     require(!is_guest_, "routing", "a question for a guest");
     const bool is_forgotten = world_.now - routing::CancelledCalls::longest_silence >= cause->ended;
@@ -323,9 +418,21 @@ void Client::take_question(const mcp::Message& message) {
     });
 }
 
+void Client::take_roots_question(const std::string& id) {
+    questions_.emplace(id, nullptr);
+    world_.at(std::max(stalled_until_, world_.now + world_.up_to(200ms)), [this, id] {
+        drop_question(id);
+        if (is_talking_) {
+            send(mcp::result(id, fmt::format(R"({{"roots":[{{"uri":"{}"}}]}})", world_.roots)));
+        }
+    });
+}
+
 void Client::drop_question(const std::string& id) {
     if (const auto question = questions_.extract(id)) {
-        question.mapped()->questions -= question.mapped()->session == id_ ? 1 : 0;
+        if (Errand* cause = question.mapped(); cause != nullptr && cause->session == id_) {
+            --cause->questions;
+        }
         last_questioned_ = world_.now;
     }
 }
@@ -362,7 +469,7 @@ void Client::take_notification(const mcp::Message& message, routing::StreamId st
 
 void Client::note_sent(const Errand& errand) {
     if (!is_guest_) {
-        losses_.note_sent(errand.method);
+        losses_.note_sent(errand);
     }
 }
 
@@ -399,7 +506,11 @@ void Client::check_call_time(const Errand& errand) const {
         instance_.relay().machine().state() == lifecycle::State::ready) {
         const Instant since =
             std::max({errand.heard_at, last_questioned_, instance_.relay().status().ready_at});
-        require(instance_.deadline() <= since + *limit, "call timeout", "a call outstays its time");
+        // Its answer about roots may be withheld until another client has given its own.
+        const Duration grace =
+            world_.habits.heeds_roots ? routing::SharedRoots::time_to_answer : 0s;
+        require(instance_.deadline() <= since + *limit + grace, "call timeout",
+                "a call outstays its time");
     }
 }
 
@@ -444,9 +555,8 @@ void Client::check_served() const {
     require(std::ranges::includes(server.subscriptions(), subscriptions_), "session stays",
             "a subscription was lost");
     require(!wants_debug_ || server.level() == "debug", "session stays", "a log level was lost");
-    require(
-        tools_.empty() || !files_.is_watched() || tools_ == fmt::format("[{}]", server.code()[0]),
-        "session stays", "the tools changed unannounced");
+    require(!edition() || !files_.is_watched() || edition() == server.edition(), "session stays",
+            "the tools changed unannounced");
 }
 
 }  // namespace mcpvisor::sim

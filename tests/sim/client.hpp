@@ -19,6 +19,10 @@ public:
 
     void ask_something();
     void call();
+    void list();
+    /// For changes of the tools, in the era that needs it.
+    void listen();
+    void tell_of_roots();
     void flood(unsigned count);
     void cancel();
     void babble();
@@ -43,6 +47,10 @@ public:
     bool can_ask() const;
     std::size_t open_questions() const { return questions_.size(); }
     std::size_t listens() const;
+    bool has_subscription() const { return !subscriptions_.empty(); }
+    bool needs_process() const;
+    /// Of the tools that it believes in; nothing if it has cause to look again.
+    std::optional<Edition> edition() const { return Edition::of(tools_); }
 
 private:
     /// What its open requests take up, by the world's records.
@@ -54,18 +62,23 @@ private:
         std::size_t maybe_held = 0;
     };
 
+    bool knows_late_tool() const { return contains(tools_, R"("late")"); }
     Load load() const;
     void check_bounds() const;
     void check_call_time(const Errand& errand) const;
-    void ask(mcp::Method method, std::string params = "{}");
+    void ask(mcp::Method method, std::string params = "{}", std::string tool = {});
+    void check_unhindered(const Errand& errand) const;
     void send(std::string line, routing::StreamId stream = {});
     void take_answer(std::size_t index, const mcp::Message& message);
     void take_success(std::size_t index, const mcp::Message& message);
     void take_refusal(const Errand& errand, const mcp::Message& message) const;
+    void take_tools(std::size_t index, const mcp::Message& message);
+    void check_latest_tools(const Errand& errand, std::string_view item) const;
     void take_task(const Errand& errand, std::string_view task);
     void take_failure(const Errand& errand, const mcp::Message& message);
     void drop_question(const std::string& id);
     void take_question(const mcp::Message& message);
+    void take_roots_question(const std::string& id);
     void take_notification(const mcp::Message& message, routing::StreamId stream);
 
     World& world_;
@@ -84,12 +97,14 @@ private:
     Instant finish_due_ = never;
     unsigned next_id_ = 0;
     std::set<std::size_t> open_;
-    std::map<std::string, Errand*> questions_;  ///< that it has yet to answer, with their causes
+    std::map<std::string, Errand*> questions_;  ///< that it has yet to answer, with any causes
     Instant last_questioned_{};                 ///< when the latest of those ended
     Losses losses_;
     unsigned junk_unanswered_ = 0;
     bool last_call_succeeded_ = false;
     std::size_t last_call_ = 0;
+    /// The calls that came to a sleeper, with the number of its launches by then.
+    std::map<const Errand*, std::size_t> waking_calls_;
 
     // What it has been led to believe. It changes one setting at a time.
     std::optional<std::size_t> setting_;

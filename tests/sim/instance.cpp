@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
 #include <utility>
 
 #include "client.hpp"
@@ -24,42 +25,31 @@ std::string joined(Pieces pieces) {
 
 }  // namespace
 
-Instance::Instance(World& world, Files& files, mcp::Era era)
+Instance::Instance(World& world, Files& files, mcp::Era era, Instance* twin)
     : world_(world),
       files_(files),
       era_(era),
-      name_(era == mcp::Era::modern ? "modern" : "legacy"),
+      name_(twin != nullptr           ? "twin"
+            : era == mcp::Era::modern ? "modern"
+                                      : "legacy"),
       relay_(std::make_unique<policy::Relay>(
           policy::Relay::Options{
               .name = name_, .is_watched = files.is_watched(), .bounds = world.bounds},
           world.settings, static_cast<Host&>(*this))),
+      store_(world, files, era, twin != nullptr ? &twin->store_ : nullptr),
       tasks_(world.bounds.tasks),
-      framer_(world.settings.max_message) {}
-
-void Instance::begin_lazily() {
-    if (!world_.one_in(4) && verdict().is_settled() && !verdict().obstacle) {
-        had_wrong_profile_ = world_.one_in(4);
-        const auto tools =
-            fmt::format(R"({{"tools":[{}]}})", had_wrong_profile_ ? 0 : files_.written()[0]);
-        const bool is_modern = era_ == mcp::Era::modern;
-        const routing::Profile profile{
-            .audience = {era_, is_modern ? "2026-07-28" : ""},
-            .content = verdict().content,
-            .greeting = R"({"capabilities":{"tools":{},"resources":{}}})",
-            .lists = {routing::List(routing::tool_list, {{tools}})}};
-        profiles_.save({.audience = profile.audience,
-                        .inputs = {{{policy::Input::Kind::code, "watched"}, profile.content}},
-                        .answers = profile.fingerprint()},
-                       &profile);
-        sleeps_on_ = verdict().content;
+      framer_(world.settings.max_message) {
+    if (twin != nullptr) {
+        has_twin_ = twin->has_twin_ = true;
     }
-    relay_->begin(world_.now);
-    settle();
 }
 
 void Instance::command(const lifecycle::Input& input) {
     note_call();
     note_stir();
+    is_edited_ = true;
+    was_used_ |= std::holds_alternative<lifecycle::Start>(input) ||
+                 std::holds_alternative<lifecycle::Restart>(input);
     is_stopped_ = std::holds_alternative<lifecycle::Stop>(input);
     if (!std::holds_alternative<lifecycle::Start>(input)) {
         note_doom();
@@ -71,6 +61,7 @@ void Instance::command(const lifecycle::Input& input) {
 void Instance::reconfigure() {
     note_call();
     note_stir();
+    is_edited_ = true;
     if (!relay_->machine().is_held_down() && !relay_->machine().is_asleep()) {
         note_doom();
     }
@@ -82,6 +73,10 @@ void Instance::files_changed(const watch::Changes& changes) {
     note_stir();
     if (verdict().obstacle || verdict().content != sleeps_on_) {
         sleeps_on_.reset();
+    }
+    if (verdict().obstacle || !changes.empty()) {
+        is_unneeded_ = false;
+        is_edited_ = true;
     }
     relay_->reload().note_changes(changes, world_.now);
     settle();
@@ -107,6 +102,7 @@ void Instance::crowd() {
 
 void Instance::settle() {
     deadline_ = relay_->settle(world_.now);
+    was_used_ &= !relay_->machine().is_asleep();
     require(deadline_ > world_.now, "settles", "a deadline that has already passed");
 }
 
@@ -127,10 +123,7 @@ void Instance::check() const {
     }
     require(open_questions() <= world_.bounds.server_requests, "bounds",
             "too many questions await clients");
-    for (const auto& text : profiles_.profiles()) {
-        require(!contains(text, "no list today") && !contains(text, R"("tools":[])"), "lazy",
-                "a list of tools that failed or was empty is stored");
-    }
+    check_sleep();
     if (const auto& limit = world_.settings.hang_timeout;
         limit && machine.state() == State::ready && silent_since_ != never && !ignores_probes_) {
         require(deadline_ <= std::max(silent_since_, relay_->status().ready_at) + *limit, "health",
@@ -139,6 +132,7 @@ void Instance::check() const {
 }
 
 void Instance::check_at_rest() const {
+    check_sleep_at_rest();
     if (relay_->machine().state() != State::ready) {
         return;
     }
@@ -158,6 +152,7 @@ void Instance::check_stop(Reason reason) const {
                 "health", "a server was replaced in a call, or within its limit");
     } else if (reason == Reason::idle) {
         require(!server.has_job_at_work(), "idle", "a job was ended at its work");
+        check_falling_asleep();
     }
 }
 
@@ -191,6 +186,7 @@ void Instance::to_server(Pieces pieces) {
 
 void Instance::note_sent(const mcp::Message& message) {
     Errand* errand = message.is_request() ? world_.errand_of(message) : nullptr;
+    was_used_ |= errand != nullptr && errand->needs_process();
     if (errand != nullptr && mcp::is_call(errand->method)) {
         errand->heard_at = world_.now;
         silent_since_ = std::min(silent_since_, world_.now);
@@ -199,6 +195,9 @@ void Instance::note_sent(const mcp::Message& message) {
 }
 
 void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
+    if (std::current_exception()) {
+        throw;  // the router is failing a request for a violation, which that would hide
+    }
     require(clients_.contains(session), "routing", "a message for a client that has left");
     clients_.at(session)->hear(joined(delivery.pieces), delivery.stream, delivery.is_final);
 }
@@ -211,12 +210,23 @@ void Instance::report(Event event) {
     } else if (event.state == "stopping") {
         check_stop(event.reason);
     }
+    store_.note_report(event.text);
     ignores_probes_ |= contains(event.text, "but not probes");
 }
 
 void Instance::finished(SessionId session, std::string why) {
     world_.at(world_.now,
               [client = clients_.at(session), why = std::move(why)] { client->leave(why); });
+}
+
+/// The other process that it would move to is no part of this story.
+void Instance::misplaced(SessionId session) {
+    world_.at(world_.now, [this, session] {
+        if (clients_.contains(session) && relay_->sessions().is_misplaced(session)) {
+            has_lost_client_to_roots_ = true;
+            clients_.at(session)->leave("has other roots");
+        }
+    });
 }
 
 void Instance::perform(Effect effect, Generation generation) {
@@ -239,7 +249,7 @@ void Instance::launch(Generation generation) {
     require(process_ == nullptr, "one of each", "a launch beside a tree that may be alive");
     require(!is_stopped_, "stopped", "a launch after a stop");
     require(!files_.is_building(), "fresh code", "a launch in the middle of a build");
-    require(!sleeps_on_, "lazy", "a launch that nobody called for");
+    check_cause_of_launch();
     require(may_launch(), "one of each", "a launch out of turn");
     const auto& ending = relay_->machine().ending();
     require(!world_.settings.lazy || !ending.is_failure || ending.was_ready || was_stirred_, "lazy",
@@ -252,7 +262,7 @@ void Instance::launch(Generation generation) {
     ignores_probes_ = false;
     tasks_.finish_all();
     process_ = &processes_.emplace_back(
-        world_, files_, era_,
+        world_, files_, era_, store_.token(),
         Process::Handlers{[this](std::string_view bytes) { take_output(bytes); },
                           [this, generation](What what, ProcessExit exit) {
                               take_news({what, generation, exit});
@@ -296,6 +306,7 @@ void Instance::take_news(const lifecycle::News& news) {
     if (news.what == What::output_closed) {
         note_doom();
     } else if (news.what == What::tree_gone) {
+        note_end_of_check();
         process_ = nullptr;
         for (const auto& [id, client] : clients_) {
             client->note_process_gone();

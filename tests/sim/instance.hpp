@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "../unit/fake_profiles.hpp"
 #include "mcpvisor/policy/relay.hpp"
 #include "process.hpp"
+#include "store.hpp"
 #include "tasks.hpp"
 
 namespace mcpvisor::sim {
@@ -19,18 +19,29 @@ class Client;
 /// The real relay for the clients of one era, driven as the supervisor drives it.
 class Instance final : policy::Host, Pinned {
 public:
-    Instance(World& world, Files& files, mcp::Era era);
+    /// A `twin` is another window on the same command, with which it shares its store.
+    Instance(World& world, Files& files, mcp::Era era, Instance* twin = nullptr);
     ~Instance() = default;
 
     void command(const lifecycle::Input& input);
     /// Most often, an earlier supervisor has left a profile.
     void begin_lazily();
     /// A request has come that only a process can answer.
-    void note_call() { sleeps_on_.reset(); }
+    void note_call() {
+        sleeps_on_.reset();
+        is_unneeded_ = false;
+    }
+    /// It gets `sleepAfter` from now on.
+    void note_use() { was_used_ = true; }
     /// A request, an edit or a command: anything that may call for a launch.
     void note_stir() { was_stirred_ = true; }
-    /// That profile may list tools that the server no longer has.
-    bool had_wrong_profile() const { return had_wrong_profile_; }
+    /// Whether a call now wakes a sleeper, which has all of its profile to live up to.
+    bool is_sound_asleep() const;
+    /// Whether the process has listed tools that may not be those of the profile.
+    bool has_found_other_tools() const;
+    bool is_edited() const { return is_edited_; }
+    /// Whether the launch that came after this many was a plain waking, and is the latest.
+    bool is_woken_after(std::size_t before) const { return launches() == before + 1 && is_woken_; }
     void reconfigure();
     void files_changed(const watch::Changes& changes);
     void join(Client& client);
@@ -45,10 +56,12 @@ public:
     /// Destroys the relay, and returns how many blocks of memory it held.
     std::size_t dismantle();
 
+    const std::string& name() const { return name_; }
     mcp::Era era() const { return era_; }
     policy::Relay& relay() { return *relay_; }
     const policy::Relay& relay() const { return *relay_; }
     Tasks& tasks() { return tasks_; }
+    Store& store() { return store_; }
     Instant deadline() const { return deadline_; }
     /// The latest launch, until the supervisor has heard that its tree is gone.
     Process* process() const { return process_; }
@@ -65,7 +78,7 @@ private:
     void perform(lifecycle::Effect effect, Generation generation) override;
     bool may_launch() override { return world_.now >= crowded_until_; }
     bool has_read_input() const override { return process_->has_read_input(); }
-    policy::ProfileStore& profiles() override { return profiles_; }
+    policy::ProfileStore& profiles() override { return store_.profiles(); }
     const watch::Verdict& verdict() const override { return files_.verdict(); }
     std::size_t weigh(std::size_t /*limit*/) const override { return process_->server().size(); }
     std::vector<ProcessUse> processes() const override { return process_->server().processes(); }
@@ -74,6 +87,7 @@ private:
     std::string last_words() override { return {}; }
     std::string redact(std::string_view text) const override { return std::string(text); }
     void finished(SessionId session, std::string why) override;
+    void misplaced(SessionId session) override;
 
     void launch(Generation generation);
     void take_output(std::string_view bytes);
@@ -84,13 +98,22 @@ private:
     void note_sent(const mcp::Message& message);
     void check_stop(Reason reason) const;
 
+    // Sleep
+    void check_cause_of_launch();
+    void check_sleep() const;
+    void check_falling_asleep() const;
+    void check_sleep_at_rest() const;
+    void check_lists_are(const Edition& edition, std::string_view what) const;
+    void note_end_of_check();
+    bool has_subscription() const;
+
     World& world_;
     Files& files_;
     mcp::Era era_;
     std::string name_;
     std::unique_ptr<policy::Relay> relay_;
     routing::RequestObserver observer_;
-    testing::FakeProfiles profiles_{world_.now};
+    Store store_;
     Tasks tasks_;
     mcp::Framer framer_;
     std::map<SessionId, Client*> clients_;
@@ -105,7 +128,16 @@ private:
     Instant kill_due_ = never;
     bool is_stopped_ = false;
     std::optional<Digest> sleeps_on_;  ///< the files, while nothing else has given cause to launch
-    bool had_wrong_profile_ = false;
+    bool has_twin_ = false;
+    bool has_lost_client_to_roots_ = false;
+    /// No call, edit or command has come since the beginning, or the launch of a check.
+    bool is_unneeded_ = true;
+    bool is_check_ = false;   ///< the latest launch
+    bool is_woken_ = false;   ///< the latest launch, with no edit or command since it slept
+    bool is_edited_ = false;  ///< or given a command, since the latest launch
+    bool was_used_ = false;   ///< by a call or a command, since it last slept
+    Instant launched_at_{};
+    Instant check_failed_at_ = never;  ///< if the latest launch was a check that listed nothing
 };
 
 }  // namespace mcpvisor::sim

@@ -5,9 +5,9 @@
 
 namespace mcpvisor::sim {
 
-void Losses::note_sent(mcp::Method method) {
-    has_called_ |= mcp::is_call(method);
-    has_called_tool_ |= method == mcp::Method::call_tool;
+void Losses::note_sent(const Errand& errand) {
+    has_called_ |= mcp::is_call(errand.method);
+    has_called_tool_ |= errand.is_stateful();
 }
 
 void Losses::note_told() {

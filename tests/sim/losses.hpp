@@ -5,11 +5,11 @@
 
 namespace mcpvisor::sim {
 
-/// Whether one client's next tool result must, or may, say that a process was lost. No tool here is
-/// read-only. After other calls alone, it hangs on what else the process held.
+/// Whether one client's next tool result must, or may, say that a process was lost. After calls
+/// that leave nothing, it hangs on what else the process held.
 class Losses {
 public:
-    void note_sent(mcp::Method method);
+    void note_sent(const Errand& errand);
     /// A tool call has failed because the process ended.
     void note_told();
     void note_end(const lifecycle::Ending& ending);

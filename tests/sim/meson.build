@@ -6,11 +6,13 @@ sim_sources = files(
     'files.cpp',
     'heap.cpp',
     'instance.cpp',
+    'instance_sleep.cpp',
     'losses.cpp',
     'main.cpp',
     'process.cpp',
     'scenario.cpp',
     'server.cpp',
+    'store.cpp',
     'tasks.cpp',
     'world.cpp',
 )

@@ -8,10 +8,10 @@ namespace mcpvisor::sim {
 
 using lifecycle::News;
 
-Process::Process(World& world, Files& files, mcp::Era era, Handlers handlers)
+Process::Process(World& world, Files& files, mcp::Era era, unsigned token, Handlers handlers)
     : world_(world),
       handlers_(std::move(handlers)),
-      server_(world, files, era, files.runnable().value_or(Code{}),
+      server_(world, files, era, token, files.runnable().value_or(Code{}),
               [this](std::string line) { say(std::move(line)); }),
       ignores_eof_(world.fault(3)),
       ignores_sigterm_(world.fault(4)),

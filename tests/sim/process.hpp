@@ -18,7 +18,7 @@ public:
         std::function<void(lifecycle::News::What, ProcessExit)> news;
     };
 
-    Process(World& world, Files& files, mcp::Era era, Handlers handlers);
+    Process(World& world, Files& files, mcp::Era era, unsigned token, Handlers handlers);
 
     // What the supervisor does.
     void write(const std::string& line);

@@ -1,5 +1,7 @@
 #include "scenario.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <iterator>
@@ -17,8 +19,14 @@ constexpr unsigned flood_odds = 12;
 constexpr unsigned most_steps = 100'000;
 /// Outlasts the longest freeze and the longest start, one after the other.
 constexpr Duration recovery_time = 6min;
-/// What is kept at rest: the handshake, a profile, the last failure, and the names of a few files.
+/// What is kept at rest: the handshake, the lists, the last failure, and the names of a few files.
 constexpr std::size_t most_relay_blocks = 20;
+/// With `lazy` or `idleStop`: a profile, its inputs, and the names of the tools that were called.
+constexpr std::size_t most_profile_blocks = 10;
+/// With `lazy`, two looks at the store, each of which adds one for each start that it saw.
+constexpr std::size_t most_history_blocks = 8;
+/// With `dev`, the latest tools by name.
+constexpr std::size_t most_dev_blocks = 8;
 constexpr std::size_t most_tracker_blocks = 10;
 
 class Scenario : Pinned {
@@ -33,7 +41,7 @@ public:
         if (world_.one_in(flood_odds)) {
             allow_floods();
         }
-        world_.ignores_discovery = world_.one_in(10);
+        choose_habits();
         files_.watch_anew();
         const unsigned eras = world_.below(4);
         if (eras != 0) {
@@ -41,6 +49,10 @@ public:
         }
         if (eras < 2) {
             instances_.emplace_back(world_, files_, mcp::Era::modern);
+        }
+        if (world_.settings.lazy && world_.one_in(4)) {
+            Instance& twin = some_instance();
+            instances_.emplace_back(world_, files_, twin.era(), &twin);
         }
     }
 
@@ -58,9 +70,14 @@ public:
             run_for(100ms);  // until the first scan, an edit is like one made before we began
         }
         if (world_.settings.lazy) {
+            troubles.insert(troubles.end(), world_.below(4), &Scenario::let_sleep);
+            troubles.insert(troubles.end(), world_.below(2), &Scenario::change_surroundings);
             run_for(1s);
             for (Instance& instance : instances_) {
                 instance.begin_lazily();
+            }
+            if (world_.one_in(2)) {
+                open_windows();
             }
         }
         for (unsigned turn = 0; turn < storm_length; ++turn) {
@@ -83,6 +100,7 @@ public:
         std::ranges::for_each(instances_, &Instance::check_at_rest);
 
         world_.trace("world", "last calls");
+        world_.settings.sleep_after.reset();  // so that the process is there to be looked at
         for (Client* client : present()) {
             client->call();
         }
@@ -137,13 +155,20 @@ private:
     void check_memory() {
         for (Instance& instance : instances_) {
             const auto is_due = [&](const routing::Call& call) {
-                return !world_.ignores_discovery || call.request.session ||
+                return !world_.habits.ignores_discovery || call.request.session ||
                        call.request.method != mcp::Method::discover;
             };
             require(instance.relay().router().calls.select(is_due).size() <= 1, "nothing grows",
                     "requests other than a health probe were left open");
             const auto blocks = instance.dismantle() - instance.tasks().size();
-            require(blocks <= most_relay_blocks, "nothing grows", "the relay has kept memory");
+            const auto starts = instance.store().profiles().cache->files.size();
+            const auto& settings = world_.settings;
+            const auto most = most_relay_blocks +
+                              (settings.lazy || settings.idle_stop ? most_profile_blocks : 0) +
+                              (settings.lazy ? most_history_blocks + (2 * starts) : 0) +
+                              (settings.dev ? most_dev_blocks : 0);
+            world_.trace("relay", "has kept", fmt::format("{} blocks of {}", blocks, most));
+            require(blocks <= most, "nothing grows", "the relay has kept memory");
         }
         const auto blocks = files_.dismantle();
         require(blocks <= most_tracker_blocks, "nothing grows", "the tracker has kept memory");
@@ -170,11 +195,24 @@ private:
         // because the server wrote a file, and a second discovery.
         settings.hold_timeout = world_.one_in(3) ? 12s : 50s;
         settings.drain_timeout = world_.one_in(3) ? 100ms : 10s;
-        settings.lazy = world_.one_in(3);
+        settings.lazy = world_.one_in(2);
+        settings.sleep_after =
+            std::array<std::optional<Duration>, 4>{2s, 20s, 10h, std::nullopt}.at(world_.below(4));
+        settings.recheck = world_.one_in(2) ? 5s : 24h;
+        settings.dev = world_.one_in(5);
         settings.hang_timeout = world_.one_in(4) ? std::optional(20s) : std::nullopt;
         settings.call_timeout = world_.one_in(3) ? std::optional(8s) : std::nullopt;
         settings.max_memory = world_.one_in(4) ? std::optional(10 * mib) : std::nullopt;
         choose_live_settings();
+    }
+
+    void choose_habits() {
+        const auto if_lazy = [&] { return world_.settings.lazy && world_.one_in(5); };
+        world_.habits = {.ignores_discovery = world_.one_in(10),
+                         .heeds_roots = if_lazy() && !world_.has_floods,
+                         .has_late_tool = if_lazy(),
+                         .unlocks_a_tool = if_lazy()};
+        world_.stateful_odds = world_.one_in(world_.settings.lazy ? 4 : 2) ? 1 : 10;
     }
 
     /// Those that the checks can follow through a change.
@@ -224,6 +262,53 @@ private:
         } else if (client->can_ask()) {
             client->ask_something();
         }
+    }
+
+    /// As most sessions begin, with a list and no call.
+    void open_windows() {
+        for (Instance& instance : instances_) {
+            add_client(instance);
+        }
+        if (world_.one_in(4)) {
+            change_surroundings();
+        }
+        for (int round = 0; round < 2; ++round) {
+            run_for(100ms);
+            for (Client* client : present()) {
+                if (client->can_ask()) {
+                    round == 0 ? client->listen() : client->list();
+                }
+            }
+        }
+        run_for(250ms + world_.up_to(20s));
+    }
+
+    /// Then clients ask for the tools, so the next trouble may fall in a check.
+    void let_sleep() {
+        Instance& instance = some_instance();
+        if (world_.one_in(2)) {
+            world_.trace("operator", "sleep", instance.name());
+            instance.command(lifecycle::Sleep{Reason::put_to_sleep});
+        }
+        run_for(1s * world_.below(30));
+        for (Instance& window : instances_) {
+            if (Client* client = some_client(window); client != nullptr && client->can_ask()) {
+                client->list();
+                if (world_.one_in(4) && client->can_ask()) {
+                    client->call();
+                }
+            }
+        }
+        run_for(250ms);
+    }
+
+    void change_surroundings() {
+        if (!world_.habits.heeds_roots || world_.one_in(3)) {
+            some_instance().store().lend_turn();
+            return;
+        }
+        ++world_.roots;
+        std::ranges::for_each(present(), &Client::tell_of_roots);
     }
 
     void flood() {
@@ -286,22 +371,28 @@ private:
     }
 
     void give_command() {
-        constexpr std::array words{"start", "start", "restart", "stop", "stop now", "new config"};
-        const std::array<lifecycle::Input, 5> commands{lifecycle::Start{}, lifecycle::Start{},
-                                                       lifecycle::Restart{}, lifecycle::Stop{},
-                                                       lifecycle::Stop{.urgent = true}};
+        constexpr std::array words{"start",    "start", "restart",   "stop",
+                                   "stop now", "sleep", "new config"};
+        const std::array<lifecycle::Input, 6> commands{lifecycle::Start{},
+                                                       lifecycle::Start{},
+                                                       lifecycle::Restart{},
+                                                       lifecycle::Stop{},
+                                                       lifecycle::Stop{.urgent = true},
+                                                       lifecycle::Sleep{Reason::put_to_sleep}};
         const unsigned choice = world_.below(words.size());
-        world_.trace("operator", words.at(choice));
         if (choice == commands.size()) {
+            world_.trace("operator", words.at(choice));
             choose_live_settings();
             files_.watch_anew();
             std::ranges::for_each(instances_, &Instance::reconfigure);
             return;
         }
-        if (!std::holds_alternative<lifecycle::Stop>(commands.at(choice))) {
+        Instance& instance = some_instance();
+        world_.trace("operator", words.at(choice), instance.name());
+        if (std::string_view(words.at(choice)).ends_with("start")) {
             files_.retry();
         }
-        some_instance().command(commands.at(choice));
+        instance.command(commands.at(choice));
     }
 
     /// Nobody is woken but at the deadline that they named, so one that is missing shows.

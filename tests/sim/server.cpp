@@ -19,11 +19,27 @@ std::string tag(std::string_view listen) {
 
 }  // namespace
 
-Server::Server(World& world, Files& files, mcp::Era era, Code code,
+std::string Edition::tools(bool has_late, bool has_unlocked) const {
+    return fmt::format(
+        R"([{{"name":"look","of":[{},{},{}],"annotations":{{"readOnlyHint":true}}}},)"
+        R"({{"name":"write"}}{}{}])",
+        code, token, roots, has_late ? R"(,{"name":"late"})" : "",
+        has_unlocked ? R"(,{"name":"unlocked"})" : "");
+}
+
+std::optional<Edition> Edition::of(std::string_view tools) {
+    const auto all = json::elements(tools);
+    const auto parts = json::elements(all.empty() ? "" : json::member(all.front(), "of"));
+    const auto part = [&](std::size_t at) { return parse_integer<unsigned>(parts.at(at)).value(); };
+    return parts.empty() ? std::nullopt : std::optional(Edition{part(0), part(1), part(2)});
+}
+
+Server::Server(World& world, Files& files, mcp::Era era, unsigned token, Code code,
                std::function<void(std::string)> say)
     : world_(world),
       files_(files),
       era_(era),
+      token_(token),
       code_(code),
       say_(std::move(say)),
       writes_data_(world.fault(6)),
@@ -51,7 +67,7 @@ void Server::admit_in_era(const mcp::Message& message) {
     } else if (method == Method::initialize) {
         require(!is_welcoming_, "replay", "a second handshake");
     } else if (method == Method::initialized) {
-        require(is_welcoming_ && !std::exchange(is_initialized_, true), "replay",
+        require((is_welcoming_ || is_excused_) && !std::exchange(is_initialized_, true), "replay",
                 "initialized came early, or twice");
     } else {
         const bool is_probe = method == Method::ping || method == Method::discover;
@@ -65,6 +81,12 @@ void Server::admit_errand(Errand& errand) {
     require(errand.is_open, "one answer", "a request was sent on after its end");
     require(errand.method != Method::call_tool || ++errand.runs == 1, "runs once",
             "a tool call was sent twice");
+
+    if (mcp::is_call(errand.method)) {
+        first_call_ = std::min(first_call_, world_.now);
+        last_call_ = world_.now;
+        took_stateful_call_ |= errand.is_stateful();
+    }
 
     const bool is_list = errand.method == Method::list_tools;
     const bool is_excused =
@@ -84,6 +106,8 @@ void Server::take(const mcp::Message& message) {
         take_response(message);
     } else if (message.method == Method::cancelled) {
         listens_.erase(std::string(json::member(message.body, "requestId")));
+    } else if (message.method == Method::initialized || message.method == Method::roots_changed) {
+        ask_for_roots();
     }
 }
 
@@ -93,18 +117,21 @@ void Server::take_request(const mcp::Message& message) {
     switch (message.method) {
     case Method::initialize:
     case Method::discover:
+        set_up();
         if (writes_data_) {
             files_.write_data();
         }
-        if (message.method == Method::discover && world_.ignores_discovery) {
+        if (message.method == Method::discover && world_.habits.ignores_discovery) {
             return;
         }
         if (message.era() != era_ || world_.fault(30)) {
+            // With `dev`, its client is told that all is well, and goes on.
+            is_excused_ = world_.settings.dev;
             say_(mcp::error(id, mcp::ErrorCode::internal, "not today"));
             return;
         }
         is_welcoming_ = true;
-        say_(mcp::result(id, R"({"capabilities":{"tools":{},"resources":{}}})"));
+        say_(mcp::result(id, greeting));
         return;
     case Method::listen:
         require(listens_.insert(id).second, "replay", "a listen was sent twice");
@@ -120,8 +147,10 @@ void Server::take_request(const mcp::Message& message) {
                                   : mcp::result(id, json::with(result, {"tools"}, "[]")));
             return;
         }
-        result = json::with(result, {"tools"}, fmt::format("[{}]", code_[0]));
+        result = json::with(result, {"tools"}, edition().tools(has_late_tool_, has_unlocked_));
+        has_listed_ = true;
         break;
+    case Method::list_resources: result = R"({"resources":[]})"; break;
     case Method::subscribe: subscriptions_.insert(json::unquote(message.uri)); break;
     case Method::unsubscribe:
         subscriptions_.erase(json::unquote(message.uri));
@@ -135,7 +164,40 @@ void Server::take_request(const mcp::Message& message) {
     answer(id, result);
 }
 
+void Server::set_up() {
+    if (!std::exchange(is_set_up_, true) && world_.habits.has_late_tool) {
+        world_.at(world_.now + 1ms * world_.below(3000), [this] {
+            has_late_tool_ = true;
+            announce();
+        });
+    }
+}
+
+void Server::ask_for_roots() {
+    if (world_.habits.heeds_roots) {
+        say_(mcp::request(R"("roots)" + std::to_string(next_ask_++) + '"', Method::list_roots, {}));
+    }
+}
+
+void Server::announce() {
+    announced_at_ = is_initialized_ || !listens_.empty() ? world_.now : never;
+    if (is_initialized_) {
+        say_(mcp::notification(Method::tools_changed));
+    }
+    for (const auto& id : listens_) {
+        say_(mcp::notification(Method::tools_changed, json::object({{"_meta", tag(id)}})));
+    }
+}
+
 void Server::take_call(const mcp::Message& message) {
+    if (message.name == R"("late")" && !has_late_tool_) {
+        say_(mcp::error(message.id, mcp::ErrorCode::invalid_params, "no such tool"));
+        return;
+    }
+    if (message.name == R"("write")" && world_.habits.unlocks_a_tool &&
+        !std::exchange(has_unlocked_, true)) {
+        announce();
+    }
     size_ += world_.fault(4) ? 4 * mib : 0;
     if (job_began_ == never && world_.fault(4)) {
         job_began_ = world_.now;
@@ -209,6 +271,15 @@ void Server::begin_task(const mcp::Message& message) {
 }
 
 void Server::take_response(const mcp::Message& message) {
+    if (message.id.starts_with(R"("roots)")) {
+        for (const auto root : json::elements(json::member(message.body, "roots"))) {
+            const auto number = parse_integer<unsigned>(json::unquote(json::member(root, "uri")));
+            if (std::exchange(roots_, number.value()) != number) {
+                announce();
+            }
+        }
+        return;
+    }
     const auto ask = asks_.extract(std::string(message.id));
     require(!ask.empty() && (message.is_error || json::member(message.body, "n") == ask.mapped()),
             "routing", "the server got the answer to a question that it hadn't asked");

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -13,10 +14,25 @@
 
 namespace mcpvisor::sim {
 
+inline constexpr std::string_view greeting = R"({"capabilities":{"tools":{},"resources":{}}})";
+
+/// What a server's first tool says of the process that listed it.
+struct Edition {
+    unsigned code = 0;
+    unsigned token = 0;
+    unsigned roots = 0;
+
+    /// With `look`, which is read-only, and `write`.
+    std::string tools(bool has_late, bool has_unlocked = false) const;
+    /// Nothing if none of these tools is the server's.
+    static std::optional<Edition> of(std::string_view tools);
+    bool operator==(const Edition&) const = default;
+};
+
 /// An MCP server of one era that objects to anything a real one would trip over.
 class Server : Pinned {
 public:
-    Server(World& world, Files& files, mcp::Era era, Code code,
+    Server(World& world, Files& files, mcp::Era era, unsigned token, Code code,
            std::function<void(std::string)> say);
 
     /// Checks a message at the moment that it is written to the pipe.
@@ -40,11 +56,24 @@ public:
     }
     bool has_withheld_tools() const { return has_withheld_tools_; }
 
+    Edition edition() const { return {code_[0], token_, roots_}; }
+    bool has_listed() const { return has_listed_; }
+    /// Whether it has what a successor would lack, apart from subscriptions and tasks.
+    bool has_state() const { return took_stateful_call_ || job_began_ != never; }
+    /// For all that its supervisor can tell, to which news takes a while.
+    bool has_changed_after_call() const {
+        return first_call_ - 1s < announced_at_ && first_call_ != never;
+    }
+    Instant last_call() const { return last_call_; }
+
 private:
     void admit_in_era(const mcp::Message& message);
     void admit_errand(Errand& errand);
     void take_request(const mcp::Message& message);
     void take_call(const mcp::Message& message);
+    void set_up();
+    void ask_for_roots();
+    void announce();
     void ask(std::string_view errand);
     void begin_task(const mcp::Message& message);
     void take_response(const mcp::Message& message);
@@ -53,6 +82,7 @@ private:
     World& world_;
     Files& files_;
     mcp::Era era_;
+    unsigned token_;
     Code code_;
     std::function<void(std::string)> say_;
     bool writes_data_;
@@ -60,7 +90,9 @@ private:
     bool ignores_unsubscribes_;  ///< it obeys those that no client awaits, but in silence
 
     bool is_addressed_ = false;
+    bool is_set_up_ = false;
     bool is_welcoming_ = false;
+    bool is_excused_ = false;  ///< from its answer to the handshake
     bool is_initialized_ = false;
     bool is_era_fixed_ = false;
     std::set<std::string> subscriptions_;
@@ -74,6 +106,14 @@ private:
     Instant job_began_ = never;
     Instant job_ends_{};
     bool has_withheld_tools_ = false;
+    bool has_listed_ = false;
+    bool has_late_tool_ = false;
+    bool has_unlocked_ = false;
+    bool took_stateful_call_ = false;
+    Instant announced_at_{};  ///< `never` if nobody was listening
+    Instant first_call_ = never;
+    Instant last_call_ = never;
+    unsigned roots_ = 0;
 };
 
 }  // namespace mcpvisor::sim

@@ -21,6 +21,7 @@ public:
     void abandon(SessionId owner);
 
     bool has(const Errand& cause) const;
+    bool any_running() const { return !running_.empty(); }
     std::size_t size() const { return running_.size() + finished_.size(); }
 
 private:

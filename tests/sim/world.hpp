@@ -27,7 +27,8 @@
 //   tasks      which of the servers' tasks must be remembered
 //   losses     whether a client must be told of a lost process
 //   heap       what an object holds on to
-//   instance   the supervisor's part: joins a relay to its processes
+//   store      the profiles, and the windows that we see only there
+//   instance   the supervisor's part: joins a relay to its processes, and checks its sleep
 //   client     what a client says, and what it may be told
 //   scenario   a storm of faults, then a calm in which all must settle
 //   desk       another scenario, of many servers: sharing, launch order and config edits
@@ -45,10 +46,12 @@ struct Errand {
     Code needs;
     std::size_t size = 0;  ///< of its line, without the LF
     std::string uri{};     ///< that it subscribes to
+    std::string tool{};    ///< that it calls
     Instant ended = never;
     Instant heard_at{};  ///< when it went to a process, or last made progress
     bool is_open = true;
     bool is_cancelled = false;
+    bool has_failed = false;
     bool is_acknowledged = false;
     bool is_with_process = false;
     bool is_guests = false;
@@ -56,6 +59,21 @@ struct Errand {
     unsigned runs = 0;
     unsigned questions = 0;  ///< about it, that its client has yet to answer
     unsigned progress_heard = 0;
+
+    bool is_stateful() const { return tool == "write" || tool == "late"; }
+    /// Whether no profile could answer it.
+    bool needs_process() const {
+        return is_guests || mcp::is_call(method) || method == mcp::Method::subscribe ||
+               method == mcp::Method::unsubscribe;
+    }
+};
+
+/// What every launch of the server has in common.
+struct Habits {
+    bool ignores_discovery = false;
+    bool heeds_roots = false;     ///< in the legacy era, its tools depend on them
+    bool has_late_tool = false;   ///< which it registers a moment after its handshake
+    bool unlocks_a_tool = false;  ///< at the first call that leaves something
 };
 
 class Violation : public std::runtime_error {
@@ -99,7 +117,10 @@ public:
     config::Settings settings;
     /// Clients, servers and the disk may flood, and the bounds are low enough for them to reach.
     bool has_floods = false;
-    bool ignores_discovery = false;
+    Habits habits;
+    /// One call in this many is to a tool that isn't read-only.
+    unsigned stateful_odds = 1;
+    unsigned roots = 1;  ///< of every client
     routing::Bounds bounds;
     std::size_t most_dirty = watch::Tracker::Options{}.most_dirty;
     std::deque<Errand> errands;

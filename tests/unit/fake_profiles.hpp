@@ -22,6 +22,9 @@ public:
     struct Cache {
         std::vector<File> files;  ///< newest first
         unsigned turns = 0;       ///< that are held
+        const FakeProfiles* last_holder = nullptr;
+        Instant turn_taken{};
+        Instant turn_renewed{};
         bool is_being_listed = false;
         std::string why_unwritable;
     };
@@ -67,7 +70,7 @@ public:
         std::erase_if(cache->files, [&](const File& file) { return file.identity == identity; });
     }
     std::unique_ptr<Turn> take_turn() override {
-        return cache->turns == 0 ? std::make_unique<CountedTurn>(cache) : nullptr;
+        return cache->turns == 0 ? std::make_unique<CountedTurn>(*this) : nullptr;
     }
     bool is_being_listed() override { return cache->is_being_listed; }
     void end_listing() override { cache->is_being_listed = false; }
@@ -78,14 +81,20 @@ public:
 private:
     class CountedTurn final : public Turn {
     public:
-        explicit CountedTurn(std::shared_ptr<Cache> shared) : cache_(std::move(shared)) {
+        explicit CountedTurn(const FakeProfiles& holder) : cache_(holder.cache), now_(holder.now_) {
             ++cache_->turns;
+            cache_->last_holder = &holder;
+            cache_->turn_taken = cache_->turn_renewed = now_;
         }
         ~CountedTurn() override { --cache_->turns; }
-        bool renew() override { return true; }
+        bool renew() override {
+            cache_->turn_renewed = now_;
+            return true;
+        }
 
     private:
         std::shared_ptr<Cache> cache_;
+        const Instant& now_;
     };
 
     const Instant& now_;
