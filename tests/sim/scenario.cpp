@@ -24,7 +24,7 @@ constexpr std::size_t most_relay_blocks = 20;
 /// With `lazy` or `idleStop`: a profile, its inputs, and the names of the tools that were called.
 constexpr std::size_t most_profile_blocks = 10;
 /// With `lazy`, two looks at the store, each of which adds one for each start that it saw.
-constexpr std::size_t most_history_blocks = 8;
+constexpr std::size_t most_history_blocks = 14;
 /// With `dev`, the latest tools by name.
 constexpr std::size_t most_dev_blocks = 8;
 constexpr std::size_t most_tracker_blocks = 10;
