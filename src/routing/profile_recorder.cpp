@@ -163,7 +163,8 @@ void ProfileRecorder::on_fetched(const ListCache::Fetched& fetched, Instant /*no
 
 void ProfileRecorder::take(const ListCache::Fetched& fetched) {
     const auto& [kind, list, bytes, first, last] = fetched;
-    if (&kind == &tool_list) {
+    // What only we have asked for after a call leaves the clients with the tools that they had.
+    if (&kind == &tool_list && (!follows_call(first) || recording_.suspected[kind.index()])) {
         recording_.toolless_list = list.is_failed_or_empty() ? last : CallId{};
     }
     // After a call, a change may be that call's doing. Or the server was only late to set itself

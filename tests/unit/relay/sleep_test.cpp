@@ -106,6 +106,18 @@ TEST_CASE_FIXTURE(Sleeping, "a server with no tools that is called all the same 
     CHECK(launches() == 2);
 }
 
+TEST_CASE_FIXTURE(Sleeping, "a list that fails only for us, after a call, keeps no server up") {
+    open();
+    answer(good);
+    client("'id':'c','method':'tools/call'");
+    reply();
+    REQUIRE(sent() == Has{"tools/call", "tools/list"});
+    answer(failure);
+    fall_asleep();
+    list();
+    CHECK(heard() == "'id':'l'," + good);
+}
+
 TEST_CASE_FIXTURE(Sleeping, "another list that failed is asked for again") {
     open("prompts");
     answer(failure);
