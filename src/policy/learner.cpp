@@ -52,7 +52,9 @@ void Learner::settle(Instant now) {
                             .answers = profile.fingerprint()};
     belief_.drop_written_files(observation.inputs);
     if (profile.heeds_roots) {
-        observation.roots = recorder_.roots().value_or(belief_.roots().value_or(Digest{}));
+        // One that has asked in vain was listed under none, whatever an earlier client had.
+        const auto unasked = profile.asks_for_roots ? std::nullopt : belief_.roots();
+        observation.roots = recorder_.roots().value_or(unasked.value_or(Digest{}));
     }
     const bool is_listed = observation.outcome == Observation::Outcome::listed;
     const auto roots = observation.roots;
