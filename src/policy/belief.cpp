@@ -57,6 +57,8 @@ const routing::Profile* Belief::find(const Asker& asker, Instant now) {
     if (!settings_.lazy) {
         return nullptr;
     }
+    // Stateless clients of several kinds may take turns, each with lists of its own.
+    const bool is_other_client = profile_ && profile_->audience != asker.audience;
     auto match = history(now).match(asker, settings_.recheck);
     if (match.profile && match.profile != match_.profile) {
         profile_ = host_.profiles().read(*match.profile);
@@ -71,7 +73,7 @@ const routing::Profile* Belief::find(const Asker& asker, Instant now) {
     roots_ = asker.roots;
     if (!match_.profile) {
         profile_.reset();
-    } else if (!heeds_roots() || roots_) {
+    } else if (!is_other_client && (!heeds_roots() || roots_)) {
         lists_.note_stored(profile_->lists, now);
     }
     return profile();

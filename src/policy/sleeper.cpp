@@ -56,10 +56,10 @@ bool Sleeper::may_answer(const routing::Request& request) const {
         !router_.clients.role_of(request.session).keeps_lists) {
         return false;
     }
-    if (request.method == mcp::Method::ping || request.method == mcp::Method::set_level) {
-        if (request.era != mcp::Era::legacy) {
-            return false;
-        }
+    const bool is_legacy_method =
+        request.method == mcp::Method::ping || request.method == mcp::Method::set_level;
+    if (is_legacy_method && request.era != mcp::Era::legacy) {
+        return false;
     }
     // Nobody waits for a check, but what it has found is the truth.
     const auto* const kind = mcp::list_kind_of(request.method);

@@ -204,6 +204,29 @@ TEST_CASE("a file that each start writes soon makes no start") {
     CHECK(starts == "111100");
 }
 
+TEST_CASE_FIXTURE(Window, "stateless clients with lists of their own set off no announcements") {
+    const auto as = [](const std::string& name) {
+        return "'_meta':{'~/protocolVersion':'2026-07-28','~/clientInfo':{'name':'" + name + "'}}}";
+    };
+    for (const std::string name : {"a", "b"}) {
+        Window earlier;
+        earlier.store.cache = store.cache;
+        earlier.client("'id':0,'method':'server/discover','params':{" + as(name));
+        earlier.greet();
+        earlier.client("'id':1,'method':'tools/list','params':{" + as(name));
+        earlier.server("'id':2,'result':{'tools':[{'name':'for_" + name + "'}]}");
+    }
+    client(
+        "'id':0,'method':'subscriptions/"
+        "listen','params':{'notifications':{'toolsListChanged':true}," +
+        as("a"));
+    client("'id':1,'method':'tools/list','params':{" + as("a"));
+    CHECK(heard() == Has{"acknowledged", "for_a"});
+    client("'id':1,'method':'tools/list','params':{" + as("b"), 2);
+    CHECK(heard(2) == Has{"for_b"});
+    CHECK(heard().empty());
+}
+
 TEST_CASE_FIXTURE(Later, "a sleeper with nothing to check has no deadline") {
     open();
     CHECK(list() == Has{"write"});
