@@ -12,8 +12,6 @@ SECTIONS {
         *libtelemetry.a:*(.text.*Exporter* .text.*_sink* .text.*8Response*)
         *libio.a:*(.text.*LineEditor* .text.*FullScreen* .text.*TcpClient*)
         *librouting.a:*(.text.*8DevTools* .text.*9DevFilter*)
-        *libpolicy.a:*(.text.*6policy7History* .text.*6policy11Observation* .text.*6Belief[0-9]*)
-        *libsupervisor.a:*(.text.*12LaunchInputs* .text.*12ProfileCache[0-9]* .text.*10Understudy[4-8]*)
         *libcli.a:*(.text.*6statusE* .text.*4logsE* .text.*5adoptE* .text.*8completeE*)
         *libcommand.a:*(.text.*ShellState* .text.*TsConfig* .text.*follow_*)
         *libapp.a:*(.text.*Trials* .text.*3Hub* .text.*4Pipe*) *libuv_a.a:udp*(.text)
@@ -31,5 +29,14 @@ SECTIONS {
         *libc.a:nscd*(.text) *libc.a:*xfrm*(.text) *libc.a:*coll*(.text) *libgcc.a:*tf3.o(.text)
         *libc.a:str*case*-*(.text .text.*) *libc.a:st[rp]nc[ap]*-*(.text .text.*)
         *libc.a:wcs*-*(.text .text.*) *libc.a:wmem*-*(.text .text.*)
+        *libpolicy.a:*(.text.*7History[0-9C]* .text.*11Observation[0-9]* .text.*6Belief[0-9]*)
+        *libpolicy.a:*(.text.*5Check[0-9]* .text.*7Learner5store* .text.*7Learner1[37]*)
+        *libpolicy.a:*(.text.*7Sleeper[69]answer* .text.*7Sleeper11profile* .text.*9why_awake*)
+        *libpolicy.a:*(.text.*5Input*7_M_copy* .text.*5Input*emplace*)
+        *librouting.a:*(.text.*7Profile[59]* .text.*7Profile1[14]* .text.*13answer_asleep*)
+        *libsupervisor.a:*(.text.*12LaunchInputs* .text.*12ProfileCache[0-9]* .text.*5Turns*)
+        *libsupervisor.a:*(.text.*10Understudy[4-7]* .text.*10Understudy13*)
+        *libcommand.a:*(.text.*7code_of* .text.*add_module* .text.*release_files*)
+        *libcontrol.a:*(.text.*_GLOBAL__N_18describe*) *libtelemetry.a:*(.text.*6Tracer[0-9]*)
     }
 } INSERT AFTER .text;

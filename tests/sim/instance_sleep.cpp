@@ -32,8 +32,8 @@ bool Instance::has_found_other_tools() const {
 }
 
 bool Instance::has_subscription() const {
-    return std::ranges::any_of(clients_,
-                               [](const auto& entry) { return entry.second->has_subscription(); });
+    return std::ranges::any_of(
+        clients_, [](const auto& session) { return session.second->has_subscription(); });
 }
 
 void Instance::check_cause_of_launch() {
@@ -49,7 +49,7 @@ void Instance::check_cause_of_launch() {
         require(check_failed_at_ == never || world_.now > check_failed_at_ + 10min, "check",
                 "one that failed is tried again at once");
         is_unneeded_ = std::ranges::none_of(
-            clients_, [](const auto& entry) { return entry.second->needs_process(); });
+            clients_, [](const auto& session) { return session.second->needs_process(); });
     }
     sleeps_on_.reset();
     check_failed_at_ = never;
@@ -71,7 +71,7 @@ void Instance::check_sleep() const {
     }
     store_.check();
     const auto& machine = relay_->machine();
-    const auto has_list = [](const auto& entry) { return entry.second->edition().has_value(); };
+    const auto has_list = [](const auto& session) { return session.second->edition().has_value(); };
     if (sleeps_on_ && store_.is_doubtful() && verdict().is_settled() && machine.is_asleep() &&
         std::ranges::any_of(clients_, has_list)) {
         require(deadline_ <= world_.now + 1s, "check", "a guess or an old list goes unchecked");
