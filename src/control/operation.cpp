@@ -30,11 +30,13 @@ Operation::Operation(io::Scope scope, supervisor::Supervisor& supervisor, Verb v
     if (is_command(verb)) {
         const auto all = list_rows(supervisor, nullptr);
         for (const Row& row : rows) {
-            row.server->note_stopped(std::ranges::none_of(all, [&](const Row& other) {
-                return other.listing.name == row.listing.name &&
-                       other.listing.workspace == row.listing.workspace &&
-                       other.instance != nullptr && !other.instance->status().is_held_down;
-            }));
+            // One that is on its way out is held down, but a sleep never leaves a stop behind.
+            row.server->note_stopped(
+                verb != Verb::sleep && std::ranges::none_of(all, [&](const Row& other) {
+                    return other.listing.name == row.listing.name &&
+                           other.listing.workspace == row.listing.workspace &&
+                           other.instance != nullptr && !other.instance->status().is_held_down;
+                }));
             if (row.server->is_stopped()) {
                 row.server->builder().cancel();
             }

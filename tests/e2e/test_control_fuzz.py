@@ -71,6 +71,8 @@ def test_any_call_gets_one_answer(project, daemon, seed):
             control = daemon.control()
     assert {"result", "error"} <= kinds
 
+    for name in "ab":  # which a call may have stopped
+        assert project.cli("start", name).returncode == 0
     # Not by an earlier id: a client with other variables may have displaced that process.
     daemon.connect("b").pid()
     served_row = next(r for r in daemon.rows() if r["name"] == "b" and r["sessions"] and r["pid"])

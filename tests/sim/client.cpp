@@ -359,7 +359,8 @@ void Client::take_tools(std::size_t index, const mcp::Message& message) {
     const bool has_dev = world_.settings.dev && !is_guest_;
     require(contains(tools, "mcpvisor_call") == has_dev, "dev", "our tools are missing, or astray");
     // If the server has refused its list, `dev` gives an old one, and a call tells of what is new.
-    const bool hides_error = has_dev && errand.is_with_process && !world_.errand_of(message);
+    const bool hides_error =
+        has_dev && errand.is_with_process && world_.errand_of(message) == nullptr;
     tools_ = listing_ == index && !hides_error ? tools : "";
     // With `dev`, the last known list stands in for a server that is broken.
     const auto& machine = instance_.relay().machine();

@@ -15,6 +15,10 @@ using lifecycle::Effect;
 using lifecycle::State;
 using What = lifecycle::News::What;
 
+const char* name_of(mcp::Era era) {
+    return era == mcp::Era::modern ? "modern" : "legacy";
+}
+
 std::string joined(Pieces pieces) {
     std::string text;
     for (const auto piece : pieces) {
@@ -29,9 +33,7 @@ Instance::Instance(World& world, Files& files, mcp::Era era, Instance* twin)
     : world_(world),
       files_(files),
       era_(era),
-      name_(twin != nullptr           ? "twin"
-            : era == mcp::Era::modern ? "modern"
-                                      : "legacy"),
+      name_(twin != nullptr ? "twin" : name_of(era)),
       relay_(std::make_unique<policy::Relay>(
           policy::Relay::Options{
               .name = name_, .is_watched = files.is_watched(), .bounds = world.bounds},

@@ -291,7 +291,7 @@ private:
             instance.command(lifecycle::Sleep{Reason::put_to_sleep});
         }
         run_for(1s * world_.below(30));
-        for (Instance& window : instances_) {
+        for (const Instance& window : instances_) {
             if (Client* client = some_client(window); client != nullptr && client->can_ask()) {
                 client->list();
                 if (world_.one_in(4) && client->can_ask()) {
