@@ -1078,6 +1078,8 @@ An idle stop waits for work that outlasts its call:
   when it is told of a difference; see *mcpvisor-clients*(7).
 - A session that ends before a server has registered all its tools may leave a
   profile without the later ones. A call to the server puts that right.
+- A waking call waits only for a tool that is in the profile, and not for one
+  that the last process registered after a call.
 - A client that left before its *initialize* hasn't said which protocol version
   it speaks, so the profile is made for 2025-11-25.
 - A server that has broken since its profile was stored looks healthy until its

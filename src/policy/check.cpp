@@ -66,7 +66,8 @@ void Check::keep_turn(bool is_wanted, Instant now) {
 
 /// The process must be greeted, and given roots, as the clients would.
 bool Check::can_begin() const {
-    return !machine_.has_process() && router_.handshake.is_settled() &&
+    const bool awaits_roots = router_.shared_roots.deadline() != never;
+    return !machine_.has_process() && router_.handshake.is_settled() && !awaits_roots &&
            host_.verdict().is_settled() &&
            (!belief_.heeds_roots() || router_.shared_roots.is_in_use());
 }

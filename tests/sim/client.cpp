@@ -362,11 +362,11 @@ void Client::take_tools(std::size_t index, const mcp::Message& message) {
     const bool hides_error =
         has_dev && errand.is_with_process && world_.errand_of(message) == nullptr;
     tools_ = listing_ == index && !hides_error ? tools : "";
-    // With `dev`, the last known list stands in for a server that is broken.
+    // With `dev`, the last known list stands in for a server that is broken, or built for too long.
     const auto& machine = instance_.relay().machine();
-    const bool is_made_up =
-        has_dev && !machine.is_serving() &&
-        (files_.verdict().obstacle || !machine.is_asleep() || machine.is_stuck());
+    const bool is_made_up = has_dev && !machine.is_serving() &&
+                            (files_.verdict().obstacle || files_.verdict().building ||
+                             !machine.is_asleep() || machine.is_stuck());
     if (!edition) {
         require(errand.is_with_process || is_made_up, "lazy",
                 "an empty list of tools was replayed");
