@@ -209,6 +209,13 @@ void SharedRoots::launched() {
     }
 }
 
+void SharedRoots::lost() {
+    stage_ = Stage::unasked;
+    if (claim_ && claim_->holder) {
+        claim_->roots = of(claim_->holder);  // they may have changed since it last asked
+    }
+}
+
 void SharedRoots::tick(Instant now) {
     if (now < deadline_) {
         return;

@@ -72,7 +72,7 @@ public:
     /// It got an error of ours, in the stead of this session or of none.
     void note_refusal(SessionId session);
     void launched();
-    void lost() { stage_ = Stage::unasked; }
+    void lost();
 
     Instant deadline() const { return deadline_; }
     void tick(Instant now);
