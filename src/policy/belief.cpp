@@ -13,11 +13,17 @@ constexpr Duration life_of_look = 1s;
 Inputs Belief::inputs() const {
     Inputs inputs = settings_.lazy ? host_.profiles().inputs() : Inputs{};
     inputs[watched_code()] = host_.verdict().content;
-    drop_written_files(inputs);
     return inputs;
 }
 
+Inputs Belief::unwritten_inputs() const {
+    Inputs all = inputs();
+    drop_written_files(all);
+    return all;
+}
+
 void Belief::note_written_files(const Inputs& at_launch) {
+    written_files_.clear();  // the last time, it may have been the user who wrote
     for (const auto& [input, digest] : inputs()) {
         const auto before = at_launch.find(input);
         if (input.kind == Input::Kind::file &&
@@ -36,7 +42,7 @@ void Belief::drop_written_files(Inputs& inputs) const {
 const History& Belief::history(Instant now) {
     const Digest content = host_.verdict().content;
     if (!history_ || now >= looked_at_ + life_of_look || looked_with_ != content) {
-        history_.emplace(host_.profiles(), inputs());
+        history_.emplace(host_.profiles(), unwritten_inputs());
         looked_at_ = now;
         looked_with_ = content;
         match_.profile.reset();  // another window may have stored a new one in its place
@@ -46,7 +52,8 @@ const History& Belief::history(Instant now) {
 
 bool Belief::is_own_for(const Asker& asker) const {
     return profile_ && profile_->audience == asker.audience && own_inputs_ &&
-           (!heeds_roots() || !asker.roots || asker.roots == roots_) && own_inputs_ == inputs();
+           (!heeds_roots() || !asker.roots || asker.roots == roots_) &&
+           own_inputs_ == unwritten_inputs();
 }
 
 const routing::Profile* Belief::find(const Asker& asker, Instant now) {

@@ -48,6 +48,7 @@ public:
     void forget();
 
 private:
+    Inputs unwritten_inputs() const;
     bool is_own_for(const Asker& asker) const;
 
     const config::Settings& settings_;

@@ -227,6 +227,23 @@ TEST_CASE_FIXTURE(Window, "stateless clients with lists of their own set off no 
     CHECK(heard().empty());
 }
 
+TEST_CASE_FIXTURE(Window, "a file that was saved during one start is an input again at the next") {
+    const policy::Input file{policy::Input::Kind::file, "tools.yaml"};
+    open();
+    store.launch[file] = digest_of("saved as it started");
+    reply(both_tools);
+    command(lifecycle::Restart{});
+    exit();
+    greet();
+    reply(both_tools);
+    command(lifecycle::Sleep{});
+    exit();
+    store.launch[file] = digest_of("edited");
+    list();
+    wait(1s);
+    CHECK(launches() == 3);
+}
+
 TEST_CASE_FIXTURE(Later, "a sleeper with nothing to check has no deadline") {
     open();
     CHECK(list() == Has{"write"});
