@@ -985,8 +985,9 @@ stays under a debugger, and while it waits for the user's answer to a question.
   with those lists are deleted. If that happens twice running, the server starts
   at each launch and stays, until two starts agree. mcpvisor warns of that once.
   The order of a list's items doesn't count.
-- A call that wakes a server waits up to 5 s for the server to list that tool.
-  In that time, a list that only lacks tools isn't taken for a change.
+- A call that wakes a server waits up to 5 s for the server to list that tool,
+  if the profile or the last process had it. In that time, a list that only
+  lacks some of the profile's tools isn't taken for a change.
 
 A profile is never given to a launch that differs in any of these:
 
@@ -1078,8 +1079,6 @@ An idle stop waits for work that outlasts its call:
   when it is told of a difference; see *mcpvisor-clients*(7).
 - A session that ends before a server has registered all its tools may leave a
   profile without the later ones. A call to the server puts that right.
-- A waking call waits only for a tool that is in the profile, and not for one
-  that the last process registered after a call.
 - A client that left before its *initialize* hasn't said which protocol version
   it speaks, so the profile is made for 2025-11-25.
 - A server that has broken since its profile was stored looks healthy until its

@@ -257,16 +257,22 @@ bool Sleeper::have_roots_outdated_profile(Instant now) {
 }
 
 void Sleeper::note_launch() {
-    content_ = host_.verdict().content;
+    const Digest content = host_.verdict().content;
+    const bool is_same_code = std::exchange(content_, content) == content;
     doubt_.clear();
     miss_ = std::exchange(next_miss_, {});
     if (settings_.lazy && !miss_.empty() && machine_.cause() == Reason::demanded) {
         host_.report(notice(Severity::info, Reason::demanded, "starts with no call, as " + miss_));
     }
-    // A person may restart it for an upgrade.
+    if (machine_.cause() == Reason::requested) {
+        return;  // a person may restart it for an upgrade
+    }
+    if (is_same_code) {
+        router_.warm_up.expect_latest_tools();
+    }
     const Profile* const profile = belief_.profile();
-    if (profile != nullptr && machine_.cause() != Reason::requested &&
-        profile->content == content_ && profile->audience == router_.handshake.audience()) {
+    if (profile != nullptr && profile->content == content &&
+        profile->audience == router_.handshake.audience()) {
         router_.warm_up.expect(*profile);
     }
 }

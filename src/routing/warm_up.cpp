@@ -31,7 +31,10 @@ void WarmUp::expect(const Profile& profile) {
 }
 
 void WarmUp::begin(Instant now) {
-    if (state_.known.any()) {
+    if (state_.expects_latest) {
+        state_.missing.merge(names_in(cache_.latest(tool_list)));
+    }
+    if (state_.known.any() || awaits_tools()) {
         state_.until = now + time_to_register;
         state_.next_try = now + time_between_tries;
         state_.awaits_roots = roots_.is_waiting();
@@ -45,6 +48,7 @@ bool WarmUp::awaits_tool_of(const mcp::Message& call) const {
 bool WarmUp::withholds(const ListCache::Fetched& fetched, Instant now) {
     const List& list = fetched.list;
     const bool has_time = now < state_.until;
+    const bool is_partial = &fetched.kind == &tool_list && is_part_of_profile(list);
     if (!state_.known[fetched.kind.index()]) {
         return false;
     }
@@ -52,25 +56,20 @@ bool WarmUp::withholds(const ListCache::Fetched& fetched, Instant now) {
         state_.failed = has_time ? state_.failed : &fetched.kind;
         return true;
     }
-    if (!has_time || list.pages().empty()) {
-        return false;
-    }
-    const bool is_partial = &fetched.kind == &tool_list && is_part_of_profile(list);
-    return is_partial || state_.awaits_roots;
+    return has_time && !list.pages().empty() && (is_partial || state_.awaits_roots);
 }
 
-/// Notes what it lacks. One with a new tool is another list, and no part of the profile's.
+/// Notes which have come. One with a new tool is another list, and no part of the profile's.
 bool WarmUp::is_part_of_profile(const List& tools) {
-    if (state_.tools.empty()) {
+    if (!awaits_tools()) {
         return false;
     }
     const auto names = names_in(tools);
-    state_.missing = state_.tools;
     std::erase_if(state_.missing, [&](Digest name) { return names.contains(name); });
-    if (state_.missing.empty()) {
+    if (!awaits_tools() || std::ranges::includes(names, state_.tools)) {
         state_.tools.clear();
     }
-    return awaits_tools() && std::ranges::includes(state_.tools, names);
+    return !state_.tools.empty() && std::ranges::includes(state_.tools, names);
 }
 
 Instant WarmUp::deadline() const {

@@ -60,7 +60,7 @@ void Client::ask_something() {
 }
 
 void Client::list() {
-    listing_ = hears_changes_ ? std::optional(world_.errands.size()) : std::nullopt;
+    tools_.note_listing(world_.errands.size());
     ask(Method::list_tools);
 }
 
@@ -72,7 +72,7 @@ void Client::listen() {
 
 void Client::tell_of_roots() {
     if (is_talking_ && is_ready_ && !is_guest_ && instance_.era() == mcp::Era::legacy) {
-        instance_.note_call();
+        instance_.sleep().note_call();
         instance_.note_stir();
         send(mcp::notification(Method::roots_changed));
     }
@@ -105,7 +105,7 @@ void Client::call() {
     last_call_succeeded_ = false;
     const auto padding = std::string(world_.fault(30) ? world_.settings.max_message : 0, 'x');
     std::string tool = world_.one_in(world_.stateful_odds) ? "write" : "look";
-    if (knows_late_tool() && world_.is_stormy && !world_.one_in(4)) {
+    if (tools_.has_late_one() && world_.is_stormy && !world_.one_in(4)) {
         tool = "late";
     }
     const bool has_dev = world_.settings.dev && !is_guest_;
@@ -134,11 +134,9 @@ void Client::ask(Method method, std::string params, std::string tool) {
     open_.insert(index);
     instance_.note_stir();
     if (errand.needs_process()) {
-        instance_.note_call();
+        instance_.sleep().note_call();
     }
-    if (errand.tool == "late" && instance_.is_sound_asleep()) {
-        waking_calls_.emplace(&errand, instance_.launches());
-    }
+    tools_.note_request(errand);
     // The first handshake is replayed to later processes, long after its errand has ended.
     if (method != Method::initialize) {
         params = json::with(params, {"n"}, std::to_string(index));
@@ -152,24 +150,8 @@ void Client::ask(Method method, std::string params, std::string tool) {
     const bool meets_check = instance_.relay().machine().is_checking();
     send(mcp::request(errand.id, method, params), routing::StreamId{index + 1});
     if (meets_check && !errand.needs_process()) {
-        check_unhindered(errand);
+        instance_.sleep().check_unhindered(errand);
     }
-}
-
-/// Of a request that has just come in the middle of a check.
-void Client::check_unhindered(const Errand& errand) const {
-    const bool awaits_files =
-        !files_.verdict().is_settled() || files_.verdict().obstacle || instance_.is_edited();
-    const bool may_be_outdated = errand.method == Method::list_tools &&
-                                 (world_.habits.heeds_roots || instance_.has_found_other_tools());
-    if (awaits_files || may_be_outdated) {
-        return;
-    }
-    require(!errand.is_open || errand.is_acknowledged, "check",
-            "a request that the profile could answer waits for a check");
-    const bool is_offered = errand.method != Method::set_level && errand.method != Method::discover;
-    require(!errand.has_failed || !is_offered, "check",
-            "a request that the profile could answer has failed in a check");
 }
 
 void Client::send(std::string line, routing::StreamId stream) {
@@ -261,16 +243,16 @@ void Client::take_answer(std::size_t index, const mcp::Message& message) {
             "a request was dropped, or answered after its cancellation");
     if (errand.method == Method::listen) {
         require(errand.is_cancelled || !errand.is_acknowledged, "session stays", "a listen ended");
-        hears_changes_ = listens() > 0;
-        tools_.clear();
-        listing_.reset();
+        tools_.set_hearing(listens() > 0);
+        tools_.forget();
     }
     setting_ = setting_ == index ? std::nullopt : setting_;
     if (errand.is_cancelled) {
         return;
     }
     if (world_.settings.dev && errand.method == Method::call_tool) {
-        instance_.note_use();  // though the server may have seen only a request for its tools
+        instance_.sleep()
+            .note_use();  // though the server may have seen only a request for its tools
     }
     const Errand* answered = world_.errand_of(message);
     require(message.id == errand.id && (answered == nullptr || answered == &errand), "routing",
@@ -280,7 +262,10 @@ void Client::take_answer(std::size_t index, const mcp::Message& message) {
     } else if (errand.method == Method::initialize) {
         world_.within(1s, [this] { leave(); });
     } else if (contains(message.body, "too many")) {
-        take_refusal(errand, message);
+        load().check_refusal(errand, message.body);
+        if (errand.needs_process()) {
+            instance_.sleep().note_use();  // though the server has seen nothing of it
+        }
     } else {
         errand.has_failed = true;
         take_failure(errand, message);
@@ -298,28 +283,10 @@ void Client::take_failure(const Errand& errand, const mcp::Message& message) {
     } else if (errand.method == Method::list_tools && contains(message.body, "no list today")) {
         require(errand.is_with_process, "lazy", "a list that had failed was replayed");
     } else if (contains(message.body, "no such tool")) {
-        const auto waking = waking_calls_.find(&errand);
-        require(waking == waking_calls_.end() || !instance_.is_woken_after(waking->second) ||
-                    !knows_late_tool(),
-                "lazy", "a listed tool was refused on waking");
+        tools_.check_refusal(errand);
     } else if (errand.method == Method::call_tool && errand.is_with_process && !ending.empty() &&
                contains(message.body, ending)) {
         losses_.note_told();
-    }
-}
-
-void Client::take_refusal(const Errand& errand, const mcp::Message& message) const {
-    const Load load = this->load();
-    const auto& bounds = world_.bounds;
-    if (contains(message.body, "subscriptions")) {
-        // It doesn't know what has come of an unsubscribe that failed.
-        const auto unsure = subscriptions_.contains("file:///a") ? 0 : 1;
-        require(subscriptions_.size() + load.subscribing + unsure >= bounds.subscriptions, "bounds",
-                "a subscription was refused with room to spare");
-    } else {
-        require(load.in_flight == bounds.in_flight ||
-                    (errand.method == Method::listen && load.listens == bounds.streams),
-                "bounds", "a request was refused with room to spare");
     }
 }
 
@@ -330,7 +297,7 @@ void Client::take_success(std::size_t index, const mcp::Message& message) {
         world_.within(50ms, [this, hears = !is_guest_ && contains(message.body, "listChanged")] {
             if (is_talking_) {
                 is_ready_ = true;
-                hears_changes_ = hears;
+                tools_.set_hearing(hears);
                 send(mcp::notification(Method::initialized));
             }
         });
@@ -338,52 +305,18 @@ void Client::take_success(std::size_t index, const mcp::Message& message) {
     case Method::call_tool:
         last_call_succeeded_ |= index == last_call_;
         if (errand.tool == "mcpvisor_tools") {
-            check_latest_tools(errand, json::elements(json::member(message.body, "content")).at(0));
+            tools_.check_latest(errand, message);
         } else if (message.task.empty()) {
             losses_.check_result(contains(message.body, "was restarted"));
         } else {
             take_task(errand, message.task);
         }
         break;
-    case Method::list_tools: take_tools(index, message); break;
+    case Method::list_tools: tools_.take(index, message); break;
     case Method::subscribe: subscriptions_.insert(errand.uri); break;
     case Method::set_level: wants_debug_ = wish_ == "debug"; break;
     default: break;
     }
-}
-
-void Client::take_tools(std::size_t index, const mcp::Message& message) {
-    const auto tools = json::member(message.body, "tools");
-    const Errand& errand = world_.errands.at(index);
-    const auto edition = Edition::of(tools);
-    const bool has_dev = world_.settings.dev && !is_guest_;
-    require(contains(tools, "mcpvisor_call") == has_dev, "dev", "our tools are missing, or astray");
-    // If the server has refused its list, `dev` gives an old one, and a call tells of what is new.
-    const bool hides_error =
-        has_dev && errand.is_with_process && world_.errand_of(message) == nullptr;
-    tools_ = listing_ == index && !hides_error ? tools : "";
-    // With `dev`, the last known list stands in for a server that is broken, or built for too long.
-    const auto& machine = instance_.relay().machine();
-    const bool is_made_up = has_dev && !machine.is_serving() &&
-                            (files_.verdict().obstacle || files_.verdict().building ||
-                             !machine.is_asleep() || machine.is_stuck());
-    if (!edition) {
-        require(errand.is_with_process || is_made_up, "lazy",
-                "an empty list of tools was replayed");
-        return;
-    }
-    require(edition->token == instance_.store().token(), "lazy", "another token's list");
-    require(errand.is_with_process || is_made_up || !files_.is_watched() ||
-                (edition->code == 0 && instance_.store().had_wrong_profile()) ||
-                edition->code >= errand.needs[0],
-            "fresh code", "a profile's list is older than the last write");
-}
-
-void Client::check_latest_tools(const Errand& errand, std::string_view item) const {
-    const auto text = json::unquote(json::member(item, "text"));
-    const auto edition = Edition::of(json::member(text, "tools"));
-    require(!edition || edition->code >= errand.needs[0] || files_.was_away_since(errand.arrived),
-            "dev", "mcpvisor_tools shows code older than the last write before it");
 }
 
 void Client::take_task(const Errand& errand, std::string_view task) {
@@ -424,6 +357,9 @@ void Client::take_roots_question(const std::string& id) {
     world_.at(std::max(stalled_until_, world_.now + world_.up_to(200ms)), [this, id] {
         drop_question(id);
         if (is_talking_) {
+            if (std::exchange(roots_given_, world_.roots) != world_.roots) {
+                instance_.note_stir();  // a launch may have come since it told of them
+            }
             send(mcp::result(id, fmt::format(R"({{"roots":[{{"uri":"{}"}}]}})", world_.roots)));
         }
     });
@@ -452,8 +388,7 @@ void Client::take_notification(const mcp::Message& message, routing::StreamId st
         drop_question(std::string(json::member(message.body, "requestId")));
     } else if (message.method == Method::tools_changed) {
         world_.last_announcement = world_.now;
-        tools_.clear();
-        listing_.reset();
+        tools_.forget();
     } else if (message.method == Method::resources_changed) {
         world_.last_announcement = world_.now;
     }
@@ -464,7 +399,7 @@ void Client::take_notification(const mcp::Message& message, routing::StreamId st
         require(
             std::exchange(listen.is_acknowledged, true) != (message.method == Method::acknowledged),
             "replay", "a listen's acknowledgement came late, or twice");
-        hears_changes_ = true;
+        tools_.set_hearing(true);
     }
 }
 
@@ -497,7 +432,7 @@ void Client::check() const {
         }
     }
     if (world_.has_floods) {
-        check_bounds();
+        load().check(instance_.relay().sessions().is_crowded_by(id_));
     }
 }
 
@@ -512,39 +447,6 @@ void Client::check_call_time(const Errand& errand) const {
             world_.habits.heeds_roots ? routing::SharedRoots::time_to_answer : 0s;
         require(instance_.deadline() <= since + *limit + grace, "call timeout",
                 "a call outstays its time");
-    }
-}
-
-Client::Load Client::load() const {
-    Load load;
-    for (const auto index : open_) {
-        const Errand& errand = world_.errands.at(index);
-        const auto weight = errand.size + (2 * kib);
-        if (errand.is_with_process || errand.is_acknowledged) {
-            ++(errand.method == Method::listen ? load.listens : load.in_flight);
-            load.subscribing += errand.method == Method::subscribe ? 1 : 0;
-            load.maybe_held += errand.is_acknowledged || instance_.is_process_heeded() ? 0 : weight;
-        } else {
-            load.maybe_held += weight;
-            // No record shows whether a handshake has gone.
-            load.surely_held += errand.method == Method::initialize ? 0 : weight;
-        }
-    }
-    return load;
-}
-
-void Client::check_bounds() const {
-    const Load load = this->load();
-    const auto& bounds = world_.bounds;
-    require(load.in_flight <= bounds.in_flight, "bounds", "too many requests are in flight");
-    require(load.listens <= bounds.streams, "bounds", "too many listens");
-    require(subscriptions_.size() <= bounds.subscriptions, "bounds", "too many subscriptions");
-    if (instance_.relay().sessions().is_crowded_by(id_)) {
-        require(load.maybe_held > bounds.held_bytes, "bounds",
-                "a client is not read, with room to spare");
-    } else {
-        require(load.surely_held <= bounds.held_bytes, "bounds",
-                "a client is read though too much of it is held");
     }
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 
 #include "instance.hpp"
+#include "known_tools.hpp"
+#include "load.hpp"
 #include "losses.hpp"
 
 namespace mcpvisor::sim {
@@ -50,30 +52,15 @@ public:
     bool has_subscription() const { return !subscriptions_.empty(); }
     bool needs_process() const;
     /// Of the tools that it believes in; nothing if it has cause to look again.
-    std::optional<Edition> edition() const { return Edition::of(tools_); }
+    std::optional<Edition> edition() const { return tools_.edition(); }
 
 private:
-    /// What its open requests take up, by the world's records.
-    struct Load {
-        std::size_t in_flight = 0;
-        std::size_t listens = 0;
-        std::size_t subscribing = 0;
-        std::size_t surely_held = 0;  ///< in bytes, as is the next
-        std::size_t maybe_held = 0;
-    };
-
-    bool knows_late_tool() const { return contains(tools_, R"("late")"); }
-    Load load() const;
-    void check_bounds() const;
+    Load load() const { return {world_, instance_, open_, subscriptions_}; }
     void check_call_time(const Errand& errand) const;
     void ask(mcp::Method method, std::string params = "{}", std::string tool = {});
-    void check_unhindered(const Errand& errand) const;
     void send(std::string line, routing::StreamId stream = {});
     void take_answer(std::size_t index, const mcp::Message& message);
     void take_success(std::size_t index, const mcp::Message& message);
-    void take_refusal(const Errand& errand, const mcp::Message& message) const;
-    void take_tools(std::size_t index, const mcp::Message& message);
-    void check_latest_tools(const Errand& errand, std::string_view item) const;
     void take_task(const Errand& errand, std::string_view task);
     void take_failure(const Errand& errand, const mcp::Message& message);
     void drop_question(const std::string& id);
@@ -96,6 +83,7 @@ private:
     Instant stalled_until_{};
     Instant finish_due_ = never;
     unsigned next_id_ = 0;
+    unsigned roots_given_ = world_.roots;
     std::set<std::size_t> open_;
     std::map<std::string, Errand*> questions_;  ///< that it has yet to answer, with any causes
     Instant last_questioned_{};                 ///< when the latest of those ended
@@ -103,17 +91,13 @@ private:
     unsigned junk_unanswered_ = 0;
     bool last_call_succeeded_ = false;
     std::size_t last_call_ = 0;
-    /// The calls that came to a sleeper, with the number of its launches by then.
-    std::map<const Errand*, std::size_t> waking_calls_;
 
     // What it has been led to believe. It changes one setting at a time.
     std::optional<std::size_t> setting_;
     std::string wish_;
     std::set<std::string> subscriptions_;
     bool wants_debug_ = false;
-    bool hears_changes_ = false;
-    std::optional<std::size_t> listing_;  ///< sent since the last announcement
-    std::string tools_;                   ///< empty if it has cause to look again
+    KnownTools tools_{world_, files_, instance_, is_guest_};
 };
 
 }  // namespace mcpvisor::sim

@@ -42,16 +42,24 @@ Instance::Instance(World& world, Files& files, mcp::Era era, Instance* twin)
       tasks_(world.bounds.tasks),
       framer_(world.settings.max_message) {
     if (twin != nullptr) {
-        has_twin_ = twin->has_twin_ = true;
+        sleep_.note_twin();
+        twin->sleep_.note_twin();
     }
 }
 
+void Instance::begin_lazily() {
+    sleep_.note_beginning(store_.inherit());
+    relay_->begin(world_.now);
+    settle();
+}
+
 void Instance::command(const lifecycle::Input& input) {
-    note_call();
     note_stir();
-    is_edited_ = true;
-    was_used_ |= std::holds_alternative<lifecycle::Start>(input) ||
-                 std::holds_alternative<lifecycle::Restart>(input);
+    sleep_.note_command();
+    if (std::holds_alternative<lifecycle::Start>(input) ||
+        std::holds_alternative<lifecycle::Restart>(input)) {
+        sleep_.note_use();
+    }
     is_stopped_ = std::holds_alternative<lifecycle::Stop>(input);
     if (!std::holds_alternative<lifecycle::Start>(input)) {
         note_doom();
@@ -61,9 +69,8 @@ void Instance::command(const lifecycle::Input& input) {
 }
 
 void Instance::reconfigure() {
-    note_call();
     note_stir();
-    is_edited_ = true;
+    sleep_.note_command();
     if (!relay_->machine().is_held_down() && !relay_->machine().is_asleep()) {
         note_doom();
     }
@@ -73,13 +80,7 @@ void Instance::reconfigure() {
 
 void Instance::files_changed(const watch::Changes& changes) {
     note_stir();
-    if (verdict().obstacle || verdict().content != sleeps_on_) {
-        sleeps_on_.reset();
-    }
-    if (verdict().obstacle || !changes.empty()) {
-        is_unneeded_ = false;
-        is_edited_ = true;
-    }
+    sleep_.note_changes(changes);
     relay_->reload().note_changes(changes, world_.now);
     settle();
 }
@@ -104,7 +105,9 @@ void Instance::crowd() {
 
 void Instance::settle() {
     deadline_ = relay_->settle(world_.now);
-    was_used_ &= !relay_->machine().is_asleep();
+    if (relay_->machine().is_asleep()) {
+        sleep_.note_asleep();
+    }
     require(deadline_ > world_.now, "settles", "a deadline that has already passed");
 }
 
@@ -125,7 +128,7 @@ void Instance::check() const {
     }
     require(open_questions() <= world_.bounds.server_requests, "bounds",
             "too many questions await clients");
-    check_sleep();
+    sleep_.check();
     if (const auto& limit = world_.settings.hang_timeout;
         limit && machine.state() == State::ready && silent_since_ != never && !ignores_probes_) {
         require(deadline_ <= std::max(silent_since_, relay_->status().ready_at) + *limit, "health",
@@ -134,7 +137,7 @@ void Instance::check() const {
 }
 
 void Instance::check_at_rest() const {
-    check_sleep_at_rest();
+    sleep_.check_at_rest();
     if (relay_->machine().state() != State::ready) {
         return;
     }
@@ -154,7 +157,7 @@ void Instance::check_stop(Reason reason) const {
                 "health", "a server was replaced in a call, or within its limit");
     } else if (reason == Reason::idle) {
         require(!server.has_job_at_work(), "idle", "a job was ended at its work");
-        check_falling_asleep();
+        sleep_.check_falling_asleep();
     }
 }
 
@@ -188,7 +191,9 @@ void Instance::to_server(Pieces pieces) {
 
 void Instance::note_sent(const mcp::Message& message) {
     Errand* errand = message.is_request() ? world_.errand_of(message) : nullptr;
-    was_used_ |= errand != nullptr && errand->needs_process();
+    if (errand != nullptr && errand->needs_process()) {
+        sleep_.note_use();
+    }
     if (errand != nullptr && mcp::is_call(errand->method)) {
         errand->heard_at = world_.now;
         silent_since_ = std::min(silent_since_, world_.now);
@@ -225,7 +230,7 @@ void Instance::finished(SessionId session, std::string why) {
 void Instance::misplaced(SessionId session) {
     world_.at(world_.now, [this, session] {
         if (clients_.contains(session) && relay_->sessions().is_misplaced(session)) {
-            has_lost_client_to_roots_ = true;
+            sleep_.note_client_lost_to_roots();
             clients_.at(session)->leave("has other roots");
         }
     });
@@ -251,7 +256,7 @@ void Instance::launch(Generation generation) {
     require(process_ == nullptr, "one of each", "a launch beside a tree that may be alive");
     require(!is_stopped_, "stopped", "a launch after a stop");
     require(!files_.is_building(), "fresh code", "a launch in the middle of a build");
-    check_cause_of_launch();
+    sleep_.check_launch(processes_.empty() ? nullptr : &processes_.back().server());
     require(may_launch(), "one of each", "a launch out of turn");
     const auto& ending = relay_->machine().ending();
     require(!world_.settings.lazy || !ending.is_failure || ending.was_ready || was_stirred_, "lazy",
@@ -308,7 +313,7 @@ void Instance::take_news(const lifecycle::News& news) {
     if (news.what == What::output_closed) {
         note_doom();
     } else if (news.what == What::tree_gone) {
-        note_end_of_check();
+        sleep_.note_tree_gone();
         process_ = nullptr;
         for (const auto& [id, client] : clients_) {
             client->note_process_gone();

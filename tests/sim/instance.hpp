@@ -9,6 +9,7 @@
 
 #include "mcpvisor/policy/relay.hpp"
 #include "process.hpp"
+#include "sleep_rules.hpp"
 #include "store.hpp"
 #include "tasks.hpp"
 
@@ -26,22 +27,8 @@ public:
     void command(const lifecycle::Input& input);
     /// Most often, an earlier supervisor has left a profile.
     void begin_lazily();
-    /// A request has come that only a process can answer.
-    void note_call() {
-        sleeps_on_.reset();
-        is_unneeded_ = false;
-    }
-    /// It gets `sleepAfter` from now on.
-    void note_use() { was_used_ = true; }
     /// A request, an edit or a command: anything that may call for a launch.
     void note_stir() { was_stirred_ = true; }
-    /// Whether a call now wakes a sleeper, which has all of its profile to live up to.
-    bool is_sound_asleep() const;
-    /// Whether the process has listed tools that may not be those of the profile.
-    bool has_found_other_tools() const;
-    bool is_edited() const { return is_edited_; }
-    /// Whether the launch that came after this many was a plain waking, and is the latest.
-    bool is_woken_after(std::size_t before) const { return launches() == before + 1 && is_woken_; }
     void reconfigure();
     void files_changed(const watch::Changes& changes);
     void join(Client& client);
@@ -62,6 +49,7 @@ public:
     const policy::Relay& relay() const { return *relay_; }
     Tasks& tasks() { return tasks_; }
     Store& store() { return store_; }
+    SleepRules& sleep() { return sleep_; }
     Instant deadline() const { return deadline_; }
     /// The latest launch, until the supervisor has heard that its tree is gone.
     Process* process() const { return process_; }
@@ -98,15 +86,6 @@ private:
     void note_sent(const mcp::Message& message);
     void check_stop(Reason reason) const;
 
-    // Sleep
-    void check_cause_of_launch();
-    void check_sleep() const;
-    void check_falling_asleep() const;
-    void check_sleep_at_rest() const;
-    void check_lists_are(const Edition& edition, std::string_view what) const;
-    void note_end_of_check();
-    bool has_subscription() const;
-
     World& world_;
     Files& files_;
     mcp::Era era_;
@@ -115,6 +94,7 @@ private:
     routing::RequestObserver observer_;
     Store store_;
     Tasks tasks_;
+    SleepRules sleep_{world_, files_, *this};
     mcp::Framer framer_;
     std::map<SessionId, Client*> clients_;
     std::deque<Process> processes_;
@@ -127,17 +107,6 @@ private:
     bool was_stirred_ = true;  ///< since the latest launch, or unanswered then
     Instant kill_due_ = never;
     bool is_stopped_ = false;
-    std::optional<Digest> sleeps_on_;  ///< the files, while nothing else has given cause to launch
-    bool has_twin_ = false;
-    bool has_lost_client_to_roots_ = false;
-    /// No call, edit or command has come since the beginning, or the launch of a check.
-    bool is_unneeded_ = true;
-    bool is_check_ = false;   ///< the latest launch
-    bool is_woken_ = false;   ///< the latest launch, with no edit or command since it slept
-    bool is_edited_ = false;  ///< or given a command, since the latest launch
-    bool was_used_ = false;   ///< by a call or a command, since it last slept
-    Instant launched_at_{};
-    Instant check_failed_at_ = never;  ///< if the latest launch was a check that listed nothing
 };
 
 }  // namespace mcpvisor::sim

@@ -149,6 +149,7 @@ void Server::take_request(const mcp::Message& message) {
         }
         result = json::with(result, {"tools"}, edition().tools(has_late_tool_, has_unlocked_));
         has_listed_ = true;
+        lists_owed_.insert(id);
         break;
     case Method::list_resources: result = R"({"resources":[]})"; break;
     case Method::subscribe: subscriptions_.insert(json::unquote(message.uri)); break;
@@ -288,7 +289,10 @@ void Server::take_response(const mcp::Message& message) {
 /// It heeds no cancellation, so some answers are late.
 void Server::answer(const std::string& id, const std::string& result) {
     const auto text = mcp::result(world_.one_in(8) ? id + ".0" : id, result);
-    const auto reply = [this, text] { say_(text); };
+    const auto reply = [this, id, text] {
+        lists_owed_.erase(id);
+        say_(text);
+    };
     if (world_.fault(20)) {
         world_.at(world_.now + 30s, reply);  // past every limit on a call
         return;

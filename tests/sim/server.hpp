@@ -58,6 +58,7 @@ public:
 
     Edition edition() const { return {code_[0], token_, roots_}; }
     bool has_listed() const { return has_listed_; }
+    bool owes_list() const { return !lists_owed_.empty(); }
     /// Whether it has what a successor would lack, apart from subscriptions and tasks.
     bool has_state() const { return took_stateful_call_ || job_began_ != never; }
     /// For all that its supervisor can tell, to which news takes a while.
@@ -98,6 +99,7 @@ private:
     std::set<std::string> subscriptions_;
     std::string level_;
     std::set<std::string> listens_;
+    std::set<std::string> lists_owed_;
     std::map<std::string, std::string> asks_;  ///< the errand behind each
     unsigned next_ask_ = 0;
     Strings task_reports_;

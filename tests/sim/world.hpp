@@ -20,18 +20,21 @@
 // The real relay, lifecycle, router and tracker in a made-up world. One seed decides all that
 // happens there, and every check rests on that world's own records.
 //
-//   world      the clock, the dice and the record of requests
-//   files      the disk, inotify and the build
-//   server     what an MCP server says, and what it may be told
-//   process    its pipes, signals and ways to die
-//   tasks      which of the servers' tasks must be remembered
-//   losses     whether a client must be told of a lost process
-//   heap       what an object holds on to
-//   store      the profiles, and the windows that we see only there
-//   instance   the supervisor's part: joins a relay to its processes, and checks its sleep
-//   client     what a client says, and what it may be told
-//   scenario   a storm of faults, then a calm in which all must settle
-//   desk       another scenario, of many servers: sharing, launch order and config edits
+//   world        the clock, the dice and the record of requests
+//   files        the disk, inotify and the build
+//   server       what an MCP server says, and what it may be told
+//   process      its pipes, signals and ways to die
+//   tasks        which of the servers' tasks must be remembered
+//   losses       whether a client must be told of a lost process
+//   heap         what an object holds on to
+//   store        the profiles, and the windows that we see only there
+//   sleep_rules  when a lazy server may start, and must sleep
+//   instance     the supervisor's part: joins a relay to its processes
+//   known_tools  which lists of tools a client may be given
+//   load         what a client's requests take up
+//   client       what a client says, and what else it may be told
+//   scenario     a storm of faults, then a calm in which all must settle
+//   desk         another scenario, of many servers: sharing, launch order and config edits
 namespace mcpvisor::sim {
 
 /// The versions of the entry script and of its library. Each edit takes a higher one.

@@ -18,14 +18,16 @@ public:
         cache_.add(*this);
     }
 
-    /// For a process that is launched.
+    // For a process that is launched.
     void expect(const Profile& profile);
+    /// Clients may know of tools that came too late for a profile.
+    void expect_latest_tools() { state_.expects_latest = true; }
     /// It has been greeted.
     void begin(Instant now);
     void end() { state_ = {}; }
 
     bool awaits_tools() const { return !state_.missing.empty(); }
-    /// Whether the profile has the tool that this calls, and the process has yet to list it.
+    /// Whether the tool that this calls is expected, and the process has yet to list it.
     bool awaits_tool_of(const mcp::Message& call) const;
 
     /// While it is set, a list that fails says nothing of the profile, and is withheld for good.
@@ -41,10 +43,11 @@ private:
     struct State {
         Lists known{};               ///< to the profile
         std::set<Digest> tools{};    ///< of the profile, by name, until all have been listed
-        std::set<Digest> missing{};  ///< among those
+        std::set<Digest> missing{};  ///< of those and the latest
         Instant until = never;
         Instant next_try = never;
         const mcp::ListKind* failed = nullptr;
+        bool expects_latest = false;
         bool is_checking = false;
         bool awaits_roots = false;
     };

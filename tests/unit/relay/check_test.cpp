@@ -137,6 +137,29 @@ TEST_CASE_FIXTURE(Later, "a waking call waits a few seconds for its tool, and fo
     }
 }
 
+TEST_CASE_FIXTURE(Window, "a waking call also waits for a tool that came too late for a profile") {
+    open();
+    reply("{'tools':[{'name':'read'}]}");
+    call("read");
+    reply();
+    reply(both_tools);
+    relay.step(lifecycle::Sleep{Reason::put_to_sleep}, now);
+    exit();
+    forget();
+    call("write");
+    greet();
+    reply("{'tools':[{'name':'read'}]}");
+    CHECK_FALSE(contains(sent(), "tools/call"));
+    SUBCASE("it comes") {
+        wait(1s);
+        reply(both_tools);
+    }
+    SUBCASE("it never comes") {
+        wait(5s);
+    }
+    CHECK(sent() == Has{"tools/call"});
+}
+
 TEST_CASE_FIXTURE(Window,
                   "a call that changes the tools, even without a word, ends their profile") {
     open();
