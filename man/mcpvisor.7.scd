@@ -946,9 +946,11 @@ server needs to start.
 A profile holds the server's answer to the handshake, and every page of its
 lists of tools, prompts, resources and templates, as a fresh process gave them
 before its first call. mcpvisor gives those answers itself. It also answers
-*ping*, *logging/setLevel* and a listen for list changes. Any other request
-wakes the server, as do *start*, *tools*, *call* and an edit of its files. Each
-start is compared with the profile, and any difference is announced and stored.
+*ping*, *logging/setLevel* and a listen for list changes, and it refuses
+*server/discover* if the server has been seen to refuse or ignore that. Any
+other request wakes the server, as do *start*, *tools*, *call* and an edit of
+its files. Each start is compared with the profile, and any difference is
+announced and stored.
 
 *--lazy* doesn't suit a server that must be up before any call, such as one that
 a browser extension connects to, or one whose list of resources is live data. It
@@ -959,8 +961,9 @@ There are four rules. *status* says which of them keeps a server awake.
 ## 1. A server that holds nothing doesn't stay
 
 A server that was started only to be listed stops 10 s after its lists last
-changed. One that was called, or started with *start* or *restart*, stops when
-it has had no call for 10 minutes (*--sleep-after*).
+changed, and so does one whose client never gets past its handshake. One that
+was called, or started with *start* or *restart*, stops when it has had no call
+for 10 minutes (*--sleep-after*).
 
 It stays if it may hold something. That is so while it has a subscription, a
 task, or a process that it lacked at its first call. It is also so once it has
@@ -973,7 +976,8 @@ stays under a debugger, and while it waits for the user's answer to a question.
 ## 2. A profile is believed only as far as it has held
 
 - A list that failed is never stored, and is requested again. The answer that
-  the server has no such method (-32601) is stored.
+  the server has no such method (-32601) is stored. If a list other than the
+  tools hasn't come within *--start-timeout*, the profile is stored without it.
 - A server has no profile if its list of tools fails, or if it declares tools
   and has none. No call could wake it, so it stays up. *--idle-stop* doesn't
   stop it either until it has been called.
@@ -987,7 +991,10 @@ stays under a debugger, and while it waits for the user's answer to a question.
   The order of a list's items doesn't count.
 - A call that wakes a server waits up to 5 s for the server to list that tool,
   if the profile or the last process had it. In that time, a list that only
-  lacks some of the profile's tools isn't taken for a change.
+  lacks some of the profile's tools isn't taken for a change. If the client
+  leaves meanwhile, the next launch starts the server.
+- If the lists changed within 10 s of being listed, the next start with a
+  profile to make waits twice as long before it stores one, up to 4 s.
 
 A profile is never given to a launch that differs in any of these:
 
@@ -1028,9 +1035,10 @@ check for variables that have differed without effect three times, nor for such
 files if the server writes them as it starts.
 
 Nobody waits for a check: the profile goes on answering, and a call takes over
-the check's process. A check that fails, or outlasts *--start-timeout*, leaves
-the profile as it is. *status* then says why, and that supervisor makes no other
-check of the server for an hour.
+the check's process. A check fails if the server does, if it outlasts
+*--start-timeout*, or if the server has a question for the user or the model,
+which nobody is shown. The profile then stays as it is, *status* says why, and
+that supervisor makes no other check of the server for an hour.
 
 A user has one check at a time, and windows with equal launches share its
 result. The next check doesn't wait for one that has taken 15 s, or whose window
@@ -1077,8 +1085,9 @@ An idle stop waits for work that outlasts its call:
   see stands until a check or a call. A new release in a registry is such a
   change, and *ttlMs* doesn't shorten the wait. Not every client lists again
   when it is told of a difference; see *mcpvisor-clients*(7).
-- A session that ends before a server has registered all its tools may leave a
-  profile without the later ones. A call to the server puts that right.
+- Until mcpvisor has seen a server register a tool late, a short session may
+  leave a profile without that tool, and a check ends too soon to see it. A
+  session in which the server stays up for long enough puts that right.
 - A client that left before its *initialize* hasn't said which protocol version
   it speaks, so the profile is made for 2025-11-25.
 - A server that has broken since its profile was stored looks healthy until its
@@ -1093,7 +1102,8 @@ An idle stop waits for work that outlasts its call:
 - A client that only ever shares another client's process leaves no profile of
   its own.
 - A profile isn't stored if it would hold a secret that mcpvisor knows of. Such
-  a server starts at each launch, as does any if the store can't be written.
+  a server starts at each launch, as does any if the store can't be written. A
+  password from the usual examples, such as "postgres", doesn't count.
 - Without *--lazy* or *--idle-stop* there is no profile, so a list wakes a
   server that *mcpvisor sleep* has stopped.
 - An idle stop doesn't see work in the server's own process, in a container, or
@@ -1136,6 +1146,12 @@ left none.
 |  1
 :  *epoch*, *surprises*
 :  the counts of wrong guesses, and of contradictions in a row
+|  1
+:  *latenessMs*
+:  how long the lists went on changing after they were first given
+|  1
+:  *refusesProbe*
+:  whether the server has refused or ignored *server/discover*
 |  2
 :  *content*
 :  the digest of the watched files

@@ -191,6 +191,10 @@ void Catalog::follow_edit(supervisor::Server& server, Managed& managed) {
         const auto& entry = entry_named(managed.origin->config, server.name());
         server.journal().report(
             notice(Severity::info, Reason::config_changed, "its config changed"));
+        if (plan.action == Action::retime) {
+            server.retime(entry.definition.settings);
+            return;
+        }
         if (plan.action == Action::redefine) {
             server.redefine(entry.definition);
             server.journal().redactor.learn_all(entry.redactor);

@@ -103,7 +103,9 @@ public:
     std::vector<ProcessUse> processes() const override {
         std::vector<ProcessUse> uses;
         for (const auto& process : keeper_.members()) {
-            uses.push_back({process.pid, process.started, age_of(process), process.cpu});
+            if (!process.is_dead) {
+                uses.push_back({process.pid, process.started, age_of(process), process.cpu});
+            }
         }
         return uses;
     }

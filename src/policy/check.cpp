@@ -122,6 +122,10 @@ std::optional<lifecycle::Input> Check::follow(bool is_wanted, Instant now) {
     if (is_wanted) {
         return lifecycle::Demand{};
     }
+    if (router_.warm_up.has_asked()) {
+        note_failure("had a question for its client", now);  // a call's process will ask anew
+        return lifecycle::Sleep{};
+    }
     if (!is_launched || machine_.state() != lifecycle::State::ready) {
         return std::nullopt;
     }
@@ -146,6 +150,8 @@ std::optional<lifecycle::Input> Check::follow(bool is_wanted, Instant now) {
 void Check::note_stop() {
     if (machine_.is_checking() && machine_.generation() > before_) {
         learner_.note_failed_check(sleeper_.asker(), {});
+    } else if (router_.warm_up.lacks_tools()) {
+        learner_.note_lack_of_tools(sleeper_.asker());
     }
 }
 

@@ -89,7 +89,13 @@ ConfigChangePlan plan_config_change(const config::Definition& running,
     const auto agrees = [&](const ConfigReader& reader) { return accepts(reader, *next, disk); };
     const bool stay_together =
         next->settings.share == running.settings.share && std::ranges::all_of(readers, agrees);
-    return {stay_together ? redefine : replace};
+    if (!stay_together) {
+        return {replace};
+    }
+    auto retimed = running;
+    retimed.settings.sleep_after = next->settings.sleep_after;
+    retimed.settings.recheck = next->settings.recheck;
+    return {retimed == *next ? retime : redefine};
 }
 
 Retention plan_retention(bool was_registered, bool is_registered, bool has_sessions) {

@@ -60,6 +60,7 @@ std::string_view explain(Outcome outcome) {
     case Outcome::no_tools: return "it has listed no tools, so no call could wake it";
     case Outcome::pushes_unasked: return "it declares claude/channel, and must be up to send on it";
     case Outcome::unstorable: return "its profile can't be stored";
+    case Outcome::lacked_tools: return "its last start lacked some of its tools";
     case Outcome::failed: return "its last start failed";
     case Outcome::listed:
     case Outcome::check_failed:
@@ -106,6 +107,21 @@ History::History(ProfileStore& store, const Inputs& inputs) {
         return std::ranges::none_of(entry.differences, &Input::always_matters);
     });
     lessons_.surprises = latest == entries_.end() ? 0 : latest->seen.lessons.surprises;
+}
+
+Duration History::lateness() const {
+    const auto latest = std::ranges::find_if(entries_, [](const Entry& entry) {
+        return entry.is_listed() || entry.seen.outcome == Outcome::changed_by_call;
+    });
+    return latest == entries_.end() ? Duration{} : latest->seen.lateness;
+}
+
+bool History::refuses_probe() const {
+    return std::ranges::any_of(entries_, [](const Entry& entry) {
+        return entry.seen.refuses_probe &&
+               std::ranges::find(entry.differences, Input::Kind::code, &Input::kind) ==
+                   entry.differences.end();
+    });
 }
 
 unsigned History::proofs_of(const Input& input) const {
@@ -232,6 +248,7 @@ bool History::was_check_cut_short(const Asker& asker) const {
 
 std::vector<Digest> History::learn(Observation& observation) const {
     Lessons& lessons = observation.lessons = lessons_;
+    observation.refuses_probe |= refuses_probe();
     if (observation.outcome == Outcome::changed_by_call) {
         return profiles_with_lists(observation.answers);
     }

@@ -38,6 +38,10 @@ public:
 
     bool is_empty() const { return entries_.empty(); }
     bool is_unstable() const { return lessons_.is_unstable(); }
+    /// That of the latest start which was listed.
+    Duration lateness() const;
+    /// Whether this code has been seen to refuse or ignore `server/discover`.
+    bool refuses_probe() const;
     Match match(const Asker& asker, Duration recheck) const;
     /// Newest first.
     std::vector<routing::Audience> audiences() const;

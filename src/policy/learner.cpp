@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace mcpvisor::policy {
@@ -9,12 +10,14 @@ namespace {
 
 /// A process that changes its lists this soon is still setting itself up.
 constexpr Duration time_to_amend = 10s;
+/// Within what a server gets after its client has left.
+constexpr Duration longest_wait_for_changes = 4s;
 
 }  // namespace
 
 void Learner::note_launch() {
     const routing::Profile* const before = belief_.profile();
-    process_ = {};
+    process_ = {.was_guessed = belief_.match().is_guess};
     if (is_wanted()) {
         process_.inputs = belief_.inputs();
     }
@@ -35,21 +38,83 @@ Observation::Outcome Learner::judge() const {
     return recorder_.profile().lacks_tools() ? no_tools : listed;
 }
 
+bool Learner::can_learn() const {
+    return host_.verdict().is_settled() && !host_.verdict().building;
+}
+
 void Learner::settle(Instant now) {
+    if (!can_learn()) {
+        return;
+    }
     if (process_.history && now - time_to_amend > listed_at()) {
         process_.history.reset();
     }
-    const routing::Profile& profile = recorder_.profile();
-    if (!recorder_.take_news()) {
+    if (now >= process_.gives_up_at) {
+        recorder_.give_up_other_lists();
+    } else if (process_.gives_up_at == never && recorder_.has_begun()) {
+        process_.gives_up_at = now + settings_.start_timeout;
+    }
+    if (recorder_.take_news()) {
+        note_news(now);
+    }
+    if (now < process_.learns_at && !recorder_.is_changed_by_call()) {
+        if (!server_.is_open()) {
+            process_.learns_at = never;
+            process_.has_news = false;
+        }
+    } else if (std::exchange(process_.has_news, false)) {
+        learn(now);
+    }
+}
+
+Instant Learner::deadline() const {
+    if (!settings_.lazy || !can_learn() || !server_.is_open()) {
+        return never;
+    }
+    if (process_.has_news) {
+        return process_.learns_at;
+    }
+    return process_.first_answered_at == never && !recorder_.has_given_up() ? process_.gives_up_at
+                                                                            : never;
+}
+
+/// A short session, or a check, would never see the tools that a server registers late. So a start
+/// waits for as long as the last one took, unless it has borne out a profile of its own.
+void Learner::note_news(Instant now) {
+    const auto before = std::exchange(process_.answers, recorder_.profile().fingerprint());
+    process_.has_news = true;
+    if (process_.first_answered_at != never) {
+        const bool has_changed =
+            recorder_.is_changed_by_call() || !before.has_lists_of(process_.answers);
+        if (has_changed && now <= process_.first_answered_at + time_to_amend) {
+            process_.lateness = now - process_.first_answered_at;
+        }
         return;
     }
-    if (settings_.lazy && listed_at() == never) {
+    process_.first_answered_at = now;
+    if (!settings_.lazy) {
+        return;
+    }
+    const Duration known = process_.history.emplace(host_.profiles(), process_.inputs).lateness();
+    // Its profile's tools have been waited for, so this start can't tell how late they were.
+    process_.lateness = had_profile() ? known : Duration{};
+    if (process_.was_guessed || !process_.expected ||
+        !process_.expected->agrees_with(process_.answers)) {
+        process_.learns_at = now + std::min(2 * known, longest_wait_for_changes);
+    }
+}
+
+void Learner::learn(Instant now) {
+    const routing::Profile& profile = recorder_.profile();
+    if (settings_.lazy && (listed_at() == never || !recorder_.is_changed_by_call())) {
         belief_.note_written_files(process_.inputs);
     }
     Observation observation{.outcome = judge(),
                             .audience = profile.audience,
                             .inputs = process_.inputs,
-                            .answers = profile.fingerprint()};
+                            .answers = process_.answers,
+                            .lateness = process_.lateness,
+                            .refuses_probe = server_.lacks_discovery()};
     belief_.drop_written_files(observation.inputs);
     if (profile.heeds_roots) {
         // One that has asked in vain was listed under none, whatever an earlier client had.
@@ -121,6 +186,13 @@ bool Learner::store(Observation observation) {
 void Learner::note_failed_start() {
     belief_.forget();
     store_failure({.outcome = Observation::Outcome::failed});
+}
+
+void Learner::note_lack_of_tools(const Belief::Asker& asker) {
+    store_failure({.outcome = Observation::Outcome::lacked_tools,
+                   .audience = asker.audience,
+                   .roots = belief_.heeds_roots() ? asker.roots : std::nullopt});
+    belief_.forget();
 }
 
 void Learner::note_failed_check(const Belief::Asker& asker, std::string failure) {

@@ -11,9 +11,9 @@ namespace {
 // In the order of their enums.
 constexpr std::array<std::string_view, 6> kind_names{"code",   "secret", "variable",
                                                      "folder", "file",   "roots"};
-constexpr std::array<std::string_view, 8> outcome_names{"listed",        "changedByCall", "noTools",
-                                                        "pushesUnasked", "unstorable",    "failed",
-                                                        "checkFailed",   "checkCutShort"};
+constexpr std::array<std::string_view, 9> outcome_names{
+    "listed",      "changedByCall", "noTools",     "pushesUnasked", "unstorable",
+    "lackedTools", "failed",        "checkFailed", "checkCutShort"};
 
 template <typename Enum>
 std::optional<Enum> named(const auto& names, std::string_view name) {
@@ -71,6 +71,8 @@ std::string Observation::serialize() const {
                {"proofs", Value::object()},
                {"epoch", lessons.epoch},
                {"surprises", lessons.surprises},
+               {"latenessMs", lateness / 1ms},
+               {"refusesProbe", refuses_probe},
                {"failure", json::or_null(failure)}};
     for (const auto& [input, digest] : inputs) {
         text["inputs"][key_of(input)] = value_of(digest);
@@ -121,6 +123,10 @@ std::optional<Observation> Observation::parse(std::string_view text) {
             one.lessons.epoch = count_in(value);
         } else if (field == "surprises") {
             one.lessons.surprises = count_in(value);
+        } else if (field == "latenessMs") {
+            one.lateness = 1ms * count_in(value);
+        } else if (field == "refusesProbe") {
+            one.refuses_probe = value == "true";
         } else if (field == "failure") {
             one.failure = json::unquote(value);
         }

@@ -29,7 +29,7 @@ struct Parts {
     MemoryPolicy memory{settings, router, jobs, host};
     GuestAccess guests{router, held, host};
     Belief belief{settings, router.list_changes, host};
-    Learner learner{settings, router.recorder, belief, host};
+    Learner learner{settings, router, belief, host};
     Sleeper sleeper{settings, machine, router, belief, host};
     Check check{settings, machine, router, belief, learner, sleeper, host};
     SleepAfter sleep_after{settings, router, learner, jobs, host};

@@ -99,8 +99,6 @@ void Relay::spawn_failed(Generation generation, Failure why, Instant now) {
 }
 
 InstanceStatus Relay::status() const {
-    using Discovery = routing::ServerLink::Discovery;
-    const Discovery discovery = router_.server.discovery();
     const bool is_greeting = machine_.is_booting() && router_.server.stage() == Stage::addressed;
     const bool is_run_for_profile = settings_.lazy && machine_.is_serving() &&
                                     !policies_->sleep_after.is_used() &&
@@ -120,12 +118,13 @@ InstanceStatus Relay::status() const {
             .is_put_to_sleep = machine_.is_asleep() && machine_.cause() == Reason::put_to_sleep,
             .is_checking = machine_.is_checking(),
             .awaits_check = policies_->check.is_pending(),
-            .is_unlisted = is_run_for_profile && router_.recorder.awaits_lists(),
+            .is_unlisted = is_run_for_profile && (router_.recorder.awaits_lists() ||
+                                                  policies_->learner.awaits_late_changes()),
             .is_unresponsive =
                 machine_.state() == lifecycle::State::ready && policies_->health.is_unresponsive(),
             .is_unaddressed = machine_.is_booting() && !is_greeting,
             .is_greeting = is_greeting,
-            .lacks_discovery = discovery == Discovery::refused || discovery == Discovery::ignored,
+            .lacks_discovery = router_.server.lacks_discovery(),
             .launched_at = machine_.launched_at(),
             .ready_at = reload_.ready_at(),
             .listed_at = policies_->learner.listed_at(),
@@ -286,7 +285,8 @@ Instant Relay::settle(Instant now) {
         step(lifecycle::Tick{}, now);
         if (progress() == before) {
             return std::min({due, policies_->dispatcher.wants().deadline, machine_.deadline(),
-                             router_.deadline(), policies_->sleeper.deadline()});
+                             router_.deadline(), policies_->sleeper.deadline(),
+                             policies_->learner.deadline()});
         }
     }
 }
@@ -309,9 +309,7 @@ void Relay::serve_held(Instant now) {
         machine_.is_serving() ? step(lifecycle::Restart{Reason::demanded}, now)
                               : step(lifecycle::Demand{}, now);
     }
-    if (host_.verdict().is_settled() && !host_.verdict().building) {
-        policies_->learner.settle(now);
-    }
+    policies_->learner.settle(now);
     const bool wakes = policies_->sleeper.settle(now);
     if ((wakes || wants.any_process) && !machine_.is_held_down()) {
         step(lifecycle::Demand{}, now);
@@ -346,10 +344,11 @@ bool Relay::is_idle() const {
 Instant Relay::consider_idleness(Instant now) {
     // With no tool to call, nothing would wake it, and it could never announce those that come.
     if (machine_.state() != lifecycle::State::ready || !is_idle() ||
-        router_.recorder.is_uncallable() || machine_.is_checking()) {
+        router_.recorder.is_uncallable() || machine_.is_checking() ||
+        policies_->learner.awaits_late_changes()) {
         return never;
     }
-    const auto unused = policies_->sleep_after.stays_until(now);
+    const auto unused = policies_->sleep_after.stays_until(reload_.ready_at(), now);
     if (const auto idle = unused ? policies_->idle.stays_until(now) : std::nullopt) {
         return std::min(*unused, *idle);
     }

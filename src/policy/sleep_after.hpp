@@ -31,18 +31,20 @@ public:
     bool is_used() const { return is_used_; }
 
     /// For a process with no request. Returns when to ask again; or nothing, if it should sleep.
-    std::optional<Instant> stays_until(Instant now) {
+    std::optional<Instant> stays_until(Instant ready_at, Instant now) {
         if (!settings_.lazy || (is_used_ && !settings_.sleep_after)) {
             return never;
         }
         if (std::exchange(awaits_end_of_use_, false)) {
             last_use_ = now;
         }
-        if (learner_.listed_at() == never || !learner_.why_irreplaceable().empty()) {
+        // Until a client is past its greeting, there is nothing to list it for.
+        const Instant since = router_.handshake.is_settled() ? learner_.listed_at() : ready_at;
+        if (since == never || !learner_.why_irreplaceable().empty()) {
             return never;
         }
-        const Instant due = is_used_ ? last_use_ + *settings_.sleep_after
-                                     : learner_.listed_at() + quiet_after_listing;
+        const Instant due =
+            is_used_ ? last_use_ + *settings_.sleep_after : since + quiet_after_listing;
         if (now < std::max(due, next_look_)) {
             return std::max(due, next_look_);
         }
@@ -66,7 +68,7 @@ public:
             !why.empty()) {
             return fmt::format("it may hold something, as {}", why);
         }
-        if (router_.server_requests.awaits_user()) {
+        if (router_.server_requests.awaits_user() || !router_.continuations.empty()) {
             return "it is waiting for the user's answer";
         }
         if (is_used_ && learner_.listed_at() != never) {

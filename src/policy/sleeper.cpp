@@ -130,7 +130,7 @@ const Profile* Sleeper::look_up(const Belief::Asker& asker, Instant now) {
 
 const Profile* Sleeper::profile_for(const routing::Request& request, const mcp::Message& message,
                                     Instant now) {
-    const routing::Handshake& handshake = router_.handshake;
+    routing::Handshake& handshake = router_.handshake;
     const auto& client = router_.clients.at(request.session);
     const bool is_greeting = message.method == mcp::Method::initialize;
     const bool skips_greeting = !is_greeting && message.era() == mcp::Era::legacy;
@@ -144,6 +144,11 @@ const Profile* Sleeper::profile_for(const routing::Request& request, const mcp::
         return look_up(handshake.is_legacy() ? asker() : Belief::Asker{audience_of(message)}, now);
     };
     const Profile* const profile = look();
+    // Stateless clients take turns, and the next start is for the one that has need of it.
+    if (handshake.era() == mcp::Era::modern && message.era() == mcp::Era::modern &&
+        machine_.is_asleep() && (profile == nullptr || !doubt_.empty())) {
+        handshake.assume_modern(message);
+    }
     if (profile == nullptr || !profile->heeds_roots || !client.gives_process_roots() ||
         mcp::list_kind_of(message.method) == nullptr) {
         return profile;
@@ -159,7 +164,7 @@ const Profile* Sleeper::profile_for(const routing::Request& request, const mcp::
                : nullptr;
 }
 
-/// A client that has used the handshake with this server will fall back on it again.
+/// As the server would. A client that has used the handshake with it will fall back on that again.
 bool Sleeper::refuses_probe(const mcp::Message& probe, Instant now) {
     if (const auto era = router_.handshake.era(); era != mcp::Era::unknown) {
         return era == mcp::Era::legacy;
@@ -171,7 +176,8 @@ bool Sleeper::refuses_probe(const mcp::Message& probe, Instant now) {
             return one.era == era && (client.empty() || one.client == client);
         });
     };
-    return has_one_in(mcp::Era::legacy) && !has_one_in(mcp::Era::modern);
+    return has_one_in(mcp::Era::legacy) && !has_one_in(mcp::Era::modern) &&
+           belief_.history(now).refuses_probe();
 }
 
 std::optional<Answer> Sleeper::answer_in(const Profile& profile,
@@ -279,7 +285,9 @@ void Sleeper::note_launch() {
 
 bool Sleeper::note_reconfigured() {
     belief_.forget();
-    return std::exchange(content_, {}) && (settings_.lazy || !machine_.generation());
+    const bool was_told = std::exchange(content_, {}).has_value();
+    const bool was_lazy = std::exchange(was_lazy_, settings_.lazy);
+    return settings_.lazy ? was_told : was_lazy || (was_told && !machine_.generation());
 }
 
 }  // namespace mcpvisor::policy

@@ -39,7 +39,8 @@ public:
     bool settle(Instant now);
     Instant deadline() const { return next_look_; }
     void note_launch();
-    /// Returns true if clients were told of the old definition, so that the new one should start.
+    /// Returns true if the new definition should start: clients were told of the old one, or it is
+    /// no longer lazy.
     bool note_reconfigured();
 
     /// Its clients, for a look at the store.
@@ -70,6 +71,7 @@ private:
     std::string miss_;
     Instant next_look_ = never;  ///< while another process lists the server
     Instant waiting_since_ = never;
+    bool was_lazy_ = settings_.lazy;
     bool has_ended_listing_ = false;
     bool is_standing_by_ = false;
     bool has_told_of_sleep_ = false;

@@ -1,5 +1,6 @@
 #include "mcpvisor/routing/profile_recorder.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "mcpvisor/mcp/compose.hpp"
@@ -25,6 +26,8 @@ void ProfileRecorder::launched(std::optional<Digest> content, const Profile* bef
     recording_ = {.is_wanted = content.has_value()};
     Profile& profile = recording_.profile;
     profile.content = content.value_or(Digest{});
+    // Some servers with resources never answer for templates.
+    recording_.excused.set(mcp::list_kind_of(mcp::Method::list_templates)->index());
     if (before == nullptr) {
         return;
     }
@@ -32,7 +35,8 @@ void ProfileRecorder::launched(std::optional<Digest> content, const Profile* bef
     profile.heeds_roots = is_same_code && before->heeds_roots;
     for (const auto& kind : mcp::list_kinds) {
         if (before->offers(kind)) {
-            recording_.unmatched[kind.index()] = before->list(kind).digest();
+            const auto digest = recording_.unmatched[kind.index()] = before->list(kind).digest();
+            recording_.excused[kind.index()] = !digest && &kind != &tool_list;
         } else if (is_same_code) {
             profile.lists[kind.index()] = before->list(kind);
         }
@@ -59,6 +63,9 @@ void ProfileRecorder::begin() {
 void ProfileRecorder::note_call(CallId id, const mcp::Message& call) {
     recording_.first_call = was_called() ? recording_.first_call : id;
     recording_.last_call = id;
+    for (unsigned& count : recording_.suspicions) {
+        count = std::min(count, most_suspicions - 2);  // what this call changes must be seen
+    }
     if (is_recording() && call.method == mcp::Method::call_tool &&
         recording_.tools_called.size() < most_tools_called &&
         recording_.tools_called.insert(digest_of(call.name)).second) {
@@ -87,6 +94,7 @@ void ProfileRecorder::tick(std::optional<Digest> roots) {
 void ProfileRecorder::note_roots(Digest roots) {
     recording_.roots = roots;
     if (is_recording() && !was_called() && server_.takes_messages()) {
+        recording_.has_news = true;
         // Not every server announces what its roots have changed.
         for (const auto& kind : mcp::list_kinds) {
             if (profile().offers(kind)) {
@@ -95,15 +103,6 @@ void ProfileRecorder::note_roots(Digest roots) {
             }
         }
     }
-}
-
-/// Some servers with resources never answer for templates.
-bool ProfileRecorder::is_whole() const {
-    const auto templates = mcp::list_kind_of(mcp::Method::list_templates)->index();
-    const bool has_answered_before = recording_.unmatched[templates].has_value();
-    return Lists(recording_.awaited)
-        .set(templates, recording_.awaited[templates] && has_answered_before)
-        .none();
 }
 
 bool ProfileRecorder::take_news() {
@@ -126,8 +125,10 @@ void ProfileRecorder::fetch_again(const mcp::ListKind& kind) {
 }
 
 void ProfileRecorder::record(const mcp::ListKind& kind, List list) {
-    recording_.profile.lists[kind.index()] = std::move(list);
-    recording_.has_news = true;
+    List& recorded = recording_.profile.lists[kind.index()];
+    recording_.has_news |=
+        list.digest() != recorded.digest() || list.has_failed() != recorded.has_failed();
+    recorded = std::move(list);
 }
 
 void ProfileRecorder::note_change_by_call() {
@@ -223,7 +224,9 @@ void ProfileRecorder::on_announced(const mcp::ListKind& kind) {
 
 /// After a call, it counts as changed unless a fetch shows otherwise.
 void ProfileRecorder::suspect(const mcp::ListKind& kind) {
-    if (server_.takes_messages() && ++recording_.suspicions <= most_suspicions) {
+    if (unsigned& count = recording_.suspicions[kind.index()];
+        server_.takes_messages() && count < most_suspicions) {
+        ++count;
         recording_.suspected[kind.index()] = was_called();
         fetch_again(kind);
     } else if (was_called() && !server_.takes_messages()) {

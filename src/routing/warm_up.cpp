@@ -49,6 +49,9 @@ bool WarmUp::withholds(const ListCache::Fetched& fetched, Instant now) {
     const List& list = fetched.list;
     const bool has_time = now < state_.until;
     const bool is_partial = &fetched.kind == &tool_list && is_part_of_profile(list);
+    if (&fetched.kind == &tool_list && !list.pages().empty()) {
+        state_.is_partial = is_partial && has_time;
+    }
     if (!state_.known[fetched.kind.index()]) {
         return false;
     }

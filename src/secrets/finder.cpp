@@ -17,6 +17,8 @@ constexpr std::size_t shortest_unnamed = 8;
 /// A script in the quotes of a script, and so on.
 constexpr int deepest_script = 4;
 
+constexpr std::string_view around_keys = " \t\n/=:;,.?&@#'\"{}[]()";
+
 std::string_view without_quotes(std::string_view text) {
     const bool is_quoted =
         text.size() > 1 && text.front() == text.back() && contains("\"'", text.substr(0, 1));
@@ -190,12 +192,15 @@ bool is_credential(std::string_view name, std::string_view value) {
     Secrets found;
     found.learn_arguments({std::string(value)});
     // A session's id has the shape of a key, but is seldom as scrambled as a token.
-    const bool may_be_id = contains(lowercase(name), "session");
+    const bool may_be_id = contains(lowercase(name), "session") ||
+                           contains(value, "://localhost") || contains(value, "://127.0.0.1");
     const auto is_key = [&](std::string_view word) {
         return may_be_id ? shapes::is_scrambled(word) : shapes::looks_like_key(word);
     };
-    return !found.named.empty() || (!shapes::is_public_name(name) &&
-                                    std::ranges::any_of(split(value, " /=:;,.\"{}[]"), is_key));
+    // Some services give each user a URL with the token in its path.
+    const bool is_public = shapes::is_public_name(name) && !contains(value, "://");
+    return !found.named.empty() ||
+           (!is_public && std::ranges::any_of(split(value, " /=:;,.\"{}[]"), is_key));
 }
 
 void Secrets::learn_configured(std::string_view name, std::string_view value) {
@@ -219,8 +224,21 @@ void Secrets::learn_arguments(const Strings& arguments) {
     }
 }
 
+void Secrets::learn_line(std::string_view line) {
+    learn_arguments({std::string(line)});
+    line = line.substr(0, line.find(" #"));
+    const auto sign = std::min(line.find_first_of("=:"), line.size());
+    if (const auto names = split(line.substr(0, sign), " \t'\""); !names.empty()) {
+        const auto value = trim(line.substr(std::min(sign + 1, line.size())));
+        find_in_named(names.back(), without_quotes(value), *this);
+    }
+    for (const auto word : split(line, around_keys)) {
+        add(shapes::is_scrambled(word) ? word : "", shortest_unnamed, named);
+    }
+}
+
 void Secrets::learn_keys_in(std::string_view text) {
-    for (const auto word : split(text, " \t\n/=:;,.?&@#'\"{}[]()")) {
+    for (const auto word : split(text, around_keys)) {
         if (shapes::looks_like_key(word)) {
             add(word, shortest_unnamed, suspected);
         }

@@ -155,6 +155,9 @@ bool Redactor::knows_secret_in(std::string_view text) const {
         std::vector<Range> ranges;
         add_occurrences(spelt, named, ranges);
         add_occurrences(spelt, suspected, ranges);
+        std::erase_if(ranges, [&](Range range) {
+            return shapes::is_placeholder(spelt.substr(range.first, range.second - range.first));
+        });
         return ranges;
     };
     return !find_through_escapes(text, find).empty();

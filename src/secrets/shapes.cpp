@@ -78,6 +78,13 @@ bool is_switch(std::string_view value) {
     return std::ranges::find(switches, lowercase(value)) != switches.end();
 }
 
+bool is_placeholder(std::string_view value) {
+    constexpr std::array words{"admin",  "changeme", "default",  "example", "local",
+                               "mysql",  "password", "postgres", "redis",   "root",
+                               "secret", "test",     "user"};
+    return std::ranges::find(words, value) != words.end();
+}
+
 bool is_harmless(std::string_view value) {
     constexpr std::array settings{"development", "production", "localhost",
                                   "127.0.0.1",   "c.utf-8",    "en_us.utf-8"};

@@ -66,8 +66,9 @@ secrets::Secrets secrets_in(const std::string& file, bool all_secret) {
     const auto text = io::read_file(file, largest_config).value_or("");
     secrets::Secrets found;
     if (text.size() < largest_config) {
-        const auto lines = split(text, "\r\n");
-        found.learn_arguments({lines.begin(), lines.end()});
+        for (const auto line : split(text, "\r\n")) {
+            found.learn_line(line);
+        }
         found.suspected.clear();
         found.learn_keys_in(all_secret ? std::string_view(text) : "");
     }
@@ -131,9 +132,12 @@ secrets::Secrets LaunchInputs::secrets_in_files() const {
     return all;
 }
 
+Environment LaunchInputs::variables() const {
+    return config::without_window_variables(launch_.environment, definition_.settings.pass_env);
+}
+
 void LaunchInputs::add_variables(policy::Inputs& inputs) const {
-    auto variables =
-        config::without_window_variables(launch_.environment, definition_.settings.pass_env);
+    auto variables = this->variables();
     if (const auto search_path = variables.find("PATH"); search_path != variables.end()) {
         Strings folders;  // fnm makes a new link for each shell
         for (const auto folder : path::split_list(search_path->second)) {
@@ -145,8 +149,7 @@ void LaunchInputs::add_variables(policy::Inputs& inputs) const {
     for (const auto& [name, value] : variables) {
         const Digest digest = digest_of(value, digest_of(name, salt));
         if (secrets::is_credential(name, value)) {
-            add_secret(printable(name),
-                       path::is_absolute(value) ? digest_of_file(value, digest) : digest, inputs);
+            add_secret(printable(name), digest, inputs);
         } else {
             inputs[{InputKind::variable, printable(name)}] = cut_to(32, digest);
         }
@@ -157,7 +160,10 @@ std::map<std::string, bool> LaunchInputs::named_files(const Strings& code) const
     std::map<std::string, bool> files;
     std::string_view flag;
     const auto take = [&](std::string_view word) {
-        const auto file = path::resolve(launch_.cwd, word);
+        // Many a server expands it by itself.
+        const auto file = word.starts_with("~/")
+                              ? path::resolve(variable(launch_.environment, "HOME"), word.substr(2))
+                              : path::resolve(launch_.cwd, word);
         const bool is_file = launch_.files.is_file(file);
         if (is_file && !includes(code, file) && files.size() < most_named_files) {
             files[file] |= suggests_secrets(word) || suggests_secrets(flag);
@@ -171,6 +177,12 @@ std::map<std::string, bool> LaunchInputs::named_files(const Strings& code) const
         // It may be a container's `FILE:/there`, or a shell's script.
         if (const auto parts = split(value, "=:,; \t\n'\""); !take(value) && parts.size() > 1) {
             std::ranges::for_each(parts, take);
+        }
+    }
+    for (const auto& [name, value] : variables()) {
+        if (secrets::shapes::is_secret_name(name) && secrets::is_credential(name, value)) {
+            flag = name;
+            take(value);
         }
     }
     // Many a server reads it unasked.

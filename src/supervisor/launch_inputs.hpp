@@ -29,6 +29,7 @@ public:
     std::optional<Digest> release(const std::string& code) const;
 
 private:
+    Environment variables() const;
     void add_variables(policy::Inputs& inputs) const;
     /// Each with whether it is a secret as a whole.
     std::map<std::string, bool> named_files(const Strings& code) const;

@@ -125,6 +125,13 @@ void Server::redefine(config::Definition definition) {
     review_.schedule();
 }
 
+void Server::retime(const config::Settings& settings) {
+    definition_.settings = settings;
+    for (Instance& instance : instances_) {
+        instance.command(lifecycle::Tick{});
+    }
+}
+
 void Server::end_proxy(config::Definition definition, std::string log_path) {
     launcher_.forget_remote();
     journal_.open_log(std::move(log_path));

@@ -32,6 +32,23 @@ def test_a_client_stays_through_an_edit_of_its_entry(project, daemon):
     assert not any(start["overlap"] for start in project.starts())
 
 
+def test_an_edit_of_the_times_of_sleep_applies_to_the_running_process(project, daemon):
+    server = {"annotations": {"whoami": {"readOnlyHint": True}}}
+    daemon.configure(a=daemon.entry(server, lazy=True))
+    client = daemon.connect()
+    client.pid()
+    daemon.configure(a=daemon.entry(server, lazy=True, sleepAfter="200ms", recheck="1h"))
+    client.until(lambda: daemon.rows()[0]["asleep"])
+    assert len(project.starts()) == 1
+
+
+def test_a_sleeper_that_is_no_longer_lazy_starts(project, daemon):
+    daemon.serve(a=daemon.entry(lazy=True))
+    assert project.cli("sleep", "a").returncode == 0
+    daemon.configure(a=daemon.entry())
+    until(lambda: "a" in daemon.ready())
+
+
 def test_a_new_client_right_after_an_edit_gets_no_second_process(project, daemon):
     daemon.configure(a=daemon.entry())
     first = daemon.connect()

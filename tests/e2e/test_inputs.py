@@ -1,6 +1,6 @@
 """What has changed without effect no longer makes a miss, and a secret always does."""
 
-import json
+import os
 import uuid
 
 import pytest
@@ -135,6 +135,7 @@ SECRETS = {
     "DB_PASSWORD": "{:.6}",
     "DATABASE_URL": "postgres://me:{:.6}@localhost/shop",
     "ENDPOINT": "https://localhost/v1?token={}",
+    "SERVER_URL": "https://mcp.example.org/s/{}/mcp",
     "GITHUB": "ghp_{}",
     "CONNECTION": "Server=localhost;User Id=me;Password={:.6};",
     "ACCOUNT": "{}",
@@ -180,10 +181,20 @@ def test_a_secret_in_an_argument(desk):
     assert not any(token.encode() in desk.stored() for token in TOKENS)
 
 
-def test_a_secret_in_a_named_config_file_always_starts_it(project, desk):
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"apiKey": "%.6s"}',
+        "db:\n  password: %.6s  # of app\n",
+        "- token: %.6s\r\n",
+        "GH_TOKEN = %.6s\n",
+        '{"accounts": ["ghp_%s"]}',
+    ],
+)
+def test_a_secret_in_a_named_config_file_always_starts_it(project, desk, text):
     for token in TOKENS[:3]:
-        project.write("settings.json", json.dumps({"apiKey": token}))
-        assert desk.visit(command=(PYTHON, "app.py", "--config", "settings.json")) == STARTED
+        project.write("settings", text % token)
+        assert desk.visit(command=(PYTHON, "app.py", "--config", "settings")) == STARTED
 
 
 def test_a_secret_in_the_folders_env_file_always_starts_it(project, desk):
@@ -199,8 +210,19 @@ def test_a_list_that_quotes_a_secret_from_a_named_file_is_not_stored(project, de
     assert b"marzipan" not in desk.stored()
 
 
-def test_a_file_of_credentials_that_a_variable_names(project, desk):
-    desk.server(offers="names_in(ENV['GOOGLE_APPLICATION_CREDENTIALS'])")
+def test_a_password_from_the_examples_is_only_a_word(project, desk):
+    desk.server(offers="['postgres']")
+    assert desk.visits("DATABASE_URL", ["postgres://me:postgres@db/a"] * 2) == [STARTED, ASLEEP]
+
+
+@pytest.mark.parametrize("folder", ["{home}", "~", "{relative}"])
+def test_a_file_of_credentials_that_a_variable_names(project, desk, folder):
+    file = project.home / "account.json"
+    folder = folder.format(
+        home=project.home, relative=os.path.relpath(project.home, project.folder)
+    )
+    desk.server(offers=f"names_in({str(file)!r})")
     for account in "abc":
-        env = {"GOOGLE_APPLICATION_CREDENTIALS": project.write("../account.json", account)}
+        file.write_text(account)
+        env = {"GOOGLE_APPLICATION_CREDENTIALS": f"{folder}/account.json"}
         assert (desk.visit(env=env), desk.last.first_offered) == (STARTED, [account])

@@ -97,14 +97,24 @@ def test_a_list_that_was_lost_before_it_could_be_compared_is_announced(project):
     project.open_gate()
 
 
-def test_a_client_that_probes_is_refused_without_a_start(project):
-    project.server(ignored=["server/discover"])
+@pytest.mark.parametrize("habit", ["unknown", "ignored"])
+def test_a_probe_that_the_server_turns_down_is_then_refused_without_a_start(project, habit):
+    project.server(**{habit: ["server/discover"]})
+    for is_stored in False, True:
+        client = project.start("--lazy", era=MODERN)
+        probe = client.begin_greeting()
+        if habit == "unknown" or is_stored:
+            client.answer(probe)
+        client.era = LEGACY
+        client.greet()
+        assert client.answer(probe)["error"]["code"] == -32601
+        assert client.tools() and client.finish() == 0
+    assert len(project.starts()) == 1
+
+
+def test_a_client_that_has_learnt_to_probe_gets_the_servers_own_answer(project):
     visit(project)
-    client = project.start("--lazy", era=MODERN)
-    assert client.request("server/discover")["error"]["code"] == -32601
-    client.era = LEGACY
-    client.greet()
-    assert client.tools() and len(project.starts()) == 1
+    assert "result" in project.start("--lazy", era=MODERN).request("server/discover")
 
 
 def test_over_http_and_under_serve(project, daemon):

@@ -281,3 +281,27 @@ def test_a_login_that_is_neither_announced_nor_listed(project, desk):
     window.call("write", path=token)
     desk.leave(window)
     assert (desk.visit(), desk.last.first_offered) == (STARTED, ["mail"])
+
+
+def test_a_tool_that_is_gone_is_not_offered_after_a_session_too_short_to_wait_for_it(project, desk):
+    tools = project.write("../tools", "gone")
+    desk.server(offers=words_of(tools))
+    desk.visit()
+    tools.unlink()
+    window = desk.open()
+    window.pid()
+    window.until(lambda: len(project.messages("tools/list", project.starts()[1]["pid"])) > 1)
+    desk.leave(window)
+    assert (desk.visit(), desk.last.first_offered) == (STARTED, [])
+
+
+def test_lists_that_follow_an_edit_are_not_stored_for_the_file_as_it_was(project, desk):
+    tools = project.write("../tools", "one")
+    desk.server(offers=words_of(tools), announces=True)
+    command = PYTHON, "app.py", str(tools)
+    window = desk.open(command=command).settle()
+    project.write("../next", "one two").rename(tools)
+    window.expect(TOOLS_CHANGED)
+    desk.leave(window)
+    tools.write_text("one")
+    assert desk.open(command=command).first_offered == ["one"]

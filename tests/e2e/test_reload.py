@@ -69,7 +69,8 @@ def test_saves_by_rename_keep_being_seen(project):
 
 def test_the_old_process_serves_until_a_clean_build_is_whole(project):
     project.server("dist/app.py")
-    run = project.run(command=[PYTHON, "dist/app.py"])
+    # A pause in the removal, with the entry still there, would otherwise be an edit of its own.
+    run = project.run("--debounce", "5s", command=[PYTHON, "dist/app.py"])
     for version in "23":
         old = run.pid()
         shutil.rmtree(project / "dist")

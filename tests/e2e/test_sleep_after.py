@@ -1,6 +1,7 @@
 """A lazy server that holds nothing doesn't stay, and one that may hold something does."""
 
 import json
+import os
 import signal
 import time
 
@@ -83,6 +84,12 @@ def test_under_serve_and_over_http(project, daemon, desk, era):
     assert "mcpvisor" not in text_of(second)
     desk.outlast()
     assert daemon.ready()["a"] != first
+
+
+def test_a_child_that_has_ended_is_no_holding_though_nobody_reaps_it(desk):
+    window = desk.open(*SOON)
+    os.kill(window.call("spawn"), signal.SIGKILL)
+    window.await_sleep()
 
 
 def test_sleep_after_can_be_off(desk):

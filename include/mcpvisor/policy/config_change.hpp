@@ -58,6 +58,7 @@ struct ConfigReader {
 struct ConfigChangePlan {
     enum class Action : std::uint8_t {
         keep,      ///< somebody still wants it as it is
+        retime,    ///< only the times of its sleep differ, which no process can tell
         redefine,  ///< restart it under its sessions, with the origin's new definition
         replace,   ///< wind it down, since its sessions may no longer belong together
         remove,    ///< wind it down, since its origin has no usable entry

@@ -55,7 +55,8 @@ struct Observation {
         no_tools,
         pushes_unasked,
         unstorable,
-        failed,  ///< for any client
+        lacked_tools,  ///< and was stopped before they could come
+        failed,        ///< for any client
         // These say nothing of the profile:
         check_failed,
         check_cut_short,  ///< its client left first
@@ -68,6 +69,9 @@ struct Observation {
     Package package{};
     routing::Fingerprint answers{};
     Lessons lessons{};
+    /// How long its lists went on changing after they were first given.
+    Duration lateness{};
+    bool refuses_probe = false;
     std::string failure{};  ///< of a check, in words
 
     bool is_inconclusive() const { return outcome >= Outcome::check_failed; }

@@ -27,7 +27,11 @@ public:
     void note_roots_request();
     /// `roots` are those that the process has been given, if any.
     void tick(std::optional<Digest> roots);
+    /// From now on the tools alone make a whole profile.
+    void give_up_other_lists() { recording_.excused.set().reset(tool_list.index()); }
 
+    bool has_given_up() const { return recording_.excused.count() == mcp::list_kinds.size() - 1; }
+    bool has_begun() const { return recording_.has_begun; }
     /// Whether there is more to store than the last time: a whole profile, or a change by a call.
     bool take_news();
     const Profile& profile() const { return recording_.profile; }
@@ -51,6 +55,7 @@ private:
         Profile profile{};
         std::optional<Digest> roots{};
         Lists awaited{};
+        Lists excused{};  ///< a profile is whole without them
         Lists listed{};
         Lists suspected{};  ///< after a call, and not shown to be the same since
         Lists again{};      ///< to be fetched once more, when the fetch under way has ended
@@ -58,7 +63,7 @@ private:
         std::vector<CallId> first_calls{};  ///< of a tool each, in flight
         /// The lists of the profile before, until this process is found to have the same.
         PerList<std::optional<Digest>> unmatched{};
-        unsigned suspicions = 0;
+        PerList<unsigned> suspicions{};
         CallId first_call{};
         CallId last_call{};
         CallId toolless_list{};
@@ -72,7 +77,7 @@ private:
     bool is_recording() const { return recording_.has_begun && !is_changed_by_call(); }
     bool was_called() const { return static_cast<bool>(recording_.first_call); }
     bool follows_call(CallId id) const { return was_called() && recording_.first_call < id; }
-    bool is_whole() const;
+    bool is_whole() const { return (recording_.awaited & ~recording_.excused).none(); }
     void note_roots(Digest roots);
     void fetch(const mcp::ListKind& kind);
     void fetch_again(const mcp::ListKind& kind);

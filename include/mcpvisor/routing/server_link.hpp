@@ -74,6 +74,9 @@ public:
 
     bool is_greeting_by_discovery() const;
     Discovery discovery() const { return discovery_; }
+    bool lacks_discovery() const {
+        return discovery_ == Discovery::refused || discovery_ == Discovery::ignored;
+    }
     void note_discovery(Discovery discovery) { discovery_ = discovery; }
 
     /// It has yet to be told `initialized`, and until then takes only pings.

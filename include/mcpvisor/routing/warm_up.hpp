@@ -29,12 +29,17 @@ public:
     bool awaits_tools() const { return !state_.missing.empty(); }
     /// Whether the tool that this calls is expected, and the process has yet to list it.
     bool awaits_tool_of(const mcp::Message& call) const;
+    /// Whether its latest list of tools is withheld for lacking some of the profile's.
+    bool lacks_tools() const { return state_.is_partial; }
 
     /// While it is set, a list that fails says nothing of the profile, and is withheld for good.
     void set_checking(bool is_checking) { state_.is_checking = is_checking; }
     bool is_checking() const { return state_.is_checking; }
     /// Such a list, once the process has had its time; else null.
     const mcp::ListKind* failed_list() const { return state_.failed; }
+    /// In a check, it has put a question to the user or the model, which nobody is shown.
+    void note_question() { state_.has_asked = true; }
+    bool has_asked() const { return state_.has_asked; }
 
     Instant deadline() const;
     void tick(Instant now);
@@ -48,7 +53,9 @@ private:
         Instant next_try = never;
         const mcp::ListKind* failed = nullptr;
         bool expects_latest = false;
+        bool is_partial = false;
         bool is_checking = false;
+        bool has_asked = false;
         bool awaits_roots = false;
     };
 

@@ -18,6 +18,8 @@ struct Secrets {
     /// `--token X`, `--token=X`, `TOKEN=X`, `Authorization: Bearer X`, credentials in URLs, and the
     /// variables of `env` or `-e`. An argument may be a shell's script, or JSON.
     void learn_arguments(const Strings& arguments);
+    /// A line of a config file: as an argument, as `name: value` or `name = value`, and any token.
+    void learn_line(std::string_view line);
     /// Words that have the shape of a key, for where no name tells.
     void learn_keys_in(std::string_view text);
     void learn_all(const Secrets& other);
@@ -43,7 +45,8 @@ public:
     /// however they are escaped with backslashes. A login link stays fit to open.
     std::string redact(std::string_view text) const;
 
-    /// Whether it holds what was learnt, as opposed to what only looks like a secret.
+    /// Whether it holds what was learnt, as opposed to what only looks like a secret. A placeholder
+    /// doesn't count.
     bool knows_secret_in(std::string_view text) const;
     /// Masked and `printable`, which can join the halves of a secret by dropping a colour code.
     std::string show(std::string_view text) const { return redact(printable(redact(text))); }

@@ -15,6 +15,8 @@ bool is_secret_name(std::string_view name);
 /// A client's id, an address or a scope, which OAuth shows to the user.
 bool is_public_name(std::string_view name);
 bool is_switch(std::string_view value);
+/// A password that everybody knows from examples, and a word that any list may have.
+bool is_placeholder(std::string_view value);
 /// Paths and well-known settings, which an error message is useless without.
 bool is_harmless(std::string_view value);
 /// Base64url, whose - and _ cut it into runs too short to tell. It is known by its issuer's prefix,

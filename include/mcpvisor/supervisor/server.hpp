@@ -60,6 +60,8 @@ public:
     void restart(Instance& instance);
     /// Restarts its processes under their sessions. Throws, and changes nothing, if it can't.
     void redefine(config::Definition definition);
+    /// For settings that differ in nothing that a process could tell.
+    void retime(const config::Settings& settings);
     /// The same for a proxy, which launches that definition itself from now on.
     void end_proxy(config::Definition definition, std::string log_path);
     /// Closes its sessions and stops its processes. The supervisor destroys it when they are gone.

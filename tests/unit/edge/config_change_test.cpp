@@ -71,6 +71,10 @@ TEST_CASE_FIXTURE(Definitions, "a server stays as it is while anyone wants it so
 TEST_CASE_FIXTURE(Definitions, "an edit restarts a server under sessions that still agree") {
     CHECK(plan(one, {{two, true}, {two}}).action == Action::redefine);
     CHECK(plan(one, {{two, true}, {with_key("3")}}).action == Action::replace);
+    auto drowsy = one;
+    drowsy.settings.sleep_after = 1s;
+    CHECK(plan(one, {{drowsy, true}, {drowsy}}).action == Action::retime);
+    CHECK(plan(two, {{drowsy, true}, {drowsy}}).action == Action::redefine);
     CHECK(plan(one, {{two, true}, {}}).action == Action::replace);
     CHECK(plan(one, {{single, true}}).action == Action::replace);
     CHECK(plan(one, {{std::nullopt, true}, {two}}).action == Action::remove);

@@ -29,6 +29,10 @@ struct Window : UnwatchedBench {
     void call(const std::string& tool) {
         client("'id':'c','method':'tools/call','params':{'name':'" + tool + "'}");
     }
+    void announce(const std::string& tools) {
+        server("'method':'notifications/tools/list_changed'");
+        reply(tools);
+    }
     bool is_up() const { return relay.machine().is_serving(); }
 };
 
@@ -63,9 +67,9 @@ TEST_CASE_FIXTURE(Window, "a server that was only listed sleeps ten quiet second
     open();
     reply("{'tools':[{'name':'early'}]}");
     wait(9s);
-    server("'method':'notifications/tools/list_changed'");
-    reply(both_tools);
+    announce(both_tools);
     wait(9s);
+    announce(both_tools);  // which changes nothing
     list();
     reply(both_tools);
     CHECK(relay.why_awake() == Has{"no profile yet", "sleeps in a few seconds"});
@@ -75,6 +79,78 @@ TEST_CASE_FIXTURE(Window, "a server that was only listed sleeps ten quiet second
     CHECK(list() == Has{"write"});
     CHECK(launches() == 1);
     CHECK(deadline == never);
+}
+
+TEST_CASE_FIXTURE(Window, "so does one whose client never gets past its greeting") {
+    client("'id':0,'method':'initialize','params':{'v':1}");
+    server("'id':" + last_id + ",'error':{'code':-32022}");
+    wait(9s);
+    CHECK(is_up());
+    wait(1s);
+    CHECK_FALSE(is_up());
+}
+
+TEST_CASE_FIXTURE(Window, "a list that never comes keeps no server up") {
+    client("'id':0,'method':'initialize','params':{'v':1}");
+    reply("{'capabilities':{'tools':{},'prompts':{}}}");
+    client("'method':'notifications/initialized'");
+    server("'id':2,'result':" + both_tools);
+    wait(settings.start_timeout);
+    CHECK(is_up());
+    wait(10s);
+    REQUIRE_FALSE(is_up());
+    exit();
+    CHECK(list() == Has{"write"});
+}
+
+TEST_CASE_FIXTURE(Window, "what a call changes is seen after any number of idle announcements") {
+    open();
+    reply("{'tools':[{'name':'read'}]}");
+    for (int count = 0; count < 40; ++count) {
+        announce("{'tools':[{'name':'read'}]}");
+    }
+    call("read");
+    reply();
+    reply("{'tools':[{'name':'read'}]}");
+    announce(both_tools);
+    CHECK(relay.why_awake() == Has{"changed after a call"});
+}
+
+TEST_CASE_FIXTURE(Window, "a start waits for tools that came late the last time") {
+    const std::string early = "{'tools':[{'name':'early'}]}";
+    open();
+    reply(early);
+    wait(1s);
+    announce(both_tools);
+    const auto launch_beside = [&](Window& other, const std::string& variable) {
+        other.store.cache = store.cache;
+        other.store.launch[{policy::Input::Kind::variable, variable}] = {};
+        other.now = now + 1h;
+        other.open();
+        other.reply(early);
+    };
+    Window next;
+    launch_beside(next, "A");
+    next.wait(1s);
+    CHECK(next.relay.status().is_unlisted);
+    SUBCASE("it is stopped before they come, and leaves no part of a profile") {
+        next.command(lifecycle::Stop{});
+        next.wait(10s);
+        CHECK(store.profiles().size() == 1);
+    }
+    SUBCASE("they come") {
+        next.announce(both_tools);
+        next.wait(1s);
+        CHECK_FALSE(next.relay.status().is_unlisted);
+        CHECK(store.profiles().size() == 2);
+    }
+    SUBCASE("they don't, and the start after it doesn't wait") {
+        next.wait(1s);
+        now += 1h;
+        Window last;
+        launch_beside(last, "B");
+        CHECK(store.profiles().size() == 3);
+    }
 }
 
 TEST_CASE_FIXTURE(Later, "a server that was called sleeps again only if it holds nothing") {
@@ -227,18 +303,41 @@ TEST_CASE("a file that each start writes soon makes no start") {
     CHECK(starts == "111100");
 }
 
-TEST_CASE_FIXTURE(Window, "stateless clients with lists of their own set off no announcements") {
-    const auto as = [](const std::string& name) {
+/// Each of two kinds of stateless client has left a profile with a tool of its own.
+struct Stateless : Window {
+    static std::string as(const std::string& name) {
         return "'_meta':{'~/protocolVersion':'2026-07-28','~/clientInfo':{'name':'" + name + "'}}}";
-    };
-    for (const std::string name : {"a", "b"}) {
-        Window earlier;
-        earlier.store.cache = store.cache;
-        earlier.client("'id':0,'method':'server/discover','params':{" + as(name));
-        earlier.greet();
-        earlier.client("'id':1,'method':'tools/list','params':{" + as(name));
-        earlier.server("'id':2,'result':{'tools':[{'name':'for_" + name + "'}]}");
     }
+
+    Stateless() {
+        for (const std::string name : {"b", "a"}) {
+            Window earlier;
+            earlier.store.cache = store.cache;
+            earlier.now = now += 12h;
+            earlier.client("'id':0,'method':'server/discover','params':{" + as(name));
+            earlier.greet();
+            earlier.client("'id':1,'method':'tools/list','params':{" + as(name));
+            earlier.server("'id':2,'result':{'tools':[{'name':'for_" + name + "'}]}");
+        }
+    }
+};
+
+TEST_CASE_FIXTURE(Stateless, "a start is for the stateless client that has need of it") {
+    now += 13h;
+    client("'id':1,'method':'tools/list','params':{" + as("a"));
+    std::string name;
+    SUBCASE("its profile is old") {
+        name = "b";
+    }
+    SUBCASE("it has none") {
+        name = "c";
+    }
+    client("'id':1,'method':'tools/list','params':{" + as(name), 2);
+    wait(1s);
+    CHECK(sent() == Has{"server/discover", "'name':'" + name + "'"});
+}
+
+TEST_CASE_FIXTURE(Stateless, "stateless clients with lists of their own set off no announcements") {
     client(
         "'id':0,'method':'subscriptions/"
         "listen','params':{'notifications':{'toolsListChanged':true}," +
@@ -309,6 +408,11 @@ TEST_CASE_FIXTURE(Checking, "a check that fails or hangs costs only a line in st
         greet();
         CHECK(list() == Has{"write"});
         wait(2min);
+    }
+    SUBCASE("it asks the user to log in") {
+        greet();
+        server("'id':'q','method':'elicitation/create','params':{}");
+        CHECK_FALSE(is_up());
     }
     SUBCASE("its list fails") {
         greet();
