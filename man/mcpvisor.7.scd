@@ -645,6 +645,9 @@ There is one daemon, one watcher for each server, and one start of a process at
 a time, however many clients and commands race each other. A daemon that was
 started on demand exits after 5 s with nothing to do.
 
+An edit of a server's entry restarts that server, unless only *sleepAfter* or
+*recheck* has changed.
+
 ## When the daemon can't be used
 
 A caller that can't work with the daemon says so, and does without it. That

@@ -164,7 +164,7 @@ private:
             const auto starts = instance.store().profiles().cache->files.size();
             const auto& settings = world_.settings;
             const auto most = most_relay_blocks +
-                              (settings.lazy || settings.idle_stop ? most_profile_blocks : 0) +
+                              (settings.lazy || has_had_idle_stop_ ? most_profile_blocks : 0) +
                               (settings.lazy ? most_history_blocks + (2 * starts) : 0) +
                               (settings.dev ? most_dev_blocks : 0);
             world_.trace("relay", "has kept", fmt::format("{} blocks of {}", blocks, most));
@@ -220,6 +220,7 @@ private:
         auto& settings = world_.settings;
         settings.debounce = world_.one_in(4) ? 500ms : 50ms;
         settings.idle_stop = world_.one_in(4) ? std::optional(15s) : std::nullopt;
+        has_had_idle_stop_ |= settings.idle_stop.has_value();
         settings.health_interval = world_.one_in(4) ? std::optional(12s) : std::nullopt;
     }
 
@@ -441,6 +442,7 @@ private:
     std::deque<Instance> instances_;
     std::deque<Client> clients_;
     unsigned steps_ = 0;
+    bool has_had_idle_stop_ = false;  ///< whose last lists are kept
 };
 
 }  // namespace

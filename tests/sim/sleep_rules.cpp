@@ -60,6 +60,7 @@ void SleepRules::check_launch(const Server* last) {
     if (is_check_) {
         world_.trace(instance_.name(), "checks");
         require(instance_.store().holds_turn(), "turn", "a check has begun without it");
+        turn_taken_ = instance_.store().profiles().cache->turn_taken;
         require(check_failed_at_ == never || world_.now > check_failed_at_ + 10min, "check",
                 "one that failed is tried again at once");
         is_unneeded_ = std::ranges::none_of(instance_.clients(), [](const auto& session) {
@@ -103,9 +104,9 @@ void SleepRules::check() const {
     require(machine.is_checking() || machine.is_asleep() || server.has_listed() ||
                 server.has_withheld_tools() || may_miss,
             "check", "one that came to nothing has left the server wanted, or failed");
-    require(
-        !machine.is_checking() || instance_.store().holds_turn() || world_.now > launched_at_ + 4s,
-        "turn", "it was given back in the middle of a check");
+    require(!machine.is_checking() || instance_.store().holds_turn() ||
+                world_.now > std::min(launched_at_ + 4s, turn_taken_ + 14s),
+            "turn", "it was given back in the middle of a check");
     require(!machine.is_checking() || !machine.is_serving() ||
                 instance_.deadline() <= launched_at_ + world_.settings.start_timeout,
             "check", "one that hangs outstays its startTimeout");

@@ -61,6 +61,7 @@ private:
     Instance& instance_;
     std::optional<Digest> sleeps_on_;  ///< the files, while nothing else has given cause to launch
     Instant launched_at_{};
+    Instant turn_taken_{};  ///< for the latest check, which may have waited long for its launch
     Instant check_failed_at_ = never;  ///< if the latest launch was a check that listed nothing
     bool has_twin_ = false;
     bool has_lost_list_ = false;  ///< the last process to end never told us its latest tools
