@@ -950,7 +950,7 @@ A profile holds the server's answer to the handshake, and every page of its
 lists of tools, prompts, resources and templates, as a fresh process gave them
 before its first call. mcpvisor gives those answers itself. It also answers
 *ping*, *logging/setLevel* and a listen for list changes, and it refuses
-*server/discover* if the server has been seen to refuse or ignore that. Any
+*server/discover* if the server has been sent that, and gave no result. Any
 other request wakes the server, as do *start*, *tools*, *call* and an edit of
 its files. Each start is compared with the profile, and any difference is
 announced and stored.
@@ -995,7 +995,8 @@ stays under a debugger, and while it waits for the user's answer to a question.
 - A call that wakes a server waits up to 5 s for the server to list that tool,
   if the profile or the last process had it. In that time, a list that only
   lacks some of the profile's tools isn't taken for a change. If the client
-  leaves meanwhile, the next launch starts the server.
+  leaves meanwhile, the next launch starts the server, unless it is known to
+  register tools late.
 - If the lists changed within 10 s of being listed, the next start with a
   profile to make waits twice as long before it stores one, up to 4 s.
 
@@ -1012,7 +1013,7 @@ A profile is never given to a launch that differs in any of these:
   is a variable that is named like an id. A file that a secret variable names
   counts with it. So does a file that an argument names, if the file or its flag
   is named like a secret or _env_. So do the passwords and tokens in any other
-  input file of under 16 KiB.
+  input file of under 16 KiB whose name doesn't end in _.log_.
 
 ## 3. What has changed without effect makes no miss
 
@@ -1038,10 +1039,10 @@ check for variables that have differed without effect three times, nor for such
 files if the server writes them as it starts.
 
 Nobody waits for a check: the profile goes on answering, and a call takes over
-the check's process. A check fails if the server does, if it outlasts
-*--start-timeout*, or if the server has a question for the user or the model,
-which nobody is shown. The profile then stays as it is, *status* says why, and
-that supervisor makes no other check of the server for an hour.
+the check's process. The server's questions for the user or the model are passed
+on only if its process stays. A check fails if the server does, or if it
+outlasts *--start-timeout*. The profile then stays as it is, *status* says why,
+and that supervisor makes no other check of the server for an hour.
 
 A user has one check at a time, and windows with equal launches share its
 result. The next check doesn't wait for one that has taken 15 s, or whose window
@@ -1154,7 +1155,7 @@ left none.
 :  how long the lists went on changing after they were first given
 |  1
 :  *refusesProbe*
-:  whether the server has refused or ignored *server/discover*
+:  whether the server has given no result for *server/discover*
 |  2
 :  *content*
 :  the digest of the watched files

@@ -8,6 +8,18 @@ namespace {
 /// One look at the store serves a client's handshake and its lists.
 constexpr Duration life_of_look = 1s;
 
+std::vector<Input> changed_files(const Inputs& earlier, const Inputs& later) {
+    std::vector<Input> files;
+    for (const auto& [input, digest] : later) {
+        const auto before = earlier.find(input);
+        if (input.kind == Input::Kind::file &&
+            (before == earlier.end() || before->second != digest)) {
+            files.push_back(input);
+        }
+    }
+    return files;
+}
+
 }  // namespace
 
 Inputs Belief::inputs() const {
@@ -23,14 +35,12 @@ Inputs Belief::unwritten_inputs() const {
 }
 
 void Belief::note_written_files(const Inputs& at_launch) {
-    written_files_.clear();  // the last time, it may have been the user who wrote
-    for (const auto& [input, digest] : inputs()) {
-        const auto before = at_launch.find(input);
-        if (input.kind == Input::Kind::file &&
-            (before == at_launch.end() || before->second != digest)) {
-            written_files_.push_back(input);
-        }
-    }
+    // Not added to the earlier ones: the last time, it may have been the user who wrote.
+    written_files_ = changed_files(at_launch, inputs());
+}
+
+bool Belief::have_files_changed(const Inputs& at_launch) const {
+    return !changed_files(at_launch, unwritten_inputs()).empty();
 }
 
 void Belief::drop_written_files(Inputs& inputs) const {

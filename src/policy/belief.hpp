@@ -25,6 +25,8 @@ public:
     /// A file that has changed since a process was launched with these is taken for the server's
     /// own, such as a log. It is then no input, or each start would call for the next.
     void note_written_files(const Inputs& at_launch);
+    /// Any other than those.
+    bool have_files_changed(const Inputs& at_launch) const;
     void drop_written_files(Inputs& inputs) const;
 
     /// Null if there is none for this launch. It goes by a look at the store that is recent.

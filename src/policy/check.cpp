@@ -31,6 +31,9 @@ std::optional<lifecycle::Input> Check::advance(bool is_wanted, Instant now) {
     }
     if (!machine_.is_asleep()) {
         router_.warm_up.set_checking(false);
+        for (const auto& question : router_.warm_up.take_questions()) {
+            router_.from_server(mcp::scan(question), now);
+        }
         doubted_at_ = never;
         if (!failure_.empty() && machine_.is_serving() && learner_.listed_at() != never) {
             failure_.clear();
@@ -122,10 +125,6 @@ std::optional<lifecycle::Input> Check::follow(bool is_wanted, Instant now) {
     if (is_wanted) {
         return lifecycle::Demand{};
     }
-    if (router_.warm_up.has_asked()) {
-        note_failure("had a question for its client", now);  // a call's process will ask anew
-        return lifecycle::Sleep{};
-    }
     if (!is_launched || machine_.state() != lifecycle::State::ready) {
         return std::nullopt;
     }
@@ -139,7 +138,9 @@ std::optional<lifecycle::Input> Check::follow(bool is_wanted, Instant now) {
     if (const auto* const kind = router_.warm_up.failed_list()) {
         note_failure(fmt::format("answered {} with an error", mcp::name_of(kind->list)), now);
     } else if (now >= machine_.launched_at() + settings_.start_timeout) {
-        note_failure("had not given its lists after " + format_duration(settings_.start_timeout),
+        const auto waited = format_duration(settings_.start_timeout);
+        note_failure(router_.warm_up.holds_questions() ? "had a question for its client"
+                                                       : "had not given its lists after " + waited,
                      now);
     } else {
         return std::nullopt;
@@ -152,6 +153,8 @@ void Check::note_stop() {
         learner_.note_failed_check(sleeper_.asker(), {});
     } else if (router_.warm_up.lacks_tools()) {
         learner_.note_lack_of_tools(sleeper_.asker());
+    } else if (machine_.has_process()) {
+        learner_.note_stop();
     }
 }
 

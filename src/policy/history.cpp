@@ -64,7 +64,8 @@ std::string_view explain(Outcome outcome) {
     case Outcome::failed: return "its last start failed";
     case Outcome::listed:
     case Outcome::check_failed:
-    case Outcome::check_cut_short: break;
+    case Outcome::check_cut_short:
+    case Outcome::probe_failed: break;
     }
     return {};
 }
@@ -110,9 +111,8 @@ History::History(ProfileStore& store, const Inputs& inputs) {
 }
 
 Duration History::lateness() const {
-    const auto latest = std::ranges::find_if(entries_, [](const Entry& entry) {
-        return entry.is_listed() || entry.seen.outcome == Outcome::changed_by_call;
-    });
+    const auto latest = std::ranges::find_if(
+        entries_, [](const Entry& entry) { return entry.is_listed() || entry.seen.lateness > 0s; });
     return latest == entries_.end() ? Duration{} : latest->seen.lateness;
 }
 

@@ -40,7 +40,7 @@ public:
     bool is_unstable() const { return lessons_.is_unstable(); }
     /// That of the latest start which was listed.
     Duration lateness() const;
-    /// Whether this code has been seen to refuse or ignore `server/discover`.
+    /// Whether this code has been probed with `server/discover`, and gave no result.
     bool refuses_probe() const;
     Match match(const Asker& asker, Duration recheck) const;
     /// Newest first.

@@ -43,6 +43,7 @@ bool Learner::can_learn() const {
 }
 
 void Learner::settle(Instant now) {
+    was_probed_ |= handshake_.era() == mcp::Era::unknown && server_.is_greeting_by_discovery();
     if (!can_learn()) {
         return;
     }
@@ -95,6 +96,7 @@ void Learner::note_news(Instant now) {
     if (!settings_.lazy) {
         return;
     }
+    belief_.note_written_files(process_.inputs);
     const Duration known = process_.history.emplace(host_.profiles(), process_.inputs).lateness();
     // Its profile's tools have been waited for, so this start can't tell how late they were.
     process_.lateness = had_profile() ? known : Duration{};
@@ -106,15 +108,12 @@ void Learner::note_news(Instant now) {
 
 void Learner::learn(Instant now) {
     const routing::Profile& profile = recorder_.profile();
-    if (settings_.lazy && (listed_at() == never || !recorder_.is_changed_by_call())) {
-        belief_.note_written_files(process_.inputs);
-    }
     Observation observation{.outcome = judge(),
                             .audience = profile.audience,
                             .inputs = process_.inputs,
                             .answers = process_.answers,
                             .lateness = process_.lateness,
-                            .refuses_probe = server_.lacks_discovery()};
+                            .refuses_probe = has_failed_probe()};
     belief_.drop_written_files(observation.inputs);
     if (profile.heeds_roots) {
         // One that has asked in vain was listed under none, whatever an earlier client had.
@@ -128,6 +127,11 @@ void Learner::learn(Instant now) {
         is_listed && process_.expected && process_.expected->agrees_with(observation.answers);
     process_.why_irreplaceable = explain(observation.outcome);
     // It may have read an edit since its launch.
+    if (settings_.lazy && is_listed && belief_.have_files_changed(inputs)) {
+        process_.listed_at = now;
+        withdraw();
+        return;
+    }
     const bool is_of_its_files = profile.content == host_.verdict().content;
     const bool is_stored = settings_.lazy && (is_of_its_files || recorder_.is_changed_by_call()) &&
                            store(std::move(observation));
@@ -137,6 +141,14 @@ void Learner::learn(Instant now) {
     } else {
         belief_.forget();
     }
+}
+
+/// Nothing tells whether the edit changed its lists, or they were incomplete before.
+void Learner::withdraw() {
+    if (const auto stored = std::exchange(process_.stored, {})) {
+        host_.profiles().remove(*stored);
+    }
+    belief_.forget();
 }
 
 /// Returns whether the store now has its profile.
@@ -188,10 +200,25 @@ void Learner::note_failed_start() {
     store_failure({.outcome = Observation::Outcome::failed});
 }
 
+bool Learner::has_failed_probe() const {
+    return server_.lacks_discovery() ||
+           (was_probed_ && server_.discovery() == routing::ServerLink::Discovery::unknown);
+}
+
+void Learner::note_stop() {
+    if (has_failed_probe() && listed_at() == never) {
+        store_failure({.outcome = Observation::Outcome::probe_failed});
+    }
+}
+
 void Learner::note_lack_of_tools(const Belief::Asker& asker) {
+    if (!settings_.lazy || History(host_.profiles(), process_.inputs).lateness() > 0s) {
+        return;
+    }
     store_failure({.outcome = Observation::Outcome::lacked_tools,
                    .audience = asker.audience,
-                   .roots = belief_.heeds_roots() ? asker.roots : std::nullopt});
+                   .roots = belief_.heeds_roots() ? asker.roots : std::nullopt,
+                   .lateness = longest_wait_for_changes / 2});
     belief_.forget();
 }
 
@@ -209,6 +236,7 @@ void Learner::store_failure(Observation observation) {
     }
     if (const History history(host_.profiles(), process_.inputs); !history.is_empty()) {
         observation.inputs = process_.inputs;
+        observation.refuses_probe = has_failed_probe();
         history.learn(observation);
         host_.profiles().save(observation, nullptr);
     }

@@ -15,6 +15,7 @@ public:
     Learner(const config::Settings& settings, routing::Router& router, Belief& belief, Host& host)
         : settings_(settings),
           server_(router.server),
+          handshake_(router.handshake),
           recorder_(router.recorder),
           belief_(belief),
           host_(host) {}
@@ -26,7 +27,10 @@ public:
     void settle(Instant now);
     Instant deadline() const;
     void note_failed_start();
-    /// It is stopped while it lacks tools of its profile, which may be late or gone for good.
+    /// Some clients probe in one launch, and fall back on the handshake in the next.
+    void note_stop();
+    /// It is stopped while it lacks tools of its profile. Unless it is known to be late, they may
+    /// be gone for good.
     void note_lack_of_tools(const Belief::Asker& asker);
     /// For the windows that wait for the same check. With no `failure`, its client has left.
     void note_failed_check(const Belief::Asker& asker, std::string failure);
@@ -65,17 +69,21 @@ private:
     void note_news(Instant now);
     void learn(Instant now);
     Observation::Outcome judge() const;
+    bool has_failed_probe() const;
+    void withdraw();
     bool store(Observation observation);
     void store_failure(Observation observation);
     void warn_once(std::string text);
 
     const config::Settings& settings_;
     const routing::ServerLink& server_;
+    const routing::Handshake& handshake_;
     routing::ProfileRecorder& recorder_;
     Belief& belief_;
     Host& host_;
     Process process_;
     std::string warning_;
+    bool was_probed_ = false;
 };
 
 }  // namespace mcpvisor::policy

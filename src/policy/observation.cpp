@@ -11,9 +11,9 @@ namespace {
 // In the order of their enums.
 constexpr std::array<std::string_view, 6> kind_names{"code",   "secret", "variable",
                                                      "folder", "file",   "roots"};
-constexpr std::array<std::string_view, 9> outcome_names{
+constexpr std::array<std::string_view, 10> outcome_names{
     "listed",      "changedByCall", "noTools",     "pushesUnasked", "unstorable",
-    "lackedTools", "failed",        "checkFailed", "checkCutShort"};
+    "lackedTools", "failed",        "checkFailed", "checkCutShort", "probeFailed"};
 
 template <typename Enum>
 std::optional<Enum> named(const auto& names, std::string_view name) {

@@ -198,9 +198,7 @@ void Router::from_server(const mcp::Message& message, Instant now) {
         return;
     }
     if (message.kind == Kind::request) {
-        if (warm_up.is_checking() && message.method != Method::list_roots &&
-            message.method != Method::ping) {
-            warm_up.note_question();
+        if (warm_up.holds_back(message)) {
             return;
         }
         if (message.method == Method::list_roots) {

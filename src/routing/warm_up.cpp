@@ -9,6 +9,7 @@ namespace {
 constexpr Duration time_to_register = 5s;
 /// Not every server announces a tool that it registers late.
 constexpr Duration time_between_tries = 250ms;
+constexpr std::size_t most_questions = 16;
 
 std::set<Digest> names_in(const List& tools) {
     std::set<Digest> names;
@@ -43,6 +44,16 @@ void WarmUp::begin(Instant now) {
 
 bool WarmUp::awaits_tool_of(const mcp::Message& call) const {
     return state_.missing.contains(digest_of(json::unquote(call.name)));
+}
+
+bool WarmUp::holds_back(const mcp::Message& request) {
+    const bool holds = state_.is_checking && request.method != mcp::Method::list_roots &&
+                       request.method != mcp::Method::ping &&
+                       state_.questions.size() < most_questions;
+    if (holds) {
+        state_.questions.emplace_back(request.text);
+    }
+    return holds;
 }
 
 bool WarmUp::withholds(const ListCache::Fetched& fetched, Instant now) {

@@ -175,6 +175,15 @@ void find_in_script(std::string_view script, int depth, Secrets& found) {
     }
 }
 
+/// `primary_key: name` and `auth = "basic"`, but not `password: marzipan`.
+bool is_plain_setting(std::string_view name, std::string_view value) {
+    constexpr std::array endings{"password", "passwd", "pass",  "passphrase", "pwd",
+                                 "pw",       "secret", "token", "apikey",     "api_key"};
+    const auto is_ending = [&](const char* ending) { return lowercase(name).ends_with(ending); };
+    return value.find_first_not_of("abcdefghijklmnopqrstuvwxyz_'\",") == std::string::npos &&
+           value.size() < 20 && std::ranges::none_of(endings, is_ending);
+}
+
 }  // namespace
 
 bool is_credential(std::string_view name, std::string_view value) {
@@ -225,13 +234,18 @@ void Secrets::learn_arguments(const Strings& arguments) {
 }
 
 void Secrets::learn_line(std::string_view line) {
-    learn_arguments({std::string(line)});
-    line = line.substr(0, line.find(" #"));
-    const auto sign = std::min(line.find_first_of("=:"), line.size());
-    if (const auto names = split(line.substr(0, sign), " \t'\""); !names.empty()) {
-        const auto value = trim(line.substr(std::min(sign + 1, line.size())));
-        find_in_named(names.back(), without_quotes(value), *this);
+    const auto setting = trim(line.substr(0, line.find(" #")));
+    const auto sign = std::min(setting.find_first_of("=:"), setting.size());
+    const auto names = split(setting.substr(0, sign), " \t'\"");
+    const auto name = names.empty() ? "" : names.back();
+    const auto value = trim(setting.substr(std::min(sign + 1, setting.size())));
+    const bool is_comment = setting.empty() || setting.starts_with('#') ||
+                            setting.starts_with(';') || setting.starts_with("//");
+    if (is_comment || is_plain_setting(name, value)) {
+        return;
     }
+    learn_arguments({std::string(line)});
+    find_in_named(name, without_quotes(value), *this);
     for (const auto word : split(line, around_keys)) {
         add(shapes::is_scrambled(word) ? word : "", shortest_unnamed, named);
     }

@@ -65,7 +65,8 @@ bool suggests_secrets(std::string_view word) {
 secrets::Secrets secrets_in(const std::string& file, bool all_secret) {
     const auto text = io::read_file(file, largest_config).value_or("");
     secrets::Secrets found;
-    if (text.size() < largest_config) {
+    // The ids in a log change with each start, and the server never reads them.
+    if (text.size() < largest_config && !file.ends_with(".log")) {
         for (const auto line : split(text, "\r\n")) {
             found.learn_line(line);
         }

@@ -197,6 +197,30 @@ def test_a_secret_in_a_named_config_file_always_starts_it(project, desk, text):
         assert desk.visit(command=(PYTHON, "app.py", "--config", "settings")) == STARTED
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Stripe API key: description\n",
+        "primary_key: name\n",
+        'sort_key = "name"\n',
+        '{\n  "auth": "object",\n  "port": 1\n}',
+    ],
+)
+def test_a_word_in_a_config_file_that_is_no_secret_may_be_in_a_list(project, desk, text):
+    project.write("settings", text)
+    desk.server(offers="['description', 'name', 'object']")
+    command = PYTHON, "app.py", "--config", "settings"
+    assert [desk.visit(command=command) for _ in "12"] == [STARTED, ASLEEP]
+
+
+def test_the_ids_in_a_log_are_no_secrets(project, desk):
+    visits = []
+    for token in TOKENS[:3]:
+        project.write("../app.log", f"auth: {token}\n")
+        visits.append(desk.visit(command=(PYTHON, "app.py", "--log", "../app.log")))
+    assert visits == [STARTED, STARTED, CHECKED]
+
+
 def test_a_secret_in_the_folders_env_file_always_starts_it(project, desk):
     for token in TOKENS[:3]:
         project.write(".env", f"API_TOKEN={token}\n")

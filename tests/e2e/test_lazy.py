@@ -14,6 +14,8 @@ from sleeping import TOOLS_CHANGED
 from waiting import until
 from web import Endpoint, call, request
 
+DISCOVER = "server/discover"
+
 
 def profiles(project):
     return sorted((project.home / ".cache/mcpvisor/profiles").glob("*"))
@@ -110,6 +112,20 @@ def test_a_probe_that_the_server_turns_down_is_then_refused_without_a_start(proj
         assert client.answer(probe)["error"]["code"] == -32601
         assert client.tools() and client.finish() == 0
     assert len(project.starts()) == 1
+
+
+@pytest.mark.parametrize("habit", [{"exit_on": DISCOVER}, {"unknown": [DISCOVER]}], ids=str)
+def test_a_probe_that_fails_in_a_launch_of_its_own_is_then_refused(project, habit):
+    project.server(**habit)
+    visit(project)
+    for _ in "12":
+        before = project.starts()
+        client = project.start("--lazy", era=MODERN)
+        assert "error" in client.request(DISCOVER)
+        client.finish()
+        project.expect_nothing_left()
+        visit(project)
+    assert project.starts() == before
 
 
 def test_a_client_that_has_learnt_to_probe_gets_the_servers_own_answer(project):

@@ -305,3 +305,29 @@ def test_lists_that_follow_an_edit_are_not_stored_for_the_file_as_it_was(project
     desk.leave(window)
     tools.write_text("one")
     assert desk.open(command=command).first_offered == ["one"]
+
+
+def test_an_edit_that_a_running_server_follows_is_not_taken_for_its_own_write(project, desk):
+    tools = project.write("../tools", "one")
+    desk.server(offers=words_of(tools), announces=True)
+    window = desk.open(command=(PYTHON, "app.py", str(tools))).settle()
+    project.write("../next", "one two").rename(tools)
+    window.expect(TOOLS_CHANGED)
+    assert window.offered() == ["one", "two"]
+    assert project.cli("sleep", "weather").returncode == 0
+    tools.write_text("three")
+    window.until(lambda: window.offered() == ["three"])
+
+
+def test_a_tool_that_is_known_to_be_late_outlives_a_session_too_short_for_it(project, desk):
+    desk.server(offers=f"['late'] * os.path.exists({project.gate()!r})", announces=True)
+    window = desk.open().settle()
+    project.open_gate()
+    window.expect(TOOLS_CHANGED)
+    desk.leave(window)
+    os.remove(project.gate())
+    window = desk.open()
+    window.pid()
+    window.until(lambda: len(project.messages("tools/list", project.starts()[1]["pid"])) > 1)
+    desk.leave(window)
+    assert (desk.visit(), desk.last.first_offered) == (ASLEEP, ["late"])

@@ -60,6 +60,7 @@ struct Observation {
         // These say nothing of the profile:
         check_failed,
         check_cut_short,  ///< its client left first
+        probe_failed,     ///< and its client left
     };
 
     Outcome outcome{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <utility>
 
 #include "mcpvisor/base/pinned.hpp"
 #include "mcpvisor/routing/profile.hpp"
@@ -37,9 +38,10 @@ public:
     bool is_checking() const { return state_.is_checking; }
     /// Such a list, once the process has had its time; else null.
     const mcp::ListKind* failed_list() const { return state_.failed; }
-    /// In a check, it has put a question to the user or the model, which nobody is shown.
-    void note_question() { state_.has_asked = true; }
-    bool has_asked() const { return state_.has_asked; }
+    /// A check's questions for the user or the model are put only if the process stays.
+    bool holds_back(const mcp::Message& request);
+    bool holds_questions() const { return !state_.questions.empty(); }
+    Strings take_questions() { return std::exchange(state_.questions, {}); }
 
     Instant deadline() const;
     void tick(Instant now);
@@ -49,13 +51,13 @@ private:
         Lists known{};               ///< to the profile
         std::set<Digest> tools{};    ///< of the profile, by name, until all have been listed
         std::set<Digest> missing{};  ///< of those and the latest
+        Strings questions{};
         Instant until = never;
         Instant next_try = never;
         const mcp::ListKind* failed = nullptr;
         bool expects_latest = false;
         bool is_partial = false;
         bool is_checking = false;
-        bool has_asked = false;
         bool awaits_roots = false;
     };
 

@@ -412,7 +412,8 @@ TEST_CASE_FIXTURE(Checking, "a check that fails or hangs costs only a line in st
     SUBCASE("it asks the user to log in") {
         greet();
         server("'id':'q','method':'elicitation/create','params':{}");
-        CHECK_FALSE(is_up());
+        wait(2min);
+        CHECK(contains(relay.status().check_failure, "question"));
     }
     SUBCASE("its list fails") {
         greet();
@@ -428,6 +429,24 @@ TEST_CASE_FIXTURE(Checking, "a check that fails or hangs costs only a line in st
     CHECK(list() == Has{"write"});
     CHECK(deadline == never);
     CHECK(store.profiles().size() == 1);
+}
+
+TEST_CASE_FIXTURE(Checking, "a check's question is put only if its process stays") {
+    greet();
+    server("'id':'q','method':'elicitation/create','params':{}");
+    CHECK(heard().empty());
+    SUBCASE("it lists all the same") {
+        reply(both_tools);
+        CHECK_FALSE(is_up());
+        exit();
+        CHECK(heard().empty());
+        CHECK(relay.status().check_failure.empty());
+    }
+    SUBCASE("a call takes it over") {
+        call("write");
+        reply(both_tools);
+        CHECK(heard() == Has{"elicitation/create"});
+    }
 }
 
 TEST_CASE_FIXTURE(Checking, "a call takes over a check's process, and its failure is then told") {
