@@ -214,6 +214,9 @@ bool Sleeper::settle(Instant now) {
     const watch::Verdict& files = host_.verdict();
     is_standing_by_ &= machine_.is_asleep();
     next_look_ = next_look_ > now ? next_look_ : never;
+    if (machine_.is_serving()) {
+        last_roots_ = router_.shared_roots.of_process();
+    }
     if (!machine_.is_asleep() || !files.is_settled() || files.building) {
         return false;
     }
@@ -248,14 +251,21 @@ bool Sleeper::waits_for_listing(Instant now) {
     return waits;
 }
 
+bool Sleeper::follows_roots() const {
+    const Profile* const believed = belief_.profile();
+    return machine_.is_asleep() && (believed ? *believed : router_.recorder.profile()).heeds_roots;
+}
+
 /// A server would ask for new roots at once, and announce what they change.
 bool Sleeper::have_roots_outdated_profile(Instant now) {
-    if (!follows_roots() || !belief_.roots() || !router_.shared_roots.is_in_use()) {
+    // One that has left no profile gave the clients their lists itself.
+    const auto listed_under = belief_.profile() != nullptr ? belief_.roots() : last_roots_;
+    if (!follows_roots() || !listed_under || !router_.shared_roots.is_in_use()) {
         return false;
     }
     router_.shared_roots.ask_holder({}, now);
     const auto roots = router_.shared_roots.of_process();
-    if (!roots || roots == belief_.roots() || look_up(asker(), now) != nullptr) {
+    if (!roots || roots == listed_under || look_up(asker(), now) != nullptr) {
         return false;
     }
     belief_.forget();

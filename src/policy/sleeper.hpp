@@ -29,7 +29,7 @@ public:
     /// For its client's roots, or for the profile that another process is making.
     bool must_wait(const routing::Request& request) const;
     /// Whether a change of roots is news for us, and for no process.
-    bool follows_roots() const { return machine_.is_asleep() && belief_.heeds_roots(); }
+    bool follows_roots() const;
 
     /// It is wanted, but no client has asked for anything yet.
     void stand_by() { is_standing_by_ = true; }
@@ -65,7 +65,8 @@ private:
     routing::Router& router_;
     Belief& belief_;
     Host& host_;
-    std::optional<Digest> content_;  ///< of the files, as it fell asleep on them
+    std::optional<Digest> content_;     ///< of the files, as it fell asleep on them
+    std::optional<Digest> last_roots_;  ///< of its last process
     std::string doubt_;
     std::string next_miss_;
     std::string miss_;

@@ -223,6 +223,19 @@ def test_roots_that_change_while_it_sleeps(project, desk, by_roots):
     assert window.call("roots") == ["wiki"]
 
 
+def test_roots_that_change_while_it_sleeps_with_no_profile(project, desk, by_roots):
+    window = desk.open(roots=["shop"]).settle()
+    window.pid()
+    window.change_roots("blog")
+    window.until(lambda: window.offered() == ["blog"] and "after a call" in window.why_awake())
+    assert project.cli("sleep", "weather").returncode == 0
+    assert len(project.starts()) == 1
+    told = len(window.received(TOOLS_CHANGED))
+    window.change_roots("wiki")
+    window.expect(TOOLS_CHANGED, told + 1)
+    window.until(lambda: window.offered() == ["wiki"])
+
+
 def test_two_sessions_in_the_daemon_each_get_the_list_of_their_roots(project, desk, by_roots):
     learn_roots(desk, "shop", "blog", verb="connect")
     shop, blog = (desk.open(roots=[root], verb="connect") for root in ("shop", "blog"))
