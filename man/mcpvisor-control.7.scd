@@ -71,7 +71,8 @@ mcpvisor's own commands do. *mcpvisor rpc* always gives valid UTF-8.
 *name*, *id*
 	The target. A name selects all processes of that name in the nearest
 	workspace that contains *workspace*, or else in the only workspace that has
-	the name. *id* is an id from *status*, or a list of ids.
+	the name. *id* is an id from *status*, or a list of ids. Those of a list
+	that no longer exist are passed over, unless none does.
 
 *workspace*
 	An absolute path, at which relative file names start. The default is the

@@ -82,11 +82,13 @@ ExitStatus start(const Arguments& arguments) {
         control::Survey::Rows rows;
         try {
             rows = survey.choose(name);
-        } catch (const Error& error) {
-            not_running = survey.rows.empty() ? std::nullopt : std::optional(error);
-        }
-        if (!rows.empty()) {
             return operate("server/start", arguments, client, rows);
+        } catch (const Error& error) {
+            // They may all have ended since the survey.
+            if (!rows.empty() && error.status() != ExitStatus::no_such_server) {
+                throw;
+            }
+            not_running = survey.rows.empty() ? std::nullopt : std::optional(error);
         }
     }
     try {

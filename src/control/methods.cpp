@@ -44,6 +44,13 @@ std::vector<Row> targets(const Caller& caller, const Fields& params) {
     }
     const auto all = all_rows(caller);
     const auto folder = workspace_of(params, caller.pid);
+    // One of a server's processes may have ended since the caller saw its id.
+    const auto is_gone = [&](const std::string& id) {
+        return std::ranges::none_of(all, [&](const Row& row) { return row.listing.id == id; });
+    };
+    if (!std::ranges::all_of(words, is_gone)) {
+        std::erase_if(words, is_gone);
+    }
     std::vector<Row> chosen;
     for (const auto& word : words) {
         std::ranges::move(choose_rows(all, word, folder), std::back_inserter(chosen));

@@ -215,3 +215,11 @@ def test_a_daemon_that_is_shutting_down_launches_nothing(project, daemon):
         assert control.refusal(method, name="a", file=str(daemon.config))["code"] == 5
     project.open_gate()
     assert serve.wait() == 0
+
+
+def test_an_id_that_has_gone_fails_no_command_for_the_others(daemon):
+    daemon.serve(a=daemon.entry())
+    control, before = daemon.control(), daemon.row()
+    (after,) = control.ask("server/restart", id=["0.0", before["id"]])["servers"]
+    assert after["generation"] == before["generation"] + 1
+    assert "no server '0.0'" in str(control.request("server/restart", {"id": ["0.0", "0.1"]}))
