@@ -181,7 +181,7 @@ bool is_plain_setting(std::string_view name, std::string_view value) {
                                  "pw",       "secret", "token", "apikey",     "api_key"};
     const auto is_ending = [&](const char* ending) { return lowercase(name).ends_with(ending); };
     return value.find_first_not_of("abcdefghijklmnopqrstuvwxyz_'\",") == std::string::npos &&
-           value.size() < 20 && std::ranges::none_of(endings, is_ending);
+           !value.empty() && value.size() < 20 && std::ranges::none_of(endings, is_ending);
 }
 
 }  // namespace
@@ -239,13 +239,14 @@ void Secrets::learn_line(std::string_view line) {
     const auto names = split(setting.substr(0, sign), " \t'\"");
     const auto name = names.empty() ? "" : names.back();
     const auto value = trim(setting.substr(std::min(sign + 1, setting.size())));
-    const bool is_comment = setting.empty() || setting.starts_with('#') ||
-                            setting.starts_with(';') || setting.starts_with("//");
-    if (is_comment || is_plain_setting(name, value)) {
+    // Without the space, it is how an .npmrc names a registry.
+    if (setting.starts_with("// ") || setting.starts_with('#') || setting.starts_with(';')) {
         return;
     }
-    learn_arguments({std::string(line)});
-    find_in_named(name, without_quotes(value), *this);
+    if (!is_plain_setting(name, value)) {
+        learn_arguments({std::string(line)});
+        find_in_named(name, without_quotes(value), *this);
+    }
     for (const auto word : split(line, around_keys)) {
         add(shapes::is_scrambled(word) ? word : "", shortest_unnamed, named);
     }

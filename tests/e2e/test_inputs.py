@@ -189,6 +189,10 @@ def test_a_secret_in_an_argument(desk):
         "- token: %.6s\r\n",
         "GH_TOKEN = %.6s\n",
         '{"accounts": ["ghp_%s"]}',
+        "ghp_%s\n",
+        "ghp_%s: admin\n",
+        "--token %s\n",
+        "//registry.example/:_authToken=%s\n",
     ],
 )
 def test_a_secret_in_a_named_config_file_always_starts_it(project, desk, text):
