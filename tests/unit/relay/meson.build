@@ -16,5 +16,6 @@ sources += files(
     'router_test.cpp',
     'sharing_test.cpp',
     'sleep_test.cpp',
+    'waking_test.cpp',
     'work_test.cpp',
 )
