@@ -6,6 +6,7 @@
 #include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
+#include "mcpvisor/supervisor/login_shell.hpp"
 
 namespace mcpvisor::app {
 namespace {
@@ -35,8 +36,9 @@ control::DaemonCall::Order attach_order(const ConnectTarget& target,
 }
 
 /// Whether the command can't be run, and nothing watched could fix that.
-bool is_hopeless(const config::Definition& definition) {
+bool is_hopeless(config::Definition definition) {
     try {
+        supervisor::use_login_path(definition);
         supervisor::command_for(definition);
         return false;
     } catch (const Error&) {

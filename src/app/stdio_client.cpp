@@ -56,7 +56,7 @@ public:
         client_.session().attach(instance);
         try {
             if (!server_.is_proxy()) {
-                supervisor::command_for(server_.definition());
+                server_.launcher().check();
             }
         } catch (const Error& error) {
             server_.launcher().gives_up_on(error);

@@ -39,6 +39,8 @@ std::string_view to_string(Reason reason) {
     case Reason::call_timeout: return "call_timeout";
     case Reason::watch: return "watch";
     case Reason::build: return "build";
+    case Reason::release: return "release";
+    case Reason::upgrade: return "upgrade";
     case Reason::protocol: return "protocol";
     case Reason::config: return "config";
     case Reason::system: return "system";

@@ -94,6 +94,10 @@ std::string notes_of(const Fields& row) {
                stop.text("reason").value_or("idle") != "idle") {
         notes.push_back("last stop: " + shorten(stop.text("text").value_or(""), 100));
     }
+    if (const Fields release(row.raw("release")); const auto why = release.text("problem")) {
+        notes.push_back(fmt::format("stays with {}, as {}", release.text("version").value_or(""),
+                                    shorten(*why, 100)));
+    }
     if (const auto wait = row.number("nextTryMs")) {
         notes.push_back("next try in " + format_duration(std::chrono::milliseconds(*wait)));
     }
@@ -162,6 +166,19 @@ Strings cells_of(const control::Survey::Row& row, std::string_view home) {
             notes_of(fields)};
 }
 
+/// "notes-mcp 1.2.0, checked 3 h ago; ", or nothing.
+std::string describe_release(const Fields& release) {
+    const auto version = release.text("version");
+    if (!version) {
+        return {};
+    }
+    const auto age = release.number("checkedAgoMs");
+    const auto checked =
+        age ? fmt::format("checked {} ago", format_duration(*age * 1ms)) : "not checked yet";
+    return fmt::format("{} {}, {}; ", release.text("package").value_or(""), *version,
+                       release.flag("pinned").value_or(false) ? "pinned" : checked);
+}
+
 /// What doesn't fit the table, for one server that was asked for by name.
 std::string details_of(const control::Survey::Row& row) {
     const Fields fields(row.json);
@@ -172,7 +189,8 @@ std::string details_of(const control::Survey::Row& row) {
         clients.push_back((name.empty() ? "a client" : name) +
                           (pid ? fmt::format(" (pid {})", *pid) : ""));
     }
-    return printable(fmt::format("{}: watching {}; used by {}", row.listing.id,
+    return printable(fmt::format("{}: {}watching {}; used by {}", row.listing.id,
+                                 describe_release(Fields(fields.raw("release"))),
                                  fields.text("watching").value_or("nothing"),
                                  clients.empty() ? "nobody" : list_some(clients, 10))) +
            "\n";

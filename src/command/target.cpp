@@ -161,6 +161,24 @@ Command Command::then_provided(const std::string& program, Words arguments) cons
     return next;
 }
 
+std::string Command::real_program(const std::string& name) const {
+    const auto found = find_program(files.disk(), name, cwd, environment);
+    return found ? locate(*found) : "";
+}
+
+std::string interpreter_of(const std::string& script, const ProjectFiles& files) {
+    const auto head = files.read(script, 256);
+    if (!head.starts_with("#!")) {
+        return {};
+    }
+    auto words = split(std::string_view(head).substr(2, head.find('\n') - 2), " \t");
+    if (words.size() > 1 && path::name(words[0]) == "env") {
+        words.erase(words.begin(), words.begin() + (words[1] == "-S" ? 2 : 1));
+    }
+    const bool is_plain = !words.empty() && !words[0].starts_with('-') && !contains(words[0], "=");
+    return is_plain ? std::string(words[0]) : "";
+}
+
 Target follow(const Command& command) {
     if (command.words.empty() || command.depth > deepest_nesting) {
         return {};

@@ -103,6 +103,22 @@ Value shown(const Row& row, std::string_view text) {
     return text.empty() ? Value() : Value(row.server->redactor().show(text));
 }
 
+Value release_of(const Row& row) {
+    const auto release = row.instance ? row.instance->release() : std::nullopt;
+    if (!release) {
+        return nullptr;
+    }
+    const bool is_checked = release->checked != WallTime{};
+    const Duration age =
+        std::max<Duration>(std::chrono::system_clock::now() - release->checked, 0s);
+    return {{"package", shown(row, release->package)},
+            {"version", shown(row, release->version)},
+            {"pinned", release->is_pinned},
+            {"checked", is_checked ? Value(telemetry::format_time(release->checked)) : Value()},
+            {"checkedAgoMs", is_checked ? Value(milliseconds(age)) : Value()},
+            {"problem", shown(row, release->trouble)}};
+}
+
 Value describe(supervisor::Supervisor& supervisor, const Row& row, const Service::UrlOf& url_of) {
     const Instance* instance = row.instance;
     const auto sessions = row.server ? sessions_of(row) : std::vector<const Session*>{};
@@ -166,6 +182,7 @@ Value describe(supervisor::Supervisor& supervisor, const Row& row, const Service
     add("notAsleep", shown(row, instance ? instance->why_awake() : ""));
     add("checkPending", status.awaits_check);
     add("checkFailure", shown(row, status.check_failure));
+    add("release", release_of(row));
     add("differingEnv", differing);
     add("watching",
         json::or_null(watched ? row.server->redactor().redact(watched->describe()) : ""));

@@ -135,8 +135,10 @@ private:
     }
 
     /// A full path to `npx` is no cure for a bare `PATH`, since that asks `env` for `node`.
+    /// Behind a prefix, mcpvisor finds both by asking the login shell.
     void check_program() {
-        const auto interpreter = interpreter_of(locate(definition_.command));
+        const auto interpreter =
+            command::interpreter_of(locate(definition_.command), launch_.files);
         if (!interpreter.empty() && !launch_.files.is_file(locate(interpreter))) {
             const auto installs = find_installs(path::name(interpreter), environment_, disk_);
             note(Weight::problem,
@@ -144,7 +146,7 @@ private:
                  installs.empty() || path::has_folder(interpreter)
                      ? "install it, or correct the #! line, which must not end in a carriage return"
                      : fix_by(installs.front()));
-        } else if (!warn_of_desktop_path(definition_.command)) {
+        } else if (subject_.entry.wrapper.empty() && !warn_of_desktop_path(definition_.command)) {
             warn_of_desktop_path(interpreter);
         }
     }
@@ -203,20 +205,6 @@ private:
     std::string locate(const std::string& command) const {
         return find_program(disk_, command, definition_.cwd, definition_.environment())
             .value_or("");
-    }
-
-    std::string interpreter_of(const std::string& program) const {
-        const auto head = launch_.files.read(program, 256);
-        if (!head.starts_with("#!")) {
-            return {};
-        }
-        auto words = split(std::string_view(head).substr(2, head.find('\n') - 2), " \t");
-        if (words.size() > 1 && path::name(words[0]) == "env") {
-            words.erase(words.begin(), words.begin() + (words[1] == "-S" ? 2 : 1));
-        }
-        const bool is_plain =
-            !words.empty() && !words[0].starts_with('-') && !contains(words[0], "=");
-        return is_plain ? std::string(words[0]) : "";
     }
 
     /// We were started from a shell, so we find what a client that wasn't may not. Returns whether

@@ -13,6 +13,7 @@
 #include "mcpvisor/platform/process_table.hpp"
 #include "mcpvisor/platform/sweep.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
+#include "mcpvisor/supervisor/login_shell.hpp"
 #include "probe.hpp"
 
 namespace mcpvisor::doctor {
@@ -172,8 +173,11 @@ Verdict examine(const Request& request, const config::Context& context) {
     }
 
     std::vector<config::Entry> to_probe;
-    for (const auto& subject : sources.subjects) {
-        const auto& entry = subject.entry;
+    for (auto subject : sources.subjects) {
+        auto& entry = subject.entry;
+        if (is_supervised(entry)) {
+            supervisor::use_login_path(entry.definition);
+        }
         const auto findings =
             judge_entry(subject, obstacle_to(entry.definition), environment, io::real_disk());
         append(report.findings, findings);

@@ -20,8 +20,10 @@ using Outcome = Probe::Outcome;
 constexpr Duration probe_patience = 30s;
 constexpr std::size_t most_stray_lines = 5;
 
-config::Definition as_probed(config::Definition definition) {
+config::Definition as_probed(const config::Entry& entry) {
+    auto definition = entry.definition;
     auto& settings = definition.settings;
+    settings.keep_launcher |= !is_supervised(entry);  // a client has no release to go back to
     settings.watch.emplace();
     settings.build.clear();
     settings.lazy = false;
@@ -42,7 +44,7 @@ public:
            Probe& result)
         : Observer(supervisor.observers()),
           supervisor_(supervisor),
-          server_(&supervisor.add(as_probed(entry.definition), entry.definition.cwd)),
+          server_(&supervisor.add(as_probed(entry), entry.definition.cwd)),
           result_(result = {}),
           session_(*server_, *this, entry.definition.cwd),
           client_([this](std::string_view line) { session_.receive(mcp::Line{line}); },

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mcpvisor/command/package_launch.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "probe.hpp"
 
@@ -30,9 +31,8 @@ std::size_t banner_length(const Strings& lines) {
 
 Findings judge_stray(const Strings& stray, const config::Entry& entry) {
     const auto banner_end = stray.begin() + static_cast<std::ptrdiff_t>(banner_length(stray));
-    const bool is_supervised = entry.client.empty() || !entry.wrapper.empty();
     Findings findings;
-    if (banner_end != stray.begin() && !is_supervised) {
+    if (banner_end != stray.begin() && !is_supervised(entry)) {
         findings.push_back({.kind = Kind::stray_output,
                             .weight = Weight::problem,
                             .cause =
@@ -82,6 +82,10 @@ Finding judge_failure(const Probe& probe, const Environment& given, const Enviro
                 "put that in its env or passEnv",
                 word);
         }
+    }
+    if (const auto folder = command::half_installed_folder(complaint); !folder.empty()) {
+        finding.fix = fmt::format(
+            "npx may have left its package half installed; remove the folder {}", folder);
     }
     return finding;
 }

@@ -20,6 +20,11 @@ struct Subject {
     bool is_cwd_certain = true;  ///< a client may run it from another folder than ours
 };
 
+/// Whether mcpvisor launches it, and not a client by itself.
+inline bool is_supervised(const config::Entry& entry) {
+    return entry.client.empty() || !entry.wrapper.empty();
+}
+
 struct Sources {
     Strings files;
     std::vector<Subject> subjects;

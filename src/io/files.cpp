@@ -45,17 +45,6 @@ Fd open_file(const std::string& path, int flags, int mode, std::error_code& erro
 }
 
 /// Follows no link.
-void remove_all(const std::string& path) {
-    if (link_status_of(path).kind != Disk::Kind::folder) {
-        remove_file(path);
-        return;
-    }
-    for (const auto& name : list_folder(path)) {
-        remove_all(path::join(path, name));
-    }
-    const FileCall removed(uv_fs_rmdir, path.c_str());
-}
-
 class RealDisk final : public Disk {
 public:
     Kind kind(const std::string& path) const override { return status_of(path).kind; }
@@ -197,6 +186,17 @@ std::error_code write_users_file(const std::string& path, std::string_view conte
     std::error_code error;
     const Fd file = open_file(path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_TRUNC, 0666, error);
     return error ? error : write_all(file.get(), content);
+}
+
+void remove_all(const std::string& path) {
+    if (link_status_of(path).kind != Disk::Kind::folder) {
+        remove_file(path);
+        return;
+    }
+    for (const auto& name : list_folder(path)) {
+        remove_all(path::join(path, name));
+    }
+    const FileCall removed(uv_fs_rmdir, path.c_str());
 }
 
 ScratchFolder::ScratchFolder(const Environment& environment) {

@@ -97,4 +97,12 @@ std::error_code try_lock_users_file(const Fd& file) {
     return flock(file.get(), LOCK_EX | LOCK_NB) == 0 ? std::error_code{} : last_error();
 }
 
+Fd try_share(const std::string& path) {
+    std::error_code error;
+    Fd file = open_to_read(path, error);
+    // Where the file system has no locks, nobody else has one either.
+    const bool is_taken = file && flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    return is_taken ? Fd() : std::move(file);
+}
+
 }  // namespace mcpvisor::io

@@ -1,5 +1,6 @@
 #include "mcpvisor/lifecycle/machine.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "mcpvisor/base/time.hpp"
@@ -137,7 +138,8 @@ void Machine::take(const News& news) {
     case News::What::addressed:
         if (is_starting && phase_deadline_ == never) {
             process_.up_since = never;
-            enter(Phase::starting, settings_->start_timeout);
+            process_.patience = std::min(settings_->start_timeout, facts_.fallback.patience);
+            enter(Phase::starting, process_.patience);
         }
         break;
     case News::What::answered:
@@ -290,7 +292,7 @@ void Machine::enter(Phase phase, Duration patience) {
 void Machine::launch() {
     const bool wakes = ending_.reason == Reason::idle || ending_.reason == Reason::put_to_sleep ||
                        ending_.was_check;
-    restarts_ += generation_ && !wakes ? 1 : 0;
+    restarts_ += generation_ && !wakes && !ending_.falls_back ? 1 : 0;
     generation_.advance();
     process_ = {.launched_at = facts_.now, .up_since = facts_.now};
     phase_ = Phase::starting;
@@ -335,6 +337,10 @@ void Machine::write_off() {
     if (wanted_ > Wanted::checked || process_.overruled) {
         return;
     }
+    ending_.falls_back = can_fall_back();
+    if (ending_.falls_back) {
+        return;
+    }
     cause_ = ending_.reason;
     if (left_in_peace || is_checking()) {
         wanted_ = Wanted::asleep;
@@ -342,6 +348,16 @@ void Machine::write_off() {
     } else {
         plan_retry();
     }
+}
+
+bool Machine::can_fall_back() const {
+    using enum Fallback::When;
+    const bool has_died =
+        ending_.reason == Reason::crashed || ending_.reason == Reason::spawn_failed;
+    const bool was_signalled = process_.exit && process_.exit->was_tree_signalled;
+    const auto when = facts_.fallback.when;
+    return ending_.is_failure && !ending_.was_ready && !was_signalled &&
+           (when == on_any_failure || (when == if_it_dies && has_died));
 }
 
 void Machine::plan_retry() {

@@ -34,6 +34,14 @@ export interface Server {
   notAsleep?: string | null;
   checkPending?: boolean;
   checkFailure?: string | null;
+  release?: {
+    package: string;
+    version: string;
+    pinned: boolean;
+    checked: string | null;
+    checkedAgoMs: number | null;
+    problem: string | null;
+  } | null;
   building?: boolean;
   unresponsive?: boolean;
   pid: number | null;

@@ -118,6 +118,11 @@ public:
         return lines;
     }
 
+    Environment environment() const override {
+        const auto server = keeper_.server();
+        return server ? environment_of(server->pid) : Environment{};
+    }
+
 private:
     void take_output(std::string_view bytes) {
         // Not at the first byte, which may be a wrapper's banner.

@@ -328,7 +328,7 @@ void Dispatcher::write_off(Instant now) {
         bool goes_again = request.can_be_resent() && !parts_.machine.is_held_down();
         if (start_failed) {
             goes_again = goes_again && spend_a_start(request);
-        } else if (ending.is_failure || ending.reason == Reason::hung) {
+        } else if ((ending.is_failure && !ending.falls_back) || ending.reason == Reason::hung) {
             goes_again = goes_again && !std::exchange(request.is_retry, true);
         }
         goes_again ? held_.add_in_front(std::move(request)) : fail(request, why);

@@ -10,6 +10,7 @@ sources += files(
     'observation.cpp',
     'process_pool.cpp',
     'relay.cpp',
+    'release_record.cpp',
     'reload.cpp',
     'sleeper.cpp',
 )

@@ -44,11 +44,6 @@ unsigned count_in(std::string_view value) {
     return parse_integer<unsigned>(value).value_or(0);
 }
 
-void each_member(std::string_view object, const auto& take) {
-    json::Cursor cursor(object);
-    cursor.object([&](std::string_view key) { take(key, cursor.value()); });
-}
-
 }  // namespace
 
 Digest Observation::identity() const {
@@ -92,20 +87,20 @@ std::string Observation::serialize() const {
 std::optional<Observation> Observation::parse(std::string_view text) {
     Observation one;
     std::optional<Outcome> outcome;
-    each_member(text, [&](std::string_view field, std::string_view value) {
+    json::each_member(text, [&](std::string_view field, std::string_view value) {
         if (field == "outcome") {
             outcome = named<Outcome>(outcome_names, json::unquote(value));
         } else if (field == "audience") {
             one.audience = routing::Audience::parse(value);
         } else if (field == "inputs") {
-            each_member(value, [&](std::string_view key, std::string_view digest) {
+            json::each_member(value, [&](std::string_view key, std::string_view digest) {
                 one.inputs.emplace_hint(one.inputs.end(), input_of(key),
                                         digest_in(digest).value_or(Digest{}));
             });
         } else if (field == "roots") {
             one.roots = digest_in(value);
         } else if (field == "package") {
-            each_member(value, [&](std::string_view path, std::string_view digest) {
+            json::each_member(value, [&](std::string_view path, std::string_view digest) {
                 one.package.emplace(path, digest_in(digest).value_or(Digest{}));
             });
         } else if (field == "greeting") {
@@ -116,7 +111,7 @@ std::optional<Observation> Observation::parse(std::string_view text) {
                     digest_in(json::member(value, mcp::name_of(kind.list)));
             }
         } else if (field == "proofs") {
-            each_member(value, [&](std::string_view key, std::string_view count) {
+            json::each_member(value, [&](std::string_view key, std::string_view count) {
                 one.lessons.proofs.emplace(input_of(key), count_in(count));
             });
         } else if (field == "epoch") {

@@ -7,6 +7,7 @@
 #include "call_timeout.hpp"
 #include "discovery_wait.hpp"
 #include "dispatcher.hpp"
+#include "release_tools.hpp"
 
 namespace mcpvisor::policy {
 
@@ -27,6 +28,7 @@ struct Relay::Policies : Parts {
     Dispatcher dispatcher{*this};
     CallTimeout call_timeout{*this};
     DiscoveryWait discovery{*this};
+    ReleaseTools release_tools{router, host};
 };
 
 Relay::Relay(const Options& options, const config::Settings& settings, Host& host)
@@ -160,6 +162,9 @@ void Relay::step(const lifecycle::Input& input, Instant now) {
     if (restart != nullptr) {
         policies_->reporter.restarting(now);
     }
+    if (restart != nullptr && restart->reason == Reason::requested) {
+        host_.releases().note_restart();
+    }
     if (restart ? restart->reason == Reason::requested
                 : std::holds_alternative<lifecycle::Start>(input)) {
         policies_->sleep_after.note_use();
@@ -169,10 +174,12 @@ void Relay::step(const lifecycle::Input& input, Instant now) {
     // With no drainTimeout, a drain is over in the very step that begins it.
     const bool may_time_out =
         now >= machine_.deadline() || (settings_.drain_timeout == 0s && restart != nullptr);
-    const lifecycle::Facts facts{.now = now,
-                                 .busy = router_.is_busy(),
-                                 .launchable = false,
-                                 .debugged = may_time_out && host_.is_debugged()};
+    const lifecycle::Facts facts{
+        .now = now,
+        .busy = router_.is_busy(),
+        .launchable = false,
+        .debugged = may_time_out && host_.is_debugged(),
+        .fallback = machine_.is_unproven() ? host_.releases().fallback() : lifecycle::Fallback{}};
     // A launch takes a step of its own, so that its facts are those after the input.
     for (const Effect effect : machine_.step(input, facts)) {
         perform(effect, now);
@@ -197,7 +204,16 @@ bool Relay::may_launch(Instant now) const {
     // A process that began before a new watcher's first scan would be stale as soon as that ended.
     const bool may_hurry = policies_->dispatcher.wants().any_process && files.judged;
     const bool can_run = !files.obstacle && !files.building;
-    return can_run && (files.is_settled() || may_hurry) && host_.may_launch();
+    return can_run && (files.is_settled() || may_hurry) && host_.may_launch() &&
+           host_.releases().may_launch(occasion());
+}
+
+Releases::Occasion Relay::occasion() const {
+    using enum Releases::Occasion;
+    if (machine_.is_checking()) {
+        return check;
+    }
+    return policies_->belief.profile() != nullptr || router_.handshake.is_settled() ? wake : start;
 }
 
 void Relay::perform(Effect effect, Instant now) {
@@ -235,9 +251,13 @@ void Relay::launch(Instant now) {
 void Relay::write_off(Instant now) {
     reload_.note_end(now);
     policies_->reporter.ended(now);
-    if (const auto& ending = machine_.ending(); ending.is_failed_start()) {
+    const auto& ending = machine_.ending();
+    if (ending.is_failure && !ending.was_ready) {
+        host_.releases().note_failure(policies_->reporter.last_cause(), ending.falls_back);
+    }
+    if (ending.is_failed_start()) {
         policies_->learner.note_failed_start();
-    } else if (ending.was_check) {
+    } else if (ending.was_check && !ending.falls_back) {
         policies_->check.note_failure(policies_->reporter.last_cause(), now);
     }
     if (const auto why = policies_->reporter.explain_loss();
@@ -259,6 +279,8 @@ void Relay::follow_stage(Instant now) {
         reload_.note_ready(now);
         policies_->idle.note_work(now);
         policies_->call_timeout.forgive(now);
+        host_.releases().note_answer();
+        policies_->release_tools.note_answer();
         step(News{News::What::answered, machine_.generation()}, now);
     } else if (stage == Stage::refused) {
         policies_->reporter.set_detail({router_.server.refusal()});
@@ -310,6 +332,7 @@ void Relay::serve_held(Instant now) {
                               : step(lifecycle::Demand{}, now);
     }
     policies_->learner.settle(now);
+    policies_->release_tools.settle();
     const bool wakes = policies_->sleeper.settle(now);
     if ((wakes || wants.any_process) && !machine_.is_held_down()) {
         step(lifecycle::Demand{}, now);

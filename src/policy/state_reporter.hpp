@@ -83,6 +83,9 @@ public:
         if (!ending.is_failure) {
             return;
         }
+        if (ending.falls_back) {
+            return;  // whoever chose that way tells of the next
+        }
         restart_began_ = never;
         std::string plan;
         if (const Instant next = machine_.next_launch(); next != never) {
@@ -200,7 +203,7 @@ private:
                     detail_.text()};
         case Reason::start_timeout:
             return {
-                "did not answer within " + format_duration(settings_.start_timeout),
+                "did not answer within " + format_duration(machine_.start_patience()),
                 "check that it is an MCP server on stdio, or raise startTimeout (--start-timeout)"};
         case Reason::hung:
             return {

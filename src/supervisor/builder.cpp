@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
 #include <tuple>
 #include <utility>
 
+#include "errand.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
@@ -18,76 +18,39 @@
 namespace mcpvisor::supervisor {
 
 /// One run of the command.
-class Builder::Build final : io::Upstream::Observer, Pinned {
+class Builder::Build {
 public:
-    explicit Build(Builder& builder)
+    Build(Builder& builder, const config::Definition& definition, Journal& journal)
         : began(builder.scope_.now()),
-          output(builder.journal_.redactor,
-                 [this](std::string_view line) { journal_.log_output("build", line); }),
-          journal_(builder.journal_),
-          stop_timeout_(builder.definition_.settings.stop_timeout),
-          too_long_(builder.scope_, [this] { cancel("took too long; it must exit, not watch"); }),
-          kill_(builder.scope_, [this] { tree_->kill(); }),
-          done_(builder.scope_, [this, &builder] { builder.ended(failure_.value_or("")); }) {
-        const auto& definition = builder.definition_;
-        try {
-            auto command = platform::shell_command(definition.settings.build, definition.cwd,
-                                                   definition.environment());
-            shell_ = command.program;
-            tree_ = builder.trees_.launch(builder.scope_,
-                                          {std::move(command), kill_policy_for(definition)}, *this);
-            tree_->close_input();
-            too_long_.set_after(std::max<Duration>(10min, definition.settings.start_timeout));
-        } catch (const Error& error) {
-            failure_ = error.what();
-            done_.schedule();
-        }
-    }
-
-    void cancel(std::string why) {
-        if (tree_ && !failure_) {
-            failure_ = std::move(why);
-            tree_->terminate();
-            kill_.set_after(stop_timeout_);
-        }
-    }
+          output(journal.redactor,
+                 [&journal](std::string_view line) { journal.log_output("build", line); }),
+          errand(builder.scope_, builder.trees_,
+                 {platform::shell_command(definition.settings.build, definition.cwd,
+                                          definition.environment()),
+                  kill_policy_for(definition)},
+                 {std::max<Duration>(10min, definition.settings.start_timeout),
+                  "took too long; it must exit, not watch", definition.settings.stop_timeout},
+                 {.output = [this](auto bytes) { output.add(bytes, Source::output); },
+                  .errors = [this](auto bytes) { output.add(bytes); },
+                  .event =
+                      [&journal](Event event) {
+                          event.text.insert(0, "build: ");
+                          journal.report(std::move(event));
+                      },
+                  .done =
+                      [this, &builder](const std::string& failure) {
+                          output.finish();
+                          builder.ended(failure);
+                      }}) {}
 
     Instant began;
     telemetry::Transcript output;
+    Errand errand;
     bool is_superseded = false;
     bool is_abandoned = false;
 
 private:
-    void on_started(Pid /*pid*/) override {}
-    void on_spawn_failed(std::error_code error) override {
-        failure_ = fmt::format("can't run {}: {}", shell_, error.message());
-    }
-    void on_output(std::string_view bytes) override {
-        output.add(bytes, telemetry::Transcript::Source::output);
-    }
-    void on_output_closed() override {}
-    void on_errors(std::string_view bytes) override { output.add(bytes); }
-    void on_input_drained() override {}
-    void on_exit(ProcessExit exit) override {
-        cancel(exit.succeeded() ? "" : exit.describe());  // whatever it left running
-    }
-    void on_event(Event event) override {
-        event.text.insert(0, "build: ");
-        journal_.report(std::move(event));
-    }
-    void on_gone() override {
-        output.finish();
-        done_.schedule();
-    }
-
-    Journal& journal_;
-    Duration stop_timeout_;
-    std::string shell_;
-    std::optional<std::string> failure_;  ///< "exited with status 2"; empty after a success
-    std::unique_ptr<io::Upstream> tree_;
-    io::Timer too_long_;
-    io::Timer kill_;
-    io::Task done_;
+    using Source = telemetry::Transcript::Source;
 };
 
 Builder::Builder(io::Scope scope, platform::ProcessTrees& trees,
@@ -107,7 +70,7 @@ void Builder::start(const watch::Changes& cause, OnEnd on_end) {
 
 void Builder::cancel() {
     if (build_) {
-        build_->cancel("was cancelled");
+        build_->errand.cancel("was cancelled");
     }
 }
 
@@ -147,7 +110,7 @@ void Builder::run(const watch::Changes& cause) {
         notice(Severity::info, Reason::build,
                names.empty() ? "building" : list_some(names, 2) + " changed, building"));
     std::ignore = io::append_to_private_file(mark(), "", io::Links::follow);
-    build_ = std::make_unique<Build>(*this);
+    build_ = std::make_unique<Build>(*this, definition_, journal_);
 }
 
 void Builder::ended(const std::string& failure) {

@@ -37,6 +37,17 @@ Instance::Instance(Services services, std::string id)
                      }),
       close_input_(faults_.scope(), [this] { upstream_->close_input(); }),
       show_prompt_(faults_.scope(), [this] { transcript_.show_partial(); }),
+      releases_({.scope = faults_.scope(),
+                 .definition = services_.definition,
+                 .journal = services_.journal,
+                 .launcher = services_.launcher,
+                 .trees = services_.trees,
+                 .own_environment = services_.own_environment,
+                 .servers_variables =
+                     [this] { return upstream_ ? upstream_->environment() : Environment{}; },
+                 .last_words = [this] { return last_output(); },
+                 .report = [this](Event event) { report(std::move(event)); },
+                 .on_change = [this] { settle(); }}),
       relay_({services_.definition.name, services_.watcher.is_watching(),
               services_.launcher.remote() != nullptr},
              services_.definition.settings, *this),
@@ -236,7 +247,7 @@ void Instance::launch(Generation generation) {
     try {
         transcript_.reset();
         framer_.emplace(services_.definition.settings.max_message);
-        upstream_ = services_.launcher.launch(faults_.scope(), *this);
+        upstream_ = services_.launcher.launch(faults_.scope(), releases_.choose(), *this);
         return;
     } catch (const Error& error) {
         launch_error_ = error;
@@ -342,6 +353,7 @@ void Instance::on_gone() {
 void Instance::tell_relay(What what, ProcessExit exit) {
     if (what == What::tree_gone) {
         folders_.clear();
+        releases_.note_gone();
     }
     if (!is_abandoned_) {
         // Whether a failed start may yet be fixed depends on the very latest writes.

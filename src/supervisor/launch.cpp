@@ -48,17 +48,31 @@ platform::Command command_for(const config::Definition& definition) {
             std::move(environment)};
 }
 
+platform::Command command_for(const command::Command& command) {
+    const auto& words = command.words;
+    return command_for({.name = {},
+                        .command = words.front(),
+                        .args = {words.begin() + 1, words.end()},
+                        .cwd = command.cwd,
+                        .env = command.environment});
+}
+
 platform::KillPolicy kill_policy_for(const config::Definition& definition) {
     return {.group_only = definition.settings.kill == config::KillMode::group,
             .spare = definition.settings.spare};
 }
 
-std::unique_ptr<io::Upstream> Launcher::launch(io::Scope scope, io::Upstream::Observer& observer) {
+std::unique_ptr<io::Upstream> Launcher::launch(io::Scope scope,
+                                               std::optional<platform::Command> shortcut,
+                                               io::Upstream::Observer& observer) {
     if (remote_ != nullptr) {
         return remote_->connect(scope, observer);
     }
     watcher_.prepare_launch();
-    return trees_.launch(scope, plan(), observer);
+    return trees_.launch(
+        scope,
+        shortcut ? platform::TreePlan{std::move(*shortcut), kill_policy_for(definition_)} : plan(),
+        observer);
 }
 
 /// Only at a launch, as it reads files that a sleeper has no use for.

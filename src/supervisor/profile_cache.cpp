@@ -11,11 +11,15 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "release_store.hpp"
 
 namespace mcpvisor::supervisor {
 namespace {
 
 constexpr std::string_view profile_format = "2";
+/// In a package, where no path is empty. A new release has a folder of its own, so it leaves the
+/// old one's files as they were.
+constexpr std::string_view release_key;
 constexpr Duration profile_life = 30 * 24h;
 /// A file may seem this much newer than now, as on a file server with a clock of its own.
 constexpr Duration clock_skew = 10min;
@@ -101,7 +105,17 @@ policy::Inputs ProfileCache::inputs() {
 }
 
 policy::Package ProfileCache::package(const std::vector<Strings>& command_lines) {
-    return LaunchInputs(definition_, watcher_.is_watching()).package(command_lines);
+    auto package = LaunchInputs(definition_, watcher_.is_watching()).package(command_lines);
+    if (const auto release = good_release()) {
+        package.emplace(release_key, *release);
+    }
+    return package;
+}
+
+std::optional<Digest> ProfileCache::good_release() const {
+    const auto store = ReleaseStore::open(definition_, own_environment_);
+    const auto good = store ? store->load().good : std::nullopt;
+    return good ? std::optional(digest_of(good->version)) : std::nullopt;
 }
 
 void ProfileCache::load(const Visit& visit) {
@@ -110,7 +124,7 @@ void ProfileCache::load(const Visit& visit) {
     const auto has_changed = [&](const auto& code) {
         const auto& [path, digest] = code;
         if (!releases.contains(path)) {
-            releases.emplace(path, launch.release(path));
+            releases.emplace(path, path == release_key ? good_release() : launch.release(path));
         }
         return releases.at(path).value_or(digest) != digest;
     };

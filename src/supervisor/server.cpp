@@ -8,6 +8,7 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/mcp/compose.hpp"
+#include "mcpvisor/supervisor/login_shell.hpp"
 
 namespace mcpvisor::supervisor {
 namespace {
@@ -42,7 +43,8 @@ std::string Ids::next() {
 Server::Server(Services& services, config::Definition definition, std::string workspace,
                std::string log_path, Remote* remote)
     : services_(services),
-      definition_(std::move(definition)),
+      given_(std::move(definition)),
+      definition_(given_),
       id_(services.ids.next()),
       faults_(services.loop,
               [this](std::string_view what) {
@@ -64,7 +66,16 @@ Server::Server(Services& services, config::Definition definition, std::string wo
                &builder_),
       launcher_(definition_, services.trees, watcher_, remote) {
     if (!is_proxy()) {
+        tell_of_login_path(use_login_path(definition_));
         start_watching(plan_watching(definition_));
+    }
+}
+
+void Server::tell_of_login_path(const std::string& missing) {
+    if (!missing.empty()) {
+        journal_.report(
+            notice(Severity::info, Reason::config,
+                   fmt::format("gets the login shell's PATH, as its own has no {}", missing)));
     }
 }
 
@@ -90,7 +101,7 @@ Instance& Server::add_instance() {
     review_.schedule();
     return instances_.emplace_back(
         Instance::Services{faults_.scope(), definition_, journal_, watcher_, launcher_, profiles_,
-                           may_launch, review_},
+                           services_.trees, services_.environment, may_launch, review_},
         instances_.empty() ? id_ : services_.ids.next());
 }
 
@@ -111,12 +122,16 @@ void Server::restart(Instance& instance) {
 }
 
 void Server::redefine(config::Definition definition) {
+    auto given = definition;
+    const auto missing = use_login_path(definition);
     auto plan = plan_watching(definition);
     // The old processes may yet print the old secrets.
     secrets::Redactor redactor = redactor_for(definition);
     redactor.learn_all(redactor_for(definition_));
     journal_.redactor = std::move(redactor);
+    given_ = std::move(given);
     definition_ = std::move(definition);
+    tell_of_login_path(missing);
     lacks_discovery_ = false;
     start_watching(std::move(plan));
     for (Instance& instance : instances_) {
@@ -126,7 +141,7 @@ void Server::redefine(config::Definition definition) {
 }
 
 void Server::retime(const config::Settings& settings) {
-    definition_.settings = settings;
+    given_.settings = definition_.settings = settings;
     for (Instance& instance : instances_) {
         instance.command(lifecycle::Tick{});
     }

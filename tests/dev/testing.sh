@@ -68,6 +68,11 @@ choose_suites() {
         esac
     done
     install_packages
+    # Without it, the tests of uvx are skipped.
+    if [[ $* == *e2e* ]] && command -v micromamba >/dev/null; then
+        install_conda "$PWD/build/uv" uv
+        export MCPVISOR_TEST_UV=$PWD/build/uv/bin
+    fi
     [[ $* != *interop* ]] || install_node_modules $interop
 }
 

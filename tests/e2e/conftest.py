@@ -10,10 +10,11 @@ import signal
 
 import pytest
 
-pytest.register_assert_rewrite("client", "daemon", "installed", "project", "sleeping")
+pytest.register_assert_rewrite("client", "daemon", "installed", "launchers", "project", "sleeping")
 
 from client import LEGACY, MODERN  # noqa: E402
 from daemon import Daemon  # noqa: E402
+from launchers import Npx, Uvx  # noqa: E402
 from project import MCPVISOR, Project  # noqa: E402
 from sleeping import Desk  # noqa: E402
 
@@ -54,3 +55,15 @@ def daemon(project):
 @pytest.fixture
 def desk(project, daemon):
     return Desk(project, daemon)
+
+
+@pytest.fixture
+def npx(project):
+    with Npx(project) as launcher:
+        yield launcher
+
+
+@pytest.fixture
+def uvx(project):
+    with Uvx(project) as launcher:
+        yield launcher

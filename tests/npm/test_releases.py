@@ -2,10 +2,12 @@
 
 import json
 import os
+import subprocess
 import tarfile
 
 import pytest
 
+from launchers import BROKEN, Npx
 from project import REPOSITORY, Project
 from surroundings import ARGUMENTS, TOOL, is_npm_resident, seen_by, seen_directly, supervised
 
@@ -106,3 +108,54 @@ def test_a_cold_install_runs_its_script(project, release, hands_over):
     run = project.run(command=["npx", f"file:{project.root}/cold.tgz"])
     assert run.version() == "1" and log.read_text() == "postinstall\n"
     assert is_npm_resident(project) != hands_over
+
+
+@pytest.fixture
+def npx(project, hands_over):
+    if not hands_over:
+        pytest.skip("nothing is remembered of this npm")
+    del project.env["npm_config_offline"]
+    manifest = {"name": "@me/app", "version": "2.0.0", "bin": "./a.js", "config": {"a": [1, False]}}
+    project.write("../app/package.json", json.dumps({**manifest, "engines": {"node": ">=14"}}))
+    project.write(project.home / ".npmrc", "fund = false\r\ninit-author-name=Me\r\n")
+    with Npx(project) as launcher:
+        yield launcher
+
+
+@pytest.mark.parametrize("words", [["-y", "notes@latest"], ["-p", "notes", "notes"]], ids=" ".join)
+def test_a_remembered_launch_gives_the_server_what_npx_would(project, npx, words):
+    assert project.run(command=["npx", *words]).finish() == 0
+    command = ["npx", *words, *ARGUMENTS]
+    for folder in project.folder, project.write("../app/src/empty", "").parent, project.home:
+        expected = seen_directly(project, command, cwd=folder)
+        before = npx.runs()
+        run = supervised(project, command, cwd=folder)
+        assert seen_by(run) == expected and npx.runs() == before
+        assert run.finish() == 0
+
+
+def test_an_upgrade_and_a_broken_release(npx):
+    npx.visit()
+    npx.publish("1.0.1")
+    run = npx.upgrade()
+    assert run.version() == "1.0.1" and len(npx.folders()) == 2
+    npx.publish("1.0.2", **BROKEN)
+    npx.restart()
+    assert run.version() == "1.0.1" and "1.0.2 exited" in npx.release()["problem"]
+    npx.registry.down = True
+    npx.restart()
+    assert run.version() == "1.0.1" and "503" in npx.release()["problem"]
+
+
+def test_a_start_gets_past_an_upgrade_that_was_killed(project, npx, release):
+    npx.registry.max_age = 0
+    npx.publish("1.0.0")
+    subprocess.run(npx.command(), env=project.env, input=b"", capture_output=True, timeout=60)
+    # npm moves the old copy aside, to a name of its own making, and that is still taken.
+    module = INSTALLED / release / "package/node_modules/@npmcli/arborist/lib/retire-path.js"
+    ask = f"require('{module}')('{npx.folders()[0]}/node_modules/notes')"
+    aside = subprocess.check_output(["node", "-p", ask], env=project.env, text=True).strip()
+    project.write(f"{aside}/left", "")
+    npx.publish("1.0.1")
+    assert npx.visit() == "1.0.1"
+    assert ("ENOTEMPTY" in npx.stderr) == release.startswith(("9.", "10."))

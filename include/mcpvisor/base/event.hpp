@@ -52,6 +52,8 @@ enum class Reason : std::uint8_t {
     call_timeout,
     watch,
     build,
+    release,
+    upgrade,
     protocol,
     config,
     system,

@@ -97,9 +97,14 @@ struct Command {
     /// The same for a `program` that this command supplies, wherever it is.
     Command then_provided(const std::string& program, Words arguments) const;
     std::string locate(std::string_view path) const { return files.locate(cwd, path); }
+    /// What it would run for `name`, through every link; empty if that isn't found.
+    std::string real_program(const std::string& name) const;
 };
 
 Target follow(const Command& command);
+
+/// The program that a script's `#!` line names, behind any `env`; empty if that isn't plain.
+std::string interpreter_of(const std::string& script, const ProjectFiles& files);
 
 /// The code of the packages that the target depends on and loads from their own folders.
 std::vector<Target> local_dependencies(const Target& target, const ProjectFiles& files);

@@ -60,6 +60,8 @@ std::string link_target(const std::string& link);
 std::error_code make_folders(const std::string& path);
 /// If it can.
 void remove_file(const std::string& path);
+/// The same, with all that is in it. No link is followed.
+void remove_all(const std::string& path);
 std::error_code rename_file(const std::string& from, const std::string& to);
 
 /// For this user alone, and whole or not at all, short of a power cut. See `Draft` for more.

@@ -52,5 +52,7 @@ private:
 /// Takes a file of the user's, which may be open for reading alone. Gives `operation_would_block`
 /// if another has it.
 std::error_code try_lock_users_file(const Fd& file);
+/// Opens such a file, or a folder, and keeps those out. Empty if one of them has it, or it is gone.
+Fd try_share(const std::string& path);
 
 }  // namespace mcpvisor::io

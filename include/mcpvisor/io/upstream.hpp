@@ -66,6 +66,8 @@ public:
     virtual std::vector<ProcessUse> processes() const { return {}; }
     /// Of the same.
     virtual std::vector<Strings> command_lines() const { return {}; }
+    /// What the launched process was given, or the one that it handed over to.
+    virtual Environment environment() const { return {}; }
     /// Of all its processes.
     virtual std::size_t memory(Measure /*measure*/) const { return 0; }
 };

@@ -74,11 +74,21 @@ struct News {
 
 using Input = std::variant<Start, Restart, Stop, Sleep, Check, Demand, Tick, News>;
 
+/// Whether there is another way to run the server, should this process never answer. That is tried
+/// at once, and no failure is counted.
+struct Fallback {
+    enum class When : std::uint8_t { none, if_it_dies, on_any_failure };
+
+    When when = When::none;
+    Duration patience = Duration::max();  ///< with its start, if less than `startTimeout`
+};
+
 struct Facts {
     Instant now;
     bool busy = false;       ///< a client awaits work in flight
     bool launchable = true;  ///< its files are fit to run
     bool debugged = false;   ///< it may be sitting at a breakpoint
+    Fallback fallback{};
 };
 
 enum class Effect : std::uint8_t {
@@ -97,9 +107,10 @@ struct Ending {
     bool was_ready = false;
     bool is_failure = false;
     bool was_check = false;
+    bool falls_back = false;
 
     /// Whether a process that somebody wanted came to nothing.
-    bool is_failed_start() const { return is_failure && !was_ready && !was_check; }
+    bool is_failed_start() const { return is_failure && !was_ready && !was_check && !falls_back; }
 };
 
 class Machine {
@@ -121,6 +132,10 @@ public:
     bool is_booting() const { return phase_ == Phase::starting; }
     /// Booting or ready: it is given new work.
     bool is_serving() const { return is_booting() || phase_ == Phase::ready; }
+    /// Whether there is a process that has never answered.
+    bool is_unproven() const { return has_process() && !process_.was_ready; }
+    /// How long the latest process had for its first answer.
+    Duration start_patience() const { return process_.patience; }
     bool is_stuck() const { return phase_ == Phase::stuck; }
     bool is_held_down() const { return wanted_ == Wanted::down; }
     bool is_asleep() const { return wanted_ == Wanted::asleep; }
@@ -158,6 +173,7 @@ private:
     struct Life {
         Instant launched_at{};
         Instant up_since = never;  ///< leaves out a start in progress
+        Duration patience{};
         Reason doom = Reason::none;
         std::optional<ProcessExit> exit{};
         bool dismissed = false;  ///< we asked it to go
@@ -195,6 +211,7 @@ private:
     void close_input();
     void write_off();
     void plan_retry();
+    bool can_fall_back() const;
     bool has_ended() const;
     bool is_down() const;
     bool is_late() const;

@@ -27,6 +27,11 @@ inline std::string_view member(std::string_view object, std::string_view key) {
 }
 std::string_view find(std::string_view object, Path path);
 std::vector<std::string_view> elements(std::string_view array);
+/// Calls `take(key, value)`.
+void each_member(std::string_view object, const auto& take) {
+    Cursor cursor(object);
+    cursor.object([&](std::string_view key) { take(key, cursor.value()); });
+}
 
 /// A copy with the value at `path` replaced or added, along with any object on the way.
 std::string with(std::string_view object, Path path, std::string_view value);

@@ -7,6 +7,7 @@
 #include "mcpvisor/base/process.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
 #include "mcpvisor/policy/profile_store.hpp"
+#include "mcpvisor/policy/releases.hpp"
 #include "mcpvisor/routing/outlet.hpp"
 #include "mcpvisor/watch/verdict.hpp"
 
@@ -36,6 +37,10 @@ public:
     virtual const watch::Verdict& verdict() const = 0;
     virtual void hurry_verdict() = 0;
     virtual ProfileStore& profiles() = 0;
+    virtual Releases& releases() {
+        static Releases none;
+        return none;
+    }
     /// The last lines that the process wrote to stderr.
     virtual std::string last_words() = 0;
     virtual std::string redact(std::string_view text) const = 0;

@@ -13,6 +13,7 @@
 #include "mcpvisor/supervisor/flow_control.hpp"
 #include "mcpvisor/supervisor/journal.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
+#include "mcpvisor/supervisor/release_chooser.hpp"
 #include "mcpvisor/supervisor/watcher.hpp"
 #include "mcpvisor/telemetry/transcript.hpp"
 
@@ -32,6 +33,8 @@ public:
         Watcher& watcher;
         Launcher& launcher;
         policy::ProfileStore& profiles;
+        platform::ProcessTrees& trees;
+        const Environment& own_environment;
         std::function<bool()> may_launch;
         /// Scheduled when its status changes.
         io::Task& changed;
@@ -73,6 +76,7 @@ public:
     const std::string& id() const { return id_; }
     policy::InstanceStatus status() const;
     std::string why_awake() const { return relay_.why_awake(); }
+    std::optional<ReleaseChooser::Status> release() const { return releases_.status(); }
     /// See `routing::Greeter::opening`.
     std::string opening() const { return relay_.router().greeter.opening(); }
     std::string last_output() const { return transcript_.last_lines(); }
@@ -105,6 +109,7 @@ private:
     const watch::Verdict& verdict() const override { return services_.watcher.verdict(); }
     void hurry_verdict() override;
     policy::ProfileStore& profiles() override { return services_.profiles; }
+    policy::Releases& releases() override { return releases_; }
     Pid pid() const override { return pid_; }
     std::string last_words() override { return transcript_.last_lines(); }
     std::string redact(std::string_view text) const override;
@@ -145,6 +150,7 @@ private:
     io::Task launch_failed_;
     io::Timer close_input_;
     io::Timer show_prompt_;
+    ReleaseChooser releases_;
 
     policy::Relay relay_;
     std::unique_ptr<routing::RequestObserver> meter_;

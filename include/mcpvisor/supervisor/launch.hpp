@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <system_error>
 
@@ -18,6 +19,8 @@ class Watcher;
 /// The command as written. Throws an `Error`, with a shell's exit status, if the folder or the
 /// program won't do.
 platform::Command command_for(const config::Definition& definition);
+/// The same, for a command of our own making.
+platform::Command command_for(const command::Command& command);
 platform::KillPolicy kill_policy_for(const config::Definition& definition);
 
 /// Stands in for the command of a server that lives in another supervisor.
@@ -32,16 +35,19 @@ protected:
     ~Remote() = default;
 };
 
-/// Chooses what is run for one server, starts it, and judges a failure to start. It outlasts each
-/// process, so what one launch has shown can serve the next.
+/// Starts what is run for one server, and judges a failure to start. It outlasts each process, so
+/// what one launch has shown can serve the next.
 class Launcher {
 public:
     Launcher(const config::Definition& definition, platform::ProcessTrees& trees, Watcher& watcher,
              Remote* remote)
         : definition_(definition), trees_(trees), watcher_(watcher), remote_(remote) {}
 
-    /// Throws an `Error` if it can't.
-    std::unique_ptr<io::Upstream> launch(io::Scope scope, io::Upstream::Observer& observer);
+    /// The `shortcut` or, with none, the command as written. Throws an `Error` if it can't.
+    std::unique_ptr<io::Upstream> launch(io::Scope scope, std::optional<platform::Command> shortcut,
+                                         io::Upstream::Observer& observer);
+    /// Throws what a launch would, of its folder and its program.
+    void check() const { command_for(definition_); }
     void note_started() { has_run_ = true; }
     /// Why a program that was found could still not be run.
     Error explain(std::error_code error) const;

@@ -36,6 +36,8 @@ public:
     Turns& turns() { return turns_; }
 
 private:
+    /// Of the remembered release that its launcher's command runs, if there is one.
+    std::optional<Digest> good_release() const;
     /// Empty if there is no place for it.
     std::string folder() const;
     /// How its files' names begin.

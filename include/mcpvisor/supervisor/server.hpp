@@ -100,7 +100,7 @@ public:
     /// This one or, if that is null, on its way out or in an old folder, any other.
     Instance& place_guest(Instance* wanted);
 
-    const config::Definition& definition() const { return definition_; }
+    const config::Definition& definition() const { return given_; }
     const std::string& id() const { return id_; }
     const std::string& name() const { return journal_.name(); }
     const std::string& workspace() const { return journal_.workspace(); }
@@ -126,6 +126,7 @@ public:
     io::Callback on_understudy_done;
 
 private:
+    void tell_of_login_path(const std::string& missing);
     void start_watching(WatchPlan watching);
     void take_verdict(const watch::Changes& changes);
     std::vector<Instance*> instances_for_newcomer();
@@ -136,7 +137,8 @@ private:
     void close_stranded_sessions();
 
     Services& services_;
-    config::Definition definition_;
+    config::Definition given_;
+    config::Definition definition_;  ///< the same, with any `PATH` from the login shell
     std::string id_;
     io::FaultBoundary faults_;
     io::Task review_;

@@ -1,0 +1,120 @@
+#include "release_store.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <tuple>
+
+#include "mcpvisor/config/target.hpp"
+#include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/io/files.hpp"
+#include "mcpvisor/io/lock.hpp"
+#include "mcpvisor/secrets/redactor.hpp"
+
+namespace mcpvisor::supervisor {
+namespace {
+
+using policy::ReleaseRecord;
+
+constexpr std::size_t largest_record = mib;
+constexpr std::size_t most_records = 256;
+constexpr Duration record_life = 90 * 24h;
+constexpr Duration time_between_tidyings = 24h;
+
+Duration time_since_written(const io::FileStatus& status) {
+    return std::chrono::abs(std::chrono::system_clock::now() - status.modified);
+}
+
+/// It says what to run, so it must be this user's alone.
+ReleaseRecord read_record(const std::string& file) {
+    const auto status = io::link_status_of(file);
+    const bool is_ours =
+        status.kind == Disk::Kind::file && status.is_ours && !status.may_others_write;
+    return ReleaseRecord::parse(is_ours ? io::read_file(file, largest_record).value_or("") : "");
+}
+
+/// Returns whether it is gone. Each server that runs from it has a shared lock on it.
+bool remove_if_unused(const std::string& folder) {
+    std::error_code error;
+    const io::Fd held = io::open_to_read(folder, error);
+    if (held && command::is_npx_folder(folder) && !io::try_lock_users_file(held)) {
+        io::remove_all(folder);
+    }
+    return !io::link_status_of(folder);
+}
+
+/// Keeps the newest that fit the bounds.
+void prune_records(const std::string& folder) {
+    std::multimap<Duration, std::string> files;
+    for (const auto& name : io::list_folder(folder)) {
+        const auto file = path::join(folder, name);
+        files.emplace(time_since_written(io::link_status_of(file)), file);
+    }
+    std::size_t count = 0;
+    for (const auto& [age, file] : files) {
+        if (++count <= most_records && age <= record_life) {
+            continue;
+        }
+        auto record = read_record(file);
+        for (const auto& release : {record.good, record.next}) {
+            if (release && release->is_own) {
+                record.spent.push_back(release->folder);
+            }
+        }
+        if (std::ranges::all_of(record.spent, remove_if_unused)) {
+            io::remove_file(file);
+        }
+    }
+}
+
+}  // namespace
+
+std::optional<ReleaseStore> ReleaseStore::open(const config::Definition& definition,
+                                               const Environment& own_environment) {
+    if (definition.settings.keep_launcher || !command::PackageLaunch::may_be(definition.command)) {
+        return std::nullopt;
+    }
+    const auto cache = io::cache_folder(own_environment);
+    auto package = command::PackageLaunch::of(config::command_of(definition, io::real_disk()));
+    if (!package || cache.empty()) {
+        return std::nullopt;
+    }
+    auto file = path::join(path::join(cache, "releases"), to_string(package->key()) + ".json");
+    return ReleaseStore(std::move(package), std::move(file));
+}
+
+ReleaseRecord ReleaseStore::load() const {
+    auto record = read_record(file_);
+    return package_->uses_cache(record.settings) ? record : ReleaseRecord{};
+}
+
+ReleaseRecord ReleaseStore::amend(const std::function<void(ReleaseRecord&)>& change) const {
+    auto record = read_record(file_);
+    change(record);
+    const bool has_secret = std::ranges::any_of(record.settings, [](const auto& setting) {
+        return secrets::is_credential(setting.first, setting.second);
+    });
+    if (!has_secret && !io::make_folders(std::string(path::parent(file_)))) {
+        std::ignore = io::replace_private_file(file_, record.serialize());
+    }
+    return record;
+}
+
+void ReleaseStore::tidy(io::Scope scope) const {
+    auto spent = read_record(file_).spent;
+    const auto status = io::link_status_of(file_);
+    if (!status || (spent.empty() && time_since_written(status) < time_between_tidyings)) {
+        return;
+    }
+    amend([](ReleaseRecord& record) {
+        std::erase_if(record.spent, [](const auto& folder) { return !io::link_status_of(folder); });
+    });
+    scope.offload(
+        [spent = std::move(spent), folder = std::string(path::parent(file_))] {
+            std::ranges::for_each(spent, remove_if_unused);
+            prune_records(folder);
+        },
+        [] {});
+}
+
+}  // namespace mcpvisor::supervisor
