@@ -79,6 +79,7 @@ Belongings pack(const Router& router, SessionId session, const std::string& loss
     return {.client = router.clients.at(session),
             .handshake = router.handshake,
             .roots = router.shared_roots.of(session),
+            .roots_habit = router.roots_wait.habit(),
             .log_level = router.logging.level_of(session),
             .subscriptions = router.subscriptions.of(session),
             .lists = router.list_changes.held_by(session),
@@ -91,7 +92,7 @@ void unpack(Router& router, SessionId session, Belongings belongings) {
     router.clients.welcome(session);
     if (!router.handshake.is_legacy()) {
         router.handshake = std::move(belongings.handshake);
-        router.roots_wait.expect();
+        router.roots_wait.expect(belongings.roots_habit);
     }
     router.shared_roots.adopt(session, belongings.roots);
     router.logging.adopt(session, std::move(belongings.log_level));

@@ -17,6 +17,7 @@ void Greeter::launched(bool is_reload) {
     router_.server.launched();
     router_.lists.launched();
     router_.list_changes.launched(owes_replay_);
+    router_.roots_wait.launched();
     router_.shared_roots.launched();
     router_.holdings.launched();
     router_.losses.launched();
@@ -59,6 +60,7 @@ void Greeter::note_answer(const Request& request, const mcp::Message& answer) {
 void Greeter::replay(Instant now) {
     if (router_.handshake.is_legacy() && router_.handshake.is_settled()) {
         router_.server.confirm(mcp::notification(mcp::Method::initialized));
+        router_.roots_wait.note_initialized(now);
     }
     router_.recorder.begin();
     const bool is_reload = std::exchange(is_reload_, false);
@@ -113,6 +115,7 @@ void Greeter::give_up_discovery() {
 
 void Greeter::forget_handshake() {
     router_.handshake = {};
+    router_.roots_wait = {};
 }
 
 }  // namespace mcpvisor::routing

@@ -41,7 +41,8 @@ Fingerprint Profile::fingerprint() const {
 std::string Profile::serialize() const {
     auto text = json::write_bytes({{"content", to_string(content)},
                                    {"asksForRoots", asks_for_roots},
-                                   {"heedsRoots", heeds_roots}});
+                                   {"heedsRoots", heeds_roots},
+                                   {"asksAtStart", asks_at_start}});
     // What the client and the server wrote stays text.
     const auto add = [&](json::Path path, std::string_view value) {
         if (!value.empty()) {
@@ -68,6 +69,8 @@ Profile Profile::parse(std::string_view text) {
         .greeting = std::string(json::member(text, "greeting")),
         .asks_for_roots = json::member(text, "asksForRoots") == "true",
         .heeds_roots = json::member(text, "heedsRoots") == "true"};
+    const auto asks_at_start = json::member(text, "asksAtStart");
+    profile.asks_at_start = asks_at_start.empty() ? profile.heeds_roots : asks_at_start == "true";
     for (const auto& kind : mcp::list_kinds) {
         std::vector<Answer> pages;
         for (const auto page :

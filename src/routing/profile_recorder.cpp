@@ -79,6 +79,11 @@ void ProfileRecorder::note_roots_request() {
     profile.heeds_roots |= !was_called();
 }
 
+void ProfileRecorder::note_habit(bool asks_at_start) {
+    recording_.has_news |=
+        std::exchange(recording_.profile.asks_at_start, asks_at_start) != asks_at_start;
+}
+
 void ProfileRecorder::tick(std::optional<Digest> roots) {
     if (roots && roots != recording_.roots && !(was_called() && recording_.roots)) {
         note_roots(*roots);

@@ -68,8 +68,11 @@ void Router::answer_asleep(Request&& request, const mcp::Message& message, const
         handshake.assume_modern(message);
         handshake.accept_replay(Method::discover, profile.greeting);
     }
+    if (profile.asks_at_start) {
+        roots_wait.expect(RootsWait::Habit::at_start);
+    }
     if (profile.asks_for_roots) {
-        roots_wait.expect();
+        roots_wait.expect(RootsWait::Habit::in_call);
         shared_roots.expect();
     }
     const Call* call = open(std::move(request), message);
@@ -170,6 +173,9 @@ void Router::pass_on(SessionId session, const mcp::Message& message, Instant now
         if (clients.role_of(session).is_client || handshake.is_legacy()) {
             handshake.confirm();
             server.confirm(message.text);
+            if (server.takes_messages()) {
+                roots_wait.note_initialized(now);
+            }
             recorder.begin();
         }
     } else if (message.method != Method::roots_changed ||
@@ -211,6 +217,7 @@ void Router::from_server(const mcp::Message& message, Instant now) {
         listens.end(*call, message, lists_may_change, now);
     } else {
         const CallId id = call->id;
+        roots_wait.note_service();
         take_answer(*this, calls.close(id), message, now);
         if (server.answered(id)) {
             greeter.replay(now);
@@ -276,6 +283,7 @@ void Router::tick(Instant now) {
     roots_wait.tick(now);
     shared_roots.tick(now);
     server_requests.tick(now);
+    recorder.note_habit(roots_wait.habit() == RootsWait::Habit::at_start);
     recorder.tick(shared_roots.given());
     warm_up.tick(now);
     cancelled.tick(now);

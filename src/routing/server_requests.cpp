@@ -110,6 +110,9 @@ bool ServerRequests::cancel(const mcp::Message& cancellation) {
     }
     const auto node = pending_.extract(found);
     const Request& request = node.mapped().request;
+    if (request.method == mcp::Method::list_roots) {
+        roots_.cancel();
+    }
     outlet_.observer().ended(request, {Outcome::Kind::cancelled});
     clients_.send(
         request.session,
@@ -169,6 +172,7 @@ void ServerRequests::give(CallId id, const mcp::Message& response, Instant now) 
 void ServerRequests::refuse(const Request& request, SessionId session, std::string_view why) {
     if (request.method == mcp::Method::list_roots) {
         shared_roots_.note_refusal(session);
+        roots_.cancel();
     }
     server_.reply(mcp::own_error(request.id, why));
 }

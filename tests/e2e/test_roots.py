@@ -1,5 +1,7 @@
 """A process serves only the sessions whose roots it has."""
 
+import json
+
 import pytest
 from client import value_of
 from processes import Process
@@ -115,3 +117,15 @@ def test_an_http_session_needs_no_stream_of_its_own_to_be_asked(project, at_star
                 session.post({"jsonrpc": "2.0", "id": message["id"], "result": roots}).status == 202
             )
         assert value_of(message) == [root]
+
+
+@pytest.mark.parametrize("at_start", [True, False], ids=["at_start", "in_a_call"])
+def test_a_profile_says_whether_a_waking_call_must_wait_for_roots(desk, at_start):
+    desk.server(asks_for_roots=at_start)
+    for _ in range(2):
+        window = desk.open(roots=["shop"]).settle()
+        assert window.call("roots") == ["shop"]
+        desk.leave(window)
+        (file,) = desk.profiles()
+        profile = json.loads(file.read_text().splitlines()[1])
+        assert (profile["asksForRoots"], profile["asksAtStart"]) == (True, at_start)

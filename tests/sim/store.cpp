@@ -66,7 +66,8 @@ void Store::leave_profile(policy::Observation observation, bool is_wrong) {
                              .content = files_.verdict().content,
                              .greeting = std::string(greeting),
                              .asks_for_roots = has_roots,
-                             .heeds_roots = has_roots};
+                             .heeds_roots = has_roots,
+                             .asks_at_start = has_roots};
     const auto add = [&](mcp::Method method, std::string_view items) {
         const auto& kind = *mcp::list_kind_of(method);
         profile.lists[kind.index()] = routing::List(kind, {{json::object({{kind.member, items}})}});

@@ -15,6 +15,7 @@ struct Belongings {
     Clients::Session client;
     Handshake handshake;
     std::optional<Digest> roots;
+    RootsWait::Habit roots_habit;
     std::string log_level;
     std::set<std::string> subscriptions;
     ListChanges::Held lists;

@@ -27,7 +27,8 @@ struct Profile {
     std::string greeting{};  ///< the result of `initialize` or `server/discover`, if it gave one
     PerList<List> lists{};
     bool asks_for_roots = false;
-    bool heeds_roots = false;  ///< it asks before any call, so its lists may depend on them
+    bool heeds_roots = false;    ///< it asks before any call, so its lists may depend on them
+    bool asks_at_start = false;  ///< so a waking call waits until it has them
 
     /// A list beyond this is left unknown.
     static constexpr ListCache::Limit largest_list{.pages = 256, .bytes = 2 * mib};

@@ -25,6 +25,7 @@ public:
     void begin();
     void note_call(CallId id, const mcp::Message& call);
     void note_roots_request();
+    void note_habit(bool asks_at_start);
     /// `roots` are those that the process has been given, if any.
     void tick(std::optional<Digest> roots);
     /// From now on the tools alone make a whole profile.

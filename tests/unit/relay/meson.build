@@ -2,6 +2,7 @@ sources += files(
     'author_test.cpp',
     'call_timeout_test.cpp',
     'check_test.cpp',
+    'first_call_test.cpp',
     'guest_test.cpp',
     'health_test.cpp',
     'history_test.cpp',
