@@ -9,6 +9,7 @@ namespace {
 constexpr Duration time_to_register = 5s;
 /// Not every server announces a tool that it registers late.
 constexpr Duration time_between_tries = 250ms;
+constexpr Duration least_time_between_tries = 10ms;
 constexpr std::size_t most_questions = 16;
 
 std::set<Digest> names_in(const List& tools) {
@@ -62,6 +63,12 @@ bool WarmUp::withholds(const ListCache::Fetched& fetched, Instant now) {
     const bool is_partial = &fetched.kind == &tool_list && is_part_of_profile(list);
     if (&fetched.kind == &tool_list && !list.pages().empty()) {
         state_.is_partial = is_partial && has_time;
+        if (awaits_tools() && state_.until != never) {
+            // A call may be waiting, which should lose little beside the time that its tool takes.
+            const Duration taken = now - (state_.until - time_to_register);
+            state_.next_try =
+                std::min(state_.next_try, now + std::max(taken / 4, least_time_between_tries));
+        }
     }
     if (!state_.known[fetched.kind.index()]) {
         return false;
@@ -100,6 +107,8 @@ void WarmUp::tick(Instant now) {
     if (now >= state_.until) {
         state_.tools.clear();
         state_.missing.clear();
+    } else {
+        state_.next_try = std::min(state_.next_try, state_.until);
     }
     if (!server_.takes_messages() || state_.failed != nullptr) {
         return;

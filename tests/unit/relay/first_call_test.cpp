@@ -176,5 +176,17 @@ TEST_CASE_FIXTURE(Awake, "a question that a call may have overtaken is waited fo
     CHECK(is_call_sent());
 }
 
+TEST_CASE_FIXTURE(Later, "a tool that is a little late, and unannounced, is found a little later") {
+    open();
+    call("write");
+    greet();
+    reply("{'tools':[{'name':'read'}]}");
+    forget();
+    wait(10ms);
+    CHECK(sent() == Has{"tools/list"});
+    reply(both_tools);
+    CHECK(sent() == Has{"tools/call"});
+}
+
 }  // namespace
 }  // namespace mcpvisor::testing
