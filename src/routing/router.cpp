@@ -81,6 +81,10 @@ void Router::answer_asleep(Request&& request, const mcp::Message& message, const
     } else if (call != nullptr) {
         take_answer(*this, calls.close(call->id), mcp::scan(answer.to("0")), now);
     }
+    // The process that gave this profile had no discovery, so a waking call needn't wait for one.
+    if (profile.audience.era == mcp::Era::modern && profile.greeting.empty()) {
+        server.note_discovery(ServerLink::Discovery::ignored);
+    }
     // The process of a check has had its replay, and a call may yet take it over.
     if (call != nullptr && server.takes_messages() && message.method == Method::listen) {
         server.send_call(call->id, message);

@@ -188,5 +188,25 @@ TEST_CASE_FIXTURE(Later, "a tool that is a little late, and unannounced, is foun
     CHECK(sent() == Has{"tools/call"});
 }
 
+TEST_CASE_FIXTURE(Caller, "no wake waits for a discovery that its profile's process passed over") {
+    const std::string listing = "'id':1,'method':'tools/list','params':{" + modern;
+    Caller first;
+    first.store.cache = store.cache;
+    first.is_reading = true;
+    first.client(listing);
+    first.wait(3s);
+    first.reply(both_tools);
+    first.answer_lists();
+
+    now = first.now;
+    client(listing);
+    REQUIRE(launches() == 0);
+    client("'id':2,'method':'tools/call','params':{'name':'read'," + modern);
+    REQUIRE(sent() == Has{"server/discover", "tools/list"});
+    reply(both_tools);
+    answer_lists();
+    CHECK(is_call_sent());
+}
+
 }  // namespace
 }  // namespace mcpvisor::testing
