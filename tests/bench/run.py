@@ -12,8 +12,8 @@ from pathlib import Path
 from harness import report
 from harness.lab import Lab, Programs
 
-USUAL = "desk week wake round-trip throughput large launch memory reload http idle scale".split()
-USUAL += ["spans", "span-cost"]
+USUAL = "desk week first-call all-listed wake round-trip throughput large launch memory".split()
+USUAL += "reload http idle scale spans span-cost".split()
 ONLY_WHEN_NAMED = ["abandon"]
 
 
@@ -60,6 +60,7 @@ def run_benchmark(name, options):
 
 def main():
     options = parse_options()
+    sys.path.append(str(Path(__file__).resolve().parents[1]))  # for tests/fixtures
     for ending in signal.SIGTERM, signal.SIGHUP:
         signal.signal(ending, lambda number, _: sys.exit(128 + number))  # so that labs clean up
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)

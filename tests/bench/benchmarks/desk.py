@@ -5,19 +5,18 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import procfs, variables
+from harness import packages, procfs, variables
 from harness.contenders import Turns
-from harness.desk import SETTLING_TIME, Desk, configure, project, store_of
+from harness.desk import SETTLING_TIME, WINDOWS, Desk, configure, project, store_of
 from harness.report import MEGABYTES, SECONDS, Target, compare, number, table
 
-WINDOWS = ["one", "one", "two", "three"]
 FIRST, SAME, FOURTH = "lazy, first launch", "lazy, nothing changed", "lazy, a fourth set"
 
 
 class Way(NamedTuple):
     commands: list
     windows: list
-    store: Path | None = None  # the profiles that it finds
+    store: Path | None = None  # what mcpvisor remembers
     rests_within: int | None = None  # seconds, if it has servers to start and stop
 
 
@@ -51,6 +50,7 @@ def open_desk(lab, way, lists):
 
 
 def measure(lab):
+    packages.install(lab)
     direct, adopted, lazy = (configure(lab, flags) for flags in (None, [], ["--lazy"]))
     sets = [new_windows(lab, index) for index in range(4)]
     lists, stores = {}, [None]

@@ -4,10 +4,10 @@ import statistics
 import time
 
 from harness.contenders import Turns
-from harness.desk import MODULES
 from harness.editor import Connection, await_all, close_all
 from harness.lab import SERVER
 from harness.report import MILLISECONDS, Target, middle_half, table
+from harness.servers import MODULES
 
 SUBJECTS = {
     "bench-server": (SERVER, "echo"),

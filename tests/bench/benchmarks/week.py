@@ -6,22 +6,16 @@ import statistics
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import clients, procfs, variables
-from harness.desk import SERVERS, SETTLING_TIME, Desk, configure, project, store_of
+from harness import clients, packages, procfs, variables
+from harness.desk import SETTLING_TIME, Desk, configure, project, store_of
 from harness.report import MEGABYTES, PERCENT, SECONDS, TIMES, Target, number, table
+from harness.servers import SERVERS
 
 DAYS = 5
 VERSIONS = ["2.1.358", "2.1.359", "2.1.360", "2.1.361"]
 WORKING_HOURS = 8
 RESTS_WITHIN = 30  # seconds
-THOUGHT = {"thought": "Begin.", "thoughtNumber": 1, "totalThoughts": 1, "nextThoughtNeeded": False}
-# The other four need a network or a browser.
-CALLS = [
-    ("filesystem", "list_directory", {"path": "."}),
-    ("memory", "read_graph", {}),
-    ("everything", "echo", {"message": "Hello"}),
-    ("thinking", "sequentialthinking", THOUGHT),
-]
+CALLED = [name for name, server in SERVERS.items() if not server.refuses]
 
 
 class Session(NamedTuple):
@@ -30,7 +24,7 @@ class Session(NamedTuple):
     folder: Path
     variables: dict
     client: clients.Client
-    calls: list
+    called: list  # names of servers
 
 
 def plan(lab, daily):
@@ -42,15 +36,15 @@ def plan(lab, daily):
             terminal = chooser.choice(variables.TERMINALS)(lab.home, folder)
             given = login | terminal | variables.claude_code(lab.home, folder, version)
             hour = 24 * day + WORKING_HOURS * index / daily
-            calls = chooser.sample(CALLS, chooser.choice([2, 3]))
-            yield Session(day, hour, folder, given, clients.claude_code(version), calls)
+            called = chooser.sample(CALLED, chooser.choice([2, 3]))
+            yield Session(day, hour, folder, given, clients.claude_code(version), called)
 
 
 def let_pass(lab, hours):
-    """A profile's age is its file's."""
+    """The age of a profile or a remembered launch is its file's."""
     for file in store_of(lab).rglob("*"):
-        then = file.stat().st_mtime - hours * 3600
-        os.utime(file, (then, then))
+        then = file.lstat().st_mtime - hours * 3600
+        os.utime(file, (then, then), follow_symlinks=False)
 
 
 def hold(lab, commands, session, is_lazy):
@@ -64,8 +58,8 @@ def hold(lab, commands, session, is_lazy):
         desk.wait(SETTLING_TIME)
     figures |= {"lists": desk.lists(), "uncalled": procfs.pss(desk.pids())}
     connections = dict(zip(SERVERS, desk.connections))
-    for server, tool, arguments in session.calls:
-        connections[server].call(tool, arguments)
+    for name in session.called:
+        connections[name].call(SERVERS[name].tool, SERVERS[name].input)
     figures["called"] = procfs.pss(desk.pids())
     desk.close()
     return figures
@@ -122,6 +116,7 @@ def report_cost(title, parts, key, show, limit=None):
 
 
 def measure(lab):
+    packages.install(lab)
     pairs = live_week(lab)
     middle = len(pairs) // 2
     parts = {"First half": pairs[:middle], "Second half": pairs[middle:], "The week": pairs}

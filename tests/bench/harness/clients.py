@@ -16,6 +16,7 @@ EDITOR = Client(
         "clientInfo": {"name": "editor", "version": "1"},
     }
 )
+EDITOR_WITH_ROOTS = Client(EDITOR.hello | {"capabilities": {"roots": {"listChanged": True}}})
 
 
 def claude_code(version):

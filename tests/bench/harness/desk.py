@@ -2,34 +2,24 @@
 
 import json
 import time
-from pathlib import Path
 
 from harness import procfs
 from harness.clients import EDITOR
-from harness.editor import Connection, attend, await_all, close_all
+from harness.editor import PATIENCE, Connection, attend, await_all, close_all
+from harness.servers import SERVERS
 
-MODULES = Path(__file__).resolve().parents[1] / "desk/node_modules"
-SERVERS = {
-    "filesystem": ["@modelcontextprotocol/server-filesystem", "."],
-    "memory": ["@modelcontextprotocol/server-memory"],
-    "everything": ["@modelcontextprotocol/server-everything"],
-    "thinking": ["@modelcontextprotocol/server-sequential-thinking"],
-    "github": ["@modelcontextprotocol/server-github"],
-    "playwright": ["@playwright/mcp"],
-    "devtools": ["chrome-devtools-mcp"],
-    "context7": ["@upstash/context7-mcp"],
-}
+WINDOWS = ["one", "one", "two", "three"]  # their folders
 SETTLING_TIME = 3
 
 
 def configure(lab, flags):
     """Returns the commands that a client then finds in its config."""
-    routes = Path("/proc/net/route").read_text().splitlines()[1:]
-    assert not routes, "these servers must run offline; use ./dev bench"
-    lab.env.update(npm_config_offline="true", npm_config_update_notifier="false")
     file = lab.home / ".cursor/mcp.json"
     file.parent.mkdir(exist_ok=True)
-    entries = {name: {"command": "npx", "args": ["-y", *args]} for name, args in SERVERS.items()}
+    entries = {
+        name: {"command": "npx", "args": ["-y", server.spec, *server.arguments]}
+        for name, server in SERVERS.items()
+    }
     file.write_text(json.dumps({"mcpServers": entries}))
     if flags is not None:
         lab.ask("adopt", "--all", "--yes", *flags)
@@ -37,23 +27,22 @@ def configure(lab, flags):
 
 
 def project(lab, name):
-    """A folder in which npx finds the servers."""
     folder = lab.home / name
     if not folder.exists():
         folder.mkdir()
         (folder / "package.json").write_text("{}")
-        (folder / "node_modules").symlink_to(MODULES)
     return folder
 
 
 def store_of(lab):
-    return lab.home / ".cache/mcpvisor/profiles"
+    """All that mcpvisor remembers: profiles and launches."""
+    return lab.home / ".cache/mcpvisor"
 
 
 class Desk:
     """Opens each command in each window, a pair of folder and variables, until all are listed."""
 
-    def __init__(self, lab, commands, windows, client=EDITOR):
+    def __init__(self, lab, commands, windows, client=EDITOR, patience=PATIENCE):
         self._lab = lab
         began = time.monotonic()
         self.connections = [
@@ -62,7 +51,7 @@ class Desk:
             for command in commands
         ]
         self.started = set()  # those that had a server's process when their lists came
-        await_all(self.connections, then=self._note_answer)
+        await_all(self.connections, then=self._note_answer, seconds=patience)
         self.time = time.monotonic() - began
 
     def _note_answer(self, connection):

@@ -12,6 +12,11 @@ from harness.clients import EDITOR
 from harness.lab import end
 
 META = "io.modelcontextprotocol/"
+PATIENCE = 180  # seconds
+
+
+class NoAnswer(Exception):
+    pass
 
 
 class Connection:
@@ -45,15 +50,19 @@ class Connection:
         return len(procfs.tree(self.process.pid)) > 1
 
     def call(self, tool, arguments=None):
-        def take(answer):
-            assert "result" in answer and not answer["result"].get("isError"), answer
+        answer = self.try_call(tool, arguments or {})
+        assert "result" in answer and not answer["result"].get("isError"), answer
 
-        self._ask("tools/call", take, name=tool, arguments=arguments or {})
-        await_all([self])
+    def try_call(self, tool, arguments, seconds=PATIENCE):
+        """Returns the answer's result or error, under that key."""
+        answer = {}
+        self._ask("tools/call", answer.update, name=tool, arguments=arguments)
+        await_all([self], seconds=seconds)
+        return {key: answer[key] for key in ("result", "error") if key in answer}
 
     def read(self):
-        data = os.read(self.fileno(), 1 << 20)
-        assert data, f"{self.process.args} has ended"
+        if not (data := os.read(self.fileno(), 1 << 20)):
+            raise NoAnswer(f"{self.process.args} has ended")
         *lines, self._unread = (self._unread + data).split(b"\n")
         for message in map(json.loads, lines):
             method = message.get("method", "")
@@ -114,15 +123,25 @@ def attend(connections, seconds):
         connection.read()
 
 
-def await_all(connections, then=lambda connection: None):
-    """Until every request has its answer. Each connection goes to `then` as it gets its last."""
-    deadline = time.monotonic() + 180
-    while waiting := [each for each in connections if each.is_waiting()]:
-        assert time.monotonic() < deadline, f"no answer from {waiting[0].process.args}"
-        attend(connections, 1)
-        for connection in waiting:
-            if not connection.is_waiting():
-                then(connection)
+def await_all(connections, then=lambda connection: None, seconds=PATIENCE):
+    """Until every request has its answer. Each connection goes to `then` as it gets its last.
+
+    If an answer doesn't come, it ends them all.
+    """
+    deadline = time.monotonic() + seconds
+    try:
+        while waiting := [each for each in connections if each.is_waiting()]:
+            if time.monotonic() > deadline:
+                raise NoAnswer(f"waited {seconds} s for {waiting[0].process.args}")
+            attend(connections, 1)
+            for connection in waiting:
+                if not connection.is_waiting():
+                    then(connection)
+    except NoAnswer:
+        for connection in connections:
+            connection.process.terminate()  # npm reads no input while it waits for its registry
+        close_all(connections)
+        raise
 
 
 def close_all(connections):
