@@ -312,6 +312,12 @@ process.
 *asleep*
 	Whether the server is "stopped" only until its next call.
 
+*release*
+	Null unless a package of npx's or uvx's is remembered for it. It has
+	*package*; the *version* that runs, or last did; whether that is *pinned*;
+	*checked* and *checkedAgoMs*, for when the registry last answered, or null;
+	and *problem*, which says why the version may not be the newest, or null.
+
 *checkPending*, *checkFailure*
 	Whether a sleeper is waiting for its turn to check its profile, and how its
 	last check failed, or null.
@@ -396,6 +402,9 @@ apply, it also has *state*, *id*, *workspace*, *pid*, *generation* and
 	- *responsive*: that server has spoken again.
 	- *container*: a container had to be stopped.
 	- *call_timeout*: a call was cancelled for taking too long.
+	- *upgrade*: another release of a package runs. The text names both versions,
+	  and the tools that were added, changed or removed.
+	- *release*: a release has failed, or the registry has.
 	- *escaped*: a helper was spared.
 
 # LIMITS

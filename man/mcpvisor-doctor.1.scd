@@ -98,7 +98,9 @@ _command_
 	Deno, Cargo, Go, .NET, Nix or Homebrew. *doctor* also looks in
 	_~/.local/bin_. If the program is on your *PATH* only through such a folder,
 	that is a warning, because an editor that is started from the desktop may
-	not have the folder on its *PATH*.
+	not have the folder on its *PATH*. For a server that mcpvisor launches, it is
+	enough that the login shell finds the program, and *doctor* asks that shell
+	too.
 
 	*doctor* tries the mcpvisor in each prefix as *adopt* does, once for each
 	program and set of options; see *THE PREFIX* in *mcpvisor-adopt*(1). A
@@ -128,7 +130,8 @@ _container_
 _handshake_
 	The server exits, stays silent, refuses the handshake in both eras or fails
 	*tools/list*, or its answers lack something that a client needs. Its last
-	lines of output are shown.
+	lines of output are shown. If they point to a half-installed folder in npm's
+	_\_npx_, the fix names it.
 
 _stdout_
 	The server prints something other than JSON-RPC on stdout.

@@ -453,6 +453,10 @@ $ mcpvisor start weather
 weather: ready, pid 29941
 ```
 
+For a server that *npx* or *uvx* launches, *restart* also gets the newest
+release, and *status* _NAME_ shows the version that runs. If a new release can't
+start, the old one goes on serving, and *status* says why.
+
 If several projects have a server of that name, a command takes the one in the
 current folder's project, and so does *status* _NAME_. To pick a single process,
 give its ID from *status* in place of the name.

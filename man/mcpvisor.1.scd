@@ -83,9 +83,10 @@ selects one process.
 *status* [_name_] [*--watch*]
 	Show each server process with its state, pid, uptime, restarts, sessions and
 	memory (the PSS of its whole tree), followed by the total memory. Notes say
-	why the server last stopped, when the next try is, and why it isn't shared
-	or asleep. With a _name_, also show what the server watches and who uses it.
-	A last line names any supervisor whose binary has since been replaced.
+	why the server last stopped, when the next try is, why it stays with an old
+	release, and why it isn't shared or asleep. With a _name_, also show the
+	version of its package and when that was last checked, what the server
+	watches, and who uses it. A last line names any supervisor whose binary has since been replaced.
 
 	The state is _starting_, _ready_, _stopping_, _stopped_, _asleep_,
 	_building_ (while *--build* runs), _unresponsive_, _backoff_ (waiting for
@@ -322,8 +323,9 @@ See *SLEEP* in *mcpvisor*(7).
 	(default 10m), unless it may hold something that would be lost.
 
 *--recheck* _time_
-	Believe a profile for this long (default 24h). An older one still answers,
-	but the server is then started for a moment to check it.
+	Believe a profile, and the release that *npx* or *uvx* chose, for this long
+	(default 24h). An older profile still answers, but the server is then started
+	for a moment to check it. After that time, a start asks the registry again.
 
 *--idle-stop* _time_
 	Stop a server that has been quiet for this long (default off). Its clients
@@ -374,8 +376,9 @@ See *LAUNCHING* and *CRASHES* in *mcpvisor*(7).
 	10).
 
 *--keep-launcher*
-	Let *npx* or *npm* keep running beside the server. By default npm exits once
-	it has installed and found the server, which saves its memory.
+	Run *npx*, *npm* or *uvx* at each start, and let it stay beside the server. By
+	default, what it has installed is remembered and run directly; see
+	*LAUNCHING* in *mcpvisor*(7).
 
 ## Stopping
 
@@ -586,8 +589,8 @@ _~/.local/state/mcpvisor/token_
 	The bearer token for HTTP; see *mcpvisor-http*(7).
 
 _~/.cache/mcpvisor/_
-	The profiles of lazy servers, and the locks for checking them. You may delete
-	these at any time.
+	The profiles of lazy servers, the records of what *npx* and *uvx* have
+	installed, and the locks for checking them. You may delete these at any time.
 
 _~/.local/share/mcpvisor/bin/mcpvisor_
 	The copy of the binary that *install* makes.

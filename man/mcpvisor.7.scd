@@ -471,8 +471,11 @@ lost list, read or similar request is first sent once more.
 A call that the server has answered with *input_required* and a *requestState*
 counts as in flight until the client continues it, or for 5 minutes.
 
-If the old process had asked for the client's roots, calls wait up to 1 s for
-the new process to ask, and then up to 2 s for the client's answer.
+If the last process, or a sleeper's profile, shows that the server asks for the
+client's roots within 1 s of its handshake, calls wait up to 1 s for the new
+process to ask, up to 2 s for the client's answer, and 25 ms for the server to
+apply it. A server that asks only in a call is not waited for. A wait in vain
+isn't repeated until the server asks at its start again.
 
 ## When a list change is announced
 
@@ -1165,6 +1168,9 @@ left none.
 |  2
 :  *asksForRoots*, *heedsRoots*
 :  whether it asks for roots, and whether it does so before any call
+|  2
+:  *asksAtStart*
+:  whether it asks as it starts, so that a waking call waits for that
 
 No variable's value is stored. A variable has a digest of 32 bits, a secret has
 one of 16, and all the secrets together have one of 64. The digests are not
@@ -1177,19 +1183,116 @@ it would have had without mcpvisor. Every shortcut falls back to the command as
 it was written. A script with no _#!_ line is run by *sh*(1), as *execvp*(3)
 does.
 
+## A package is remembered
+
+npm is two thirds of an npx server's start, and it asks the registry each time.
+So once a registry's package has answered a handshake behind *npx* or *uvx*,
+mcpvisor remembers what the launcher ran, and runs that directly from then on.
+Such a start needs no network, and leaves no npm or uv beside the server. uv
+only installs, even at the first start.
+
+The server gets the arguments, variables, folder and limits that the launcher
+would have given it now. What is remembered holds for all of the user's windows
+and folders, as long as these stay the same:
+
+- the package's spec, and the launcher's own flags;
+- for npx: Node, npm, every _.npmrc_ and the variables that it names, and npm's
+  own variables;
+- for uvx: uv, the _python3_ on *PATH*, uv's settings files, and its variables.
+
+With *--keep-launcher*, and in any case of doubt, the command runs as it was
+written. These are the cases:
+
+- It names a path, an archive, a URL or a repository, or npx has several
+  packages.
+- There is a copy that the launcher may prefer: a project's, a global one, or
+  one from *uv tool install*.
+- npm wouldn't exit after the launch (see below), or the user has a
+  *script-shell*.
+- npx is given _--prefer-online_, or runs in a member of a workspace.
+- uvx is a shim, or is given a flag that names a file, refreshes its cache or
+  does without it.
+- The launcher would pass on something that looks like a secret, and that isn't
+  written in an _.npmrc_.
+
+If the remembered files are gone, or the server dies before its handshake, it is
+launched as written at once. If that fails as a half-installed _\_npx_ folder
+does, or the last good release is gone, mcpvisor has the launcher install that
+release afresh. These tries count as one failure, and only the last is told to
+the client.
+
+## The last good release stays
+
+The registry is asked again at *restart*, and at the first start after 24 hours
+(*--recheck*). It is never asked about an exact version. One window asks at a
+time, and after a failure none does for an hour, or for *--recheck* if that is
+less.
+
+A new release is installed beside the old one, and is tried at the next start.
+It becomes the good release when it has answered a handshake. If it dies,
+refuses the handshake, or takes 5 s longer than three times the old release's
+first start, the old one is started in its place, and the client notices only
+the delay. It is tried again when the registry is next asked. With uvx, new
+dependencies make a new release too.
+
+[[ *This start*
+:< *waits for the registry and the install*
+|  A check, or the first start behind uvx
+:  up to *--start-timeout*
+|  *restart*
+:  up to 15 s
+|  One whose client has yet to be greeted
+:  up to 3 s
+|  Any other, such as a wake
+:  not at all
+
+After that time the old release starts, and the install goes on behind it. The
+log and *status* say why a server stays with an old release. When a release
+first runs in the place of another, an event names both versions, and the tools
+that were added, changed or removed. For that, mcpvisor lists the tools of each
+release once.
+
+Each release that mcpvisor has npx install gets a folder of its own in _\_npx_.
+mcpvisor removes such a folder once it has been replaced and no server runs from
+it, and never removes another. uv's cache is uv's to prune, and *uv cache clean*
+waits for running servers as it does without mcpvisor.
+
+## The record of a package
+
+A record is a file of mode 0600 in _~/.cache/mcpvisor/releases_, named by a
+64-bit digest of what must stay the same. It is ignored for the same reasons as
+a profile. The newest 256 are kept, until they have been unused for 90 days.
+Format 1 is one JSON object.
+
+[[ *Field*
+:< *Meaning*
+|  *format*, *digest*
+:  the number 1, and the digest of *launch*
+|  *launch.settings*
+:  the variables that the launcher sets; for one from an _.npmrc_, only the number of its line
+|  *launch.good*, *launch.next*
+:  the last good release and the one to try: *version*, *folder*, a *stamp* of its contents, and whether the folder is mcpvisor's *own*
+|  *launch.spent*, *serial*
+:  its own folders that are to be removed, and a count that names the next
+|  *checkedMs*, *triedMs*, *trouble*
+:  when the registry last answered, when it last failed to, and why the good release may not be the newest
+|  *firstStartMs*
+:  how long the good release took over its first start
+|  *listings*
+:  for up to eight command lines, a version and a digest of each of its tools
+
 ## npm exits after the launch
 
-An idle npm takes about half of an npx server's memory. mcpvisor therefore lets
-*npx*, *npm exec*, *npm start* and *npm run* resolve and install as usual, and
-then has npm exit. To do this, it points npm's *script-shell* setting at itself,
-and takes over npm's last command.
+An idle npm takes about half of an npx server's memory. Where a command runs as
+written, mcpvisor therefore lets *npx*, *npm exec*, *npm start* and *npm run*
+resolve and install as usual, and then has npm exit. To do this, it points npm's
+*script-shell* setting at itself, and takes over npm's last command.
 
 The server gets the arguments, variables, folder and limits that npm would have
 given it, and its parent doesn't change. Install scripts and the server see the
 user's own *script-shell*.
 
-With *--keep-launcher*, and in any case of doubt, the command runs as it was
-written and npm stays. These are the cases:
+With *--keep-launcher*, and in any case of doubt, npm stays. These are the cases:
 
 - The program, or the _node_ that runs it, is a shim, as under asdf, mise and
   Volta. A shim may confine what it starts.
@@ -1201,13 +1304,32 @@ written and npm stays. These are the cases:
 - npm calls its shell in a form that mcpvisor doesn't know, or with another
   user, sandbox, umask or priority than npm was started with.
 
-*pnpm*, *yarn* and *uvx* always stay.
-
 Every major version of npm from 6 to 12 has been run, as have 8.13, 8.15, 8.19
-and 9.0. Shims were tested only with stand-in scripts.
+and 9.0, and uv 0.12, all against a stand-in for their registry. Shims were
+tested only with stand-in scripts.
+
+## The login shell's PATH
+
+An editor that the desktop has started lacks the folders that a version manager
+puts on *PATH*. If a server's program isn't found, or the interpreter that its
+_#!_ line asks *env* for, mcpvisor runs *$SHELL* as an interactive login shell,
+and asks for its *PATH*. If they are found there, the server and its build get
+that *PATH*, and the log says so.
+
+Each supervisor asks once. The shell has no input or terminal, and is ended
+after 5 s. Meanwhile that supervisor does nothing else.
 
 ## Limits
 
+- *pnpm dlx*, *yarn dlx*, *bunx*, *pipx* and *uv run* always run as written, and
+  nothing is remembered of *npm exec*, or of a launcher behind a wrapper.
+- A server that answers its handshake counts as good, though its tools may fail.
+  To go back, pin the old version.
+- A process keeps its release for as long as it runs.
+- A server that can't start for a reason of its own, such as a missing key, is
+  started twice before its client is told: directly, and as written.
+- The server gets the limit on open files that current releases of uv give,
+  though an older uv may give less.
 - The server runs in a Unix session of its own, so that a Ctrl-C meant for its
   client doesn't reach it. It therefore has no terminal, and can't prompt on
   _/dev/tty_.

@@ -12,14 +12,12 @@ namespace {
 
 using document::Field;
 
-/// Returns false for a number that JavaScript may spell otherwise.
+/// Returns false for a list or an odd number, which not every npm spells alike.
 bool flatten(const Field& field, const std::string& name, Environment& variables) {
     using enum document::Node::Kind;
-    if (field.is(table) || field.is(list)) {
-        unsigned index = 0;
+    if (field.is(table)) {
         return std::ranges::all_of(field.children(), [&](const Field& child) {
-            const auto key = field.is(list) ? std::to_string(index++) : child.name();
-            return flatten(child, fmt::format("{}_{}", name, key), variables);
+            return flatten(child, fmt::format("{}_{}", name, child.name()), variables);
         });
     }
     const auto& text = field.raw_text();

@@ -63,8 +63,8 @@ void Learner::settle(Instant now) {
             process_.learns_at = never;
             process_.has_news = false;
         }
-    } else if (std::exchange(process_.has_news, false)) {
-        learn(now);
+    } else if (std::exchange(process_.has_news, false) && !recorder_.has_news_to_come()) {
+        learn(now);  // not with the old lists under new roots
     }
 }
 

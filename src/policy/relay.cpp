@@ -380,8 +380,9 @@ Instant Relay::consider_idleness(Instant now) {
 }
 
 Instant Relay::consider_health(Instant now) {
-    const bool can_be_probed =
-        machine_.state() == lifecycle::State::ready && router_.server.takes_messages();
+    // A check has a deadline of its own, and no successor.
+    const bool can_be_probed = machine_.state() == lifecycle::State::ready &&
+                               router_.server.takes_messages() && !machine_.is_checking();
     if (policies_->reporter.is_proxy() || !can_be_probed) {
         return never;
     }

@@ -14,7 +14,7 @@ MANIFEST = {
     "name": "@me/app",
     "version": "2.0.0",
     "bin": "./cli/main.js",
-    "config": {"port": 8080, "deep": {"list": ["a", False, None]}, "on": True},
+    "config": {"port": 8080, "deep": {"a": "a", "b": False, "c": None}, "on": True},
     "engines": {"node": ">=14"},
 }
 
@@ -75,6 +75,15 @@ def test_so_does_a_global_one(project, npx):
     npx.visit(spec="notes")
     project.server("../global/bin/notes", version="global")
     assert npx.visit(spec="notes") == "global"
+
+
+@pytest.mark.parametrize(
+    "manifest", ['{"config": {"a": [1]}}', '{"a": 1,}', '{"directories": {"bin": "."}}']
+)
+def test_it_runs_as_written_beside_a_manifest_that_npm_may_read_otherwise(project, npx, manifest):
+    npx.visit()
+    project.write("package.json", manifest)
+    assert runs_npm(npx)
 
 
 def test_a_workspaces_member_runs_as_written(project, npx):

@@ -115,7 +115,7 @@ def npx(project, hands_over):
     if not hands_over:
         pytest.skip("nothing is remembered of this npm")
     del project.env["npm_config_offline"]
-    manifest = {"name": "@me/app", "version": "2.0.0", "bin": "./a.js", "config": {"a": [1, False]}}
+    manifest = {"name": "@me/app", "version": "2.0.0", "bin": "./a.js", "config": {"a": {"b": 1}}}
     project.write("../app/package.json", json.dumps({**manifest, "engines": {"node": ">=14"}}))
     project.write(project.home / ".npmrc", "fund = false\r\ninit-author-name=Me\r\n")
     with Npx(project) as launcher:

@@ -148,8 +148,9 @@ void Client::ask(Method method, std::string params, std::string tool) {
         params = json::with(params, {"_meta", mcp::meta::version}, R"("2026-07-28")");
     }
     const bool meets_check = instance_.relay().machine().is_checking();
+    const auto launches = instance_.launches();
     send(mcp::request(errand.id, method, params), routing::StreamId{index + 1});
-    if (meets_check && !errand.needs_process()) {
+    if (meets_check && instance_.launches() == launches && !errand.needs_process()) {
         instance_.sleep().check_unhindered(errand);
     }
 }

@@ -259,9 +259,11 @@ void Instance::launch(Generation generation) {
     sleep_.check_launch(processes_.empty() ? nullptr : &processes_.back().server());
     require(may_launch(), "one of each", "a launch out of turn");
     const auto& ending = relay_->machine().ending();
-    require(!world_.settings.lazy || !ending.is_failure || ending.was_ready || was_stirred_, "lazy",
-            "a failed wake was tried again though nobody asked");
-    was_stirred_ = false;
+    require(!world_.settings.lazy || !ending.is_failure || ending.was_ready || ending.falls_back ||
+                was_stirred_,
+            "lazy", "a failed wake was tried again though nobody asked");
+    was_stirred_ &= ending.falls_back;
+    package_.note_launch();
     for (const auto& [id, client] : clients_) {
         client->note_end(ending);
     }

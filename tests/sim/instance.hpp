@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mcpvisor/policy/relay.hpp"
+#include "package.hpp"
 #include "process.hpp"
 #include "sleep_rules.hpp"
 #include "store.hpp"
@@ -67,6 +68,9 @@ private:
     bool may_launch() override { return world_.now >= crowded_until_; }
     bool has_read_input() const override { return process_->has_read_input(); }
     policy::ProfileStore& profiles() override { return store_.profiles(); }
+    policy::Releases& releases() override {
+        return world_.habits.is_package ? package_ : Host::releases();
+    }
     const watch::Verdict& verdict() const override { return files_.verdict(); }
     std::size_t weigh(std::size_t /*limit*/) const override { return process_->server().size(); }
     std::vector<ProcessUse> processes() const override { return process_->server().processes(); }
@@ -95,6 +99,7 @@ private:
     Store store_;
     Tasks tasks_;
     SleepRules sleep_{world_, files_, *this};
+    Package package_{world_, [this] { settle(); }};
     mcp::Framer framer_;
     std::map<SessionId, Client*> clients_;
     std::deque<Process> processes_;

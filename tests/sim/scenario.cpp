@@ -211,7 +211,8 @@ private:
         world_.habits = {.ignores_discovery = world_.one_in(10),
                          .heeds_roots = if_lazy() && !world_.has_floods,
                          .has_late_tool = if_lazy(),
-                         .unlocks_a_tool = if_lazy()};
+                         .unlocks_a_tool = if_lazy(),
+                         .is_package = world_.one_in(3)};
         world_.stateful_odds = world_.one_in(world_.settings.lazy ? 4 : 2) ? 1 : 10;
     }
 

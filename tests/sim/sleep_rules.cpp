@@ -50,6 +50,7 @@ bool SleepRules::has_subscription() const {
 }
 
 void SleepRules::check_launch(const Server* last) {
+    const bool goes_on = is_check_ && instance_.relay().machine().ending().falls_back;
     is_check_ = instance_.relay().machine().is_checking();
     const bool may_be_old = world_.now - World::dawn >= world_.settings.recheck;
     require(!sleeps_on_ || (is_check_ && (instance_.store().is_doubtful() || may_be_old)), "lazy",
@@ -57,7 +58,7 @@ void SleepRules::check_launch(const Server* last) {
     require(!instance_.store().is_being_listed() || instance_.launches() > 0 || !is_unneeded_ ||
                 is_check_,
             "lazy", "a launch beside the one that is listing the server");
-    if (is_check_) {
+    if (is_check_ && !goes_on) {
         world_.trace(instance_.name(), "checks");
         require(instance_.store().holds_turn(), "turn", "a check has begun without it");
         turn_taken_ = instance_.store().profiles().cache->turn_taken;

@@ -29,6 +29,7 @@
 //   heap         what an object holds on to
 //   store        the profiles, and the windows that we see only there
 //   sleep_rules  when a lazy server may start, and must sleep
+//   package      the releases of a server that comes from a registry
 //   instance     the supervisor's part: joins a relay to its processes
 //   known_tools  which lists of tools a client may be given
 //   load         what a client's requests take up
@@ -77,6 +78,7 @@ struct Habits {
     bool heeds_roots = false;     ///< in the legacy era, its tools depend on them
     bool has_late_tool = false;   ///< which it registers a moment after its handshake
     bool unlocks_a_tool = false;  ///< at the first call that leaves something
+    bool is_package = false;
 };
 
 class Violation : public std::runtime_error {

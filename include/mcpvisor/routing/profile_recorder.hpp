@@ -35,6 +35,8 @@ public:
     bool has_begun() const { return recording_.has_begun; }
     /// Whether there is more to store than the last time: a whole profile, or a change by a call.
     bool take_news();
+    /// Whether there will be, once the lists that it awaits have come.
+    bool has_news_to_come() const { return recording_.has_news; }
     const Profile& profile() const { return recording_.profile; }
     /// Those that it was listed under.
     std::optional<Digest> roots() const { return recording_.roots; }

@@ -5,6 +5,7 @@ sources += files(
     'inference_test.cpp',
     'launchers_test.cpp',
     'lexer_test.cpp',
+    'package_launch_test.cpp',
     'package_test.cpp',
     'secrets_test.cpp',
 )

@@ -13,6 +13,7 @@ sources += files(
     'policy_test.cpp',
     'readiness_test.cpp',
     'relay_test.cpp',
+    'releases_test.cpp',
     'roots_test.cpp',
     'router_test.cpp',
     'sharing_test.cpp',
