@@ -86,7 +86,8 @@ selects one process.
 	why the server last stopped, when the next try is, why it stays with an old
 	release, and why it isn't shared or asleep. With a _name_, also show the
 	version of its package and when that was last checked, what the server
-	watches, and who uses it. A last line names any supervisor whose binary has since been replaced.
+	watches, and who uses it. A last line names any supervisor whose binary has
+	since been replaced.
 
 	The state is _starting_, _ready_, _stopping_, _stopped_, _asleep_,
 	_building_ (while *--build* runs), _unresponsive_, _backoff_ (waiting for

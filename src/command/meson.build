@@ -7,6 +7,7 @@ sources += files(
     'npm.cpp',
     'npm_project.cpp',
     'npx.cpp',
+    'npx_folder.cpp',
     'options.cpp',
     'package.cpp',
     'package_launch.cpp',

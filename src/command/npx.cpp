@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 #include <utility>
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/command/hand_over.hpp"
+#include "mcpvisor/command/npx_folder.hpp"
 #include "mcpvisor/command/tool.hpp"
 #include "npm.hpp"
 #include "npm_project.hpp"
@@ -169,11 +169,11 @@ public:
     }
 
     /// npx has a folder for each spelling of a spec, and passes over what follows the "+".
-    Command fetch(const std::string& version, unsigned serial) const override {
+    Command fetch(const Fetch& wanted) const override {
         auto words = spelt_anew(options_, package_flags);
         words.insert(words.begin(), command_.words.front());
-        words.insert(words.end(), {fmt::format("--package={}@{}+mcpvisor.{}.{}", name_, version,
-                                               to_string(key()), serial),
+        words.insert(words.end(), {fmt::format("--package={}@{}+mcpvisor.{}.{}", name_,
+                                               wanted.version, to_string(key()), wanted.serial),
                                    "--", "env", "-0"});
         return afresh(command_.then(words));
     }
@@ -222,7 +222,7 @@ private:
             const auto sign = std::min(line.find('='), line.size() - 1);
             auto name = "npm_config_" + lowercase(trim(line.substr(0, sign)));
             std::ranges::replace(name, '-', '_');
-            npmrc_lines_.emplace_back(std::move(name), trim(line.substr(sign + 1)));
+            npmrc_lines_.emplace_back(std::move(name), value_of(trim(line.substr(sign + 1))));
         }
         for (auto at = text.find("${"); at != std::string::npos; at = text.find("${", at + 2)) {
             const auto name = std::string_view(text).substr(at + 2);
@@ -230,12 +230,28 @@ private:
         }
     }
 
+    /// As npm reads the usual forms.
+    std::string value_of(std::string_view text) const {
+        const bool is_quoted = text.size() > 1 && text.front() == text.back() &&
+                               (text.front() == '"' || text.front() == '\'');
+        text = is_quoted ? text.substr(1, text.size() - 2)
+                         : trim(text.substr(0, text.find_first_of(";#")));
+        const bool is_variable = text.starts_with("${") && text.ends_with('}');
+        return std::string(
+            is_variable ? variable(command_.environment, text.substr(2, text.size() - 3)) : text);
+    }
+
     /// What npm passes on from an .npmrc may be a secret, so only its line's number is kept.
-    Variable as_stored(const Variable& given) const {
-        const auto line = std::ranges::find(npmrc_lines_, given);
-        return line == npmrc_lines_.end()
-                   ? given
-                   : Variable(std::to_string(line - npmrc_lines_.begin()), "");
+    /// Nothing if npm has made something else of that line than a switch or a path.
+    std::optional<Variable> as_stored(const Variable& given) const {
+        if (const auto line = std::ranges::find(npmrc_lines_, given); line != npmrc_lines_.end()) {
+            return Variable(std::to_string(line - npmrc_lines_.begin()), "");
+        }
+        const auto& [name, value] = given;
+        const bool is_plain = value.empty() || value == "true" || path::is_absolute(value) ||
+                              std::ranges::count(npmrc_lines_, name, &Variable::first) == 0 ||
+                              std::ranges::count(options_.flags, value, &Options::Flag::value) > 0;
+        return is_plain ? std::optional(given) : std::nullopt;
     }
 
     Variable as_given(const Variable& stored) const {
@@ -260,10 +276,8 @@ private:
                              command_.files);
     }
 
-    /// npm writes that file last.
     Digest stamp_of(const std::string& folder) const {
-        const auto lock = command_.files.read(path::join(folder, "node_modules/.package-lock.json"),
-                                              largest_lock_file);
+        const auto lock = command_.files.read(path::join(folder, npm_lock_file), largest_lock_file);
         return lock.empty() ? Digest{} : digest_of(lock);
     }
 
@@ -304,7 +318,11 @@ private:
             if (npms_variables.has(name) && !project_.variables.contains(name) &&
                 !name.starts_with("npm_package_") &&
                 (given == command_.environment.end() || given->second != value)) {
-                installed.settings.insert(as_stored({name, value}));
+                const auto stored = as_stored({name, value});
+                if (!stored) {
+                    return std::nullopt;
+                }
+                installed.settings.insert(*stored);
             }
         }
         // Of the program's name, only how npm quotes it holds for the next release.
@@ -335,29 +353,6 @@ std::unique_ptr<PackageLaunch> read_npx(const Command& command) {
     }
     auto npx = std::make_unique<Npx>(command, std::move(*installation), std::move(*project));
     return npx->is_plain() ? std::move(npx) : nullptr;
-}
-
-bool is_npx_folder(std::string_view folder) {
-    return path::name(path::parent(folder)) == "_npx" && parse_digest(path::name(folder));
-}
-
-std::string half_installed_folder(std::string_view complaint) {
-    // npm's own errors have no colon after "code", unlike those of a server.
-    constexpr std::array signs{"code ENOTEMPTY", "code ENOENT", "code EJSONPARSE",
-                               "MODULE_NOT_FOUND"};
-    if (std::ranges::none_of(signs, [&](const char* sign) { return contains(complaint, sign); })) {
-        return {};
-    }
-    for (const auto piece : split(complaint, "\n'\"")) {
-        const auto file =
-            path::clean(piece.substr(std::min(piece.find(path::separator), piece.size())));
-        for (std::string_view place = file; !path::is_root(place); place = path::parent(place)) {
-            if (is_npx_folder(place)) {
-                return std::string(place);
-            }
-        }
-    }
-    return {};
 }
 
 }  // namespace mcpvisor::command

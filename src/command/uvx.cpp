@@ -15,6 +15,13 @@ constexpr WordList plain_flags{
     "--default-index --prerelease --resolution --exclude-newer --isolated --offline --native-tls "
     "--no-progress --no-config --managed-python --python-preference --compile-bytecode --color "
     "--link-mode"};
+/// The same, for its variables.
+constexpr WordList plain_variables{
+    "UV_INDEX* UV_DEFAULT_INDEX UV_EXTRA_INDEX_URL UV_KEYRING_PROVIDER UV_INSECURE_HOST UV_HTTP_* "
+    "UV_NATIVE_TLS UV_SYSTEM_CERTS UV_OFFLINE UV_CACHE_DIR UV_TOOL_* UV_PYTHON* UV_MANAGED_PYTHON "
+    "UV_PRERELEASE UV_RESOLUTION UV_EXCLUDE_NEWER UV_ISOLATED UV_LINK_MODE UV_COMPILE_BYTECODE "
+    "UV_CONCURRENT_* UV_NO_PROGRESS UV_NO_CONFIG UV_CONFIG_FILE UV_RUN_RECURSION_DEPTH "
+    "UV_PROJECT_ENVIRONMENT UV_SYSTEM_PYTHON UV_PUBLISH_* UV_INSTALL* UV_NO_MODIFY_PATH"};
 constexpr WordList requirement_flags{"--from -w --with"};
 constexpr std::string_view name_ends = "[@=<>~!, ";
 
@@ -66,10 +73,13 @@ public:
                    (requirement_flags.has(flag.name) ? is_in_index(flag.value)
                                                      : !flag.value.starts_with('.'));
         };
-        const auto& environment = command_.environment;
+        const auto is_plain_variable = [](const auto& one) {
+            return !one.first.starts_with("UV_") ||
+                   (plain_variables.has(one.first) && !one.second.starts_with('.'));
+        };
         return !options_.doubtful && std::ranges::all_of(options_.flags, is_plain_flag) &&
                is_in_index(spec_) && !program().empty() && is_made_of(program(), "._-") &&
-               !environment.contains("UV_NO_CACHE") && !environment.contains("UV_ENV_FILE") &&
+               std::ranges::all_of(command_.environment, is_plain_variable) &&
                !contains(settings_files_, "no-cache") && !is_installed_tool();
     }
 
@@ -105,12 +115,16 @@ public:
     }
 
     /// uv has a folder for each set of releases, and never changes one.
-    Command fetch(const std::string& version, unsigned /*serial*/) const override {
+    Command fetch(const Fetch& wanted) const override {
         auto words = spelt_anew(options_, {"--from"});
         words.insert(words.begin(), command_.words.front());
-        const auto wanted =
-            version.empty() || !pin_.empty() ? spec_ : with_extras() + "==" + version;
-        words.insert(words.end(), {"--from=" + wanted, "env", "-0"});
+        if (wanted.refreshes && !options_.has({"--offline"}) &&
+            !command_.environment.contains("UV_OFFLINE")) {
+            words.push_back("--refresh-package=" + name_);
+        }
+        const bool is_as_written = wanted.version.empty() || !pin_.empty();
+        const auto spec = is_as_written ? spec_ : with_extras() + "==" + wanted.version;
+        words.insert(words.end(), {"--from=" + spec, "env", "-0"});
         return command_.then(words);
     }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mcpvisor/command/package_launch.hpp"
+#include "mcpvisor/command/npx_folder.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "probe.hpp"
 

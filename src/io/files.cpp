@@ -44,7 +44,6 @@ Fd open_file(const std::string& path, int flags, int mode, std::error_code& erro
     return Fd(opened.result());
 }
 
-/// Follows no link.
 class RealDisk final : public Disk {
 public:
     Kind kind(const std::string& path) const override { return status_of(path).kind; }

@@ -138,7 +138,8 @@ void Machine::take(const News& news) {
     case News::What::addressed:
         if (is_starting && phase_deadline_ == never) {
             process_.up_since = never;
-            process_.patience = std::min(settings_->start_timeout, facts_.fallback.patience);
+            process_.patience = std::min(settings_->start_timeout,
+                                         facts_.fallback.on_silence.value_or(Duration::max()));
             enter(Phase::starting, process_.patience);
         }
         break;
@@ -236,7 +237,7 @@ void Machine::advance_starting() {
 }
 
 void Machine::advance_ready() {
-    if (is_down()) {
+    if (is_down() || process_.doom == Reason::handshake_failed) {
         close_input();
     } else if (process_.dismissed) {
         enter(Phase::draining, settings_->drain_timeout);
@@ -351,13 +352,14 @@ void Machine::write_off() {
 }
 
 bool Machine::can_fall_back() const {
-    using enum Fallback::When;
-    const bool has_died =
-        ending_.reason == Reason::crashed || ending_.reason == Reason::spawn_failed;
-    const bool was_signalled = process_.exit && process_.exit->was_tree_signalled;
-    const auto when = facts_.fallback.when;
-    return ending_.is_failure && !ending_.was_ready && !was_signalled &&
-           (when == on_any_failure || (when == if_it_dies && has_died));
+    if (!ending_.is_failure || (process_.exit && process_.exit->was_tree_signalled)) {
+        return false;
+    }
+    const Fallback& fallback = facts_.fallback;
+    if (ending_.reason == Reason::start_timeout) {
+        return fallback.on_silence.has_value();
+    }
+    return ending_.reason == Reason::handshake_failed ? fallback.on_refusal : fallback.on_death;
 }
 
 void Machine::plan_retry() {

@@ -61,6 +61,7 @@ void Relay::from_server(const mcp::Line& line, Instant now) {
         policies_->idle.note_work(now);
     }
 
+    const bool had_served = router_.server.has_served();
     mcp::unpack(line, [&](const mcp::Message& message) {
         if (message.fault == Fault::too_long || message.fault == Fault::too_deep) {
             const auto what =
@@ -75,6 +76,10 @@ void Relay::from_server(const mcp::Line& line, Instant now) {
         }
         router_.from_server(message, now);
     });
+    if (!had_served && router_.server.has_served()) {
+        host_.releases().note_answer();
+        policies_->release_tools.note_answer();
+    }
     follow_stage(now);
 }
 
@@ -174,12 +179,11 @@ void Relay::step(const lifecycle::Input& input, Instant now) {
     // With no drainTimeout, a drain is over in the very step that begins it.
     const bool may_time_out =
         now >= machine_.deadline() || (settings_.drain_timeout == 0s && restart != nullptr);
-    const lifecycle::Facts facts{
-        .now = now,
-        .busy = router_.is_busy(),
-        .launchable = false,
-        .debugged = may_time_out && host_.is_debugged(),
-        .fallback = machine_.is_unproven() ? host_.releases().fallback() : lifecycle::Fallback{}};
+    const lifecycle::Facts facts{.now = now,
+                                 .busy = router_.is_busy(),
+                                 .launchable = false,
+                                 .debugged = may_time_out && host_.is_debugged(),
+                                 .fallback = fallback()};
     // A launch takes a step of its own, so that its facts are those after the input.
     for (const Effect effect : machine_.step(input, facts)) {
         perform(effect, now);
@@ -206,6 +210,17 @@ bool Relay::may_launch(Instant now) const {
     const bool can_run = !files.obstacle && !files.building;
     return can_run && (files.is_settled() || may_hurry) && host_.may_launch() &&
            host_.releases().may_launch(occasion());
+}
+
+lifecycle::Fallback Relay::fallback() const {
+    if (router_.server.has_served() || !machine_.has_process()) {
+        return {};
+    }
+    auto fallback = host_.releases().fallback();
+    if (fallback.on_silence && router_.server.is_greeting_by_discovery()) {
+        fallback.on_silence = Duration::max();  // a sound server may pass that over
+    }
+    return fallback;
 }
 
 Releases::Occasion Relay::occasion() const {
@@ -246,14 +261,17 @@ void Relay::launch(Instant now) {
     policies_->health.note_launch();
     policies_->memory.note_launch();
     router_.greeter.launched(launch.is_reload || policies_->reporter.is_proxy());
+    if (fallback().on_refusal) {
+        router_.server.put_on_trial();
+    }
 }
 
 void Relay::write_off(Instant now) {
     reload_.note_end(now);
     policies_->reporter.ended(now);
     const auto& ending = machine_.ending();
-    if (ending.is_failure && !ending.was_ready) {
-        host_.releases().note_failure(policies_->reporter.last_cause(), ending.falls_back);
+    if (ending.is_failure && !router_.server.has_served()) {
+        host_.releases().note_failure(ending, policies_->reporter.last_cause());
     }
     if (ending.is_failed_start()) {
         policies_->learner.note_failed_start();
@@ -279,8 +297,6 @@ void Relay::follow_stage(Instant now) {
         reload_.note_ready(now);
         policies_->idle.note_work(now);
         policies_->call_timeout.forgive(now);
-        host_.releases().note_answer();
-        policies_->release_tools.note_answer();
         step(News{News::What::answered, machine_.generation()}, now);
     } else if (stage == Stage::refused) {
         policies_->reporter.set_detail({router_.server.refusal()});

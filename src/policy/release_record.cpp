@@ -19,12 +19,31 @@ constexpr std::size_t most_listings = 8;
 constexpr std::size_t most_spent = 32;
 constexpr std::size_t most_tools_named = 20;
 
-/// Puts `with` in the place of a release.
-void replace(ReleaseRecord& record, std::optional<Release>& place, std::optional<Release> with) {
-    const auto old = std::exchange(place, std::move(with));
-    const auto has_it = [&](const auto& one) { return one && old && one->folder == old->folder; };
-    if (old && old->is_own && !has_it(record.good) && !has_it(record.next)) {
-        record.note_spoilt(old->folder);
+/// Keeps a release that is no longer good or next only while an entry has yet to leave it.
+void set_aside(ReleaseRecord& record, std::optional<Release> release) {
+    auto candidates = std::exchange(record.older, {});
+    if (release) {
+        candidates.push_back(std::move(*release));
+    }
+    for (Release& one : candidates) {
+        const auto has_folder = [&](const std::optional<Release>& other) {
+            return other && other->folder == one.folder;
+        };
+        if (has_folder(record.good) || has_folder(record.next) ||
+            std::ranges::any_of(record.older, has_folder)) {
+            continue;
+        }
+        if (record.good && record.good->version != one.version &&
+            std::ranges::count(record.listings, one.version, &ReleaseRecord::Listing::version) >
+                0) {
+            record.older.push_back(std::move(one));
+        } else if (one.is_own) {
+            ++record.serial;
+            record.spent.push_back(std::move(one.folder));
+        }
+    }
+    if (record.spent.size() > most_spent) {
+        record.spent.erase(record.spent.begin(), record.spent.end() - most_spent);
     }
 }
 
@@ -106,10 +125,27 @@ bool ReleaseRecord::is_due(WallTime now, Duration recheck) const {
     return !is_within(checked, recheck) && !is_within(tried, std::min(recheck, rest_after_trouble));
 }
 
+bool ReleaseRecord::was_trial_abandoned(WallTime now) const {
+    return trial_began != WallTime{} && std::chrono::abs(now - trial_began) > patience();
+}
+
+ReleaseRecord ReleaseRecord::as_seen_by(Digest entry) && {
+    const auto listing = std::ranges::find(listings, entry, &Listing::entry);
+    const auto own = listing == listings.end()
+                         ? older.end()
+                         : std::ranges::find(older, listing->version, &Release::version);
+    if (own != older.end()) {
+        next = next ? next : good;
+        good = *own;
+    }
+    return std::move(*this);
+}
+
 void ReleaseRecord::note_checked(WallTime now) {
-    replace(*this, next, {});
+    set_aside(*this, std::exchange(next, {}));
     checked = now;
-    tried = {};
+    tried = trial_began = {};
+    is_looking = false;
     trouble.clear();
 }
 
@@ -126,29 +162,25 @@ void ReleaseRecord::note_fetched(command::Installed installed, WallTime now) {
 void ReleaseRecord::note_trouble(std::string what, WallTime now) {
     trouble = std::move(what);
     tried = now;
-}
-
-void ReleaseRecord::note_spoilt(std::string folder) {
-    ++serial;
-    spent.push_back(std::move(folder));
-    if (spent.size() > most_spent) {
-        spent.erase(spent.begin());
-    }
+    is_looking = false;
 }
 
 void ReleaseRecord::promote(const Release& release, Duration took) {
     // Another window may have done so, or have moved on.
     if (next == release) {
-        replace(*this, good, release);
-        next.reset();
-        first_start = took;
+        set_aside(*this, std::exchange(good, std::exchange(next, {})));
+        start_time = took;
+        trial_began = {};
     }
 }
 
-void ReleaseRecord::note_seen(command::Installed installed, Duration took, WallTime now) {
+void ReleaseRecord::note_seen(command::Installed installed, bool is_good_intact, WallTime now) {
     settings = std::move(installed.settings);
-    replace(*this, good, std::move(installed.release));
-    first_start = took;
+    // A server may keep its data beside its code, so it doesn't move for nothing.
+    if (!is_good_intact || !good || good->version != installed.release.version) {
+        set_aside(*this, std::exchange(good, std::move(installed.release)));
+        start_time = {};
+    }
     note_checked(now);
 }
 
@@ -157,18 +189,18 @@ void ReleaseRecord::reject(const Release& release, std::string_view cause) {
         const bool is_same = good && good->version == release.version;
         trouble = fmt::format("{}{} {}", release.version, is_same ? " with newer dependencies" : "",
                               cause);
-        replace(*this, next, {});
+        set_aside(*this, std::exchange(next, {}));
     }
 }
 
-bool ReleaseRecord::has_listed(Digest command, std::string_view version) const {
-    const auto found = std::ranges::find(listings, command, &Listing::command);
+bool ReleaseRecord::has_listed(Digest entry, std::string_view version) const {
+    const auto found = std::ranges::find(listings, entry, &Listing::entry);
     return found != listings.end() && found->version == version;
 }
 
 std::string ReleaseRecord::note_listing(Listing listing) {
     std::string words;
-    if (const auto old = std::ranges::find(listings, listing.command, &Listing::command);
+    if (const auto old = std::ranges::find(listings, listing.entry, &Listing::entry);
         old != listings.end()) {
         if (old->version != listing.version) {
             words = fmt::format("has gone from {} to {}; {}", old->version, listing.version,
@@ -179,16 +211,21 @@ std::string ReleaseRecord::note_listing(Listing listing) {
         listings.erase(listings.begin());
     }
     listings.push_back(std::move(listing));
+    set_aside(*this, {});
     return words;
 }
 
 std::string ReleaseRecord::serialize() const {
     Strings folders;
     std::ranges::transform(spent, std::back_inserter(folders), json::quote);
+    Strings kept;
+    for (const Release& release : older) {
+        kept.push_back(json_of(release));
+    }
     Strings lists;
-    for (const auto& [command, version, tools] : listings) {
+    for (const auto& [entry, version, tools] : listings) {
         lists.push_back(json::object(
-            {{"command", json_of(command)},
+            {{"entry", json_of(entry)},
              {"version", json::quote(version)},
              {"tools", json_of_map(tools, [](Digest digest) { return json_of(digest); })}}));
     }
@@ -196,11 +233,14 @@ std::string ReleaseRecord::serialize() const {
     const auto launch = json::object({{"settings", json_of_map(settings, json::quote)},
                                       {"good", json_of(good)},
                                       {"next", json_of(next)},
+                                      {"older", json::array(kept)},
                                       {"spent", json::array(folders)}});
     return json::object({{"format", record_format},
                          {"launch", launch},
                          {"digest", json_of(digest_of(launch))},
-                         {"firstStartMs", ms(first_start)},
+                         {"startMs", ms(start_time)},
+                         {"trialMs", ms(trial_began.time_since_epoch())},
+                         {"looking", is_looking ? "true" : "false"},
                          {"checkedMs", ms(checked.time_since_epoch())},
                          {"triedMs", ms(tried.time_since_epoch())},
                          {"trouble", json::quote(trouble)},
@@ -222,16 +262,21 @@ ReleaseRecord ReleaseRecord::parse(std::string_view text) {
     ReleaseRecord record{
         .good = release_in(json::member(launch, "good")),
         .next = release_in(json::member(launch, "next")),
-        .first_start = std::min<Duration>(duration("firstStartMs"), 1h),
+        .start_time = std::min<Duration>(duration("startMs"), 1h),
+        .trial_began = WallTime(duration("trialMs")),
         .checked = WallTime(duration("checkedMs")),
         .tried = WallTime(duration("triedMs")),
+        .is_looking = json::member(text, "looking") == "true",
         .trouble = json::unquote(json::member(text, "trouble")),
         .serial = parse_integer<unsigned>(json::member(text, "serial")).value_or(0)};
     read_map(json::member(launch, "settings"), record.settings, json::unquote);
     std::ranges::transform(json::elements(json::member(launch, "spent")),
                            std::back_inserter(record.spent), json::unquote);
+    for (const auto one : json::elements(json::member(launch, "older"))) {
+        record.older.push_back(release_in(one).value_or(Release{}));
+    }
     for (const auto one : json::elements(json::member(text, "listings"))) {
-        record.listings.push_back({digest_spelt(json::member(one, "command")),
+        record.listings.push_back({digest_spelt(json::member(one, "entry")),
                                    json::unquote(json::member(one, "version"))});
         read_map(json::member(one, "tools"), record.listings.back().tools, digest_spelt);
     }

@@ -219,8 +219,14 @@ void Router::from_server(const mcp::Message& message, Instant now) {
         route_notification(*this, message, now);
     } else if (call->request.method == Method::listen) {
         listens.end(*call, message, lists_may_change, now);
+    } else if (message.is_error && call->request.method == Method::initialize &&
+               server.is_on_trial()) {
+        server.refused(json::unquote(json::member(message.body, "message")));
     } else {
         const CallId id = call->id;
+        if (!message.is_error && call->request.method != Method::ping) {
+            server.note_served();
+        }
         roots_wait.note_service();
         take_answer(*this, calls.close(id), message, now);
         if (server.answered(id)) {

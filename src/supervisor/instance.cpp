@@ -87,6 +87,9 @@ void Instance::begin() {
 }
 
 void Instance::command(const lifecycle::Input& input) {
+    if (std::holds_alternative<lifecycle::Stop>(input)) {
+        releases_.start_over();
+    }
     faults_.scope().guard([&] { relay_.step(input, services_.scope.now()); });
     settle();
     services_.changed.schedule();
@@ -127,6 +130,7 @@ void Instance::await_reload(watch::Epoch needs) {
 }
 
 void Instance::reconfigure() {
+    releases_.start_over();
     relay_.reconfigure(services_.watcher.is_watching(), services_.scope.now());
     settle();
 }

@@ -7,12 +7,14 @@
 #include <utility>
 
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/command/npx_folder.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
 
 namespace mcpvisor::supervisor {
 namespace {
 
+using policy::Need;
 using policy::ReleaseRecord;
 
 constexpr Duration lease_life = 4s;
@@ -42,7 +44,7 @@ std::string first_error(std::string_view errors) {
 }  // namespace
 
 Lookup::Lookup(io::Scope scope, platform::ProcessTrees& trees, const config::Definition& definition,
-               Journal& journal, ReleaseStore store, Purpose purpose, io::Callback on_done)
+               Journal& journal, ReleaseStore store, Need need, io::Callback on_done)
     : scope_(scope),
       trees_(trees),
       definition_(definition),
@@ -50,18 +52,27 @@ Lookup::Lookup(io::Scope scope, platform::ProcessTrees& trees, const config::Def
       store_(std::move(store)),
       on_done_(std::move(on_done)),
       tick_(scope, [this] { tick(); }),
-      slow_(scope,
-            [this] {
-                store_.amend([&](auto& record) { record.note_trouble(delay(), wall_time()); });
-            }),
+      slow_(scope, [this] { note_slow(); }),
       transcript_(journal.redactor,
                   [this](std::string_view line) { journal_.log_output("server", line); }),
-      purpose_(purpose) {
+      began_(wall_time()),
+      need_(need) {
     tick_.set_after(0s);
 }
 
 std::string Lookup::delay() const {
     return version_.empty() ? "the registry has not answered" : version_ + " is not installed yet";
+}
+
+bool Lookup::is_under_way(const ReleaseStore& store) {
+    return io::Lease::is_taken(store.lease_file(), lease_life);
+}
+
+void Lookup::note_slow() {
+    store_.amend([&](ReleaseRecord& record) { record.note_trouble(delay(), wall_time()); });
+    if (need_ >= Need::first_install) {
+        journal_.report(notice(Severity::info, Reason::release, "waits, as " + delay()));
+    }
 }
 
 void Lookup::tick() {
@@ -89,16 +100,17 @@ void Lookup::tick() {
 void Lookup::begin() {
     const auto& package = store_.package();
     const auto record = store_.load();
-    const auto is_intact = [&](const auto& one) { return one && package.is_intact(*one); };
-    if (purpose_ == Purpose::recheck && (is_intact(record.good) || is_intact(record.next)) &&
-        !record.is_due(wall_time(), definition_.settings.recheck)) {
+    const bool is_done_elsewhere = need_ == Need::first_install
+                                       ? record.checked > began_
+                                       : !record.is_due(wall_time(), definition_.settings.recheck);
+    if (need_ != Need::restart && need_ != Need::mend && is_done_elsewhere) {
         conclude({});
         return;
     }
+    store_.amend([](ReleaseRecord& latest) { latest.is_looking = true; });
     stage_ = Stage::asking;
-    slow_.set_after(slow);
-    const auto known =
-        purpose_ == Purpose::mend && record.good ? record.good->version : package.pin();
+    slow_.set_after(policy::slow_lookup);
+    const auto known = need_ == Need::mend && record.good ? record.good->version : package.pin();
     const auto question = known.empty() ? package.ask() : std::nullopt;
     if (!question) {
         fetch(known);
@@ -116,20 +128,31 @@ void Lookup::begin() {
 void Lookup::fetch(const std::string& version) {
     auto record = store_.load();
     for (const auto& release : {record.good, record.next}) {
-        if (purpose_ != Purpose::mend && release && release->version == version &&
+        if (need_ != Need::mend && release && release->version == version &&
             store_.package().is_intact(*release)) {
             conclude(
                 [&](ReleaseRecord& latest) { latest.note_fetched({*release, {}}, wall_time()); });
             return;
         }
     }
+    if (need_ != Need::mend && record.good && !record.good->is_own &&
+        command::keeps_files_in(record.good->folder, io::real_disk())) {
+        // In a folder of ours, its data would part from that of every launch as written.
+        conclude([](ReleaseRecord& latest) {
+            latest.note_checked(wall_time());
+            if (latest.good) {
+                latest.good->stamp = {};
+            }
+        });
+        return;
+    }
     stage_ = Stage::installing;
     version_ = version;
-    if (purpose_ == Purpose::mend && record.good && record.good->is_own) {
+    if (need_ == Need::mend && record.good && record.good->is_own) {
         record = store_.amend([](ReleaseRecord& latest) { ++latest.serial; });
     }
-    run(store_.package().fetch(version, record.serial), longest_install,
-        [this] { take_fetched(); });
+    run(store_.package().fetch({version, record.serial, need_ < Need::first_install}),
+        longest_install, [this] { take_fetched(); });
 }
 
 void Lookup::take_fetched() {
@@ -140,7 +163,7 @@ void Lookup::take_fetched() {
     }
     conclude([&](ReleaseRecord& record) {
         // That wasn't the question of which is the newest.
-        const bool was_asked = purpose_ != Purpose::mend || !record.good;
+        const bool was_asked = need_ != Need::mend || !record.good;
         record.note_fetched(std::move(*installed), was_asked ? wall_time() : WallTime{});
     });
 }
@@ -180,12 +203,10 @@ void Lookup::run(const command::Command& command, Duration time, Then then) {
 }
 
 void Lookup::fail(const std::string& cause) {
-    const auto spoilt = is_installing() ? command::half_installed_folder(errors_) : "";
+    const bool is_spoilt = is_installing() && store_.package().blames_install(errors_);
     conclude([&](ReleaseRecord& record) {
         record.note_trouble(journal_.redactor.show(cause), wall_time());
-        if (!spoilt.empty()) {
-            record.note_spoilt(spoilt);
-        }
+        record.serial += is_spoilt ? 1 : 0;
     });
 }
 

@@ -8,6 +8,7 @@
 
 #include "errand.hpp"
 #include "mcpvisor/io/lock.hpp"
+#include "mcpvisor/policy/lookup_rules.hpp"
 #include "mcpvisor/supervisor/journal.hpp"
 #include "mcpvisor/telemetry/transcript.hpp"
 #include "release_store.hpp"
@@ -18,27 +19,23 @@ namespace mcpvisor::supervisor {
 /// outcome in the record. One of the user's windows does so at a time.
 class Lookup : Pinned {
 public:
-    enum class Purpose : std::uint8_t {
-        recheck,  ///< unless another window has just done so
-        restart,
-        mend,  ///< installs the last good release afresh or, with none, the newest
-    };
-
-    /// From then on it is noted as trouble, so that no other launch waits for it.
-    static constexpr Duration slow = 3s;
-
     /// `on_done` is called from the loop.
     Lookup(io::Scope scope, platform::ProcessTrees& trees, const config::Definition& definition,
-           Journal& journal, ReleaseStore store, Purpose purpose, io::Callback on_done);
+           Journal& journal, ReleaseStore store, policy::Need need, io::Callback on_done);
 
-    bool is_installing() const { return stage_ == Stage::installing; }
+    /// Whether any window has one under way.
+    static bool is_under_way(const ReleaseStore& store);
+
+    policy::Need need() const { return need_; }
     /// What keeps it, as in "the registry has not answered".
     std::string delay() const;
 
 private:
     using Then = std::function<void()>;
 
+    bool is_installing() const { return stage_ == Stage::installing; }
     void tick();
+    void note_slow();
     void begin();
     void fetch(const std::string& version);
     void take_fetched();
@@ -60,7 +57,8 @@ private:
     std::string errors_;
     telemetry::Transcript transcript_;
     std::unique_ptr<Errand> errand_;
-    Purpose purpose_;
+    WallTime began_;
+    policy::Need need_;
     enum class Stage : std::uint8_t { waiting, asking, installing } stage_ = Stage::waiting;
 };
 

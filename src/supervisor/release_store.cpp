@@ -5,6 +5,8 @@
 #include <map>
 #include <tuple>
 
+#include "launch_inputs.hpp"
+#include "mcpvisor/command/npx_folder.hpp"
 #include "mcpvisor/config/target.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
@@ -33,14 +35,20 @@ ReleaseRecord read_record(const std::string& file) {
     return ReleaseRecord::parse(is_ours ? io::read_file(file, largest_record).value_or("") : "");
 }
 
-/// Returns whether it is gone. Each server that runs from it has a shared lock on it.
+/// Whether it is no longer for us to remove.
+bool is_done_with(const std::string& folder) {
+    return !io::link_status_of(folder) || !command::is_npx_folder(folder) ||
+           command::keeps_files_in(folder, io::real_disk());
+}
+
+/// Returns whether we are done with it. Each server that runs from it has a shared lock on it.
 bool remove_if_unused(const std::string& folder) {
     std::error_code error;
     const io::Fd held = io::open_to_read(folder, error);
-    if (held && command::is_npx_folder(folder) && !io::try_lock_users_file(held)) {
+    if (held && !io::try_lock_users_file(held) && !is_done_with(folder)) {
         io::remove_all(folder);
     }
-    return !io::link_status_of(folder);
+    return is_done_with(folder);
 }
 
 /// Keeps the newest that fit the bounds.
@@ -56,7 +64,9 @@ void prune_records(const std::string& folder) {
             continue;
         }
         auto record = read_record(file);
-        for (const auto& release : {record.good, record.next}) {
+        std::vector releases{record.good, record.next};
+        releases.insert(releases.end(), record.older.begin(), record.older.end());
+        for (const auto& release : releases) {
             if (release && release->is_own) {
                 record.spent.push_back(release->folder);
             }
@@ -80,12 +90,14 @@ std::optional<ReleaseStore> ReleaseStore::open(const config::Definition& definit
         return std::nullopt;
     }
     auto file = path::join(path::join(cache, "releases"), to_string(package->key()) + ".json");
-    return ReleaseStore(std::move(package), std::move(file));
+    return ReleaseStore(std::move(package), std::move(file),
+                        digest_of(definition.name, LaunchInputs::command(definition)));
 }
 
 ReleaseRecord ReleaseStore::load() const {
     auto record = read_record(file_);
-    return package_->uses_cache(record.settings) ? record : ReleaseRecord{};
+    return package_->uses_cache(record.settings) ? std::move(record).as_seen_by(entry_)
+                                                 : ReleaseRecord{};
 }
 
 ReleaseRecord ReleaseStore::amend(const std::function<void(ReleaseRecord&)>& change) const {
@@ -106,9 +118,7 @@ void ReleaseStore::tidy(io::Scope scope) const {
     if (!status || (spent.empty() && time_since_written(status) < time_between_tidyings)) {
         return;
     }
-    amend([](ReleaseRecord& record) {
-        std::erase_if(record.spent, [](const auto& folder) { return !io::link_status_of(folder); });
-    });
+    amend([](ReleaseRecord& record) { std::erase_if(record.spent, is_done_with); });
     scope.offload(
         [spent = std::move(spent), folder = std::string(path::parent(file_))] {
             std::ranges::for_each(spent, remove_if_unused);

@@ -20,7 +20,9 @@ public:
                                             const Environment& own_environment);
 
     const command::PackageLaunch& package() const { return *package_; }
-    /// Empty if the launcher would not run what it has.
+    /// Tells the user's entries for one package apart.
+    Digest entry() const { return entry_; }
+    /// As that entry sees it. Empty if the launcher would not run what it has.
     policy::ReleaseRecord load() const;
     /// Saves what `change` makes of the latest record, and returns that.
     policy::ReleaseRecord amend(const std::function<void(policy::ReleaseRecord&)>& change) const;
@@ -30,11 +32,13 @@ public:
     std::string lease_file() const { return file_ + ".lock"; }
 
 private:
-    ReleaseStore(std::shared_ptr<const command::PackageLaunch> package, std::string file)
-        : package_(std::move(package)), file_(std::move(file)) {}
+    ReleaseStore(std::shared_ptr<const command::PackageLaunch> package, std::string file,
+                 Digest entry)
+        : package_(std::move(package)), file_(std::move(file)), entry_(entry) {}
 
     std::shared_ptr<const command::PackageLaunch> package_;
     std::string file_;
+    Digest entry_;
 };
 
 }  // namespace mcpvisor::supervisor

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import runpy
 import shutil
 
@@ -52,6 +53,24 @@ class Launcher:
         self.restart()
         return run
 
+    def set_back(self, field):
+        """Makes a time in the record long past."""
+        (file,) = self.store.glob("*.json")
+        file.write_text(re.sub(rf'"{field}":[1-9]\d*', f'"{field}":1', file.read_text()))
+
+    def fetch_behind_a_session(self, **options):
+        """The newest release is installed, and yet to be tried."""
+        self.set_back("checkedMs")
+        self.registry.silent = True
+        run = self.run(**options)
+        self.registry.silent = False
+        run.expect_stderr("will try ")
+        assert run.finish() == 0
+
+    def run_when_due(self):
+        self.fetch_behind_a_session()
+        return self.run()
+
     def restart(self):
         done = self.project.cli("restart", "notes")
         assert done.returncode == 0, done.stderr
@@ -97,7 +116,7 @@ class Uvx(Launcher):
         project.env["PATH"] = f"{os.environ['MCPVISOR_TEST_UV']}:{project.env['PATH']}"
         project.env.update(UV_PYTHON=PYTHON, UV_HTTP_RETRIES="0")
         self.cache = project.home / ".cache/uv"
-        super().__init__(project, registries["PythonIndex"](max_age=0))
+        super().__init__(project, registries["PythonIndex"]())
 
     def command(self, spec="notes@latest"):
         return ["uvx", spec]

@@ -129,11 +129,14 @@ def test_a_private_registry_is_asked_with_its_token_and_none_is_stored(project, 
     [
         "init-author-url=http://me:hunter2hunter2@127.0.0.1:9",
         "mirror_token=hunter2hunter2",
-        "otp=hunter2",
+        'otp="hunter2" ',
+        "otp=hunter2 ; mine",
+        "licence=${MINE}",
     ],
 )
 def test_a_secret_in_npms_settings_is_not_stored(project, npx, setting):
     project.write(project.home / ".npmrc", setting)
+    project.env["MINE"] = "hunter2"
     assert npx.visit() == "1.0.0"
     assert not any("hunter2" in file.read_text() for file in npx.store.glob("*.json"))
     expected = seen_directly(project, npx.command())
@@ -141,8 +144,8 @@ def test_a_secret_in_npms_settings_is_not_stored(project, npx, setting):
     assert seen_by(supervised(project, npx.command())) == expected and npx.runs() == before
 
 
-def test_nor_is_one_that_it_takes_from_a_variable(project, npx):
-    project.write(project.home / ".npmrc", "mirror_token=${MINE}")
+def test_nor_is_one_that_npm_puts_together(project, npx):
+    project.write(project.home / ".npmrc", "licence=of-${MINE}")
     assert npx.visit(env={"MINE": "hunter2"}) == "1.0.0"
     assert not any("hunter2" in file.read_text() for file in npx.store.glob("*.json"))
 
@@ -158,9 +161,35 @@ def test_an_upgrade_leaves_a_running_server_its_files(project, npx):
     assert npx.upgrade().finish() == 0 and npx.visit() == "1.0.2"
     assert stays.version() == "1.0.1" and (ours / "node_modules/notes/server.py").exists()
     assert stays.finish() == 0
+    moves = project.run("--name", "stays", command=npx.command())
+    moves.expect_stderr("has gone from 1.0.1 to 1.0.2")
     npx.run()
     until(lambda: not ours.exists(), "our old folder to go")
     assert len(npx.folders()) == 2 and "1.0.0" in (users / "package-lock.json").read_text()
+
+
+def test_a_server_with_data_beside_its_code_stays_in_the_folder_of_npx(project, npx):
+    npx.registry.max_age = 0
+    npx.visit()
+    (users,) = npx.folders()
+    project.write(users / "node_modules/notes/memory.json", "")
+    npx.publish("1.0.1")
+    assert npx.upgrade().version() == "1.0.1" and npx.folders() == [users]
+
+
+def test_a_folder_of_ours_that_has_such_data_is_never_removed(project, npx):
+    npx.visit()
+    (users,) = npx.folders()
+    npx.publish("1.0.1")
+    assert npx.upgrade().finish() == 0
+    (ours,) = set(npx.folders()) - {users}
+    data = project.write(ours / "node_modules/notes/memory.json", "")
+    for version in "1.0.2", "1.0.3":
+        npx.publish(version)
+        assert npx.upgrade().finish() == 0 and npx.visit() == version
+    npx.run()
+    until(lambda: len(npx.folders()) == 3, "the folder of 1.0.2 to go")
+    assert data.exists()
 
 
 def test_a_broken_release_leaves_no_folder(npx):

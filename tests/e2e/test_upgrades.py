@@ -1,12 +1,12 @@
 """A server that has started once starts again, whatever its registry does: npx and uvx alike."""
 
-import json
 import shutil
 
 import pytest
 
 from client import MODERN
 from launchers import BROKEN, DUE
+from project import MCPVISOR
 from sleeping import TOOLS_CHANGED
 from surroundings import ARGUMENTS, seen_by, seen_directly, supervised
 from waiting import until
@@ -51,9 +51,7 @@ def test_it_starts_while_the_registry_fails(launcher, habit):
 
 def test_a_registry_that_has_failed_is_left_alone_for_a_while(launcher):
     launcher.visit()
-    (file,) = launcher.store.glob("*.json")
-    record = json.loads(file.read_text())
-    file.write_text(file.read_text().replace(str(record["checkedMs"]), "1"))
+    launcher.set_back("checkedMs")
     launcher.registry.down = True
     run = launcher.run()
     run.expect_stderr("stays with 1.0.0, as ")
@@ -67,10 +65,7 @@ def test_a_new_release_waits_for_recheck(launcher):
     launcher.visit()
     launcher.publish("1.0.1")
     assert launcher.visit() == "1.0.0"
-    run = launcher.run(*DUE)
-    if run.version() == "1.0.0":  # the machine is too busy for an install in time
-        run.expect_stderr("will try 1.0.1 in place of 1.0.0")
-    assert run.finish() == 0
+    launcher.fetch_behind_a_session()
     launcher.registry.down = True
     assert launcher.visit() == "1.0.1"
 
@@ -107,7 +102,7 @@ def test_a_restart_gets_the_newest_and_names_its_tools(project, launcher, daemon
 def test_a_release_that_cannot_start_leaves_the_last_good_one(project, launcher, habits, words):
     launcher.visit()
     launcher.publish("1.0.1", **habits)
-    run = launcher.upgrade()
+    run = launcher.run_when_due()
     assert run.version() == "1.0.0"
     assert f"1.0.1 {words}" in run.stderr and "going back to 1.0.0" in run.stderr
     assert f"stays with 1.0.0, as 1.0.1 {words}" in project.cli("status").stdout
@@ -119,18 +114,71 @@ def test_a_release_that_cannot_start_leaves_the_last_good_one(project, launcher,
     assert launcher.upgrade().version() == "1.0.2" and launcher.release()["problem"] is None
 
 
+@pytest.mark.parametrize("habits", [BROKEN, {"unknown": ["initialize"]}], ids=["dies", "refuses"])
+def test_so_it_does_at_a_restart(launcher, habits):
+    launcher.visit()
+    launcher.publish("1.0.1", **habits)
+    assert launcher.upgrade().version() == "1.0.0" and "1.0.1" in launcher.release()["problem"]
+
+
+@pytest.mark.parametrize("habits", [BROKEN, {"unknown": ["initialize"]}], ids=["dies", "refuses"])
+def test_a_first_release_that_never_served_is_not_remembered(project, launcher, habits):
+    launcher.registry.max_age = 0
+    launcher.publish("1.0.1", **habits)
+    run = project.start(command=launcher.command())
+    assert "error" in run.answer(run.begin_greeting()) and run.finish() == 0
+    launcher.publish("1.0.2")
+    assert launcher.visit() == "1.0.2" and launcher.visit() == "1.0.2"
+
+
+def test_a_release_that_a_client_gave_up_on_is_not_tried_on_the_next(project, launcher):
+    launcher.visit()
+    launcher.publish("1.0.1", mute=True)
+    launcher.fetch_behind_a_session()
+    starts = len(project.starts())
+    run = project.start("--name", "notes", command=launcher.command())
+    run.begin_greeting()
+    run.until(lambda: len(project.starts()) > starts)
+    run.popen.terminate()
+    project.expect_nothing_left()
+    launcher.set_back("trialMs")
+    assert launcher.visit() == "1.0.0" and len(project.starts()) == starts + 2
+
+
+def test_an_entry_that_a_new_release_fails_keeps_its_own(project, launcher):
+    def other():
+        run = project.run("--name", "other", command=launcher.command())
+        run.tools()
+        return run.version()
+
+    assert launcher.visit() == other() == "1.0.0"
+    launcher.source = lambda version: project.source("os.environ['KEY']", version=version)
+    launcher.publish("1.0.1")
+    assert launcher.upgrade(env={"KEY": "1"}).version() == "1.0.1"
+    assert other() == "1.0.0"
+
+
+def test_a_servers_own_failure_is_told_though_the_registry_is_silent(project, launcher):
+    launcher.source = lambda version: project.source("os.environ['KEY']", version=version)
+    launcher.publish("1.0.1")
+    launcher.visit(env={"KEY": "1"})
+    launcher.registry.silent = True
+    run = project.start("--start-timeout", "4s", command=launcher.command())
+    assert "KeyError" in run.answer(run.begin_greeting())["error"]["message"]
+
+
 def test_a_failure_that_the_old_release_shares_is_not_held_against_the_new(project, launcher):
     needs_key = {"prelude": "os.environ['KEY']"}
     launcher.source = lambda version, **_: project.source(version=version, **needs_key)
     launcher.publish("1.0.1")
     assert launcher.visit(env={"KEY": "1"}) == "1.0.1"
     launcher.publish("1.0.2")
-    run = project.start(*DUE, "--max-failures", "1", command=launcher.command())
+    launcher.fetch_behind_a_session(env={"KEY": "1"})
+    run = project.start("--max-failures", "1", command=launcher.command())
     assert "KEY" in run.answer(run.begin_greeting())["error"]["message"]
-    until(lambda: not list(launcher.store.glob("*.lock")))
     assert run.finish() == 0
-    launcher.registry.down = True
-    assert launcher.visit(env={"KEY": "1"}) == "1.0.2"
+    assert "1.0.2 exited" in run.stderr
+    assert not any("exited" in file.read_text() for file in launcher.store.glob("*.json"))
 
 
 def test_a_pinned_release_is_never_asked_about(project, launcher):
@@ -219,8 +267,7 @@ def test_so_does_a_damaged_store(project, launcher, damage):
 
 def test_ten_windows_meet_a_new_release_with_one_install(project, launcher):
     launcher.visit()
-    (file,) = launcher.store.glob("*.json")
-    file.write_text(file.read_text().replace(str(json.loads(file.read_text())["checkedMs"]), "1"))
+    launcher.set_back("checkedMs")
     launcher.publish("1.0.1")
     launcher.registry.requests.clear()
     windows = [project.start(command=launcher.command()) for _ in range(10)]
@@ -240,3 +287,18 @@ def test_a_client_that_leaves_takes_the_lookup_with_it(project, launcher):
     run.until(lambda: launcher.registry.requests, "the registry to be asked")
     assert run.finish() == 0
     project.expect_nothing_left()
+
+
+def test_so_do_a_stop_and_an_edit_of_its_entry(project, launcher, daemon):
+    program, *words = launcher.command()
+    entry = {"command": program, "args": words, "env": dict(project.env)}
+    daemon.serve(notes=entry)
+    client = daemon.connect("notes")
+    launcher.registry.silent = True
+    for end in lambda: project.cli("stop", "notes"), lambda: daemon.configure(notes=daemon.entry()):
+        launcher.registry.requests.clear()
+        project.launch(MCPVISOR, "restart", "notes")
+        until(lambda: launcher.registry.requests, "the registry to be asked")
+        end()
+        until(lambda: not list(launcher.store.glob("*.lock")) and not launcher.is_resident())
+    assert client.version() == "1"

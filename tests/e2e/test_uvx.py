@@ -24,6 +24,7 @@ def test_other_ways_to_name_a_package(project, uvx, words):
 
 
 def test_a_broken_dependency_leaves_the_last_good_set(uvx):
+    uvx.registry.max_age = 0
     uvx.registry.publish("helper", "1", {"helper.py": ""})
     uvx.publish("1.0.1", requires=["helper"])
     uvx.visit()
@@ -32,9 +33,22 @@ def test_a_broken_dependency_leaves_the_last_good_set(uvx):
     assert "1.0.1 with newer dependencies exited with status 4" in uvx.release()["problem"]
 
 
-def test_an_installed_tool_wins(project, uvx):
+def test_a_restart_asks_the_index_though_uv_would_not(uvx):
     uvx.visit(spec="notes")
+    uvx.publish("1.0.1")
+    assert uvx.upgrade(spec="notes").version() == "1.0.1"
+
+
+def test_a_file_of_constraints_is_heeded_at_each_start(project, uvx):
+    uvx.publish("2.0.0")
+    for version in "2.0.0", "1.0.0":
+        file = project.write("constraints.txt", f"notes=={version}")
+        assert uvx.visit(spec="notes", env={"UV_CONSTRAINT": file}) == version
+
+
+def test_an_installed_tool_wins(project, uvx):
     uvx.publish("0.9.0")
+    uvx.visit(spec="notes")
     subprocess.run(
         ["uv", "tool", "install", "notes==0.9.0"], env=project.env, check=True, timeout=60
     )

@@ -40,10 +40,10 @@ public:
         fallbacks_ = 0;
     }
 
-    void note_failure(std::string_view /*cause*/, bool falls_back) override {
-        attempts_.note_failure(falls_back);
-        fallbacks_ = falls_back ? fallbacks_ + 1 : 0;
-        require(fallbacks_ <= 4, "one of each", "starts follow one another with no pause");
+    void note_failure(const lifecycle::Ending& ending, std::string_view /*cause*/) override {
+        attempts_.note_failure(ending);
+        fallbacks_ = ending.falls_back ? fallbacks_ + 1 : 0;
+        require(fallbacks_ <= 3, "one of each", "starts follow one another with no pause");
     }
 
 private:

@@ -60,7 +60,9 @@ void SleepRules::check_launch(const Server* last) {
             "lazy", "a launch beside the one that is listing the server");
     if (is_check_ && !goes_on) {
         world_.trace(instance_.name(), "checks");
-        require(instance_.store().holds_turn(), "turn", "a check has begun without it");
+        // It may have lapsed during a wait for the registry.
+        require(instance_.store().holds_turn() || world_.habits.is_package, "turn",
+                "a check has begun without it");
         turn_taken_ = instance_.store().profiles().cache->turn_taken;
         require(check_failed_at_ == never || world_.now > check_failed_at_ + 10min, "check",
                 "one that failed is tried again at once");
@@ -70,8 +72,8 @@ void SleepRules::check_launch(const Server* last) {
     }
     sleeps_on_.reset();
     check_failed_at_ = never;
-    is_woken_ =
-        !std::exchange(is_edited_, false) && (last == nullptr || !last->has_changed_after_call());
+    is_woken_ = !is_edited_ && (last == nullptr || !last->has_changed_after_call());
+    is_edited_ &= is_check_ && world_.habits.is_package;  // while it waited for the registry
     launched_at_ = world_.now;
 }
 

@@ -65,9 +65,13 @@ public:
     virtual std::string answer_in(std::string_view /*output*/, std::string_view /*errors*/) const {
         return {};
     }
-    /// Installs that version or, for none, the newest, and touches no other. Each `serial` gives a
-    /// fresh folder.
-    virtual Command fetch(const std::string& version, unsigned serial) const = 0;
+    struct Fetch {
+        std::string version;  ///< empty for the newest
+        unsigned serial;      ///< each gives a fresh folder
+        bool refreshes;       ///< the launcher's own list of releases won't do
+    };
+    /// Installs a release, and touches no other.
+    virtual Command fetch(const Fetch& wanted) const = 0;
     virtual std::optional<Installed> fetched(std::string_view output) const = 0;
 
 protected:
@@ -92,11 +96,5 @@ protected:
 private:
     Digest key_{};
 };
-
-/// Whether it is one of those in which npx installs.
-bool is_npx_folder(std::string_view folder);
-/// The folder in npm's `_npx` that these words of npm's or Node's show to be half installed; or
-/// empty.
-std::string half_installed_folder(std::string_view complaint);
 
 }  // namespace mcpvisor::command

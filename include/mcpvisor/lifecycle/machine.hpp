@@ -74,13 +74,12 @@ struct News {
 
 using Input = std::variant<Start, Restart, Stop, Sleep, Check, Demand, Tick, News>;
 
-/// Whether there is another way to run the server, should this process never answer. That is tried
-/// at once, and no failure is counted.
+/// The failures of a process that has yet to serve anyone, after which there is another way to run
+/// the server. That is tried at once, and no failure is counted.
 struct Fallback {
-    enum class When : std::uint8_t { none, if_it_dies, on_any_failure };
-
-    When when = When::none;
-    Duration patience = Duration::max();  ///< with its start, if less than `startTimeout`
+    bool on_death = false;
+    bool on_refusal = false;
+    std::optional<Duration> on_silence{};  ///< for so long, or for `startTimeout`
 };
 
 struct Facts {
@@ -132,8 +131,6 @@ public:
     bool is_booting() const { return phase_ == Phase::starting; }
     /// Booting or ready: it is given new work.
     bool is_serving() const { return is_booting() || phase_ == Phase::ready; }
-    /// Whether there is a process that has never answered.
-    bool is_unproven() const { return has_process() && !process_.was_ready; }
     /// How long the latest process had for its first answer.
     Duration start_patience() const { return process_.patience; }
     bool is_stuck() const { return phase_ == Phase::stuck; }

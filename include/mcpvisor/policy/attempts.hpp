@@ -1,22 +1,17 @@
 #pragma once
 
-#include <bitset>
 #include <cstdint>
+#include <optional>
 
 #include "mcpvisor/lifecycle/machine.hpp"
 
 namespace mcpvisor::policy {
 
-/// The ways in which a package's server is tried, from one answer to the next. Each is tried once,
-/// with no pause. If all fail, the server is at fault, and each later try takes the next way in
-/// turn.
+/// The launches that make up one try at a package's server: a new release, the last good one, the
+/// command as written, and a last one whose failure is fit to be told.
 class Attempts {
 public:
-    enum class Way : std::uint8_t {
-        trial,       ///< a release that has yet to answer
-        remembered,  ///< the last that did
-        written,     ///< through its launcher
-    };
+    enum class Way : std::uint8_t { trial, remembered, written };
     /// What is on disk.
     struct Stock {
         bool has_next = false;
@@ -25,55 +20,64 @@ public:
 
     Way choose(Stock stock) {
         stock_ = stock;
-        if (!is_open(Way::trial) && !is_open(Way::remembered) && !is_open(Way::written)) {
-            failed_.reset();
+        step_ = is_under_way_ ? step_ : Step::trial;
+        if (step_ == Step::last) {
+            if (is_mending_ && stock.has_next) {
+                return Way::trial;
+            }
+            return stock.has_good ? Way::remembered : Way::written;
         }
-        way_ = is_open(Way::remembered) ? Way::remembered : Way::written;
-        way_ = is_open(Way::trial) ? Way::trial : way_;
-        return way_;
+        if (step_ == Step::trial && !stock.has_next) {
+            step_ = Step::remembered;
+        }
+        if (step_ == Step::remembered && !stock.has_good) {
+            step_ = Step::written;
+        }
+        return static_cast<Way>(step_);
     }
 
     /// `is_mendable`: a fresh install may do what the launcher's own can't.
     lifecycle::Fallback fallback(Duration patience, bool is_mendable) const {
-        using enum lifecycle::Fallback::When;
-        if (is_spent_) {
-            return {};
+        const auto if_good = [&](Duration time) {
+            return stock_.has_good ? std::optional(time) : std::nullopt;
+        };
+        switch (step_) {
+        case Step::trial: return {true, stock_.has_good, if_good(patience)};
+        case Step::remembered: return {.on_death = true};
+        // A launcher whose registry is down would hide why the good release has failed.
+        case Step::written: return {is_mendable && !has_mended_, false, if_good(patience + 5s)};
+        case Step::last: break;
         }
-        if (way_ == Way::trial && stock_.has_good) {
-            return {on_any_failure, patience};
-        }
-        if (way_ != Way::written) {
-            return {if_it_dies};
-        }
-        return {is_mendable && !has_mended_ ? if_it_dies : none};
+        return {};
     }
 
     /// Returns true if it is time for that fresh install.
-    bool note_failure(bool falls_back) {
-        const bool mends = falls_back && way_ == Way::written;
-        is_spent_ |= !falls_back;
-        has_mended_ |= mends;
-        // What that brings is tried next, and the launcher has the last word.
-        failed_[index(mends ? Way::trial : way_)] = !mends;
-        return mends;
+    bool note_failure(const lifecycle::Ending& ending) {
+        is_mending_ =
+            ending.falls_back && step_ == Step::written && ending.reason != Reason::start_timeout;
+        has_mended_ |= is_mending_;
+        step_ = step_ == Step::last ? step_ : static_cast<Step>(static_cast<int>(step_) + 1);
+        is_under_way_ = ending.falls_back;
+        return is_mending_;
     }
 
+    /// Whether the next launch is a fallback.
+    bool is_under_way() const { return is_under_way_; }
     Stock stock() const { return stock_; }
-    bool has_failed() const { return failed_.any() || is_spent_; }
 
 private:
-    static constexpr std::size_t index(Way way) { return static_cast<std::size_t>(way); }
+    enum class Step : std::uint8_t {
+        trial,
+        remembered,
+        written,
+        last
+    };  // the first three as `Way`
 
-    bool is_open(Way way) const {
-        const bool exists = way == Way::trial ? stock_.has_next : stock_.has_good;
-        return (exists || way == Way::written) && !failed_[index(way)];
-    }
-
-    std::bitset<3> failed_;
     Stock stock_;
-    Way way_ = Way::written;
-    bool is_spent_ = false;
-    bool has_mended_ = false;
+    Step step_ = Step::trial;
+    bool is_under_way_ = false;
+    bool is_mending_ = false;
+    bool has_mended_ = false;  ///< since the last answer
 };
 
 }  // namespace mcpvisor::policy

@@ -125,6 +125,7 @@ private:
 
     void apply_settings(bool is_watched);
     bool may_launch(Instant now) const;
+    lifecycle::Fallback fallback() const;
     Releases::Occasion occasion() const;
     void perform(lifecycle::Effect effect, Instant now);
     void launch(Instant now);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,9 +16,12 @@ namespace mcpvisor::policy {
 struct ReleaseRecord {
     using Release = command::Release;
 
-    /// The tools that a release gave for one command line.
+    /// Within `holdTimeout`, with time left for the old release.
+    static constexpr Duration longest_patience = 30s;
+
+    /// The release that one entry of the user's last ran, and its tools.
     struct Listing {
-        Digest command{};
+        Digest entry{};
         std::string version{};
         ToolDigests tools{};
     };
@@ -25,9 +29,12 @@ struct ReleaseRecord {
     Environment settings{};         ///< see `command::Installed`
     std::optional<Release> good{};  ///< the last to answer a handshake
     std::optional<Release> next{};  ///< installed, and yet to answer one
-    Duration first_start{};         ///< how long `good` took over that
+    std::vector<Release> older{};   ///< that some entry has yet to leave
+    Duration start_time{};          ///< of `good` without its launcher; zero until we know
+    WallTime trial_began{};         ///< of `next`, unless we know how that ended
     WallTime checked{};             ///< when the registry last answered
     WallTime tried{};               ///< when it was last asked in vain
+    bool is_looking = false;        ///< a lookup has begun, and not come to any end
     /// Why `good` may not be the newest, as in "1.0.1 exited with status 1".
     std::string trouble{};
     unsigned serial = 0;  ///< of the next folder of our own
@@ -37,23 +44,28 @@ struct ReleaseRecord {
     /// Whether to ask the registry again.
     bool is_due(WallTime now, Duration recheck) const;
     /// How long a new release may take to answer, while there is one that does.
-    Duration patience() const { return 5s + (3 * first_start); }
+    Duration patience() const {
+        return std::min<Duration>(5s + (3 * start_time), longest_patience);
+    }
+    /// Whether a client has left before `next` answered, as one does if it hangs.
+    bool was_trial_abandoned(WallTime now) const;
+    /// To an entry that has yet to run the good release, its own last one is good, and that is
+    /// next: it may lack something that the new one needs.
+    ReleaseRecord as_seen_by(Digest entry) &&;
 
     /// The registry has nothing newer.
     void note_checked(WallTime now);
     void note_fetched(command::Installed installed, WallTime now);
     void note_trouble(std::string what, WallTime now);
-    /// A fetch has left that folder half installed.
-    void note_spoilt(std::string folder);
 
     /// `next` has answered.
     void promote(const Release& release, Duration took);
     /// A launch as written has answered.
-    void note_seen(command::Installed installed, Duration took, WallTime now);
+    void note_seen(command::Installed installed, bool is_good_intact, WallTime now);
     /// `next` has failed where another has then answered.
     void reject(const Release& release, std::string_view cause);
 
-    bool has_listed(Digest command, std::string_view version) const;
+    bool has_listed(Digest entry, std::string_view version) const;
     /// Returns the words for an upgrade, if that is one.
     std::string note_listing(Listing listing);
 

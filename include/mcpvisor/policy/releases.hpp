@@ -34,9 +34,10 @@ public:
     // Of the latest launch:
 
     virtual lifecycle::Fallback fallback() const { return {}; }
+    /// It has given its first result.
     virtual void note_answer() {}
     /// `cause` is as in "exited with status 1".
-    virtual void note_failure(std::string_view /*cause*/, bool /*falls_back*/) {}
+    virtual void note_failure(const lifecycle::Ending& /*ending*/, std::string_view /*cause*/) {}
     /// Whether its release has yet to be listed.
     virtual bool wants_tools() const { return false; }
     virtual void note_tools(const ToolDigests& /*tools*/) {}

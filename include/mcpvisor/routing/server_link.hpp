@@ -70,6 +70,12 @@ public:
     /// Returns true if that was the greeting, and the process now takes messages.
     bool answered(CallId id);
     void refused(std::string why);
+    /// Whether it has given a result to more than a ping. An error shows only that it is there.
+    bool has_served() const { return progress_.has_served; }
+    void note_served() { progress_.has_served = true; }
+    /// Until then, a client's `initialize` that it refuses is kept for the next process.
+    void put_on_trial() { progress_.is_on_trial = true; }
+    bool is_on_trial() const { return progress_.is_on_trial && !has_served(); }
     const std::string& refusal() const { return progress_.refusal; }
 
     bool is_greeting_by_discovery() const;
@@ -104,6 +110,8 @@ private:
         std::string refusal{};
         bool is_closed = false;
         bool is_confirmed = false;
+        bool has_served = false;
+        bool is_on_trial = false;
     };
 
     void address();

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "mcpvisor/io/fd.hpp"
-#include "mcpvisor/policy/attempts.hpp"
+#include "mcpvisor/policy/lookup_rules.hpp"
 #include "mcpvisor/policy/release_record.hpp"
 #include "mcpvisor/supervisor/journal.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
@@ -48,6 +48,8 @@ public:
 
     /// For a launch now. Nothing means the command as written.
     std::optional<platform::Command> choose();
+    /// Its definition has changed, or it is stopped: what was under way is dropped.
+    void start_over();
     /// Its tree is gone.
     void note_gone();
     /// Nothing unless a release is remembered. It reads the store.
@@ -57,14 +59,12 @@ public:
     void note_restart() override;
     lifecycle::Fallback fallback() const override;
     void note_answer() override;
-    void note_failure(std::string_view cause, bool falls_back) override;
+    void note_failure(const lifecycle::Ending& ending, std::string_view cause) override;
     bool wants_tools() const override { return wants_tools_; }
     void note_tools(const policy::ToolDigests& tools) override;
 
 private:
     using Way = policy::Attempts::Way;
-    /// What the next launch has to wait for.
-    enum class Need : std::uint8_t { recheck, restart, mend, first_install };
     struct Failed {
         command::Release release;
         std::string cause;
@@ -73,7 +73,8 @@ private:
     std::unique_ptr<ReleaseStore> open_store() const;
     policy::Attempts::Stock stock_of(const policy::ReleaseRecord& record) const;
     void consider_lookup();
-    Duration patience_for(Occasion occasion) const;
+    void look_up(policy::Need need);
+    void learn(policy::ReleaseRecord& record, const std::optional<command::Installed>& seen) const;
     void take_lookup();
     bool is_mendable() const;
     void say(Severity severity, std::string text);
@@ -91,7 +92,9 @@ private:
     io::Timer end_of_wait_;
     std::string last_said_;
     Way way_ = Way::written;  ///< of the latest launch
-    Need need_ = Need::recheck;
+    bool is_restart_ = false;
+    bool needs_mending_ = false;
+    bool is_unhurried_ = false;  ///< the launch is for a restart or a check
     bool has_considered_ = false;
     bool wants_tools_ = false;
 };

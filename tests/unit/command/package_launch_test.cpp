@@ -1,6 +1,7 @@
 #include "mcpvisor/command/package_launch.hpp"
 
 #include "machine.hpp"
+#include "mcpvisor/command/npx_folder.hpp"
 
 namespace mcpvisor::command {
 namespace {
@@ -92,6 +93,12 @@ TEST_CASE("a folder is half installed if npm or Node misses something in it") {
                                 "/node_modules/b") == folder);
     CHECK(half_installed_folder("Cannot find module 'file://" + folder +
                                 "/x.js'\n  code: 'ERR_MODULE_NOT_FOUND'") == folder);
+    const auto misses = [&](const std::string& first) {
+        return half_installed_folder("Error: Cannot find module './a/b'\nRequire stack:\n- " +
+                                     first + "\n- " + folder + "/runner.js");
+    };
+    CHECK(misses(folder + "/x.js") == folder);
+    CHECK(misses("/home/me/own.js").empty());
     CHECK(half_installed_folder("  at read (" + folder + "/x.js:1)\n  code: 'ENOENT'").empty());
     CHECK(half_installed_folder("npm error code ENOTEMPTY\nnpm error path /_npx/mine/b").empty());
 }

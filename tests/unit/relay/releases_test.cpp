@@ -1,7 +1,7 @@
 // Which release of a package runs, and what is tried when it fails.
 
 #include "lazy_fixture.hpp"
-#include "mcpvisor/policy/attempts.hpp"
+#include "mcpvisor/policy/lookup_rules.hpp"
 #include "mcpvisor/policy/release_record.hpp"
 
 namespace mcpvisor::testing {
@@ -9,8 +9,9 @@ namespace {
 
 using policy::Attempts;
 using policy::ReleaseRecord;
-using When = lifecycle::Fallback::When;
 using Way = Attempts::Way;
+
+constexpr lifecycle::Fallback on_trial{true, true, 7s};
 
 struct ScriptedReleases final : policy::Releases {
     bool may_launch(Occasion given) override {
@@ -18,13 +19,17 @@ struct ScriptedReleases final : policy::Releases {
         return is_open;
     }
     lifecycle::Fallback fallback() const override { return next; }
-    void note_failure(std::string_view cause, bool /*falls_back*/) override { failure = cause; }
+    void note_failure(const lifecycle::Ending& /*ending*/, std::string_view cause) override {
+        failure = cause;
+    }
+    void note_answer() override { ++answers; }
     bool wants_tools() const override { return is_new; }
     void note_tools(const policy::ToolDigests& given) override { tools = given; }
 
     lifecycle::Fallback next;
     std::string failure;
     policy::ToolDigests tools;
+    unsigned answers = 0;
     Occasion occasion = Occasion::start;
     bool is_open = true;
     bool is_new = false;
@@ -38,7 +43,7 @@ struct Packaged : Base {
 };
 
 TEST_CASE_FIXTURE(Packaged<Bench>, "a fallback is launched at once, and its client knows nothing") {
-    package.next = {When::if_it_dies};
+    package.next = {.on_death = true};
     client("'id':0,'method':'initialize','params':{'v':1}");
     exit(3);
     exit(3);
@@ -65,16 +70,40 @@ TEST_CASE_FIXTURE(Packaged<Bench>, "only a release on trial falls back for being
     SUBCASE("a new one") {
         is_trial = true;
     }
-    package.next = {is_trial ? When::on_any_failure : When::if_it_dies, 7s};
+    package.next = is_trial ? on_trial : lifecycle::Fallback{.on_death = true};
     client("'id':0,'method':'initialize','params':{'v':1}");
-    wait(7s);
+    settings.hold_timeout = 1h;
+    wait(is_trial ? 7s : settings.start_timeout);
     exit();
-    CHECK(package.failure == "did not answer within 7 s");
+    CHECK(package.failure == Has{"did not answer within", is_trial ? "7 s" : "120 s"});
     CHECK(heard().empty() == is_trial);
 }
 
+TEST_CASE_FIXTURE(Packaged<Bench>, "an error is no handshake") {
+    package.next = on_trial;
+    client("'id':'p','method':'server/discover','params':{" + modern);
+    SUBCASE("nor is the silence of a probe held against it") {
+        wait(8s);
+        CHECK(state() == lifecycle::State::starting);
+        return;
+    }
+    server("'id':" + last_id + ",'error':{'code':-32601,'message':'what'}");
+    CHECK(heard() == Has{"what"});
+    client("'id':0,'method':'initialize','params':{'v':1}");
+    SUBCASE("it refuses") {
+        server("'id':" + last_id + ",'error':{'code':1,'message':'never'}");
+    }
+    SUBCASE("it dies") {}
+    exit(3);
+    CHECK(package.answers == 0);
+    CHECK(heard().empty());
+    greet();
+    CHECK(heard() == Has{"'id':0", "result"});
+    CHECK(package.answers == 1);
+}
+
 TEST_CASE_FIXTURE(Packaged<Bench>, "a crash after the handshake is no reason to fall back") {
-    package.next = {When::on_any_failure};
+    package.next = on_trial;
     shake_hands();
     exit(3);
     CHECK(package.failure.empty());
@@ -109,7 +138,7 @@ TEST_CASE_FIXTURE(Packaged<Later>,
     }
     SUBCASE("the old release bears the profile out") {
         package.is_open = true;
-        package.next = {When::on_any_failure};
+        package.next = on_trial;
         settle();
         exit(3);
         CHECK(relay.status().is_checking);
@@ -128,23 +157,50 @@ std::string ways_tried(Attempts::Stock stock, unsigned tries, bool is_mendable =
     std::string ways;
     while (ways.size() < tries) {
         const auto way = static_cast<std::size_t>(attempts.choose(stock));
-        const bool falls_back = attempts.fallback(1s, is_mendable).when != When::none;
+        const bool falls_back = attempts.fallback(1s, is_mendable).on_death;
         ways += std::string_view(falls_back ? "trw" : "TRW").at(way);
-        stock.has_next |= attempts.note_failure(falls_back);
+        stock.has_next |= attempts.note_failure({.falls_back = falls_back});
     }
     return ways;
 }
 
-TEST_CASE("each way is tried once without a pause, and then they take turns") {
-    CHECK(ways_tried({.has_next = true, .has_good = true}, 7) == "trWTRWT");
-    CHECK(ways_tried({.has_good = true}, 4) == "rWRW");
+TEST_CASE("a try takes each way once, and installs afresh only once") {
+    CHECK(ways_tried({.has_next = true, .has_good = true}, 6) == "trWtrW");
+    CHECK(ways_tried({.has_good = true}, 4) == "rWrW");
     CHECK(ways_tried({}, 2) == "WW");
-    CHECK(ways_tried({}, 5, true) == "wtWTW");
-    CHECK(ways_tried({.has_good = true}, 4, true) == "rwtW");
+    CHECK(ways_tried({}, 4, true) == "wTtW");
+    CHECK(ways_tried({.has_good = true}, 6, true) == "rwTtrW");
+}
+
+TEST_CASE("a launcher that hangs leaves the last word to the good release") {
+    Attempts attempts;
+    attempts.choose({.has_good = true});
+    attempts.note_failure({.falls_back = true});
+    CHECK(attempts.choose({.has_good = true}) == Way::written);
+    CHECK(attempts.fallback(5s, false).on_silence == 10s);
+    CHECK_FALSE(attempts.note_failure({.reason = Reason::start_timeout, .falls_back = true}));
+    CHECK(attempts.choose({.has_good = true}) == Way::remembered);
+    CHECK_FALSE(attempts.fallback(5s, true).on_death);
+}
+
+TEST_CASE("a wake waits for the registry only if the last session was too short to ask it") {
+    using enum policy::Releases::Occasion;
+    const auto wait = [](policy::LookupFacts facts, policy::Releases::Occasion occasion) {
+        facts.stock.has_good = true;
+        const auto need = policy::need_for(facts);
+        return need ? policy::wait_for(*need, occasion, 2min) : -1s;
+    };
+    CHECK(wait({.stock = {}}, start) == -1s);
+    CHECK(wait({.stock = {}, .is_due = true}, wake) == 0s);
+    CHECK(wait({.stock = {}, .is_due = true}, start) == 3s);
+    CHECK(wait({.stock = {}, .is_due = true}, check) == 2min);
+    CHECK(wait({.stock = {}, .is_due = true, .was_cut_short = true}, wake) == 3s);
+    CHECK(wait({.stock = {}, .is_restart = true}, wake) == 15s);
+    CHECK(wait({.stock = {}, .is_restart = true, .is_due = true, .is_pinned = true}, check) == -1s);
 }
 
 struct Known {
-    Known() { record.note_seen({first, {{"A", "1"}}}, 2s, now); }
+    Known() { record.note_seen({first, {{"A", "1"}}}, false, now); }
 
     WallTime now{1000h};
     ReleaseRecord record;
@@ -193,7 +249,32 @@ TEST_CASE_FIXTURE(Known, "only a folder of our own is ever spent, and only once 
     CHECK(record.serial == 1);
 }
 
-TEST_CASE_FIXTURE(Known, "an upgrade is told by the tools of the same command line") {
+TEST_CASE_FIXTURE(Known, "an entry keeps its release until it has run a newer one itself") {
+    const auto upgrade_to = [&](const command::Release& release) {
+        record.note_fetched({release, {}}, now);
+        record.promote(release, 1s);
+        record.note_listing({Digest{1}, release.version, {}});
+    };
+    upgrade_to(second);
+    record.note_listing({Digest{2}, second.version, {}});
+    upgrade_to(third);
+    CHECK(ReleaseRecord(record).as_seen_by(Digest{1}).good == third);
+    const auto behind = ReleaseRecord(record).as_seen_by(Digest{2});
+    CHECK(behind.good == second);
+    CHECK(behind.next == third);
+    CHECK(record.spent.empty());
+    record.note_listing({Digest{2}, third.version, {}});
+    CHECK(record.spent == Strings{"/ours"});
+}
+
+TEST_CASE_FIXTURE(Known, "a release doesn't move to another folder for nothing") {
+    record.note_fetched({second, {}}, now);
+    record.promote(second, 1s);
+    record.note_seen({{second.version, "/users", Digest{9}}, {}}, true, now);
+    CHECK(record.good == second);
+}
+
+TEST_CASE_FIXTURE(Known, "an upgrade is told by the tools of the same entry") {
     const Digest line{7};
     CHECK(record.note_listing({line, "1", {{"a", Digest{1}}, {"b", Digest{1}}}}).empty());
     CHECK(record.note_listing({Digest{8}, "2", {}}).empty());
@@ -210,7 +291,8 @@ TEST_CASE_FIXTURE(Known, "an upgrade is told by the tools of the same command li
 TEST_CASE_FIXTURE(Known,
                   "a record is read as it was written, and a damaged one runs nothing else") {
     record.note_fetched({second, {}}, now);
-    record.note_spoilt("/a \"b\"\n\xff");
+    record.older.push_back(third);
+    record.spent.emplace_back("/a \"b\"\n\xff");
     record.note_trouble("it is down", now);
     record.note_listing({Digest{7}, "1", {{"\"", Digest{1}}}});
     const auto text = record.serialize();
