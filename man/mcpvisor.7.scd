@@ -1210,16 +1210,18 @@ written. These are the cases:
 - npm wouldn't exit after the launch (see below), or the user has a
   *script-shell*.
 - npx is given _--prefer-online_, or runs in a member of a workspace.
-- uvx is a shim, or is given a flag that names a file, refreshes its cache or
-  does without it.
-- The launcher would pass on something that looks like a secret, and that isn't
-  written in an _.npmrc_.
+- npx runs beside a _package.json_ that not every npm reads alike.
+- uvx is a shim, or has a flag or variable that names a file, refreshes its
+  cache or does without it.
+- The launcher would pass on something that may be a secret, and that mcpvisor
+  can't read anew from an _.npmrc_.
 
 If the remembered files are gone, or the server dies before its handshake, it is
 launched as written at once. If that fails as a half-installed _\_npx_ folder
 does, or the last good release is gone, mcpvisor has the launcher install that
-release afresh. These tries count as one failure, and only the last is told to
-the client.
+release afresh. If the launcher hangs instead, as when its registry is down, the
+good release is started once more. These starts count as one failure, and only
+the last is told to the client.
 
 ## The last good release stays
 
@@ -1229,11 +1231,15 @@ time, and after a failure none does for an hour, or for *--recheck* if that is
 less.
 
 A new release is installed beside the old one, and is tried at the next start.
-It becomes the good release when it has answered a handshake. If it dies,
-refuses the handshake, or takes 5 s longer than three times the old release's
-first start, the old one is started in its place, and the client notices only
-the delay. It is tried again when the registry is next asked. With uvx, new
-dependencies make a new release too.
+It becomes the good release when it has answered a handshake with a result. If
+it dies, refuses the handshake or is too slow, the old one is started in its
+place, and the client notices only the delay. Too slow means 5 s more than three
+times the old release's start, and at most 30 s; a check or a *restart* allows
+all 30 s. The release is tried again when the registry is next asked. With uvx,
+new dependencies make a new release too.
+
+An entry keeps its own last release until the new one has answered for that
+entry too, since it may lack a key that another entry has.
 
 [[ *This start*
 :< *waits for the registry and the install*
@@ -1241,7 +1247,7 @@ dependencies make a new release too.
 :  up to *--start-timeout*
 |  *restart*
 :  up to 15 s
-|  One whose client has yet to be greeted
+|  One whose client has yet to be greeted, or whose last session ended before the registry had answered
 :  up to 3 s
 |  Any other, such as a wake
 :  not at all
@@ -1253,9 +1259,14 @@ that were added, changed or removed. For that, mcpvisor lists the tools of each
 release once.
 
 Each release that mcpvisor has npx install gets a folder of its own in _\_npx_.
-mcpvisor removes such a folder once it has been replaced and no server runs from
+mcpvisor removes such a folder once no entry needs it and no server runs from
 it, and never removes another. uv's cache is uv's to prune, and *uv cache clean*
 waits for running servers as it does without mcpvisor.
+
+Some servers, such as _server-memory_, keep their data beside their code unless
+they are told otherwise. Once one has done so in npx's own folder, it stays
+there: npx upgrades it in place, and drops that data as it does without
+mcpvisor. A folder of mcpvisor's that has such data is never removed.
 
 ## The record of a package
 
@@ -1270,16 +1281,18 @@ Format 1 is one JSON object.
 :  the number 1, and the digest of *launch*
 |  *launch.settings*
 :  the variables that the launcher sets; for one from an _.npmrc_, only the number of its line
-|  *launch.good*, *launch.next*
-:  the last good release and the one to try: *version*, *folder*, a *stamp* of its contents, and whether the folder is mcpvisor's *own*
+|  *launch.good*, *launch.next*, *launch.older*
+:  the last good release, the one to try, and those that an entry has yet to leave: *version*, *folder*, a *stamp* of its contents, and whether the folder is mcpvisor's *own*
 |  *launch.spent*, *serial*
 :  its own folders that are to be removed, and a count that names the next
 |  *checkedMs*, *triedMs*, *trouble*
 :  when the registry last answered, when it last failed to, and why the good release may not be the newest
-|  *firstStartMs*
-:  how long the good release took over its first start
+|  *looking*, *trialMs*
+:  whether a question to the registry is unfinished, and since when a trial has been
+|  *startMs*
+:  how long the good release takes to start
 |  *listings*
-:  for up to eight command lines, a version and a digest of each of its tools
+:  for up to eight entries, the version that each last ran and a digest of each of its tools
 
 ## npm exits after the launch
 
@@ -1326,6 +1339,9 @@ after 5 s. Meanwhile that supervisor does nothing else.
 - A server that answers its handshake counts as good, though its tools may fail.
   To go back, pin the old version.
 - A process keeps its release for as long as it runs.
+- A server that first writes beside its code in a folder of mcpvisor's doesn't
+  find that data when it is next launched as written, as after a change of Node.
+  Give such a server a file of its own.
 - A server that can't start for a reason of its own, such as a missing key, is
   started twice before its client is told: directly, and as written.
 - The server gets the limit on open files that current releases of uv give,

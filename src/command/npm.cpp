@@ -43,6 +43,7 @@ std::optional<std::set<std::string>> npmrc_files(const Command& command,
           std::string(variable(environment, "NPM_CONFIG_PREFIX"))}) {
         known.insert(path::join(prefix, "etc/npmrc"));
     }
+    std::erase_if(known, [&](const auto& file) { return !command.files.is_file(file); });
     auto all = known;
     for (const auto& file : known) {
         for (const std::string_view key : {"prefix", "globalconfig", "userconfig"}) {

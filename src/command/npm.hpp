@@ -21,7 +21,7 @@ struct NpmInstallation {
 /// confine what it starts, or hide our shell from it.
 std::optional<NpmInstallation> find_npm(const Command& command);
 
-/// Every .npmrc that it may read, whether or not that exists. Nothing if that isn't plain.
+/// Every .npmrc that it may read. Nothing if that isn't plain.
 std::optional<std::set<std::string>> npmrc_files(const Command& command,
                                                  const NpmInstallation& installation);
 

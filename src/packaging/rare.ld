@@ -38,5 +38,9 @@ SECTIONS {
         *libsupervisor.a:*(.text.*10Understudy[4-7]* .text.*10Understudy13*)
         *libcommand.a:*(.text.*7code_of* .text.*add_module* .text.*release_files*)
         *libcontrol.a:*(.text.*_GLOBAL__N_18describe*) *libtelemetry.a:*(.text.*6Tracer[0-9]*)
+        *libcommand.a:*(.text.*_13Npx* .text.*_13Uvx* .text.*read_[nu][pv]x* .text.*10NpmProject*)
+        *libcommand.a:*(.text.*13PackageLaunch[1289]* .text.*keeps_files* .text.*half_installed*)
+        *libpolicy.a:*(.text.*13ReleaseRecord*)
+        *libsupervisor.a:*(.text.*6Lookup* .text.*6Errand* .text.*12ReleaseStore[45][alt]*)
     }
 } INSERT AFTER .text;

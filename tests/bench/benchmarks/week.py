@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import statistics
 from pathlib import Path
 from typing import NamedTuple
@@ -41,8 +42,14 @@ def plan(lab, daily):
 
 
 def let_pass(lab, hours):
-    """The age of a profile or a remembered launch is its file's."""
-    for file in store_of(lab).rglob("*"):
+    """The age of a profile is its file's. A package's record says when it was checked."""
+
+    def earlier(found):
+        return f"{found[1]}{int(found[2]) - hours * 3_600_000}"
+
+    for file in store_of(lab).glob("releases/*.json"):
+        file.write_text(re.sub(r'("checkedMs":)([1-9]\d*)', earlier, file.read_text()))
+    for file in store_of(lab).glob("profiles/*"):
         then = file.lstat().st_mtime - hours * 3600
         os.utime(file, (then, then), follow_symlinks=False)
 
