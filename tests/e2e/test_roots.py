@@ -123,8 +123,10 @@ def test_an_http_session_needs_no_stream_of_its_own_to_be_asked(project, at_star
 def test_a_profile_says_whether_a_waking_call_must_wait_for_roots(desk, at_start):
     desk.server(asks_for_roots=at_start)
     for _ in range(2):
-        window = desk.open(roots=["shop"]).settle()
-        assert window.call("roots") == ["shop"]
+        window = desk.open(roots=["shop"])
+        if at_start:
+            window.expect("roots/list")  # a call ahead of the answer would end the listing
+        assert window.settle().call("roots") == ["shop"]
         desk.leave(window)
         (file,) = desk.profiles()
         profile = json.loads(file.read_text().splitlines()[1])
