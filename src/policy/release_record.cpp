@@ -166,11 +166,11 @@ void ReleaseRecord::note_trouble(std::string what, WallTime now) {
 }
 
 void ReleaseRecord::promote(const Release& release, Duration took) {
-    // Another window may have done so, or have moved on.
+    trial_began = {};
+    // Another window or entry may have done so, or have moved on.
     if (next == release) {
         set_aside(*this, std::exchange(good, std::exchange(next, {})));
         start_time = took;
-        trial_began = {};
     }
 }
 

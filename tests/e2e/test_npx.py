@@ -192,9 +192,10 @@ def test_a_folder_of_ours_that_has_such_data_is_never_removed(project, npx):
     assert data.exists()
 
 
-def test_a_broken_release_leaves_no_folder(npx):
+def test_a_broken_release_leaves_no_folder_though_its_install_wrote_there(npx):
     npx.visit()
-    npx.publish("1.0.1", **BROKEN)
+    files, scripts = {"server.py": npx.source("1.0.1", **BROKEN)}, {"postinstall": "touch built"}
+    npx.registry.publish("notes", "1.0.1", files, bin="server.py", scripts=scripts)
     assert npx.upgrade().version() == "1.0.0"
     until(lambda: len(npx.folders()) == 1)
 

@@ -67,6 +67,7 @@ def hold(lab, commands, session, is_lazy):
     connections = dict(zip(SERVERS, desk.connections))
     for name in session.called:
         connections[name].call(SERVERS[name].tool, SERVERS[name].input)
+    desk.wait(30, until=lambda: not any(store_of(lab).glob("releases/*.lock")))
     figures["called"] = procfs.pss(desk.pids())
     desk.close()
     return figures

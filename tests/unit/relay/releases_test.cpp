@@ -263,6 +263,10 @@ TEST_CASE_FIXTURE(Known, "an entry keeps its release until it has run a newer on
     CHECK(behind.good == second);
     CHECK(behind.next == third);
     CHECK(record.spent.empty());
+    record.trial_began = now;
+    CHECK(record.was_trial_abandoned(now + 1min));
+    record.promote(third, 1s);
+    CHECK_FALSE(record.was_trial_abandoned(now + 1min));
     record.note_listing({Digest{2}, third.version, {}});
     CHECK(record.spent == Strings{"/ours"});
 }
