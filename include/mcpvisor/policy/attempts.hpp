@@ -66,12 +66,8 @@ public:
     Stock stock() const { return stock_; }
 
 private:
-    enum class Step : std::uint8_t {
-        trial,
-        remembered,
-        written,
-        last
-    };  // the first three as `Way`
+    /// The first three are in the order of `Way`.
+    enum class Step : std::uint8_t { trial, remembered, written, last };
 
     Stock stock_;
     Step step_ = Step::trial;
