@@ -73,10 +73,12 @@ struct FoundConfig {
 std::string what_is_watched(const ClientEntry& entry) {
     const Disk& disk = io::real_disk();
     try {
-        const auto plan =
-            watch::plan_for(entry.definition, watch::infer(entry.definition, disk), disk);
+        const auto inference = watch::infer(entry.definition, disk);
+        const auto plan = watch::plan_for(entry.definition, inference, disk);
         if (!plan) {
-            return "watching nothing";
+            return inference.awaits_look && !entry.definition.settings.watch
+                       ? "watching what it turns out to run"
+                       : "watching nothing";
         }
         const auto hint = entry.definition.settings.dev
                               ? ""

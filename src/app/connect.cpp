@@ -65,7 +65,8 @@ ExitStatus serve_shared(Foreground& foreground, control::DaemonLink& link,
     std::optional<Standalone> alone;
     link.do_without = [&](std::string_view why) {
         auto entry = entry_of(target, context);
-        supervisor::plan_watching(entry.definition);  // which may throw, before anything is changed
+        supervisor::Lookout::check(
+            entry.definition);  // which may throw, before anything is changed
         say_unshared(foreground, why);
         alone.emplace(foreground, proxy, std::move(entry.definition), entry.redactor);
     };

@@ -29,6 +29,12 @@ std::string member_chosen(const Options& options) {
     return options.value({"-w --workspace -F --filter"});
 }
 
+/// One of the scripts in package.json, or of Deno's tasks.
+Target package_task(const Command& command) {
+    const auto project = command.files.any_with("package.json", command.cwd);
+    return project.empty() ? follow_task(command, {}) : Target{.root = project, .is_task = true};
+}
+
 /// The script of the package in `folder` that `npx` runs under that name.
 Target package_program(const std::string& folder, std::string_view name,
                        const ProjectFiles& files) {
@@ -90,7 +96,7 @@ std::string resolve_module(const std::string& place, const ProjectFiles& files) 
 
 Target follow_javascript(const Command& command, const Options& options) {
     if (options.has({"--run"})) {
-        return follow_task(command, options.value({"--run"}), options.operands).value_or(Target{});
+        return package_task(command);
     }
     if (options.operands.empty()) {
         return {};
@@ -146,15 +152,11 @@ Target follow_package_script(const Command& command, const Options& options) {
     if (!inside || name.empty()) {
         return {};
     }
-    if (const auto target = follow_task(*inside, name, later.operands)) {
-        return *target;
-    }
-    if (const auto project = command.files.nearest_with("package.json", inside->cwd);
-        name == "start" && !project.empty()) {
-        const auto usual = path::join(project, "server.js");
-        return command.files.is_file(usual) ? script_at(usual, nullptr, command.files) : Target{};
-    }
-    return is_npm ? Target{} : follow_local(*inside, name, later.operands).value_or(Target{});
+    // Unlike npm, the others also run a package's program by its name.
+    auto task = package_task(*inside);
+    const auto manifest = read_manifest(task.root, "package.json", command.files);
+    const bool is_script = is_npm || document::Field(manifest)["scripts"][name];
+    return is_script ? task : follow_local(*inside, name, later.operands).value_or(task);
 }
 
 }  // namespace mcpvisor::command

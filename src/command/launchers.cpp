@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "follow.hpp"
 #include "mcpvisor/base/path.hpp"
@@ -25,7 +26,7 @@ std::string go_package_folder(const std::string& package, const Command& command
 Target behind_watcher(const Command& command, const std::string& line, Words arguments) {
     auto inside = command;
     inside.provided = true;
-    auto target = follow_shell_script(inside, line + R"( "$@")", arguments);
+    auto target = follow_shell_line(inside, line, arguments);
     const auto tokens = lex_shell(line).tokens;
     auto plain = texts_of(tokens);
     plain.insert(plain.end(), arguments.begin(), arguments.end());
@@ -39,6 +40,36 @@ Target behind_watcher(const Command& command, const std::string& line, Words arg
 }
 
 }  // namespace
+
+Target follow_shell_line(const Command& command, std::string_view line, Words arguments) {
+    auto last = command.then({});
+    Strings words;
+    const auto finish = [&] {
+        const auto start = std::ranges::find_if(
+            words, [](const std::string& word) { return word != "exec" && !contains(word, "="); });
+        if (words.size() == 2 && words.front() == "cd") {
+            last.cwd = last.locate(words.back());
+            last.doubtful |= words.back().find_first_of("$`~") != std::string::npos;
+        } else if (start != words.end() && *start != "tee") {
+            last.is_wrapped |= !last.words.empty();
+            last.words.assign(start, words.end());
+        }
+        words.clear();
+    };
+    bool is_redirection = false;
+    for (const auto& token : lex_shell(line).tokens) {
+        const bool redirects =
+            token.is_operator && token.text.find_first_of("<>") != std::string::npos;
+        if (token.is_operator && !redirects) {
+            finish();
+        } else if (!std::exchange(is_redirection, redirects) && !redirects) {
+            words.push_back(token.text);
+        }
+    }
+    words.insert(words.end(), arguments.begin(), arguments.end());
+    finish();
+    return follow(last);
+}
 
 Target follow_script(const Command& command, const Options& options) {
     return script_named(options.operand(), command, options.arguments());
@@ -68,7 +99,7 @@ Target follow_past_operand(const Command& command, const Options& options) {
     const bool is_line = rest.operands.size() == 1 && contains(rest.operand(), " ");
     auto inside = command;
     inside.provided = true;
-    return is_line ? follow_shell_script(inside, rest.operand()) : follow_wrapped(command, rest);
+    return is_line ? follow_shell_line(inside, rest.operand()) : follow_wrapped(command, rest);
 }
 
 Target follow_env(const Command& command, const Options& options) {
@@ -92,9 +123,7 @@ Target follow_shell(const Command& command, const Options& options) {
     // Its profile may extend `PATH`.
     shell.provided = command.provided || options.has({"-l --login -i"});
     if (options.has({"-c"})) {
-        const auto rest = options.arguments();  // $0, $1, …
-        return rest.empty() ? follow_shell_script(shell, word)
-                            : follow_shell_script(shell, word, rest.subspan(1), rest.front());
+        return follow_shell_line(shell, word);
     }
     // A shell looks for a bare name on `PATH` too.
     shell.doubtful = command.doubtful ||
@@ -121,6 +150,10 @@ Target follow_container(const Command& command, const Options& options) {
     return {.package = image.substr(0, image.find_first_of(":@", image.rfind(registry_end) + 1))};
 }
 
+Target follow_task(const Command& command, const Options& /*options*/) {
+    return {.root = command.files.is_shared(command.cwd) ? "" : command.cwd, .is_task = true};
+}
+
 // Go and Cargo compile a whole project as they start, so its root matters more than any one file.
 Target follow_go(const Command& command, const Options& options) {
     if (options.operands.empty()) {
@@ -145,6 +178,33 @@ Target follow_go(const Command& command, const Options& options) {
 Target follow_cargo(const Command& command, const Options& options) {
     const auto start = command.locate(options.value({"--manifest-path"}));
     return {.root = command.files.nearest_with("Cargo.toml", start), .language = &languages::rust};
+}
+
+/// `java -jar FILE`, `java -cp PATH CLASS`, `java FILE.java`
+Target follow_java(const Command& command, const Options& options) {
+    const auto& files = command.files;
+    if (options.has({"-jar"}) || language_of(options.operand()) == &languages::java) {
+        return follow_script(command, options);
+    }
+    auto list = options.value({"-cp -classpath --class-path"});
+    list = list.empty() ? variable(command.environment, "CLASSPATH") : list;
+    auto main = options.operand();
+    std::ranges::replace(main, '.', path::separator);
+    Target target{.language = &languages::jvm};
+    for (const auto item : path::split_list(list.empty() ? std::string_view(".") : list)) {
+        const auto place = command.locate(item);
+        if (files.is_installed(place) || files.is_shared(place)) {
+            continue;
+        }
+        target.load_path.push_back(place);
+        const auto file = place.ends_with(".jar") ? place : path::join(place, main + ".class");
+        if (!target.entry.ends_with(".class") && files.is_file(file) &&
+            (target.entry.empty() || file != place)) {
+            target.entry = file;
+            target.root = file == place ? path::parent(place) : place;
+        }
+    }
+    return target.entry.empty() ? Target{} : target;
 }
 
 /// A program that restarts the server itself. What it runs is also the command to use instead.

@@ -46,6 +46,22 @@ Token leading_word(std::string_view text, const Grammar& grammar, char& quote) {
     return {word, text.substr(0, at)};
 }
 
+/// Of the `$(…)`, `${…}` or backquoted command that opens `text`; 0 if none does.
+std::size_t substitution_length(std::string_view text) {
+    if (text.starts_with('`')) {
+        return std::min(text.find('`', 1), text.size() - 1) + 1;
+    }
+    if (!text.starts_with("$(") && !text.starts_with("${")) {
+        return 0;
+    }
+    const char closer = text[1] == '(' ? ')' : '}';
+    std::size_t length = 2;
+    for (int depth = 1; depth > 0 && length < text.size(); ++length) {
+        depth += (text[length] == text[1] ? 1 : 0) - (text[length] == closer ? 1 : 0);
+    }
+    return length;
+}
+
 /// Comments and continued lines vanish, and a substitution is one piece whatever it holds.
 std::size_t read_shell_special(std::string_view rest, char quote, std::string& word) {
     if (quote == '\0' && word.empty() && rest.front() == '#') {
@@ -85,21 +101,6 @@ Line lex_shell(std::string_view script) {
     return lex(script, {.operators = "&& || ;; &> >> >& >| << <& & | ; ( ) < > \n",
                         .escapable_in_quotes = "\"\\$`",
                         .special = read_shell_special});
-}
-
-std::size_t substitution_length(std::string_view text) {
-    if (text.starts_with('`')) {
-        return std::min(text.find('`', 1), text.size() - 1) + 1;
-    }
-    if (!text.starts_with("$(") && !text.starts_with("${")) {
-        return 0;
-    }
-    const char closer = text[1] == '(' ? ')' : '}';
-    std::size_t length = 2;
-    for (int depth = 1; depth > 0 && length < text.size(); ++length) {
-        depth += (text[length] == text[1] ? 1 : 0) - (text[length] == closer ? 1 : 0);
-    }
-    return length;
 }
 
 std::string quote(std::string_view word) {

@@ -1,6 +1,7 @@
 sources += files(
     'container.cpp',
     'hand_over.cpp',
+    'imports.cpp',
     'javascript.cpp',
     'launchers.cpp',
     'lexer.cpp',
@@ -14,12 +15,8 @@ sources += files(
     'project_files.cpp',
     'python.cpp',
     'running.cpp',
-    'shell_script.cpp',
-    'shell_state.cpp',
     'target.cpp',
-    'tasks.cpp',
     'tools.cpp',
-    'typescript.cpp',
     'uvx.cpp',
     'workspace.cpp',
 )

@@ -16,7 +16,24 @@ Strings sorted_list(const std::string& folder, const ProjectFiles& files) {
     return names;
 }
 
-/// Where the Python that `program` belongs to finds its modules.
+void add_module(std::string_view module, std::string_view program, const Command& command,
+                Strings& code) {
+    const auto top = module.substr(0, module.find('.'));
+    if (top.empty() || path::has_folder(top)) {
+        return;
+    }
+    for (const auto& folder : module_folders(program, command)) {
+        const auto package = path::join(folder, top);
+        if (command.files.is_folder(package)) {
+            code.push_back(package);
+        } else if (command.files.is_file(package + ".py")) {
+            code.push_back(package + ".py");
+        }
+    }
+}
+
+}  // namespace
+
 Strings module_folders(std::string_view program, const Command& command) {
     Strings folders;
     for (const auto folder : path::split_list(variable(command.environment, "PYTHONPATH"))) {
@@ -37,34 +54,14 @@ Strings module_folders(std::string_view program, const Command& command) {
     return folders;
 }
 
-void add_module(std::string_view module, std::string_view program, const Command& command,
-                Strings& code) {
-    const auto top = module.substr(0, module.find('.'));
-    if (top.empty() || path::has_folder(top)) {
-        return;
-    }
-    for (const auto& folder : module_folders(program, command)) {
-        const auto package = path::join(folder, top);
-        if (command.files.is_folder(package)) {
-            code.push_back(package);
-        } else if (command.files.is_file(package + ".py")) {
-            code.push_back(package + ".py");
-        }
-    }
-}
-
-/// A console script is a stub that stays the same from one release to the next.
-void add_script(const std::string& file, std::string_view head, const Command& command,
-                Strings& code) {
-    code.push_back(file);
+std::string module_of_stub(const std::string& file, const ProjectFiles& files) {
+    const auto head = files.read(file, longest_stub);
     const auto words = split(head, " \n");
     const auto from = std::ranges::find(words, "from");
-    if (head.starts_with("#!") && contains(head, "python") && words.end() - from > 1) {
-        add_module(from[1], command.files.disk().real_path(file), command, code);
-    }
+    const bool is_stub =
+        head.starts_with("#!") && contains(head, "python") && words.end() - from > 1;
+    return is_stub ? std::string(from[1]) : "";
 }
-
-}  // namespace
 
 Strings code_of(const Command& command) {
     const auto& [files, words, cwd] = std::tie(command.files, command.words, command.cwd);
@@ -77,11 +74,11 @@ Strings code_of(const Command& command) {
         const auto file = at == 0 ? program : path::resolve(cwd, words[at]);
         if (at > 0 && words[at - 1] == "-m") {
             add_module(words[at], program, command, code);
-        } else if (files.is_file(file)) {
-            const auto head = files.read(file, longest_stub);
-            if (at == 0 || language_of(file) != nullptr || head.starts_with("#!")) {
-                add_script(file, head, command, code);
-            }
+        } else if (files.is_file(file) &&
+                   (at == 0 || language_of(file) != nullptr || files.read(file, 2) == "#!")) {
+            code.push_back(file);
+            // A console script stays the same from one release to the next.
+            add_module(module_of_stub(file, files), files.disk().real_path(file), command, code);
         }
     }
     return code;

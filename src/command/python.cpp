@@ -1,6 +1,9 @@
+#include <algorithm>
+#include <iterator>
+
 #include "follow.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/command/project_files.hpp"
+#include "mcpvisor/command/package.hpp"
 
 namespace mcpvisor::command {
 namespace {
@@ -22,6 +25,7 @@ Target find_module(std::string_view module, std::string_view package_file, const
                 continue;
             }
             auto target = script_at(file, &languages::python, files);
+            target.load_path = {folder};
             const auto top_package = files.locate(folder, path::first_step(names.front()));
             if (path::is_within(target.root, top_package)) {
                 target.root = top_package;
@@ -32,25 +36,77 @@ Target find_module(std::string_view module, std::string_view package_file, const
     return {};
 }
 
-Strings import_folders(const Command& command) {
-    Strings folders{command.cwd};
-    for (const auto folder : path::split_list(variable(command.environment, "PYTHONPATH"))) {
-        folders.push_back(command.locate(folder));
+/// What an editable install adds to the path: a line of a .pth file, or the parent of a package in
+/// the finder that setuptools writes.
+void add_editable_folders(const std::string& file, const ProjectFiles& files, Strings& folders) {
+    const bool is_finder = path::name(file).starts_with("__editable__") && file.ends_with(".py");
+    if (!is_finder && !file.ends_with(".pth")) {
+        return;
     }
-    // A src/ layout is importable through an editable install.
-    const auto& project = command.project.empty() ? command.cwd : command.project;
-    folders.insert(folders.end(), {path::join(project, "src"), project});
+    const auto text = files.read(file, largest_manifest);
+    for (const auto word : split(text, is_finder ? "'" : "\r\n")) {
+        const auto folder = path::is_absolute(word) && !contains(word, "\n")
+                                ? files.locate(path::top, is_finder ? path::parent(word) : word)
+                                : "";
+        if (files.is_folder(folder) && !files.is_installed(folder) && !includes(folders, folder)) {
+            folders.push_back(folder);
+        }
+    }
+}
+
+/// Where the command's Python finds modules: the user's own folders, and a virtual environment's.
+Strings load_path_of(const Command& command) {
+    const auto& files = command.files;
+    const auto program =
+        find_program(files.disk(), command.python.empty() ? command.words.front() : command.python,
+                     command.cwd, command.environment);
+    Strings folders;
+    for (const auto& folder :
+         module_folders(path::resolve(command.cwd, program.value_or("")), command)) {
+        const auto prefix = path::parent(path::parent(path::parent(folder)));
+        if (files.is_folder(folder) &&
+            (!files.is_installed(folder) || files.is_file(path::join(prefix, "pyvenv.cfg")))) {
+            folders.push_back(files.locate(path::top, folder));
+        }
+        for (const auto& name : files.disk().list(folder)) {
+            add_editable_folders(path::join(folder, name), files, folders);
+        }
+    }
     return folders;
+}
+
+/// Only the user's own modules count.
+Target own_module(std::string_view module, std::string_view package_file, Strings folders,
+                  const Command& command) {
+    const auto load_path = load_path_of(command);
+    std::ranges::copy_if(load_path, std::back_inserter(folders),
+                         [&](const auto& folder) { return !command.files.is_installed(folder); });
+    auto target = find_module(module, package_file, folders, command.files);
+    target.load_path.insert(target.load_path.end(), load_path.begin(), load_path.end());
+    return target;
+}
+
+Target python_script(std::string_view word, const Command& command, Words arguments = {}) {
+    auto target = script_named(word, command, arguments);
+    if (!target.entry.empty() && !command.files.is_installed(target.entry)) {
+        target.load_path = load_path_of(command);
+    }
+    return target;
 }
 
 Target follow_module(const Command& command, const Options& options) {
     const auto module = options.value({"-m --module"});
-    auto target = find_module(module, "__main__.py", import_folders(command), command.files);
+    // A launcher has yet to install its project.
+    const auto& project = command.project.empty() ? command.cwd : command.project;
+    auto target = own_module(module, "__main__.py",
+                             {command.cwd, path::join(project, "src"), project}, command);
     if (!target.entry.empty()) {
         return target;
     }
     if (find_tool(module)) {
-        return follow(command.then_provided(module, options.operands));
+        auto inner = command.then_provided(module, options.operands);
+        inner.python = command.words.front();
+        return follow(inner);
     }
     return {.package = module.substr(0, module.find('.'))};
 }
@@ -86,14 +142,20 @@ Target follow_python(const Command& command, const Options& options) {
         return {};
     }
     const auto main = path::join(command.locate(options.operand()), "__main__.py");
-    return script_named(command.files.is_file(main) ? main : options.operand(), command,
-                        options.arguments());
+    return python_script(command.files.is_file(main) ? main : options.operand(), command,
+                         options.arguments());
 }
 
 /// `mcp run FILE[:OBJECT]`
 Target follow_sdk(const Command& command, const Options& options) {
-    const auto file = options.operand().substr(0, options.operand().find(':'));
-    auto target = file.ends_with(".py") ? script_named(file, command) : Target{};
+    auto file = options.operand().substr(0, options.operand().find(':'));
+    if (const auto config = command.locate(file.empty() ? "fastmcp.json" : file);
+        config.ends_with(".json")) {
+        const std::string folder(path::parent(config));
+        file = path::resolve(
+            folder, manifest_text(folder, path::name(config), "source.path", command.files));
+    }
+    auto target = file.ends_with(".py") ? python_script(file, command) : Target{};
     // Its own flags may follow the file.
     if (auto plain = command.words; std::erase(plain, "--reload") > 0) {
         target.warnings.push_back({Warning::Kind::watcher, "fastmcp --reload", plain});
@@ -117,16 +179,17 @@ Target follow_project_run(const Command& command, const Options& options) {
         return {};
     }
     const auto& word = options.operands[0];
-    if (const auto task = follow_task(outer, word, options.arguments())) {
-        return *task;
-    }
     if (auto target = console_script(word, outer.project, command.files); !target.entry.empty()) {
         return target;
     }
     if (word.ends_with(".py")) {
         return script_named(word, outer);
     }
-    return follow(outer.then(options.operands));
+    auto target = follow(outer.then(options.operands));
+    // uv has no tasks.
+    const bool may_be_task = !path::has_folder(word) && find_tool(word) == nullptr &&
+                             target.root.empty() && !command.words[0].ends_with("uv");
+    return may_be_task ? follow_task(outer, options) : target;
 }
 
 /// `uvx`, `pipx run`: an installed copy, even of a local project.
@@ -176,8 +239,12 @@ Target follow_uv(const Command& command, const Options& options) {
     return target;
 }
 
-Target module_named(const std::string& module, const Command& command) {
-    return find_module(module, "__init__.py", import_folders(command), command.files);
+Target behind_stub(const std::string& stub, const Command& command) {
+    auto inside = command;
+    inside.python = stub;
+    const auto module = module_of_stub(stub, command.files);
+    auto target = module.empty() ? Target{} : own_module(module, "__init__.py", {}, inside);
+    return target.entry.empty() ? Target{} : target;
 }
 
 Target console_script(std::string_view name, const std::string& project,

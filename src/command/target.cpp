@@ -5,14 +5,12 @@
 #include <utility>
 
 #include "follow.hpp"
-#include "mcpvisor/base/units.hpp"
 
 namespace mcpvisor::command {
 namespace {
 
 constexpr unsigned deepest_nesting = 16;
 constexpr std::size_t longest_shebang = 256;
-constexpr std::size_t longest_wrapper = 64 * kib;
 constexpr unsigned most_guesses = 3;
 
 const Language* shebang_language(const std::string& file, const ProjectFiles& files) {
@@ -65,8 +63,13 @@ Target follow_tool(const Command& command) {
     inside.doubtful = command.doubtful || options.doubtful;
     inside.provided = command.provided || options.has(tool->syntax.script);
     auto target = options.has(tool->syntax.script)
-                      ? follow_shell_script(inside, options.value(tool->syntax.script))
+                      ? follow_shell_line(inside, options.value(tool->syntax.script))
                       : tool->follow(inside, options);
+    for (const auto& flag : options.flags) {
+        if (tool->env_file.has(flag.name)) {
+            target.env_files.push_back(inside.locate(flag.value.empty() ? ".env" : flag.value));
+        }
+    }
     const auto watching = std::ranges::find_if(
         options.flags, [names = tool->watching](const auto& flag) { return names.has(flag.name); });
     if (watching != options.flags.end()) {
@@ -89,18 +92,18 @@ std::string tool_installed_at(std::string_view file) {
     return {};
 }
 
-/// What a script goes on to run, if it is a wrapper or an installed runner.
+/// What an installed script goes on to run, if it is a runner or a console script.
 std::vector<Target> look_into(const Target& script, const Command& command, Words arguments) {
-    const auto tool = tool_installed_at(script.entry);
-    if (!tool.empty() && command.files.is_installed(script.entry)) {
-        return {follow(command.then_provided(tool, arguments))};
-    }
-    if (script.language != &languages::shell) {
+    if (!command.files.is_installed(script.entry)) {
         return {};
     }
-    const auto text = command.files.read(script.entry, longest_wrapper);
-    return {follow_shell_script(command, text.size() < longest_wrapper ? text : "", arguments,
-                                script.entry)};
+    if (const auto tool = tool_installed_at(script.entry); !tool.empty()) {
+        auto inner = command.then_provided(tool, arguments);
+        inner.python = script.entry;
+        return {follow(inner)};
+    }
+    const auto own = behind_stub(script.entry, command);
+    return own.entry.empty() ? std::vector<Target>{} : std::vector{own};
 }
 
 Target follow_program(const std::string& file, const Command& command) {
@@ -110,14 +113,7 @@ Target follow_program(const std::string& file, const Command& command) {
     if (!files.is_installed(file)) {
         return target;
     }
-    // PROJECT/.venv/bin/NAME may be a stub that imports the project's own code.
-    const auto environment = path::parent(path::parent(file));
-    auto stub =
-        files.is_file(path::join(environment, "pyvenv.cfg"))
-            ? console_script(path::name(file), std::string(path::parent(environment)), files)
-            : Target{};
-    stub.inner = std::move(target.inner);
-    return stub;
+    return target.inner.empty() ? Target{} : target.inner.front();
 }
 
 /// A program that is in no row, and is at `file` if that isn't empty.
@@ -126,8 +122,8 @@ Target follow_unknown(const std::string& file, const Command& command) {
     Target target;
     if (!file.empty()) {
         target = follow_program(file, command);
-    } else if (command.earlier_step == EarlierStep::build && path::has_folder(word) &&
-               !command.doubtful) {
+    } else if (command.is_wrapped && path::has_folder(word) && !command.doubtful &&
+               !contains(word, "$")) {
         target = script_at(command.locate(word), nullptr, command.files);
     } else if (command.provided) {
         const auto project = command.files.nearest_with("pyproject.toml", command.cwd);
@@ -189,9 +185,8 @@ Target follow(const Command& command) {
     const bool is_tool = find_tool(word) != nullptr && !is_namesake(file, command.files);
 
     auto target = is_tool ? follow_tool(command) : follow_unknown(file, command);
-    target.earlier_step = std::max(target.earlier_step, command.earlier_step);
-    const bool may_yet_appear =
-        command.earlier_step != EarlierStep::none || (command.provided && !path::has_folder(word));
+    target.is_wrapped |= command.is_wrapped;
+    const bool may_yet_appear = command.is_wrapped || (command.provided && !path::has_folder(word));
     if (!exists && !may_yet_appear) {
         target.runnable = false;
     }

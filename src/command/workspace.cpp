@@ -110,24 +110,6 @@ Strings javascript_dependencies(const std::string& folder, const ProjectFiles& f
     return found;
 }
 
-Strings python_dependencies(const std::string& folder, const ProjectFiles& files) {
-    const auto manifest = read_manifest(folder, "pyproject.toml", files);
-    const Field project(manifest);
-    const auto members = members_around(folder, files);
-    Strings found;
-    for (const auto& requirement : texts_of(project["project"]["dependencies"])) {
-        found.push_back(
-            folder_of(members, requirement.substr(0, requirement.find_first_of(" @=<>~![;("))));
-    }
-    for (const auto& source :
-         project.first_of("tool.uv.sources tool.poetry.dependencies").children()) {
-        if (source.first_of("editable develop").raw_text() == "true") {
-            found.push_back(files.locate(folder, source["path"].raw_text()));
-        }
-    }
-    return found;
-}
-
 Strings go_dependencies(const std::string& folder, const ProjectFiles& files) {
     Strings found;
     // Only `replace` and `use` name folders.
@@ -180,9 +162,7 @@ Target code_of(const std::string& package, const Language* language, const Proje
             return script_at(main, nullptr, files);
         }
     }
-    const auto source = path::join(package, "src");
-    return {.root = language == &languages::python && files.is_folder(source) ? source : package,
-            .language = language};
+    return {.root = package, .language = language};
 }
 
 }  // namespace
@@ -203,7 +183,6 @@ std::vector<Target> local_dependencies(const Target& target, const ProjectFiles&
     static constexpr std::array ecosystems{
         Ecosystem{&languages::javascript, "package.json", javascript_dependencies},
         Ecosystem{&languages::typescript, "package.json", javascript_dependencies},
-        Ecosystem{&languages::python, "pyproject.toml", python_dependencies},
         Ecosystem{&languages::go, "go.mod", go_dependencies},
         Ecosystem{&languages::rust, "Cargo.toml", rust_dependencies}};
     const auto* ecosystem = std::ranges::find(ecosystems, target.language, &Ecosystem::language);

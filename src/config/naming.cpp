@@ -63,7 +63,7 @@ std::string folder_name(std::string_view folder, const command::ProjectFiles& fi
 }
 
 std::string code_name(const command::Target& target, const command::ProjectFiles& files) {
-    if (target.root.empty()) {
+    if (target.root.empty() || (target.is_task && files.is_shared(target.root))) {
         return {};
     }
     if (auto name = project_name(target.root, files); !name.empty()) {

@@ -17,12 +17,14 @@ Definition shown(const Entry& entry, bool reveal) {
     const auto mask = [&](std::string& text) {
         text = reveal ? text : entry.redactor.redact(text);
     };
+    const auto resolve = [&](std::string& pattern) {
+        pattern = path::resolve(definition.cwd, pattern);
+        mask(pattern);
+    };
     if (definition.settings.watch) {
-        for (auto& pattern : *definition.settings.watch) {
-            pattern = path::resolve(definition.cwd, pattern);
-            mask(pattern);
-        }
+        std::ranges::for_each(*definition.settings.watch, resolve);
     }
+    std::ranges::for_each(definition.settings.also_watch, resolve);
     mask(definition.command);
     mask(definition.cwd);
     std::ranges::for_each(definition.args, mask);
@@ -52,6 +54,7 @@ json::Value server_json(const Entry& entry, bool reveal) {
             {"cwd", definition.cwd},
             {"watch", watch.value_or(Strings{})},
             {"watchInferred", !watch},
+            {"alsoWatch", definition.settings.also_watch},
             {"disabled", entry.disabled},
             {"file", entry.file}};
 }
@@ -85,6 +88,9 @@ void list_server(Strings& lines, const Entry& entry, bool reveal) {
     }
     const auto watch = definition.settings.watch.value_or(Strings{"(inferred)"});
     for (const auto& pattern : watch.empty() ? Strings{"(nothing)"} : watch) {
+        row("watch", pattern);
+    }
+    for (const auto& pattern : definition.settings.also_watch) {
         row("watch", pattern);
     }
 }

@@ -105,6 +105,8 @@ void add_watch(Settings& settings, std::string_view text) {
 constexpr std::array all_keys{
     Key{"watch", "--watch", "PATH", "A file, folder or glob whose changes restart it [inferred]",
         add_watch, Key::Arity::list},
+    Key{"alsoWatch", "--also-watch", "PATH", "The same, but beside what is inferred",
+        add<&Settings::also_watch>, Key::Arity::list},
     Key{"ignore", "--ignore", "GLOB", "Paths not to watch, beside the usual clutter",
         add<&Settings::ignore>, Key::Arity::list},
     Key{"poll", "--poll", "", "Scan for changes, as is done anyway where no events come",

@@ -227,8 +227,8 @@ RawSettings settings_of(const std::string& verb, const Arguments& arguments) {
 
 /// Whether the options would mean the same to a supervisor in front of the launchers.
 bool options_can_move(const OwnCall& call, const RawSettings& raw) {
-    const bool has_paths =
-        raw.contains("ignore") || (raw.contains("watch") && !raw.at("watch").empty());
+    const bool has_paths = raw.contains("ignore") || raw.contains("alsoWatch") ||
+                           (raw.contains("watch") && !raw.at("watch").empty());
     const bool needs_environment = raw.contains("build") || raw.contains("dropEnv");
     return call.is_direct || !(needs_environment || (has_paths && call.is_in_other_folder));
 }

@@ -283,8 +283,8 @@ void ConfigFiles::watch_held() {
                      supervisor::Watcher::Handlers{
                          .verdict = [this](const auto&) { reread_.schedule(); },
                          .report = [this](Event event) { supervisor_.report(std::move(event)); }});
-    watcher_->watch(watch::Plan{{std::move(rules), {}, path::top},
-                                {path::top, {}, config::Settings{}.debounce}});
+    watcher_->watch(
+        watch::Plan{{rules, {}, path::top}, {path::top, {}, config::Settings{}.debounce}});
 }
 
 }  // namespace mcpvisor::daemon

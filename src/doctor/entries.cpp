@@ -154,9 +154,8 @@ private:
     void check_script() {
         const auto target = follow(launch_);
         const auto& script = target.entry;
-        if (script.empty() || target.earlier_step != command::EarlierStep::none ||
-            contains(script, "${") || disk_.kind(script) != Disk::Kind::missing ||
-            !definition_.settings.build.empty()) {
+        if (script.empty() || target.is_wrapped || contains(script, "${") ||
+            disk_.kind(script) != Disk::Kind::missing || !definition_.settings.build.empty()) {
             return;
         }
         const bool is_certain =

@@ -110,12 +110,19 @@ public:
         return uses;
     }
 
-    std::vector<Strings> command_lines() const override {
-        std::vector<Strings> lines;
+    std::vector<ProcessView> views() const override {
+        constexpr std::size_t most_viewed = 12;
+        std::vector<ProcessView> views;
         for (const auto& process : keeper_.members()) {
-            lines.push_back(arguments_of(process.pid));
+            if (auto words = arguments_of(process.pid);
+                !words.empty() && views.size() < most_viewed) {
+                const Duration age = age_of(process);
+                views.push_back({std::move(words), working_folder_of(process.pid),
+                                 environment_of(process.pid),
+                                 std::chrono::system_clock::now() - age});
+            }
         }
-        return lines;
+        return views;
     }
 
     Environment environment() const override {

@@ -123,6 +123,9 @@ Decision Admission::judge_files(const routing::Request& request, Instant now) co
     if (files.obstacle) {
         return with_obstacle(request, files.obstacle, now);
     }
+    if (parts_.reload.waits_for_calls(files) && !needs_latest(request)) {
+        return go;
+    }
     return is_serving && !parts_.reload.is_stale(files) ? go : without_process(request, files, now);
 }
 
@@ -155,18 +158,19 @@ bool Admission::is_echo(const routing::Request& request) const {
            router_.clients.role_of(request.session).keeps_lists;
 }
 
+/// A client that can't list its tools gives up on the server. One who keeps none wants the truth.
+bool Admission::needs_latest(const routing::Request& request) const {
+    return mcp::is_call(request.method) || (mcp::list_kind_of(request.method) != nullptr &&
+                                            !router_.clients.role_of(request.session).keeps_lists);
+}
+
 Decision Admission::with_obstacle(const routing::Request& request, const watch::Obstacle& obstacle,
                                   Instant now) const {
     const bool has_failed = obstacle.kind == watch::Obstacle::Kind::build_failed;
     const Duration wait =
         parts_.settings.dev && !mcp::is_call(request.method) ? dev_patience : patience;
     const Instant hopeless_at = obstacle.since + (has_failed ? 0s : wait);
-    // A client that can't list its tools gives up on the server. One who keeps none wants the
-    // truth.
-    const bool needs_latest_list = mcp::list_kind_of(request.method) != nullptr &&
-                                   !router_.clients.role_of(request.session).keeps_lists;
-    const bool needs_latest = mcp::is_call(request.method) || needs_latest_list;
-    if (machine_.is_serving() && (now < hopeless_at || !needs_latest)) {
+    if (machine_.is_serving() && (now < hopeless_at || !needs_latest(request))) {
         return go;
     }
     return now < hopeless_at ? hold({.deadline = hopeless_at}) : refuse(Refusal::obstacle);

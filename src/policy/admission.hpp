@@ -55,6 +55,7 @@ private:
     std::optional<Decision> judge_roots(const routing::Request& request, Instant now) const;
     Decision judge_files(const routing::Request& request, Instant now) const;
     bool is_echo(const routing::Request& request) const;
+    bool needs_latest(const routing::Request& request) const;
     Decision with_obstacle(const routing::Request& request, const watch::Obstacle& obstacle,
                            Instant now) const;
     Decision without_process(const routing::Request& request, const watch::Verdict& files,

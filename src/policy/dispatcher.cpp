@@ -125,6 +125,10 @@ void Dispatcher::forward(Request&& request, const mcp::Message& message, Instant
     parts_.guests.note_sender(request.session);
     if (mcp::is_call(request.method)) {
         note_call(message, now);
+        if (const auto& unbuilt = parts_.host.verdict().unbuilt; !unbuilt.empty()) {
+            request.note =
+                note_of(fmt::format("ran old code, as {}. Build it, and call again.", unbuilt));
+        }
     }
     if (!is_routine(request)) {
         parts_.sleep_after.note_use();
@@ -140,7 +144,7 @@ void Dispatcher::forward(Request&& request, const mcp::Message& message, Instant
 }
 
 void Dispatcher::note_call(const mcp::Message& call, Instant now) {
-    parts_.reload.note_call();
+    parts_.reload.note_call(now);
     parts_.memory.note_call(now);
     last_call_ = now;
     // That reads the tree, so it is done only where something hangs on it.
@@ -153,7 +157,7 @@ void Dispatcher::note_call(const mcp::Message& call, Instant now) {
 }
 
 /// For a request that can't go now. Returns false if it should wait.
-bool Dispatcher::answer_instead(const Request& request, const Decision& decision, Instant now) {
+bool Dispatcher::answer_instead(Request& request, const Decision& decision, Instant now) {
     routing::Clients& clients = parts_.router.clients;
     // Clients take a late or failed ping for the end of the session, which is alive and well.
     if (request.method == Method::ping && !request.is_notification() &&
@@ -162,12 +166,27 @@ bool Dispatcher::answer_instead(const Request& request, const Decision& decision
         return true;
     }
     const bool is_refused = decision.kind == Decision::Kind::refuse;
+    const bool is_behind_calls =
+        decision.wants.reload.new_process && parts_.reload.waits_for_calls(parts_.host.verdict());
     if (!is_refused && now < admission_.gives_up_at(request)) {
+        if (is_behind_calls && now >= request.arrived + parts_.settings.drain_timeout) {
+            request.note = note_of(
+                "kept this call waiting: its code had changed, and the reload let an earlier call "
+                "finish first.");
+        }
         return false;
+    }
+    if (is_behind_calls && !parts_.host.is_debugged()) {
+        fail(request, parts_.reporter.explain_wait(parts_.reload.describe_wait()));
+        return true;
     }
     fail(request, parts_.reporter.explain(is_refused ? decision.refusal : Refusal::timed_out,
                                           now - request.arrived));
     return true;
+}
+
+std::string Dispatcher::note_of(std::string_view what) const {
+    return std::string(mcp::signature) + parts_.reporter.explain(what);
 }
 
 void Dispatcher::fail(const Request& request, std::string_view why) {
@@ -193,6 +212,10 @@ void Dispatcher::release(Instant now) {
         }
         wants.add(decision->wants);
         wants.add({.deadline = admission_.gives_up_at(request)});
+        if (const Instant long_wait = request.arrived + parts_.settings.drain_timeout;
+            now < long_wait) {
+            wants.add({.deadline = long_wait});
+        }
         return false;
     });
     // Its client won't ask again, and must hear of the fix.

@@ -50,7 +50,8 @@ private:
                                              Instant now);
     void forward(routing::Request&& request, const mcp::Message& message, Instant now);
     void note_call(const mcp::Message& call, Instant now);
-    bool answer_instead(const routing::Request& request, const Decision& decision, Instant now);
+    bool answer_instead(routing::Request& request, const Decision& decision, Instant now);
+    std::string note_of(std::string_view what) const;
     void fail(const routing::Request& request, std::string_view why);
     void abort_held(SessionId session, routing::Abort abort);
 

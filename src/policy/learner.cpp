@@ -17,7 +17,7 @@ constexpr Duration longest_wait_for_changes = 4s;
 
 void Learner::note_launch() {
     const routing::Profile* const before = belief_.profile();
-    process_ = {.was_guessed = belief_.match().is_guess};
+    process_ = {.files = host_.verdict().judged, .was_guessed = belief_.match().is_guess};
     if (is_wanted()) {
         process_.inputs = belief_.inputs();
     }
@@ -46,6 +46,12 @@ void Learner::settle(Instant now) {
     was_probed_ |= handshake_.era() == mcp::Era::unknown && server_.is_greeting_by_discovery();
     if (!can_learn()) {
         return;
+    }
+    // A look may have widened the watch, or the server has written a store among its prompts.
+    if (const auto& files = host_.verdict();
+        files.changed <= process_.files && !files.obstacle && is_wanted()) {
+        process_.inputs[watched_code()] = files.content;
+        recorder_.rename_content(files.content);
     }
     if (process_.history && now - time_to_amend > listed_at()) {
         process_.history.reset();
@@ -156,7 +162,7 @@ bool Learner::store(Observation observation) {
     using enum Observation::Outcome;
     ProfileStore& profiles = host_.profiles();
     if (listed_at() == never) {
-        process_.package = profiles.package(host_.command_lines());
+        process_.package = profiles.package(host_.views());
     }
     if (!process_.history || observation.outcome == changed_by_call) {
         process_.history.emplace(profiles, process_.inputs);

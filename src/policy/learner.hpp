@@ -48,6 +48,7 @@ public:
 private:
     struct Process {
         Inputs inputs{};  ///< as they were before it could read them
+        watch::Epoch files{};
         std::optional<routing::Fingerprint> expected{};
         Package package{};
         /// From before its own observation, which it may yet amend.

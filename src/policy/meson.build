@@ -13,4 +13,5 @@ sources += files(
     'release_record.cpp',
     'reload.cpp',
     'sleeper.cpp',
+    'streak.cpp',
 )

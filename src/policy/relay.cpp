@@ -74,6 +74,9 @@ void Relay::from_server(const mcp::Line& line, Instant now) {
             router_.drop_from_server(
                 message, policies_->reporter.explain("sent an answer that is not JSON"), now);
         }
+        if (!has_looked_ && message.kind == mcp::Message::Kind::response) {
+            look(true);
+        }
         router_.from_server(message, now);
     });
     if (!had_served && router_.server.has_served()) {
@@ -237,6 +240,7 @@ void Relay::perform(Effect effect, Instant now) {
     case Effect::write_off: write_off(now); return;
     case Effect::close_input:
         router_.server.close();
+        reload_.note_closing(now);
         // By the write-off, its jobs may be gone.
         if (!router_.holdings.any() && policies_->jobs.any()) {
             router_.holdings.note_new_child();
@@ -254,6 +258,7 @@ void Relay::launch(Instant now) {
     policies_->reporter.launched(std::move(launch.changes), launch.own_writes);
     policies_->guests.note_launch();
     stage_ = Stage::unaddressed;
+    has_looked_ = has_told_of_wait_ = false;
     policies_->discovery.cancel();
     policies_->learner.note_launch();
     policies_->sleeper.note_launch();
@@ -266,10 +271,25 @@ void Relay::launch(Instant now) {
     }
 }
 
+/// An edit of a file that is watched only from now on may have come before any held request.
+void Relay::look(bool has_answered) {
+    has_looked_ = true;
+    if (host_.look(has_answered)) {
+        router_.lists_may_change = true;
+        policies_->held.sift([&](routing::Request& request) {
+            request.needs = has_answered ? host_.verdict().seen : request.needs;
+            return false;
+        });
+    }
+}
+
 void Relay::write_off(Instant now) {
     reload_.note_end(now);
     policies_->reporter.ended(now);
     const auto& ending = machine_.ending();
+    if (!has_looked_ && ending.is_failure) {
+        look(false);
+    }
     if (ending.is_failure && !router_.server.has_served()) {
         host_.releases().note_failure(ending, policies_->reporter.last_cause());
     }
@@ -356,7 +376,12 @@ void Relay::serve_held(Instant now) {
 }
 
 Instant Relay::consider_reload(Instant now) {
-    const Instant due = reload_.due(host_.verdict(), policies_->dispatcher.wants().reload, now);
+    const auto demand = policies_->dispatcher.wants().reload;
+    if (demand.new_process && reload_.waits_for_calls(host_.verdict()) &&
+        !std::exchange(has_told_of_wait_, true)) {
+        host_.report(notice(Severity::info, Reason::file_changed, reload_.describe_wait()));
+    }
+    const Instant due = reload_.due(host_.verdict(), demand, now);
     if (now < due) {
         return due;
     }

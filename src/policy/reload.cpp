@@ -1,7 +1,5 @@
 #include "mcpvisor/policy/reload.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -11,77 +9,35 @@ namespace mcpvisor::policy {
 namespace {
 
 /// A file that changes this soon after a start may be the server's own doing.
-constexpr Duration start_up_time = 5s;
-/// A hint may be read just after the answer or the exit that followed its write.
-constexpr Duration hint_lag = 5ms;
+constexpr Duration start_up_time = 1s;
 /// A start that has taken this long may be hung, and a newer edit may be its fix.
 constexpr Duration patience_with_start = 10s;
 
-constexpr Duration streak_gap = 60s;
-constexpr unsigned run_to_warn_of = 5;
-constexpr std::size_t most_named = 2;
-constexpr std::size_t most_suspects = 16;
-
 }  // namespace
 
-void Streak::note_change(const watch::Change& change, bool server_was_active, Instant now) {
-    if (pending_since_ == never) {
-        pending_since_ = now;
-        length_ = now - last_restart_ > streak_gap ? 0 : length_;
-    }
-    if (std::ranges::find(pending_, change.path) == pending_.end()) {
-        pending_.insert(change.is_entry ? pending_.begin() : pending_.end(), change.path);
-        pending_more_ += pending_.size() > most_named ? 1 : 0;
-        pending_.resize(std::min(pending_.size(), most_named));
-    }
-    if (change.is_entry || !server_was_active) {
-        has_outside_change_ = true;
-    } else if (suspects_.size() < most_suspects || runs_.contains(change.path)) {
-        suspects_.insert(change.path);
-    }
+bool ReloadPolicy::waits_for_calls(const watch::Verdict& files) const {
+    return machine_.state() == lifecycle::State::ready && is_stale(files) &&
+           files.ordered <= running_ && (router_.calls.load().calls > 0 || router_.has_open_work());
 }
 
-void Streak::note_call() {
-    if (has_outside_change_ || last_had_outside_change_) {
-        length_ = 0;
-    }
+std::string ReloadPolicy::describe_wait() const {
+    return streak_.describe_pending() + " changed, and the reload waits for a call in flight";
 }
 
-Instant Streak::restart_due() const {
-    if (length_ == 0 || pending_since_ == never) {
-        return pending_since_;
+watch::Activity ReloadPolicy::activity_at(Instant when) const {
+    using enum watch::Activity;
+    if (!machine_.generation()) {
+        return idle;
     }
-    return pending_since_ + backoff_delay(settings_.backoff, settings_.backoff_max, length_ - 1);
-}
-
-std::string Streak::describe_pending() const {
-    const auto names = join(pending_, ", ");
-    return pending_more_ == 0 ? names : fmt::format("{} and {} more", names, pending_more_);
-}
-
-Strings Streak::note_launch(bool caused_by_change, Instant now) {
-    Strings culprits;
-    if (pending_since_ == never) {
-        return culprits;
+    if (when < machine_.launched_at()) {
+        return when >= last_closed_at_ ? working : idle;
     }
-    if (caused_by_change) {
-        ++length_;
-        last_restart_ = now;
+    const Instant gone_at = machine_.has_process() ? never : ended_at_;
+    if (when <= std::min(ready_at_, gone_at)) {
+        return starting;
     }
-    std::map<std::string, unsigned> runs;
-    for (const auto& path : std::exchange(suspects_, {})) {
-        const unsigned run = runs[path] = runs_[path] + 1;
-        if (run >= run_to_warn_of && warned_.size() < most_suspects &&
-            warned_.insert(path).second) {
-            culprits.push_back(path);
-        }
-    }
-    runs_ = std::move(runs);
-    last_had_outside_change_ = std::exchange(has_outside_change_, false);
-    pending_since_ = never;
-    pending_.clear();
-    pending_more_ = 0;
-    return culprits;
+    const bool was_closing = when >= closed_at_ && when <= gone_at;
+    return was_closing || when <= last_work_ || router_.is_working() ? working : idle;
 }
 
 void ReloadPolicy::note_input(const lifecycle::Input& input) {
@@ -95,11 +51,15 @@ void ReloadPolicy::note_changes(const watch::Changes& changes, Instant now) {
         return;
     }
     for (const auto& change : changes) {
-        const Instant written = change.when - hint_lag;
-        const bool was_alive = change.when >= machine_.launched_at() && written <= ended_at_;
-        const bool was_starting = written - start_up_time < std::min(ready_at_, now);
-        const bool was_called = router_.has_calls() || written <= last_work_;
-        streak_.note_change(change, was_alive && (was_starting || was_called), now);
+        const bool was_alive = change.when >= machine_.launched_at() && change.when <= ended_at_;
+        const bool was_starting = change.when - start_up_time < std::min(ready_at_, now) &&
+                                  (change.when < ready_at_ || last_call_ < machine_.launched_at());
+        const bool was_called = router_.has_calls() || change.when <= last_work_;
+        const auto age =
+            change.when - (change.when < ready_at_ ? machine_.launched_at() : ready_at_);
+        streak_.note_change(
+            change, was_alive ? Streak::Moment{was_starting || was_called, age} : Streak::Moment{},
+            now);
     }
 }
 
@@ -108,6 +68,7 @@ ReloadPolicy::Launch ReloadPolicy::note_launch(const watch::Verdict& files, Inst
                   streak_.note_launch(machine_.cause() == Reason::file_changed, now)};
     is_restarting_ = false;
     running_ = files.judged;
+    last_closed_at_ = std::exchange(closed_at_, never);
     ready_at_ = ended_at_ = never;
     return launch;
 }
@@ -117,7 +78,7 @@ Instant ReloadPolicy::due(const watch::Verdict& files, Demand demand, Instant no
     const bool has_newer_code = is_stale(files) && !files.obstacle && !files.building;
     const bool is_in_service =
         machine_.generation() && machine_.state() != State::stopped && !machine_.is_held_down();
-    if (!has_newer_code || !is_in_service || is_restarting_) {
+    if (!has_newer_code || !is_in_service || is_restarting_ || waits_for_calls(files)) {
         return never;
     }
     const bool lacks_awaited = !has_seen(awaited_) && files.judged >= awaited_;

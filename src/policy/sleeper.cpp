@@ -93,6 +93,7 @@ bool Sleeper::answer(routing::Request& request, const mcp::Message& message, Ins
         return false;
     }
     content_ = host_.verdict().content;
+    judged_ = host_.verdict().judged;
     is_standing_by_ = false;
     if (!machine_.generation() && !std::exchange(has_told_of_sleep_, true)) {
         host_.report(notice(Severity::info, Reason::idle, "asleep until its first call"));
@@ -222,10 +223,14 @@ bool Sleeper::settle(Instant now) {
     }
     if (std::exchange(is_standing_by_, false)) {
         content_ = files.content;
+        judged_ = files.judged;
         const bool has_none = belief_.audiences(now).empty();
         next_miss_ = has_none ? belief_.match().why : "";
         is_standing_by_ = has_none && waits_for_listing(now);
         return !is_standing_by_ && (has_none || files.obstacle);
+    }
+    if (content_ && files.changed <= judged_ && !files.obstacle) {
+        content_ = files.content;  // the code is the same, whatever else is watched or written
     }
     if (settings_.lazy && content_ && content_ != files.content && !files.obstacle) {
         content_.reset();
@@ -275,6 +280,7 @@ bool Sleeper::have_roots_outdated_profile(Instant now) {
 void Sleeper::note_launch() {
     const Digest content = host_.verdict().content;
     const bool is_same_code = std::exchange(content_, content) == content;
+    judged_ = host_.verdict().judged;
     doubt_.clear();
     miss_ = std::exchange(next_miss_, {});
     if (settings_.lazy && !miss_.empty() && machine_.cause() == Reason::demanded) {

@@ -66,6 +66,7 @@ private:
     Belief& belief_;
     Host& host_;
     std::optional<Digest> content_;     ///< of the files, as it fell asleep on them
+    watch::Epoch judged_;               ///< when that was
     std::optional<Digest> last_roots_;  ///< of its last process
     std::string doubt_;
     std::string next_miss_;

@@ -160,6 +160,12 @@ public:
                                         last_words));
     }
 
+    std::string explain_wait(std::string_view why) const {
+        return explain(fmt::format(
+            "has not run this call: {}; try again, or cut that short with: mcpvisor restart {}",
+            why, name_));
+    }
+
     std::string explain(Refusal refusal, Duration waited) const {
         const watch::Verdict& files = host_.verdict();
         switch (refusal) {

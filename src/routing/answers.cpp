@@ -52,11 +52,15 @@ std::optional<std::string> amend_result(Router& router, const Request& request,
     if (request.method == mcp::Method::list_tasks) {
         return router.tasks.own_list(request.session, result);
     }
-    const bool may_be_owed_note = router.losses.any() && !request.is_verbatim &&
-                                  router.clients.role_of(request.session).has_model;
-    return may_be_owed_note
-               ? router.losses.add_to(result, request.method, router.clients.reader_of(request))
-               : std::nullopt;
+    if ((!router.losses.any() && request.note.empty()) || request.is_verbatim ||
+        !router.clients.role_of(request.session).has_model) {
+        return std::nullopt;
+    }
+    auto noted =
+        request.note.empty() ? std::nullopt : with_note(result, request.method, request.note);
+    auto more = router.losses.add_to(noted ? *noted : result, request.method,
+                                     router.clients.reader_of(request));
+    return more ? std::move(more) : std::move(noted);
 }
 
 void pass_handshake(Router& router, const Request& request, std::string_view result) {

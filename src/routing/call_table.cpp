@@ -42,6 +42,7 @@ void CallTable::count(const Request& request, int change) {
     }
     for (Load* load : {&loads_[request.session], &total_}) {
         (mcp::is_stream(request.method) ? load->streams : load->awaited) += change;
+        load->calls += mcp::is_call(request.method) ? change : 0;
         load->pings += request.method == mcp::Method::ping ? change : 0;
         load->subscribes += request.method == mcp::Method::subscribe ? change : 0;
     }

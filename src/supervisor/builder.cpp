@@ -55,22 +55,64 @@ private:
 
 Builder::Builder(io::Scope scope, platform::ProcessTrees& trees,
                  const config::Definition& definition, Journal& journal)
-    : scope_(scope), trees_(trees), definition_(definition), journal_(journal) {}
+    : scope_(scope),
+      trees_(trees),
+      definition_(definition),
+      journal_(journal),
+      timer_(scope, [this] { advance(); }) {}
 
 Builder::~Builder() = default;
 
-void Builder::start(const watch::Changes& cause, OnEnd on_end) {
+void Builder::start(const watch::Changes& cause, Instant since, OnEnd on_end) {
     on_end_ = std::move(on_end);
+    wish_ = {cause, std::chrono::system_clock::now() - (scope_.now() - since)};
+    waited_for_other_command_ = false;
+    timer_.set_after(0s);
+}
+
+std::string Builder::record_path() const {
+    return BuildLock(trees_.runtime_folder, definition_.cwd).path();
+}
+
+void Builder::advance() {
     if (build_) {
-        is_queued_ = true;
-    } else {
-        run(cause);
+        lock_->renew();
+        timer_.set_after(1s);
+        return;
     }
+    if (!wish_) {
+        return;
+    }
+    const Digest command = digest_of(definition_.settings.build);
+    const bool is_ours = lock_.emplace(trees_.runtime_folder, definition_.cwd).try_take();
+    const auto latest = BuildLock::latest(lock_->path());
+    if (!is_ours) {
+        if (!std::exchange(wish_->has_waited, true)) {
+            journal_.report(
+                notice(Severity::info, Reason::build, "waiting for another build in its folder"));
+        }
+        waited_for_other_command_ |=
+            latest && latest->ended == WallTime::max() && latest->command != command;
+        timer_.set_after(10ms);
+        return;
+    }
+    const Wish wish = *std::exchange(wish_, {});
+    if (latest && latest->command == command && latest->has_succeeded &&
+        latest->began > wish.since) {
+        lock_.reset();
+        OnEnd{on_end_}({}, waited_for_other_command_);
+        return;
+    }
+    lock_->begin(command);
+    timer_.set_after(1s);
+    run(wish.cause);
 }
 
 void Builder::cancel() {
     if (build_) {
         build_->errand.cancel("was cancelled");
+    } else if (std::exchange(wish_, {})) {
+        OnEnd{on_end_}("the build was cancelled", false);
     }
 }
 
@@ -78,14 +120,16 @@ void Builder::supersede() {
     if (build_) {
         build_->is_superseded = true;
         cancel();
+    } else if (wish_) {
+        wish_->since = std::chrono::system_clock::now();
     }
 }
 
 void Builder::abandon(io::Callback on_gone) {
-    is_queued_ = false;
+    wish_.reset();
     if (build_) {
         build_->is_abandoned = true;
-        on_end_ = [on_gone = std::move(on_gone)](const std::string&) { on_gone(); };
+        on_end_ = [on_gone = std::move(on_gone)](const std::string&, bool) { on_gone(); };
         cancel();
     }
 }
@@ -117,8 +161,9 @@ void Builder::ended(const std::string& failure) {
     const Build& build = *build_;
     scope_.loop().dispose(std::move(build_));
     const OnEnd on_end = on_end_;  // which may start the next
+    lock_->end(failure.empty());
     if (build.is_abandoned) {
-        std::exchange(is_queued_, false) ? run({}) : on_end({});
+        wish_ ? advance() : on_end({}, false);
         return;
     }
     const Duration took = scope_.now() - build.began;
@@ -129,14 +174,15 @@ void Builder::ended(const std::string& failure) {
         io::remove_file(mark());
         journal_.report(
             notice(Severity::detail, Reason::build, "built in " + format_duration(took)));
-        on_end({});
+        on_end({}, waited_for_other_command_);
         return;
     }
     journal_.report(
         notice(build.is_superseded ? Severity::info : Severity::warning, Reason::build,
                fmt::format("the build {} after {}; {}", failure, format_duration(took),
                            build.is_superseded ? "starting over" : "waiting for a change")));
-    on_end(fmt::format("the build {}\n{}", failure, build.output.last_lines()));
+    on_end(fmt::format("the build {}\n{}", failure, build.output.last_lines()),
+           waited_for_other_command_);
 }
 
 }  // namespace mcpvisor::supervisor

@@ -248,6 +248,7 @@ void Instance::launch(Generation generation) {
         services_.journal.metrics.count_restart(machine().cause());
     }
     has_dropped_replies_ = false;
+    launched_ = std::chrono::system_clock::now();
     try {
         transcript_.reset();
         framer_.emplace(services_.definition.settings.max_message);
@@ -267,6 +268,10 @@ void Instance::hurry_verdict() {
     }
 }
 
+bool Instance::look(bool has_answered) {
+    return services_.lookout.look({views(), launched_, has_answered}, machine().launched_at());
+}
+
 std::string Instance::redact(std::string_view text) const {
     Strings lines;
     for (const auto line : split(text, "\n")) {
@@ -283,8 +288,8 @@ std::vector<ProcessUse> Instance::processes() const {
     return upstream_ ? upstream_->processes() : std::vector<ProcessUse>{};
 }
 
-std::vector<Strings> Instance::command_lines() const {
-    return upstream_ ? upstream_->command_lines() : std::vector<Strings>{};
+std::vector<ProcessView> Instance::views() const {
+    return upstream_ ? upstream_->views() : std::vector<ProcessView>{};
 }
 
 /// PSS takes a walk through every page table, and is never more than the resident size.
@@ -318,6 +323,7 @@ void Instance::on_unreachable(const Error& error) {
 }
 
 void Instance::on_output(std::string_view bytes) {
+    services_.watcher.take_events();  // so that what it wrote for this answer counts as its own
     const Instant now = services_.scope.now();
     while (const auto line = framer_->next(bytes)) {
         Remote* const remote = services_.launcher.remote();

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <ranges>
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
@@ -25,8 +24,6 @@ constexpr std::size_t largest_read = 256 * kib;
 /// A file beyond this is data, and isn't searched for secrets.
 constexpr std::size_t largest_config = 16 * kib;
 constexpr std::size_t most_named_files = 64;
-/// Parents come first, so the rest are the server's own children.
-constexpr std::size_t most_processes = 8;
 
 /// A folder, or a file that is missing, goes by its name.
 Digest digest_of_file(const std::string& file, Digest before = {}) {
@@ -204,10 +201,10 @@ Strings LaunchInputs::unwatched(const Strings& code) const {
     return paths;
 }
 
-policy::Package LaunchInputs::package(const std::vector<Strings>& command_lines) const {
+policy::Package LaunchInputs::package(const std::vector<ProcessView>& tree) const {
     policy::Package package;
-    for (const Strings& words : command_lines | std::views::take(most_processes)) {
-        for (const auto& code : unwatched(command::code_of(launch_.then(words)))) {
+    for (const ProcessView& process : tree) {
+        for (const auto& code : unwatched(command::code_of(launch_.then(process.words)))) {
             if (const auto digest = release(code)) {
                 package.emplace(code, *digest);
             }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "mcpvisor/base/process.hpp"
 #include "mcpvisor/command/target.hpp"
 #include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/policy/observation.hpp"
@@ -24,7 +25,7 @@ public:
 
     policy::Inputs all() const;
     secrets::Secrets secrets_in_files() const;
-    policy::Package package(const std::vector<Strings>& command_lines) const;
+    policy::Package package(const std::vector<ProcessView>& tree) const;
     /// Of one path in a package, as it is now. Nothing if it tells us nothing any more.
     std::optional<Digest> release(const std::string& code) const;
 

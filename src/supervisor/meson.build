@@ -1,10 +1,12 @@
 sources += files(
+    'build_lock.cpp',
     'builder.cpp',
     'instance.cpp',
     'journal.cpp',
     'launch.cpp',
     'launch_inputs.cpp',
     'login_shell.cpp',
+    'lookout.cpp',
     'lookup.cpp',
     'profile_cache.cpp',
     'release_chooser.cpp',

@@ -104,8 +104,8 @@ policy::Inputs ProfileCache::inputs() {
     return LaunchInputs(definition_, watcher_.is_watching()).all();
 }
 
-policy::Package ProfileCache::package(const std::vector<Strings>& command_lines) {
-    auto package = LaunchInputs(definition_, watcher_.is_watching()).package(command_lines);
+policy::Package ProfileCache::package(const std::vector<ProcessView>& tree) {
+    auto package = LaunchInputs(definition_, watcher_.is_watching()).package(tree);
     if (const auto release = good_release()) {
         package.emplace(release_key, *release);
     }
@@ -128,23 +128,40 @@ void ProfileCache::load(const Visit& visit) {
         }
         return releases.at(path).value_or(digest) != digest;
     };
+    each_stored([&](Digest identity, std::string_view text, Duration age) {
+        auto observation = policy::Observation::parse(text);
+        if (!observation) {
+            return;
+        }
+        if (std::ranges::any_of(observation->package, has_changed)) {
+            observation->inputs[{policy::Input::Kind::code, "package"}] = {};
+        }
+        visit(std::move(*observation), identity, age);
+    });
+}
+
+void ProfileCache::each_stored(
+    const std::function<void(Digest, std::string_view, Duration)>& visit) const {
     const auto [place, start] = std::pair(folder(), prefix());
     for (const auto& name : io::list_folder(place)) {
         const auto identity = name.starts_with(start) && name.ends_with(".json")
                                   ? parse_digest(path::stem(name).substr(start.size()))
                                   : std::nullopt;
-        const auto stored =
-            identity ? read_stored(path::join(place, name), usual_observation) : std::nullopt;
-        auto observation =
-            stored ? policy::Observation::parse(stored->observation()) : std::nullopt;
-        if (!observation) {
-            continue;
+        if (const auto stored =
+                identity ? read_stored(path::join(place, name), usual_observation) : std::nullopt) {
+            visit(*identity, stored->observation(), stored->age);
         }
-        if (std::ranges::any_of(observation->package, has_changed)) {
-            observation->inputs[{policy::Input::Kind::code, "package"}] = {};
-        }
-        visit(std::move(*observation), *identity, stored->age);
     }
+}
+
+std::string ProfileCache::sighting() const {
+    const auto here = json::quote(to_string(digest_of(definition_.cwd)));
+    std::map<std::pair<bool, Duration>, std::string> sightings;
+    each_stored([&](Digest /*identity*/, std::string_view text, Duration age) {
+        sightings.emplace(std::pair(json::member(text, "seenIn") != here, age),
+                          json::member(text, "seen"));
+    });
+    return sightings.empty() ? "" : sightings.begin()->second;
 }
 
 std::optional<routing::Profile> ProfileCache::read(Digest identity) {
@@ -166,6 +183,10 @@ std::string ProfileCache::save(const policy::Observation& observation,
     const auto body = profile != nullptr ? profile->serialize() : "null";
     auto text = json::with(observation.serialize(), {"format"}, profile_format);
     text = json::with(text, {"digest"}, json::quote(to_string(digest_of(body))));
+    text = json::with(text, {"seenIn"}, json::quote(to_string(digest_of(definition_.cwd))));
+    if (const auto seen = lookout_.sighting(); !seen.empty()) {
+        text = json::with(text, {"seen"}, seen);
+    }
     text = fmt::format("{}\n{}\n", text, body);
     if (text.size() > largest_profile) {
         return "it is over " + format_size(largest_profile);

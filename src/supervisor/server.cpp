@@ -62,12 +62,13 @@ Server::Server(Services& services, config::Definition definition, std::string wo
       builder_(faults_.scope(), services.trees, definition_, journal_),
       watcher_(faults_.scope(), services.file_events,
                {.verdict = [this](const watch::Changes& changes) { take_verdict(changes); },
-                .report = [this](Event event) { journal_.report(std::move(event)); }},
+                .report = [this](Event event) { journal_.report(std::move(event)); },
+                .activity_at = [this](Instant when) { return activity_at(when); }},
                &builder_),
       launcher_(definition_, services.trees, watcher_, remote) {
     if (!is_proxy()) {
         tell_of_login_path(use_login_path(definition_));
-        start_watching(plan_watching(definition_));
+        start_watching();
     }
 }
 
@@ -79,11 +80,16 @@ void Server::tell_of_login_path(const std::string& missing) {
     }
 }
 
-void Server::start_watching(WatchPlan watching) {
-    for (Event& event : watching.notices) {
-        journal_.report(std::move(event));
+void Server::start_watching() {
+    lookout_.begin(definition_.settings.lazy ? profiles_.sighting() : "");
+}
+
+watch::Activity Server::activity_at(Instant when) {
+    auto busiest = watch::Activity::idle;
+    for (Instance& instance : instances_) {
+        busiest = std::max(busiest, instance.relay().reload().activity_at(when));
     }
-    watcher_.watch(std::move(watching.plan));
+    return busiest;
 }
 
 void Server::take_verdict(const watch::Changes& changes) {
@@ -100,8 +106,8 @@ Instance& Server::add_instance() {
     };
     review_.schedule();
     return instances_.emplace_back(
-        Instance::Services{faults_.scope(), definition_, journal_, watcher_, launcher_, profiles_,
-                           services_.trees, services_.environment, may_launch, review_},
+        Instance::Services{faults_.scope(), definition_, journal_, watcher_, lookout_, launcher_,
+                           profiles_, services_.trees, services_.environment, may_launch, review_},
         instances_.empty() ? id_ : services_.ids.next());
 }
 
@@ -124,7 +130,7 @@ void Server::restart(Instance& instance) {
 void Server::redefine(config::Definition definition) {
     auto given = definition;
     const auto missing = use_login_path(definition);
-    auto plan = plan_watching(definition);
+    Lookout::check(definition);
     // The old processes may yet print the old secrets.
     secrets::Redactor redactor = redactor_for(definition);
     redactor.learn_all(redactor_for(definition_));
@@ -133,7 +139,7 @@ void Server::redefine(config::Definition definition) {
     definition_ = std::move(definition);
     tell_of_login_path(missing);
     lacks_discovery_ = false;
-    start_watching(std::move(plan));
+    start_watching();
     for (Instance& instance : instances_) {
         instance.reconfigure();
     }
@@ -179,7 +185,7 @@ void Server::retire_instances(Reason reason, bool urgent) {
     for (Instance& instance : instances_) {
         instance.retire(reason, urgent);
     }
-    watcher_.watch({});
+    lookout_.end();
     review_.schedule();
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
@@ -13,34 +14,6 @@
 namespace mcpvisor::supervisor {
 
 using Kind = platform::FileEvent::Kind;
-
-WatchPlan plan_watching(const config::Definition& definition) {
-    const Disk& disk = io::real_disk();
-    const auto inference = watch::infer(definition, disk);
-    auto plan = watch::plan_for(definition, inference, disk);
-
-    std::string text = "watching " + (plan ? plan->selection.describe() : "nothing");
-    if (!plan && !definition.settings.watch) {
-        text += "; name its files with --watch to have it reloaded";
-    }
-    std::vector notices{notice(Severity::info, Reason::watch, std::move(text))};
-    for (const auto& advice : inference.advice) {
-        notices.push_back(notice(Severity::warning, Reason::watch, advice.describe()));
-    }
-    if (!plan) {
-        return {{}, std::move(notices)};
-    }
-    for (const auto& rule : plan->selection.rules()) {
-        if (!rule.inferred && disk.kind(rule.base) == Disk::Kind::missing) {
-            notices.push_back(
-                notice(Severity::warning, Reason::watch,
-                       fmt::format("{} doesn't exist, and will be watched once it does; "
-                                   "if that is a typo, correct --watch",
-                                   path::relative(rule.base, plan->options.cwd))));
-        }
-    }
-    return {std::move(plan), std::move(notices)};
-}
 
 Watcher::Watcher(io::Scope scope, platform::FileEvents& file_events, Handlers handlers,
                  Builder* builder)
@@ -65,15 +38,36 @@ void Watcher::watch(std::optional<watch::Plan> plan) {
     if (builder_ != nullptr) {
         builder_->abandon([this] { handlers_.verdict({}); });
     }
-    if (!plan) {
-        return;
+    if (plan) {
+        plan->was_left_unbuilt = plan->options.builds && builder_->was_left_unbuilt();
+        take(std::move(*plan), Instant::min());
     }
-    plan->options.after = seen;
-    plan->was_left_unbuilt = plan->options.builds && builder_->was_left_unbuilt();
-    plan->poll = platform::EventQueue::exists ? plan->poll : true;
-    plan_ = std::make_shared<const watch::Plan>(std::move(*plan));
-    Host& host = *this;
-    tracker_.emplace(plan_->options, host).tick(scope_.now());
+}
+
+void Watcher::widen(watch::Plan plan, Instant launched_at) {
+    plan.options.is_late = !tracker_;
+    take(std::move(plan), launched_at);
+}
+
+void Watcher::take(watch::Plan plan, Instant since) {
+    plan.options.after = verdict().seen;
+    plan.poll = platform::EventQueue::exists ? plan.poll : true;
+    plan_ = std::make_shared<const watch::Plan>(std::move(plan));
+    replanned_for_ = std::min(replanned_for_.value_or(never), since);
+    if (tracker_) {
+        tracker_->aim(plan_->options, scope_.now());
+        timer_.set(tracker_->deadline());
+    } else {
+        selection_ = plan_->selection;
+        Host& host = *this;
+        tracker_.emplace(plan_->options, host, scope_.now()).tick(scope_.now());
+    }
+}
+
+void Watcher::note_started() {
+    if (tracker_) {
+        tracker_->note_started(scope_.now());
+    }
 }
 
 /// Of all that is for one plan.
@@ -88,7 +82,9 @@ void Watcher::let_go() {
     timer_.set(never);
     tracker_.reset();
     plan_.reset();
-    snapshot_ = {};
+    selection_.reset();
+    replanned_for_.reset();
+    survey_ = {};
     watches_.clear();
     edited_modules_.clear();
     open_entries_.clear();
@@ -118,11 +114,15 @@ void Watcher::rebuild() {
     }
 }
 
-void Watcher::build(const watch::Changes& cause) {
-    builder_->start(cause, [this](std::string failure) {
+void Watcher::build(const watch::Changes& cause, Instant since) {
+    builder_->start(cause, since, [this](std::string failure, bool waited_for_other_command) {
         file_events_.catch_up();
-        tracker_->built(std::move(failure));
+        tracker_->built(std::move(failure), waited_for_other_command);
     });
+}
+
+watch::Activity Watcher::activity_at(Instant when) const {
+    return handlers_.activity_at ? handlers_.activity_at(when) : watch::Activity::idle;
 }
 
 void Watcher::supersede_build() {
@@ -173,10 +173,9 @@ void Watcher::on_file_event(const platform::FileEvent& event) {
 }
 
 bool Watcher::matters(const std::string& path, const platform::FileEvent& event) const {
-    const auto& selection = plan_->selection;
+    const auto& selection = *selection_;
     const auto known = watches_.lower_bound({path});
-    if ((known != watches_.end() && known->path == path) ||
-        watch::leads_to_watched(selection, path)) {
+    if ((known != watches_.end() && known->path == path) || selection.leads_to_base(path)) {
         return true;
     }
     if (event.is_folder) {
@@ -205,7 +204,9 @@ std::string Watcher::everything() const {
 void Watcher::scan(Strings paths) {
     job_ = std::make_shared<ScanJob>(file_events_, plan_, scope_.now());
     job_->paths = std::move(paths);
-    job_->snapshot = std::move(snapshot_);
+    job_->survey = std::move(survey_);
+    job_->replanned_for = std::exchange(replanned_for_, {});
+    job_->build_record = plan_->options.builds ? builder_->record_path() : "";
     job_->open_entries = open_entries_;
     job_->is_first = !std::exchange(has_scanned_, true);
     scope_.offload([job = job_] { job->run(); },
@@ -219,7 +220,11 @@ void Watcher::scan(Strings paths) {
 void Watcher::finish_scan(ScanJob& job) {
     job_.reset();
     scope_.loop().trim_soon();
-    snapshot_ = std::move(job.snapshot);
+    survey_ = std::move(job.survey);
+    const bool is_wider =
+        job.replanned_for || survey_.selection().rules().size() != selection_->rules().size();
+    has_new_manifest_ |=
+        std::ranges::count(job.result.findings, watch::Role::manifest, &watch::Finding::role) > 0;
     constexpr std::size_t most_modules = 256;
     for (auto& file : job.edited_modules) {
         if (edited_modules_.size() < most_modules) {
@@ -227,15 +232,16 @@ void Watcher::finish_scan(ScanJob& job) {
         }
     }
     file_events_.catch_up();
+    selection_ = survey_.selection();
 
     const auto fresh = job.is_first ? adopt_first_watches(job) : adopt_watches(job);
     const watch::Epoch seen = verdict().seen;
     for (const auto& event : job.recording.events) {
-        if (fresh.contains(event.watch)) {
+        if (fresh.contains(event.watch) || (is_wider && uses_.contains(event.watch))) {
             on_file_event(event);
         }
     }
-    if (job.recording.is_incomplete && !fresh.empty()) {
+    if (job.recording.is_incomplete && (is_wider || !fresh.empty())) {
         on_events_lost();
     }
     job.result.raced = verdict().seen != seen;

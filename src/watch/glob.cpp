@@ -184,7 +184,11 @@ Glob::Match Glob::match(std::string_view path) const {
 }
 
 bool Glob::matches_file(std::string_view file) const {
-    return folders_only_ ? match(file).ancestor : match(file).itself;
+    if (folders_only_) {
+        return match(file).ancestor;
+    }
+    // Most files fail by their names alone.
+    return (steps_.empty() || steps_.back().matches(path::name(file))) && match(file).itself;
 }
 
 bool Glob::covers_file(std::string_view file) const {

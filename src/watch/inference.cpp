@@ -1,239 +1,274 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "mcpvisor/base/path.hpp"
-#include "mcpvisor/command/lexer.hpp"
-#include "mcpvisor/command/project_files.hpp"
-#include "mcpvisor/command/target.hpp"
-#include "mcpvisor/command/typescript.hpp"
+#include "advice.hpp"
+#include "layout.hpp"
 #include "mcpvisor/config/target.hpp"
-#include "mcpvisor/secrets/redactor.hpp"
 #include "mcpvisor/watch/plan.hpp"
 
 namespace mcpvisor::watch {
 namespace {
 
-using command::Compilation;
-using command::EarlierStep;
-using command::ProjectFiles;
-using command::Target;
-using command::Warning;
+using Rules = std::vector<Rule>;
 
-/// Up to its script. The rest may come from a file, and hold secrets that nothing else knows.
-std::string show_replacement(Strings words) {
-    const auto script = std::ranges::find_if(
-        words, [](const std::string& word) { return command::language_of(word) != nullptr; });
-    const bool is_cut = words.end() - script > 1;
-    words.erase(is_cut ? script + 1 : words.end(), words.end());
-    secrets::Redactor redactor;
-    redactor.learn_arguments(words);
-    for (auto& word : words) {
-        redactor.learn_keys_in(path::has_folder(word) ? "" : word);
-        word = command::quote(redactor.show(word));
-    }
-    return shorten(join(words, " "), 300) + (is_cut ? " …" : "");
-}
-
-Advice advise_on(const Warning& warning) {
-    const auto replacement =
-        warning.replacement.empty() ? "the server" : show_replacement(warning.replacement);
-    switch (warning.kind) {
-    case Warning::Kind::watcher:
-        return {warning.culprit +
-                    " restarts the server unseen, which hides its crashes and skips the handshake",
-                fmt::format("run {} in its place, and mcpvisor reloads it", replacement)};
-    case Warning::Kind::cached_copy:
-        return {warning.culprit + " runs a cached copy of the project, which edits don't reach",
-                fmt::format("run {} in its place", replacement)};
-    case Warning::Kind::no_stdin: break;
-    }
-    return {warning.culprit + " gives the server no stdin, so it hears no request",
-            "add --no-capture-output after run", true};
-}
-
-bool holds_output(const std::string& folder, const Compilation& compilation) {
-    return std::ranges::any_of(compilation.outputs,
-                               [&](const auto& output) { return path::is_within(output, folder); });
-}
-
-/// The command that builds it, in its config's folder.
-std::string build_command(const Compilation& compilation, const ProjectFiles& files) {
-    const std::string folder(path::parent(compilation.config));
-    if (manifest_text(folder, "package.json", "scripts.build", files).empty()) {
-        const auto name = path::name(compilation.config);
-        const auto* flag = compilation.has_references ? "-b" : "-p";
-        return fmt::format("npx tsc {} {}", flag,
-                           name == "tsconfig.json" ? "." : command::quote(name));
-    }
-    for (const auto& [lock, manager] :
-         {std::pair{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}}) {
-        if (!files.nearest_with(lock, folder).empty()) {
-            return fmt::format("{} run build", manager);
-        }
-    }
-    return "npm run build";
-}
-
-/// Paths are given from `base` where they lie within it.
-Advice advise_on(const Compilation& compilation, const std::string& base,
-                 const ProjectFiles& files) {
-    const auto shown = [&](const std::string& place) {
-        return printable(base.empty() ? place : path::relative(place, base));
-    };
-    std::string flags;
-    for (const auto& folder : compilation.sources) {
-        flags += "--watch " +
-                 command::quote(shown(
-                     holds_output(folder, compilation) ? path::join(folder, "**/*.ts") : folder)) +
-                 " ";
-    }
-    const std::string project(path::parent(compilation.config));
-    const auto enter =
-        project == base ? "" : fmt::format("cd {} && ", command::quote(shown(project)));
-    return {files.is_file(compilation.older_output)
-                ? fmt::format("{} is older than {}, so the server runs old code",
-                              shown(compilation.older_output), shown(compilation.newer_source))
-                : fmt::format("{} has yet to be built from {}", shown(compilation.older_output),
-                              shown(compilation.newer_source)),
-            fmt::format("give mcpvisor {}--build {}", flags,
-                        command::quote(enter + build_command(compilation, files)))};
-}
+constexpr std::string_view own_folder_prompts =
+    "**/{*.{md,mdx,prompt,j2,jinja,jinja2,hbs,mustache,tmpl},*{prompt,instruction}*.txt}";
+constexpr std::string_view prompt_folders =
+    "{prompts,templates}/**/*.{md,mdx,prompt,j2,jinja,jinja2,hbs,mustache,tmpl,txt,yaml,yml}";
+constexpr std::string_view resources = "**/*.{properties,xml,json,yaml,yml,txt,md}";
+constexpr std::string_view no_prompts =
+    "README* CHANGELOG* AGENTS.md CLAUDE.md test tests __tests__";
 
 class Inferrer {
 public:
-    Inferrer(const config::Definition& definition, const command::Command& launch)
-        : definition_(definition), launch_(launch), files_(launch.files) {}
+    Inferrer(const config::Definition& definition, const command::Command& launch,
+             const Sighting& sighting)
+        : settings_(definition.settings),
+          launch_(launch),
+          files_(launch.files),
+          sighting_(sighting) {}
 
     Inference run() && {
-        const auto target = follow(launch_);
-        take(target);
-        if (!target.runnable && definition_.settings.dev && path::has_folder(definition_.command)) {
+        const auto outer = follow(launch_);
+        Strings env_files = sighting_.env_files;
+        each_target(outer, [&](const Target& target) {
+            if (target.runnable) {
+                std::ranges::copy(target.env_files, std::back_inserter(env_files));
+                take_written(target);
+            }
+        });
+        for (const auto& code : sighting_.code) {
+            take_code(code, true);
+        }
+        std::ranges::for_each(sighting_.warnings, [&](const auto& one) { advise(one); });
+        for (const auto& file : has_own_server_ ? env_files : Strings{}) {
+            add(inference_.rules, {file, "", Role::part});
+        }
+        const auto& program = launch_.words.front();
+        if (!outer.runnable && settings_.dev && path::has_folder(program)) {
             // It has yet to be built.
-            const auto program = path::resolve(definition_.cwd, definition_.command);
-            add(inference_.entries, program);
-            inference_.rules.push_back({.base = program, .inferred = true});
+            add(inference_.entries, path::resolve(launch_.cwd, program));
+            add(inference_.rules, {inference_.entries.back(), "", Role::code});
         }
         return std::move(inference_);
     }
 
 private:
-    void take(const Target& target) {
-        if (!target.runnable) {
+    void advise(const command::Warning& warning) {
+        const bool watches = !settings_.watch || !settings_.watch->empty();
+        const auto advice = advise_on(warning);
+        if ((watches || warning.kind != command::Warning::Kind::cached_copy) &&
+            std::ranges::count(inference_.advice, advice.cause, &Advice::cause) == 0) {
+            inference_.advice.push_back(advice);
+        }
+    }
+
+    void take_written(const Target& target) {
+        std::ranges::for_each(target.warnings, [&](const auto& one) { advise(one); });
+        if (!is_own(target, files_)) {
             return;
         }
-        for (const auto& warning : target.warnings) {
-            const auto& watch = definition_.settings.watch;
-            if (warning.kind != Warning::Kind::cached_copy || !watch || !watch->empty()) {
-                add(inference_.advice, advise_on(warning));
+        const bool is_launcher = target.is_task || target.language == &languages::shell;
+        inference_.awaits_look |= is_launcher;
+        if (is_launcher && sighting_.is_blind) {
+            take_project(target.root);
+        }
+        const bool is_seen = std::ranges::count(sighting_.code, target.entry, &Target::entry) > 0;
+        if (!target.is_task && !is_seen) {
+            take_code(target, false);
+        }
+    }
+
+    /// All its code, in the languages that it has a manifest for, or else in the likeliest.
+    void take_project(const std::string& folder) {
+        using namespace languages;
+        if (files_.is_shared(folder)) {  // as is an image's project, if that is also its home
+            for (const auto name : split(output_folders.words, " ")) {
+                if (const auto output = path::join(folder, name); files_.is_folder(output)) {
+                    take_project(output);
+                }
+            }
+            return;
+        }
+        bool has_manifest = false;
+        for (const auto* language : {&typescript, &python, &ruby, &php, &go, &rust}) {
+            if (const auto project = find_project(folder, *language, files_); !project.empty()) {
+                take_code({.root = project, .language = language}, false);
+                has_manifest = true;
             }
         }
-        if (!files_.is_installed(target.entry.empty() ? target.root : target.entry)) {
-            take_code(target);
-            for (const auto& dependency : local_dependencies(target, files_)) {
-                watch_folder(dependency.root, dependency.language);
-                if (target.earlier_step != EarlierStep::build) {
-                    advise_if_stale(dependency, find_compilation(dependency.entry, files_));
+        for (const auto* language : {&typescript, &python}) {
+            if (!has_manifest) {
+                take_code({.root = folder, .language = language}, false);
+            }
+        }
+    }
+
+    void take_code(const Target& code, bool is_seen) {
+        const auto layout = layout_of(code, files_);
+        const bool launch_builds = take_package(code, layout);
+        if (!code.entry.empty() && !launch_builds && (is_seen || !code.is_wrapped)) {
+            add(inference_.entries, code.entry);
+            inference_.is_entry_wrapped |= code.is_wrapped;
+        }
+        if (code.language == &languages::shell) {
+            return;
+        }
+        has_own_server_ = true;
+        for (const auto& folder : {layout.project, launch_.cwd, code.root}) {
+            for (const auto* name : {".env", ".env.local"}) {
+                if (folder == layout.project || !files_.is_shared(folder)) {
+                    add(inference_.rules, {path::join(folder, name), "", Role::part});
                 }
             }
         }
-        for (const auto& inner : target.inner) {
-            take(inner);
+        if (code.language != nullptr) {
+            take_manifests(layout, Role::manifest);
+            take_load_path(code, layout);
+        } else {
+            take_manifests(layout, Role::repair);
+        }
+        for (auto dependency : local_dependencies(code, files_)) {
+            dependency.is_wrapped = code.is_wrapped;
+            take_package(dependency, layout_of(dependency, files_));
         }
     }
 
-    void take_code(const Target& code) {
-        const auto earlier_step = code.earlier_step;
-        const auto compilation = find_compilation(code.entry, files_);
-        if (earlier_step == EarlierStep::build && watch_sources(code, compilation)) {
-            return;  // since each start rewrites the output
+    /// Returns whether each launch compiles it, so that only its sources matter.
+    bool take_package(const Target& code, const Layout& layout) {
+        using enum Sighting::Builds;
+        const bool may_be_built = code.is_wrapped && !layout.sources.empty() &&
+                                  sighting_.builds != no && settings_.build.empty();
+        const bool launch_builds = may_be_built && sighting_.builds != unknown;
+        if (!launch_builds) {
+            std::ranges::for_each(layout.code,
+                                  [&](const Rule& one) { add(inference_.rules, one); });
+            take_prompts(layout.top, layout);
         }
-        advise_if_stale(code, compilation);
-        // A script in a package's bin only loads the rest.
-        const std::string package(path::parent(code.root));
-        const bool is_stub = path::name(code.root) == "bin" &&
-                             code.language == &command::languages::javascript &&
-                             files_.is_file(path::join(package, "package.json"));
-        watch_folder(is_stub ? package : code.root, code.language);
-        if (code.entry.empty()) {
+        if (!layout.sources.empty() && layout.top != layout.project) {
+            add(inference_.outputs, layout.top);
+        }
+        if (may_be_built) {
+            take_manifests(layout, Role::manifest);
+            for (const auto& rule : layout.sources) {
+                add(inference_.rules, rule);
+                take_prompts(rule.base, layout);
+            }
+        }
+        // Until a launch has been seen, it may yet turn out to build.
+        const bool is_known = !code.is_wrapped || sighting_.launched != WallTime{};
+        if (!layout.sources.empty() && settings_.build.empty() && !launch_builds && is_known) {
+            take_compilation(code, layout);
+        }
+        return launch_builds;
+    }
+
+    void take_prompts(const std::string& folder, const Layout& layout) {
+        if (files_.is_shared(folder) || layout.code.empty() || layout.code.front().glob.empty() ||
+            layout.language == &languages::shell || layout.language == &languages::jvm) {
             return;
         }
-        if (earlier_step == EarlierStep::none ||
-            (earlier_step == EarlierStep::unknown && files_.is_file(code.entry))) {
-            add(inference_.entries, code.entry);
+        const auto rule = [](const std::string& base, std::string glob) {
+            return Rule{base, std::move(glob), Role::prompt, "", no_prompts};
+        };
+        if (!files_.is_shared(layout.project)) {
+            add(inference_.rules, rule(layout.project, std::string(prompt_folders)));
         }
-        if (!Selection(inference_.rules, {}, definition_.cwd).covers(code.entry)) {
-            inference_.rules.push_back({.base = code.entry, .inferred = true});
+        if (folder != layout.project) {
+            add(inference_.rules, rule(folder, std::string(own_folder_prompts)));
         }
+        // It walks no folder that the code's own rule doesn't.
+        auto nested = rule(folder, path::join("**", prompt_folders));
+        nested.excluded = layout.language->foreign;
+        add(inference_.rules, nested);
     }
 
-    void advise_if_stale(const Target& code, const std::optional<Compilation>& compilation) {
-        if (compilation && !compilation->newer_source.empty() &&
-            definition_.settings.build.empty()) {
-            // A command that names its script in full may be meant for any folder.
-            const bool is_absolute = includes(launch_.words, code.entry);
-            add(inference_.advice, advise_on(*compilation, is_absolute ? "" : launch_.cwd, files_));
+    /// A workspace keeps its lock file above the package.
+    void take_manifests(const Layout& layout, Role role) {
+        if (layout.language == nullptr || layout.language == &languages::jvm) {
+            return;
         }
-    }
-
-    /// Returns false if the code doesn't look like a build's output.
-    bool watch_sources(const Target& code, const std::optional<Compilation>& compilation) {
-        using namespace command::languages;
-        if (compilation) {
-            for (const auto& folder : compilation->sources) {
-                const auto glob = holds_output(folder, *compilation) ? "**/*.{ts,tsx,mts,cts}"
-                                                                     : typescript.sources;
+        for (const auto list : {layout.language->manifests, layout.language->locks}) {
+            for (const auto name : split(list, " ")) {
+                const auto holder =
+                    list == layout.language->locks ? files_.nearest_with(name, layout.project) : "";
                 add(inference_.rules,
-                    {.base = folder, .glob = std::string(glob), .inferred = true});
+                    {path::join(holder.empty() ? layout.project : holder, name), "", role});
             }
-            return true;
-        }
-        if (code.language == nullptr) {
-            watch_folder(files_.nearest_with("go.mod", code.root), &go);
-            watch_folder(files_.nearest_with("Cargo.toml", code.root), &rust);
-            return true;
-        }
-        // A bundler's output.
-        const auto package = files_.nearest_with("package.json", code.root);
-        const auto within = path::relative(code.root, package);
-        const auto output = path::first_step(within);
-        if (package.empty() || code.language != &javascript ||
-            !command::WordList{"dist build out lib .output"}.has(output)) {
-            return false;
-        }
-        add(inference_.rules, {.base = package,
-                               .glob = std::string(typescript.sources),
-                               .inferred = true,
-                               .excluded = std::string(output)});
-        return true;
-    }
-
-    void watch_folder(const std::string& folder, const command::Language* language) {
-        if (language != nullptr && !language->sources.empty() && !files_.is_shared(folder)) {
-            add(inference_.rules, {.base = folder,
-                                   .glob = std::string(language->sources),
-                                   .inferred = true,
-                                   .excluded = std::string(language->foreign_folder)});
         }
     }
 
-    template <typename Item>
-    static void add(std::vector<Item>& list, const Item& item) {
-        if (std::ranges::count(list, item) == 0) {
-            list.push_back(item);
+    void take_load_path(const Target& code, const Layout& layout) {
+        for (const auto& folder : {layout.project, std::string(path::parent(code.entry))}) {
+            if (!folder.empty()) {
+                add(inference_.import_folders, folder);
+            }
+        }
+        for (const auto& folder : code.load_path) {
+            if (code.language == &languages::jvm) {
+                if (files_.is_folder(folder) && folder != launch_.cwd) {
+                    add(inference_.rules, {folder, std::string(resources), Role::prompt});
+                }
+            } else if (!files_.is_installed(folder)) {
+                add(inference_.import_folders, folder);
+            } else if (path::is_within(folder, layout.project) &&
+                       !files_.is_shared(layout.project)) {
+                // pip changes no lock file, but each release has a folder of its own here.
+                add(inference_.rules, {folder, "*.dist-info/INSTALLER", Role::manifest});
+            }
         }
     }
 
-    const config::Definition& definition_;
+    void take_compilation(const Target& code, const Layout& layout) {
+        if (!settings_.dev && layout.language != &languages::javascript) {
+            return;
+        }
+        const auto source = newest_file(layout.sources, files_);
+        const bool is_stale = !source.path.empty() && source.time > time_of(code.entry, files_) &&
+                              source.time > newest_file(layout.code, files_).time;
+        if (is_stale && command::language_of(source.path) == &languages::typescript) {
+            // A command that names its script in full may be meant for any folder.
+            const auto base = includes(launch_.words, code.entry) ? "" : launch_.cwd;
+            add(inference_.advice, advise_on(layout, code.entry, source.path, base, files_));
+        }
+        if (settings_.dev) {
+            Compilation compilation{.project = layout.project, .entry = code.entry};
+            // The output too, in case the user watches something else.
+            for (const auto& rules : {layout.sources, settings_.watch ? layout.code : Rules{}}) {
+                for (auto rule : rules) {
+                    rule.role = Role::source;
+                    add(inference_.rules, rule);
+                }
+            }
+            compilation.sources = layout.sources;
+            compilation.outputs = layout.code;
+            compilation.newer_source = is_stale ? source.path : "";
+            compilation.saved = is_stale ? source.time : WallTime{};
+            inference_.compilations.push_back(std::move(compilation));
+        }
+    }
+
+    const config::Settings& settings_;
     const command::Command& launch_;
     const ProjectFiles& files_;
+    const Sighting& sighting_;
     Inference inference_;
+    bool has_own_server_ = false;  ///< and not only a wrapper for an installed one
 };
 
 }  // namespace
 
-Inference infer(const config::Definition& definition, const Disk& disk) {
-    return Inferrer(definition, command_of(definition, disk)).run();
+bool Inference::has_plan_of(const Inference& other) const {
+    const auto have_same = [](const auto& one, const auto& two) {
+        return std::ranges::is_permutation(one, two);
+    };
+    const auto entry = &Compilation::entry;
+    return have_same(rules, other.rules) && have_same(entries, other.entries) &&
+           have_same(import_folders, other.import_folders) &&
+           std::ranges::is_permutation(compilations, other.compilations, {}, entry, entry);
+}
+
+Inference infer(const config::Definition& definition, const Disk& disk, const Sighting& sighting) {
+    return Inferrer(definition, command_of(definition, disk), sighting).run();
 }
 
 }  // namespace mcpvisor::watch

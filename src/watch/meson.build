@@ -1,9 +1,16 @@
 sources += files(
+    'advice.cpp',
+    'belongings.cpp',
     'build_outputs.cpp',
     'glob.cpp',
     'inference.cpp',
+    'layout.cpp',
+    'matcher.cpp',
     'plan.cpp',
     'selection.cpp',
+    'sighting.cpp',
     'snapshot.cpp',
+    'survey.cpp',
     'tracker.cpp',
+    'unbuilt.cpp',
 )

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "mcpvisor/base/path.hpp"
+#include "layout.hpp"
 
 namespace mcpvisor::watch {
 namespace {
@@ -30,9 +30,25 @@ void keep_links(Inference& inference, const config::Definition& definition, cons
             }
         }
         if (!Selection(inference.rules, {}, definition.cwd).covers(named)) {
-            inference.rules.push_back({.base = named, .inferred = true});
+            inference.rules.push_back({named, "", Role::code});
         }
         entry = named;
+    }
+}
+
+/// The build runs in `folder`, whatever is known of the entry.
+void add_repairs(const std::string& folder, const Disk& disk, std::vector<Rule>& rules) {
+    for (const auto* language : languages::all) {
+        const auto manifests = split(language->manifests, " ");
+        const auto is_there = [&](std::string_view name) {
+            return disk.kind(path::join(folder, name)) == Disk::Kind::file;
+        };
+        for (const auto list : {language->manifests, language->locks}) {
+            for (const auto name :
+                 split(std::ranges::any_of(manifests, is_there) ? list : "", " ")) {
+                add(rules, {path::join(folder, name), "", Role::repair});
+            }
+        }
     }
 }
 
@@ -41,22 +57,33 @@ void keep_links(Inference& inference, const config::Definition& definition, cons
 std::optional<Plan> plan_for(const config::Definition& definition, Inference inference,
                              const Disk& disk) {
     const auto& settings = definition.settings;
-    if (settings.watch && settings.watch->empty()) {
+    if (settings.watch && settings.watch->empty() && settings.also_watch.empty()) {
         return std::nullopt;
     }
     keep_links(inference, definition, disk);
     auto& entries = inference.entries;
     auto& rules = inference.rules;
     if (settings.watch) {
-        rules.clear();
-        for (const auto& pattern : *settings.watch) {
+        std::erase_if(rules, [&](Rule& rule) {
+            const bool may_repair = rule.role == Role::manifest && !settings.build.empty();
+            rule.role = may_repair ? Role::repair : rule.role;
+            return rule.role < Role::source;
+        });
+    }
+    if (settings.build.empty()) {
+        std::erase_if(rules, [](const Rule& rule) { return rule.role == Role::repair; });
+    } else {
+        add_repairs(definition.cwd, disk, rules);
+    }
+    for (const auto& list : {settings.watch.value_or(Strings{}), settings.also_watch}) {
+        for (const auto& pattern : list) {
             rules.push_back(parse_rule(pattern, definition.cwd, disk));
         }
     }
-    Selection selection(std::move(rules), settings.ignore, definition.cwd);
-    if (selection.rules().empty()) {
+    if (rules.empty()) {
         return std::nullopt;
     }
+    Selection selection(rules, settings.ignore, definition.cwd);
     // Inference can't vouch for a program that has yet to be built, but the user just has.
     const auto program = path::resolve(definition.cwd, definition.command);
     if (path::has_folder(definition.command) && disk.kind(program) == Disk::Kind::missing &&
@@ -68,9 +95,13 @@ std::optional<Plan> plan_for(const config::Definition& definition, Inference inf
                  .entries = std::move(entries),
                  .debounce = settings.debounce,
                  .builds = !settings.build.empty(),
-                 .build_patience = 3s},
+                 .build_patience = 3s,
+                 .outputs = std::move(inference.outputs),
+                 .is_entry_wrapped = inference.is_entry_wrapped,
+                 .compilations = std::move(inference.compilations)},
                 std::string(variable(definition.environment(), "PYTHONPYCACHEPREFIX")),
-                settings.poll};
+                settings.poll,
+                std::move(inference.import_folders)};
 }
 
 }  // namespace mcpvisor::watch

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <utility>
 
-#include "glob.hpp"
+#include "matcher.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
 
@@ -16,21 +17,6 @@ namespace {
 
 constexpr std::size_t most_described = 6;
 constexpr std::string_view anywhere = "**/";
-
-// Not dist, build, out or target: those hold the very files that a server runs.
-constexpr std::string_view noisy_folders =
-    ".git .hg .svn .bzr .jj .idea .vscode "
-    "node_modules bower_components .yarn .pnpm-store .npm .turbo .parcel-cache .nyc_output "
-    ".venv venv site-packages dist-packages __pypackages__ .tox .nox .eggs *.egg-info .pixi "
-    "__pycache__ .mypy_cache .pytest_cache .ruff_cache .hypothesis .ipynb_checkpoints "
-    ".cache .direnv .gradle .bundle";
-
-constexpr std::string_view noisy_files =
-    "*.log *.log.[0-9]* nohup.out *.pid "
-    "*.db *.db3 *.sqlite *.sqlite3 *.duckdb *.wal *.*-wal *.*-shm *.*-journal "
-    "*.sw[nopx] *~ .#* #*# 4913 *___jb_tmp___ *___jb_old___ *.kate-swp .goutputstream-* "
-    "*.tmp *.tmp.[0-9]* .DS_Store .nfs[0-9a-f]* .git "
-    "*.pyc *.pyo *.tsbuildinfo .eslintcache .coverage";
 
 Error bad_pattern(std::string_view kind, std::string_view pattern, const Failure& fault) {
     return {
@@ -65,21 +51,6 @@ Rule split_at_wildcard(std::string_view pattern, const std::string& cwd, Predica
     return rule;
 }
 
-std::vector<Glob> compile(std::string_view pattern) {
-    std::vector<Glob> globs;
-    for (const auto& alternative : expand_braces(pattern)) {
-        if (path::is_absolute(alternative)) {
-            throw Error("an absolute path can't stand in braces", ExitStatus::usage);
-        }
-        globs.emplace_back(alternative);
-    }
-    return globs;
-}
-
-bool excludes(const Rule& rule, std::string_view beneath_base) {
-    return !rule.excluded.empty() && path::is_within(beneath_base, rule.excluded);
-}
-
 }  // namespace
 
 Rule parse_rule(std::string_view pattern, const std::string& cwd, const Disk& disk) {
@@ -90,7 +61,7 @@ Rule parse_rule(std::string_view pattern, const std::string& cwd, const Disk& di
         auto rule = split_at_wildcard(pattern, cwd, [&](const std::string& path) {
             return disk.kind(path) != Disk::Kind::missing;
         });
-        compile(rule.glob);  // for its faults, while the user's own words are at hand
+        Matcher{rule};  // for its faults, while the user's own words are at hand
         return rule;
     } catch (const Error& fault) {
         throw bad_pattern("watch", pattern, fault.failure());
@@ -98,51 +69,30 @@ Rule parse_rule(std::string_view pattern, const std::string& cwd, const Disk& di
 }
 
 struct Selection::Patterns {
-    /// One list of the built-in ignores: what tools and servers write beside the code.
-    class Noise {
-    public:
-        /// All of them but those that `glob` asks for by name, as `*.db` does and `*` doesn't.
-        Noise(std::string_view list, const Glob& glob) {
-            for (const auto text : split(list, " ")) {
-                const NamePattern noise(text);
-                const auto asks_for_it = [&](const NamePattern& step) {
-                    const std::string_view asked = step.text();
-                    return noise.matches(asked.substr(0, asked.find_last_not_of('*') + 1));
-                };
-                if (std::ranges::none_of(glob.steps(), asks_for_it)) {
-                    patterns_.push_back(noise);
-                }
-            }
-        }
-
-        bool has(std::string_view name) const {
-            return std::ranges::any_of(
-                patterns_, [&](const NamePattern& noise) { return noise.matches(name); });
-        }
-
-        bool has_step_of(std::string_view folder) const {
-            return !folder.empty() &&
-                   (has(path::name(folder)) || has_step_of(path::parent(folder)));
-        }
-
-    private:
-        std::vector<NamePattern> patterns_;
-    };
-
-    /// A rule, with one choice made in each of its braces.
-    struct Branch {
-        Rule rule;
-        Glob glob;
-        Noise folders{noisy_folders, glob};
-        Noise files{noisy_files, glob};
-    };
     struct AnchoredGlob {
         std::string base;
         Glob glob;
     };
     using Test = bool (Glob::*)(std::string_view) const;
 
-    void add_ignore(std::string_view pattern, const std::string& cwd) {
+    void add(const Rule& rule) {
+        rules.push_back(rule);
+        matchers.emplace(rule.base, rule);
+    }
+
+    /// With each rule whose base holds the path, and the path from there.
+    void each_above(std::string_view path, const auto& visit) const {
+        for (auto base = path;; base = path::parent(base)) {
+            const auto [first, last] = matchers.equal_range(base);
+            std::for_each(first, last,
+                          [&](const auto& one) { visit(one.second, *beneath(base, path)); });
+            if (path::is_root(base) || base.empty()) {
+                return;
+            }
+        }
+    }
+
+    void add_ignore(std::string_view pattern) {
         if (pattern.empty()) {
             throw Error("it is empty");
         }
@@ -173,23 +123,23 @@ struct Selection::Patterns {
                std::ranges::any_of(anchored_ignores, anchored);
     }
 
-    std::vector<Branch> branches;
+    std::string cwd;
+    std::vector<Rule> rules;
+    std::multimap<std::string, Matcher, std::less<>> matchers;
     std::vector<Glob> floating_ignores;
     std::vector<AnchoredGlob> anchored_ignores;
 };
 
-Selection::Selection(std::vector<Rule> rules, const Strings& ignore, std::string cwd)
-    : rules_(std::move(rules)), cwd_(std::move(cwd)) {
+Selection::Selection(const std::vector<Rule>& rules, const Strings& ignore, std::string cwd) {
     auto patterns = std::make_shared<Patterns>();
-    for (const auto& rule : rules_) {
-        for (const auto& glob : compile(rule.glob)) {
-            patterns->branches.push_back({rule, glob});
-        }
+    patterns->cwd = std::move(cwd);
+    for (const auto& rule : rules) {
+        patterns->add(rule);
     }
     for (const auto& pattern : ignore) {
         try {
             for (const auto& choice : expand_braces(pattern)) {
-                patterns->add_ignore(choice, cwd_);
+                patterns->add_ignore(choice);
             }
         } catch (const Error& fault) {
             throw bad_pattern("ignore", pattern, fault.failure());
@@ -198,39 +148,67 @@ Selection::Selection(std::vector<Rule> rules, const Strings& ignore, std::string
     patterns_ = std::move(patterns);
 }
 
-bool Selection::covers(std::string_view file) const {
-    return std::ranges::any_of(patterns_->branches, [&](const Patterns::Branch& branch) {
-        const auto& [rule, glob, folders, files] = branch;
-        const auto rest = beneath(rule.base, file);
-        if (!rest) {
-            return false;
-        }
-        const bool files_only = rule.inferred && !rule.glob.empty();
-        return (files_only ? glob.matches_file(*rest) : glob.covers_file(*rest)) &&
-               !excludes(rule, *rest) && !files.has(path::name(*rest)) &&
-               !folders.has_step_of(path::parent(*rest)) &&
-               !patterns_->ignores(&Glob::covers_file, file,
-                                   rest->empty() ? path::name(file) : *rest);
-    });
+Selection Selection::with(const std::vector<Rule>& more) const {
+    auto patterns = std::make_shared<Patterns>(*patterns_);
+    for (const auto& rule : more) {
+        patterns->add(rule);
+    }
+    Selection wider = *this;
+    wider.patterns_ = std::move(patterns);
+    return wider;
 }
 
-bool Selection::enters(std::string_view folder) const {
-    return std::ranges::any_of(patterns_->branches, [&](const Patterns::Branch& branch) {
-        const auto& [rule, glob, folders, files] = branch;
-        const auto rest = beneath(rule.base, folder);
-        return rest && glob.could_match_beneath(*rest) && !excludes(rule, *rest) &&
-               !folders.has_step_of(*rest) &&
-               !patterns_->ignores(&Glob::covers_folder, folder, *rest);
+const std::vector<Rule>& Selection::rules() const {
+    return patterns_->rules;
+}
+
+const std::string& Selection::cwd() const {
+    return patterns_->cwd;
+}
+
+std::optional<Role> Selection::role_of(std::string_view file) const {
+    std::optional<Role> role;
+    patterns_->each_above(file, [&](const Matcher& rule, std::string_view rest) {
+        if ((!role || rule.role() < *role) && rule.covers(rest) &&
+            !patterns_->ignores(&Glob::covers_file, file, rest.empty() ? path::name(file) : rest)) {
+            role = rule.role();
+        }
     });
+    return role;
+}
+
+bool Selection::enters(std::string_view folder, Role last) const {
+    bool is_entered = false;
+    patterns_->each_above(folder, [&](const Matcher& rule, std::string_view rest) {
+        is_entered = is_entered || (rule.role() <= last && rule.enters(rest) &&
+                                    !patterns_->ignores(&Glob::covers_folder, folder, rest));
+    });
+    return is_entered;
+}
+
+bool Selection::has_base(std::string_view path) const {
+    return patterns_->matchers.contains(path);
+}
+
+bool Selection::leads_to_base(std::string_view path) const {
+    const auto next = patterns_->matchers.lower_bound(path::join(path, ""));
+    return has_base(path) ||
+           (next != patterns_->matchers.end() && path::is_within(next->first, path));
 }
 
 std::string Selection::describe() const {
     Strings names;
-    for (const auto& rule : rules_) {
+    bool has_more = false;
+    for (const auto& rule : rules()) {
         const auto whole = rule.glob.empty() ? rule.base : path::join(rule.base, rule.glob);
-        names.push_back(printable(path::is_root(cwd_) ? whole : path::relative(whole, cwd_)));
+        if (rule.role <= Role::code) {
+            names.push_back(printable(path::is_root(cwd()) ? whole : path::relative(whole, cwd())));
+        }
+        has_more |= rule.role == Role::part;
     }
-    return names.empty() ? "nothing" : list_some(names, most_described);
+    return names.empty()
+               ? "nothing"
+               : list_some(names, most_described) + (has_more ? ", and what belongs to it" : "");
 }
 
 }  // namespace mcpvisor::watch

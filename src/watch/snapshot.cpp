@@ -6,24 +6,18 @@
 #include "mcpvisor/base/path.hpp"
 
 namespace mcpvisor::watch {
-namespace {
-
-bool is_base(const Selection& selection, std::string_view path) {
-    return std::ranges::count(selection.rules(), path, &Rule::base) > 0;
-}
-
-}  // namespace
 
 class Snapshot::Walk {
 public:
     Walk(Snapshot& snapshot, const Selection& selection, FileSystem& file_system)
         : files_(snapshot.files_),
+          content_(snapshot.content_),
           scan_(++snapshot.scans_),
           selection_(selection),
           file_system_(file_system) {}
 
     void revisit(const std::string& path) {
-        const bool is_deep = !leads_to_watched(selection_, path);
+        const bool is_deep = !selection_.leads_to_base(path);
         if (is_deep && selection_.enters(path)) {
             note_ancestors(path);
         }
@@ -48,14 +42,13 @@ private:
 
     /// Another checkout inside the project holds code that the server doesn't run.
     bool is_foreign(const std::string& folder) {
-        return std::ranges::all_of(selection_.rules(), &Rule::inferred) &&
-               !leads_to_watched(selection_, folder) && file_system_.is_checkout(folder);
+        return !selection_.enters(folder, Role::given) && !selection_.leads_to_base(folder) &&
+               file_system_.is_checkout(folder);
     }
 
     void visit(const std::string& path) {
-        const bool is_covered = selection_.covers(path);
-        const bool is_entered = selection_.enters(path);
-        if (!is_covered && !is_entered && !leads_to_watched(selection_, path)) {
+        const auto role = selection_.role_of(path);
+        if (!role && !selection_.enters(path) && !selection_.leads_to_base(path)) {
             return;
         }
         const auto node = file_system_.inspect(path);
@@ -63,10 +56,10 @@ private:
             return;
         }
         if (!node->is_folder) {
-            if (is_covered) {
-                read_file(path, *node);
+            if (role) {
+                read_file(path, *node, *role);
             }
-        } else if (!is_entered) {
+        } else if (!selection_.enters(path)) {
             pass_through(path);
         } else if (!is_foreign(path) &&
                    ancestors_.insert(node->identity).second) {  // or a link leads in a circle
@@ -89,7 +82,7 @@ private:
             }
         }
         for (const auto& step : steps) {
-            const bool is_last = is_base(selection_, step);
+            const bool is_last = selection_.has_base(step);
             const auto node = file_system_.inspect(step);
             auto interest = Interest::itself;
             if (is_last && !(node && node->is_folder)) {
@@ -106,16 +99,16 @@ private:
         }
     }
 
-    void read_file(const std::string& path, FileSystem::Node node) {
+    void read_file(const std::string& path, FileSystem::Node node, Role role) {
         if (node.is_link) {
             file_system_.watch_target(path);
-        } else if (is_base(selection_, path)) {
+        } else if (selection_.has_base(path)) {
             file_system_.watch_folder(std::string(path::parent(path)), Interest::contents);
         }
         const auto found = files_.find(path);
         File* const known = found == files_.end() ? nullptr : &found->second;
         const bool seems_same = known != nullptr && node.stamp && node.stamp == known->stamp;
-        if (seems_same && !known->is_fresh && !node.is_link) {
+        if (seems_same && !known->is_fresh && !node.is_link && known->role == role) {
             known->last_scan = scan_;
             return;
         }
@@ -128,9 +121,17 @@ private:
         if (!seems_same || content != known->content) {
             findings.push_back({path,
                                 known != nullptr ? std::optional(known->content) : std::nullopt,
-                                content, node.written});
+                                content, node.written, role});
         }
-        files_[path] = {*content, node.stamp, scan_, node.is_fresh || has_failed};
+        content_ ^= known != nullptr ? share_of(path, *known) : 0;
+        content_ ^= share_of(
+            path, files_[path] = {*content, node.stamp, scan_, role, node.is_fresh || has_failed});
+    }
+
+    std::uint64_t share_of(const std::string& path, const File& file) const {
+        const auto name = path::relative(path, selection_.cwd());
+        return file.role < Role::source ? static_cast<std::uint64_t>(digest_of(name, file.content))
+                                        : 0;
     }
 
     void forget_unseen(const std::string& path) {
@@ -141,7 +142,8 @@ private:
             };
             if (file->second.last_scan != scan_ && holds_it(path) &&
                 std::ranges::none_of(file_system_.unreadable, holds_it)) {
-                findings.push_back({file->first, file->second.content, std::nullopt});
+                findings.push_back({file->first, file->second.content, {}, {}, file->second.role});
+                content_ ^= share_of(file->first, file->second);
                 file = files_.erase(file);
             } else {
                 ++file;
@@ -150,6 +152,7 @@ private:
     }
 
     std::map<std::string, File, std::less<>>& files_;
+    std::uint64_t& content_;
     std::uint64_t scan_;
     const Selection& selection_;
     FileSystem& file_system_;
@@ -161,7 +164,7 @@ std::vector<Finding> Snapshot::scan(const Strings& paths, const Selection& selec
     std::set<std::string_view> wanted;
     for (const std::string_view path : paths) {
         // When a folder on the way comes or goes, those above it need watching in another way.
-        const bool is_on_the_way = leads_to_watched(selection, path) && !is_base(selection, path);
+        const bool is_on_the_way = selection.leads_to_base(path) && !selection.has_base(path);
         wanted.insert(is_on_the_way ? path::top : path);
     }
     const auto is_beneath_another = [&](std::string_view path) {
@@ -179,18 +182,7 @@ std::vector<Finding> Snapshot::scan(const Strings& paths, const Selection& selec
             walk.revisit(std::string(path));
         }
     }
-    for (const Finding& file : walk.findings) {
-        const auto name = path::relative(file.path, selection.cwd());
-        for (const auto& side : {file.before, file.after}) {
-            content_ ^= side ? static_cast<std::uint64_t>(digest_of(name, *side)) : 0;
-        }
-    }
     return std::move(walk.findings);
-}
-
-bool leads_to_watched(const Selection& selection, std::string_view path) {
-    return std::ranges::any_of(selection.rules(),
-                               [&](const Rule& rule) { return path::is_within(rule.base, path); });
 }
 
 }  // namespace mcpvisor::watch

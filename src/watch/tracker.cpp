@@ -19,17 +19,29 @@ constexpr Duration straggler_wait = 1s;
 /// What a process gets to start from one build before the next build begins.
 constexpr Duration time_to_launch = 1s;
 constexpr Duration poll_interval = 1s;
-/// A file's time is that of the kernel's last tick.
-constexpr Duration file_clock_lag = 10ms;
+constexpr Duration quick_poll_interval = 100ms;
+constexpr Duration patience_with_wrapper = 10s;
 
 }  // namespace
 
-Tracker::Tracker(Options options, Host& host)
+Tracker::Tracker(Options options, Host& host, Instant now)
     : options_(std::move(options)),
       host_(host),
       verdict_{.seen = Epoch{options_.after.value + 1}},
-      dirty_{{path::top, Instant{}}},
-      outputs_(options_.entries) {}
+      dirty_{{path::top, {}}},
+      may_differ_unseen_(!options_.is_late),
+      outputs_(options_.cwd) {
+    outputs_.aim(options_.entries, options_.outputs);
+    unbuilt_.aim(options_.compilations, options_.planned, now);
+}
+
+void Tracker::aim(Options options, Instant now) {
+    options.after = options_.after;
+    options_ = std::move(options);
+    outputs_.aim(options_.entries, options_.outputs);
+    unbuilt_.aim(options_.compilations, options_.planned, now);
+    note_dirty(path::top, dirty_.empty() ? now : scan_due_, now);
+}
 
 void Tracker::hint(const std::string& path, Instant now) {
     last_hint_ = now;
@@ -54,6 +66,7 @@ void Tracker::look(Instant now) {
 void Tracker::retry(Instant now) {
     if (!build_failure_.empty()) {
         differs_anew_ = true;
+        last_change_ = now;
         note_dirty(path::top, now, now);
     }
 }
@@ -64,6 +77,7 @@ void Tracker::rebuild(Instant now) {
         return;
     }
     differs_anew_ = true;
+    last_change_ = now;
     if (!has_build_ended_) {
         host_.supersede_build();
     }
@@ -78,10 +92,11 @@ void Tracker::note_dirty(const std::string& path, Instant due, Instant now) {
     if (dirty_.empty()) {
         burst_began_ = now;
     }
-    if (dirty_.empty() || !hurried_) {
+    if (dirty_.empty() || !hurried_ || is_awaiting_) {
         scan_due_ = due;
     }
-    dirty_.try_emplace(dirty_.size() < options_.most_dirty ? path : path::top, now);
+    const auto& noted = dirty_.size() < options_.most_dirty ? path : path::top;
+    dirty_.try_emplace(noted, Hinted{now, now}).first->second.last = now;
     verdict_.seen.advance();
 }
 
@@ -114,6 +129,7 @@ void Tracker::tick(Instant now) {
 
 void Tracker::start_scan(Phase phase) {
     phase_ = phase;
+    is_awaiting_ = false;
     scanning_through_ = verdict_.seen;
     scanning_ = std::exchange(dirty_, {});
     Strings paths = unwatched_;
@@ -135,54 +151,89 @@ void Tracker::scanned(Scan scan, Instant now) {
         judge_during_build(std::move(scan), now);
         return;
     }
-    if (phase == Phase::scanning) {
-        record(scan.findings, now);
-        // What fixes a build may be unwatched, so saving a file unchanged tries again.
-        const auto was_saved = [&](const Finding& file) {
-            return scanning_.contains(file.path) || (file.written && is_polled(file.path));
-        };
-        differs_anew_ |= !build_failure_.empty() && std::ranges::any_of(scan.findings, was_saved);
-        if (scan.raced && !dirty_.empty()) {
-            return;
+    if (scan.has_compiler) {
+        unbuilt_.note_compiler(*scan.has_compiler);
+    }
+    unbuilt_.note(scan.findings, now);
+    judge_findings(std::move(scan.findings), now);
+    if (phase != Phase::scanning || !scan.raced || dirty_.empty()) {
+        judge_scan(scan, phase == Phase::first_scan, now);
+    }
+}
+
+/// Of its last write. A hint tells that more exactly than the file does.
+Instant Tracker::time_of(const Finding& file, Instant now) const {
+    for (const auto* hints : {&dirty_, &scanning_}) {
+        if (const auto hinted = hints->find(file.path); hinted != hints->end()) {
+            return hinted->second.last;
         }
     }
-    judge_scan(scan, phase == Phase::first_scan, now);
+    return std::min(file.written.value_or(is_polled(file.path) ? now : last_hint_), now);
+}
+
+/// For a scan with no build of ours behind it.
+void Tracker::judge_findings(std::vector<Finding> findings, Instant now) {
+    std::vector<Finding> edits;
+    std::vector<Finding> in_build;
+    for (auto& file : findings) {
+        const Instant when = time_of(file, now);
+        const bool is_own = OwnWrites::may_be_own(file.role) &&
+                            own_writes_.judge(file.path, file.role, host_.activity_at(when), when);
+        if (file.is_in_build) {
+            may_differ_unseen_ |= file.before != file.after && outputs_.lies_with_entry(file.path);
+            in_build.push_back(std::move(file));
+        } else if (!is_own) {
+            // What fixes a build may be unwatched, so saving a file unchanged tries again.
+            const bool was_saved =
+                scanning_.contains(file.path) || (file.written && is_polled(file.path));
+            if (was_saved && !build_failure_.empty()) {
+                differs_anew_ = true;
+                last_change_ = now;
+            }
+            if (options_.builds && file.before != file.after) {
+                outputs_.note_edit(file.path);
+            }
+            edits.push_back(std::move(file));
+        }
+    }
+    record(edits, now);
+    sift(in_build, BuildOutputs::Build::another_command);
+    record(in_build, now);
 }
 
 void Tracker::record(const std::vector<Finding>& findings, Instant now) {
-    for (const auto& [path, before, after, written] : findings) {
-        if (before == after) {
+    for (const auto& file : findings) {
+        if (file.before == file.after || file.role == Role::source ||
+            (file.role == Role::repair && build_failure_.empty())) {
             continue;
         }
-        const auto hinted = scanning_.find(path);
-        Instant when = hinted == scanning_.end() ? last_hint_ : hinted->second;
-        if (written && is_polled(path)) {
-            when = std::min(*written + file_clock_lag, now);
-        }
-        const auto entry = differences_.try_emplace(path, Difference{before, after, when}).first;
-        entry->second.is = after;
-        if (entry->second.was == after) {
+        const Instant last = time_of(file, now);
+        const auto hinted = scanning_.find(file.path);
+        const Instant when = hinted == scanning_.end() ? last : hinted->second.first;
+        const auto entry =
+            differences_.try_emplace(file.path, Difference{file.before, {}, when, file.role}).first;
+        entry->second.is = file.after;
+        if (entry->second.was == file.after) {
             differences_.erase(entry);
         }
         differs_anew_ = true;
+        // A file may be given any time, so only a hint vouches for one.
+        last_change_ = std::max(last_change_, hinted == scanning_.end() ? now : last);
     }
 }
 
 void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
     scanning_.clear();
-    const bool entry_is_away = !scan.entry_problem.empty();
     if (options_.builds) {
         // A failed build may have spoilt its output, so undoing the edit takes a build too.
         const bool needs_build =
             differs_anew_ && (!differences_.empty() || !build_failure_.empty());
         // A first scan shows no edit: not one made as it ran, nor one that an earlier tracker had
         // yet to build.
-        const bool may_be_behind =
-            entry_is_away || scan.is_output_stale || !dirty_.empty() || options_.after;
+        const bool may_be_behind = !scan.entry_problem.empty() || scan.is_output_stale ||
+                                   !dirty_.empty() || options_.after;
         if (needs_build || (is_first && may_be_behind)) {
-            for (const auto& [path, difference] : differences_) {
-                outputs_.note_source(path);
-            }
+            last_change_ = is_first ? now : last_change_;
             start_build(now);
             return;
         }
@@ -195,25 +246,46 @@ void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
     }
     if (!build_failure_.empty()) {
         conclude({build_failed, build_failure_}, now);
-    } else if (entry_is_away) {
+    } else if (is_entry_awaited(scan, now)) {
         entry_last_away_ = now;
         conclude({build_under_way, scan.entry_problem}, now);
-    } else if (!awaits_stragglers(now)) {
+    } else if (!awaits_more(now)) {
         conclude({}, now);
     }
 }
 
-bool Tracker::awaits_stragglers(Instant now) {
-    const auto missing =
-        std::ranges::find_if(differences_, [](const auto& entry) { return !entry.second.is; });
-    const Instant due = std::min(last_hint_ + straggler_wait, entry_last_away_ + longest_burst);
-    if (missing == differences_.end() || now >= due) {
+bool Tracker::is_entry_awaited(const Scan& scan, Instant now) {
+    entry_away_since_ = scan.entry_problem.empty() ? never : std::min(entry_away_since_, now);
+    if (scan.entry_problem.empty() || !options_.is_entry_wrapped) {
+        return !scan.entry_problem.empty();
+    }
+    const bool has_wrapper_changed = std::ranges::any_of(differences_, [&](const auto& entry) {
+        const auto& [file, difference] = entry;
+        return difference.role == Role::manifest ||
+               (difference.is && includes(options_.entries, file) &&
+                !contains(scan.entry_problem, path::name(file)));
+    });
+    if (has_wrapper_changed) {
+        entry_away_since_ = now - patience_with_wrapper;
+    }
+    return now < entry_away_since_ + patience_with_wrapper;
+}
+
+/// The rest of a clean rebuild, or a compiler's output.
+bool Tracker::awaits_more(Instant now) {
+    const bool lacks_files =
+        std::ranges::any_of(differences_, [](const auto& entry) { return !entry.second.is; });
+    const Instant rebuilt_by =
+        std::min(last_hint_ + straggler_wait, entry_last_away_ + longest_burst);
+    const Instant due = std::max(lacks_files ? rebuilt_by : Instant{}, unbuilt_.awaited_until());
+    if (now >= due) {
         return false;
     }
     if (dirty_.empty()) {
-        note_dirty(missing->first, due, now);
+        note_dirty(options_.entries.empty() ? path::top : options_.entries.front(),
+                   unwatched_.empty() ? due : std::min(due, now + quick_poll_interval), now);
     }
-    hurried_ = false;
+    is_awaiting_ = true;
     return true;
 }
 
@@ -227,10 +299,11 @@ void Tracker::start_build(Instant now) {
     built_through_ = scanning_through_;
     differs_anew_ = false;
     verdict_.building = true;
-    host_.build(list_changes());
+    host_.build(list_changes(), last_change_);
 }
 
-void Tracker::built(std::string failure) {
+void Tracker::built(std::string failure, bool waited_for_other_command) {
+    was_other_command_ = waited_for_other_command;
     build_failure_ = std::move(failure);
     may_differ_unseen_ = true;
     has_build_ended_ = true;
@@ -242,7 +315,7 @@ void Tracker::built(std::string failure) {
 void Tracker::judge_during_build(Scan scan, Instant now) {
     const bool is_outdated = std::ranges::any_of(scan.findings, [&](const Finding& file) {
         // A file that comes or goes may be the build's doing, unless it set the build off.
-        return file.before != file.after && !outputs_.is_output(file.path) &&
+        return file.before != file.after && file.role == Role::given && !outputs_.is_output(file) &&
                ((file.before && file.after) || outputs_.is_source(file.path));
     });
     std::ranges::move(scan.findings, std::back_inserter(found_in_build_));
@@ -257,40 +330,23 @@ void Tracker::judge_during_build(Scan scan, Instant now) {
     }
 }
 
-/// Learns from what was written during a build, and returns what the build may not have written.
-std::vector<Finding> Tracker::edits_among(const std::vector<Finding>& findings) {
-    Strings written;
-    std::ranges::transform(findings, std::back_inserter(written), &Finding::path);
-    outputs_.note_build(written);
-    std::vector<Finding> edits;
-    Strings made;
-    for (const auto& file : findings) {
-        if (!outputs_.is_output(file.path)) {
-            edits.push_back(file);
-            if (!file.before) {
-                made.push_back(file.path);
-            }
-        }
+void Tracker::sift(std::vector<Finding>& written, BuildOutputs::Build build) {
+    const auto named = outputs_.sift(written, build);
+    if (!named.empty() && !std::exchange(has_warned_, true)) {
+        host_.warn(fmt::format(
+            "{} changes in each build, so it is taken for output; --ignore it, or save it again "
+            "if it is a source",
+            path::relative(named, options_.cwd)));
     }
-    outputs_.note_made(made);
-    const auto folder = outputs_.folder_of_new_names();
-    const auto is_named_anew = [&](const Finding& file) {
-        return !(file.before && file.after) && path::is_within(file.path, folder);
-    };
-    if (!folder.empty() && std::erase_if(edits, is_named_anew) > 0 &&
-        !std::exchange(has_warned_, true)) {
-        host_.warn(
-            fmt::format("each build makes new files, such as {}, so files that come or go there "
-                        "during a build are taken for its output; --ignore them",
-                        path::relative(made.front(), options_.cwd)));
-    }
-    return edits;
 }
 
 void Tracker::judge_build(Scan scan, Instant now) {
     last_build_took_ = now - build_began_;
     std::ranges::move(scan.findings, std::back_inserter(found_in_build_));
-    const auto edits = edits_among(std::exchange(found_in_build_, {}));
+    auto edits = std::exchange(found_in_build_, {});
+    using Build = BuildOutputs::Build;
+    const auto outcome = build_failure_.empty() ? Build::succeeded : Build::failed;
+    sift(edits, was_other_command_ ? Build::another_command : outcome);
     const auto is_source = [&](const Finding& edit) {
         return edit.before != edit.after && outputs_.is_source(edit.path);
     };
@@ -309,7 +365,6 @@ void Tracker::judge_build(Scan scan, Instant now) {
         start_build(now);
         return;
     }
-    outputs_.note_settled();
     verdict_.building = false;
     judge_scan(scan, false, now);
 }
@@ -319,6 +374,7 @@ void Tracker::conclude(Obstacle obstacle, Instant now) {
     verdict_.obstacle = std::move(obstacle);
     verdict_.judged = scanning_through_;
     verdict_.content = content_;
+    verdict_.unbuilt = unbuilt_.describe(options_.cwd);
     hurried_ = false;
     differs_anew_ = false;
     const bool polls = !unwatched_.empty() || verdict_.obstacle.kind == build_under_way;
@@ -329,6 +385,10 @@ void Tracker::conclude(Obstacle obstacle, Instant now) {
         changes = list_changes();
         if (!changes.empty() || may_differ_unseen_) {
             verdict_.changed = verdict_.judged;
+        }
+        const auto is_given = [](const auto& entry) { return entry.second.role == Role::given; };
+        if (may_differ_unseen_ || std::ranges::any_of(differences_, is_given)) {
+            verdict_.ordered = verdict_.changed;
         }
         differences_.clear();
         entry_last_away_ = {};

@@ -188,7 +188,7 @@ def test_a_build_that_names_its_output_anew_settles(project):
     project.server("src/app.py", version="3")
     assert run.version() == "3"
     assert builds(project) == built + 1
-    assert run.stderr.count("each build makes new files") == 1
+    assert run.stderr.count("changes in each build") == 1
 
 
 def test_status_shows_a_build(project):

@@ -153,7 +153,7 @@ def test_with_nobody_waiting_a_call_outlasts_the_drain_timeout(project):
 
 
 def test_a_call_cut_short_is_told_why_and_not_run_again(project, era):
-    run = project.run("--drain-timeout", "50ms", era=era)
+    run = project.run("--drain-timeout", "50ms", "--also-watch", "app.py", era=era)
     slow = run.begin_call("wait", gate=project.gate())
     run.until(lambda: project.calls("wait"))
     project.server(version="2")
@@ -164,7 +164,7 @@ def test_a_call_cut_short_is_told_why_and_not_run_again(project, era):
 
 
 def test_a_draining_server_still_hears_responses_and_cancellations(project):
-    run = project.run("--drain-timeout", "1h", "--verbose")
+    run = project.run("--drain-timeout", "1h", "--verbose", "-w", "app.py")
     asking, waiting = run.begin_call("ask"), run.begin_call("wait", gate=project.gate())
     question = run.expect("roots/list")
     run.until(lambda: project.calls("wait"))

@@ -299,7 +299,7 @@ def test_nor_does_bytecode_that_the_old_process_writes_after_the_edit(project):
     os.utime(module, (1_000_000, 1_000_000))
     stale = Path(py_compile.compile(module)).read_bytes()
     project.server(prelude="import helper", version_from="helper.VERSION")
-    run = project.run("--verbose")
+    run = project.run("--verbose", "-w", "*.py")
     slow = run.begin_call("wait", gate=project.gate())
     [cache] = project.folder.rglob("helper.*.pyc")
     run.until(lambda: project.calls("wait"))

@@ -21,6 +21,7 @@ Files::Files(World& world, std::function<void(const watch::Changes&)> on_verdict
       on_verdict_(std::move(on_verdict)),
       builds_(world.one_in(4)),
       is_polled_(world.one_in(8)),
+      role_(builds_ || world.one_in(2) ? watch::Role::given : watch::Role::code),
       disk_{{entry, {1, 1}}, {library, {1, 1}}, {source, {1, 1}}} {}
 
 void Files::edit() {
@@ -226,7 +227,7 @@ watch::Tracker::Scan Files::read(const Strings& paths) {
             const auto digest = [](File of) {
                 return of.stamp == 0 ? std::nullopt : std::optional(Digest{of.content});
             };
-            scan.findings.push_back({file, digest(before), digest(after)});
+            scan.findings.push_back({file, digest(before), digest(after), {}, role_});
             known_[file] = after;
         }
     }
@@ -243,7 +244,7 @@ watch::Tracker::Scan Files::read(const Strings& paths) {
     return scan;
 }
 
-void Files::build(const watch::Changes& /*cause*/) {
+void Files::build(const watch::Changes& /*cause*/, Instant /*since*/) {
     require(!std::exchange(is_building_, true), "one of each", "two builds at once");
     world_.trace("build", "starts");
     for_tracker(world_.is_stormy ? 8s : 100ms, [this, version = disk_.at(source).content] {

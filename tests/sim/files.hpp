@@ -60,7 +60,7 @@ private:
     };
 
     void scan(Strings paths) override;
-    void build(const watch::Changes& cause) override;
+    void build(const watch::Changes& cause, Instant since) override;
     void publish(const watch::Changes& changes) override;
 
     watch::Tracker::Scan read(const Strings& paths);
@@ -77,6 +77,7 @@ private:
     std::function<void(const watch::Changes&)> on_verdict_;
     bool builds_;
     bool is_polled_;
+    watch::Role role_;
 
     std::map<std::string, File> disk_;
     Code written_{1, 1};

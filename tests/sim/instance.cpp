@@ -155,6 +155,11 @@ void Instance::check_stop(Reason reason) const {
     if (reason == Reason::bloated) {
         require(!relay_->router().is_busy() && server.size() > *world_.settings.max_memory,
                 "health", "a server was replaced in a call, or within its limit");
+    } else if (reason == Reason::file_changed) {
+        const bool is_ordered = files_.verdict().ordered > relay_->status().running;
+        require(is_ordered || relay_->status().ready_at == never ||
+                    relay_->router().calls.load().calls == 0,
+                "promise 3", "a reload that only inference asked for cut a call short");
     } else if (reason == Reason::idle) {
         require(!server.has_job_at_work(), "idle", "a job was ended at its work");
         sleep_.check_falling_asleep();

@@ -20,14 +20,14 @@ constexpr unsigned most_steps = 100'000;
 /// Outlasts the longest freeze and the longest start, one after the other.
 constexpr Duration recovery_time = 6min;
 /// What is kept at rest: the handshake, the lists, the last failure, and the names of a few files.
-constexpr std::size_t most_relay_blocks = 20;
+constexpr std::size_t most_relay_blocks = 24;
 /// With `lazy` or `idleStop`: a profile, its inputs, and the names of the tools that were called.
 constexpr std::size_t most_profile_blocks = 10;
 /// With `lazy`, two looks at the store, each of which adds one for each start that it saw.
 constexpr std::size_t most_history_blocks = 14;
 /// With `dev`, the latest tools by name.
 constexpr std::size_t most_dev_blocks = 8;
-constexpr std::size_t most_tracker_blocks = 10;
+constexpr std::size_t most_tracker_blocks = 16;
 
 class Scenario : Pinned {
 public:

@@ -42,7 +42,7 @@ public:
     }
 
     policy::Inputs inputs() override { return launch; }
-    policy::Package package(const std::vector<Strings>& /*command_lines*/) override { return {}; }
+    policy::Package package(const std::vector<ProcessView>& /*tree*/) override { return {}; }
     void load(const Visit& visit) override {
         for (const File& file : cache->files) {
             if (auto observation = policy::Observation::parse(file.observation)) {

@@ -91,8 +91,9 @@ public:
     }
 
     /// The watcher finds a change.
-    void edit(const std::string& path = "main.js") {
+    void edit(const std::string& path = "main.js", bool is_inferred = false) {
         files.changed = files.judged = files.seen.advance();
+        files.ordered = is_inferred ? files.ordered : files.changed;
         files.content = digest_of(path, files.content);
         relay.reload().note_changes({{path, now, path == "main.js"}}, now);
         settle();

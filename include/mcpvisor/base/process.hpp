@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "mcpvisor/base/id.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"
 
 namespace mcpvisor {
@@ -33,6 +34,14 @@ struct ProcessUse {
     std::uint64_t started = 0;  ///< with the pid, it names a process for good
     Duration age{};
     Duration cpu{};  ///< with that of the children that it has reaped
+};
+
+/// What one process of a tree runs.
+struct ProcessView {
+    Strings words;
+    std::string cwd{};
+    Environment environment{};
+    WallTime forked{};
 };
 
 }  // namespace mcpvisor

@@ -43,9 +43,6 @@ Line lex(std::string_view text, const Grammar& grammar);
 /// As a POSIX shell would, but substitutions stay as they are written.
 Line lex_shell(std::string_view script);
 
-/// Of the `$(…)`, `${…}` or backquoted command that opens `text`; 0 if none does.
-std::size_t substitution_length(std::string_view text);
-
 /// Spelt so that a shell reads it as one word.
 std::string quote(std::string_view word);
 

@@ -1,59 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "mcpvisor/base/path.hpp"
-#include "mcpvisor/command/options.hpp"
+#include "mcpvisor/command/language.hpp"
 #include "mcpvisor/command/project_files.hpp"
 
 namespace mcpvisor::command {
-
-struct Language {
-    WordList extensions;                ///< of an entry
-    std::string_view sources{};         ///< a glob for the code around it; empty if it has none
-    std::string_view foreign_folder{};  ///< holds code that is fetched or generated
-};
-
-namespace languages {
-
-inline constexpr Language javascript{{".js .mjs .cjs"}, "**/*.{js,mjs,cjs}"};
-inline constexpr Language typescript{{".ts .tsx .mts .cts .jsx"},
-                                     "**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}"};
-inline constexpr Language python{{".py"}, "**/*.py"};
-inline constexpr Language ruby{{".rb"}, "**/*.rb", "vendor"};
-inline constexpr Language php{{".php"}, "**/*.php", "vendor"};
-inline constexpr Language perl{{".pl"}, "**/*.{pl,pm}"};
-inline constexpr Language shell{{".sh .bash .zsh"}, "**/*.{sh,bash,zsh}"};
-inline constexpr Language go{{".go"}, "**/{*.go,go.mod}", "vendor"};
-inline constexpr Language rust{{".rs"}, "**/{*.rs,Cargo.toml}", "target"};
-inline constexpr Language dotnet{{".dll"}, "*.dll"};
-inline constexpr Language archive{{".jar .pyz .phar"}};
-
-inline constexpr std::array all{&javascript, &typescript, &python, &ruby,   &php,    &perl,
-                                &shell,      &go,         &rust,   &dotnet, &archive};
-
-}  // namespace languages
-
-/// Judged by the extension; null if it is not that of code.
-inline const Language* language_of(std::string_view file) {
-    for (const auto* language : languages::all) {
-        if (language->extensions.has(path::extension(file))) {
-            return language;
-        }
-    }
-    return nullptr;
-}
-
-/// What runs before a command, in its script or as a package's `prestart`.
-enum class EarlierStep : std::uint8_t {
-    none,
-    unknown,  ///< it may make the entry, so a missing one proves nothing
-    build,    ///< each start compiles the sources anew
-};
 
 /// Something in a command that works against a supervised server.
 struct Warning {
@@ -73,9 +28,15 @@ struct Target {
     std::string package{};               ///< a package, module or image, without its version
     std::string program{};               ///< the name of the innermost command
     bool runnable = true;                ///< false if a program on the way is missing
-    EarlierStep earlier_step = EarlierStep::none;
+    /// One of the tasks of the project at `root`, as `npm start` is. Only running it shows more.
+    bool is_task = false;
+    /// Something may run before it, and build it.
+    bool is_wrapped = false;
+    /// Where it finds code by name: Python's own folders of modules, or Java's class path.
+    Strings load_path{};
+    Strings env_files{};  ///< that a launcher or the runtime is told to read
     std::vector<Warning> warnings{};
-    /// What a wrapper goes on to run, and what a shell's line runs on its other branches.
+    /// What an installed runner, or a program that we don't know, goes on to run.
     std::vector<Target> inner{};
 };
 
@@ -85,10 +46,11 @@ struct Command {
     Strings words;
     std::string cwd;
     Environment environment;
-    std::string project{};  ///< the Python project that a launcher has made importable
-    bool provided = false;  ///< a launcher may supply programs that aren't on `PATH`
-    bool doubtful = false;  ///< something unknown came before, so only what exists is believed
-    EarlierStep earlier_step = EarlierStep::none;
+    std::string project{};    ///< the Python project that a launcher has made importable
+    std::string python{};     ///< a program of the Python environment, if the first word is none
+    bool provided = false;    ///< a launcher may supply programs that aren't on `PATH`
+    bool doubtful = false;    ///< something unknown came before, so only what exists is believed
+    bool is_wrapped = false;  ///< see `Target`
     /// A command that may run one of several counts for as many, which bounds the whole search.
     unsigned depth = 0;
 
@@ -106,7 +68,8 @@ Target follow(const Command& command);
 /// The program that a script's `#!` line names, behind any `env`; empty if that isn't plain.
 std::string interpreter_of(const std::string& script, const ProjectFiles& files);
 
-/// The code of the packages that the target depends on and loads from their own folders.
+/// The code of the packages that the target depends on and loads from their own folders. Python's
+/// are found by its imports instead.
 std::vector<Target> local_dependencies(const Target& target, const ProjectFiles& files);
 
 }  // namespace mcpvisor::command

@@ -18,6 +18,7 @@ struct Tool {
     const Language* language = nullptr;  ///< of a script that has no extension
     Syntax syntax{};
     WordList watching{};  ///< those of its flags that make it restart the server itself
+    WordList env_file{"--env-file --env-file-if-exists"};  ///< those that name a file of variables
 };
 
 struct Invocation {

@@ -20,8 +20,9 @@ enum class Share : std::uint8_t { session, workspace, single };
 /// How one server is supervised.
 struct Settings {
     std::optional<Strings> watch;  ///< unset: inferred; empty: nothing
-    Strings ignore;                ///< beside the built-in ones
-    std::optional<bool> poll;      ///< unset: where the file system sends no events
+    Strings also_watch;
+    Strings ignore;            ///< beside the built-in ones
+    std::optional<bool> poll;  ///< unset: where the file system sends no events
     std::string build;
     Duration debounce = 50ms;
     Duration backoff = 1s;

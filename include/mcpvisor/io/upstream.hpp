@@ -64,8 +64,8 @@ public:
     virtual bool is_debugged() const { return false; }
     /// Parents first, without those that would be spared.
     virtual std::vector<ProcessUse> processes() const { return {}; }
-    /// Of the same.
-    virtual std::vector<Strings> command_lines() const { return {}; }
+    /// Of the first few of those. The rest are the server's own children.
+    virtual std::vector<ProcessView> views() const { return {}; }
     /// What the launched process was given, or the one that it handed over to.
     virtual Environment environment() const { return {}; }
     /// Of all its processes.

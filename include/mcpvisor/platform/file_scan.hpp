@@ -39,6 +39,7 @@ public:
 
     /// On the clock of `now`.
     std::optional<Instant> written(const std::string& file) const;
+    WallTime wall_time_of(Instant instant) const { return wall_began_ + (instant - began_); }
 
     /// Makes the rest of the scan find nothing, quickly. For any thread.
     void abandon() { is_abandoned_ = true; }

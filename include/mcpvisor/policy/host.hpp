@@ -30,12 +30,15 @@ public:
     virtual bool is_debugged() const { return false; }
     /// Those that its end would take, parents first. It reads the whole tree.
     virtual std::vector<ProcessUse> processes() const { return {}; }
-    /// Of those processes, in the same order.
-    virtual std::vector<Strings> command_lines() const { return {}; }
+    /// Of the first few of those, in the same order.
+    virtual std::vector<ProcessView> views() const { return {}; }
     /// The tree's PSS; or 0, if it is plainly within `limit`.
     virtual std::size_t weigh(std::size_t limit) const = 0;
     virtual const watch::Verdict& verdict() const = 0;
     virtual void hurry_verdict() = 0;
+    /// Has the tree looked at for the code that it runs. Returns whether other files are watched
+    /// now.
+    virtual bool look(bool /*has_answered*/) { return false; }
     virtual ProfileStore& profiles() = 0;
     virtual Releases& releases() {
         static Releases none;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mcpvisor/base/pinned.hpp"
+#include "mcpvisor/base/process.hpp"
 #include "mcpvisor/policy/observation.hpp"
 
 namespace mcpvisor::policy {
@@ -28,7 +29,7 @@ public:
     /// Those of a launch now, less its watched files and its client.
     virtual Inputs inputs() = 0;
     /// What processes with these command lines run.
-    virtual Package package(const std::vector<Strings>& command_lines) = 0;
+    virtual Package package(const std::vector<ProcessView>& tree) = 0;
 
     /// In no order. One whose package has changed since has an input of code that no launch has.
     using Visit = std::function<void(Observation observation, Digest identity, Duration age)>;

@@ -129,6 +129,7 @@ private:
     Releases::Occasion occasion() const;
     void perform(lifecycle::Effect effect, Instant now);
     void launch(Instant now);
+    void look(bool has_answered);
     void write_off(Instant now);
     void follow_stage(Instant now);
     void serve_held(Instant now);
@@ -141,6 +142,8 @@ private:
     const config::Settings& settings_;
     Host& host_;
     routing::ServerLink::Stage stage_{};  ///< that the lifecycle has been told of
+    bool has_looked_ = false;             ///< at the latest tree
+    bool has_told_of_wait_ = false;
     lifecycle::Machine machine_{settings_};
     routing::Router router_;
     ReloadPolicy reload_{settings_, machine_, router_};

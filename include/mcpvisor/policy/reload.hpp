@@ -1,48 +1,12 @@
 #pragma once
 
-#include <map>
-#include <set>
 #include <string>
 
 #include "mcpvisor/lifecycle/machine.hpp"
+#include "mcpvisor/policy/streak.hpp"
 #include "mcpvisor/routing/router.hpp"
 
 namespace mcpvisor::policy {
-
-/// Slows a server that keeps restarting itself by writing to its own watched files, without
-/// slowing a person who edits them.
-class Streak {
-public:
-    explicit Streak(const config::Settings& settings) : settings_(settings) {}
-
-    /// `server_was_active`: it changed during a call or just after a start.
-    void note_change(const watch::Change& change, bool server_was_active, Instant now);
-    /// A call shows that a person is at work, unless only the server can have made the changes.
-    void note_call();
-
-    /// When the pending changes may cause a restart that no request is waiting for.
-    Instant restart_due() const;
-    /// Whether some pending change can't be the server's own doing.
-    bool is_outside_change() const { return has_outside_change_; }
-    /// "a.js, b.js and 3 more".
-    std::string describe_pending() const;
-
-    /// A new process takes in the pending changes. Returns the paths that now deserve a warning.
-    Strings note_launch(bool caused_by_change, Instant now);
-
-private:
-    const config::Settings& settings_;
-    unsigned length_ = 0;
-    Instant last_restart_{};
-    Instant pending_since_ = never;
-    Strings pending_;  ///< the first few, entries first
-    std::size_t pending_more_ = 0;
-    bool has_outside_change_ = false;
-    bool last_had_outside_change_ = false;
-    std::set<std::string> suspects_;
-    std::map<std::string, unsigned> runs_;  ///< restarts in a row at which a path was a suspect
-    std::set<std::string> warned_;
-};
 
 /// Whether the process runs the latest code, and when a change of files replaces it.
 class ReloadPolicy {
@@ -65,10 +29,16 @@ public:
         return is_stale(files) && !has_seen(needs);
     }
 
+    /// Whether a reload that only inference asks for is letting calls finish, however long they
+    /// take.
+    bool waits_for_calls(const watch::Verdict& files) const;
+    std::string describe_wait() const;
+    watch::Activity activity_at(Instant when) const;
+
     void note_input(const lifecycle::Input& input);
     void note_reconfigured() { may_differ_ = true; }
     void note_changes(const watch::Changes& changes, Instant now);
-    void note_call() { streak_.note_call(); }
+    void note_call(Instant now) { last_call_ = now; }
     /// A command waits for a process that has these changes. Like a request, it skips the delay
     /// between reloads.
     void await(watch::Epoch needs) { awaited_ = std::max(awaited_, needs); }
@@ -83,6 +53,7 @@ public:
     void note_ready(Instant now) { ready_at_ = now; }
     /// The server has spoken while a call was in flight.
     void note_work(Instant now) { last_work_ = now; }
+    void note_closing(Instant now) { closed_at_ = now; }
     void note_end(Instant now) { ended_at_ = now; }
     /// `never` if the latest process has not become ready.
     Instant ready_at() const { return ready_at_; }
@@ -103,7 +74,10 @@ private:
     bool is_restarting_ = false;
     bool may_differ_ = false;  ///< the next process, whatever the watcher says
     Instant ready_at_{};
+    Instant closed_at_ = never;
+    Instant last_closed_at_ = never;  ///< of the process before
     Instant ended_at_{};
+    Instant last_call_{};
     Instant last_work_{};
 };
 

@@ -34,6 +34,7 @@ public:
         std::size_t awaited = 0;
         std::size_t streams = 0;  ///< which nobody waits for
         // Among those awaited:
+        std::size_t calls = 0;  ///< see `mcp::is_call`
         std::size_t pings = 0;
         std::size_t subscribes = 0;
     };

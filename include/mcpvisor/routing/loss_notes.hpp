@@ -11,6 +11,33 @@
 
 namespace mcpvisor::routing {
 
+/// Empty for a task's handle or a request for input, which no model reads.
+inline std::string_view tool_result_in(std::string_view result, mcp::Method method) {
+    using enum mcp::Method;
+    if (method == get_task) {
+        result = json::member(result, "result");
+    } else if (method != call_tool && method != task_result) {
+        return {};
+    }
+    const auto content = json::member(result, "content");
+    const bool is_tools = content.empty() ? !json::member(result, "structuredContent").empty()
+                                          : content.starts_with('[');
+    const bool is_handle =
+        !json::member(result, "task").empty() || !json::member(result, "taskId").empty();
+    return is_tools && !is_handle ? result : std::string_view();
+}
+
+/// The result of this method with one more text; nothing if it is no tool's result.
+inline std::optional<std::string> with_note(std::string_view result, mcp::Method method,
+                                            std::string_view note) {
+    const auto own = tool_result_in(result, method);
+    if (own.empty()) {
+        return std::nullopt;
+    }
+    const auto noted = mcp::with_text(own, note);
+    return concatenate(mcp::Splice(result).replace(own, noted).pieces());
+}
+
 /// Tells each session that had used a lost process of that loss, once, in its next tool result.
 /// Otherwise its model goes on in the wrong repository or page.
 class LossNotes {
@@ -50,32 +77,15 @@ public:
     /// The result of this method with the note; nothing if none is owed, or it is no tool's result.
     std::optional<std::string> add_to(std::string_view result, mcp::Method method,
                                       SessionId reader) {
-        const auto own =
-            owed_.contains(reader) ? tool_result_in(result, method) : std::string_view();
-        if (own.empty()) {
-            return std::nullopt;
+        auto noted =
+            owed_.contains(reader) ? with_note(result, method, owed_.at(reader)) : std::nullopt;
+        if (noted) {
+            owed_.erase(reader);
         }
-        const auto noted = mcp::with_text(own, owed_.extract(reader).mapped());
-        return concatenate(mcp::Splice(result).replace(own, noted).pieces());
+        return noted;
     }
 
 private:
-    /// Empty for a task's handle or a request for input, which no model reads.
-    static std::string_view tool_result_in(std::string_view result, mcp::Method method) {
-        using enum mcp::Method;
-        if (method == get_task) {
-            result = json::member(result, "result");
-        } else if (method != call_tool && method != task_result) {
-            return {};
-        }
-        const auto content = json::member(result, "content");
-        const bool is_tools = content.empty() ? !json::member(result, "structuredContent").empty()
-                                              : content.starts_with('[');
-        const bool is_handle =
-            !json::member(result, "task").empty() || !json::member(result, "taskId").empty();
-        return is_tools && !is_handle ? result : std::string_view();
-    }
-
     std::set<SessionId> users_;
     std::map<SessionId, std::string> owed_;
 };

@@ -21,6 +21,8 @@ public:
 
     /// `content` is that of its files, if it is to be recorded. `before` may be null.
     void launched(std::optional<Digest> content, const Profile* before);
+    /// The same code goes by this digest now.
+    void rename_content(Digest content) { recording_.profile.content = content; }
     /// Asks for the lists, if the process can be asked now and hasn't been.
     void begin();
     void note_call(CallId id, const mcp::Message& call);

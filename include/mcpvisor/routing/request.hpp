@@ -42,6 +42,7 @@ struct Request {
     Instant arrived{};
     watch::Epoch needs{};
     std::string text{};  ///< while it is held, or may have to be sent again
+    std::string note{};  ///< of ours, for the model that reads its result
     std::uint8_t failed_starts = 0;
     bool is_retry = false;
     bool awaits_task = false;      ///< a task is the only result that its client would take

@@ -2,10 +2,12 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/platform/process_tree.hpp"
+#include "mcpvisor/supervisor/build_lock.hpp"
 #include "mcpvisor/supervisor/journal.hpp"
 #include "mcpvisor/watch/verdict.hpp"
 
@@ -16,14 +18,15 @@ namespace mcpvisor::supervisor {
 class Builder : Pinned {
 public:
     /// Called from the loop, once the whole tree is gone. `failure` is empty on success.
-    using OnEnd = std::function<void(std::string failure)>;
+    using OnEnd = std::function<void(std::string failure, bool waited_for_other_command)>;
 
     Builder(io::Scope scope, platform::ProcessTrees& trees, const config::Definition& definition,
             Journal& journal);
     ~Builder();
 
-    /// At once, or when a build that was abandoned has gone.
-    void start(const watch::Changes& cause, OnEnd on_end);
+    /// Once no other build runs in its folder. If one of the same command began after `since`, and
+    /// succeeded, that will do.
+    void start(const watch::Changes& cause, Instant since, OnEnd on_end);
     /// Ends a build that is running. It counts as failed.
     void cancel();
     /// The same, but another will take its place.
@@ -32,14 +35,22 @@ public:
     /// `on_end`, unless another is started first.
     void abandon(io::Callback on_gone);
 
-    bool is_building() const { return build_ != nullptr; }
+    bool is_building() const { return build_ || wish_; }
     /// Whether the last build that any supervisor began has yet to succeed.
     bool was_left_unbuilt() const;
+    std::string record_path() const;
 
 private:
     class Build;
 
+    struct Wish {
+        watch::Changes cause;
+        WallTime since;
+        bool has_waited = false;
+    };
+
     std::string mark() const;
+    void advance();
     void run(const watch::Changes& cause);
     void ended(const std::string& failure);
 
@@ -49,7 +60,10 @@ private:
     Journal& journal_;
     std::unique_ptr<Build> build_;
     OnEnd on_end_;
-    bool is_queued_ = false;
+    std::optional<Wish> wish_;  ///< for a build that has yet to begin
+    std::optional<BuildLock> lock_;
+    io::Timer timer_;
+    bool waited_for_other_command_ = false;
 };
 
 }  // namespace mcpvisor::supervisor

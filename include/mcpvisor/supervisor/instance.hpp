@@ -13,8 +13,8 @@
 #include "mcpvisor/supervisor/flow_control.hpp"
 #include "mcpvisor/supervisor/journal.hpp"
 #include "mcpvisor/supervisor/launch.hpp"
+#include "mcpvisor/supervisor/lookout.hpp"
 #include "mcpvisor/supervisor/release_chooser.hpp"
-#include "mcpvisor/supervisor/watcher.hpp"
 #include "mcpvisor/telemetry/transcript.hpp"
 
 namespace mcpvisor::supervisor {
@@ -31,6 +31,7 @@ public:
         const config::Definition& definition;
         Journal& journal;
         Watcher& watcher;
+        Lookout& lookout;
         Launcher& launcher;
         policy::ProfileStore& profiles;
         platform::ProcessTrees& trees;
@@ -104,10 +105,11 @@ private:
     bool has_read_input() const override { return upstream_ && upstream_->has_read_input(); }
     bool is_output_paused() const override { return flow_.is_output_paused(); }
     std::vector<ProcessUse> processes() const override;
-    std::vector<Strings> command_lines() const override;
+    std::vector<ProcessView> views() const override;
     std::size_t weigh(std::size_t limit) const override;
     const watch::Verdict& verdict() const override { return services_.watcher.verdict(); }
     void hurry_verdict() override;
+    bool look(bool has_answered) override;
     policy::ProfileStore& profiles() override { return services_.profiles; }
     policy::Releases& releases() override { return releases_; }
     Pid pid() const override { return pid_; }
@@ -146,6 +148,7 @@ private:
     std::optional<mcp::Framer> framer_;
     std::vector<io::HeldFolder> folders_;
     Pid pid_ = 0;
+    WallTime launched_{};
     std::optional<Error> launch_error_;
     io::Task launch_failed_;
     io::Timer close_input_;

@@ -127,7 +127,8 @@ public:
 
 private:
     void tell_of_login_path(const std::string& missing);
-    void start_watching(WatchPlan watching);
+    void start_watching();
+    watch::Activity activity_at(Instant when);
     void take_verdict(const watch::Changes& changes);
     std::vector<Instance*> instances_for_newcomer();
     Instance& carry_out(policy::Placement placement, const std::vector<Instance*>& live);
@@ -146,8 +147,11 @@ private:
     Journal journal_;
     Builder builder_;
     Watcher watcher_;
+    Lookout lookout_{definition_, watcher_,
+                     [this](Event event) { journal_.report(std::move(event)); }};
     Launcher launcher_;
-    ProfileCache profiles_{definition_, watcher_, journal_.redactor, services_.environment};
+    ProfileCache profiles_{definition_, watcher_, lookout_, journal_.redactor,
+                           services_.environment};
     std::list<Instance> instances_;
     std::set<Session*> sessions_;
     std::unique_ptr<Understudy> understudy_;

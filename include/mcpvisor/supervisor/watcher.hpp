@@ -6,25 +6,17 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <vector>
+#include <utility>
 
 #include "mcpvisor/base/event.hpp"
 #include "mcpvisor/platform/file_events.hpp"
 #include "mcpvisor/platform/file_scan.hpp"
-#include "mcpvisor/watch/plan.hpp"
+#include "mcpvisor/watch/survey.hpp"
 
 namespace mcpvisor::supervisor {
 
 class Builder;
 struct ScanJob;
-
-struct WatchPlan {
-    std::optional<watch::Plan> plan;  ///< nothing if there is nothing to watch
-    std::vector<Event> notices;       ///< what that is, and advice on it
-};
-
-/// Throws if a pattern is malformed.
-WatchPlan plan_watching(const config::Definition& definition);
 
 /// Gives a `watch::Tracker` the real world: hints from file events, scans on another thread, and
 /// builds. A server has one for all its processes, so a restart adds no watch.
@@ -34,6 +26,7 @@ public:
     struct Handlers {
         std::function<void(const watch::Changes&)> verdict;
         std::function<void(Event)> report;
+        std::function<watch::Activity(Instant when)> activity_at{};
     };
 
     /// It needs a `builder` only for a plan that builds.
@@ -45,17 +38,28 @@ public:
     /// verdict once that is gone.
     void watch(std::optional<watch::Plan> plan);
 
+    /// For the same definition, whose process has been running since `launched_at`.
+    void widen(watch::Plan plan, Instant launched_at);
+    /// A process has answered for the first time, or failed to.
+    void note_started();
+    /// Whether a manifest has changed since this was last asked.
+    bool take_manifest_news() { return std::exchange(has_new_manifest_, false); }
+
     bool is_watching() const { return tracker_.has_value(); }
     /// These two are null if nothing is watched.
     watch::Tracker* tracker() { return tracker_ ? &*tracker_ : nullptr; }
-    const watch::Selection* selection() const { return plan_ ? &plan_->selection : nullptr; }
+    const watch::Selection* selection() const { return selection_ ? &*selection_ : nullptr; }
     const watch::Verdict& verdict() const { return tracker_ ? tracker_->verdict() : last_verdict_; }
 
     /// Takes in every write that has finished by now. Call it between reading a request and
     /// ruling on it.
     void catch_up();
     /// The same, but what is polled gets no extra scan, which would unsettle the verdict.
-    void take_events() { file_events_.catch_up(); }
+    void take_events() {
+        if (tracker_) {
+            file_events_.catch_up();
+        }
+    }
     /// Tries a failed build again, and catches up.
     void retry();
     /// The same, and a build that is running is ended and begun again.
@@ -69,11 +73,13 @@ private:
     void on_file_event(const platform::FileEvent& event) override;
     void on_events_lost() override;
     void scan(Strings paths) override;
-    void build(const watch::Changes& cause) override;
+    void build(const watch::Changes& cause, Instant since) override;
+    watch::Activity activity_at(Instant when) const override;
     void supersede_build() override;
     void warn(const std::string& text) override;
     void publish(const watch::Changes& changes) override;
 
+    void take(watch::Plan plan, Instant since);
     void let_go();
     bool matters(const std::string& path, const platform::FileEvent& event) const;
     void hint(const std::string& path);
@@ -93,13 +99,16 @@ private:
     // The rest is for one plan.
     std::shared_ptr<const watch::Plan> plan_;
     std::optional<watch::Tracker> tracker_;
-    watch::Snapshot snapshot_;  ///< lent to the job while there is one
+    std::optional<watch::Selection> selection_;  ///< the plan's, with what the code imports
+    std::optional<Instant> replanned_for_;       ///< the survey has yet to be given the plan
+    watch::Survey survey_;                       ///< lent to the job while there is one
     std::shared_ptr<ScanJob> job_;
     std::set<Watch> watches_;
     std::map<platform::WatchId, std::set<Watch>> uses_;
     std::set<std::string> edited_modules_;  ///< since the last launch
     std::set<std::string> open_entries_;    ///< written to, and not yet closed
     bool has_scanned_ = false;
+    bool has_new_manifest_ = false;
     bool has_warned_ = false;
 };
 

@@ -9,6 +9,7 @@
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/watch/selection.hpp"
+#include "mcpvisor/watch/sighting.hpp"
 #include "mcpvisor/watch/tracker.hpp"
 
 namespace mcpvisor::watch {
@@ -29,15 +30,24 @@ struct Inference {
     /// The local program or entry script. While one is missing the server isn't started, so one
     /// that doesn't exist yet is listed only if the command can't work without it.
     Strings entries;
+    bool is_entry_wrapped = false;  ///< see `Tracker::Options`
+    Strings outputs;                ///< the folders of entries that are a build's output
     /// What to watch if the user named nothing.
     std::vector<Rule> rules;
+    Strings import_folders;
+    std::vector<Compilation> compilations;  ///< only with `dev`
+    bool awaits_look = false;               ///< only the running tree can tell what it runs
     /// Of stale output, a watcher inside the command, a cached copy, or a launcher that keeps
     /// stdin.
     std::vector<Advice> advice;
+
+    /// Whether the two would have the same watched, in the same way.
+    bool has_plan_of(const Inference& other) const;
 };
 
 /// Never throws: what can't be read or understood yields nothing.
-Inference infer(const config::Definition& definition, const Disk& disk);
+Inference infer(const config::Definition& definition, const Disk& disk,
+                const Sighting& sighting = {});
 
 /// What to watch for a server, and how.
 struct Plan {
@@ -45,6 +55,7 @@ struct Plan {
     Tracker::Options options;
     std::string bytecode_prefix{};  ///< the server's PYTHONPYCACHEPREFIX
     std::optional<bool> poll{};     ///< unset: only where the file system needs it
+    Strings import_folders{};       ///< where a module is looked for by its name
     bool was_left_unbuilt = false;  ///< the last build of another supervisor didn't succeed
 };
 

@@ -55,6 +55,8 @@ struct Finding {
     std::optional<Digest> before;
     std::optional<Digest> after;
     std::optional<Instant> written{};
+    Role role = Role::given;
+    bool is_in_build = false;  ///< it changed while some supervisor was building in that folder
 };
 
 /// The content of every watched file, as of the last scan.
@@ -68,7 +70,8 @@ public:
 
     std::size_t size() const { return files_.size(); }
 
-    /// Of every file's path and content, and the same in another checkout.
+    /// Of the path and content of every file that the server may load, and the same in another
+    /// checkout.
     Digest content() const { return Digest{content_}; }
 
 private:
@@ -76,6 +79,7 @@ private:
         Digest content{};
         std::optional<Digest> stamp;
         std::uint64_t last_scan = 0;
+        Role role{};
         bool is_fresh = false;
     };
     class Walk;
@@ -85,8 +89,5 @@ private:
     std::map<std::string, File, std::less<>> files_;
     std::uint64_t scans_ = 0;
 };
-
-/// Whether a rule's base is this path or lies beneath it.
-bool leads_to_watched(const Selection& selection, std::string_view path);
 
 }  // namespace mcpvisor::watch

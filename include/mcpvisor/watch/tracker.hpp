@@ -11,7 +11,9 @@
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/watch/build_outputs.hpp"
+#include "mcpvisor/watch/own_writes.hpp"
 #include "mcpvisor/watch/snapshot.hpp"
+#include "mcpvisor/watch/unbuilt.hpp"
 #include "mcpvisor/watch/verdict.hpp"
 
 namespace mcpvisor::watch {
@@ -27,11 +29,13 @@ public:
     public:
         /// Answer with `scanned`.
         virtual void scan(Strings paths) = 0;
-        /// Answer with `built`, after passing on the hints that the build caused.
-        virtual void build(const Changes& cause) = 0;
+        /// Answer with `built`, after passing on the hints that the build caused. Another
+        /// supervisor's build will do, if that began after `since`.
+        virtual void build(const Changes& cause, Instant since) = 0;
         /// Ends the build, which is still answered with `built`, so that another can start.
         virtual void supersede_build() {}
         virtual void warn(const std::string& /*text*/) {}
+        virtual Activity activity_at(Instant /*when*/) const { return Activity::idle; }
         /// The verdict is new. `changes` are the files that now differ from the last one.
         virtual void publish(const Changes& changes) = 0;
 
@@ -48,6 +52,13 @@ public:
         std::size_t most_dirty = 10'000;  ///< with more paths to scan, everything is
         /// An edit ends a build that has run this long, and twice as long as the one before.
         std::optional<Duration> build_patience{};
+        Strings outputs{};  ///< the folders in which a build puts the entries
+        /// A wrapper chose the entry, and may choose another, so it isn't waited for without end.
+        bool is_entry_wrapped = false;
+        std::vector<Compilation> compilations{};
+        WallTime planned{};
+        /// A process is running already, and the first scan finds what it may have missed.
+        bool is_late = false;
     };
 
     struct Scan {
@@ -60,12 +71,17 @@ public:
         bool raced = false;
         /// In a first scan: no entry is known to be newer than all the other files.
         bool is_output_stale = false;
-        Digest content{};  ///< `Snapshot::content`, afterwards
+        std::optional<bool> has_compiler{};  ///< that watches the sources; unset if none was sought
+        Digest content{};                    ///< `Snapshot::content`, afterwards
     };
 
     /// The first scan is due at once.
-    Tracker(Options options, Host& host);
+    Tracker(Options options, Host& host, Instant now = {});
 
+    /// For a new plan of the same definition. It has everything scanned.
+    void aim(Options options, Instant now);
+    /// A process has answered for the first time, or failed to.
+    void note_started(Instant now) { own_writes_.note_started(now); }
     void hint(const std::string& path, Instant now);
     /// A request has arrived. Where no hint would tell of a change, this has a look taken.
     void look(Instant now);
@@ -77,7 +93,7 @@ public:
     void rebuild(Instant now);
     void scanned(Scan scan, Instant now);
     /// `failure` is empty if the build succeeded.
-    void built(std::string failure);
+    void built(std::string failure, bool waited_for_other_command = false);
 
     void tick(Instant now);
     Instant deadline() const;
@@ -97,18 +113,26 @@ private:
         std::optional<Digest> was;
         std::optional<Digest> is;
         Instant when;
+        Role role;
+    };
+    struct Hinted {
+        Instant first;
+        Instant last;
     };
 
     bool is_polled(const std::string& file) const;
     void note_dirty(const std::string& path, Instant due, Instant now);
     void start_scan(Phase phase);
+    Instant time_of(const Finding& file, Instant now) const;
+    void judge_findings(std::vector<Finding> findings, Instant now);
     void record(const std::vector<Finding>& findings, Instant now);
     void judge_scan(const Scan& scan, bool is_first, Instant now);
     void judge_build(Scan scan, Instant now);
     void judge_during_build(Scan scan, Instant now);
-    std::vector<Finding> edits_among(const std::vector<Finding>& findings);
+    void sift(std::vector<Finding>& written, BuildOutputs::Build build);
+    bool is_entry_awaited(const Scan& scan, Instant now);
     void start_build(Instant now);
-    bool awaits_stragglers(Instant now);
+    bool awaits_more(Instant now);
     void conclude(Obstacle obstacle, Instant now);
     Changes list_changes() const;
 
@@ -117,20 +141,25 @@ private:
     Verdict verdict_;
     Phase phase_ = Phase::first_scan;
 
-    std::map<std::string, Instant> dirty_;
-    std::map<std::string, Instant> scanning_;
+    std::map<std::string, Hinted> dirty_;
+    std::map<std::string, Hinted> scanning_;
     Epoch scanning_through_;
     Instant scan_due_{};
     Instant burst_began_{};
     Instant last_hint_{};
     bool hurried_ = false;
+    bool is_awaiting_ = false;  ///< files that have yet to be written
 
     /// Against the files of the last verdict that had no obstacle.
     std::map<std::string, Difference> differences_;
     bool differs_anew_ = false;
     /// Nothing is known of the files before the first scan, or of all that a build writes.
-    bool may_differ_unseen_ = true;
+    bool may_differ_unseen_;
     Instant entry_last_away_{};
+    Instant entry_away_since_ = never;
+    Instant last_change_{};
+    OwnWrites own_writes_;
+    Unbuilt unbuilt_;
 
     Strings unwatched_;
     Instant poll_due_ = never;
@@ -145,6 +174,7 @@ private:
     Duration last_build_took_{};
     Instant build_check_due_ = never;
     bool has_build_ended_ = false;
+    bool was_other_command_ = false;
     bool has_warned_ = false;
 };
 

@@ -29,12 +29,17 @@ struct Verdict {
     Epoch seen{};     ///< the latest hint
     Epoch judged{};   ///< every hint up to this one has been looked into
     Epoch changed{};  ///< the latest that proved to be a change of content
+    Epoch ordered{};  ///< the latest of those in a file that the user named, or built from one
     bool building = false;
     Obstacle obstacle{};
-    Digest content{};  ///< of all the files, as judged
+    Digest content{};       ///< of all the files, as judged
+    std::string unbuilt{};  ///< see `Unbuilt::describe`
 
     bool is_settled() const { return judged == seen; }
 };
+
+/// What a server's processes were doing at some time.
+enum class Activity : std::uint8_t { idle, starting, working };
 
 struct Change {
     std::string path;  ///< as a person would name it

@@ -7,26 +7,21 @@ struct AdvisedMachine : Machine {
     std::string advice(std::string_view line) {
         disk.add_program(path::join("/usr/bin", split(line, " ").front()));
         Strings lines;
-        for (const auto& one : infer(define(line), disk).advice) {
+        for (const auto& one : infer(define(line), disk, seen).advice) {
             lines.push_back(one.describe());
         }
         return join(lines, "\n");
     }
-
-    void touch(const std::string& file) { disk.times[path::resolve(cwd, file)] = ++now; }
-
-    std::int64_t now = 0;
 };
 
 TEST_CASE_FIXTURE(AdvisedMachine,
                   "a watcher inside the command is named, with the command to use") {
     write("a.js a.ts a.py");
-    write("package.json",
-          R"({"main": "a.js", "scripts": {"dev": "tsx watch a.ts --token hunter2"}})");
+    write("package.json", R"({"main": "a.js"})");
     for (const auto& [line, culprit, replacement] :
          std::initializer_list<std::array<std::string, 3>>{
              {"tsx watch --exclude x --no-cache a.ts", "tsx watch", "tsx --no-cache a.ts"},
-             {"npm run dev", "tsx watch", "tsx a.ts …"},
+             {"tsx watch a.ts --token hunter2", "tsx watch", "tsx a.ts …"},
              {"node --watch-path src --import tsx a.ts", "node --watch-path",
               "node --import tsx a.ts"},
              {"bun --hot run a.ts", "bun --hot", "bun run a.ts"},
@@ -50,6 +45,9 @@ TEST_CASE_FIXTURE(AdvisedMachine,
     for (const auto* line : {"node a.js --watch", "node watch", "sh -c 'tsc --watch & node a.js"}) {
         CHECK(advice(line).empty());
     }
+    write("node_modules/.bin/tsx");
+    see("npm run dev", {"node node_modules/.bin/tsx watch a.ts", "node --import x a.ts"});
+    CHECK(advice("npm run dev").starts_with("tsx watch restarts"));
 }
 
 TEST_CASE_FIXTURE(AdvisedMachine, "a cached copy gets advice, and a live one is watched") {
@@ -64,31 +62,26 @@ TEST_CASE_FIXTURE(AdvisedMachine, "a cached copy gets advice, and a live one is 
     for (const auto* line : {"uv run --project /home/me/proj dev", "uvx --with-editable . dev",
                              "uvx --no-cache --from . dev"}) {
         CHECK(advice(line).empty());
-        expect({line}, "src/dev/__init__.py", "src/dev/**/*.py");
+        expect({line}, "src/dev/__init__.py", "src/**/*.py");
     }
     CHECK(advice("uvx --from git+https://example.com/dev dev").empty());
 }
 
 TEST_CASE_FIXTURE(AdvisedMachine, "output that is older than its source gets the flags to use") {
-    write("src/a.ts src/b.ts src/b.d.ts src/old/c.ts src/a.test.ts tools/d.ts out/a.js out/b.js");
-    write("node_modules/base/tsconfig.json",
-          R"({"compilerOptions": {"outDir": "${configDir}/out"}})");
-    write("conf/base.json", R"({"extends": ["base"], "include": ["../src/**/*"]})");
-    write("tsconfig.json",
-          "\xEF\xBB\xBF{ // ours\r\n\"extends\": \"./conf/base\", \"exclude\": [\"**/old\"],}");
-    for (const auto* file :
-         {"src/b.ts", "out/b.js", "src/b.d.ts", "src/old/c.ts", "src/a.test.ts", "tools/d.ts"}) {
+    write("src/a.ts src/b.ts src/b.d.ts src/a.test.ts tools/d.ts out/a.js out/b.js");
+    write("tsconfig.json", "\xEF\xBB\xBF{ // ours\r\n\"include\": [\"src/**/*\"],}");
+    for (const auto* file : {"src/b.ts", "out/b.js", "src/b.d.ts", "src/a.test.ts", "tools/d.ts"}) {
         touch(file);
     }
     CHECK(advice("node out/a.js").empty());
 
     touch("src/b.ts");
     CHECK(advice("node out/a.js") ==
-          "out/b.js is older than src/b.ts, so the server runs old code; give mcpvisor --watch src "
+          "out/a.js is older than src/b.ts, so the server runs old code; give mcpvisor --watch src "
           "--build 'npx tsc -p .'");
     write("package.json", R"({"scripts": {"build": "tsc", "start": "node out/a.js"}})");
     write("pnpm-lock.yaml");
-    CHECK(advice("npm start").ends_with("--watch src --build 'pnpm run build'"));
+    CHECK(advice("node out/a.js").ends_with("--watch src --build 'pnpm run build'"));
     CHECK(advice("node /home/me/proj/out/a.js")
               .ends_with("--watch /home/me/proj/src --build 'cd /home/me/proj && pnpm run build'"));
     CHECK(advice("node tools/d.js").empty());
@@ -98,18 +91,13 @@ TEST_CASE_FIXTURE(AdvisedMachine, "output that is older than its source gets the
     CHECK(infer(built, disk).advice.empty());
 }
 
-TEST_CASE_FIXTURE(AdvisedMachine, "references, bundles and output beside its source") {
-    write("app/src/a.ts app/dist/src/a.js core/src/b.ts core/lib/b.js");
-    write(
-        "app/tsconfig.json",
-        R"({"compilerOptions": {"outDir": "dist", "rootDir": "."}, "include": ["src"], "references": [{"path": "../core"}]})");
-    write(
-        "core/tsconfig.json",
-        R"({"compilerOptions": {"outDir": "lib", "rootDir": "src"}, "references": [{"path": "../app"}]})");
-    CHECK(advice("node app/dist/src/a.js").empty());
-    touch("core/src/b.ts");
-    CHECK(advice("node app/dist/src/a.js")
-              .ends_with("--watch app/src --watch core/src --build 'cd app && npx tsc -b .'"));
+TEST_CASE_FIXTURE(AdvisedMachine, "any outDir, bundles and output beside its source") {
+    write("app/package.json app/code/a.ts app/js/a.js");
+    write("app/tsconfig.json", R"({"compilerOptions": {"outDir": "js", "rootDir": "code"}})");
+    CHECK(advice("node app/js/a.js").empty());
+    touch("app/code/a.ts");
+    CHECK(
+        advice("node app/js/a.js").ends_with("--watch app/code --build 'cd app && npx tsc -p .'"));
 
     write("bundle/src/a.ts bundle/src/b.ts bundle/dist/a.js flat/a.ts flat/a.js flat/plain.js");
     write("bundle/tsconfig.json flat/tsconfig.json", R"({"extends": "./tsconfig.json"})");

@@ -54,18 +54,66 @@ TEST_CASE_FIXTURE(Machine, "Python modules and console scripts") {
     expect({"python3 -m pkg", "python3 -umpkg", "uv run -m pkg", "python3 src/pkg",
             "uv run --directory /tmp --project /home/me/proj python -m pkg",
             "env -C /tmp PYTHONPATH=/home/me/proj/src python3 -m pkg"},
-           "src/pkg/__main__.py", "src/pkg/**/*.py");
-    expect({"python3 -m pkg.cli.serve", "uv run serve", "env/bin/serve"}, "src/pkg/cli/serve.py",
-           "src/pkg/**/*.py");
+           "src/pkg/__main__.py", "src/**/*.py");
+    expect({"python3 -m pkg.cli.serve", "uv run serve"}, "src/pkg/cli/serve.py", "src/**/*.py");
     expect_nothing({"uv run other", "env/bin/other", "uv tool run serve", "python3 -m"});
+}
+
+TEST_CASE_FIXTURE(Machine, "an editable install is found from any folder") {
+    write("lib/pyproject.toml lib/src/pkg/__main__.py lib/src/pkg/cli.py /env/pyvenv.cfg");
+    disk.add_program("/env/bin/python");
+    disk.add_program("/env/bin/serve", "#!/env/bin/python\nfrom pkg.cli import main\n");
+    const std::string site = "/env/lib/python3.12/site-packages/";
+    SUBCASE("by a .pth file") {
+        write(site + "pkg.pth", "import os\r\n" + cwd + "/lib/src\r\n");
+    }
+    SUBCASE("by the finder of setuptools") {
+        write(site + "__editable___pkg_1_finder.py",
+              "MAPPING: dict[str, str] = {'pkg': '" + cwd + "/lib/src/pkg'}\n");
+    }
+    expect({"/env/bin/python -m pkg"}, "lib/src/pkg/__main__.py", "lib/src/**/*.py");
+    expect({"/env/bin/serve", "/env/bin/python /env/bin/serve"}, "lib/src/pkg/cli.py",
+           "lib/src/**/*.py");
+    write(site + "other/__main__.py");
+    expect_nothing({"/env/bin/python -m other"});
+}
+
+TEST_CASE_FIXTURE(Machine, "what belongs to an entry is watched, and tests and data are not") {
+    write("package.json dist/mcp/a.js ../pnpm-lock.yaml");
+    write("dist/package.json", R"({"type": "module"})");
+    const auto* line = "node --env-file conf/dev.env dist/mcp/a.js";
+    expect({line}, "dist/mcp/a.js", "dist/**/*.{js,mjs,cjs}");
+    for (const auto* file : {".env", ".env.local", "conf/dev.env"}) {
+        CHECK(role(line, file) == Role::part);
+    }
+    for (const auto* file : {"package.json", "yarn.lock", "node_modules/.package-lock.json"}) {
+        CHECK(role(line, file) == Role::manifest);
+    }
+    for (const auto* file : {"dist/x/hello.md", "dist/system_prompt.txt", "prompts/a/b.txt"}) {
+        CHECK(role(line, file) == Role::prompt);
+    }
+    for (const auto* file :
+         {"dist/a.test.js", "dist/__tests__/a.js", "dist/memory.json", "dist/log.txt", "README.md",
+          "dist/README.md", "notes/a.md", ".env/lib/a.js", "src/a.ts", "node_modules/x/a.js",
+          "../pnpm-lock.yaml"}) {
+        CHECK_MESSAGE(!role(line, file), file);
+    }
+    expect_nothing({"dotenv -e .env -- npx -y @a/b", "docker run --env-file .env a"});
+}
+
+TEST_CASE_FIXTURE(Machine, "java's class path is watched, but for what is installed") {
+    write("classes/a/Main.class lib/dep.jar ../.m2/x.jar more/b.jar");
+    expect({"java -cp lib/dep.jar:classes:../.m2/x.jar:more/* a.Main"}, "classes/a/Main.class",
+           "lib/dep.jar, classes/**/*.class, more/*.jar");
+    CHECK(role("java -cp classes a.Main", "classes/app.properties") == Role::prompt);
 }
 
 TEST_CASE_FIXTURE(Machine, "go and cargo watch the whole project") {
     write("cmd/a/main.go rs/Cargo.toml rs/src/main.rs");
     write("go.mod", "module example.com/m\n");
     expect({"go run ./cmd/a", "go -C cmd/a run -tags x .", "go run example.com/m/cmd/a"}, "",
-           "**/{*.go,go.mod}");
-    expect({"go run cmd/a/main.go"}, "cmd/a/main.go", "**/{*.go,go.mod}");
+           "**/*.go");
+    expect({"go run cmd/a/main.go"}, "cmd/a/main.go", "**/*.go");
     expect({"cargo +nightly run -q --manifest-path rs/Cargo.toml -- x", "env -C rs/src cargo run"},
            "", "rs/**/{*.rs,Cargo.toml}");
     expect_nothing({"go run example.com/other@latest", "go version", "cargo run"});
@@ -92,7 +140,7 @@ TEST_CASE_FIXTURE(Machine, "env and plain shell lines are seen through") {
             "sh -c 'cd app && A=B exec python3 a.py", "sh -c 'python3 app/a.py | tee log",
             "env -S 'python3 app/a.py"},
            "app/a.py", "app/**/*.py");
-    expect_nothing({"sh -c 'python3 $DIR/a.py", "sh -c '", "sh -c 'python3 app/a.py &", "env A=B",
+    expect_nothing({"sh -c 'python3 $DIR/a.py", "sh -c '", "env A=B",
                     join(Strings(20, "env"), " ") + " python3 app/a.py"});
 }
 

@@ -6,111 +6,27 @@ namespace {
 const std::string built_js = "dist/**/*.{js,mjs,cjs}";
 const std::string source_ts = "src/**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}";
 
-TEST_CASE_FIXTURE(Machine, "a wrapper script is read for what it finally runs") {
-    write("dist/a.js check.py .git/HEAD");
-    for (const std::string script : {
-             R"sh(cd "$(dirname "$0")/.." && exec node dist/a.js "$@")sh",
-             R"sh(HERE="$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" >/dev/null 2>&1 && pwd -P)"
-                  source ~/.nvm/nvm.sh; nvm use 20 >&2
-                  exec "${NODE:-node}" $FLAGS \
-                      "$HERE/../dist/a.js" 2>>log)sh",
-             R"sh(cd `dirname $(readlink -f $0)` || exit 1; node ../dist/a.js; echo done >&2)sh",
-             "set -eu\r\ncd \"${0%/*}\"\r\n(cd /tmp && ls)\r\nexec env A=b node ../dist/a.js\r\n",
-             "cat <<E >&2\nit's\nexec python3 c.py\nE\npython3 c.py || exit\nnode ~/proj/dist/a.js",
-             R"sh(main() { cd "$(git rev-parse --show-toplevel)"; node dist/a.js; }; main "$@")sh",
-             R"sh(case "$1" in help) echo x; exit;; *) node dist/a.js;; esac)sh",
-             R"sh(tee in.log | node dist/a.js | tee out.log)sh",
-             R"sh(node dist/a.js <&0 & pid=$!; trap 'kill $pid' TERM; wait)sh",
-             R"sh(export A=$(op read x); shift; exec "$@")sh",
-         }) {
-        CAPTURE(script);
-        write("bin/start", "#!/usr/bin/env bash\n" + script);
-        for (const auto* line : {"bin/start x node dist/a.js", "bash bin/start x node dist/a.js"}) {
-            const auto inference = infer(define(line), disk);
-            CHECK(join(inference.entries, " ") == cwd + "/bin/start " + cwd + "/dist/a.js");
-            CHECK(Selection(inference.rules, {}, cwd).describe() ==
-                  "bin/**/*.{sh,bash,zsh}, bin/start, " + built_js);
-        }
-    }
-    disk.add_program("/usr/bin/weather", "#!/bin/sh\nexec node /home/me/proj/dist/a.js");
-    expect({"weather"}, "dist/a.js", built_js);
-    expect_name({"weather"}, "weather");
-}
-
 TEST_CASE_FIXTURE(Machine, "a guess at a script never keeps its server from starting") {
     expect({"sh -c 'make && node dist/a.js", "sh -c './fetch; node dist/a.js",
             "sh -c '. ./env; node dist/a.js"},
            "", built_js);
     expect_nothing({"sh -c 'cd $WHERE && node a.js", "sh -c 'cd \"$(find x)/..\"; node a.js",
-                    "sh -c 'cd \"$(dirname $(x))\"; node a.js", "sh -c 'node $SCRIPT a.js",
-                    "sh -c 'node \"a.js", "sh -c 'node `x`/a.js"});
-    expect({"sh -c 'if [ -d x ]; then tsx src/a.ts; else node dist/a.js; fi"}, "",
-           built_js + ", " + source_ts);
+                    "sh -c 'node $SCRIPT a.js", "sh -c 'node `x`/a.js"});
 }
 
-TEST_CASE_FIXTURE(Machine, "scripts that never end or that grow are given up on") {
-    const auto many = [](const std::string& text, std::size_t count) {
-        return join(Strings(count, text), "");
-    };
-    for (const auto& script :
-         {many(R"(exec sh a.sh "$@" "$@" "$@" x || )", 9) + "sh a.sh | sh a.sh",
-          "a=x;" + many("a=$a$a;", 200), many("$(", 20'000), many("${a:-", 10'000),
-          std::string("`"), std::string("${"), std::string(") $")}) {
-        write("a.sh", script);
-        expect({"sh a.sh"}, "a.sh", "**/*.{sh,bash,zsh}");
-    }
-    write("package.json", R"({"scripts": {"start": "npm start"}})");
-    expect_nothing({"npm start"});
-}
-
-TEST_CASE_FIXTURE(Machine, "package scripts and tasks are followed") {
+TEST_CASE_FIXTURE(Machine, "a package's own programs are found, and its scripts wait for a look") {
     write("dist/a.js");
-    write(
-        "package.json",
-        R"({"name": "dev", "bin": {"dev-cli": "dist/a.js"}, "scripts": {"start": "npm run -s serve",
-        "serve": "cross-env A=b node dist/a.js", "any": "node", "lint": "eslint ."}})");
-    write("deno.jsonc", R"({"tasks": {/* x */ "go": {"command": "deno run -A dist/a.js"}}})");
-    write("mise.toml", "tasks.go.run = ['echo hi', 'node dist/a.js']");
-    write("Makefile", "A := b\nall:\n\techo\ngo: deps\n\t@node dist/a.js\nother:\n\tnode b.js\n");
-    for (const auto* tool : {"mise", "make", "corepack"}) {
-        disk.add_program(path::join("/usr/bin", tool));
-    }
-    expect({"npm start",
-            "npm --silent run serve",
-            "npm run any -- dist/a.js",
-            "pnpm start",
-            "pnpm run serve",
-            "yarn -s serve",
-            "yarn node dist/a.js",
-            "bun run serve",
-            "bun start",
-            "deno task go",
-            "deno task serve",
-            "node --run serve",
-            "env -C /tmp npm run serve --prefix /home/me/proj",
-            "env -C /tmp pnpm -C /home/me/proj serve",
-            "env -C dist npm start",
-            "corepack pnpm start",
-            "mise run go",
-            "make -s go",
-            "npx .",
-            "npx dev",
-            "npx dev-cli",
-            "npx -c 'node dist/a.js"},
+    write("package.json",
+          R"({"name": "dev", "bin": {"dev-cli": "dist/a.js"}, "scripts": {"tsx": "node a.js"}})");
+    expect({"yarn node dist/a.js", "npx .", "npx dev", "npx dev-cli", "npx -c 'node dist/a.js"},
            "dist/a.js", built_js);
-    expect_nothing({"npm run lint", "npm run absent", "npm install", "pnpm install", "npm run",
-                    "yarn", "make all"});
-    expect_name({"npm start"}, "dev");
+    expect_nothing({"npm start", "pnpm tsx dist/a.js", "node --run serve", "npm install", "yarn"});
+    expect_name({"npm start", "pnpm dev"}, "dev");
 }
 
 TEST_CASE_FIXTURE(Machine, "what people put in front of a server is seen through") {
     write("app/a.py");
-    write("pyproject.toml",
-          "[project.scripts]\ndev = 'app.a:main'\n[tool.pdm.scripts]\ngo.cmd = ['python', "
-          "'app/a.py']\n"
-          "fn.call = 'app.a:main'\n[tool.hatch.envs.default.scripts]\ngo = 'python app/a.py "
-          "{args}'\n[tool.pixi.tasks]\ngo = {cmd = 'python a.py', cwd = 'app'}");
-    write("Pipfile", "[scripts]\ngo = 'python app/a.py'");
+    write("pyproject.toml", "[project.scripts]\ndev = 'app.a:main'");
     const auto check = [&](const std::string& line) {
         disk.add_program(path::join("/usr/bin", split(line, " ").front()));
         expect({line}, "app/a.py", "app/**/*.py");
@@ -144,11 +60,8 @@ TEST_CASE_FIXTURE(Machine, "what people put in front of a server is seen through
         check(prefix + " python app/a.py");
     }
     for (const auto* line :
-         {"pdm run go", "pdm run fn", "hatch run go", "pixi run go", "pipenv run go",
-          "conda run -n a dev", "doppler run --command 'python app/a.py",
-          "sops exec-env a.yaml 'python app/a.py",
-          "bash -c '. ~/.nvm/nvm.sh; nvm exec 20 python app/a.py",
-          "python3 -m debugpy --listen 5678 app/a.py"}) {
+         {"conda run -n a dev", "doppler run --command 'python app/a.py",
+          "sops exec-env a.yaml 'python app/a.py", "python3 -m debugpy --listen 5678 app/a.py"}) {
         check(line);
     }
     disk.add_program("/usr/bin/ssh");
@@ -160,23 +73,8 @@ TEST_CASE_FIXTURE(Machine, "what people put in front of a server is seen through
     expect({"./time"}, "time", "time");
 }
 
-TEST_CASE_FIXTURE(Machine, "a server is found before its clean-up, and in a default recipe") {
-    write("app/a.py");
-    disk.add_program("/usr/bin/make");
-    disk.add_program("/usr/bin/just");
-    write("Makefile", "PYTHON ?= python3\n.PHONY: run\nrun:\n\t@$(PYTHON) app/a.py\n");
-    write("justfile", "python := 'python3'\n# The server: stdio\nrun:\n  {{python}} app/a.py\n");
-    expect({"sh -c 'python3 app/a.py; notify-send done", "make", "make -s run", "just"}, "app/a.py",
-           "app/**/*.py");
-}
-
-TEST_CASE_FIXTURE(Machine, "a bundle is watched by its sources, and a stub by its package") {
-    write("src/a.js dist/a.js bin/cli.js");
-    write("package.json",
-          R"({"scripts": {"start": "esbuild src/a.js --outdir=dist && node dist/a.js"}})");
-    const Selection bundled(infer(define("npm start"), disk).rules, {}, cwd);
-    CHECK(bundled.covers(cwd + "/src/a.js"));
-    CHECK(!bundled.covers(cwd + "/dist/a.js"));
+TEST_CASE_FIXTURE(Machine, "a stub is watched by its package") {
+    write("package.json bin/cli.js");
     expect({"node bin/cli.js"}, "bin/cli.js", "**/*.{js,mjs,cjs}");
 }
 
@@ -207,51 +105,23 @@ TEST_CASE_FIXTURE(Machine, "the workspace packages that a server depends on are 
     disk.links[cwd + "/node_modules/@x/core"] = cwd + "/p/core";
     const auto watched =
         "p/app/" + built_js + ", p/core/lib/**/*.{js,mjs,cjs}, p/util/" + source_ts;
-    expect({"node p/app/dist/a.js", "npm start -w app", "npm run start --workspace=p/app",
-            "yarn workspace app start"},
-           "p/app/dist/a.js", watched);
+    expect({"node p/app/dist/a.js"}, "p/app/dist/a.js", watched);
     write("package.json", "{}");
     write("pnpm-workspace.yaml", "packages:\r\n  - 'p/**'\r\n");
-    expect({"pnpm --filter app start", "pnpm -F ./p/app exec node dist/a.js"}, "p/app/dist/a.js",
-           watched);
+    expect({"pnpm -F ./p/app exec node dist/a.js"}, "p/app/dist/a.js", watched);
     expect_nothing({"pnpm --filter absent start"});
 }
 
-TEST_CASE_FIXTURE(Machine, "so are those of Python, Go and Rust") {
-    write(
-        "py/app/src/app/__init__.py py/core/src/core/__init__.py lib/x.py rs/core/Cargo.toml "
-        "rs/util/Cargo.toml go/core/go.mod");
-    write("pyproject.toml", "tool.uv.workspace.members = ['py/*']");
-    write("py/core/pyproject.toml", "project.name = 'my_core'");
-    write(
-        "py/app/pyproject.toml",
-        "[project]\nname = 'app'\ndependencies = ['my-core>=1', 'mcp']\nscripts.app = 'app:main'\n"
-        "[tool.uv.sources]\nlib = {path = '../../lib', editable = true}\ncopied = {path = "
-        "'../../rs'}");
-    expect({"uv run --package app app"}, "py/app/src/app/__init__.py",
-           "py/app/src/app/**/*.py, py/core/src/**/*.py, lib/**/*.py");
+TEST_CASE_FIXTURE(Machine, "so are those of Go and Rust") {
+    write("rs/core/Cargo.toml rs/util/Cargo.toml go/core/go.mod");
     write("go/app/go.mod", "module app\n// a comment\nreplace core => ../core\n");
-    expect({"go -C go/app run ."}, "", "go/app/**/{*.go,go.mod}, go/core/**/{*.go,go.mod}");
+    expect({"go -C go/app run ."}, "", "go/app/**/*.go, go/core/**/*.go");
     write("rs/Cargo.toml", "workspace.dependencies.util.path = 'util'");
     write("rs/app/Cargo.toml",
           "[dependencies]\ncore.path = '../core'\nserde = '1'\nutil.workspace = true");
     expect(
         {"env -C rs/app cargo run"}, "",
         "rs/app/**/{*.rs,Cargo.toml}, rs/core/**/{*.rs,Cargo.toml}, rs/util/**/{*.rs,Cargo.toml}");
-}
-
-TEST_CASE_FIXTURE(Machine, "a command that builds as it starts is watched by its sources") {
-    write("src/a.ts dist/a.js go.mod");
-    write("tsconfig.json", R"({"compilerOptions": {"outDir": "dist"}, "include": ["src"]})");
-    write(
-        "package.json",
-        R"({"scripts": {"prestart": "npm run build", "start": "node dist/a.js", "dev": "tsc && node dist/a.js"}})");
-    expect({"npm start", "npm run dev"}, "", "src/**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}");
-    expect({"sh -c '[ -d dist ] || npm run build; node dist/a.js",
-            "sh -c 'tsc -w >&2 & node dist/a.js",
-            "sh -c 'if [ ! -d dist ]; then tsc; fi; node dist/a.js"},
-           "dist/a.js", built_js);
-    expect({"sh -c 'go build -o out/a && out/a"}, "", "**/{*.go,go.mod}");
 }
 
 }  // namespace

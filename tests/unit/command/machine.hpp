@@ -29,6 +29,8 @@ struct Machine {
 
     LockableDisk disk;
     std::string cwd = "/home/me/proj";
+    Sighting seen;
+    std::int64_t clock = 0;
 
     Machine() {
         for (const auto tool :
@@ -60,13 +62,32 @@ struct Machine {
         return definition;
     }
 
+    WallTime tick() { return WallTime(Duration(++clock)); }
+    void touch(const std::string& file) { disk.times[path::resolve(cwd, file)] = ++clock; }
+
+    /// Looks at the `tree` that `line` has launched. With no processes, the launch has failed.
+    void see(std::string_view line, Lines tree, WallTime launched = WallTime(1h),
+             WallTime forked = WallTime(1h)) {
+        Look look{.tree = {}, .launched = launched, .has_answered = tree.size() > 0};
+        for (const auto process : tree) {
+            look.tree.push_back({define(process).words(), cwd, {{"HOME", "/home/me"}}, forked});
+        }
+        seen = sight(command_of(define(line), disk), look, seen);
+    }
+
+    std::optional<Role> role(std::string_view line, const std::string& file) const {
+        return Selection(infer(define(line), disk, seen).rules, {}, cwd)
+            .role_of(path::resolve(cwd, file));
+    }
+
     void expect(Lines lines, const std::string& entry, const std::string& watched) const {
         const auto entries = entry.empty() ? Strings{} : Strings{path::resolve(cwd, entry)};
         for (const auto line : lines) {
             CAPTURE(std::string(line));
-            const auto inference = infer(define(line), disk);
+            const auto inference = infer(define(line), disk, seen);
             CHECK(join(inference.entries, " ") == join(entries, " "));
-            CHECK(Selection(inference.rules, {}, cwd).describe() == watched);
+            const auto described = Selection(inference.rules, {}, cwd).describe();
+            CHECK(described.substr(0, described.find(", and what belongs to it")) == watched);
         }
     }
 

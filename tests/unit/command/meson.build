@@ -8,4 +8,5 @@ sources += files(
     'package_launch_test.cpp',
     'package_test.cpp',
     'secrets_test.cpp',
+    'sighting_test.cpp',
 )

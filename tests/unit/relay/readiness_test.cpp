@@ -75,6 +75,7 @@ TEST_CASE_FIXTURE(AskingForRoots, "a server that no longer asks for roots is wai
     wait(1s);
     CHECK(sent() == Has{"tools/call"});
     reply();
+    wait(1s);
     reload();
     greet();
     client(tool_call);

@@ -135,6 +135,16 @@ TEST_CASE_FIXTURE(Bench, "a start that fails is tried again for a request if an 
     CHECK(heard() == Has{"'id':0,'result'"});
 }
 
+TEST_CASE_FIXTURE(Bench, "a reload that only inference asks for cuts no call short") {
+    shake_hands();
+    client(call);
+    edit("views.js", true);
+    client("'id':2,'method':'tools/call'");
+    wait(settings.hold_timeout);
+    CHECK(state() == State::ready);
+    CHECK(heard() == Has{"'id':2", "views.js changed, and the reload waits for a call in flight"});
+}
+
 TEST_CASE_FIXTURE(Bench, "a reload lets a call finish, until another is waiting") {
     shake_hands();
     client(call);

@@ -106,7 +106,7 @@ TEST_CASE("an ignore with a slash starts at the working directory") {
 }
 
 TEST_CASE("an inferred rule covers only code, and stays out of its excluded folder") {
-    const Selection selection({{"/p", "**/*.{rs,js}", true, "target"}}, {}, "/p");
+    const Selection selection({{"/p", "**/*.{rs,js}", Role::code, "target"}}, {}, "/p");
     CHECK(selection.covers("/p/src/target/mod.rs"));
     CHECK_FALSE(selection.enters("/p/target"));
     CHECK_FALSE(selection.covers("/p/target/debug/out.rs"));

@@ -4,8 +4,7 @@
 
 #include <utility>
 
-#include "fake_disk.hpp"
-#include "mcpvisor/policy/reload.hpp"
+#include "fake_file_system.hpp"
 
 namespace mcpvisor::watch {
 namespace {
@@ -14,42 +13,8 @@ constexpr const char* entry = "/p/dist/main.js";
 constexpr const char* library = "/p/dist/lib.js";
 constexpr const char* source = "/p/src/main.ts";
 
-class FakeTerrain : public FileSystem {
-public:
-    testing::FakeDisk disk;
-    std::map<std::string, Interest> watched;
-    Strings hashed;
-    bool has_stamps = false;
-
-    std::optional<Node> inspect(const std::string& path) override {
-        const auto kind = disk.kind(path);
-        if (kind == Disk::Kind::missing) {
-            return std::nullopt;
-        }
-        return Node{kind == Disk::Kind::folder, disk.links.contains(path),
-                    digest_of(disk.real_path(path)), has_stamps ? content(path) : std::nullopt};
-    }
-    Strings list(const std::string& folder) override {
-        return includes(unreadable, folder) ? Strings{} : disk.list(folder);
-    }
-    std::optional<Digest> hash(const std::string& file) override {
-        hashed.push_back(file);
-        return content(file);
-    }
-    void watch_folder(const std::string& folder, Interest interest) override {
-        watched[folder] = interest;
-    }
-    void watch_target(const std::string& link) override { watched[link] = Interest::contents; }
-
-private:
-    std::optional<Digest> content(const std::string& file) const {
-        const auto text = disk.read(file, std::string::npos);
-        return text ? std::optional(digest_of(*text)) : std::nullopt;
-    }
-};
-
 struct Project {
-    FakeTerrain file_system;
+    FakeFileSystem file_system;
     std::map<std::string, std::string>& files = file_system.disk.files;
     Selection selection{{{"/p/dist"}, {"/p/src"}}, {}, "/p"};
     Snapshot snapshot;
@@ -59,7 +24,7 @@ struct Project {
     /// "+made", "-removed" and "~changed".
     Strings differences(const Strings& paths = {"/"}) {
         Strings found;
-        for (const auto& [path, before, after, written] :
+        for (const auto& [path, before, after, written, role, is_in_build] :
              snapshot.scan(paths, selection, file_system)) {
             if (before != after) {
                 found.push_back((before && after ? '~' : "-+"[after ? 1 : 0]) + path);
@@ -113,9 +78,18 @@ struct Tracked : Project, Tracker::Host {
     Instant now{1h};
     std::optional<Tracker> tracker;
     std::optional<Strings> to_scan;
+    std::set<std::string> written;
     Strings unwatched;
     Strings changed;
     Strings warnings;
+    Activity activity = Activity::idle;
+    bool is_other_building = false;
+    bool has_read = false;
+    Tracker::Options options{.cwd = "/p",
+                             .entries = {entry},
+                             .debounce = 50ms,
+                             .build_patience = 3s,
+                             .outputs = {"/p/dist"}};
     int builds = 0;
     int superseded = 0;
 
@@ -123,7 +97,8 @@ struct Tracked : Project, Tracker::Host {
     virtual ~Tracked() = default;
 
     void scan(Strings paths) override { to_scan = std::move(paths); }
-    void build(const Changes& /*cause*/) override { ++builds; }
+    void build(const Changes& /*cause*/, Instant /*since*/) override { ++builds; }
+    Activity activity_at(Instant /*when*/) const override { return activity; }
     void supersede_build() override { ++superseded; }
     void warn(const std::string& text) override { warnings.push_back(text); }
     void publish(const Changes& changes) override {
@@ -134,17 +109,15 @@ struct Tracked : Project, Tracker::Host {
 
     const Verdict& verdict() const { return tracker->verdict(); }
     void start(bool with_build = false, Epoch after = {}) {
-        tracker.emplace(Tracker::Options{.cwd = "/p",
-                                         .entries = {entry},
-                                         .debounce = 50ms,
-                                         .builds = with_build,
-                                         .after = after,
-                                         .build_patience = 3s},
-                        *this);
+        options.builds = with_build;
+        options.after = after;
+        tracker.emplace(options, *this, now);
         wait(0s);
     }
     void write(const std::string& path, const std::string& content) {
         files[path] = content;
+        file_system.disk.times[path] = now.time_since_epoch().count();
+        written.insert(path);
         tracker->hint(path, now);
     }
     void remove(const std::string& path) {
@@ -155,13 +128,22 @@ struct Tracked : Project, Tracker::Host {
         tracker->built(failure);
         wait(0s);
     }
+    /// With no stamps, every file is read; only what was written is a finding.
+    std::vector<Finding> read(const Strings& paths) {
+        auto findings = snapshot.scan(paths, selection, file_system);
+        std::erase_if(findings, [&](Finding& file) {
+            file.is_in_build = is_other_building;
+            return written.erase(file.path) == 0 && file.before == file.after;
+        });
+        return std::exchange(has_read, true) ? findings : std::vector<Finding>{};
+    }
     void wait(Duration duration) {
         const Instant end = now + duration;
         while (to_scan || tracker->deadline() <= end) {
             if (const auto paths = std::exchange(to_scan, {})) {
-                tracker->scanned({snapshot.scan(*paths, selection, file_system),
-                                  files.contains(entry) ? "" : "main.js is missing", unwatched},
-                                 now);
+                tracker->scanned(
+                    {read(*paths), files.contains(entry) ? "" : "main.js is missing", unwatched},
+                    now);
             } else {
                 now = std::max(now, tracker->deadline());
                 tracker->tick(now);
@@ -321,16 +303,16 @@ TEST_CASE_FIXTURE(Tracked,
         }
     };
     edit_and_build("2");
-    CHECK(builds == 3);
+    CHECK(builds == 2);
     edit_and_build("3");
-    CHECK(builds == 4);
+    CHECK(builds == 3);
     CHECK(warnings.size() == 1);
     write(source, "4");
     wait(50ms);
-    write(chunk(5), "1");
+    write(chunk(4), "1");
     write("/p/src/new.ts", "1");
     end_build();
-    CHECK(builds == 6);
+    CHECK(builds == 5);
 }
 
 TEST_CASE_FIXTURE(Tracked, "a failed build stands until there is cause to try again") {
@@ -360,10 +342,10 @@ TEST_CASE_FIXTURE(Tracked, "a request during the first scan has a polled folder 
     tracker.emplace(Tracker::Options{"/p", {entry}, 50ms, true}, *this);
     tracker->tick(now);
     unwatched = {"/p"};
-    const auto found = snapshot.scan(*std::exchange(to_scan, {}), selection, file_system);
+    read(*std::exchange(to_scan, {}));
     files[source] = "2";
     tracker->look(now);
-    tracker->scanned({found, "", unwatched}, now);
+    tracker->scanned({{}, "", unwatched}, now);
     CHECK_FALSE(verdict().judged);
     wait(0s);
     CHECK(builds == 1);
@@ -386,58 +368,142 @@ TEST_CASE_FIXTURE(Tracked, "the first scan builds if the output is missing or ma
     CHECK(builds == 1);
 }
 
-TEST_CASE("a file away from the entry script is output once build after build writes it") {
-    BuildOutputs outputs({entry});
-    outputs.note_source(source);
-    CHECK(outputs.is_output(library));
-    for (int build = 1; build <= 10; ++build) {
-        outputs.note_build({"/p/gen/types.ts", source});
-        CHECK(outputs.is_output("/p/gen/types.ts") == (build >= 3));
-        CHECK(outputs.is_output(source) == (build == 10));
+TEST_CASE_FIXTURE(Tracked, "a source that is saved during one build after another is never lost") {
+    const char* saved = source;
+    files["/p/src/other.ts"] = "1";
+    start(true, Epoch{1});
+    end_build();
+    SUBCASE("as it has changed outside a build") {}
+    SUBCASE("as a build has left it alone") {
+        saved = "/p/src/other.ts";
     }
-    outputs.note_source("/p/dist/by-hand.js");
-    CHECK_FALSE(outputs.is_output(library));
-}
-
-struct Looping {
-    config::Settings settings;
-    policy::Streak streak{settings};
-    Instant now{1h};
-    Strings warnings;
-
-    /// Returns how long the restart was put off.
-    Duration restart_for(const std::string& path, bool is_entry = false) {
-        streak.note_change({path, now, is_entry}, true, now);
-        const Duration delay = streak.restart_due() - now;
-        now += delay;
-        for (const auto& culprit : streak.note_launch(true, now)) {
-            warnings.push_back(culprit);
-        }
-        return delay;
+    write(source, "2");
+    wait(50ms);
+    for (int build = 2; build < 15; ++build) {
+        REQUIRE(builds == build);
+        write(saved, "edit " + std::to_string(build));
+        end_build(build % 4 == 0 ? "syntax error" : "");
     }
-};
-
-TEST_CASE_FIXTURE(Looping, "a server that restarts itself is slowed, and its file named once") {
-    int restarts = 0;
-    for (const Duration delay : {0s, 1s, 2s, 4s, 8s, 16s, 30s, 30s}) {
-        CHECK(restart_for("data.json") == delay);
-        CHECK(warnings == (++restarts < 5 ? Strings{} : Strings{"data.json"}));
-        streak.note_call();
-    }
-    now += 61s;
-    CHECK(restart_for("data.json") == 0s);
-}
-
-TEST_CASE_FIXTURE(Looping, "a person who edits and calls in turn is never slowed") {
-    for (int turn = 0; turn < 6; ++turn) {
-        CHECK(restart_for("main.js", true) == 0s);
-        streak.note_call();
-    }
+    CHECK(builds == 15);
     CHECK(warnings.empty());
-    for (const auto* path : {"a.js", "b.js", "main.js"}) {
-        streak.note_change({path, now, path[0] == 'm'}, false, now);
+}
+
+TEST_CASE_FIXTURE(Tracked, "a file that each build stamps gets one more build, and is named") {
+    constexpr const char* stamp = "/p/src/version.ts";
+    files[stamp] = "0";
+    start(true);
+    int expected = 2;
+    SUBCASE("at once") {}
+    SUBCASE("in the end, if a build by hand has made it look like a source") {
+        write(stamp, "by hand");
+        expected = 20;
     }
-    CHECK(streak.describe_pending() == "main.js, a.js and 1 more");
+    for (const auto* content : {"2", "3"}) {
+        write(source, content);
+        for (wait(50ms); verdict().building && builds < 30; end_build()) {
+            write(stamp, std::to_string(builds));
+        }
+        CHECK(builds == expected++);
+    }
+    REQUIRE(warnings.size() == 1);
+    CHECK(warnings[0].starts_with("src/version.ts changes in each build"));
+}
+
+TEST_CASE_FIXTURE(Tracked, "another window's build restarts the server, and builds at most once") {
+    files["/p/src/theirs.js"] = "0";
+    start(true);
+    is_other_building = true;
+    const Epoch before = verdict().changed;
+    write(entry, "2");
+    wait(50ms);
+    CHECK(builds == 0);
+    CHECK(verdict().changed > before);
+    for (const auto* content : {"1", "2", "3"}) {
+        write("/p/src/theirs.js", content);
+        wait(50ms);
+        if (verdict().building) {
+            end_build();
+        }
+    }
+    CHECK(builds == 1);
+}
+
+TEST_CASE_FIXTURE(Tracked, "a manifest matters to a build only while that fails") {
+    selection = selection.with({{"/p/package.json", "", Role::repair}});
+    start(true);
+    write("/p/package.json", "1");
+    wait(50ms);
+    CHECK(builds == 0);
+    write(source, "2");
+    wait(50ms);
+    end_build("no such module");
+    write("/p/package.json", "2");
+    wait(50ms);
+    CHECK(builds == 2);
+}
+
+TEST_CASE_FIXTURE(Tracked, "what the server writes is no edit, unless it is code") {
+    selection = Selection({{"/p/dist", "*.js", Role::code},
+                           {"/p/dist", "*.md", Role::prompt},
+                           {"/p/uv.lock", "", Role::manifest}},
+                          {}, "/p");
+    start();
+    const auto is_edit = [&](Activity server, const std::string& file) {
+        activity = server;
+        changed.clear();
+        write("/p/" + file, std::to_string(now.time_since_epoch().count()));
+        wait(50ms);
+        return !changed.empty();
+    };
+    CHECK(!is_edit(Activity::starting, "dist/cache.md"));
+    CHECK(is_edit(Activity::starting, "dist/lib.js"));
+    tracker->note_started(now - 1ms);
+    CHECK(!is_edit(Activity::starting, "dist/cache.md"));
+    CHECK(is_edit(Activity::starting, "dist/prompt.md"));
+    CHECK(!is_edit(Activity::working, "dist/notes.md"));
+    CHECK(is_edit(Activity::working, "uv.lock"));
+    CHECK(is_edit(Activity::idle, "dist/notes.md"));
+    CHECK(verdict().ordered < verdict().changed);
+}
+
+TEST_CASE_FIXTURE(Tracked, "a wrapper's entry that is gone doesn't keep it from starting") {
+    options.is_entry_wrapped = true;
+    options.entries.emplace_back(source);
+    start();
+    remove(entry);
+    wait(5s);
+    CHECK(verdict().obstacle);
+    SUBCASE("after a while") {
+        wait(12s);
+    }
+    SUBCASE("at once if the wrapper has changed") {
+        write(source, "runs another");
+        wait(2s);
+    }
+    CHECK(!verdict().obstacle);
+}
+
+TEST_CASE_FIXTURE(Tracked, "a source that is newer than its build is waited for, and then named") {
+    const Rule sources{"/p/src", "*.ts", Role::source};
+    const Rule outputs{"/p/dist", "*.js", Role::code};
+    selection = Selection({sources, outputs}, {}, "/p");
+    options.compilations = {{"/p", entry, {sources}, {outputs}}};
+    start();
+    write(source, "2");
+    tracker->hurry();
+    wait(1s);
+    CHECK(!verdict().is_settled());
+    SUBCASE("the compiler is late") {
+        wait(1s);
+        CHECK(verdict().is_settled());
+        CHECK(changed.empty());
+        CHECK(verdict().unbuilt == "src/main.ts is newer than its build, dist/main.js");
+    }
+    write(library, "2");
+    wait(50ms);
+    CHECK(verdict().is_settled());
+    CHECK(verdict().unbuilt.empty());
+    CHECK(changed == Strings{"dist/lib.js"});
 }
 
 }  // namespace

@@ -1,0 +1,89 @@
+#include "mcpvisor/command/imports.hpp"
+
+#include <algorithm>
+
+namespace mcpvisor::command {
+namespace {
+
+using References = std::vector<Reference>;
+
+/// Of the text before a string's opening quote.
+bool leads_with(std::string_view before, WordList words) {
+    before = before.substr(0, before.find_last_not_of(" \t\r\n(") + 1);
+    const auto start = before.find_last_not_of("abcdefghijklmnopqrstuvwxyz_!");
+    return words.has(before.substr(start + 1));
+}
+
+void add_string(std::string_view text, std::string_view before, References& found) {
+    const auto extension = path::extension(text);
+    const bool is_relative = text.starts_with('.') || text.starts_with("@/");
+    const bool is_text = extension == ".json" || prompt_extensions.has(extension);
+    if (is_relative && leads_with(before, {"from import require require_relative"})) {
+        found.push_back({Reference::Kind::import, std::string(text)});
+    } else if (leads_with(before, {"include_str! include_bytes! include!"})) {
+        found.push_back({Reference::Kind::embed, std::string(text)});
+    } else if (is_text) {
+        found.push_back({Reference::Kind::mention, std::string(text)});
+    }
+}
+
+/// Only those that could be paths. Each quote is tried as an opening one, so that an apostrophe in
+/// a comment upsets nothing.
+void add_strings(std::string_view code, References& found) {
+    const auto ends_word = [](char letter) {
+        return letter == '"' || letter == '\'' || letter == '`' || letter == ' ' || letter == '\n';
+    };
+    for (const auto* open = std::ranges::find_if(code, ends_word); open != code.end();) {
+        const auto* const close = std::find_if(open + 1, code.end(), ends_word);
+        const bool is_string = *open > ' ' && close != code.end() && *close == *open;
+        if (is_string && std::find(open, close, '.') != close) {
+            add_string({open + 1, close}, {code.begin(), open}, found);
+        }
+        open = close;
+    }
+}
+
+/// `import a.b, c as d`, or `from a import b, c`, of which b and c may be modules too.
+void add_modules(std::string_view statement, References& found) {
+    const auto words = split(statement, " \t\r\n,()\\");
+    const bool is_from = words.front() == "from";
+    if (is_from && (words.size() < 3 || words[2] != "import")) {
+        return;
+    }
+    std::string package;
+    for (std::size_t at = 1; at < words.size() && !words[at].starts_with('#'); ++at) {
+        if (words[at] != "import" && words[at] != "as" && words[at - 1] != "as") {
+            found.push_back({Reference::Kind::module, package + std::string(words[at])});
+        }
+        if (is_from && at == 1) {
+            package = std::string(words[1]) + (words[1].ends_with('.') ? "" : ".");
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<Reference> references_in(std::string_view code, const Language& language) {
+    References found;
+    add_strings(code, found);
+    if (&language != &languages::python && &language != &languages::go) {
+        return found;
+    }
+    constexpr std::string_view embed = "//go:embed ";
+    for (const auto whole : split(code, "\n")) {
+        const auto line = trim(whole);
+        if (line.starts_with(embed)) {
+            for (const auto word : split(line.substr(embed.size()), " \t\"`")) {
+                found.push_back({Reference::Kind::embed,
+                                 std::string(word.substr(word.starts_with("all:") ? 4 : 0))});
+            }
+        } else if (&language == &languages::python &&
+                   (line.starts_with("import ") || line.starts_with("from "))) {
+            const auto rest = code.substr(static_cast<std::size_t>(line.data() - code.data()));
+            add_modules(line.ends_with('(') ? rest.substr(0, rest.find(')')) : line, found);
+        }
+    }
+    return found;
+}
+
+}  // namespace mcpvisor::command

@@ -1,0 +1,54 @@
+#include "mcpvisor/watch/survey.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "belongings.hpp"
+
+namespace mcpvisor::watch {
+namespace {
+
+constexpr std::size_t most_found = 4096;
+
+}  // namespace
+
+void Survey::replan(const Plan& plan, Instant since) {
+    selection_ = plan.selection.with(found_);
+    import_folders_ = plan.import_folders;
+    since_ = std::exchange(is_replanned_, true) ? std::min(since_, since) : since;
+}
+
+std::vector<Finding> Survey::scan(const Strings& paths, FileSystem& file_system, const Disk& disk) {
+    const bool is_replanned = std::exchange(is_replanned_, false);
+    const command::ProjectFiles files(disk, {});
+    std::vector<Finding> findings;
+    for (Strings next = paths; !next.empty();) {
+        Belongings belongings(*selection_, import_folders_, files, modules_);
+        if (is_replanned && next == paths) {
+            belongings.place_modules();
+        }
+        for (auto& file : snapshot_.scan(std::exchange(next, {}), *selection_, file_system)) {
+            const bool is_loaded = file.role == Role::code || file.role == Role::part;
+            if (is_loaded && file.after && file.after != file.before) {
+                belongings.read(file.path);
+            }
+            findings.push_back(std::move(file));
+        }
+        const auto more = std::move(belongings).rules();
+        if (!more.empty() && found_.size() + more.size() <= most_found) {
+            selection_ = selection_->with(more);
+            std::ranges::copy(more, std::back_inserter(found_));
+            std::ranges::transform(more, std::back_inserter(next), &Rule::base);
+        }
+    }
+    std::erase_if(findings, [&](const Finding& file) {
+        if (!file.before && !(scanned_with_ && scanned_with_->covers(file.path))) {
+            return !is_replanned || file.written < since_;
+        }
+        return !file.after && !selection_->covers(file.path);
+    });
+    scanned_with_ = selection_;
+    return findings;
+}
+
+}  // namespace mcpvisor::watch

@@ -1,0 +1,98 @@
+#include "mcpvisor/watch/survey.hpp"
+
+#include <doctest/doctest.h>
+
+#include "fake_file_system.hpp"
+
+namespace mcpvisor::watch {
+namespace {
+
+struct Surveyed {
+    FakeFileSystem file_system;
+    std::map<std::string, std::string>& files = file_system.disk.files;
+    Survey survey;
+
+    Surveyed() { file_system.has_stamps = true; }
+
+    void plan(const std::string& folder, Instant since = Instant::min(), Strings more = {}) {
+        const Rule code{folder, "**/*.{js,ts,py,go,rs}", Role::code, "", "test_*.py *.test.*"};
+        more.insert(more.begin(), "/p");
+        survey.replan({.selection = {{code}, {}, "/p"}, .options = {}, .import_folders = more},
+                      since);
+    }
+    Strings scan() {
+        Strings found;
+        for (const auto& file : survey.scan({"/"}, file_system, file_system.disk)) {
+            found.push_back(file.path);
+        }
+        return found;
+    }
+    /// Those outside the plan, with a `?` on a file that may be a store.
+    std::string belongings() {
+        scan();
+        Strings names;
+        for (const auto& [file, content] : files) {
+            const auto role = survey.selection().role_of(file);
+            if (role && (*role != Role::code || !file.starts_with("/p/src"))) {
+                names.push_back(std::string(path::relative(file, "/p")) +
+                                (role == Role::prompt ? "?" : ""));
+            }
+        }
+        return join(names, " ");
+    }
+    void add(std::string_view names) {
+        for (const auto name : split(names, " ")) {
+            files[path::resolve("/p", name)] = "";
+        }
+    }
+};
+
+TEST_CASE_FIXTURE(Surveyed, "what JavaScript imports is watched, and what it merely reads is not") {
+    add("src/a.json src/b.json src/c.json src/db.json src/memory.json src/run.test.ts "
+        "lib/deep.json "
+        "system.md README.md node_modules/x/a.json");
+    files["/p/lib/x.ts"] = "export * from './deep.json'";
+    files["/p/src/main.ts"] = R"(// it's here
+        import a from "./a.json" with {type: "json"}; const b = require( './b' );
+        import c from '@/c.json'; await import(`./run.test.js`); import "../lib/x";
+        const db = require("./db.json"); writeFileSync(join(here, "db.json"), "");
+        read(new URL("./memory.json", import.meta.url)); read(top + "/system.md"); read("README.md");
+        require("../node_modules/x/a.json"))";
+    plan("/p/src");
+    CHECK(belongings() ==
+          "lib/deep.json lib/x.ts src/a.json src/b.json src/c.json src/db.json? src/run.test.ts "
+          "system.md?");
+}
+
+TEST_CASE_FIXTURE(Surveyed, "so is what Python imports, and what Go and Rust embed") {
+    add("lib/__init__.py lib/a.py lib/test_a.py one.py unused.py src/tools/test_runner.py "
+        "src/tools/test_other.py src/t/a.txt src/s/b/c.css src/t/b.bin logo.svg");
+    files["/p/src/main.py"] =
+        "import os, lib.a as a\r\nif x:\n    from one import b\nfrom .tools import (\n  c,\n  "
+        "test_runner,\n)";
+    files["/p/src/main.go"] = "//go:embed t/*.txt all:s [bad\nvar files embed.FS";
+    files["/p/src/main.rs"] = R"(const LOGO: &str = include_str!("../logo.svg");)";
+    plan("/p/src");
+    CHECK(belongings() ==
+          "lib/__init__.py lib/a.py logo.svg one.py src/s/b/c.css src/t/a.txt "
+          "src/tools/test_runner.py");
+}
+
+TEST_CASE_FIXTURE(Surveyed, "a file that comes into view is news only if a process may lack it") {
+    add("src/a.js old/a.js old/b.js t.json /elsewhere/core/x.py");
+    files["/p/src/b.py"] = "import core";
+    plan("/p/src");
+    scan();
+    files["/p/src/a.js"] = "require('../t.json')";
+    CHECK(scan() == Strings{"/p/src/a.js"});
+    files["/p/t.json"] = "2";
+    CHECK(scan() == Strings{"/p/t.json"});
+
+    file_system.disk.times["/p/old/b.js"] = file_system.disk.times["/elsewhere/core/x.py"] = 7;
+    plan("/p/old", Instant(Duration(5)), {"/elsewhere"});
+    CHECK(scan() == Strings{"/p/old/b.js", "/elsewhere/core/x.py"});
+    CHECK(scan().empty());
+}
+
+}  // namespace
+}  // namespace mcpvisor::watch
