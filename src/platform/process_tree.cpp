@@ -69,6 +69,10 @@ public:
     bool has_read_input() const override { return input_->is_all_read(); }
     void pause_output(bool paused) override { output_->pause(paused); }
 
+    void read_errors() override {
+        scope_.guard([&] { errors_->drain(); });
+    }
+
     void close_input() override {
         keeper_.order(keeper::Order::note_input_closed);
         input_->finish();
@@ -149,7 +153,7 @@ private:
     }
 
     void read_to_end() {
-        scope_.guard([&] { errors_->drain(); });
+        read_errors();
         scope_.guard([&] { output_->drain(); });
     }
 

@@ -63,6 +63,24 @@ std::optional<std::string> amend_result(Router& router, const Request& request,
     return more ? std::move(more) : std::move(noted);
 }
 
+/// A failed call's answer with what the server has printed; nothing if it goes as it came.
+std::optional<std::string> with_output(Router& router, const Request& request,
+                                       const mcp::Message& answer) {
+    if (!request.output_mark || request.is_verbatim || !(answer.is_error || answer.is_tool_error)) {
+        return std::nullopt;
+    }
+    const auto output = router.outlet.output_since(*request.output_mark);
+    if (output.empty()) {
+        return std::nullopt;
+    }
+    const auto note = std::string(mcp::signature).append(mcp::output_heading).append(output);
+    if (!answer.is_error) {
+        return with_result(answer, mcp::with_text(answer.body, note));
+    }
+    const auto own = json::unquote(json::member(answer.body, "message"));
+    return json::with(answer.text, {"error", "message"}, mcp::quote_text(own + "\n" + note));
+}
+
 void pass_handshake(Router& router, const Request& request, std::string_view result) {
     router.clients.at(request.session).has_handshake = true;
     router.list_changes.note_handshake(request.session, result);
@@ -75,7 +93,9 @@ void take_answer(Router& router, const Call& call, const mcp::Message& answer, I
     try {
         learn_from(router, call, answer, now);
         if (call.request.session) {
-            pass_answer(router, call.request, answer);
+            const auto noted = with_output(router, call.request, answer);
+            noted ? pass_answer(router, call.request, mcp::scan(*noted))
+                  : pass_answer(router, call.request, answer);
         }
     } catch (const std::exception& error) {
         router.clients.fail(call.request, error.what());  // nobody else has it now

@@ -29,6 +29,7 @@ bool is_servers_fault(mcp::Method method, std::string_view error) {
 
 void DevFilter::forward(Request&& request, const mcp::Message& call, Instant now) {
     const SessionId reader = router_.clients.reader_of(request);
+    request.output_mark = router_.outlet.mark_output();
     if (const auto inner = tools_.unwrap(call)) {
         request.is_unwrapped = true;
         router_.forward(std::move(request), mcp::scan(*inner), now);

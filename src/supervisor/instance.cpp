@@ -185,7 +185,13 @@ void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
     if (found == sessions_.end()) {
         return;
     }
-    if (delivery.outcome.kind == routing::Outcome::Kind::error && delivery.answered != nullptr &&
+    using enum routing::Outcome::Kind;
+    if (delivery.outcome.kind == error || delivery.outcome.kind == tool_error) {
+        // Whoever follows its output gets the cause ahead of the failure.
+        read_errors();
+        transcript_.show_partial();
+    }
+    if (delivery.outcome.kind == error && delivery.answered != nullptr &&
         delivery.answered->method == mcp::Method::initialize) {
         release_claim(*found->second);
     }
@@ -207,6 +213,22 @@ void Instance::release_claim(Session& session) {
 void Instance::log_stray(std::string_view line) {
     transcript_.add_line("[stdout] ", line);
     services_.journal.observers().tell(&supervisor::Observer::on_stray, services_.journal, line);
+}
+
+void Instance::read_errors() {
+    if (upstream_) {
+        upstream_->read_errors();
+    }
+}
+
+std::uint64_t Instance::mark_output() {
+    read_errors();
+    return transcript_.count();
+}
+
+std::string Instance::output_since(std::uint64_t mark) {
+    read_errors();
+    return transcript_.last_lines(mark);
 }
 
 void Instance::report(Event event) {

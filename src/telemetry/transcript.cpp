@@ -84,14 +84,16 @@ void Transcript::remember(std::string line) {
     if (trim(line).empty()) {
         return;
     }
+    ++count_;
     last_.push_back(line.size() > longest_quoted ? shorten(line, longest_quoted) : std::move(line));
     if (last_.size() > lines_kept) {
         last_.pop_front();
     }
 }
 
-std::string Transcript::last_lines() const {
-    Strings lines(last_.begin(), last_.end());
+std::string Transcript::last_lines(std::uint64_t since) const {
+    const auto wanted = std::min<std::uint64_t>(count_ - since, last_.size());
+    Strings lines(last_.end() - static_cast<std::ptrdiff_t>(wanted), last_.end());
     for (const Partial& partial : partials_) {
         if (!trim(partial.text).empty()) {  // it may end in the middle of a secret
             lines.push_back(

@@ -20,7 +20,7 @@ namespace mcpvisor::io {
 /// One launch of whatever answers as a server.
 class Upstream : Pinned {
 public:
-    /// Called from the loop only, never from within a method of the upstream.
+    /// Called from the loop only, never from within a method of the upstream but `read_errors`.
     class Observer {
     public:
         virtual void on_started(Pid pid) = 0;
@@ -50,6 +50,8 @@ public:
     /// Whether it has taken all that was written; false if there is no telling.
     virtual bool has_read_input() const { return false; }
     virtual void pause_output(bool paused) = 0;
+    /// Passes on, now, what it has written to stderr. That pipe may be read later than its stdout.
+    virtual void read_errors() {}
     virtual void close_input() = 0;
     /// To the launched process alone, before it returns.
     virtual void pass_signal(io::Signal /*signal*/) {}

@@ -26,6 +26,8 @@ enum class ErrorCode : std::int16_t {
 
 /// It opens the text of each failure that we answer in a server's stead.
 inline constexpr std::string_view signature = "mcpvisor: ";
+/// It comes before a server's output, where that may explain a failed request.
+inline constexpr std::string_view output_heading = "meanwhile, the server printed:\n";
 
 /// Words for a reader, as a JSON string. They may hold a path or a server's output, but JSON
 /// must be UTF-8, so a stray byte becomes U+FFFD.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -55,6 +56,9 @@ public:
     virtual void to_client(SessionId session, const Delivery& delivery) = 0;
     /// Text on the server's stdout that is no message.
     virtual void log_stray(std::string_view line) = 0;
+    /// A place in what the server has printed, and the last lines since such a place, masked.
+    virtual std::uint64_t mark_output() { return 0; }
+    virtual std::string output_since(std::uint64_t /*mark*/) { return {}; }
     virtual void report(Event event) = 0;
     virtual RequestObserver& observer() = 0;
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "mcpvisor/base/id.hpp"
@@ -49,8 +50,10 @@ struct Request {
     bool is_continuation = false;  ///< see `Continuations`
     bool is_early = false;         ///< its tool was listed, and is yet to be registered
     bool is_from_server = false;
-    bool is_verbatim = false;        ///< no model reads its result, so nothing is added to that
-    bool is_unwrapped = false;       ///< it was made of a call to another tool
+    bool is_verbatim = false;   ///< no model reads its result, so nothing is added to that
+    bool is_unwrapped = false;  ///< it was made of a call to another tool
+    /// If set, a failure comes with what the server has printed since; see `Outlet::mark_output`.
+    std::optional<std::uint64_t> output_mark{};
     std::unique_ptr<Notes> notes{};  ///< only while spans or a trace are on
 
     bool is_notification() const { return id.empty(); }

@@ -98,6 +98,8 @@ private:
     void reply_to_server(std::string_view text) override;
     void to_client(SessionId session, const routing::Delivery& delivery) override;
     void log_stray(std::string_view line) override;
+    std::uint64_t mark_output() override;
+    std::string output_since(std::uint64_t mark) override;
     void report(Event event) override;
     routing::RequestObserver& observer() override { return *meter_; }
     void perform(lifecycle::Effect effect, Generation generation) override;
@@ -133,6 +135,7 @@ private:
     void on_gone() override;
 
     void launch(Generation generation);
+    void read_errors();
     void tell_relay(lifecycle::News::What what, ProcessExit exit = {});
     void on_fault(std::string_view what);
     void release_claim(Session& session);

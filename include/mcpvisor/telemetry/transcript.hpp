@@ -32,7 +32,10 @@ public:
     /// Finishes, and forgets all.
     void reset();
 
-    std::string last_lines() const;
+    /// How many lines there have been, also before a `reset`.
+    std::uint64_t count() const { return count_; }
+    /// Without those that had come when that was the `count`.
+    std::string last_lines(std::uint64_t since = 0) const;
 
 private:
     struct Partial {
@@ -50,6 +53,7 @@ private:
     std::function<void(std::string_view)> on_line_;
     std::array<Partial, 2> partials_;  ///< by source
     std::deque<std::string> last_;
+    std::uint64_t count_ = 0;
 };
 
 }  // namespace mcpvisor::telemetry
