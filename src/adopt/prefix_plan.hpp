@@ -123,6 +123,10 @@ private:
             throw Error(entry.name + " can't be shared with its --otlp options",
                         "move them to mcpvisor/servers.json", ExitStatus::usage);
         }
+        if (entry.state == EntryState::run && is_given(config::era_option)) {
+            throw Error(entry.name + " can't be shared with its --era",
+                        "take that out, as it is only for the console", ExitStatus::usage);
+        }
         return "connect";
     }
 

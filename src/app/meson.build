@@ -3,6 +3,7 @@ sources += files(
     'daemon.cpp',
     'foreground.cpp',
     'lister.cpp',
+    'one_off.cpp',
     'program_trials.cpp',
     'rpc.cpp',
     'standalone.cpp',

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,13 +12,16 @@
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/arguments.hpp"
+#include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/io/environment.hpp"
+#include "mcpvisor/mcp/method.hpp"
 #include "output.hpp"
 
 namespace mcpvisor::cli {
 
 using config::Arguments;
 using config::config_option;
+using config::era_option;
 using config::Option;
 using config::Options;
 using config::reading;
@@ -30,10 +34,11 @@ struct Command {
     std::vector<std::pair<std::string_view, std::string_view>> examples;  ///< a comment and a line
     std::pair<std::size_t, std::size_t> operands{0, 0};                   ///< fewest and most
     bool takes_command = false;
+    bool may_take_command = false;  ///< see `config::Syntax`
     ExitStatus (*run)(const Arguments&) = nullptr;
 
     config::Syntax syntax() const {
-        return {name, options, operands, takes_command, usages.front()};
+        return {name, options, operands, takes_command, usages.front(), may_take_command};
     }
 };
 
@@ -62,6 +67,18 @@ inline Strings paths_of(const Arguments& arguments, std::string_view flag = conf
     }
     return paths;
 }
+
+/// Unknown if there is no `--era`.
+mcp::Era era_of(const Arguments& arguments);
+
+// A server that is given by its command
+
+/// The one that the options and the command describe, run from here.
+config::Definition read_definition(const Arguments& arguments);
+/// The server options that count for one that runs only for a request or a probe.
+Options one_off_options();
+/// Such a server; nothing if there is no command.
+std::optional<config::Definition> read_one_off(const Arguments& arguments);
 
 // The commands
 

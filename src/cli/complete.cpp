@@ -162,7 +162,7 @@ Offer offer_flags(const Command& command) {
     for (const Option& option : command.options) {
         offer.words.emplace(option.flag, option.help);
     }
-    if (command.takes_command) {
+    if (command.takes_command || command.may_take_command) {
         offer.words.emplace("--", "The server's command follows");
     }
     return offer;
@@ -180,7 +180,9 @@ Offer offer_joined_value(const Option& option, const Progress& progress) {
 Offer offer_within(const Progress& progress, std::string_view current) {
     const auto& [command, arguments] = progress;
     const auto operand = operand_name(command, arguments.operands.size());
-    if (arguments.command) {
+    const bool is_dashed_name =
+        command.may_take_command && arguments.command == Strings{} && current.starts_with('-');
+    if (arguments.command && !is_dashed_name) {
         return {arguments.command->empty() ? "programs" : "files"};
     }
     if (arguments.dashes) {

@@ -1,7 +1,9 @@
 #include "mcpvisor/console/guest.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
+#include <memory>
 
 #include "command.hpp"
 #include "mcpvisor/console/library.hpp"
@@ -9,26 +11,57 @@
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 
-// tools, call, resources and prompts: one request to a live server, as its guest.
+// tools, call, resources and prompts: one request, as the guest of a live server or of a command.
 namespace mcpvisor::cli {
 namespace {
 
-console::Guest guest_for(const Arguments& arguments) {
-    return {arguments.operands.front(), paths_of(arguments),
-            arguments.has("--timeout") ? std::optional(timeout_of(arguments)) : std::nullopt,
-            complain};
+/// The operands that aren't the server's name.
+console::Words request_of(const Arguments& arguments) {
+    return std::span(arguments.operands).subspan(arguments.command ? 0 : 1);
 }
 
-console::ManualClient& client_of(console::Guest& guest, const Arguments& arguments) {
-    return guest.client(arguments.all("--answer"), paths_of(arguments, "--root"));
+std::unique_ptr<console::Guest> guest_for(const Arguments& arguments) {
+    console::Guest::Wishes wishes{
+        .timeout = arguments.has("--timeout") ? std::optional(timeout_of(arguments)) : std::nullopt,
+        .era = era_of(arguments),
+        .answers = arguments.all("--answer"),
+        .roots = paths_of(arguments, "--root"),
+        .is_verbose = arguments.has("--verbose")};
+    auto definition = read_one_off(arguments);
+    return definition ? console::Guest::of(std::move(*definition), std::move(wishes))
+                      : console::Guest::of(arguments.operands.front(), paths_of(arguments),
+                                           std::move(wishes), complain);
 }
 
-ExitStatus list_tools(const Arguments& arguments) {
-    auto tools = guest_for(arguments).client().list();
-    const bool is_one = arguments.operands.size() > 1;
-    if (is_one) {
-        tools = {console::tool_named(tools, arguments.operands.back())};
+/// Prints the outcome of a visit.
+using Show = std::function<ExitStatus()>;
+
+/// The guest leaves before anything is shown, so that a slow reader keeps no server alive.
+ExitStatus visit(const Arguments& arguments,
+                 const std::function<Show(console::ManualClient&)>& ask) {
+    const auto guest = guest_for(arguments);
+    Show show;
+    try {
+        show = ask(guest->client());
+    } catch (const Error& error) {
+        show = [error] {
+            complain(error.what());
+            return error.status();
+        };
     }
+    guest->leave();
+    const auto status = show();
+    if (const auto signal = guest->signal()) {
+        io::die_of(*signal);
+    }
+    if (const auto output = guest->printed();
+        !output.empty() && status != ExitStatus::done && status != ExitStatus::usage) {
+        complain(std::string(mcp::output_heading) + output);
+    }
+    return status;
+}
+
+void print_tools(const console::Tools& tools, bool is_one, const Arguments& arguments) {
     if (wants_json(arguments)) {
         Strings entries;
         std::ranges::transform(tools, std::back_inserter(entries), &console::Tool::json);
@@ -37,7 +70,18 @@ ExitStatus list_tools(const Arguments& arguments) {
         print(is_one ? console::describe(tools.front()) : console::summarise(tools));
         complain(tools.empty() ? "it has no tools" : "");
     }
-    return ExitStatus::done;
+}
+
+ExitStatus list_tools(const Arguments& arguments) {
+    const auto wanted = request_of(arguments);
+    return visit(arguments, [&](console::ManualClient& client) {
+        return [&, tools = client.list()] {
+            print_tools(
+                wanted.empty() ? tools : console::Tools{console::tool_named(tools, wanted.front())},
+                !wanted.empty(), arguments);
+            return ExitStatus::done;
+        };
+    });
 }
 
 void print_result(std::string_view result, const Arguments& arguments) {
@@ -55,11 +99,7 @@ void save_if_asked(std::string_view result, const Arguments& arguments) {
     }
 }
 
-ExitStatus call_tool(const Arguments& arguments) {
-    const auto words = std::span(arguments.operands).subspan(2);
-    console::needs_schema(words);  // a slip is reported before anything is started
-    auto guest = guest_for(arguments);
-    const auto result = client_of(guest, arguments).call(arguments.operands[1], words);
+ExitStatus print_call(const console::ManualClient::Result& result, const Arguments& arguments) {
     const auto error = result.is_error ? json::member(result.json, "error") : "";
     if (error.empty() || wants_json(arguments)) {
         print_result(result.json, arguments);
@@ -72,37 +112,62 @@ ExitStatus call_tool(const Arguments& arguments) {
     return result.is_error ? ExitStatus::failed : ExitStatus::done;
 }
 
+ExitStatus call_tool(const Arguments& arguments) {
+    const auto words = request_of(arguments);
+    console::needs_schema(words.subspan(1));  // a slip is reported before anything is started
+    return visit(arguments, [&](console::ManualClient& client) {
+        return [&, result = client.call(words.front(), words.subspan(1))] {
+            return print_call(result, arguments);
+        };
+    });
+}
+
+Show look_up(console::Library library, const Arguments& arguments) {
+    const auto rest = request_of(arguments);
+    const bool is_json = wants_json(arguments);
+    if (rest.empty()) {
+        return [is_json, listing = library.list()] {
+            is_json ? print_json(listing.json) : print(listing.text);
+            complain(listing.text.empty() && !is_json ? "it has none" : "");
+            return ExitStatus::done;
+        };
+    }
+    if (arguments.has("--complete")) {
+        return [is_json, words = library.suggest(rest.front(), rest.subspan(1))] {
+            is_json ? print_json(json::write(words))
+                    : print(console::render_text(join(words, "\n")));
+            return ExitStatus::done;
+        };
+    }
+    return [&arguments, result = library.fetch(rest.front(), rest.subspan(1))] {
+        print_result(result, arguments);
+        save_if_asked(result, arguments);
+        return ExitStatus::done;
+    };
+}
+
 template <console::Library::Shelf Shelf>
 ExitStatus browse(const Arguments& arguments) {
-    const auto rest = std::span(arguments.operands).subspan(1);
-    const bool is_json = wants_json(arguments);
+    const auto rest = request_of(arguments);
     if ((arguments.has("--complete") && rest.size() < 2) ||
         (arguments.has("--save") && rest.empty())) {
         throw Error("--save needs an entry to read, and --complete a KEY=START after that",
                     ExitStatus::usage);
     }
     console::needs_schema(rest.subspan(rest.empty() ? 0 : 1));
-    auto guest = guest_for(arguments);
-    console::Library library(client_of(guest, arguments), Shelf);
-    if (rest.empty()) {
-        const auto listing = library.list();
-        is_json ? print_json(listing.json) : print(listing.text);
-        complain(listing.text.empty() && !is_json ? "it has none" : "");
-    } else if (arguments.has("--complete")) {
-        const auto words = library.suggest(rest.front(), rest.subspan(1));
-        is_json ? print_json(json::write(words)) : print(console::render_text(join(words, "\n")));
-    } else {
-        const auto result = library.fetch(rest.front(), rest.subspan(1));
-        print_result(result, arguments);
-        save_if_asked(result, arguments);
-    }
-    return ExitStatus::done;
+    return visit(arguments, [&](console::ManualClient& client) {
+        return look_up({client, Shelf}, arguments);
+    });
 }
 
 Options guest_options() {
-    return {config_option,
-            {"--timeout", "TIME", "How long to wait for the answer [no limit]"},
-            json_option};
+    return Options{config_option,
+                   {"--timeout", "TIME", "How long to wait for the answer [no limit]"},
+                   era_option,
+                   json_option,
+                   {"--verbose", "", "Show all that the server prints, and not just on a failure",
+                    'v'}} +
+           one_off_options();
 }
 
 Options request_options(bool completes) {
@@ -122,46 +187,56 @@ Options request_options(bool completes) {
 Command tools_command() {
     return {.name = "tools",
             .summary = "List a server's tools",
-            .usages = {"NAME [TOOL] [OPTIONS]"},
+            .usages = {"NAME [TOOL] [OPTIONS]", "[TOOL] [OPTIONS] -- COMMAND [ARGUMENT]..."},
             .options = guest_options(),
             .examples = {{"Also of a server that your editor is using", "mcpvisor tools weather"},
-                         {"One tool, with its arguments", "mcpvisor tools weather forecast"}},
+                         {"One tool, with its arguments", "mcpvisor tools weather forecast"},
+                         {"Of a command, with no config", "mcpvisor tools -- node dist/index.js"}},
             .operands = {1, 2},
+            .may_take_command = true,
             .run = list_tools};
 }
 
 Command call_command() {
     return {.name = "call",
             .summary = "Call a tool of a server's latest build",
-            .usages = {"NAME TOOL [KEY=VALUE]... [OPTIONS]", "NAME TOOL JSON [OPTIONS]"},
+            .usages = {"NAME TOOL [KEY=VALUE]... [OPTIONS]", "NAME TOOL JSON [OPTIONS]",
+                       "TOOL [KEY=VALUE]... [OPTIONS] -- COMMAND [ARGUMENT]..."},
             .options = request_options(false),
             .examples = {{"Values are typed by the tool's schema",
                           "npm run build && mcpvisor call weather forecast city=Oslo days=3"},
                          {"The raw result",
-                          R"(mcpvisor call weather forecast '{"city": "Oslo"}' --json)"}},
+                          R"(mcpvisor call weather forecast '{"city": "Oslo"}' --json)"},
+                         {"Start a command, call it, and leave nothing",
+                          "mcpvisor call forecast city=Oslo -- node dist/index.js"}},
             .operands = {2, std::numeric_limits<std::size_t>::max()},
+            .may_take_command = true,
             .run = call_tool};
 }
 
 Command resources_command() {
     return {.name = "resources",
             .summary = "List a server's resources, or read one",
-            .usages = {"NAME [URI] [KEY=VALUE]... [OPTIONS]"},
+            .usages = {"NAME [URI] [KEY=VALUE]... [OPTIONS]",
+                       "[URI] [KEY=VALUE]... [OPTIONS] -- COMMAND [ARGUMENT]..."},
             .options = request_options(true),
             .examples = {{"With its templates", "mcpvisor resources notes"},
                          {"Fill in a template", "mcpvisor resources notes 'note://{id}' id=7"}},
             .operands = {1, std::numeric_limits<std::size_t>::max()},
+            .may_take_command = true,
             .run = browse<console::Library::Shelf::resources>};
 }
 
 Command prompts_command() {
     return {.name = "prompts",
             .summary = "List a server's prompts, or get one",
-            .usages = {"NAME [PROMPT] [KEY=VALUE]... [OPTIONS]"},
+            .usages = {"NAME [PROMPT] [KEY=VALUE]... [OPTIONS]",
+                       "[PROMPT] [KEY=VALUE]... [OPTIONS] -- COMMAND [ARGUMENT]..."},
             .options = request_options(true),
             .examples = {{"Its messages", "mcpvisor prompts notes plan city=Oslo"},
                          {"What could follow", "mcpvisor prompts notes plan city=O --complete"}},
             .operands = {1, std::numeric_limits<std::size_t>::max()},
+            .may_take_command = true,
             .run = browse<console::Library::Shelf::prompts>};
 }
 

@@ -1,5 +1,6 @@
 sources += files(
     'adopt.cpp',
+    'command.cpp',
     'complete.cpp',
     'doctor.cpp',
     'follow.cpp',

@@ -6,8 +6,6 @@
 #include "command.hpp"
 #include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/config/environment.hpp"
-#include "mcpvisor/config/target.hpp"
 #include "mcpvisor/console/console.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
@@ -17,28 +15,6 @@
 // run, connect, serve and rpc: the commands that stay, as one of `app`'s processes.
 namespace mcpvisor::cli {
 namespace {
-
-/// The server that the options and the command describe, run from here.
-config::Definition read_definition(const Arguments& arguments) {
-    const auto words = arguments.command.value_or(Strings{});
-    if (words.empty() || words.front().empty()) {
-        throw Error("no server's command is given",
-                    "put it after --, as in: mcpvisor run -- node dist/index.js",
-                    ExitStatus::usage);
-    }
-    config::Definition definition{.name = {},
-                                  .command = words.front(),
-                                  .args = {words.begin() + 1, words.end()},
-                                  .cwd = io::working_folder(),
-                                  .inherited = io::own_environment(),
-                                  .settings = config::parse_settings(settings_given(arguments))};
-    config::drop_variables(definition);
-    definition.name = name_given(arguments);
-    if (definition.name.empty()) {
-        definition.name = config::infer_name(definition, io::real_disk());
-    }
-    return definition;
-}
 
 /// Nothing unless `--http` is given or an address is `configured`.
 std::optional<http::Options> read_http_options(const Arguments& arguments,
@@ -96,16 +72,22 @@ ExitStatus run(const Arguments& arguments) {
         return app::serve_as_lister(std::move(definition));
     }
     const auto http = read_http_options(arguments);
+    const auto era = era_of(arguments);
+    const bool has_console =
+        !http && io::is_terminal(io::standard_input) && io::is_terminal(io::standard_output);
     app::Foreground foreground(least_shown(arguments), false);
+    if (era != mcp::Era::unknown && !has_console) {
+        foreground.supervisor().report(
+            notice(Severity::warning, Reason::config,
+                   "--era is only for the console; any other client chooses its own"));
+    }
     export_spans(foreground.supervisor(), arguments);
     if (http) {
         return app::Standalone::serve_http(foreground, std::move(definition), *http);
     }
     const app::Standalone standalone(foreground, std::move(definition));
-    const bool is_on_terminal =
-        io::is_terminal(io::standard_input) && io::is_terminal(io::standard_output);
-    return is_on_terminal ? console::serve(foreground, standalone.server())
-                          : app::serve_stdio(foreground, standalone.server(), argv_of(arguments));
+    return has_console ? console::serve(foreground, standalone.server(), era)
+                       : app::serve_stdio(foreground, standalone.server(), argv_of(arguments));
 }
 
 ExitStatus connect(const Arguments& arguments) {

@@ -25,11 +25,12 @@ std::string words_of(std::string_view error) {
 Rejection::Rejection(std::string_view error) : Error(words_of(error)), json_(error) {}
 
 /// On the wire, where the supervisor may be another release, its signature is the only mark.
-bool is_from_supervisor(std::string_view answer) {
+std::string supervisors_words(std::string_view answer) {
     const auto content = json::elements(json::member(answer, "content"));
     const auto text =
         content.empty() ? json::member(answer, "message") : json::member(content.front(), "text");
-    return json::unquote(text).starts_with(mcp::signature);
+    auto words = json::unquote(text);
+    return words.starts_with(mcp::signature) ? std::move(words) : std::string();
 }
 
 std::string Client::greet(mcp::Era era, Take on_answer) {
@@ -93,8 +94,8 @@ void Client::take(std::string_view line) {
     }
 }
 
-Listing::Listing(Client& client, Method method, std::string_view key)
-    : client_(client), method_(method), key_(key) {
+Listing::Listing(Client& client, Method method, std::string_view key, Client::Take on_page)
+    : client_(client), method_(method), key_(key), on_page_(std::move(on_page)) {
     request_page({});
 }
 
@@ -117,6 +118,9 @@ void Listing::take_page(const mcp::Message& page) {
         if (!is_endless_) {
             request_page(cursor);
         }
+    }
+    if (on_page_) {
+        on_page_(page);
     }
 }
 

@@ -35,7 +35,10 @@ public:
         }
         if (has_dashes()) {
             result_.dashes = end_;
-            auto& rest = syntax_.takes_command ? result_.command.emplace() : result_.operands;
+            const bool is_operand = end_ + 1 < words_.size() && words_[end_ + 1].starts_with('-');
+            const bool is_command =
+                syntax_.takes_command || (syntax_.may_take_command && !is_operand);
+            auto& rest = is_command ? result_.command.emplace() : result_.operands;
             std::ranges::copy(words_.subspan(end_ + 1), std::back_inserter(rest));
         }
         count_operands();
@@ -120,8 +123,14 @@ private:
     }
 
     void count_operands() {
-        const auto [fewest, most] = syntax_.operands;
-        if (result_.operands.size() < fewest) {
+        auto [fewest, most] = syntax_.operands;
+        if (result_.command && fewest > 0) {
+            --fewest;
+            --most;
+        }
+        if (result_.operands.size() < fewest && result_.command) {
+            refuse("say what to ask of the server before the --");
+        } else if (result_.operands.size() < fewest) {
             refuse(fmt::format("usage: mcpvisor {} {}", syntax_.name, syntax_.usage));
         } else if (result_.operands.size() > most) {
             refuse(fmt::format("'{}' was not expected", result_.operands[most]));
@@ -237,7 +246,8 @@ Options verbosity_options() {
 
 Syntax run_syntax() {
     return {.name = "run",
-            .options = server_options() + http_options() + span_options() + verbosity_options(),
+            .options = server_options() + http_options() + span_options() + verbosity_options() +
+                       Options{era_option},
             .takes_command = true};
 }
 
@@ -288,6 +298,10 @@ void check_connect(const Arguments& arguments) {
         throw Error("give either a server's name, or -- and its command",
                     "see mcpvisor connect --help", ExitStatus::usage);
     }
+    check_name_or_command(arguments);
+}
+
+void check_name_or_command(const Arguments& arguments) {
     if (arguments.command && arguments.has(config_option.flag)) {
         throw Error("-c goes with a server's name, not with a command", ExitStatus::usage);
     }

@@ -26,6 +26,7 @@ constexpr std::string_view console_help =
 TOOL {"key": "value"} The same, in JSON
 :again, !!            Repeat the last call
 :tools [TOOL]         List the tools, or describe one
+:info                 Show the server's version, capabilities and instructions
 :restart              Restart the server
 :quit, Ctrl-D         Stop it and leave
 )";
@@ -52,7 +53,7 @@ std::string in_columns(const Strings& words, std::size_t width) {
 
 class Console final : supervisor::Client, supervisor::Observer, ManualClient::Channel {
 public:
-    Console(app::Foreground& foreground, supervisor::Server& server)
+    Console(app::Foreground& foreground, supervisor::Server& server, mcp::Era era)
         : Observer(foreground.supervisor().observers()),
           foreground_(foreground),
           server_(server),
@@ -61,6 +62,7 @@ public:
                     {.idle = [this] { keep_up(); },
                      .complete = [this](std::string_view text) { return complete(text); }}),
           session_(server, *this, server.workspace()),
+          client_(*this, era),
           slow_start_(foreground.loop(), [this] {
               terminal_.print("Waiting for it to answer; Ctrl-C to leave.\n", Colour::faint);
           }) {
@@ -206,6 +208,11 @@ private:
         return verdict.is_settled() && !status.is_behind(verdict, verdict.seen);
     }
 
+    /// The latest process's own: a client is greeted only once, and told that any list may change.
+    std::string introduction() {
+        return render_greeting(instance_.relay().router().handshake.result());
+    }
+
     void update_tools(const std::function<std::optional<Tools>()>& fetch) {
         try {
             auto fetched = fetch();
@@ -214,10 +221,14 @@ private:
             }
             listed_ = asked_;
             const auto before = std::exchange(tools_, std::move(fetched));
+            const auto introduced = std::exchange(introduced_, introduction());
             if (before) {
+                terminal_.print(
+                    compare_lines("changed what it says of itself\n", introduced, introduced_),
+                    Colour::green);
                 terminal_.print(compare(*before, *tools_), Colour::green);
             } else {
-                terminal_.print(summarise(*tools_));
+                terminal_.print(introduced_ + summarise(*tools_));
                 terminal_.print(tools_->empty() ? "It has no tools yet. Type :help for help.\n"
                                                 : "Type a call, or :help. Tab completes.\n",
                                 Colour::faint);
@@ -283,7 +294,8 @@ private:
             return {};
         }
         auto commands = Explorer::commands();
-        commands.insert(commands.end(), {":again", ":help", ":quit", ":restart", ":tools"});
+        commands.insert(commands.end(),
+                        {":again", ":help", ":info", ":quit", ":restart", ":tools"});
         return console::complete(before_cursor, tools, commands);
     }
 
@@ -319,6 +331,8 @@ private:
             terminal_.print(std::string(console_help).append(Explorer::help));
         } else if (command == "quit" || command == "q" || command == "exit") {
             session_.close(Reason::end_of_input);
+        } else if (command == "info") {
+            terminal_.print(introduction());
         } else if (command == "restart") {
             server_.restart(instance_);
         } else if (command == "tools") {
@@ -360,12 +374,13 @@ private:
     supervisor::Instance& instance_;
     Terminal terminal_;
     supervisor::Session session_;
-    ManualClient client_{*this};
+    ManualClient client_;
     Explorer explorer_{client_, terminal_};
     std::deque<std::string> inbox_;
     std::size_t queued_ = 0;
     std::optional<Tools> tools_;
-    ListVersion listed_;  ///< of those tools
+    std::string introduced_;  ///< as of those tools
+    ListVersion listed_;      ///< of those tools
     ListVersion looked_for_;
     ListVersion asked_;  ///< of the list under way
     io::Timer slow_start_;
@@ -378,8 +393,8 @@ private:
 
 }  // namespace
 
-ExitStatus serve(app::Foreground& foreground, supervisor::Server& server) {
-    return Console(foreground, server).serve();
+ExitStatus serve(app::Foreground& foreground, supervisor::Server& server, mcp::Era era) {
+    return Console(foreground, server, era).serve();
 }
 
 }  // namespace mcpvisor::console

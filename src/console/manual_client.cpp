@@ -17,8 +17,9 @@ constexpr int most_rounds = 10;
 
 }  // namespace
 
-ManualClient::ManualClient(Channel& channel)
+ManualClient::ManualClient(Channel& channel, mcp::Era era)
     : channel_(channel),
+      wanted_era_(era),
       client_([this](std::string_view line) { channel_.send(line); },
               [this](const mcp::Message& message) { take_notification(message); }),
       responder_(
@@ -90,12 +91,18 @@ void ManualClient::greet() {
     };
     try {
         if (client_.era() == mcp::Era::unknown) {
-            greet_as(mcp::Era::legacy);
+            greet_as(wanted_era_ == mcp::Era::modern ? wanted_era_ : mcp::Era::legacy);
         }
     } catch (const Rejection& refusal) {
         if (refusal.has_code(mcp::ErrorCode::internal) &&
             client::is_from_supervisor(refusal.json())) {
             throw;
+        }
+        if (wanted_era_ != mcp::Era::unknown) {
+            throw Error(
+                fmt::format("the {} era is refused: {}",
+                            wanted_era_ == mcp::Era::modern ? "modern" : "legacy", refusal.what()),
+                "leave out --era");
         }
         try {
             greet_as(mcp::Era::modern);

@@ -5,10 +5,12 @@ sources += files(
     'library.cpp',
     'line.cpp',
     'manual_client.cpp',
+    'named_guest.cpp',
     'questions.cpp',
     'render.cpp',
     'responder.cpp',
     'schema.cpp',
+    'sole_guest.cpp',
     'terminal.cpp',
     'tool.cpp',
 )

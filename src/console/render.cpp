@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/units.hpp"
@@ -100,6 +101,53 @@ std::string render_result(std::string_view result) {
                                  json::canonical(structured);
     }
     return is_said ? text : text + render_text(json::indent(structured));
+}
+
+std::string render_greeting(std::string_view result) {
+    if (result.empty()) {
+        return {};
+    }
+    auto who = json::member(result, "serverInfo");
+    who = who.empty() ? json::find(result, {"_meta", mcp::meta::server}) : who;
+    Strings versions;
+    std::ranges::transform(json::elements(json::member(result, "supportedVersions")),
+                           std::back_inserter(versions), json::unquote);
+    Strings capabilities;
+    json::each_member(json::member(result, "capabilities"), [&](auto name, auto features) {
+        Strings named;
+        json::each_member(features, [&](auto feature, auto value) {
+            if (value != "false") {
+                named.emplace_back(feature);
+            }
+        });
+        capabilities.push_back(named.empty() ? std::string(name)
+                                             : fmt::format("{} ({})", name, join(named, ", ")));
+    });
+    const auto line = [](std::string_view label, const std::string& text) {
+        return printable(fmt::format("{}: {}", label, trim(text).empty() ? "none" : trim(text))) +
+               "\n";
+    };
+    const auto instructions = render_text(trim(field(result, "instructions")), "    ");
+    return line("server", field(who, "name") + " " + field(who, "version")) +
+           line("protocol",
+                versions.empty() ? field(result, "protocolVersion") : join(versions, ", ")) +
+           line("capabilities", join(capabilities, ", ")) +
+           (instructions.empty() ? line("instructions", "") : "instructions:\n" + instructions);
+}
+
+std::string compare_lines(std::string_view heading, std::string_view before,
+                          std::string_view after) {
+    const auto only_in = [](char sign, std::string_view one, std::string_view other) {
+        const auto others = split(other, "\n");
+        std::multiset<std::string_view> unmatched(others.begin(), others.end());
+        std::string text;
+        for (const auto line : split(one, "\n")) {
+            text += unmatched.extract(line) ? "" : fmt::format("  {} {}\n", sign, trim(line));
+        }
+        return text;
+    };
+    const auto lines = only_in('-', before, after) + only_in('+', after, before);
+    return lines.empty() ? "" : std::string(heading) + lines;
 }
 
 std::string render_messages(std::string_view messages) {

@@ -46,6 +46,23 @@ std::string description_of(const Tool& tool) {
     return std::string(trim(json::unquote(json::member(tool.json, "description"))));
 }
 
+/// All but its signature.
+std::string details_of(const Tool& tool) {
+    std::string text = render_text(description_of(tool), "    ");
+    for (const auto& argument : tool.input().properties()) {
+        text += describe(argument);
+    }
+    const auto output = json::member(tool.json, "outputSchema");
+    text += output.empty() ? "" : "It returns:\n";
+    for (const auto& field : Schema(output).properties()) {
+        text += describe(field);
+    }
+    for (const std::string_view key : {"annotations", "execution"}) {
+        text += render_pairs(key, json::member(tool.json, key));
+    }
+    return text;
+}
+
 std::map<std::string_view, const Tool*> by_name(const Tools& tools) {
     std::map<std::string_view, const Tool*> index;
     for (const Tool& tool : tools) {
@@ -117,19 +134,7 @@ std::string describe(const Schema::Property& argument) {
 }
 
 std::string describe(const Tool& tool) {
-    std::string text = signature(tool) + "\n" + render_text(description_of(tool), "    ");
-    for (const auto& argument : tool.input().properties()) {
-        text += describe(argument);
-    }
-    const auto output = json::member(tool.json, "outputSchema");
-    text += output.empty() ? "" : "It returns:\n";
-    for (const auto& field : Schema(output).properties()) {
-        text += describe(field);
-    }
-    for (const std::string_view key : {"annotations", "execution"}) {
-        text += render_pairs(key, json::member(tool.json, key));
-    }
-    return text;
+    return signature(tool) + "\n" + details_of(tool);
 }
 
 std::string compare(const Tools& before, const Tools& after) {
@@ -138,9 +143,11 @@ std::string compare(const Tools& before, const Tools& after) {
     std::string text;
     for (const Tool& tool : after) {
         const auto found = old.find(tool.name);
-        if (found == old.end() || found->second->json != tool.json) {
-            text +=
-                fmt::format("{:7} {}\n", found == old.end() ? "added" : "changed", signature(tool));
+        if (found == old.end()) {
+            text += fmt::format("added   {}\n", signature(tool));
+        } else if (found->second->json != tool.json) {
+            text += fmt::format("changed {}\n", signature(tool)) +
+                    compare_lines({}, details_of(*found->second), details_of(tool));
         }
     }
     for (const Tool& tool : before) {

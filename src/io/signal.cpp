@@ -2,6 +2,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 
 namespace mcpvisor::io {
 
@@ -10,6 +11,12 @@ int number_of(Signal signal) {
                                  SIGKILL, SIGWINCH, SIGTSTP, SIGCHLD};
     static_assert(numbers.size() == static_cast<std::size_t>(Signal::child_exit) + 1);
     return numbers.at(static_cast<std::size_t>(signal));
+}
+
+void die_of(Signal signal) {
+    std::signal(number_of(signal), SIG_DFL);
+    std::raise(number_of(signal));
+    std::_Exit(128 + number_of(signal));  // pid 1 is still here
 }
 
 std::string_view signal_name(int number) {

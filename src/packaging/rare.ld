@@ -42,5 +42,6 @@ SECTIONS {
         *libcommand.a:*(.text.*13PackageLaunch[1289]* .text.*keeps_files* .text.*half_installed*)
         *libpolicy.a:*(.text.*13ReleaseRecord*)
         *libsupervisor.a:*(.text.*6Lookup* .text.*6Errand* .text.*12ReleaseStore[45][alt]*)
+        *libapp.a:*(.text.*6OneOff* .text.*8EndWatch*)
     }
 } INSERT AFTER .text;

@@ -148,6 +148,14 @@ def test_names_that_a_line_cannot_hold_are_left_out(project, cli):
     configure(project, "c.json", "a\nb", "a\tb", "a\x1b[2J", "-dash", "plain")
     assert offers(cli, "start -cc.json ") == {"plain"}
     assert offers(cli, "start -c c.json -- ") == {"plain", "-dash"}
+    assert offers(cli, "tools -c c.json -- -") == {"-dash"}
+
+
+@pytest.mark.parametrize("line", ["tools", "call echo a=1", "prompts", "doctor --probe"])
+def test_a_command_may_follow_and_an_era_be_chosen(cli, line):
+    assert cli("__complete", f"mcpvisor {line} -- ").stdout == "programs\n"
+    assert cli("__complete", f"mcpvisor {line} -- node -").stdout == "files\n"
+    assert offers(cli, f"{line} --era ") == {"legacy", "modern"}
 
 
 def test_adopt_is_offered_the_entries_of_its_file_alone(project, cli):

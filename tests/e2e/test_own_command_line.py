@@ -8,6 +8,7 @@ import pytest
 from project import MCPVISOR, SERVER
 
 VALUES = {"TIME": "2s", "N": "3", "SIZE": "1GiB", "MODE": "session", "tree|group": "group"}
+OTHER_VALUES = {"URL": "http://127.0.0.1:1", "legacy|modern": "modern"}  # which no config checks
 # With these, it is no stdio server given by its command.
 FOR_NO_ENTRY = {"--http", "--no-auth", "--allow-origin", "--allow-host", "--config", "--help"}
 LAUNCHERS = [
@@ -28,7 +29,7 @@ def options_of(cli, verb):
 
 def sound_options(cli, verb):
     for letter, flag, placeholder in options_of(cli, verb):
-        value = "http://127.0.0.1:1" if placeholder == "URL" else VALUES.get(placeholder, "dist")
+        value = (VALUES | OTHER_VALUES).get(placeholder, "dist")
         needed = ["--watch", "src"] if flag == "--build" else []
         if not placeholder:
             yield [flag]
@@ -79,8 +80,8 @@ def test_every_option_is_read_alike_in_every_spelling(project, cli, verb):
     for words, command in zip(options, commands_in(file)):
         kept = [word for word in words if word != "--lazy"]
         assert command[1:] == [verb, *kept, "--lazy", "--", *server]
-    # connect has no options for spans.
-    movable = [n for n, words in enumerate(options) if not words[0].startswith("--otlp")]
+    # connect has no options for spans, and no console.
+    movable = [n for n, words in enumerate(options) if not words[0].startswith(("--otlp", "--era"))]
     flag, other = ("--share", "connect") if verb == "run" else ("--unshare", "run")
     expected = commands_in(file)
     for number in movable:

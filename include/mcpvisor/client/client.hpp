@@ -29,8 +29,11 @@ private:
     std::string json_;
 };
 
-/// Whether a supervisor gave this error or tool result in the server's place.
-bool is_from_supervisor(std::string_view answer);
+/// The text of an error or a tool result that a supervisor gave in the server's place; else empty.
+std::string supervisors_words(std::string_view answer);
+inline bool is_from_supervisor(std::string_view answer) {
+    return !supervisors_words(answer).empty();
+}
 
 /// Until it `declare`s capabilities, of a server's requests it answers only `ping`.
 class Client {
@@ -78,8 +81,9 @@ private:
 /// Fetches every page of a list of tools, prompts or resources.
 class Listing : Pinned {
 public:
-    /// `key` is the member of each page that has its entries.
-    Listing(Client& client, mcp::Method method, std::string_view key);
+    /// `key` is the member of each page that has its entries. `on_page` sees each answer, once it
+    /// has been taken in.
+    Listing(Client& client, mcp::Method method, std::string_view key, Client::Take on_page = {});
 
     bool is_done() const { return awaited_.empty(); }
     /// One that isn't done must be cancelled before it is destroyed.
@@ -94,6 +98,7 @@ private:
     Client& client_;
     mcp::Method method_;
     std::string_view key_;
+    Client::Take on_page_;
     std::string awaited_;
     std::set<std::string> cursors_;
     Strings entries_;

@@ -48,6 +48,9 @@ struct Syntax {
     std::pair<std::size_t, std::size_t> operands{0, 0};  ///< fewest and most
     bool takes_command = false;
     std::string_view usage{};  ///< shown if operands are missing
+    /// A command may follow `--`, in place of any first operand. No program's name begins with a
+    /// dash, so behind such a word the rest are operands.
+    bool may_take_command = false;
 };
 
 /// What follows a command's name. Positions are among the words that were read.
@@ -105,6 +108,9 @@ auto reading(std::string_view flag, Read read) {
 inline constexpr Option config_option{
     "--config", "FILE", "A client's config file, laid over the user's own; repeatable", 'c'};
 
+inline constexpr Option era_option{"--era", "legacy|modern",
+                                   "The only era that mcpvisor's own client speaks [either]"};
+
 /// Those that describe a server: `--name`, and a flag for each of `keys()`.
 Options server_options();
 Options http_options();
@@ -121,5 +127,7 @@ std::string name_given(const Arguments& arguments);
 Severity least_shown(const Arguments& arguments);
 /// `connect` takes a name with files, or else a command with the server's options.
 void check_connect(const Arguments& arguments);
+/// Files go with a name, and the server's options with a command.
+void check_name_or_command(const Arguments& arguments);
 
 }  // namespace mcpvisor::config

@@ -40,7 +40,8 @@ public:
         std::string advice{};  ///< on an error
     };
 
-    explicit ManualClient(Channel& channel);
+    /// With an `era`, it tries no other.
+    explicit ManualClient(Channel& channel, mcp::Era era = mcp::Era::unknown);
     ~ManualClient();
 
     /// Before the first request. `answers`: to elicitation and sampling.
@@ -83,6 +84,7 @@ private:
     void take_notification(const mcp::Message& message);
 
     Channel& channel_;
+    mcp::Era wanted_era_;
     client::Client client_;
     std::unique_ptr<Responder> responder_;
     std::map<std::string, std::string> listens_;  ///< a modern subscription's request, by its URI

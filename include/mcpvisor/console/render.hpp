@@ -10,6 +10,12 @@ namespace mcpvisor::console {
 
 std::string render_text(std::string_view text, std::string_view indent = {});
 std::string render_result(std::string_view result);
+/// What a server says of itself, in its result of `initialize` or `server/discover`.
+std::string render_greeting(std::string_view result);
+/// The heading, then the lines that only `before` has, after a -, and those that only `after` has,
+/// after a +. It is empty if there are none.
+std::string compare_lines(std::string_view heading, std::string_view before,
+                          std::string_view after);
 /// Those of a prompt, or of a request for sampling.
 std::string render_messages(std::string_view messages);
 /// "label: a=1 b=2"; empty if the object is.

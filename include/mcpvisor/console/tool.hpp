@@ -35,7 +35,8 @@ std::string summarise(const Tools& tools);
 /// All that one says of itself and its arguments.
 std::string describe(const Tool& tool);
 std::string describe(const Schema::Property& argument);
-/// The tools that were added, changed or removed; empty if there are none.
+/// The tools that were added, changed or removed, with the lines of a description that differ;
+/// empty if there are none.
 std::string compare(const Tools& before, const Tools& after);
 
 }  // namespace mcpvisor::console

@@ -27,6 +27,9 @@ inline std::string name_of(Signal signal) {
     return std::string(signal_name(number_of(signal)));
 }
 
+/// Ends this process as if the signal had not been caught, so that a shell's loop stops too.
+[[noreturn]] void die_of(Signal signal);
+
 /// Catches a signal for as long as it lives.
 class SignalHandler : Pinned {
 public:

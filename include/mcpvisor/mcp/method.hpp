@@ -135,6 +135,7 @@ namespace meta {
 inline constexpr std::string_view version = "io.modelcontextprotocol/protocolVersion";
 inline constexpr std::string_view capabilities = "io.modelcontextprotocol/clientCapabilities";
 inline constexpr std::string_view client = "io.modelcontextprotocol/clientInfo";
+inline constexpr std::string_view server = "io.modelcontextprotocol/serverInfo";
 inline constexpr std::string_view log_level = "io.modelcontextprotocol/logLevel";
 inline constexpr std::string_view subscription = "io.modelcontextprotocol/subscriptionId";
 inline constexpr std::string_view related_task = "io.modelcontextprotocol/related-task";

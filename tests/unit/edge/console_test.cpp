@@ -119,6 +119,30 @@ TEST_CASE("completion offers tools, then unused arguments, then their choices") 
     CHECK(complete("a", {{"a\x1b[2J", "{}"}}, {}).candidates.empty());
 }
 
+TEST_CASE("a changed tool comes with the lines that differ") {
+    const auto tool = [](const std::string& words, const std::string& argument) {
+        return Tools{{"a", R"({"description":"Same.\n)" + words +
+                               R"(","inputSchema":{"properties":{"b":{"description":")" + argument +
+                               R"("}}}})"}};
+    };
+    CHECK(compare(tool("Old.", "x"), tool("New\\u0007", "y")) ==
+          "changed a [b=<any>]\n  - Old.\n  - x\n  + New\\x07\n  + y\n");
+    CHECK(compare_lines("title\n", "a\nb\n", "b\na\n").empty());
+    CHECK(compare_lines("title\n", "a\n", "a\na\n") == "title\n  + a\n");
+}
+
+TEST_CASE("a greeting of either era is shown as text") {
+    CHECK(render_greeting(
+              R"({"protocolVersion":"2025-11-25","serverInfo":{"name":"a\nb","version":"1"},
+        "capabilities":{"tools":{"listChanged":false},"resources":{"subscribe":true}}})") ==
+          "server: a\\x0ab 1\nprotocol: 2025-11-25\ncapabilities: tools, resources (subscribe)\n"
+          "instructions: none\n");
+    CHECK(render_greeting(R"({"supportedVersions":["2026-07-28"],"instructions":"One.\nTwo.",
+        "_meta":{"io.modelcontextprotocol/serverInfo":{"name":"a","version":"2"}}})") ==
+          "server: a 2\nprotocol: 2026-07-28\ncapabilities: none\ninstructions:\n    One.\n    "
+          "Two.\n");
+}
+
 TEST_CASE("two lists are compared by name") {
     auto tools = some_tools();
     CHECK(compare(tools, {tools[1], tools[0]}).empty());
