@@ -19,20 +19,31 @@ ExitStatus check(const Arguments& arguments) {
 }
 
 doctor::Verdict verdict_for(const Arguments& arguments) {
-    if (!arguments.has("--self-test")) {
-        const auto environment = io::own_environment();
-        return doctor::examine({.files = paths_of(arguments),
-                                .probes = arguments.has("--probe"),
-                                .fixes = arguments.has("--fix"),
-                                .is_in_colour = io::wants_colour(io::standard_output, environment),
-                                .notify = complain},
-                               {io::working_folder(), environment});
+    const auto environment = io::own_environment();
+    const doctor::Request request{
+        .files = paths_of(arguments),
+        .probes = arguments.has("--probe"),
+        .era = era_of(arguments),
+        .fixes = arguments.has("--fix"),
+        .is_in_colour = io::wants_colour(io::standard_output, environment),
+        .notify = complain};
+    auto definition = read_one_off(arguments);
+    if (!request.probes && (definition || request.era != mcp::Era::unknown)) {
+        throw Error("a command and --era go with --probe", "add that", ExitStatus::usage);
     }
-    if (arguments.has("--probe") || arguments.has("--fix") || arguments.has(config_option.flag)) {
-        throw Error("--self-test looks at no server of yours",
-                    "run it apart from -c, --probe and --fix", ExitStatus::usage);
+    if (arguments.has("--self-test")) {
+        if (request.probes || request.fixes || !request.files.empty()) {
+            throw Error("--self-test looks at no server of yours",
+                        "run it apart from -c, --probe and --fix", ExitStatus::usage);
+        }
+        return doctor::test_self(io::working_folder());
     }
-    return doctor::test_self(io::working_folder());
+    if (definition && request.fixes) {
+        throw Error("with a command, doctor looks at nothing that --fix could fix",
+                    "run them apart", ExitStatus::usage);
+    }
+    return definition ? doctor::examine_command(std::move(*definition), request)
+                      : doctor::examine(request, {io::working_folder(), environment});
 }
 
 ExitStatus examine(const Arguments& arguments) {
@@ -58,14 +69,20 @@ Command doctor_command() {
     return {
         .name = "doctor",
         .summary = "Find what is wrong with your servers and this machine, and say the fix",
-        .usages = {"[OPTIONS]"},
-        .options = {config_option,
+        .usages = {"[OPTIONS]", "--probe [OPTIONS] -- COMMAND [ARGUMENT]..."},
+        .options =
+            Options{config_option,
                     {"--probe", "", "Also start and greet each server of your own or a named file"},
+                    era_option,
                     {"--fix", "", "End what a killed mcpvisor left, and remove stale sockets"},
                     {"--self-test", "", "Prove that mcpvisor keeps its promises on this machine"},
-                    json_option},
+                    json_option} +
+            one_off_options(),
         .examples = {{"Examine every client's config that can be found", "mcpvisor doctor"},
-                     {"Try a project's servers too", "mcpvisor doctor -c .mcp.json --probe"}},
+                     {"Try a project's servers too", "mcpvisor doctor -c .mcp.json --probe"},
+                     {"Check only this server, as in a CI job",
+                      "mcpvisor doctor --probe -- node dist/index.js"}},
+        .may_take_command = true,
         .run = examine};
 }
 

@@ -10,36 +10,11 @@ namespace {
 
 /// References may go in circles.
 constexpr std::size_t most_parts = 64;
-/// Between the steps of a JSON Pointer.
-constexpr std::string_view pointer_separator = "/";
-
-/// One step of a JSON Pointer in a URI.
-std::string unescape_step(std::string_view escaped) {
-    auto step = percent_decode(escaped).value_or("");
-    for (auto at = step.find('~'); at < step.size() && at + 1 < step.size();
-         at = step.find('~', at + 1)) {
-        step.replace(at, 2, step[at + 1] == '1' ? pointer_separator : "~");
-    }
-    return step;
-}
 
 bool says_nothing(std::string_view schema) {
     return std::ranges::all_of(
         std::array{"type", "$ref", "allOf", "anyOf", "oneOf", "enum", "const", "properties"},
         [&](std::string_view keyword) { return json::member(schema, keyword).empty(); });
-}
-
-std::string_view follow(std::string_view root, std::string_view reference) {
-    if (!reference.starts_with('#')) {
-        return {};
-    }
-    for (const auto escaped : split(reference.substr(1), pointer_separator)) {
-        const auto step = unescape_step(escaped);
-        const auto index = parse_integer<std::size_t>(step);
-        const auto elements = json::elements(root);
-        root = index && *index < elements.size() ? elements[*index] : json::member(root, step);
-    }
-    return root;
 }
 
 }  // namespace
@@ -55,7 +30,7 @@ void Schema::add(std::string_view text) {
     parts_.push_back(text);
     const bool has_type =
         !json::member(text, "type").empty() || !json::member(text, "properties").empty();
-    add(follow(root_, json::unquote(json::member(text, "$ref"))));
+    add(json::follow(root_, json::unquote(json::member(text, "$ref"))));
     for (const std::string_view keyword : {"allOf", "anyOf", "oneOf"}) {
         for (const auto part : json::elements(json::member(text, keyword))) {
             takes_anything_ |= keyword != "allOf" && !has_type && says_nothing(part);

@@ -138,10 +138,10 @@ void probe_all(Report& report, const std::vector<config::Entry>& entries, const 
             distinct.push_back(entry);
         }
     }
-    if (!distinct.empty() && io::is_terminal(io::standard_error)) {
+    if (!report.files.empty() && !distinct.empty() && io::is_terminal(io::standard_error)) {
         request.notify("starting each server to probe it; this can take half a minute");
     }
-    const auto results = probe(distinct, environment);
+    const auto results = probe(distinct, request.era, environment);
     for (const auto& entry : entries) {
         const auto& result =
             results[std::ranges::find(distinct, launch(entry), launch) - distinct.begin()];
@@ -153,7 +153,34 @@ void probe_all(Report& report, const std::vector<config::Entry>& entries, const 
     }
 }
 
+Verdict verdict_of(const Report& report, const Request& request) {
+    return {report.count(Weight::problem) == 0, report.text(request.is_in_colour), report.json()};
+}
+
 }  // namespace
+
+Verdict examine_command(config::Definition definition, const Request& request) {
+    const auto environment = definition.inherited;
+    supervisor::use_login_path(definition);
+    // As a client launches it, with no mcpvisor in front.
+    Subject subject{{.definition = std::move(definition), .client = "any"}};
+    auto& entry = subject.entry;
+    entry.redactor.learn_inherited(environment);
+    entry.redactor.learn_arguments(entry.definition.words());
+    Report report{.files = {},
+                  .servers = 1,
+                  .findings = judge_entry(subject, obstacle_to(entry.definition), environment,
+                                          io::real_disk())};
+    // Its warnings are about how an editor would launch an entry.
+    std::erase_if(report.findings,
+                  [](const Finding& one) { return one.weight == Weight::warning; });
+    if (const auto why = why_not_probe(subject, report.findings, {}); why.empty()) {
+        probe_all(report, {entry}, request, environment);
+    } else {
+        report.probes.push_back({entry.definition.name, {}, why});
+    }
+    return verdict_of(report, request);
+}
 
 Verdict examine(const Request& request, const config::Context& context) {
     platform::require_process_table();
@@ -193,7 +220,7 @@ Verdict examine(const Request& request, const config::Context& context) {
         }
         probe_all(report, to_probe, request, environment);
     }
-    return {report.count(Weight::problem) == 0, report.text(request.is_in_colour), report.json()};
+    return verdict_of(report, request);
 }
 
 }  // namespace mcpvisor::doctor

@@ -10,4 +10,5 @@ sources += files(
     'sources.cpp',
     'supervisors.cpp',
     'test_server.cpp',
+    'tool_findings.cpp',
 )

@@ -6,54 +6,42 @@
 #include <list>
 #include <utility>
 
+#include "mcpvisor/app/one_off.hpp"
 #include "mcpvisor/client/client.hpp"
-#include "mcpvisor/io/signal.hpp"
 #include "mcpvisor/supervisor/session.hpp"
-#include "mcpvisor/supervisor/supervisor.hpp"
 
 namespace mcpvisor::doctor {
 namespace {
 
 using Outcome = Probe::Outcome;
 
-/// For each answer, unless the entry has a `startTimeout` of its own: a person is waiting.
-constexpr Duration probe_patience = 30s;
 constexpr std::size_t most_stray_lines = 5;
 
 config::Definition as_probed(const config::Entry& entry) {
     auto definition = entry.definition;
-    auto& settings = definition.settings;
-    settings.keep_launcher |= !is_supervised(entry);  // a client has no release to go back to
-    settings.watch.emplace();
-    settings.build.clear();
-    settings.lazy = false;
-    settings.dev = false;  // or we would answer in the place of a broken server
-    settings.max_failures = 1;
-    settings.drain_timeout = 0s;
-    if (settings.start_timeout == config::Settings{}.start_timeout) {
-        settings.start_timeout = probe_patience;
-    }
-    settings.hold_timeout = 24h;  // it may wait for its turn to start
+    definition.settings.keep_launcher |=
+        !is_supervised(entry);  // a client has no release to go back to
     return definition;
 }
 
-/// The one client of one server. The loop stops when no server is left.
+/// The one client of one server.
 class Prober final : supervisor::Client, supervisor::Observer {
 public:
-    Prober(supervisor::Supervisor& supervisor, const config::Entry& entry, mcp::Era era,
-           Probe& result)
-        : Observer(supervisor.observers()),
-          supervisor_(supervisor),
-          server_(&supervisor.add(as_probed(entry), entry.definition.cwd)),
-          result_(result = {}),
+    Prober(supervisor::Server& server, const config::Entry& entry, mcp::Era era, Probe& result)
+        : Observer(server.journal().observers()),
+          server_(&server),
+          eof_timeout_(entry.definition.settings.eof_timeout),
+          result_(result = {.era = era}),
           session_(*server_, *this, entry.definition.cwd),
           client_([this](std::string_view line) { session_.receive(mcp::Line{line}); },
                   [](const mcp::Message& /*notification*/) {}),
-          answered_(supervisor.loop(), [this] { take_answer(); }),
-          list_due_(supervisor.loop(),
+          answered_(server_->loop(), [this] { take_answer(); }),
+          list_due_(server_->loop(),
                     [this] { conclude(Outcome::failed, {"it never answers tools/list"}); }) {
         server_->journal().redactor.learn_all(entry.redactor);
         client_.greet(era, [this](const mcp::Message& answer) { on_greeted(answer); });
+        instance_ = session_.instance();
+        instance_id_ = instance_ == nullptr ? "" : instance_->id();
     }
 
 private:
@@ -68,15 +56,20 @@ private:
     void pause(bool /*paused*/) override {}
     void on_closed(Reason /*reason*/) override {}
 
-    void on_change() override {
-        if (supervisor_.is_empty()) {
-            supervisor_.loop().stop();
+    void on_event(const Event& event) override {
+        if (instance_ == nullptr || event.id != instance_id_) {
+            return;
+        }
+        if (event.reason == Reason::protocol && result_.breaches.size() < most_stray_lines) {
+            result_.breaches.push_back(event.text.substr(0, event.text.find(';')));
+        }
+        if (instance_->machine().ignores_eof() && eof_timeout_ > 0s) {
+            result_.outlived_input = eof_timeout_;
         }
     }
 
     void on_stray(const supervisor::Journal& server, std::string_view line) override {
-        if (server_ != nullptr && &server == &server_->journal() &&
-            result_.stray.size() < most_stray_lines) {
+        if (&server == &server_->journal() && result_.stray.size() < most_stray_lines) {
             result_.stray.push_back(shorten(server.redactor.show(trim(line)), 200));
         }
     }
@@ -92,26 +85,33 @@ private:
             take_error(answer, Outcome::refused, "it refuses the handshake");
             return;
         }
-        if (auto fault = client_.era() == mcp::Era::legacy ? fault_in_welcome(answer.body) : "";
-            !fault.empty()) {
+        if (auto fault = fault_in_welcome(answer.body, result_.era); !fault.empty()) {
             conclude(Outcome::failed, {std::move(fault)});
             return;
         }
-        result_.took = supervisor_.loop().now() - session_.instance()->status().launched_at;
+        result_.took = server_->loop().now() - session_.instance()->status().launched_at;
         if (json::find(answer.body, {"capabilities", "tools"}).empty()) {
             conclude(Outcome::answered);
             return;
         }
         list_due_.set_after(server_->definition().settings.start_timeout);
-        client_.request(
-            mcp::name_of(mcp::Method::list_tools), "{}", [this](const mcp::Message& list) {
-                if (list.is_error) {
-                    take_error(list, Outcome::failed, "it fails tools/list");
-                } else {
-                    const auto fault = fault_in_tools(list.body);
-                    conclude(fault.empty() ? Outcome::answered : Outcome::failed, {fault});
-                }
-            });
+        listing_.emplace(client_, mcp::Method::list_tools, "tools",
+                         [this](const mcp::Message& page) { on_page(page); });
+    }
+
+    void on_page(const mcp::Message& page) {
+        if (page.is_error) {
+            take_error(page, Outcome::failed, "it fails tools/list");
+        } else if (auto fault = fault_in_tools(page.body); !fault.empty()) {
+            conclude(Outcome::failed, {std::move(fault)});
+        } else if (listing_ && listing_->is_done()) {
+            try {
+                result_.tools = listing_->entries();
+                conclude(Outcome::answered);
+            } catch (const Error& error) {
+                conclude(Outcome::failed, error.failure());
+            }
+        }
     }
 
     void take_error(const mcp::Message& answer, Outcome outcome, const std::string& cause) {
@@ -148,54 +148,50 @@ private:
             result_.failure = std::move(failure);
             result_.last_words = std::move(last_words);
             std::erase(result_.last_words, "");
-            server_->retire(Reason::requested, {});
+            // One that has failed would only sit out its `eofTimeout`.
+            server_->retire(Reason::requested, {}, outcome != Outcome::answered);
         }
     }
 
-    supervisor::Supervisor& supervisor_;
     supervisor::Server* server_;  ///< gone some time after the session has closed
+    const supervisor::Instance* instance_ = nullptr;  ///< there for as long as it has events
+    std::string instance_id_;
+    Duration eof_timeout_;
     Probe& result_;
     supervisor::Session session_;
     std::string answer_;
     bool is_supervisors_answer_ = false;
     client::Client client_;
+    std::optional<client::Listing> listing_;
     io::Task answered_;
     io::Timer list_due_;
 };
 
-/// Its supervisor doesn't move in, so it writes no log and sweeps nothing.
+/// Of each entry that has no result yet, or has refused the other era.
 void probe_in_era(mcp::Era era, const std::vector<config::Entry>& entries,
                   std::vector<Probe>& results, const Environment& environment) {
-    io::Loop loop;
-    supervisor::Supervisor supervisor(loop, environment);
-    std::optional<io::Signal> received;
-    std::list<io::SignalHandler> signals;
-    for (const io::Signal signal :
-         {io::Signal::terminate, io::Signal::interrupt, io::Signal::hang_up}) {
-        signals.emplace_back(loop, signal, [&, signal] {
-            received = signal;
-            supervisor.shut_down(Reason::signal, true);
-        });
-    }
+    app::OneOff host(environment);
     std::list<Prober> probers;
     for (std::size_t at = 0; at < entries.size(); ++at) {
-        if (era == mcp::Era::legacy || results[at].outcome == Outcome::refused) {
-            probers.emplace_back(supervisor, entries[at], era, results[at]);
+        if (results[at].era == mcp::Era::unknown || results[at].outcome == Outcome::refused) {
+            probers.emplace_back(host.add(as_probed(entries[at])), entries[at], era, results[at]);
         }
     }
-    if (!probers.empty()) {
-        loop.run();
-    }
-    if (received) {
-        throw Error(fmt::format("received {}; the probed servers are stopped", name_of(*received)));
+    host.finish();
+    if (const auto signal = host.signal()) {
+        throw Error(fmt::format("received {}; the probed servers are stopped", name_of(*signal)));
     }
 }
 
 }  // namespace
 
-std::vector<Probe> probe(const std::vector<config::Entry>& entries,
+std::vector<Probe> probe(const std::vector<config::Entry>& entries, mcp::Era era,
                          const Environment& environment) {
     std::vector<Probe> results(entries.size());
+    if (era != mcp::Era::unknown) {
+        probe_in_era(era, entries, results, environment);
+        return results;
+    }
     probe_in_era(mcp::Era::legacy, entries, results, environment);
     // One that refuses the handshake may speak only the era that has none.
     auto retried = results;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/command/npx_folder.hpp"
 #include "mcpvisor/mcp/json.hpp"
 #include "probe.hpp"
@@ -34,7 +35,7 @@ Findings judge_stray(const Strings& stray, const config::Entry& entry) {
     Findings findings;
     if (banner_end != stray.begin() && !is_supervised(entry)) {
         findings.push_back({.kind = Kind::stray_output,
-                            .weight = Weight::problem,
+                            .weight = Weight::warning,
                             .cause =
                                 "its package manager prints a banner to stdout, where a client "
                                 "expects only JSON-RPC",
@@ -44,7 +45,7 @@ Findings judge_stray(const Strings& stray, const config::Entry& entry) {
     }
     if (banner_end != stray.end()) {
         findings.push_back({.kind = Kind::stray_output,
-                            .weight = Weight::problem,
+                            .weight = Weight::warning,
                             .cause = "it prints to stdout, where a client expects only JSON-RPC",
                             .fix = "have it log to stderr; until then, mcpvisor in front of it "
                                    "sends such lines to the log",
@@ -115,7 +116,14 @@ std::string why_not_probe(const Subject& subject, const Findings& found,
     return {};
 }
 
-std::string fault_in_welcome(std::string_view result) {
+std::string fault_in_welcome(std::string_view result, mcp::Era era) {
+    if (era == mcp::Era::modern) {
+        const bool is_whole = json::member(result, "supportedVersions").starts_with('[') &&
+                              json::member(result, "capabilities").starts_with('{');
+        return is_whole
+                   ? ""
+                   : "its answer to server/discover needs both supportedVersions and capabilities";
+    }
     const auto version = json::unquote(json::member(result, "protocolVersion"));
     if (version.size() != std::string_view("2025-11-25").size() || !version.starts_with("20")) {
         return "its answer to initialize has no protocolVersion such as 2025-11-25";
@@ -123,6 +131,11 @@ std::string fault_in_welcome(std::string_view result) {
     for (const std::string_view key : {"capabilities", "serverInfo"}) {
         if (!json::member(result, key).starts_with('{')) {
             return fmt::format("its answer to initialize has no {} object", key);
+        }
+    }
+    for (const std::string_view key : {"name", "version"}) {
+        if (!json::find(result, {"serverInfo", key}).starts_with('"')) {
+            return fmt::format("its serverInfo has no {} string", key);
         }
     }
     return {};
@@ -157,7 +170,24 @@ Findings judge_probe(const Probe& probe, const config::Entry& entry,
     if (probe.outcome != Probe::Outcome::answered) {
         findings.push_back(judge_failure(probe, entry.definition.environment(), environment));
     }
+    for (const auto& breach : probe.breaches) {
+        // With mcpvisor in front, no client sees it.
+        findings.push_back({Kind::handshake,
+                            is_supervised(entry) ? Weight::warning : Weight::problem,
+                            "it " + breach,
+                            "have it answer each request, and nothing else, with one line of "
+                            "JSON-RPC 2.0 that repeats the id"});
+    }
+    append(findings, judge_tools(probe.tools, probe.era));
     append(findings, judge_stray(probe.stray, entry));
+    if (probe.outlived_input) {
+        findings.push_back(
+            {Kind::end_of_input, Weight::warning,
+             fmt::format("it was still running {} after the end of its input, so it would outlive "
+                         "a client that crashes",
+                         format_duration(*probe.outlived_input)),
+             "have it exit when stdin closes; a timer or an open socket may be keeping it alive"});
+    }
     return attribute(std::move(findings), entry);
 }
 

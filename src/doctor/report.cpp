@@ -15,9 +15,10 @@ namespace mcpvisor::doctor {
 namespace {
 
 std::string_view word_for(Kind kind) {
-    constexpr std::array words{"config",     "command",  "container", "handshake",    "stdout",
-                               "inotify",    "runtime",  "outdated",  "unresponsive", "failing",
-                               "stale_file", "leftover", "orphan",    "duplicate",    "unshared"};
+    constexpr std::array words{"config",       "command", "container",  "handshake", "tool",
+                               "stdout",       "stdin",   "inotify",    "runtime",   "outdated",
+                               "unresponsive", "failing", "stale_file", "leftover",  "orphan",
+                               "duplicate",    "unshared"};
     static_assert(words.size() == static_cast<std::size_t>(Kind::unshared) + 1);
     return words.at(static_cast<std::size_t>(kind));
 }
@@ -109,7 +110,8 @@ std::string Report::text(bool colour) const {
         lines += fmt::format("examined {}\n", printable(file));
     }
     for (const ProbeRow& row : probes) {
-        const auto about = printable(fmt::format("{} in {}", row.server, row.file));
+        const auto about =
+            printable(row.file.empty() ? row.server : row.server + " in " + row.file);
         if (row.answer) {
             lines +=
                 fmt::format("probed {}: answered in {}\n", about, format_duration(*row.answer));
@@ -121,23 +123,24 @@ std::string Report::text(bool colour) const {
     for (const Finding& finding : problems_first(findings)) {
         lines += paragraph_of(finding, colour) + "\n";
     }
-    if (servers > 0 && !has_lazy_server) {
+    if (servers > 0 && !files.empty() && !has_lazy_server) {
         lines += fmt::format(
             "tip: after mcpvisor adopt --all --lazy, a server has no process until it is called.\n"
             "  That doesn't suit {}.\n\n",
             config::unfit_for_lazy);
     }
-    return lines + fmt::format("{} in {}: {}, {}\n", counted(servers, "server"),
-                               counted(files.size(), "file"),
-                               counted(count(Weight::problem), "problem"),
-                               counted(count(Weight::warning), "warning"));
+    return lines +
+           fmt::format("{}{}: {}, {}\n", counted(servers, "server"),
+                       servers > 0 && files.empty() ? "" : " in " + counted(files.size(), "file"),
+                       counted(count(Weight::problem), "problem"),
+                       counted(count(Weight::warning), "warning"));
 }
 
 std::string Report::json() const {
     auto rows = json::Value::array();
     for (const ProbeRow& row : probes) {
         rows.push_back({{"server", printable(row.server)},
-                        {"file", printable(row.file)},
+                        {"file", json::or_null(printable(row.file))},
                         {"skipped", json::or_null(printable(row.skipped))},
                         {"answerMs", row.answer ? json::Value(*row.answer / 1ms) : json::Value()}});
     }

@@ -23,7 +23,9 @@ struct Finding {
         command,
         container,
         handshake,
+        tool,
         stray_output,
+        end_of_input,
         inotify,
         runtime,
         outdated,
@@ -70,7 +72,7 @@ struct Report {
     /// What `--probe` made of one entry.
     struct ProbeRow {
         std::string server;
-        std::string file;
+        std::string file;                  ///< empty for a command
         std::string skipped{};             ///< why it wasn't run
         std::optional<Duration> answer{};  ///< how long its handshake took, if all went well
     };

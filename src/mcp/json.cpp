@@ -14,6 +14,19 @@
 namespace mcpvisor::json {
 namespace {
 
+/// Between the steps of a JSON Pointer.
+constexpr std::string_view pointer_separator = "/";
+
+/// One step of a JSON Pointer in a URI.
+std::string unescape_step(std::string_view escaped) {
+    auto step = percent_decode(escaped).value_or("");
+    for (auto at = step.find('~'); at < step.size() && at + 1 < step.size();
+         at = step.find('~', at + 1)) {
+        step.replace(at, 2, step[at + 1] == '1' ? pointer_separator : "~");
+    }
+    return step;
+}
+
 std::string with_path(std::string_view object, std::span<const std::string_view> path,
                       std::string_view value) {
     if (path.empty()) {
@@ -104,6 +117,19 @@ std::string_view find(std::string_view object, Path path) {
         object = member(object, key);
     }
     return object;
+}
+
+std::string_view follow(std::string_view root, std::string_view reference) {
+    if (!reference.starts_with('#')) {
+        return {};
+    }
+    for (const auto escaped : split(reference.substr(1), pointer_separator)) {
+        const auto step = unescape_step(escaped);
+        const auto index = parse_integer<std::size_t>(step);
+        const auto elements = json::elements(root);
+        root = index && *index < elements.size() ? elements[*index] : json::member(root, step);
+    }
+    return root;
 }
 
 std::vector<std::string_view> elements(std::string_view array) {

@@ -9,6 +9,7 @@ import pytest
 from project import MCPVISOR, SERVER
 from terminal import Terminal
 from test_by_hand import FORM, LIBRARY
+from test_one_line import FAILING
 
 PROMPT = "\nweather>"
 FORECAST = {
@@ -100,7 +101,9 @@ def test_a_save_shows_the_reload_and_the_changed_tools(project, console, flags):
     terminal.type("half a li")
     project.server(version="2", extra_tools=[{**FORECAST, "description": "Better"}, "new"])
     terminal.expect("app.py changed, ready again")
-    terminal.expect_end("days=<integer>]\nadded   new\nremoved old\nweather> half a li")
+    terminal.expect_end("+ Better\nadded   new\nremoved old\nweather> half a li")
+    assert "days=<integer>]\n  - Tomorrow's weather\n  + Better" in terminal.text
+    assert "itself\n  - server: fixture 1\n  + server: fixture 2\n" in terminal.text
     assert "\nchanged forecast" in terminal.text and terminal.text.count("half a li") == 1
     enter(terminal, "\x15!!")
     assert '"version": "2"' in terminal.text
@@ -140,6 +143,24 @@ def test_a_server_that_fails_at_first_is_greeted_once_it_is_fixed(project, open_
     terminal.expect_end(PROMPT)
     project.server(extra_tools=["fixed"])
     terminal.expect("\nfixed\n")
+
+
+@pytest.mark.parametrize("era", ["legacy", "modern"])
+def test_it_shows_what_the_server_says_of_itself_in_either_era(project, console, era):
+    def instruct(text):
+        said = {"capabilities": {"tools": {}}, "instructions": text}
+        results = {"initialize": {"protocolVersion": "2025-11-25", **said}}
+        results["server/discover"] = {"supportedVersions": ["2026-07-28"], **said}
+        project.server(results=results, prelude=FAILING)
+
+    instruct("Ask first.\nBe \x1b[2J brief.")
+    terminal = console("--era", era)
+    version = "2025-11-25" if era == "legacy" else "2026-07-28"
+    assert f"protocol: {version}\ncapabilities: tools\ninstructions:\n    Ask" in terminal.text
+    instruct("Ask first.\nBe thorough.")
+    terminal.expect("itself\n  - Be \\x1b[2J brief.\n  + Be thorough.\n")
+    enter(terminal, ":info", "    Ask first.\n    Be thorough.")
+    enter(terminal, "fail", "unfinished\nfailed\nfailed in")
 
 
 def test_a_server_of_the_modern_era_alone_is_spoken_to(project, open_terminal):

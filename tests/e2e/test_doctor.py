@@ -336,6 +336,7 @@ def test_an_entry_with_an_input_is_examined_but_not_run(project, daemon, doctor)
     [
         ('"protocolVersion": version', '"protocolVersion": "1.0"', "protocolVersion"),
         ('"serverInfo": identity}', '"info": identity}', "serverInfo"),
+        ('"name": "fixture", "version"', '"name": "fixture", "release"', "version string"),
         ('"inputSchema"', '"input_schema"', "inputSchema"),
     ],
 )

@@ -117,6 +117,8 @@ public:
     explicit Machine(const config::Settings& settings) : settings_(&settings) {}
 
     Effects step(const Input& input, const Facts& facts);
+    /// An idle process of its has sat out its `eofTimeout`.
+    bool ignores_eof() const { return ignores_eof_; }
 
     /// When it next needs a `Tick`.
     Instant deadline() const;

@@ -26,6 +26,8 @@ inline std::string_view member(std::string_view object, std::string_view key) {
     return object.empty() ? std::string_view{} : detail::search(object, key);
 }
 std::string_view find(std::string_view object, Path path);
+/// What a schema's `$ref` such as `#/$defs/a` points to; empty if nothing.
+std::string_view follow(std::string_view root, std::string_view reference);
 std::vector<std::string_view> elements(std::string_view array);
 /// Calls `take(key, value)`.
 void each_member(std::string_view object, const auto& take) {

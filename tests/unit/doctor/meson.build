@@ -1,3 +1,4 @@
 sources += files(
     'doctor_test.cpp',
+    'tools_test.cpp',
 )
