@@ -7,6 +7,7 @@ mcpvisor-doctor - find what is wrong with MCP servers, and say how to fix it
 # SYNOPSIS
 
 *mcpvisor doctor* [*-c* _file_]... [*--probe*] [*--fix*] [*--json*]++
+*mcpvisor doctor --probe* [*--json*] *--* _command_...++
 *mcpvisor doctor --self-test* [*--json*]
 
 # DESCRIPTION
@@ -47,6 +48,14 @@ _prefix_, which is the mcpvisor command that *adopt* puts in front of a server.
 	Also start each server, make the handshake, ask for its tools, and stop its
 	whole tree. See *PROBING*.
 
+	With *--* and a server's command, probe that server and examine nothing
+	else. This takes *--start-timeout*, *--eof-timeout* and *--max-message*; see
+	*ONE-LINE USE* in *mcpvisor*(1).
+
+*--era* *legacy*|*modern*
+	Probe only in this era of the protocol. Without this option, the modern era
+	is tried only if the server refuses the legacy one.
+
 *--fix*
 	End each _leftover_ and remove each _stale_file_. See *FIXING*.
 
@@ -65,6 +74,12 @@ Start each server of a project, to see whether it answers:
 
 ```
 mcpvisor doctor --probe -c .mcp.json
+```
+
+Fail a CI job if clients would refuse the server or one of its tools:
+
+```
+mcpvisor doctor --probe -- node dist/index.js
 ```
 
 Clean up after mcpvisor and its keepers were killed:
@@ -133,8 +148,41 @@ _handshake_
 	lines of output are shown. If they point to a half-installed folder in npm's
 	_\_npx_, the fix names it.
 
+	A breach of JSON-RPC is reported too, such as an answer without *jsonrpc* or
+	to a notification. That is only a warning if mcpvisor launches the entry.
+
+_tool_
+	MCP rules out something in a tool, or a widely used client refuses it. Each
+	rule makes one finding, which describes the first tool that breaks it and
+	names others. These are problems:
+
+	- The name is empty, is longer than 128 characters, or has a character other
+	  than ASCII letters, digits, underscores, hyphens and dots.
+	- Two tools have the same name.
+	- A field has the wrong type, as a null *description* has, or the type of
+	  *inputSchema* isn't _object_. In the legacy era, that also goes for
+	  *outputSchema*, and a top-level property's schema may not be a boolean. The
+	  TypeScript SDK refuses the whole list for any of these.
+	- A schema is not valid JSON Schema: it has an unknown *type*, a common keyword
+	  with the wrong kind of value, or a local *$ref* that leads nowhere. This is
+	  not a full validation.
+	- An array in *inputSchema* has no *items*. VS Code refuses such a tool.
+	- *inputSchema* has *oneOf*, *anyOf* or *allOf* at its top level. Claude's API
+	  refuses that.
+	- An argument's name is longer than 64 characters, or has a character that a
+	  tool's name may not have. Claude's API refuses that too.
+
+	It is a warning if a tool's name has a dot or more than 64 characters. MCP
+	allows both, but OpenAI's API and some clients don't.
+
 _stdout_
-	The server prints something other than JSON-RPC on stdout.
+	The server prints something other than JSON-RPC on stdout. This is a
+	warning.
+
+_stdin_
+	The server is still running 2 s, or its *eofTimeout*, after the end of its
+	input. Without mcpvisor, it would outlive a client that crashes. This is a
+	warning.
 
 ## In supervisors
 
@@ -197,9 +245,12 @@ A probe runs programs, so it covers only the user's own files and those named
 with *-c*. That *doctor* finds a project's file is not consent to run it.
 
 A probed server gets the environment of a server that is started by name, which
-may be less than its client gives it; see *ENVIRONMENT* in *mcpvisor*(5). It has
-30 s for each answer, unless its entry sets *startTimeout*. A first *npx*
-download can take longer than that.
+may be less than its client gives it; see *ENVIRONMENT* in *mcpvisor*(5). A
+command after *--* gets your whole environment.
+
+A server has 30 s for the handshake, and as long again for all pages of its
+tools, unless it is given a *startTimeout*. A first *npx* download can take
+longer than that.
 
 No tool is called, no *build* is run and no log is written. A lazy server is
 really started, and its profile is neither read nor written.
@@ -244,6 +295,7 @@ is {*promise*, *claim*, *failure*}, where *failure* is null if the check passed.
 	With *--probe*, one object for each entry. It has *server*, *file*,
 	*skipped* (the reason, or null) and *answerMs*. That is the time from the
 	server's start to its handshake, or null if the probe failed or was skipped.
+	For a command after *--*, *file* is null.
 
 *findings*
 	One object for each finding, with problems first. Each has all of these

@@ -20,6 +20,7 @@ Each section of this guide is one task, and can be read by itself:
 - *SUPERVISE ALL YOUR SERVERS*, and let the unused ones sleep
 - *SHARE A SERVER BETWEEN WINDOWS*
 - *WRITE A SERVER*
+- *TEST A SERVER IN CI*
 - *FIND OUT WHY A SERVER FAILS*
 - *SEE AND CONTROL WHAT RUNS*
 - *UPDATE MCPVISOR*
@@ -219,7 +220,11 @@ give *--name*.
 ```
 $ mcpvisor run -- python3 weather.py
 weather: watching **/*.py
-weather: ready in 16 ms, pid 30560
+weather: ready in 27 ms, pid 8181
+server: weather 1.0.0
+protocol: 2025-11-25
+capabilities: tools
+instructions: none
 forecast city=<string>
     Tomorrow's weather in a city
 crash
@@ -227,8 +232,20 @@ crash
 Type a call, or :help. Tab completes.
 weather> forecast city=Oslo
 Oslo: sunny
-ok in 0 ms
+ok in 1 ms
 ```
+
+The lines above the prompt are what a client learns of the server. When an edit
+changes its instructions or a tool's description, the console shows how:
+
+```
+changed forecast city=<string>
+  - Tomorrow's weather in a city
+  + The weather in a city, for tomorrow only
+```
+
+The console tries the legacy era of the protocol first. To try a server in the
+other, add *--era modern*.
 
 ## Reload it after each edit
 
@@ -338,6 +355,73 @@ any that an editor starts, and runs its own build.
 $ mcpvisor call weather forecast city=Oslo -c .mcp.json
 Oslo: sunny
 ```
+
+To do without a config, leave out the name and put the server's command after
+"--". mcpvisor starts it for this one call, and leaves nothing behind.
+
+```
+$ mcpvisor call forecast city=Oslo -- python3 weather.py
+Oslo: sunny
+```
+
+Many servers answer a failed call with a few general words, and print the cause.
+So *call* shows what the server printed, as for this one that knows few cities:
+
+```
+$ mcpvisor call forecast city=Atlantis -- python3 weather.py
+Error executing tool forecast
+mcpvisor: meanwhile, the server printed:
+KeyError: 'Atlantis'
+```
+
+# TEST A SERVER IN CI
+
+A job needs only the mcpvisor binary and the server's command. The server gets
+the job's variables and folder, and is gone when each command ends.
+
+*Step 1.* Probe the server. This checks its handshake, and the name and schemas
+of every tool. It calls none of them.
+
+```
+$ mcpvisor doctor --probe -- python3 weather.py
+probed weather: answered in 42 ms
+
+1 server: 0 problems, 0 warnings
+```
+
+A problem makes the exit status 1, and a warning doesn't. Here a tool has been
+renamed to "crash now":
+
+```
+$ mcpvisor doctor --probe -- python3 weather.py
+probed weather: answered in 37 ms
+
+problem: weather: its tool 'crash now' has a name that MCP rules ...
+  fix: use 1 to 64 letters, digits, underscores and hyphens
+
+1 server: 1 problem, 0 warnings
+```
+
+*Step 2.* Call the tools that matter. The exit status is 1 if the call fails,
+and 6 if it takes longer than *--timeout*.
+
+```
+$ mcpvisor call forecast city=Oslo --timeout 1m -- python3 weather.py
+Oslo: sunny
+```
+
+Together, with a check of the answer, the job's script is:
+
+```
+set -e
+mcpvisor doctor --probe -- python3 weather.py
+mcpvisor call forecast city=Oslo --timeout 1m \\
+  -- python3 weather.py >answer.txt
+grep sunny answer.txt
+```
+
+Both commands take *--json*. If the server speaks both eras of the protocol, run
+them again with *--era modern*.
 
 # FIND OUT WHY A SERVER FAILS
 

@@ -20,7 +20,8 @@ mcpvisor - supervise MCP stdio servers
 *mcpvisor tools* _name_ [_tool_]++
 *mcpvisor call* _name_ _tool_ [_json_ | _key_=_value_...]++
 *mcpvisor resources* _name_ [_uri_ [_key_=_value_...]]++
-*mcpvisor prompts* _name_ [_prompt_ [_key_=_value_...]]
+*mcpvisor prompts* _name_ [_prompt_ [_key_=_value_...]]++
+*mcpvisor tools*|*call*|*resources*|*prompts* ... *--* _command_...
 
 *mcpvisor adopt* [_file_ | *--all*]++
 *mcpvisor doctor*|*check*|*install*
@@ -167,6 +168,13 @@ ready. If there is none, the daemon starts the server from the user's config or
 the *-c* files. They wait for the latest build, or report its failure. They
 don't disturb the server's other clients; see *GUESTS* in *mcpvisor*(7).
 
+Each also takes *--* and a server's command in place of the _name_; see
+*ONE-LINE USE*.
+
+If one of them fails or times out, it ends by showing on stderr the last 30
+lines that the server has printed since the command began, with secrets masked.
+On a server that others are using, some of those lines may be about their calls.
+
 *tools* _name_ [_tool_] [*-c* _file_]...
 	List all of a server's tools, or describe one tool.
 
@@ -234,6 +242,18 @@ don't disturb the server's other clients; see *GUESTS* in *mcpvisor*(7).
 	*resources* and *prompts* have no limit. If a later command undoes this one
 	first, as a *stop* undoes a *start*, the exit status is 1.
 
+*--era* *legacy*|*modern*
+	Speak only this era of the protocol, and fail if the server refuses it.
+	Without this option, mcpvisor tries the legacy era first. A process that is
+	already running stays in the era of its clients.
+
+	This is for *tools*, *call*, *resources*, *prompts*, *doctor --probe*, and
+	*run* when it opens the console. Any other *run* ignores it, with a warning.
+
+*-v*, *--verbose*
+	For *tools*, *call*, *resources* and *prompts*: copy all that the server
+	prints to stderr, as it comes.
+
 The next three options are for *call*, *resources* and *prompts*.
 
 *--answer* _text_
@@ -250,6 +270,44 @@ The next three options are for *call*, *resources* and *prompts*.
 	Write the result's images, sounds and blobs to files. The first goes to
 	_file_, and the others get -2, -3 and so on in their names. Only _file_
 	itself is ever overwritten.
+
+# ONE-LINE USE
+
+*tools*, *call*, *resources*, *prompts* and *doctor --probe* can bring their own
+server. Leave out the name, and end the line with *--* and the server's command:
+
+```
+mcpvisor call forecast city=Oslo -- node dist/index.js
+```
+
+mcpvisor starts that command in the current folder and with your environment,
+makes the request, and stops the server's whole tree as *run* does. It prints
+the result once the tree is gone. It reads no config, needs no daemon, and
+leaves no socket, log or cache. The server doesn't appear in *status*, nothing
+is watched, and *npx* or *uvx* runs as written.
+
+The words after *--* go to the server unchanged. If the first of them begins
+with a dash, they are taken as a server's name and what follows it instead.
+
+The server is started once. If it exits or stays silent before its first answer,
+the command shows the server's last output and exits with status 1. If the
+program can't be run, the status is 126 or 127.
+
+After SIGINT, SIGTERM or SIGHUP, mcpvisor stops the server and then ends by the
+same signal. The tree also dies if mcpvisor gets SIGKILL.
+
+These server options apply:
+
+*--start-timeout* _time_
+	How long the server may take for its first answer. Here the default is 30s.
+	Only *--timeout* limits the request itself.
+
+*--eof-timeout* _time_
+	A server that ignores the end of its input holds the command up for this
+	long (default 2s), unless it has failed to start or timed out.
+
+*--max-message* _size_
+	The longest message allowed (default 64MiB).
 
 # SERVER OPTIONS
 
@@ -424,9 +482,14 @@ These are all off by default. See *HEALTH* in *mcpvisor*(7).
 
 # THE CONSOLE
 
-On a terminal, *run* starts the server, lists its tools and shows a prompt. Logs
-are printed above the prompt. After a reload, the console shows which tools were
-added, changed or removed.
+On a terminal, *run* starts the server and shows what a client learns of it: its
+name and version, protocol version, capabilities, instructions and tools. Then
+it shows a prompt. What the server prints appears above the prompt.
+
+After a reload, the console shows which tools were added, changed or removed. It
+also shows each line that differs in a tool's description and arguments, or in
+what the server says of itself. An old line is marked with - and a new one
+with +.
 
 _tool_ [_json_ | _key_=_value_...]
 	Call a tool; see *TOOL ARGUMENTS*. Quotes and backslashes work as in a
@@ -442,6 +505,9 @@ _tool_ [_json_ | _key_=_value_...]
 *:restart*
 	These work like the commands of the same names. Tab completes the names of
 	resources and prompts, and asks the server to suggest values.
+
+*:info*
+	Show the server's version, capabilities and instructions again.
 
 *:subscribe* _uri_, *:unsubscribe* _uri_
 	Start or stop following a resource.
@@ -537,6 +603,13 @@ Call a tool of the build that has just finished:
 
 ```
 npx tsc && mcpvisor call weather forecast city=Oslo
+```
+
+Check a server and call it in a CI job, with no config:
+
+```
+mcpvisor doctor --probe -- node dist/index.js
+mcpvisor call forecast city=Oslo --timeout 1m -- node dist/index.js
 ```
 
 Keep a project's server running without a client, and follow its log:

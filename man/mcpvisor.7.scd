@@ -417,8 +417,8 @@ build's own output only in these cases:
 
 *--dev* is for a server that an agent is writing. Some agents never list tools
 again, or keep a tool's first schema, and all of them drop a server that is
-broken at launch; see *mcpvisor-clients*(7). *--dev* works around this in three
-ways.
+broken at launch; see *mcpvisor-clients*(7). *--dev* works around this, and
+shows the model why a call has failed.
 
 *It lists two more tools.*
 	*mcpvisor_tools* returns the server's current tools with their schemas.
@@ -440,6 +440,14 @@ ways.
 	another try. Once the server is fixed, mcpvisor announces its lists. A
 	server that speaks only the modern era can't continue that handshake, so its
 	client must reconnect.
+
+*It adds the server's output to a failed call.*
+	If the server printed anything between a tool call and its failure, the model
+	gets the last 30 lines, each cut at 400 bytes and with secrets masked. They
+	are one more text item in a result with *isError*, or the end of the message
+	of a JSON-RPC error. They may include lines about other calls that ran at the
+	same time. What the server prints after its answer is only logged, and
+	nothing is added to the result of a task.
 
 If a tool's MCP Apps *visibility* lacks _model_, the two extra tools don't show
 or call it, and the note doesn't name it. The client's own list, and its direct
@@ -897,7 +905,7 @@ _tests/bench/README.md_ in the source has the measured costs.
 - It holds notifications back until the client's handshake has been answered.
 - It sets *listChanged* and *ttlMs*, and may add a note to a tool result; see
   *RESTARTS*.
-- With *--dev*, it adds to lists of tools and to results; see *DEV MODE*.
+- With *--dev*, it adds to lists of tools, results and errors; see *DEV MODE*.
 - On a shared process that has asked for roots, it sends clients a *roots/list*
   of its own. It passes on a change of roots only from a process's only client.
 - While spans are exported, it replaces a request's *traceparent*.
