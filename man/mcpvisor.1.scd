@@ -245,7 +245,7 @@ On a server that others are using, some of those lines may be about their calls.
 *--era* *legacy*|*modern*
 	Speak only this era of the protocol, and fail if the server refuses it.
 	Without this option, mcpvisor tries the legacy era first. A process that is
-	already running stays in the era of its clients.
+	already running stays in the era that it began in.
 
 	This is for *tools*, *call*, *resources*, *prompts*, *doctor --probe*, and
 	*run* when it opens the console. Any other *run* ignores it, with a warning.

@@ -102,7 +102,7 @@ void ManualClient::greet() {
             throw Error(
                 fmt::format("the {} era is refused: {}",
                             wanted_era_ == mcp::Era::modern ? "modern" : "legacy", refusal.what()),
-                "leave out --era");
+                "leave out --era, or try a fresh process");
         }
         try {
             greet_as(mcp::Era::modern);

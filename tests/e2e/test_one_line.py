@@ -128,6 +128,14 @@ def test_a_failed_call_shows_what_the_server_printed(project, daemon, cli, way):
     assert len(json.loads(done.stdout)["content"]) == 1
 
 
+def test_a_failed_builds_output_is_shown_once(project, cli):
+    build = "if [ -e broken.py ]; then echo syntax $((40 + 2)) >&2; exit 1; fi"
+    project.run("--watch", "*.py", "--build", build)
+    project.write("broken.py", "")
+    done = cli("call", "weather", "whoami")
+    assert done.returncode == 1 and (done.stdout + done.stderr).count("syntax 42") == 1
+
+
 def test_only_under_dev_a_model_is_shown_it_too(project, era):
     project.server(prelude=FAILING, complain=["starting"])
     plain = project.run(era=era)
