@@ -7,6 +7,8 @@ namespace {
 
 using References = std::vector<Reference>;
 
+constexpr WordList data_extensions{".json .yaml .yml .toml .txt .csv .sql .graphql"};
+
 /// Of the text before a string's opening quote.
 bool leads_with(std::string_view before, WordList words) {
     before = before.substr(0, before.find_last_not_of(" \t\r\n(") + 1);
@@ -14,16 +16,36 @@ bool leads_with(std::string_view before, WordList words) {
     return words.has(before.substr(start + 1));
 }
 
-void add_string(std::string_view text, std::string_view before, References& found) {
+bool reads_at_top_level(std::string_view line) {
+    const auto has_any = [&](std::string_view marks) {
+        return std::ranges::any_of(split(marks, " "),
+                                   [&](auto mark) { return contains(line, mark); });
+    };
+    return !line.starts_with(' ') && !line.starts_with('\t') && !has_any(R"(=> "w 'w "a" 'a')") &&
+           (has_any("readFile readTextFile read_text( .read() load(open(") ||
+            line.starts_with("with open("));
+}
+
+/// The string is at `start` in the code.
+void add_string(std::string_view code, std::size_t start, std::size_t length, References& found) {
+    using enum Reference::Kind;
+    const auto text = code.substr(start, length);
+    const auto before = code.substr(0, start - 1);
     const auto extension = path::extension(text);
     const bool is_relative = text.starts_with('.') || text.starts_with("@/");
-    const bool is_text = extension == ".json" || prompt_extensions.has(extension);
     if (is_relative && leads_with(before, {"from import require require_relative"})) {
-        found.push_back({Reference::Kind::import, std::string(text)});
+        found.push_back({import, std::string(text)});
     } else if (leads_with(before, {"include_str! include_bytes! include!"})) {
-        found.push_back({Reference::Kind::embed, std::string(text)});
-    } else if (is_text) {
-        found.push_back({Reference::Kind::mention, std::string(text)});
+        found.push_back({embed, std::string(text)});
+    } else if (data_extensions.has(extension) || prompt_extensions.has(extension)) {
+        constexpr std::size_t longest_statement = 300;  // or the code is minified
+        const auto near =
+            code.substr(start - std::min(start, longest_statement), 2 * longest_statement);
+        const auto at = std::min(start, longest_statement);
+        const auto line_start = near.rfind('\n', at) + 1;
+        const auto line = near.substr(line_start, near.find('\n', at) - line_start);
+        const bool is_load = line.size() < longest_statement && reads_at_top_level(line);
+        found.push_back({is_load ? load : mention, std::string(text)});
     }
 }
 
@@ -37,7 +59,7 @@ void add_strings(std::string_view code, References& found) {
         const auto* const close = std::find_if(open + 1, code.end(), ends_word);
         const bool is_string = *open > ' ' && close != code.end() && *close == *open;
         if (is_string && std::find(open, close, '.') != close) {
-            add_string({open + 1, close}, {code.begin(), open}, found);
+            add_string(code, open + 1 - code.begin(), close - open - 1, found);
         }
         open = close;
     }

@@ -28,19 +28,25 @@ void Belongings::read(const std::string& file) {
         case import: take_import(folder, name, path::extension(file)); break;
         case module: take_module(folder, name); break;
         case embed: take_embed(folder, name); break;
+        case load: loads_.emplace_back(folder, name); break;
         case mention: take_mention(folder, name); break;
         }
     }
 }
 
 std::vector<Rule> Belongings::rules() && {
+    // Code that has a file's name at hand in another place may well write it.
     for (auto& rule : rules_) {
-        // Code that has the name at hand beside its import may well write the file.
-        const bool may_be_store = mentioned_json_.contains(path::name(rule.base));
-        rule.role = may_be_store && path::extension(rule.base) == ".json" && rule.glob.empty() &&
-                            path::name(rule.base) != "package.json"
-                        ? Role::prompt
-                        : rule.role;
+        const auto name = path::name(rule.base);
+        if (rule.glob.empty() && name.ends_with(".json") && mentioned_.contains(name) &&
+            name != "package.json") {
+            rule.role = Role::prompt;
+        }
+    }
+    for (const auto& [folder, name] : loads_) {
+        if (!mentioned_.contains(path::name(name))) {
+            take_load(folder, name);
+        }
     }
     // A new folder's rule takes in most of the files that were found beside it.
     std::vector<Rule> folders;
@@ -143,11 +149,29 @@ void Belongings::take_embed(const std::string& folder, const std::string& patter
     return;  // the compiler will have its own word on it
 }
 
-void Belongings::take_mention(const std::string& folder, const std::string& name) {
-    if (name.ends_with(".json")) {
-        mentioned_json_.emplace(path::name(name));
-        return;
+/// Its path may be put together from several strings, so any file of that name in the code counts.
+void Belongings::take_load(const std::string& folder, const std::string& name) {
+    take_named(folder, name);
+    const auto last = path::name(name);
+    for (auto rule : selection_.rules()) {
+        if (rule.role == Role::code && !rule.glob.empty() && path::is_within(folder, rule.base) &&
+            last == name && !has_wildcards(last)) {
+            rule.glob = path::join("**", last);
+            rule.role = Role::prompt;
+            add(rules_, rule);
+        }
     }
+}
+
+void Belongings::take_mention(const std::string& folder, const std::string& name) {
+    if (command::prompt_extensions.has(path::extension(name))) {
+        take_named(folder, name);
+    } else {
+        mentioned_.emplace(path::name(name));
+    }
+}
+
+void Belongings::take_named(const std::string& folder, const std::string& name) {
     const auto relative = name.substr(path::is_absolute(name) ? 1 : 0);  // as in `dir + "/x.md"`
     Strings starts = import_folders_;
     starts.push_back(folder);

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mcpvisor/command/imports.hpp"
@@ -31,7 +32,9 @@ private:
     void take_module(std::string_view folder, std::string_view name);
     void find_module(const std::string& start, std::string_view name);
     void take_embed(const std::string& folder, const std::string& pattern);
+    void take_load(const std::string& folder, const std::string& name);
     void take_mention(const std::string& folder, const std::string& name);
+    void take_named(const std::string& folder, const std::string& name);
     bool is_new(const std::string& place) { return tried_.insert(place).second; }
     bool is_loaded(const std::string& file) const;
 
@@ -40,7 +43,8 @@ private:
     const command::ProjectFiles& files_;
     std::set<std::string>& modules_;
     std::set<std::string> tried_;
-    std::set<std::string, std::less<>> mentioned_json_;  ///< by name
+    std::set<std::string, std::less<>> mentioned_;            ///< the names of files of data
+    std::vector<std::pair<std::string, std::string>> loads_;  ///< from a folder, of a name
     std::vector<Rule> rules_;
 };
 

@@ -218,3 +218,24 @@ def test_the_first_start_builds_after_a_deletion_and_after_a_build_that_failed_l
     assert builds_at_start() == 1
     project.backdate("src")
     assert builds_at_start() == 1
+
+
+def test_two_windows_share_one_build_and_settle(project):
+    stamp = 'sleep 0.1; date "+# %N" | tee -a dist/app.py >stamp.txt'
+    windows = [start(project, after=stamp, watch=".") for _ in range(2)]
+    for version in "23":
+        built = builds(project)
+        project.server("src/app.py", version=version)
+        assert [run.version() for run in windows] == [version] * 2
+    assert [run.version() for run in windows] == ["3"] * 2
+    assert builds(project) <= built + 2
+
+
+def test_a_failed_build_is_tried_again_after_an_install(project):
+    project.write("pyproject.toml", "")
+    run = start(project, before="{ [ ! -e src/needs ] || [ -e ../installed ]; }")
+    project.write("src/needs", "")
+    assert "status 1" in run.failed_call("whoami")
+    project.write("../installed", "")
+    project.write("uv.lock", "new")
+    assert run.version() == "1"

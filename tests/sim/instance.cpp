@@ -190,8 +190,14 @@ void Instance::to_server(Pieces pieces) {
     require(process_ != nullptr, "protocol", "a write with no process");
     require(!contains(line, "too many") || open_questions() == world_.bounds.server_requests,
             "bounds", "a question was refused with room to spare");
+    const auto message = mcp::scan(line);
+    if (Errand* errand = message.is_request() ? world_.errand_of(message) : nullptr) {
+        const auto& router = relay_->router();
+        errand->is_behind_call = files_.verdict().ordered <= relay_->status().running &&
+                                 (router.calls.load().calls > 0 || router.has_open_work());
+    }
     process_->write(line);
-    note_sent(mcp::scan(line));
+    note_sent(message);
 }
 
 void Instance::note_sent(const mcp::Message& message) {

@@ -89,9 +89,9 @@ void Server::admit_errand(Errand& errand) {
     }
 
     const bool is_list = errand.method == Method::list_tools;
-    const bool is_excused =
-        files_.was_away_since(errand.arrived) ||
-        (is_list && (errand.is_echo || files_.was_unbuildable_since(errand.arrived)));
+    const bool is_excused = files_.was_away_since(errand.arrived) ||
+                            (is_list && (errand.is_echo || errand.is_behind_call ||
+                                         files_.was_unbuildable_since(errand.arrived)));
     const bool is_fresh =
         code_[0] >= errand.needs[0] &&
         (code_[1] >= errand.needs[1] || files_.was_gone_unseen_since(errand.arrived));

@@ -66,9 +66,10 @@ void SleepRules::check_launch(const Server* last) {
         turn_taken_ = instance_.store().profiles().cache->turn_taken;
         require(check_failed_at_ == never || world_.now > check_failed_at_ + 10min, "check",
                 "one that failed is tried again at once");
-        is_unneeded_ = std::ranges::none_of(instance_.clients(), [](const auto& session) {
-            return session.second->needs_process();
-        });
+        is_unneeded_ =
+            !is_edited_ && std::ranges::none_of(instance_.clients(), [](const auto& session) {
+                return session.second->needs_process();
+            });
     }
     sleeps_on_.reset();
     check_failed_at_ = never;

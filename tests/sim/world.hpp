@@ -59,7 +59,8 @@ struct Errand {
     bool is_acknowledged = false;
     bool is_with_process = false;
     bool is_guests = false;
-    bool is_echo = false;  ///< it closely followed an announcement
+    bool is_echo = false;         ///< it closely followed an announcement
+    bool is_behind_call = false;  ///< that an inferred reload lets finish
     unsigned runs = 0;
     unsigned questions = 0;  ///< about it, that its client has yet to answer
     unsigned progress_heard = 0;

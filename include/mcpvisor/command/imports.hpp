@@ -15,7 +15,8 @@ struct Reference {
         import,   ///< a path from the file's folder, perhaps without its extension
         module,   ///< a Python module's name, which leading dots make relative
         embed,    ///< a path or a glob from the file's folder, which is compiled in
-        mention,  ///< any other string that looks like the name of a file of text or JSON
+        load,     ///< a file of text that a top-level statement reads, so only once
+        mention,  ///< any other string that looks like the name of such a file
     };
 
     Kind kind;

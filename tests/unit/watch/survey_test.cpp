@@ -78,6 +78,22 @@ TEST_CASE_FIXTURE(Surveyed, "so is what Python imports, and what Go and Rust emb
           "src/tools/test_runner.py");
 }
 
+TEST_CASE_FIXTURE(Surveyed, "a file that is read once, as the code loads, is as good as imported") {
+    add("src/data/table.json conf.yaml src/state.json src/each.json log.txt");
+    files["/p/src/main.py"] = R"(
+TABLE = json.loads((HERE / "data" / "table.json").read_text())
+with open("conf.yaml") as file:
+    pass
+with open("log.txt", "a") as log:
+    pass
+STATE = json.load(open("src/state.json"))
+def call():
+    json.dump(json.load(open("src/each.json")), open("src/state.json", "w"))
+)";
+    plan("/p/src");
+    CHECK(belongings() == "conf.yaml? src/data/table.json?");
+}
+
 TEST_CASE_FIXTURE(Surveyed, "a file that comes into view is news only if a process may lack it") {
     add("src/a.js old/a.js old/b.js t.json /elsewhere/core/x.py");
     files["/p/src/b.py"] = "import core";
