@@ -169,7 +169,7 @@ clients have the server, do this for each client's file.
 ```
 $ mcpvisor adopt --share weather ~/.cursor/mcp.json
 ...
-  weather  shared, watching /home/me/weather/**/*.py; ...
+  weather  shared, watching /home/me/weather/**/*.py, and ...
 ```
 
 *Step 2.* Restart the client, and open two windows in the same folder. It worked
@@ -219,7 +219,7 @@ give *--name*.
 
 ```
 $ mcpvisor run -- python3 weather.py
-weather: watching **/*.py
+weather: watching **/*.py, and what belongs to it
 weather: ready in 27 ms, pid 8181
 server: weather 1.0.0
 protocol: 2025-11-25
@@ -261,19 +261,21 @@ ok in 1 ms
 ```
 
 The first line that *run* prints says what it watches. By default that is the
-server's script and the code files beneath the script's folder. Data files and
-_.env_ are not watched. If an edit has no effect, name the files with *--watch*.
-That option replaces the default, so name the code too:
+server's code and what belongs to it: the files that it imports, its prompts,
+_.env_, and its manifest and lock file. So a new dependency reloads it too, and
+a test or the server's own data doesn't. If the server needs some other file,
+add that:
 
 ```
-$ mcpvisor run --watch '**/*.py' --watch .env -- python3 weather.py
+$ mcpvisor run --also-watch ../cities.csv -- python3 weather.py
 ```
 
 ## Build it after each edit
 
 If you run the compiler yourself, you need no option: mcpvisor watches the
-compiled files that the command runs. To have mcpvisor run the compiler, give it
-the sources to watch and the command that builds them:
+compiled files that the command runs. Nor do you if the command compiles them, as
+*go run* does, or an *npm start* that begins with *tsc*. To have mcpvisor run the
+compiler, give it the sources to watch and the command that builds them:
 
 ```
 $ mcpvisor run --watch src --build 'npx tsc' -- node dist/index.js
@@ -310,7 +312,7 @@ can call any tool of that server, even one that your client forbids.
 ```
 $ mcpvisor adopt --dev weather .mcp.json
 ...
-  weather  supervised, dev, watching **/*.py
+  weather  supervised, dev, watching **/*.py, and what belongs to it
 ```
 
 If you need *--watch* or *--build*, add them to the entry, before the "--":
@@ -330,8 +332,15 @@ $ mcpvisor status weather
 NAME     STATE  PID    UPTIME  RESTARTS  SESSIONS  PSS      ...
 weather  ready  30610  1.5 s   0         1         6.8 MiB  ...
 
-30607.1: watching **/*.py; used by editor (pid 30605)
+30607.1: watching **/*.py, and what belongs to it; used by editor (pid 30605)
 ```
+
+## A day's work
+
+Say that the entry is _mcpvisor run --dev -- node dist/index.js_, and that an
+agent is working on the server with you. Nothing below needs a reconnect.
+
+DAY
 
 ## Call it from a script
 

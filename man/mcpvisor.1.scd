@@ -341,8 +341,11 @@ See *RELOADING* and *BUILDING* in *mcpvisor*(7).
 
 *-w*, *--watch* _path_
 	Restart the server when this file, folder or glob changes. Repeatable.
-	Without this option, mcpvisor works out from the command which code to
-	watch.
+	Without this option, mcpvisor works out what to watch from what the command
+	runs.
+
+*--also-watch* _path_
+	The same, but the path is added to what mcpvisor has worked out.
 
 *--no-watch*
 	Watch nothing.
@@ -444,7 +447,8 @@ See *LAUNCHING* and *CRASHES* in *mcpvisor*(7).
 See *STOPPING* and *WHAT IS SPARED* in *mcpvisor*(7).
 
 *--drain-timeout* _time_
-	How long calls in flight get to finish before a stop (default 10s).
+	How long calls in flight get to finish before a stop (default 10s). A
+	reload for files that you didn't name lets them finish.
 
 *--eof-timeout* _time_
 	The time from closing the server's stdin to sending SIGTERM (default 2s).

@@ -127,7 +127,8 @@ together with mcpvisor. However, a *run* behind a launcher is left as written if
 removing it could change the server. That is so in these cases:
 
 - It has *--build* or *--drop-env*.
-- It has *--watch* or *--ignore*, and comes after a change of folder.
+- It has *--watch*, *--also-watch* or *--ignore*, and comes after a change of
+  folder.
 - *npx* also supplies the server's program, or has a flag that mcpvisor doesn't
   know.
 - Its options contain shell variables, or it is behind a program that mcpvisor
@@ -147,6 +148,9 @@ Each key has the meaning and the default of its option; see *SERVER OPTIONS* in
 :[ *Value*
 |  *watch*
 :  *--watch*
+:  list
+|  *alsoWatch*
+:  *--also-watch*
 :  list
 |  *ignore*
 :  *--ignore*
@@ -245,8 +249,9 @@ list with one item may be written as a string.
 
 A few keys have rules of their own:
 
-*watch*
-	Paths are relative to *cwd*. The empty list, _[]_, watches nothing.
+*watch*, *alsoWatch*
+	Paths are relative to *cwd*. An empty *watch*, _[]_, watches nothing but the
+	paths of *alsoWatch*.
 
 *poll*
 	_false_ relies on file events even on a file system that would be polled by

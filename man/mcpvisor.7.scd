@@ -294,35 +294,184 @@ the daemon, the same holds for edits of a config file or an *envFile*.
 
 ## What is watched
 
-mcpvisor always prints what it watches. Without *--watch*, it watches:
+mcpvisor always prints what it watches. Without *--watch*, it finds the local
+script or binary that the command finally runs (the _entry script_), and watches
+these files:
 
-- the local script or binary that the command finally runs (the _entry script_);
-- the code files of the same language beneath that file's folder;
-- the packages of the same project workspace on which the server depends.
+- The code beneath the entry script's top folder in its project. That is all of
+  _dist_ for _dist/mcp/index.js_. The project is the nearest folder with a
+  manifest, such as _package.json_, _pyproject.toml_ or _go.mod_.
+- What that code imports or embeds, wherever it lies: other modules, JSON,
+  editable and workspace packages, and the files of *go:embed* and
+  *include_str!*. A text file that a top-level statement reads counts too.
+- Prompts. Those are the Markdown files and templates in the top folder, in a
+  folder named _prompts_ or _templates_, or named in the code.
+- _.env_ and _.env.local_, and any env file that the command names.
+- The manifest, the lock file, and the package manager's record of what is
+  installed.
 
-It never chooses data files, an interpreter, an installed package, another
-checkout inside the folder, or the whole home folder. If it finds nothing, name
-the files with *--watch*.
+It doesn't watch tests, any other data file, the code of an installed package,
+another checkout inside the project, or the whole home folder. *--also-watch*
+adds files to this choice, *--ignore* takes some away, and *--watch* replaces
+it.
 
-To find the entry script, mcpvisor reads, but never runs, whatever stands in
-front of the server:
+A store that the server writes doesn't restart it. If a store looks like a
+prompt, mcpvisor tells the two apart by when they change: a prompt that changes
+while the server is handling a request, stopping, or starting for the first
+time is taken for the server's own work.
 
-- shell lines and wrapper scripts, including their *cd* and their variables (the
-  scripts are watched too);
-- the scripts and tasks of npm, pnpm, yarn, bun, deno, composer, pdm, hatch,
-  pixi, pipenv, mise, make, just and similar tools;
-- launchers such as *npx*, *uv run*, *python -m*, *tsx*, *go run* and *cargo
-  run*;
-- managers of versions, environments and secrets, such as *conda run*, *mise
-  exec*, *direnv exec*, *dotenv* and *op run*.
+This table shows what the next call gets after each kind of edit, in small
+projects that are run with the real tools and no option. A dash means that the
+launcher reads no _.env_.
 
-Behind a program that it doesn't know, it looks for an interpreter or a "--".
+[[ *Launch*
+:- *Entry*
+:- *Module*
+:- *File*
+:- *Dependency*
+:- *.env*
+:- *Test*
+:- *Store*
+|  tsc
+:  new
+:  new
+:  new
+:  new
+:  new
+:  kept
+:  kept
+|  npx tsx
+:  new
+:  new
+:  new
+:  new
+:  new
+:  kept
+:  kept
+|  esbuild
+:  new
+:  new
+:  new
+:  new
+:  new
+:  kept
+:  kept
+|  bun
+:  new
+:  new
+:  new
+:  new
+:  new
+:  kept
+:  kept
+|  node _x.ts_
+:  new
+:  new
+:  new
+:  new
+:  new
+:  kept
+:  kept
+|  pnpm workspace
+:  new
+:  new
+:  new
+:  new
+:  new
+:  kept
+:  kept
+|  npm start, with tsc
+:  new
+:  new
+:  new
+:  new
+:  new
+:  kept
+:  kept
+|  a venv's script
+:  new
+:  new
+:  new
+:  new
+:  \-
+:  kept
+:  kept
+|  uv run
+:  new
+:  new
+:  new
+:  new
+:  new
+:  kept
+:  kept
+|  python -m, elsewhere
+:  new
+:  new
+:  new
+:  new
+:  \-
+:  kept
+:  kept
+|  fastmcp run
+:  new
+:  new
+:  new
+:  new
+:  new
+:  kept
+:  kept
+|  go run
+:  new
+:  new
+:  new
+:  new
+:  \-
+:  kept
+:  kept
+|  cargo run
+:  new
+:  new
+:  new
+:  new
+:  \-
+:  kept
+:  kept
+|  java -cp
+:  new
+:  new
+:  new
+:  new
+:  \-
+:  kept
+:  kept
+
+"New" is the new code's answer, and "kept" means that the process wasn't
+restarted. The file is an imported or embedded one, or a prompt.
+
+## Finding the entry script
+
+Before the launch, mcpvisor reads the command's own words, through launchers
+such as *npx*, *uv run*, *python -m*, *go run*, *cargo run* and *op run*. It
+doesn't read wrapper scripts, package scripts or makefiles. Instead, it looks at
+the command line and folder of each running process once the server has
+answered. A file that was edited between the launch and that look causes a
+reload. A lazy server keeps what was seen in its profile.
+
+If a wrapper script or a project's task fails before anything has been seen, or
+its process hides its command line, mcpvisor watches all the code of that
+project.
+
+A wrapper may compile before it runs, as _tsc && node dist/index.js_ does. So if
+it runs a build's output, mcpvisor at first watches both the output and its
+sources. Once it has seen whether a launch writes the output, it watches only
+the one that matters. Finding that out can cost one extra restart.
 
 mcpvisor warns of the following mistakes, even with *--quiet*, and says how to
-fix them. *doctor* and *adopt* give the same warnings.
+fix them. *doctor* and *adopt* give the same warnings, as far as the command's
+own words show them.
 
-- The entry script is older than its TypeScript sources, going by
-  _tsconfig.json_.
+- The entry script, and all that was built with it, is older than one of its
+  TypeScript sources.
 - The command has a watcher of its own, such as *tsx watch* or *nodemon*, which
   hides crashes and skips the handshake.
 - The launcher runs a cached copy of the project, as *uvx --from .* does.
@@ -331,16 +480,22 @@ fix them. *doctor* and *adopt* give the same warnings.
 ## When the reload happens
 
 If no request is waiting, a reload lets the calls in flight finish, however long
-they take. If a request is waiting, those calls get the drain timeout.
+they take. The same holds if mcpvisor chose the changed files itself, since the
+server may never load them. A new call then waits, for up to *--hold-timeout*,
+and its error or a note in its result says why. Other requests go to the old
+process meanwhile. If you named a changed file, with *--watch* or
+*--also-watch*, a waiting request leaves the calls in flight only the drain
+timeout.
 
 While the program or its entry script is missing or open for writing, mcpvisor
 assumes that a build is under way, and the old process goes on serving. After 10
 s of that, calls get an error that names the file.
 
-Reloads that come within a minute of each other are delayed by 1, 2, 4 and up to
-30 s, but a request ends the delay. A server may be writing one of its own
-watched files. A warning therefore names any file that has changed during a
-call, or just after a start, before each of five reloads in a row.
+A server may be writing its own code. mcpvisor suspects that of a file which
+changes during a call or a start, unless it has also been saved while the server
+was idle, and of one which changes at the same age in each process. Such reloads
+are delayed by 0.4, 1, 2, 4 and up to 30 s, but a request ends the delay. A
+warning names the file after five in a row.
 
 Even after a change, the old process still answers:
 
@@ -377,15 +532,27 @@ systems.
 - A file that changes and changes back before it is scanned, as within the 50 ms
   of *--debounce*, counts as unchanged. So does a file that appears and
   vanishes. A process that was starting may still have read the file in between.
-- The first start waits until every watched file has been read once.
+- With *--build* or *--lazy*, the first start waits until every watched file has
+  been read once. Otherwise only the first request does.
+- A prompt that you save during a call is taken for a store. Save it again, or
+  name it with *--also-watch*. A store that looks like a prompt does restart the
+  server if it is written between calls, as by a timer or another window's
+  server. Name it with *--ignore*.
+- Imports are found by their text. A module whose name is put together at run
+  time is watched only if it lies in the top folder.
 
 # BUILDING
 
 With *--build*, mcpvisor runs the build after each change, and then restarts the
-server. While the build fails, calls get its output. Save a file to try again.
+server. While the build fails, calls get its output. It is tried again when you
+save a file, or when the project's manifest or lock file changes.
 
 The build also runs before the first start. It is skipped if the last build
-succeeded and the entry script is newer than every other watched file.
+succeeded, and the command names an entry script that is newer than every other
+watched file.
+
+The builds of one folder take turns, also between windows. A window doesn't
+repeat a build that another has just done with the same command.
 
 If a file is edited during a build, another build follows. The outdated build is
 ended once it has run for both 3 s and twice as long as the previous build.
@@ -394,20 +561,23 @@ or the start timeout, whichever is more.
 
 ## Telling a build's output from an edit
 
-inotify doesn't say who wrote a file. A watched file therefore counts as the
-build's own output only in these cases:
+inotify doesn't say who wrote a file. So mcpvisor judges a watched file that
+changes during a build like this:
 
-- It lies with the entry script, away from the sources.
-- Three builds in a row have written it. Until then the file costs an extra
-  build, but no extra restart.
-- It appears or vanishes during a build, in a place where three builds in a row
-  have made files with new names. mcpvisor prints a warning about this.
+- If it is the entry script, or lies with it in a folder such as _dist_, it is
+  output.
+- If it has ever changed while no window was building, or a build has left it
+  alone, it is a source, and another build follows.
+- Any other file gets one more build. If that writes it too, it is output from
+  then on, and a warning names it if its content differs each time.
 
 ## Limits
 
-- A source that you save during each of three builds in a row is mistaken for
-  output, and you must save it once more. If your saves caused those builds, it
-  takes ten in a row.
+- If 20 builds in a row have each caused the next, whatever changed during the
+  last is taken for output, and named. That happens once if you run a build by
+  hand which stamps one of the sources.
+- Until one build has succeeded, a source that you have saved only during two
+  builds in a row is mistaken for output. Save it once more.
 - A new supervisor goes by the files' times. It misses an edit that was saved
   during the last build, before that build wrote the entry script.
 - If a polled source is saved during a build, a request that is waiting for that
@@ -418,7 +588,7 @@ build's own output only in these cases:
 *--dev* is for a server that an agent is writing. Some agents never list tools
 again, or keep a tool's first schema, and all of them drop a server that is
 broken at launch; see *mcpvisor-clients*(7). *--dev* works around this, and
-shows the model why a call has failed.
+shows the model why a call has failed, or has run old code.
 
 *It lists two more tools.*
 	*mcpvisor_tools* returns the server's current tools with their schemas.
@@ -448,6 +618,13 @@ shows the model why a call has failed.
 	of a JSON-RPC error. They may include lines about other calls that ran at the
 	same time. What the server prints after its answer is only logged, and
 	nothing is added to the result of a task.
+
+*It knows when a source has yet to be built.*
+	If the entry script is a build's output and there is no *--build*, mcpvisor
+	watches its sources too. After a save, requests wait for new output: for 10 s
+	if a process with a _watch_ flag, such as *tsc --watch*, is running in the
+	project, and otherwise for 2 s. If none comes, each result ends with a note
+	that names the source, until the output is written again.
 
 If a tool's MCP Apps *visibility* lacks _model_, the two extra tools don't show
 or call it, and the note doesn't name it. The client's own list, and its direct
@@ -904,7 +1081,7 @@ _tests/bench/README.md_ in the source has the measured costs.
 - It splits a batch, and drops blank lines and a byte order mark.
 - It holds notifications back until the client's handshake has been answered.
 - It sets *listChanged* and *ttlMs*, and may add a note to a tool result; see
-  *RESTARTS*.
+  *RELOADING* and *RESTARTS*.
 - With *--dev*, it adds to lists of tools, results and errors; see *DEV MODE*.
 - On a shared process that has asked for roots, it sends clients a *roots/list*
   of its own. It passes on a change of roots only from a process's only client.
@@ -1167,6 +1344,9 @@ left none.
 |  1
 :  *refusesProbe*
 :  whether the server has given no result for *server/discover*
+|  1
+:  *seen*, *seenIn*
+:  the user's own code that the tree ran, and a digest of its folder
 |  2
 :  *content*
 :  the digest of the watched files

@@ -52,16 +52,20 @@ void add_string(std::string_view code, std::size_t start, std::size_t length, Re
 /// Only those that could be paths. Each quote is tried as an opening one, so that an apostrophe in
 /// a comment upsets nothing.
 void add_strings(std::string_view code, References& found) {
-    const auto ends_word = [](char letter) {
-        return letter == '"' || letter == '\'' || letter == '`' || letter == ' ' || letter == '\n';
-    };
-    for (const auto* open = std::ranges::find_if(code, ends_word); open != code.end();) {
-        const auto* const close = std::find_if(open + 1, code.end(), ends_word);
-        const bool is_string = *open > ' ' && close != code.end() && *close == *open;
-        if (is_string && std::find(open, close, '.') != close) {
-            add_string(code, open + 1 - code.begin(), close - open - 1, found);
+    constexpr std::size_t longest_path = 256;
+    for (const char quote : {'"', '\'', '`'}) {
+        for (auto open = code.find(quote); open != std::string_view::npos;) {
+            const auto close = code.find(quote, open + 1);
+            const auto text =
+                close - open < longest_path ? code.substr(open + 1, close - open - 1) : "";
+            const auto has = [&](char letter) {
+                return text.find(letter) != std::string_view::npos;
+            };
+            if (has('.') && !has(' ') && !has('\n') && close != std::string_view::npos) {
+                add_string(code, open + 1, text.size(), found);
+            }
+            open = close;
         }
-        open = close;
     }
 }
 
@@ -92,8 +96,15 @@ std::vector<Reference> references_in(std::string_view code, const Language& lang
         return found;
     }
     constexpr std::string_view embed = "//go:embed ";
-    for (const auto whole : split(code, "\n")) {
-        const auto line = trim(whole);
+    for (std::size_t at = 0, end = 0; at < code.size(); at = end + 1) {
+        end = std::min(code.find('\n', at), code.size());
+        while (at < end && (code[at] == ' ' || code[at] == '\t')) {
+            ++at;
+        }
+        if (at == end || (code[at] != embed.front() && code[at] != 'i' && code[at] != 'f')) {
+            continue;  // as most lines do, so it is tested cheaply
+        }
+        const auto line = trim(code.substr(at, end - at));
         if (line.starts_with(embed)) {
             for (const auto word : split(line.substr(embed.size()), " \t\"`")) {
                 found.push_back({Reference::Kind::embed,
@@ -101,7 +112,7 @@ std::vector<Reference> references_in(std::string_view code, const Language& lang
             }
         } else if (&language == &languages::python &&
                    (line.starts_with("import ") || line.starts_with("from "))) {
-            const auto rest = code.substr(static_cast<std::size_t>(line.data() - code.data()));
+            const auto rest = code.substr(at);
             add_modules(line.ends_with('(') ? rest.substr(0, rest.find(')')) : line, found);
         }
     }

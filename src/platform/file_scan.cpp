@@ -29,10 +29,10 @@ Digest digest_of_numbers(Numbers... numbers) {
 }
 
 /// Within bounds, since a file can be given any time at all.
-WallTime time_of_write(const struct stat& status) {
+WallTime wall_time(const timespec& time) {
     const std::chrono::seconds seconds(
-        std::clamp<std::int64_t>(status.st_mtim.tv_sec, 0, std::int64_t{1} << 32U));
-    return WallTime(seconds + Duration(status.st_mtim.tv_nsec));
+        std::clamp<std::int64_t>(time.tv_sec, 0, std::int64_t{1} << 32U));
+    return WallTime(seconds + Duration(time.tv_nsec));
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ Instant FileScan::instant_of(WallTime time) const {
 
 std::optional<Instant> FileScan::written(const std::string& file) const {
     struct stat status{};
-    return stat(file.c_str(), &status) == 0 ? std::optional(instant_of(time_of_write(status)))
+    return stat(file.c_str(), &status) == 0 ? std::optional(instant_of(wall_time(status.st_mtim)))
                                             : std::nullopt;
 }
 
@@ -90,7 +90,8 @@ std::optional<watch::FileSystem::Node> FileScan::inspect(const std::string& path
                                            status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
                                            status.st_ctim.tv_nsec),
                 .is_fresh = status.st_ctim.tv_sec + time_resolution >= std::time(nullptr),
-                .written = instant_of(time_of_write(status))};
+                .written = instant_of(wall_time(status.st_mtim)),
+                .touched = instant_of(wall_time(status.st_ctim))};
 }
 
 Strings FileScan::list(const std::string& folder) {
@@ -119,7 +120,7 @@ std::optional<Digest> FileScan::hash(const std::string& file) {
         note_failure(file, error);
     }
     struct stat status{};
-    if (stat(file.c_str(), &status) != 0) {
+    if ((fd ? fstat(fd.get(), &status) : stat(file.c_str(), &status)) != 0) {
         return std::nullopt;
     }
     if (!fd || static_cast<std::size_t>(status.st_size) > largest_hashed) {

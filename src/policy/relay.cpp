@@ -210,9 +210,10 @@ bool Relay::may_launch(Instant now) const {
     const auto& files = host_.verdict();
     // A process that began before a new watcher's first scan would be stale as soon as that ended.
     const bool may_hurry = policies_->dispatcher.wants().any_process && files.judged;
+    const bool is_first_beside_scan = files.is_catching_up && !machine_.generation();
     const bool can_run = !files.obstacle && !files.building;
-    return can_run && (files.is_settled() || may_hurry) && host_.may_launch() &&
-           host_.releases().may_launch(occasion());
+    return can_run && (files.is_settled() || may_hurry || is_first_beside_scan) &&
+           host_.may_launch() && host_.releases().may_launch(occasion());
 }
 
 lifecycle::Fallback Relay::fallback() const {

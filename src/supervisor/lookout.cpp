@@ -8,8 +8,21 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/target.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/platform/files.hpp"
 
 namespace mcpvisor::supervisor {
+namespace {
+
+/// Only the scan can tell whether a build is due, or a profile will do.
+bool can_launch_at_once(const config::Settings& settings, const watch::Plan& plan) {
+    const auto is_whole = [](const std::string& entry) {
+        return io::status_of(entry) && !platform::is_open_for_writing(entry).value_or(false);
+    };
+    return settings.build.empty() && !settings.lazy &&
+           std::ranges::all_of(plan.options.entries, is_whole);
+}
+
+}  // namespace
 
 void Lookout::check(const config::Definition& definition) {
     watch::plan_for(definition, {}, io::real_disk());
@@ -85,14 +98,16 @@ bool Lookout::plan(std::optional<Instant> launched_at) {
     if (plan) {
         plan->options.planned = std::chrono::system_clock::now();
     }
-    if (!launched_at) {
-        watcher_.watch(std::move(plan));
-        return true;
-    }
-    if (plan) {
+    const bool has_plan = plan.has_value();
+    if (launched_at && plan) {
         watcher_.widen(std::move(*plan), *launched_at);
+    } else if (!launched_at) {
+        const bool is_first = !std::exchange(has_begun_, true);
+        is_first&& plan&& can_launch_at_once(definition_.settings, *plan)
+            ? watcher_.watch_beside_launch(std::move(*plan))
+            : watcher_.watch(std::move(plan));
     }
-    return plan.has_value();
+    return has_plan;
 }
 
 void Lookout::warn_once(const std::string& subject, std::string text) {

@@ -95,7 +95,7 @@ private:
         const WallTime now = std::chrono::system_clock::now();
         const WallTime heard = std::max(now - plan->options.debounce - 100ms, build->began);
         for (auto& file : result.findings) {
-            const WallTime when = file.written ? file_scan.wall_time_of(*file.written) : heard;
+            const WallTime when = file.touched ? file_scan.wall_time_of(*file.touched) : heard;
             file.is_in_build = when >= build->began - 10ms && when <= build->ended;
         }
     }

@@ -101,6 +101,9 @@ void Belongings::take_module(std::string_view folder, std::string_view name) {
         find_module(std::string(folder), name.substr(dots));
         return;
     }
+    if (!is_new(std::string(name))) {
+        return;
+    }
     if (modules_.size() < most_modules) {
         modules_.emplace(name);
     }
@@ -118,16 +121,18 @@ void Belongings::place_modules() {
 void Belongings::find_module(const std::string& start, std::string_view name) {
     std::string relative(name);
     std::ranges::replace(relative, '.', path::separator);
-    const auto file = path::join(start, relative + ".py");
-    if (relative.empty() || !is_new(file) || is_loaded(file)) {
-        return;
-    }
     const auto package = path::join(start, path::first_step(relative));
-    if (is_new(package) && !is_loaded(path::join(package, "__init__.py")) &&
-        files_.is_folder(package) && !files_.is_installed(package)) {
-        std::ranges::copy(code_in(package, languages::python, files_), std::back_inserter(rules_));
+    const auto [known, is_first] = packages_.try_emplace(package, false);
+    if (is_first && !relative.empty() && files_.is_folder(package)) {
+        known->second = !files_.is_installed(package);
+        if (known->second && !is_loaded(path::join(package, "__init__.py"))) {
+            std::ranges::copy(code_in(package, languages::python, files_),
+                              std::back_inserter(rules_));
+        }
     }
-    if (files_.is_file(file)) {
+    const auto file = path::join(start, relative + ".py");
+    if ((known->second || !path::has_folder(relative)) && is_new(file) && !is_loaded(file) &&
+        files_.is_file(file)) {
         rules_.push_back({file, "", Role::part});
     }
 }
@@ -153,6 +158,9 @@ void Belongings::take_embed(const std::string& folder, const std::string& patter
 void Belongings::take_load(const std::string& folder, const std::string& name) {
     take_named(folder, name);
     const auto last = path::name(name);
+    if (files_.is_file(path::resolve(folder, name))) {
+        return;
+    }
     for (auto rule : selection_.rules()) {
         if (rule.role == Role::code && !rule.glob.empty() && path::is_within(folder, rule.base) &&
             last == name && !has_wildcards(last)) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -42,8 +44,9 @@ private:
     const Strings& import_folders_;
     const command::ProjectFiles& files_;
     std::set<std::string>& modules_;
-    std::set<std::string> tried_;
-    std::set<std::string, std::less<>> mentioned_;            ///< the names of files of data
+    std::unordered_set<std::string> tried_;
+    std::map<std::string, bool> packages_;          ///< whether each is a folder of the user's
+    std::set<std::string, std::less<>> mentioned_;  ///< the names of files of data
     std::vector<std::pair<std::string, std::string>> loads_;  ///< from a folder, of a name
     std::vector<Rule> rules_;
 };

@@ -121,7 +121,7 @@ private:
         if (!seems_same || content != known->content) {
             findings.push_back({path,
                                 known != nullptr ? std::optional(known->content) : std::nullopt,
-                                content, node.written, role});
+                                content, node.written, role, node.touched});
         }
         content_ ^= known != nullptr ? share_of(path, *known) : 0;
         content_ ^= share_of(

@@ -43,7 +43,7 @@ std::vector<Finding> Survey::scan(const Strings& paths, FileSystem& file_system,
     }
     std::erase_if(findings, [&](const Finding& file) {
         if (!file.before && !(scanned_with_ && scanned_with_->covers(file.path))) {
-            return !is_replanned || file.written < since_;
+            return !is_replanned || file.touched < since_;
         }
         return !file.after && !selection_->covers(file.path);
     });

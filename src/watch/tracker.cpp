@@ -27,7 +27,7 @@ constexpr Duration patience_with_wrapper = 10s;
 Tracker::Tracker(Options options, Host& host, Instant now)
     : options_(std::move(options)),
       host_(host),
-      verdict_{.seen = Epoch{options_.after.value + 1}},
+      verdict_{.seen = Epoch{options_.after.value + 1}, .is_catching_up = options_.is_late},
       dirty_{{path::top, {}}},
       may_differ_unseen_(!options_.is_late),
       outputs_(options_.cwd) {
@@ -168,7 +168,7 @@ Instant Tracker::time_of(const Finding& file, Instant now) const {
             return hinted->second.last;
         }
     }
-    return std::min(file.written.value_or(is_polled(file.path) ? now : last_hint_), now);
+    return std::min(file.touched.value_or(is_polled(file.path) ? now : last_hint_), now);
 }
 
 /// For a scan with no build of ours behind it.
@@ -374,6 +374,7 @@ void Tracker::conclude(Obstacle obstacle, Instant now) {
     verdict_.obstacle = std::move(obstacle);
     verdict_.judged = scanning_through_;
     verdict_.content = content_;
+    verdict_.is_catching_up = false;
     verdict_.unbuilt = unbuilt_.describe(options_.cwd);
     hurried_ = false;
     differs_anew_ = false;

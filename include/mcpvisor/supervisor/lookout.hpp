@@ -45,6 +45,7 @@ private:
     std::string description_;
     std::set<std::string> told_;
     bool is_on_ = false;
+    bool has_begun_ = false;
 };
 
 }  // namespace mcpvisor::supervisor

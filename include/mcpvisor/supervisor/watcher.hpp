@@ -40,6 +40,8 @@ public:
 
     /// For the same definition, whose process has been running since `launched_at`.
     void widen(watch::Plan plan, Instant launched_at);
+    /// The same, for a first process that needn't wait for the first scan.
+    void watch_beside_launch(watch::Plan plan) { widen(std::move(plan), scope_.now()); }
     /// A process has answered for the first time, or failed to.
     void note_started();
     /// Whether a manifest has changed since this was last asked.

@@ -31,6 +31,7 @@ public:
         std::optional<Digest> stamp{};  ///< changes whenever the file is written
         bool is_fresh = false;          ///< so lately written that the stamp might stay
         std::optional<Instant> written{};
+        std::optional<Instant> touched{};  ///< in any way, and no program can set that time
     };
 
     virtual ~FileSystem() = default;
@@ -56,6 +57,7 @@ struct Finding {
     std::optional<Digest> after;
     std::optional<Instant> written{};
     Role role = Role::given;
+    std::optional<Instant> touched{};
     bool is_in_build = false;  ///< it changed while some supervisor was building in that folder
 };
 

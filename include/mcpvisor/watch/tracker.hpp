@@ -57,7 +57,8 @@ public:
         bool is_entry_wrapped = false;
         std::vector<Compilation> compilations{};
         WallTime planned{};
-        /// A process is running already, and the first scan finds what it may have missed.
+        /// A process is running already, or about to, and the first scan finds what it may have
+        /// missed.
         bool is_late = false;
     };
 

@@ -32,7 +32,9 @@ struct Verdict {
     Epoch ordered{};  ///< the latest of those in a file that the user named, or built from one
     bool building = false;
     Obstacle obstacle{};
-    Digest content{};       ///< of all the files, as judged
+    Digest content{};  ///< of all the files, as judged
+    /// The first scan is under way, and will tell whether a process that starts now has missed any.
+    bool is_catching_up = false;
     std::string unbuilt{};  ///< see `Unbuilt::describe`
 
     bool is_settled() const { return judged == seen; }

@@ -17,12 +17,13 @@ public:
         if (kind == Disk::Kind::missing) {
             return std::nullopt;
         }
-        return Node{kind == Disk::Kind::folder,
-                    disk.links.contains(path),
-                    digest_of(disk.real_path(path)),
-                    has_stamps ? content(path) : std::nullopt,
-                    false,
-                    Instant(Duration(disk.modified(path).value_or(0)))};
+        const Instant time(Duration(disk.modified(path).value_or(0)));
+        return Node{.is_folder = kind == Disk::Kind::folder,
+                    .is_link = disk.links.contains(path),
+                    .identity = digest_of(disk.real_path(path)),
+                    .stamp = has_stamps ? content(path) : std::nullopt,
+                    .written = time,
+                    .touched = time};
     }
     Strings list(const std::string& folder) override {
         return includes(unreadable, folder) ? Strings{} : disk.list(folder);

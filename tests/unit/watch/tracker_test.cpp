@@ -24,7 +24,7 @@ struct Project {
     /// "+made", "-removed" and "~changed".
     Strings differences(const Strings& paths = {"/"}) {
         Strings found;
-        for (const auto& [path, before, after, written, role, is_in_build] :
+        for (const auto& [path, before, after, written, role, touched, is_in_build] :
              snapshot.scan(paths, selection, file_system)) {
             if (before != after) {
                 found.push_back((before && after ? '~' : "-+"[after ? 1 : 0]) + path);
