@@ -337,10 +337,29 @@ weather  ready  30610  1.5 s   0         1         6.8 MiB  ...
 
 ## A day's work
 
-Say that the entry is _mcpvisor run --dev -- node dist/index.js_, and that an
-agent is working on the server with you. Nothing below needs a reconnect.
+Say that your client runs _mcpvisor run --dev -- node dist/index.js_, and that
+an agent is writing that server with you. Nothing below needs a reconnect.
 
-DAY
+The agent edits _src/forecast.ts_, forgets to build, and calls the tool. The
+result tells it so:
+
+```
+Oslo: sunny
+mcpvisor: weather ran old code, as src/forecast.ts is newer than
+its build, dist/index.js. Build it, and call again.
+```
+
+You start *tsc --watch* in a terminal. From then on, a call that follows a save
+waits for the compiler, and runs the new code. Later the agent writes a test,
+which restarts nothing, runs *npm install*, and adds a key to _.env_. The
+server's log shows each reload:
+
+```
+weather: dist/forecast.js changed, ready again in 135 ms, pid 70
+weather: node_modules/.package-lock.json, package-lock.json and 1
+more changed, ready again in 145 ms, pid 92
+weather: .env changed, ready again in 117 ms, pid 101
+```
 
 ## Call it from a script
 

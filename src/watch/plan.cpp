@@ -80,10 +80,10 @@ std::optional<Plan> plan_for(const config::Definition& definition, Inference inf
             rules.push_back(parse_rule(pattern, definition.cwd, disk));
         }
     }
+    Selection selection(rules, settings.ignore, definition.cwd);
     if (rules.empty()) {
         return std::nullopt;
     }
-    Selection selection(rules, settings.ignore, definition.cwd);
     // Inference can't vouch for a program that has yet to be built, but the user just has.
     const auto program = path::resolve(definition.cwd, definition.command);
     if (path::has_folder(definition.command) && disk.kind(program) == Disk::Kind::missing &&

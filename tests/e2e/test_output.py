@@ -18,7 +18,7 @@ def test_each_event_is_one_line_with_its_cause_and_time(project):
     second = run.pid()
     assert run.finish() == 0
     assert re.sub(r"in [\d.]+ ?m?s", "in T", run.stderr).splitlines() == [
-        "weather: watching **/*.py",
+        "weather: watching **/*.py, and what belongs to it",
         f"weather: ready in T, pid {first}",
         f"weather: app.py changed, ready again in T, pid {second}",
         "weather: shutting down: the client closed stdin",
