@@ -2,28 +2,20 @@
 
 #include <algorithm>
 
+#include "file_use.hpp"
+
 namespace mcpvisor::command {
 namespace {
 
 using References = std::vector<Reference>;
 
-constexpr WordList data_extensions{".json .yaml .yml .toml .txt .csv .sql .graphql"};
+constexpr WordList data_extensions{".json .txt .csv"};
 
 /// Of the text before a string's opening quote.
 bool leads_with(std::string_view before, WordList words) {
     before = before.substr(0, before.find_last_not_of(" \t\r\n(") + 1);
     const auto start = before.find_last_not_of("abcdefghijklmnopqrstuvwxyz_!");
     return words.has(before.substr(start + 1));
-}
-
-bool reads_at_top_level(std::string_view line) {
-    const auto has_any = [&](std::string_view marks) {
-        return std::ranges::any_of(split(marks, " "),
-                                   [&](auto mark) { return contains(line, mark); });
-    };
-    return !line.starts_with(' ') && !line.starts_with('\t') && !has_any(R"(=> "w 'w "a" 'a')") &&
-           (has_any("readFile readTextFile read_text( .read() load(open(") ||
-            line.starts_with("with open("));
 }
 
 /// The string is at `start` in the code.
@@ -37,15 +29,23 @@ void add_string(std::string_view code, std::size_t start, std::size_t length, Re
         found.push_back({import, std::string(text)});
     } else if (leads_with(before, {"include_str! include_bytes! include!"})) {
         found.push_back({embed, std::string(text)});
-    } else if (data_extensions.has(extension) || prompt_extensions.has(extension)) {
-        constexpr std::size_t longest_statement = 300;  // or the code is minified
-        const auto near =
-            code.substr(start - std::min(start, longest_statement), 2 * longest_statement);
-        const auto at = std::min(start, longest_statement);
-        const auto line_start = near.rfind('\n', at) + 1;
-        const auto line = near.substr(line_start, near.find('\n', at) - line_start);
-        const bool is_load = line.size() < longest_statement && reads_at_top_level(line);
-        found.push_back({is_load ? load : mention, std::string(text)});
+    } else if ((data_extensions.has(extension) || prompt_extensions.has(extension) ||
+                settings_extensions.has(extension) || path::name(text).starts_with(".env")) &&
+               (code[start - 1] != '`' || contains(text, "${"))) {  // or it is in a comment
+        found.push_back({use_of_file(code, start), std::string(text)});
+    }
+}
+
+/// Each word that names a script or an env file, from where the shell would substitute.
+void add_sourced_files(std::string_view script, References& found) {
+    for (auto word : split(script, " \t\r\n\"';&|()")) {
+        if (language_of(word) == &languages::shell || path::name(word).starts_with(".env")) {
+            const auto name = path::name(word);
+            word.remove_prefix(word.starts_with('$') ? path::first_step(word).size() : 0);
+            for (const auto place : {word.substr(path::is_absolute(word) ? 1 : 0), name}) {
+                found.push_back({Reference::Kind::embed, std::string(place)});
+            }
+        }
     }
 }
 
@@ -91,7 +91,14 @@ void add_modules(std::string_view statement, References& found) {
 
 std::vector<Reference> references_in(std::string_view code, const Language& language) {
     References found;
+    if (&language == &languages::shell) {
+        add_sourced_files(code, found);
+        return found;
+    }
     add_strings(code, found);
+    if (&language == &languages::python && contains(code, "set_key(")) {
+        found.push_back({Reference::Kind::store, ".env"});  // python-dotenv finds it by itself
+    }
     if (&language != &languages::python && &language != &languages::go) {
         return found;
     }

@@ -151,7 +151,14 @@ Target follow_container(const Command& command, const Options& options) {
 }
 
 Target follow_task(const Command& command, const Options& /*options*/) {
-    return {.root = command.files.is_shared(command.cwd) ? "" : command.cwd, .is_task = true};
+    Target task{.root = command.files.is_shared(command.cwd) ? "" : command.cwd, .is_task = true};
+    for (const auto name :
+         split("Makefile makefile GNUmakefile justfile Justfile mise.toml", " ")) {
+        if (const auto file = command.locate(name); command.files.is_file(file)) {
+            task.side_files.push_back(file);
+        }
+    }
+    return task;
 }
 
 // Go and Cargo compile a whole project as they start, so its root matters more than any one file.

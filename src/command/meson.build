@@ -1,5 +1,6 @@
 sources += files(
     'container.cpp',
+    'file_use.cpp',
     'hand_over.cpp',
     'imports.cpp',
     'javascript.cpp',

@@ -66,8 +66,14 @@ Target follow_tool(const Command& command) {
                       ? follow_shell_line(inside, options.value(tool->syntax.script))
                       : tool->follow(inside, options);
     for (const auto& flag : options.flags) {
-        if (tool->env_file.has(flag.name)) {
-            target.env_files.push_back(inside.locate(flag.value.empty() ? ".env" : flag.value));
+        const bool is_preload = flag.name == "-r" && tool->follow == follow_javascript;
+        if (!is_preload && !tool->side_file.has(flag.name)) {
+            continue;
+        }
+        const auto file = inside.locate(flag.value.empty() ? ".env" : flag.value);
+        if (contains(flag.name, "env") ||
+            (inside.files.is_file(file) && !inside.files.is_installed(file))) {
+            target.side_files.push_back(file);
         }
     }
     const auto watching = std::ranges::find_if(

@@ -123,7 +123,8 @@ public:
                 const Duration age = age_of(process);
                 views.push_back({std::move(words), working_folder_of(process.pid),
                                  environment_of(process.pid),
-                                 std::chrono::system_clock::now() - age});
+                                 std::chrono::system_clock::now() - age, process.pid,
+                                 process.parent, stdio_of(process.pid).input});
             }
         }
         return views;

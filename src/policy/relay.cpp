@@ -54,10 +54,8 @@ void Relay::apply_settings(bool is_watched) {
 void Relay::from_server(const mcp::Line& line, Instant now) {
     using Fault = mcp::Message::Fault;
     policies_->health.note_output(now);
-    if (router_.has_calls()) {
-        reload_.note_work(now);
-    }
     if (router_.is_working()) {
+        reload_.note_work(now);
         policies_->idle.note_work(now);
     }
 

@@ -54,7 +54,7 @@ void ReloadPolicy::note_changes(const watch::Changes& changes, Instant now) {
         const bool was_alive = change.when >= machine_.launched_at() && change.when <= ended_at_;
         const bool was_starting = change.when - start_up_time < std::min(ready_at_, now) &&
                                   (change.when < ready_at_ || last_call_ < machine_.launched_at());
-        const bool was_called = router_.has_calls() || change.when <= last_work_;
+        const bool was_called = router_.is_working() || change.when <= last_work_;
         const auto age =
             change.when - (change.when < ready_at_ ? machine_.launched_at() : ready_at_);
         streak_.note_change(

@@ -13,6 +13,8 @@ namespace {
 
 /// A window that is suspended holds up the others for no longer than this.
 constexpr Duration life_of_build_lock = 5s;
+constexpr Duration life_of_record = 24h;
+constexpr const char* record_prefix = "build-";
 
 std::string lock_beside(const std::string& record) {
     return record + ".lock";
@@ -23,8 +25,9 @@ std::string lock_beside(const std::string& record) {
 BuildLock::BuildLock(const std::string& runtime_folder, const std::string& folder)
     : path_(runtime_folder.empty()
                 ? ""
-                : path::join(runtime_folder,
-                             "build-" + to_string(digest_of(io::real_disk().real_path(folder))))) {}
+                : path::join(
+                      runtime_folder,
+                      record_prefix + to_string(digest_of(io::real_disk().real_path(folder))))) {}
 
 std::optional<BuildLock::Record> BuildLock::latest(const std::string& path) {
     // In this order, so that a build that ends meanwhile has its end in the record.
@@ -55,6 +58,14 @@ bool BuildLock::try_take() try {
 }
 
 void BuildLock::begin(Digest command) {
+    const std::string folder(path::parent(path_));
+    for (const auto& name : lease_ ? io::list_folder(folder) : Strings{}) {
+        const auto file = path::join(folder, name);
+        if (name.starts_with(record_prefix) &&
+            io::link_status_of(file).modified < std::chrono::system_clock::now() - life_of_record) {
+            io::remove_file(file);
+        }
+    }
     record_ = {command, std::chrono::system_clock::now()};
     write();
 }

@@ -20,6 +20,8 @@ using What = lifecycle::News::What;
 constexpr Duration time_for_signal = 500ms;
 /// A line that stays unfinished this long may be a prompt.
 constexpr Duration prompt_delay = 300ms;
+/// After that long with no answer, the tree is looked at for a cause.
+constexpr Duration time_for_start = 3s;
 
 }  // namespace
 
@@ -37,6 +39,7 @@ Instance::Instance(Services services, std::string id)
                      }),
       close_input_(faults_.scope(), [this] { upstream_->close_input(); }),
       show_prompt_(faults_.scope(), [this] { transcript_.show_partial(); }),
+      slow_start_(faults_.scope(), [this] { services_.lookout.warn_of({views(), launched_}); }),
       releases_({.scope = faults_.scope(),
                  .definition = services_.definition,
                  .journal = services_.journal,
@@ -271,6 +274,10 @@ void Instance::launch(Generation generation) {
     }
     has_dropped_replies_ = false;
     launched_ = std::chrono::system_clock::now();
+    seen_at_launch_ = generation.value > 1 ? verdict().seen : watch::Epoch{};
+    if (services_.lookout.awaits_look()) {
+        slow_start_.set_after(time_for_start);
+    }
     try {
         transcript_.reset();
         framer_.emplace(services_.definition.settings.max_message);
@@ -291,7 +298,10 @@ void Instance::hurry_verdict() {
 }
 
 bool Instance::look(bool has_answered) {
-    return services_.lookout.look({views(), launched_, has_answered}, machine().launched_at());
+    slow_start_.set(never);
+    const bool may_have_written = !seen_at_launch_ || verdict().seen != seen_at_launch_;
+    return services_.lookout.look({views(), launched_, has_answered, may_have_written},
+                                  machine().launched_at());
 }
 
 std::string Instance::redact(std::string_view text) const {

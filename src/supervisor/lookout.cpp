@@ -54,19 +54,34 @@ bool Lookout::look(const watch::Look& look, Instant launched_at) {
         tree = digest_of(join(process.words, "\n"), digest_of(process.cwd, tree));
     }
     // Most reloads show nothing new, and inference would only slow them.
-    const bool may_build = sighting_.builds != watch::Sighting::Builds::no &&
-                           std::ranges::any_of(sighting_.code, &command::Target::is_wrapped);
+    const bool is_new_tree = std::exchange(tree_, tree) != tree;
     const bool has_new_manifest = watcher_.take_manifest_news();
+    const bool is_mended = std::exchange(has_failed_, !look.has_answered) && look.has_answered;
     bool is_replanned = false;
-    if (std::exchange(tree_, tree) != tree || has_new_manifest || may_build) {
+    if (is_new_tree || has_new_manifest ||
+        std::ranges::any_of(sighting_.code, &command::Target::is_wrapped)) {
         const auto before = std::exchange(
             sighting_, sight(config::command_of(definition_, io::real_disk()), look, sighting_));
         const bool is_empty = before.code.empty() && sighting_.code.empty() &&
                               sighting_.warnings.empty() && !inference_.awaits_look;
-        is_replanned = !is_empty && plan(launched_at);
+        if (is_mended) {
+            inference_.import_folders.clear();  // what it lacked may be a module to watch
+        }
+        is_replanned = !is_empty &&
+                       (is_new_tree || has_new_manifest || sighting_.builds != before.builds) &&
+                       plan(launched_at);
     }
     watcher_.note_started();
     return is_replanned;
+}
+
+void Lookout::warn_of(const watch::Look& look) {
+    const Disk& disk = io::real_disk();
+    const watch::Sighting seen{.warnings =
+                                   sight(config::command_of(definition_, disk), look, {}).warnings};
+    for (const auto& advice : watch::infer(definition_, disk, seen).advice) {
+        warn_once(advice.fix, advice.describe());
+    }
 }
 
 bool Lookout::plan(std::optional<Instant> launched_at) {
@@ -102,12 +117,18 @@ bool Lookout::plan(std::optional<Instant> launched_at) {
     if (launched_at && plan) {
         watcher_.widen(std::move(*plan), *launched_at);
     } else if (!launched_at) {
-        const bool is_first = !std::exchange(has_begun_, true);
-        is_first&& plan&& can_launch_at_once(definition_.settings, *plan)
-            ? watcher_.watch_beside_launch(std::move(*plan))
-            : watcher_.watch(std::move(plan));
+        start_watcher(std::move(plan));
     }
     return has_plan;
+}
+
+void Lookout::start_watcher(std::optional<watch::Plan> plan) {
+    const bool is_first = !std::exchange(has_begun_, true);
+    if (is_first && plan && can_launch_at_once(definition_.settings, *plan)) {
+        watcher_.watch_beside_launch(std::move(*plan));
+    } else {
+        watcher_.watch(std::move(plan));
+    }
 }
 
 void Lookout::warn_once(const std::string& subject, std::string text) {

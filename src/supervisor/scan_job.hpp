@@ -112,7 +112,7 @@ private:
         for (const auto& [pid, process] : platform::read_process_table()) {
             for (const auto& one : compilations) {
                 *result.has_compiler |=
-                    process.is_ours &&
+                    process.is_ours && process.cwd != variable(process.environment, "HOME") &&
                     watch::is_watching_compiler(process.argv, process.cwd, one.project);
             }
         }

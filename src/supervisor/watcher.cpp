@@ -129,6 +129,10 @@ void Watcher::supersede_build() {
     builder_->supersede();
 }
 
+void Watcher::tell(const std::string& text) {
+    handlers_.report(notice(Severity::info, Reason::watch, text));
+}
+
 void Watcher::warn(const std::string& text) {
     handlers_.report(notice(Severity::warning, Reason::watch, text));
 }

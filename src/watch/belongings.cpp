@@ -11,17 +11,28 @@ namespace {
 
 /// A larger file is a bundle, which has taken in what it imports.
 constexpr std::size_t largest_read = 1 * mib;
-constexpr std::size_t most_modules = 4096;
+constexpr std::size_t most_names = 4096;
+
+void remember(UsedNames::Set& names, std::string_view name) {
+    if (names.size() < most_names) {
+        names.emplace(name);
+    }
+}
 
 }  // namespace
 
-void Belongings::read(const std::string& file) {
+void Belongings::read(const std::string& file, bool is_source) {
     const auto* language = command::language_of(file);
-    if (language == nullptr || language->code.empty() || language == &languages::dotnet ||
-        language == &languages::shell) {
+    if (language == nullptr && path::extension(file).empty() &&
+        command::interpreter_of(file, files_).ends_with("sh")) {
+        language = &languages::shell;
+    }
+    if (language == nullptr || language == &languages::dotnet ||
+        (language->code.empty() && language != &languages::shell)) {
         return;
     }
     const std::string folder(path::parent(file));
+    const auto known = rules_.size();
     for (const auto& [kind, name] : references_in(files_.read(file, largest_read), *language)) {
         using enum command::Reference::Kind;
         switch (kind) {
@@ -29,22 +40,20 @@ void Belongings::read(const std::string& file) {
         case module: take_module(folder, name); break;
         case embed: take_embed(folder, name); break;
         case load: loads_.emplace_back(folder, name); break;
+        case store: remember(names_.stores, path::name(name)); break;
         case mention: take_mention(folder, name); break;
         }
+    }
+    if (is_source) {
+        std::for_each(rules_.begin() + static_cast<std::ptrdiff_t>(known), rules_.end(),
+                      [](Rule& rule) { rule.role = Role::source; });
     }
 }
 
 std::vector<Rule> Belongings::rules() && {
-    // Code that has a file's name at hand in another place may well write it.
-    for (auto& rule : rules_) {
-        const auto name = path::name(rule.base);
-        if (rule.glob.empty() && name.ends_with(".json") && mentioned_.contains(name) &&
-            name != "package.json") {
-            rule.role = Role::prompt;
-        }
-    }
     for (const auto& [folder, name] : loads_) {
-        if (!mentioned_.contains(path::name(name))) {
+        if (!names_.mentioned.contains(path::name(name)) &&
+            !names_.stores.contains(path::name(name))) {
             take_load(folder, name);
         }
     }
@@ -68,27 +77,35 @@ bool Belongings::is_loaded(const std::string& file) const {
 
 void Belongings::take_import(std::string_view folder, const std::string& name,
                              std::string_view ending) {
-    // By a common habit, `@/` is the project's src.
-    const auto place =
-        name.starts_with('@') && !import_folders_.empty()
-            ? path::resolve(path::join(import_folders_.front(), "src"), name.substr(2))
-            : path::resolve(folder, name);
+    if (!name.starts_with('@')) {
+        find_import(path::resolve(folder, name), ending, true);
+        return;
+    }
+    for (const auto& start : import_folders_) {  // by a common habit, `@/` is one of those
+        find_import(path::resolve(start, name.substr(2)), ending, false);
+    }
+}
+
+void Belongings::find_import(const std::string& place, std::string_view ending, bool may_appear) {
     if (!is_new(place) || is_loaded(place)) {
         return;
     }
     // An extension may be left out, and TypeScript takes x.ts for x.js.
     const auto stem = place.ends_with(".js") ? place.substr(0, place.size() - 3) : place;
-    for (const auto& file : {place, stem + std::string(ending), stem + ".js", stem + ".json",
-                             path::join(place, "index") + std::string(ending)}) {
-        if (files_.is_file(file)) {
-            if (!is_loaded(file) && !files_.is_installed(file)) {
-                rules_.push_back({file, "", Role::part});
-            }
-            return;
-        }
+    Strings choices{place, stem + std::string(ending),
+                    path::join(place, "index") + std::string(ending), stem + ".js", stem + ".json"};
+    const auto found =
+        std::ranges::find_if(choices, [&](const auto& file) { return files_.is_file(file); });
+    if (found != choices.end()) {
+        choices = {*found};
+    } else {
+        // An import is often written before its file is.
+        choices.resize(may_appear ? 2 : 0);
     }
-    if (place.ends_with(".json")) {
-        rules_.push_back({place, "", Role::part});  // it is yet to be written
+    for (const auto& file : choices) {
+        if (!path::extension(file).empty() && !is_loaded(file) && !files_.is_installed(file)) {
+            add(rules_, {file, "", Role::part});
+        }
     }
 }
 
@@ -104,16 +121,14 @@ void Belongings::take_module(std::string_view folder, std::string_view name) {
     if (!is_new(std::string(name))) {
         return;
     }
-    if (modules_.size() < most_modules) {
-        modules_.emplace(name);
-    }
+    remember(names_.modules, name);
     for (const auto& start : import_folders_) {
         find_module(start, name);
     }
 }
 
 void Belongings::place_modules() {
-    for (const auto& name : modules_) {
+    for (const auto& name : names_.modules) {
         take_module({}, name);
     }
 }
@@ -126,8 +141,9 @@ void Belongings::find_module(const std::string& start, std::string_view name) {
     if (is_first && !relative.empty() && files_.is_folder(package)) {
         known->second = !files_.is_installed(package);
         if (known->second && !is_loaded(path::join(package, "__init__.py"))) {
-            std::ranges::copy(code_in(package, languages::python, files_),
-                              std::back_inserter(rules_));
+            for (const auto& rule : code_in(package, languages::python, files_)) {
+                rules_.insert(rules_.end(), {rule, prompts_in(package)});
+            }
         }
     }
     const auto file = path::join(start, relative + ".py");
@@ -162,8 +178,8 @@ void Belongings::take_load(const std::string& folder, const std::string& name) {
         return;
     }
     for (auto rule : selection_.rules()) {
-        if (rule.role == Role::code && !rule.glob.empty() && path::is_within(folder, rule.base) &&
-            last == name && !has_wildcards(last)) {
+        if (rule.role <= Role::staged && rule.role != Role::given && !rule.glob.empty() &&
+            path::is_within(folder, rule.base) && last == name && !has_wildcards(last)) {
             rule.glob = path::join("**", last);
             rule.role = Role::prompt;
             add(rules_, rule);
@@ -172,10 +188,11 @@ void Belongings::take_load(const std::string& folder, const std::string& name) {
 }
 
 void Belongings::take_mention(const std::string& folder, const std::string& name) {
-    if (command::prompt_extensions.has(path::extension(name))) {
+    const auto extension = path::extension(name);
+    if (command::prompt_extensions.has(extension) || command::settings_extensions.has(extension)) {
         take_named(folder, name);
-    } else {
-        mentioned_.emplace(path::name(name));
+    } else if (path::name(name) != "package.json") {
+        remember(names_.mentioned, path::name(name));
     }
 }
 
@@ -186,7 +203,7 @@ void Belongings::take_named(const std::string& folder, const std::string& name) 
     for (const auto& start : starts) {
         const auto file = path::resolve(start, relative);
         if (is_new(file) && !selection_.covers(file) && files_.is_file(file) &&
-            !files_.is_installed(file) && !path::name(file).starts_with("README")) {
+            !files_.is_installed(file) && !documents.has(path::name(file))) {
             rules_.push_back({file, "", Role::prompt});
         }
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -9,28 +8,27 @@
 
 #include "mcpvisor/command/imports.hpp"
 #include "mcpvisor/command/project_files.hpp"
-#include "mcpvisor/watch/selection.hpp"
+#include "mcpvisor/watch/survey.hpp"
 
 namespace mcpvisor::watch {
 
 /// Finds what some files of code import, embed or name as a prompt, and a selection lacks.
 class Belongings {
 public:
-    /// `modules` are those that have been looked for by name already, and it adds to them.
+    /// It adds to the `names`.
     Belongings(const Selection& selection, const Strings& import_folders,
-               const command::ProjectFiles& files, std::set<std::string>& modules)
-        : selection_(selection),
-          import_folders_(import_folders),
-          files_(files),
-          modules_(modules) {}
+               const command::ProjectFiles& files, UsedNames& names)
+        : selection_(selection), import_folders_(import_folders), files_(files), names_(names) {}
 
-    /// Looks for all of those again.
+    /// Looks for all the modules among those again.
     void place_modules();
-    void read(const std::string& file);
+    /// What a source takes in is a source too.
+    void read(const std::string& file, bool is_source);
     std::vector<Rule> rules() &&;
 
 private:
     void take_import(std::string_view folder, const std::string& name, std::string_view ending);
+    void find_import(const std::string& place, std::string_view ending, bool may_appear);
     void take_module(std::string_view folder, std::string_view name);
     void find_module(const std::string& start, std::string_view name);
     void take_embed(const std::string& folder, const std::string& pattern);
@@ -43,10 +41,9 @@ private:
     const Selection& selection_;
     const Strings& import_folders_;
     const command::ProjectFiles& files_;
-    std::set<std::string>& modules_;
+    UsedNames& names_;
     std::unordered_set<std::string> tried_;
-    std::map<std::string, bool> packages_;          ///< whether each is a folder of the user's
-    std::set<std::string, std::less<>> mentioned_;  ///< the names of files of data
+    std::map<std::string, bool> packages_;  ///< whether each is a folder of the user's
     std::vector<std::pair<std::string, std::string>> loads_;  ///< from a folder, of a name
     std::vector<Rule> rules_;
 };

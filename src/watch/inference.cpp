@@ -10,13 +10,11 @@ namespace {
 
 using Rules = std::vector<Rule>;
 
-constexpr std::string_view own_folder_prompts =
-    "**/{*.{md,mdx,prompt,j2,jinja,jinja2,hbs,mustache,tmpl},*{prompt,instruction}*.txt}";
-constexpr std::string_view prompt_folders =
-    "{prompts,templates}/**/*.{md,mdx,prompt,j2,jinja,jinja2,hbs,mustache,tmpl,txt,yaml,yml}";
 constexpr std::string_view resources = "**/*.{properties,xml,json,yaml,yml,txt,md}";
-constexpr std::string_view no_prompts =
-    "README* CHANGELOG* AGENTS.md CLAUDE.md test tests __tests__";
+constexpr std::string_view env_files = "{.env,.env.*}";
+constexpr std::string_view unused_env_files = "*.example *.sample *.template *.test *.bak";
+constexpr std::string_view build_scripts =
+    "{,scripts/}{build,{tsup,tsdown,esbuild,rollup,vite}.config}.*";
 
 class Inferrer {
 public:
@@ -29,10 +27,10 @@ public:
 
     Inference run() && {
         const auto outer = follow(launch_);
-        Strings env_files = sighting_.env_files;
+        Strings side_files = sighting_.side_files;
         each_target(outer, [&](const Target& target) {
             if (target.runnable) {
-                std::ranges::copy(target.env_files, std::back_inserter(env_files));
+                std::ranges::copy(target.side_files, std::back_inserter(side_files));
                 take_written(target);
             }
         });
@@ -40,7 +38,7 @@ public:
             take_code(code, true);
         }
         std::ranges::for_each(sighting_.warnings, [&](const auto& one) { advise(one); });
-        for (const auto& file : has_own_server_ ? env_files : Strings{}) {
+        for (const auto& file : has_own_server_ ? side_files : Strings{}) {
             add(inference_.rules, {file, "", Role::part});
         }
         const auto& program = launch_.words.front();
@@ -114,18 +112,25 @@ private:
             return;
         }
         has_own_server_ = true;
-        for (const auto& folder : {layout.project, launch_.cwd, code.root}) {
-            for (const auto* name : {".env", ".env.local"}) {
-                if (folder == layout.project || !files_.is_shared(folder)) {
-                    add(inference_.rules, {path::join(folder, name), "", Role::part});
-                }
+        const auto manifests = manifests_of(layout.project, layout.language, files_);
+        Strings env_folders{launch_.cwd, code.root, layout.project};
+        for (const auto& file : manifests) {
+            add(inference_.rules, {file, "", code.language ? Role::manifest : Role::repair});
+            if (!path::is_within(file, layout.project) && !files_.is_installed(file)) {
+                env_folders.emplace_back(path::parent(file));
             }
         }
+        for (const auto& folder : env_folders) {
+            if (folder == layout.project || !files_.is_shared(folder)) {
+                add(inference_.rules,
+                    {folder, std::string(env_files), Role::part, "", unused_env_files});
+            }
+        }
+        if (code.language == &languages::typescript) {
+            add(inference_.rules, {path::join(layout.project, "tsconfig.json"), "", Role::part});
+        }
         if (code.language != nullptr) {
-            take_manifests(layout, Role::manifest);
             take_load_path(code, layout);
-        } else {
-            take_manifests(layout, Role::repair);
         }
         for (auto dependency : local_dependencies(code, files_)) {
             dependency.is_wrapped = code.is_wrapped;
@@ -135,24 +140,19 @@ private:
 
     /// Returns whether each launch compiles it, so that only its sources matter.
     bool take_package(const Target& code, const Layout& layout) {
-        using enum Sighting::Builds;
-        const bool may_be_built = code.is_wrapped && !layout.sources.empty() &&
-                                  sighting_.builds != no && settings_.build.empty();
-        const bool launch_builds = may_be_built && sighting_.builds != unknown;
-        if (!launch_builds) {
-            std::ranges::for_each(layout.code,
-                                  [&](const Rule& one) { add(inference_.rules, one); });
+        const bool may_be_built =
+            code.is_wrapped && !layout.sources.empty() && settings_.build.empty();
+        const bool launch_builds = may_be_built && sighting_.builds != Sighting::Builds::unknown;
+        for (auto rule : launch_builds ? Rules{} : layout.code) {
+            rule.role = may_be_built ? Role::staged : Role::code;
+            add(inference_.rules, rule);
             take_prompts(layout.top, layout);
         }
-        if (!layout.sources.empty() && layout.top != layout.project) {
-            add(inference_.outputs, layout.top);
+        if (!layout.output.empty()) {
+            add(inference_.outputs, layout.output);
         }
         if (may_be_built) {
-            take_manifests(layout, Role::manifest);
-            for (const auto& rule : layout.sources) {
-                add(inference_.rules, rule);
-                take_prompts(rule.base, layout);
-            }
+            take_build(layout);
         }
         // Until a launch has been seen, it may yet turn out to build.
         const bool is_known = !code.is_wrapped || sighting_.launched != WallTime{};
@@ -162,44 +162,45 @@ private:
         return launch_builds;
     }
 
+    /// All that a launch may build from.
+    void take_build(const Layout& layout) {
+        for (auto rule : layout.sources) {
+            rule.role = Role::staged;
+            add(inference_.rules, rule);
+            take_prompts(rule.base, layout);
+        }
+        for (const auto& file : manifests_of(layout.project, layout.language, files_)) {
+            add(inference_.rules, {file, "", Role::manifest});
+        }
+        if (!files_.is_shared(layout.project)) {
+            add(inference_.rules, {path::join(layout.project, "tsconfig.json"), "", Role::part});
+            add(inference_.rules, {layout.project, std::string(build_scripts), Role::part});
+        }
+    }
+
     void take_prompts(const std::string& folder, const Layout& layout) {
-        if (files_.is_shared(folder) || layout.code.empty() || layout.code.front().glob.empty() ||
-            layout.language == &languages::shell || layout.language == &languages::jvm) {
+        if (files_.is_shared(folder) || layout.language == nullptr ||
+            layout.language->code.empty() ||
+            (layout.code.front().glob.empty() && folder == layout.top)) {
             return;
         }
-        const auto rule = [](const std::string& base, std::string glob) {
-            return Rule{base, std::move(glob), Role::prompt, "", no_prompts};
-        };
         if (!files_.is_shared(layout.project)) {
-            add(inference_.rules, rule(layout.project, std::string(prompt_folders)));
+            add(inference_.rules, prompt_folders_in(layout.project, false));
         }
         if (folder != layout.project) {
-            add(inference_.rules, rule(folder, std::string(own_folder_prompts)));
+            add(inference_.rules, prompts_in(folder));
         }
         // It walks no folder that the code's own rule doesn't.
-        auto nested = rule(folder, path::join("**", prompt_folders));
+        auto nested = prompt_folders_in(folder, true);
         nested.excluded = layout.language->foreign;
+        nested.skipped = layout.language->tests;
         add(inference_.rules, nested);
     }
 
-    /// A workspace keeps its lock file above the package.
-    void take_manifests(const Layout& layout, Role role) {
-        if (layout.language == nullptr || layout.language == &languages::jvm) {
-            return;
-        }
-        for (const auto list : {layout.language->manifests, layout.language->locks}) {
-            for (const auto name : split(list, " ")) {
-                const auto holder =
-                    list == layout.language->locks ? files_.nearest_with(name, layout.project) : "";
-                add(inference_.rules,
-                    {path::join(holder.empty() ? layout.project : holder, name), "", role});
-            }
-        }
-    }
-
     void take_load_path(const Target& code, const Layout& layout) {
-        for (const auto& folder : {layout.project, std::string(path::parent(code.entry))}) {
-            if (!folder.empty()) {
+        for (const auto& folder : {layout.project, path::join(layout.project, "src"),
+                                   std::string(path::parent(code.entry))}) {
+            if (!folder.empty() && files_.is_folder(folder)) {
                 add(inference_.import_folders, folder);
             }
         }

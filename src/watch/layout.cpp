@@ -26,13 +26,21 @@ std::string likely_project(const Target& target, const ProjectFiles& files) {
     return folder;
 }
 
-/// The folders that tsconfig.json includes, if its `outDir` holds the entry or it has none.
-Strings typescript_folders(const Layout& layout, bool& is_output, const ProjectFiles& files) {
+bool is_typescript_output(const Target& target, const Layout& layout, const ProjectFiles& files) {
+    if (target.language != &languages::javascript || layout.top == layout.project) {
+        return false;
+    }
+    const auto named =
+        manifest_text(layout.project, "tsconfig.json", "compilerOptions.outDir", files);
+    const auto source = path::join(path::join(layout.project, "src"), path::stem(target.entry));
+    return named.empty() ? path::name(layout.top) == "lib" && files.is_file(source + ".ts")
+                         : files.locate(layout.project, named) == layout.top;
+}
+
+/// The folders that tsconfig.json includes.
+Strings typescript_folders(const Layout& layout, const ProjectFiles& files) {
     const auto manifest = read_manifest(layout.project, "tsconfig.json", files);
     const document::Field config(manifest);
-    const auto output = config["compilerOptions"]["outDir"].raw_text();
-    is_output |= !output.empty() && layout.top != layout.project &&
-                 path::is_within(files.locate(layout.project, output), layout.top);
     Strings folders;
     for (const auto& pattern :
          command::texts_of(config.first_of("include compilerOptions.rootDir"))) {
@@ -61,18 +69,17 @@ std::vector<Rule> sources_of(const Target& target, const Layout& layout,
     if (target.language == nullptr) {
         return code_in(layout.project, *language, files);
     }
-    const auto source = path::join(layout.project, "src");
+    const auto home =
+        layout.output.empty() ? layout.project : std::string(path::parent(layout.output));
+    const auto source = path::join(home, "src");
     const auto stem = path::join(path::parent(target.entry), path::stem(target.entry));
-    bool is_output = lies_in_output(layout.top, layout.project) || language == &languages::jvm;
+    const bool is_output = !layout.output.empty() || language == &languages::jvm;
     Strings folders;
     if (language == &languages::javascript) {
         if (files.is_file(stem + ".ts") && !files.is_shared(layout.top)) {
             return {{layout.top, std::string(language->sources), Role::code, "", language->tests}};
         }
-        is_output |= layout.top != source && layout.top != layout.project &&
-                     files.is_file(path::join(source, std::string(path::stem(stem)) + ".ts")) &&
-                     path::name(layout.top) == "lib";
-        folders = typescript_folders(layout, is_output, files);
+        folders = home == layout.project ? typescript_folders(layout, files) : Strings{};
     }
     if (folders.empty()) {
         folders = {files.is_folder(source) ? source : layout.project};
@@ -95,6 +102,25 @@ std::vector<Rule> sources_of(const Target& target, const Layout& layout,
         }
     }
     return rules;
+}
+
+/// "{.md,.mdx}"
+std::string prompt_endings() {
+    auto list = "{" + std::string(command::prompt_extensions.words) + "}";
+    std::ranges::replace(list, ' ', ',');
+    return list;
+}
+
+/// A folder of output that stands beside its `src`, as in `server/dist`; or empty.
+std::string nested_output(const Target& target, const Layout& layout, const ProjectFiles& files) {
+    for (std::string_view folder = target.root; folder.size() > layout.top.size();
+         folder = path::parent(folder)) {
+        if (output_folders.has(path::name(folder)) &&
+            files.is_folder(path::join(path::parent(folder), "src"))) {
+            return std::string(folder);
+        }
+    }
+    return {};
 }
 
 std::vector<Rule> class_path_rules(const Target& target, const ProjectFiles& files) {
@@ -131,8 +157,20 @@ std::vector<Rule> code_in(const std::string& folder, const command::Language& la
              language.tests}};
 }
 
+Rule prompts_in(const std::string& folder) {
+    const auto names = "{*" + prompt_endings() + ",*{prompt,instruction}*.txt}";
+    return {folder, path::join("**", names), Role::prompt, "", documents.words};
+}
+
+Rule prompt_folders_in(const std::string& folder, bool at_any_depth) {
+    constexpr std::string_view folders = "{prompts,templates}/**";
+    const auto glob = path::join(folders, "*{" + prompt_endings() + ",.txt,.yaml,.yml}");
+    return {folder, at_any_depth ? path::join("**", glob) : glob, Role::prompt, "",
+            documents.words};
+}
+
 Layout layout_of(const Target& target, const ProjectFiles& files) {
-    Layout layout{.project = {}, .top = {}, .language = target.language};
+    Layout layout{.project = {}, .top = {}, .output = {}, .language = target.language};
     if (target.language != nullptr) {
         layout.project = find_project(target.root, *target.language, files);
     }
@@ -149,6 +187,11 @@ Layout layout_of(const Target& target, const ProjectFiles& files) {
     // A script in a package's bin only loads the rest.
     const bool is_at_top = target.root == layout.project || step == "bin" || step == "exe";
     layout.top = is_at_top ? layout.project : path::join(layout.project, step);
+    layout.output = is_at_top ? "" : nested_output(target, layout, files);
+    layout.top = layout.output.empty() ? layout.top : layout.output;
+    if (lies_in_output(layout.top, layout.project) || is_typescript_output(target, layout, files)) {
+        layout.output = layout.top;
+    }
     if (target.language == &languages::jvm) {
         layout.code = class_path_rules(target, files);
     } else if (target.language != nullptr) {
@@ -162,6 +205,22 @@ Layout layout_of(const Target& target, const ProjectFiles& files) {
         layout.sources = sources_of(target, layout, files);
     }
     return layout;
+}
+
+Strings manifests_of(const std::string& project, const command::Language* language,
+                     const ProjectFiles& files) {
+    Strings found;
+    if (language == nullptr || language->locks.empty()) {
+        return found;
+    }
+    for (const auto name : split(language->manifests, " ")) {
+        found.push_back(path::join(project, name));
+    }
+    for (const auto name : split(language->locks, " ")) {
+        const auto holder = files.nearest_with(name, project);
+        found.push_back(path::join(holder.empty() ? project : holder, name));
+    }
+    return found;
 }
 
 WallTime time_of(const std::string& file, const ProjectFiles& files) {

@@ -16,10 +16,15 @@ namespace languages = command::languages;
 
 inline constexpr command::WordList output_folders{"dist build out target .output"};
 
+/// They are for people, or for agents at work on the project.
+inline constexpr command::WordList documents{
+    "README* CHANGELOG* CONTRIBUTING* AGENTS.md CLAUDE.md"};
+
 /// Where an entry lies in its project.
 struct Layout {
     std::string project;  ///< the folder of its manifest, or the likeliest one if there is none
     std::string top;      ///< the folder of its code: `dist` for `dist/mcp/index.js`
+    std::string output;   ///< the same, if a build writes all that is in it; else empty
     const command::Language* language = nullptr;  ///< of the project, also for a native binary
     std::vector<Rule> code{};
     std::vector<Rule> sources{};  ///< empty unless the code is a build's output
@@ -31,9 +36,18 @@ Layout layout_of(const Target& target, const ProjectFiles& files);
 std::vector<Rule> code_in(const std::string& folder, const command::Language& language,
                           const ProjectFiles& files);
 
+/// For a folder that holds code and little else.
+Rule prompts_in(const std::string& folder);
+/// Those in a folder for them, which is at the top of this one or `at_any_depth`.
+Rule prompt_folders_in(const std::string& folder, bool at_any_depth);
+
 /// The closest folder at or above that has one of the language's manifests; empty if none has.
 std::string find_project(std::string_view folder, const command::Language& language,
                          const ProjectFiles& files);
+
+/// With its lock files, which a workspace keeps above the package. They need not exist.
+Strings manifests_of(const std::string& project, const command::Language* language,
+                     const ProjectFiles& files);
 
 struct DatedFile {
     std::string path{};  ///< empty if there is none

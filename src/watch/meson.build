@@ -6,6 +6,7 @@ sources += files(
     'inference.cpp',
     'layout.cpp',
     'matcher.cpp',
+    'own_writes.cpp',
     'plan.cpp',
     'selection.cpp',
     'sighting.cpp',

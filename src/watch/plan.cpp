@@ -38,16 +38,12 @@ void keep_links(Inference& inference, const config::Definition& definition, cons
 
 /// The build runs in `folder`, whatever is known of the entry.
 void add_repairs(const std::string& folder, const Disk& disk, std::vector<Rule>& rules) {
+    const ProjectFiles files(disk, {});
     for (const auto* language : languages::all) {
-        const auto manifests = split(language->manifests, " ");
-        const auto is_there = [&](std::string_view name) {
-            return disk.kind(path::join(folder, name)) == Disk::Kind::file;
-        };
-        for (const auto list : {language->manifests, language->locks}) {
-            for (const auto name :
-                 split(std::ranges::any_of(manifests, is_there) ? list : "", " ")) {
-                add(rules, {path::join(folder, name), "", Role::repair});
-            }
+        const auto project = find_project(folder, *language, files);
+        for (const auto& file :
+             project.empty() ? Strings{} : manifests_of(project, language, files)) {
+            add(rules, {file, "", Role::repair});
         }
     }
 }

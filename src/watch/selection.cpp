@@ -201,7 +201,7 @@ std::string Selection::describe() const {
     bool has_more = false;
     for (const auto& rule : rules()) {
         const auto whole = rule.glob.empty() ? rule.base : path::join(rule.base, rule.glob);
-        if (rule.role <= Role::code) {
+        if (rule.role <= Role::staged) {
             names.push_back(printable(path::is_root(cwd()) ? whole : path::relative(whole, cwd())));
         }
         has_more |= rule.role == Role::part;

@@ -1,6 +1,8 @@
 #include "mcpvisor/watch/sighting.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "layout.hpp"
 #include "mcpvisor/command/tool.hpp"
@@ -25,14 +27,21 @@ public:
 
     Sighting run(const Sighting& before) && {
         for (const auto& process : look_.tree) {
-            take(process);
+            if (is_servers_child(process)) {
+                servers_.insert_or_assign(process.pid, std::nullopt);
+            } else {
+                take_package_script(process);
+                take(process);
+            }
         }
         const auto is_script = [](const Target& code) {
             return code.language == &languages::shell;
         };
         if (std::ranges::all_of(seen_.code, is_script) && (!look_.has_answered || is_hidden_)) {
             const auto is_there = [&](const Target& code) { return exists(code); };
+            const auto warnings = seen_.warnings;
             seen_ = before;
+            seen_.warnings = warnings;
             seen_.is_blind = std::ranges::all_of(before.code, is_script) ||
                              !std::ranges::all_of(before.code, is_there);
             return std::move(seen_);
@@ -47,11 +56,33 @@ private:
                                   : files_.is_file(code.entry);
     }
 
+    /// An installed server may run the user's own program, as a job or a dev server. A launcher
+    /// passes its stdin on.
+    bool is_servers_child(const ProcessView& process) const {
+        const auto parent = servers_.find(process.parent);
+        return parent != servers_.end() && parent->second != process.input;
+    }
+
+    /// A script that has replaced itself with the server still shows in npm's variable.
+    void take_package_script(ProcessView process) {
+        constexpr std::string_view name = "npm_lifecycle_script";
+        const std::string line(variable(process.environment, name));
+        if (!line.empty() && line != variable(launch_.environment, name) &&
+            scripts_.insert(line).second) {
+            process.words = {"sh", "-c", line};
+            process.cwd = path::parent(variable(process.environment, "npm_package_json"));
+            process.pid = 0;
+            take(process);
+        }
+    }
+
     /// It may have changed its folder since it was given its script.
     void take(const ProcessView& process) {
         auto command = launch_.then(process.words);
         command.environment = process.environment;
         bool is_found = false;
+        bool is_launcher = false;
+        bool is_lost = false;
         for (const auto& folder :
              {process.cwd, std::string(variable(process.environment, "PWD")), launch_.cwd}) {
             if (is_found || !path::is_absolute(folder)) {
@@ -63,18 +94,26 @@ private:
                 const bool is_there = !target.is_task && exists(target);
                 is_found |= is_there;
                 if (is_there && is_own(target, files_)) {
-                    add_code(target, process);
+                    is_launcher = true;
+                    is_lost |= !add_code(target, process);
                 }
+                is_launcher |= !target.inner.empty() || !target.warnings.empty();
                 std::ranges::copy(target.warnings, std::back_inserter(seen_.warnings));
-                for (const auto& file : target.env_files) {
+                for (const auto& file : target.side_files) {
                     if (files_.is_file(file)) {
-                        add(seen_.env_files, file);
+                        add(seen_.side_files, file);
                     }
                 }
             });
             const auto* tool = command::find_tool(process.words.front());
-            is_hidden_ = !is_found && outer.package.empty() &&
-                         (!outer.runnable || (tool != nullptr && tool->language != nullptr));
+            is_hidden_ =
+                is_lost || (!is_found && outer.package.empty() &&
+                            (!outer.runnable || (tool != nullptr && tool->language != nullptr)));
+            is_launcher |= tool != nullptr &&
+                           (tool->language == nullptr || tool->language == &languages::shell);
+        }
+        if (!is_launcher && process.pid != 0) {
+            servers_.emplace(process.pid, process.input);
         }
     }
 
@@ -84,7 +123,9 @@ private:
             const auto has_toolchain = [](const auto& list) {
                 return std::ranges::any_of(list, is_compiled_at_launch);
             };
-            if (has_toolchain(written_) || has_toolchain(seen_.code)) {
+            const bool is_built_elsewhere = time_of(code.entry, files_) >= look_.launched &&
+                                            layout_of(code, files_).sources.empty();
+            if (has_toolchain(written_) || has_toolchain(seen_.code) || is_built_elsewhere) {
                 return true;
             }
         }
@@ -97,9 +138,9 @@ private:
                std::ranges::none_of(written_, is_near, &Target::root);
     }
 
-    void add_code(Target code, const ProcessView& process) {
+    bool add_code(Target code, const ProcessView& process) {
         if (is_made_for_launch(code, process)) {
-            return;
+            return false;
         }
         const auto is_same = [&](const Target& other) {
             return other.entry == code.entry && other.root == code.root;
@@ -116,22 +157,20 @@ private:
             }
         }
         seen_.code.push_back(std::move(code));
+        return true;
     }
 
     void judge_builds(const Sighting& before) {
         seen_.launched = look_.launched;
         seen_.builds = built_ ? before.builds : Builds::unknown;
-        if (!built_ || before.builds == Builds::no) {
+        if (!built_ || (before.builds == Builds::unknown && !look_.may_have_written)) {
             return;
         }
         const auto output = newest_file(built_->code, files_).time;
         const auto source = newest_file(built_->sources, files_).time;
         seen_.wrote_output = output >= look_.launched;
         if (!seen_.wrote_output) {
-            const bool was_edited = before.launched != WallTime{} && source > before.launched;
-            if (was_edited && source > output && source < look_.launched && look_.has_answered) {
-                seen_.builds = before.builds == Builds::unknown ? Builds::no : Builds::unknown;
-            }
+            seen_.builds = source > output ? Builds::unknown : before.builds;
         } else if (before.builds == Builds::surely ||
                    (before.wrote_output && source < before.launched)) {
             seen_.builds = Builds::surely;
@@ -147,6 +186,9 @@ private:
     const Look& look_;
     std::vector<Target> written_;  ///< what the command itself tells
     Sighting seen_;
+    /// Processes that may be an installed server, each with its stdin; none for their children.
+    std::map<Pid, std::optional<std::uint64_t>> servers_;
+    std::set<std::string> scripts_;
     std::optional<Layout> built_;  ///< of code that the launch may have compiled
     WallTime forked_{};
     bool is_hidden_ = false;  ///< what the last process runs
@@ -166,9 +208,9 @@ std::string Sighting::serialize(const std::string& cwd) const {
         return paths;
     };
     json::Value text{{"code", json::Value::array()},
-                     {"envFiles", from_cwd(env_files)},
+                     {"sideFiles", from_cwd(side_files)},
                      {"blind", is_blind},
-                     {"builds", static_cast<int>(builds == Builds::no ? Builds::unknown : builds)}};
+                     {"builds", static_cast<int>(builds)}};
     for (const auto& one : code) {
         const auto endings = one.language != nullptr ? one.language->extensions.words : "";
         text["code"].push_back({{"entry", path::relative(one.entry, cwd)},
@@ -191,7 +233,7 @@ Sighting Sighting::parse(std::string_view text, const command::Command& launch) 
         return paths;
     };
     const auto builds = parse_integer<std::uint8_t>(json::member(text, "builds")).value_or(0);
-    Sighting sighting{.env_files = places(json::member(text, "envFiles")),
+    Sighting sighting{.side_files = places(json::member(text, "sideFiles")),
                       .is_blind = json::member(text, "blind") == "true",
                       .builds = std::min(static_cast<Builds>(builds), Builds::surely)};
     for (const auto item : json::elements(json::member(text, "code"))) {

@@ -18,19 +18,33 @@ void Survey::replan(const Plan& plan, Instant since) {
     since_ = std::exchange(is_replanned_, true) ? std::min(since_, since) : since;
 }
 
+/// A part that the code has at hand by its name too may be a store, and is judged as a prompt is.
+bool Survey::is_store(Finding& file) const {
+    const auto name = path::name(file.path);
+    const bool is_written = names_.stores.contains(name);
+    if (file.role == Role::prompt) {
+        return is_written;
+    }
+    if (file.role == Role::part &&
+        (is_written || (name.ends_with(".json") && names_.mentioned.contains(name)))) {
+        file.role = Role::prompt;
+    }
+    return false;
+}
+
 std::vector<Finding> Survey::scan(const Strings& paths, FileSystem& file_system, const Disk& disk) {
     const bool is_replanned = std::exchange(is_replanned_, false);
     const command::ProjectFiles files(disk, {});
     std::vector<Finding> findings;
     for (Strings next = paths; !next.empty();) {
-        Belongings belongings(*selection_, import_folders_, files, modules_);
+        Belongings belongings(*selection_, import_folders_, files, names_);
         if (is_replanned && next == paths) {
             belongings.place_modules();
         }
         for (auto& file : snapshot_.scan(std::exchange(next, {}), *selection_, file_system)) {
-            const bool is_loaded = file.role == Role::code || file.role == Role::part;
-            if (is_loaded && file.after && file.after != file.before) {
-                belongings.read(file.path);
+            const bool may_import = file.role > Role::given && file.role != Role::manifest;
+            if (may_import && file.after && file.after != file.before) {
+                belongings.read(file.path, file.role == Role::source);
             }
             findings.push_back(std::move(file));
         }
@@ -41,7 +55,10 @@ std::vector<Finding> Survey::scan(const Strings& paths, FileSystem& file_system,
             std::ranges::transform(more, std::back_inserter(next), &Rule::base);
         }
     }
-    std::erase_if(findings, [&](const Finding& file) {
+    std::erase_if(findings, [&](Finding& file) {
+        if (is_store(file)) {
+            return true;
+        }
         if (!file.before && !(scanned_with_ && scanned_with_->covers(file.path))) {
             return !is_replanned || file.touched < since_;
         }

@@ -171,18 +171,30 @@ Instant Tracker::time_of(const Finding& file, Instant now) const {
     return std::min(file.touched.value_or(is_polled(file.path) ? now : last_hint_), now);
 }
 
+bool Tracker::is_servers_own(Finding& file, Instant now) {
+    using enum OwnWrites::Writer;
+    const Instant when = time_of(file, now);
+    const auto writer = OwnWrites::may_be_own(file.role)
+                            ? own_writes_.judge(file, host_.activity_at(when), when)
+                            : person;
+    if (writer == server_for_first_time && file.role == Role::prompt && file.before) {
+        host_.tell(
+            fmt::format("{} changed while the server was at work, so it is taken for its "
+                        "own data; if that was your edit, save it again",
+                        path::relative(file.path, options_.cwd)));
+    }
+    return writer != person;
+}
+
 /// For a scan with no build of ours behind it.
 void Tracker::judge_findings(std::vector<Finding> findings, Instant now) {
     std::vector<Finding> edits;
     std::vector<Finding> in_build;
     for (auto& file : findings) {
-        const Instant when = time_of(file, now);
-        const bool is_own = OwnWrites::may_be_own(file.role) &&
-                            own_writes_.judge(file.path, file.role, host_.activity_at(when), when);
         if (file.is_in_build) {
             may_differ_unseen_ |= file.before != file.after && outputs_.lies_with_entry(file.path);
             in_build.push_back(std::move(file));
-        } else if (!is_own) {
+        } else if (!is_servers_own(file, now)) {
             // What fixes a build may be unwatched, so saving a file unchanged tries again.
             const bool was_saved =
                 scanning_.contains(file.path) || (file.written && is_polled(file.path));

@@ -19,7 +19,8 @@ constexpr Duration patience_without_compiler = 2s;
 void Unbuilt::aim(const std::vector<Compilation>& compilations, WallTime wall, Instant now) {
     projects_.clear();
     for (const auto& one : compilations) {
-        projects_.push_back({one.entry,
+        projects_.push_back({one.project,
+                             one.entry,
                              {one.sources, {}, path::top},
                              {one.outputs, {}, path::top},
                              one.newer_source,
@@ -36,7 +37,9 @@ void Unbuilt::note(const std::vector<Finding>& findings, Instant now) {
             if (file.after && project.outputs.covers(file.path)) {
                 built = std::max(built, {written});
             } else if (file.after && file.after != file.before && written > saved &&
-                       project.sources.covers(file.path)) {
+                       (project.sources.covers(file.path) ||
+                        (file.role == Role::source &&
+                         path::is_within(file.path, project.folder)))) {
                 project.newer_source = file.path;
                 project.saved = written;
                 saved = written;

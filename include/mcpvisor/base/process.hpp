@@ -42,6 +42,9 @@ struct ProcessView {
     std::string cwd{};
     Environment environment{};
     WallTime forked{};
+    Pid pid = 0;
+    Pid parent = 0;
+    std::uint64_t input = 0;  ///< the same for those that share a pipe as their stdin
 };
 
 }  // namespace mcpvisor

@@ -29,7 +29,9 @@ inline constexpr Language javascript{
         "package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb deno.lock "
         "node_modules/.package-lock.json node_modules/.pnpm/lock.yaml "
         "node_modules/.yarn-integrity",
-    .tests = "test tests __tests__ __mocks__ coverage *.test.* *.spec.* *.config.* *.d.ts",
+    .tests =
+        "test tests spec e2e __tests__ __mocks__ __fixtures__ coverage test.* test[-_]* *.test.* "
+        "*.spec.* *.config.* *.d.ts",
     .sources = "**/*.{ts,tsx,mts,cts}"};
 inline constexpr Language typescript{{".ts .tsx .mts .cts .jsx"},
                                      "**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}",
@@ -46,7 +48,7 @@ inline constexpr Language ruby{{".rb"}, "**/*.rb", "Gemfile", "Gemfile.lock", "*
 inline constexpr Language php{{".php"},        "**/*.php", "composer.json",
                               "composer.lock", "tests",    "vendor"};
 inline constexpr Language perl{{".pl"}, "**/*.{pl,pm}"};
-inline constexpr Language shell{{".sh .bash .zsh"}, "**/*.{sh,bash,zsh}", "", "", "test tests"};
+inline constexpr Language shell{{".sh .bash .zsh"}};
 inline constexpr Language go{{".go"}, "**/*.go", "go.mod", "go.sum go.work", "*_test.go testdata",
                              "vendor"};
 inline constexpr Language rust{{".rs"},      "**/{*.rs,Cargo.toml}",   "Cargo.toml",

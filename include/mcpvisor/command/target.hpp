@@ -34,7 +34,7 @@ struct Target {
     bool is_wrapped = false;
     /// Where it finds code by name: Python's own folders of modules, or Java's class path.
     Strings load_path{};
-    Strings env_files{};  ///< that a launcher or the runtime is told to read
+    Strings side_files{};  ///< that a launcher or the runtime reads first: env files, preloads
     std::vector<Warning> warnings{};
     /// What an installed runner, or a program that we don't know, goes on to run.
     std::vector<Target> inner{};

@@ -18,7 +18,8 @@ struct Tool {
     const Language* language = nullptr;  ///< of a script that has no extension
     Syntax syntax{};
     WordList watching{};  ///< those of its flags that make it restart the server itself
-    WordList env_file{"--env-file --env-file-if-exists"};  ///< those that name a file of variables
+    /// Those that name a file which it reads first.
+    WordList side_file{"--env-file --env-file-if-exists --require --import --preload"};
 };
 
 struct Invocation {

@@ -51,7 +51,7 @@ public:
     };
     Launch note_launch(const watch::Verdict& files, Instant now);
     void note_ready(Instant now) { ready_at_ = now; }
-    /// The server has spoken while a call was in flight.
+    /// The server has spoken while more than a ping was in flight.
     void note_work(Instant now) { last_work_ = now; }
     void note_closing(Instant now) { closed_at_ = now; }
     void note_end(Instant now) { ended_at_ = now; }

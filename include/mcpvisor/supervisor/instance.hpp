@@ -152,10 +152,12 @@ private:
     std::vector<io::HeldFolder> folders_;
     Pid pid_ = 0;
     WallTime launched_{};
+    watch::Epoch seen_at_launch_;  ///< none at the first
     std::optional<Error> launch_error_;
     io::Task launch_failed_;
     io::Timer close_input_;
     io::Timer show_prompt_;
+    io::Timer slow_start_;
     ReleaseChooser releases_;
 
     policy::Relay relay_;

@@ -28,12 +28,16 @@ public:
     void end();
     /// Returns whether other files are watched now.
     bool look(const watch::Look& look, Instant launched_at);
+    /// For a tree that is slow to answer, which may be because of what it runs.
+    void warn_of(const watch::Look& look);
+    bool awaits_look() const { return is_on_ && inference_.awaits_look; }
 
     /// For a later supervisor; empty if the command tells it all.
     std::string sighting() const;
 
 private:
     bool plan(std::optional<Instant> launched_at);
+    void start_watcher(std::optional<watch::Plan> plan);
     void warn_once(const std::string& subject, std::string text);
 
     const config::Definition& definition_;
@@ -46,6 +50,7 @@ private:
     std::set<std::string> told_;
     bool is_on_ = false;
     bool has_begun_ = false;
+    bool has_failed_ = false;  ///< the last start
 };
 
 }  // namespace mcpvisor::supervisor

@@ -78,6 +78,7 @@ private:
     void build(const watch::Changes& cause, Instant since) override;
     watch::Activity activity_at(Instant when) const override;
     void supersede_build() override;
+    void tell(const std::string& text) override;
     void warn(const std::string& text) override;
     void publish(const watch::Changes& changes) override;
 

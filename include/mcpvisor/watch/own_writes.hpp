@@ -1,37 +1,40 @@
 #pragma once
 
-#include <set>
+#include <array>
+#include <cstdint>
+#include <map>
 #include <string>
 
-#include "mcpvisor/watch/selection.hpp"
+#include "mcpvisor/watch/snapshot.hpp"
 #include "mcpvisor/watch/verdict.hpp"
 
 namespace mcpvisor::watch {
 
 /// Tells what a server or its launcher writes from an edit, by when it is written. A prompt that
 /// changes while the server is at work is really a store. Starts are when people save too, so a
-/// file is put down to a start only if the first start wrote it as well.
+/// file is put down to a start only if the first start wrote it, and code only if the second did
+/// too.
 class OwnWrites {
 public:
-    static bool may_be_own(Role role) { return role == Role::prompt || role == Role::manifest; }
+    enum class Writer : std::uint8_t { person, server, server_for_first_time };
 
-    void note_started(Instant now) { first_start_end_ = std::min(first_start_end_, now); }
-
-    bool judge(const std::string& path, Role role, Activity server, Instant when) {
-        if (server != Activity::starting) {
-            return server == Activity::working && role == Role::prompt;
-        }
-        if (when <= first_start_end_ && written_by_start_.size() < most_files) {
-            written_by_start_.insert(path);
-        }
-        return written_by_start_.contains(path);
+    static bool may_be_own(Role role) {
+        return role == Role::staged || role == Role::manifest || role == Role::prompt;
     }
 
-private:
-    static constexpr std::size_t most_files = 4096;
+    /// A process has answered for the first time, or failed to.
+    void note_started(Instant now);
+    /// A person's save of what was once held back becomes a change, whatever its content.
+    Writer judge(Finding& file, Activity server, Instant when);
 
-    Instant first_start_end_ = never;
-    std::set<std::string> written_by_start_;
+private:
+    struct Record {
+        unsigned starts = 0;  ///< that wrote it, counted from the first
+        bool is_held_back = false;
+    };
+
+    std::array<Instant, 2> start_ends_{never, never};
+    std::map<std::string, Record> files_;
 };
 
 }  // namespace mcpvisor::watch

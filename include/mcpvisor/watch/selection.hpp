@@ -16,6 +16,7 @@ namespace mcpvisor::watch {
 enum class Role : std::uint8_t {
     given,  ///< by the user; all the others are inferred
     code,
+    staged,    ///< a launch may compile it or generate it, so it may be that launch's own work
     part,      ///< the code imports or embeds it, or it sets variables
     manifest,  ///< or a record of what is installed; a launcher may write it at each start
     prompt,    ///< unless the server writes it, for then it is a store

@@ -14,14 +14,13 @@ namespace mcpvisor::watch {
 struct Sighting {
     /// Whether the launch itself compiles that code, as `tsc && node dist/index.js` does.
     enum class Builds : std::uint8_t {
-        unknown,
-        no,        ///< a launch after an edit has left the output as it was
+        unknown,   ///< nothing proves that it doesn't, as a build may fail or find nothing to do
         probably,  ///< the output was written between the launch and the process that runs it
         surely,    ///< it was written in two launches running, with no edit between them
     };
 
     std::vector<command::Target> code{};
-    Strings env_files{};
+    Strings side_files{};
     std::vector<command::Warning> warnings{};
     /// The server failed, or hides what it runs, so any code of its project may be its own.
     bool is_blind = false;
@@ -39,6 +38,7 @@ struct Look {
     std::vector<ProcessView> tree;  ///< parents first; empty if it has died
     WallTime launched;
     bool has_answered = true;
+    bool may_have_written = true;  ///< false if no watched file has changed since the launch
 };
 
 Sighting sight(const command::Command& launch, const Look& look, const Sighting& before);

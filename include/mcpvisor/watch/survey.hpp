@@ -10,6 +10,15 @@
 
 namespace mcpvisor::watch {
 
+/// The names that code has been found to use, as far as they matter beyond one scan.
+struct UsedNames {
+    using Set = std::set<std::string, std::less<>>;
+
+    Set modules;    ///< that it imports by name, and that may yet be found
+    Set mentioned;  ///< files that it may write, for all that shows
+    Set stores;     ///< files that it does write
+};
+
 /// A snapshot whose selection moves: it takes in what the code turns out to import, and a new plan.
 /// A file that merely comes into view is no finding, and neither is one that goes out of it.
 class Survey {
@@ -25,12 +34,14 @@ public:
     Digest content() const { return snapshot_.content(); }
 
 private:
+    bool is_store(Finding& file) const;
+
     Snapshot snapshot_;
     std::optional<Selection> selection_;
     std::optional<Selection> scanned_with_;
     Strings import_folders_;
-    std::vector<Rule> found_;        ///< by reading the code
-    std::set<std::string> modules_;  ///< that it imports by name, which a new plan may place
+    std::vector<Rule> found_;  ///< by reading the code
+    UsedNames names_;
     Instant since_{};
     bool is_replanned_ = false;
 };

@@ -34,6 +34,7 @@ public:
         virtual void build(const Changes& cause, Instant since) = 0;
         /// Ends the build, which is still answered with `built`, so that another can start.
         virtual void supersede_build() {}
+        virtual void tell(const std::string& /*text*/) {}
         virtual void warn(const std::string& /*text*/) {}
         virtual Activity activity_at(Instant /*when*/) const { return Activity::idle; }
         /// The verdict is new. `changes` are the files that now differ from the last one.
@@ -125,6 +126,7 @@ private:
     void note_dirty(const std::string& path, Instant due, Instant now);
     void start_scan(Phase phase);
     Instant time_of(const Finding& file, Instant now) const;
+    bool is_servers_own(Finding& file, Instant now);
     void judge_findings(std::vector<Finding> findings, Instant now);
     void record(const std::vector<Finding>& findings, Instant now);
     void judge_scan(const Scan& scan, bool is_first, Instant now);

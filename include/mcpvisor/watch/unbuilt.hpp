@@ -31,6 +31,7 @@ public:
 
 private:
     struct Project {
+        std::string folder;
         std::string entry;
         Selection sources;
         Selection outputs;

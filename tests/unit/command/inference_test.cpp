@@ -83,7 +83,7 @@ TEST_CASE_FIXTURE(Machine, "what belongs to an entry is watched, and tests and d
     write("dist/package.json", R"({"type": "module"})");
     const auto* line = "node --env-file conf/dev.env dist/mcp/a.js";
     expect({line}, "dist/mcp/a.js", "dist/**/*.{js,mjs,cjs}");
-    for (const auto* file : {".env", ".env.local", "conf/dev.env"}) {
+    for (const auto* file : {".env", ".env.development", "conf/dev.env"}) {
         CHECK(role(line, file) == Role::part);
     }
     for (const auto* file : {"package.json", "yarn.lock", "node_modules/.package-lock.json"}) {
@@ -94,11 +94,18 @@ TEST_CASE_FIXTURE(Machine, "what belongs to an entry is watched, and tests and d
     }
     for (const auto* file :
          {"dist/a.test.js", "dist/__tests__/a.js", "dist/memory.json", "dist/log.txt", "README.md",
-          "dist/README.md", "notes/a.md", ".env/lib/a.js", "src/a.ts", "node_modules/x/a.js",
-          "../pnpm-lock.yaml"}) {
+          "dist/README.md", ".env.example", "dist/test-client.js", "notes/a.md", ".env/lib/a.js",
+          "src/a.ts", "node_modules/x/a.js", "../pnpm-lock.yaml"}) {
         CHECK_MESSAGE(!role(line, file), file);
     }
     expect_nothing({"dotenv -e .env -- npx -y @a/b", "docker run --env-file .env a"});
+}
+
+TEST_CASE_FIXTURE(Machine, "only a folder that holds no source is a build's output") {
+    write("package.json server/src/a.ts server/dist/a.js src/b.ts src/b.js go.mod cmd/c/c");
+    CHECK(infer(define("node server/dist/a.js"), disk).outputs == Strings{cwd + "/server/dist"});
+    CHECK(infer(define("node src/b.js"), disk).outputs.empty());
+    CHECK(infer(define("cmd/c/c"), disk).outputs.empty());
 }
 
 TEST_CASE_FIXTURE(Machine, "java's class path is watched, but for what is installed") {
@@ -127,7 +134,7 @@ TEST_CASE_FIXTURE(Machine, "other languages, shebang scripts and binaries") {
     expect({"ruby -Ilib a.rb"}, "a.rb", "**/*.rb");
     expect({"php -d a=b a.php"}, "a.php", "**/*.php");
     expect({"perl -w a.pl"}, "a.pl", "**/*.{pl,pm}");
-    expect({"bash -euo pipefail a.sh"}, "a.sh", "**/*.{sh,bash,zsh}");
+    expect({"bash -euo pipefail a.sh"}, "a.sh", "a.sh");
     write("bin/serve", "#!/usr/bin/env -S uv run --script\n");
     expect({"bin/serve"}, "bin/serve", "bin/**/*.py, bin/serve");
     disk.add_program(cwd + "/out/mcp");

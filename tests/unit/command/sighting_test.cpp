@@ -23,6 +23,22 @@ TEST_CASE_FIXTURE(Machine, "the entry is what the tree runs, whatever launched i
     expect({"npm start"}, "dist/a.js", output);
 }
 
+TEST_CASE_FIXTURE(Machine, "a program that an installed server runs is not that server") {
+    write("package.json app.js node_modules/srv/index.js scripts/run.sh");
+    Look look{{{.words = {"node", "node_modules/srv/index.js"}, .cwd = cwd, .pid = 1, .input = 7},
+               {.words = {"node", "app.js"}, .cwd = cwd, .pid = 2, .parent = 1}},
+              WallTime(1h)};
+    const auto entries = [&] {
+        const auto code = sight(command_of(define("npm start"), disk), look, {}).code;
+        return code.empty() ? "" : std::string(path::relative(code.front().entry, cwd));
+    };
+    CHECK(entries().empty());
+    look.tree[1].input = 7;
+    CHECK(entries() == "app.js");
+    look.tree[1].environment = {{"npm_lifecycle_script", "./scripts/run.sh"}};
+    CHECK(entries() == "scripts/run.sh");
+}
+
 TEST_CASE_FIXTURE(Machine, "a process that has changed its folder is still found") {
     write("app/a.py");
     const Look look{{{{"python3", "app/a.py"}, "/var/lib/data"}}, WallTime(1h)};
@@ -37,7 +53,8 @@ TEST_CASE_FIXTURE(Machine, "installed code, and what is made for one launch, is 
     const auto launched = tick();
     touch("/tmp/x1/a.js");
     see("npm start", {"node /tmp/x1/a.js"}, launched);
-    expect_nothing({"npm start"});
+    CHECK(!role("npm start", "/tmp/x1/a.js"));
+    CHECK(role("npm start", "main.go") == Role::code);
     disk.add_program("/var/cache/go/exe/a");
     see("npm start", {"go run .", "/var/cache/go/exe/a"});
     expect({"npm start"}, "", "**/*.go");
@@ -93,12 +110,13 @@ TEST_CASE_FIXTURE(Wrapped, "a launch that builds is watched by its sources") {
     expect({"npm start"}, "", sources);
 }
 
-TEST_CASE_FIXTURE(Wrapped, "one that has left an edit unbuilt is watched by its output") {
-    launch(Build::none);
-    expect_both();
-    touch("src/a.ts");
-    launch(Build::none);
-    expect({"npm start"}, "dist/a.js", output);
+TEST_CASE_FIXTURE(Wrapped, "its sources stay watched though a launch has left an edit unbuilt") {
+    launch(Build::before_fork);
+    for (int edits = 0; edits < 3; ++edits) {
+        touch("src/a.ts");
+        launch(Build::none);
+        expect_both();
+    }
 }
 
 TEST_CASE_FIXTURE(Wrapped, "a compiler that races with launches isn't taken for their own") {

@@ -16,7 +16,7 @@ struct Surveyed {
 
     void plan(const std::string& folder, Instant since = Instant::min(), Strings more = {}) {
         const Rule code{folder, "**/*.{js,ts,py,go,rs}", Role::code, "", "test_*.py *.test.*"};
-        more.insert(more.begin(), "/p");
+        more.insert(more.begin(), {"/p", "/p/src"});
         survey.replan({.selection = {{code}, {}, "/p"}, .options = {}, .import_folders = more},
                       since);
     }
@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(Surveyed, "what JavaScript imports is watched, and what it mer
         require("../node_modules/x/a.json"))";
     plan("/p/src");
     CHECK(belongings() ==
-          "lib/deep.json lib/x.ts src/a.json src/b.json src/c.json src/db.json? src/run.test.ts "
+          "lib/deep.json lib/x.ts src/a.json src/b.json src/c.json src/db.json src/run.test.ts "
           "system.md?");
 }
 
@@ -80,7 +80,12 @@ TEST_CASE_FIXTURE(Surveyed, "so is what Python imports, and what Go and Rust emb
 
 TEST_CASE_FIXTURE(Surveyed, "a file that is read once, as the code loads, is as good as imported") {
     add("src/data/table.json conf.yaml src/state.json src/each.json log.txt");
+    add("src/by_name.json");
     files["/p/src/main.py"] = R"(
+PATH = HERE / "by_name.json"
+NAMED = json.loads(
+    PATH.read_text()
+)
 TABLE = json.loads((HERE / "data" / "table.json").read_text())
 with open("conf.yaml") as file:
     pass
@@ -91,7 +96,24 @@ def call():
     json.dump(json.load(open("src/each.json")), open("src/state.json", "w"))
 )";
     plan("/p/src");
-    CHECK(belongings() == "conf.yaml? src/data/table.json?");
+    CHECK(belongings() == "conf.yaml? src/by_name.json? src/data/table.json?");
+}
+
+TEST_CASE_FIXTURE(Surveyed, "a file that the code writes is a store, whoever changes it") {
+    add("notes.md hello.md CLAUDE.md src/db.json");
+    files["/p/src/a.js"] = R"(const NOTES = join(top, "notes.md"), other = 1;
+        read(NOTES); read("hello.md"); skip("CLAUDE.md");
+        writeFileSync("db.json", x);
+        fs.appendFileSync(NOTES, text))";
+    plan("/p/src");
+    CHECK(belongings() == "hello.md?");
+    files["/p/src/b.js"] = "require('./db.json'); require('../later')";
+    scan();
+    files["/p/src/db.json"] = files["/p/later.js"] = "2";
+    const auto found = survey.scan({"/"}, file_system, file_system.disk);
+    REQUIRE(found.size() == 2);
+    CHECK(found[0].path == "/p/later.js");
+    CHECK(found[1].role == Role::prompt);
 }
 
 TEST_CASE_FIXTURE(Surveyed, "a file that comes into view is news only if a process may lack it") {

@@ -466,6 +466,30 @@ TEST_CASE_FIXTURE(Tracked, "what the server writes is no edit, unless it is code
     CHECK(verdict().ordered < verdict().changed);
 }
 
+TEST_CASE_FIXTURE(Tracked, "a prompt that was taken for a store counts once it is saved again") {
+    selection = Selection({{"/p/src", "*", Role::prompt}}, {}, "/p");
+    start();
+    for (const auto server : {Activity::working, Activity::idle}) {
+        CHECK(changed.empty());
+        activity = server;
+        write(source, "2");
+        wait(50ms);
+    }
+    CHECK(changed == Strings{"src/main.ts"});
+}
+
+TEST_CASE_FIXTURE(Tracked, "a source that the first two launches generate is their own") {
+    selection = Selection({{"/p/src", "*", Role::staged}}, {}, "/p");
+    start();
+    activity = Activity::starting;
+    for (const auto* stamp : {"2", "3", "4"}) {
+        write(source, stamp);
+        wait(50ms);
+        tracker->note_started(now - 1ms);
+    }
+    CHECK(changed.size() == 1);
+}
+
 TEST_CASE_FIXTURE(Tracked, "a wrapper's entry that is gone doesn't keep it from starting") {
     options.is_entry_wrapped = true;
     options.entries.emplace_back(source);
