@@ -303,10 +303,13 @@ these files:
   manifest, such as _package.json_, _pyproject.toml_ or _go.mod_.
 - What that code imports or embeds, wherever it lies: other modules, JSON,
   editable and workspace packages, and the files of *go:embed* and
-  *include_str!*. A text file that a top-level statement reads counts too.
+  *include_str!*. A text file that a top-level statement reads counts too, as
+  does a file of YAML, TOML or SQL that the code names.
 - Prompts. Those are the Markdown files and templates in the top folder, in a
   folder named _prompts_ or _templates_, or named in the code.
-- _.env_ and _.env.local_, and any env file that the command names.
+- _.env_ and its variants, and any env file or preloaded module that the
+  command names.
+- A wrapper script or makefile, and the scripts that a wrapper names.
 - The manifest, the lock file, and the package manager's record of what is
   installed.
 
@@ -315,10 +318,12 @@ another checkout inside the project, or the whole home folder. *--also-watch*
 adds files to this choice, *--ignore* takes some away, and *--watch* replaces
 it.
 
-A store that the server writes doesn't restart it. If a store looks like a
-prompt, mcpvisor tells the two apart by when they change: a prompt that changes
-while the server is handling a request, stopping, or starting for the first
-time is taken for the server's own work.
+A store is never chosen for its own sake, but one may look like a prompt, or be
+imported. mcpvisor then tells it from an edit in two ways. A prompt that the
+code visibly writes is not watched. And if a prompt, or an imported or env file
+that the code may write, changes while the server is handling a request,
+stopping, or starting for the first time, that is taken for the server's own
+work. The log says so.
 
 This table shows what the next call gets after each kind of edit, in small
 projects that are run with the real tools and no option. A dash means that the
@@ -452,7 +457,7 @@ restarted. The file is an imported or embedded one, or a prompt.
 
 Before the launch, mcpvisor reads the command's own words, through launchers
 such as *npx*, *uv run*, *python -m*, *go run*, *cargo run* and *op run*. It
-doesn't read wrapper scripts, package scripts or makefiles. Instead, it looks at
+doesn't interpret wrapper scripts, package scripts or makefiles. Instead, it looks at
 the command line and folder of each running process once the server has
 answered. A file that was edited between the launch and that look causes a
 reload. A lazy server keeps what was seen in its profile.
@@ -462,9 +467,9 @@ its process hides its command line, mcpvisor watches all the code of that
 project.
 
 A wrapper may compile before it runs, as _tsc && node dist/index.js_ does. So if
-it runs a build's output, mcpvisor at first watches both the output and its
-sources. Once it has seen whether a launch writes the output, it watches only
-the one that matters. Finding that out can cost one extra restart.
+it runs a build's output, mcpvisor watches both the output and its sources. Once
+it has seen a launch write the output, it watches only the sources. Finding that
+out can cost one extra restart, as can a source that each launch generates.
 
 mcpvisor warns of the following mistakes, even with *--quiet*, and says how to
 fix them. *doctor* and *adopt* give the same warnings, as far as the command's
@@ -534,12 +539,15 @@ systems.
   vanishes. A process that was starting may still have read the file in between.
 - With *--build* or *--lazy*, the first start waits until every watched file has
   been read once. Otherwise only the first request does.
-- A prompt that you save during a call is taken for a store. Save it again, or
-  name it with *--also-watch*. A store that looks like a prompt does restart the
-  server if it is written between calls, as by a timer or another window's
-  server. Name it with *--ignore*.
-- Imports are found by their text. A module whose name is put together at run
-  time is watched only if it lies in the top folder.
+- A prompt that you save during a call or the first start is taken for a store.
+  Save it again, or name it with *--also-watch*.
+- A store that lies among the prompts does restart the server if the code hides
+  that it writes it, and it is written between calls. Name it with *--ignore*.
+- Imports are found by their text. A module outside the top folder is missed if
+  its name is put together at run time, or has an alias other than _@/_ or one
+  of the *imports* in _package.json_.
+- Behind a wrapper that doesn't compile, an edit of a source still restarts the
+  server, as nothing shows that the wrapper never would.
 
 # BUILDING
 
@@ -624,7 +632,8 @@ shows the model why a call has failed, or has run old code.
 	watches its sources too. After a save, requests wait for new output: for 10 s
 	if a process with a _watch_ flag, such as *tsc --watch*, is running in the
 	project, and otherwise for 2 s. If none comes, each result ends with a note
-	that names the source, until the output is written again.
+	that names the source, until the output is written again. A source that is
+	saved while a build is running counts as built by it.
 
 If a tool's MCP Apps *visibility* lacks _model_, the two extra tools don't show
 or call it, and the note doesn't name it. The client's own list, and its direct

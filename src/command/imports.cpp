@@ -61,7 +61,8 @@ void add_strings(std::string_view code, References& found) {
             const auto has = [&](char letter) {
                 return text.find(letter) != std::string_view::npos;
             };
-            if (has('.') && !has(' ') && !has('\n') && close != std::string_view::npos) {
+            if ((has('.') || text.starts_with('@')) && !has(' ') && !has('\n') &&
+                close != std::string_view::npos) {
                 add_string(code, open + 1, text.size(), found);
             }
             open = close;

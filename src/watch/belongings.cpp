@@ -189,7 +189,8 @@ void Belongings::take_load(const std::string& folder, const std::string& name) {
 
 void Belongings::take_mention(const std::string& folder, const std::string& name) {
     const auto extension = path::extension(name);
-    if (command::prompt_extensions.has(extension) || command::settings_extensions.has(extension)) {
+    if (command::prompt_extensions.has(extension) || command::settings_extensions.has(extension) ||
+        path::name(name).starts_with(".env")) {
         take_named(folder, name);
     } else if (path::name(name) != "package.json") {
         remember(names_.mentioned, path::name(name));

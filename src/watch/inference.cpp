@@ -129,6 +129,9 @@ private:
         if (code.language == &languages::typescript) {
             add(inference_.rules, {path::join(layout.project, "tsconfig.json"), "", Role::part});
         }
+        if (code.language == &languages::typescript || code.language == &languages::javascript) {
+            take_subpath_imports(layout.project);
+        }
         if (code.language != nullptr) {
             take_load_path(code, layout);
         }
@@ -195,6 +198,26 @@ private:
         nested.excluded = layout.language->foreign;
         nested.skipped = layout.language->tests;
         add(inference_.rules, nested);
+    }
+
+    /// What `#name` stands for, by package.json.
+    void take_subpath_imports(const std::string& project) {
+        const auto manifest = read_manifest(project, "package.json", files_);
+        for (const auto& entry : document::Field(manifest)["imports"].children()) {
+            for (const auto& choice :
+                 entry.children().empty() ? std::vector{entry} : entry.children()) {
+                const auto text = choice.raw_text();
+                const auto star = text.find('*');
+                const auto place = path::resolve(project, text.substr(0, star));
+                if (text.starts_with('.') && star == std::string::npos) {
+                    add(inference_.rules, {place, "", Role::part});
+                } else if (text.starts_with('.') && place != project) {
+                    for (const auto& rule : code_in(place, languages::typescript, files_)) {
+                        add(inference_.rules, {rule.base, rule.glob, Role::part, "", rule.skipped});
+                    }
+                }
+            }
+        }
     }
 
     void take_load_path(const Target& code, const Layout& layout) {

@@ -173,11 +173,14 @@ Instant Tracker::time_of(const Finding& file, Instant now) const {
 
 bool Tracker::is_servers_own(Finding& file, Instant now) {
     using enum OwnWrites::Writer;
+    if (!OwnWrites::may_be_own(file.role)) {
+        return false;
+    }
     const Instant when = time_of(file, now);
-    const auto writer = OwnWrites::may_be_own(file.role)
-                            ? own_writes_.judge(file, host_.activity_at(when), when)
-                            : person;
-    if (writer == server_for_first_time && file.role == Role::prompt && file.before) {
+    const Activity activity = host_.activity_at(when);
+    const bool is_new_data = !file.before && activity == Activity::working;
+    const auto writer = own_writes_.judge(file, activity, when);
+    if (writer == server_for_first_time && file.role == Role::prompt && !is_new_data) {
         host_.tell(
             fmt::format("{} changed while the server was at work, so it is taken for its "
                         "own data; if that was your edit, save it again",

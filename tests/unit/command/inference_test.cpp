@@ -81,9 +81,12 @@ TEST_CASE_FIXTURE(Machine, "an editable install is found from any folder") {
 TEST_CASE_FIXTURE(Machine, "what belongs to an entry is watched, and tests and data are not") {
     write("package.json dist/mcp/a.js ../pnpm-lock.yaml");
     write("dist/package.json", R"({"type": "module"})");
-    const auto* line = "node --env-file conf/dev.env dist/mcp/a.js";
+    write("package.json", R"({"imports": {"#a": "./lib/a.js", "#b/*": {"node": "./b/*.js"}}})");
+    write("setup.js");
+    const auto* line = "node --env-file conf/dev.env -r ./setup.js dist/mcp/a.js";
     expect({line}, "dist/mcp/a.js", "dist/**/*.{js,mjs,cjs}");
-    for (const auto* file : {".env", ".env.development", "conf/dev.env"}) {
+    for (const auto* file :
+         {".env", ".env.development", "conf/dev.env", "setup.js", "lib/a.js", "b/c.js"}) {
         CHECK(role(line, file) == Role::part);
     }
     for (const auto* file : {"package.json", "yarn.lock", "node_modules/.package-lock.json"}) {

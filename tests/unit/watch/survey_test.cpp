@@ -49,18 +49,19 @@ struct Surveyed {
 
 TEST_CASE_FIXTURE(Surveyed, "what JavaScript imports is watched, and what it merely reads is not") {
     add("src/a.json src/b.json src/c.json src/db.json src/memory.json src/run.test.ts "
-        "lib/deep.json "
+        "lib/deep.json lib/y.ts "
         "system.md README.md node_modules/x/a.json");
     files["/p/lib/x.ts"] = "export * from './deep.json'";
     files["/p/src/main.ts"] = R"(// it's here
         import a from "./a.json" with {type: "json"}; const b = require( './b' );
-        import c from '@/c.json'; await import(`./run.test.js`); import "../lib/x";
+        import c from '@/c.json'; import y from "@/lib/y"; await import(`./run.test.js`); import "../lib/x";
         const db = require("./db.json"); writeFileSync(join(here, "db.json"), "");
         read(new URL("./memory.json", import.meta.url)); read(top + "/system.md"); read("README.md");
         require("../node_modules/x/a.json"))";
     plan("/p/src");
     CHECK(belongings() ==
-          "lib/deep.json lib/x.ts src/a.json src/b.json src/c.json src/db.json src/run.test.ts "
+          "lib/deep.json lib/x.ts lib/y.ts src/a.json src/b.json src/c.json src/db.json "
+          "src/run.test.ts "
           "system.md?");
 }
 
