@@ -12,8 +12,6 @@ namespace {
 
 using enum Obstacle::Kind;
 
-/// A writer that never pauses doesn't put the scan off for longer than this.
-constexpr Duration longest_burst = 5s;
 /// The quiet that ends a clean rebuild whose entry script is back while other files aren't.
 constexpr Duration straggler_wait = 1s;
 /// What a process gets to start from one build before the next build begins.
@@ -28,7 +26,6 @@ Tracker::Tracker(Options options, Host& host, Instant now)
     : options_(std::move(options)),
       host_(host),
       verdict_{.seen = Epoch{options_.after.value + 1}, .is_catching_up = options_.is_late},
-      dirty_{{path::top, {}}},
       may_differ_unseen_(!options_.is_late),
       outputs_(options_.cwd) {
     outputs_.aim(options_.entries, options_.outputs);
@@ -40,18 +37,17 @@ void Tracker::aim(Options options, Instant now) {
     options_ = std::move(options);
     outputs_.aim(options_.entries, options_.outputs);
     unbuilt_.aim(options_.compilations, options_.planned, now);
-    note_dirty(path::top, dirty_.empty() ? now : scan_due_, now);
+    note_dirty(path::top, hints_.due_or(now), now);
 }
 
 void Tracker::hint(const std::string& path, Instant now) {
-    last_hint_ = now;
-    const auto began = dirty_.empty() ? now : burst_began_;
-    note_dirty(path, std::min(now, began + longest_burst) + options_.debounce, now);
+    hints_.note_event(path, now);
+    verdict_.seen.advance();
 }
 
 void Tracker::look(Instant now) {
     was_looked_at_early_ |= phase_ == Phase::first_scan && scanning_through_;
-    const auto due = dirty_.empty() ? now : scan_due_;
+    const auto due = hints_.due_or(now);
     for (const auto& folder : unwatched_) {
         note_dirty(folder, due, now);
     }
@@ -89,14 +85,7 @@ bool Tracker::is_polled(const std::string& file) const {
 }
 
 void Tracker::note_dirty(const std::string& path, Instant due, Instant now) {
-    if (dirty_.empty()) {
-        burst_began_ = now;
-    }
-    if (dirty_.empty() || !hurried_ || is_awaiting_) {
-        scan_due_ = due;
-    }
-    const auto& noted = dirty_.size() < options_.most_dirty ? path : path::top;
-    dirty_.try_emplace(noted, Hinted{now, now}).first->second.last = now;
+    hints_.add(path, due, now);
     verdict_.seen.advance();
 }
 
@@ -105,12 +94,12 @@ Instant Tracker::deadline() const {
         return scanning_through_ ? never : Instant{};
     }
     if (phase_ == Phase::building) {
-        return dirty_.empty() && unwatched_.empty() ? never : build_check_due_;
+        return hints_.empty() && unwatched_.empty() ? never : build_check_due_;
     }
     if (phase_ != Phase::waiting) {
         return never;
     }
-    return dirty_.empty() ? poll_due_ : scan_due_;
+    return hints_.due_or(poll_due_);
 }
 
 void Tracker::tick(Instant now) {
@@ -121,7 +110,7 @@ void Tracker::tick(Instant now) {
         start_scan(Phase::scanning_in_build);
         return;
     }
-    if (dirty_.empty()) {
+    if (hints_.empty()) {
         look(now);
     }
     start_scan(phase_ == Phase::first_scan ? phase_ : Phase::scanning);
@@ -129,13 +118,9 @@ void Tracker::tick(Instant now) {
 
 void Tracker::start_scan(Phase phase) {
     phase_ = phase;
-    is_awaiting_ = false;
     scanning_through_ = verdict_.seen;
-    scanning_ = std::exchange(dirty_, {});
-    Strings paths = unwatched_;
-    for (const auto& [path, when] : scanning_) {
-        paths.push_back(path);
-    }
+    Strings paths = hints_.take();
+    paths.insert(paths.end(), unwatched_.begin(), unwatched_.end());
     host_.scan(std::move(paths));
 }
 
@@ -156,19 +141,15 @@ void Tracker::scanned(Scan scan, Instant now) {
     }
     unbuilt_.note(scan.findings, now);
     judge_findings(std::move(scan.findings), now);
-    if (phase != Phase::scanning || !scan.raced || dirty_.empty()) {
+    if (phase != Phase::scanning || !scan.raced || hints_.empty()) {
         judge_scan(scan, phase == Phase::first_scan, now);
     }
 }
 
 /// Of its last write. A hint tells that more exactly than the file does.
 Instant Tracker::time_of(const Finding& file, Instant now) const {
-    for (const auto* hints : {&dirty_, &scanning_}) {
-        if (const auto hinted = hints->find(file.path); hinted != hints->end()) {
-            return hinted->second.last;
-        }
-    }
-    return std::min(file.touched.value_or(is_polled(file.path) ? now : last_hint_), now);
+    const Instant guess = is_polled(file.path) ? now : hints_.last_event();
+    return hints_.last_of(file.path).value_or(std::min(file.touched.value_or(guess), now));
 }
 
 bool Tracker::is_servers_own(Finding& file, Instant now) {
@@ -200,7 +181,7 @@ void Tracker::judge_findings(std::vector<Finding> findings, Instant now) {
         } else if (!is_servers_own(file, now)) {
             // What fixes a build may be unwatched, so saving a file unchanged tries again.
             const bool was_saved =
-                scanning_.contains(file.path) || (file.written && is_polled(file.path));
+                hints_.of_scanned(file.path) != nullptr || (file.written && is_polled(file.path));
             if (was_saved && !build_failure_.empty()) {
                 differs_anew_ = true;
                 last_change_ = now;
@@ -223,8 +204,8 @@ void Tracker::record(const std::vector<Finding>& findings, Instant now) {
             continue;
         }
         const Instant last = time_of(file, now);
-        const auto hinted = scanning_.find(file.path);
-        const Instant when = hinted == scanning_.end() ? last : hinted->second.first;
+        const auto* const hinted = hints_.of_scanned(file.path);
+        const Instant when = hinted == nullptr ? last : hinted->first;
         const auto entry =
             differences_.try_emplace(file.path, Difference{file.before, {}, when, file.role}).first;
         entry->second.is = file.after;
@@ -233,12 +214,12 @@ void Tracker::record(const std::vector<Finding>& findings, Instant now) {
         }
         differs_anew_ = true;
         // A file may be given any time, so only a hint vouches for one.
-        last_change_ = std::max(last_change_, hinted == scanning_.end() ? now : last);
+        last_change_ = std::max(last_change_, hinted == nullptr ? now : last);
     }
 }
 
 void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
-    scanning_.clear();
+    hints_.forget_scanned();
     if (options_.builds) {
         // A failed build may have spoilt its output, so undoing the edit takes a build too.
         const bool needs_build =
@@ -246,7 +227,7 @@ void Tracker::judge_scan(const Scan& scan, bool is_first, Instant now) {
         // A first scan shows no edit: not one made as it ran, nor one that an earlier tracker had
         // yet to build.
         const bool may_be_behind = !scan.entry_problem.empty() || scan.is_output_stale ||
-                                   !dirty_.empty() || options_.after;
+                                   !hints_.empty() || options_.after;
         if (needs_build || (is_first && may_be_behind)) {
             last_change_ = is_first ? now : last_change_;
             start_build(now);
@@ -291,16 +272,16 @@ bool Tracker::awaits_more(Instant now) {
     const bool lacks_files =
         std::ranges::any_of(differences_, [](const auto& entry) { return !entry.second.is; });
     const Instant rebuilt_by =
-        std::min(last_hint_ + straggler_wait, entry_last_away_ + longest_burst);
+        std::min(hints_.last_event() + straggler_wait, entry_last_away_ + Hints::longest_burst);
     const Instant due = std::max(lacks_files ? rebuilt_by : Instant{}, unbuilt_.awaited_until());
     if (now >= due) {
         return false;
     }
-    if (dirty_.empty()) {
+    if (hints_.empty()) {
         note_dirty(options_.entries.empty() ? path::top : options_.entries.front(),
                    unwatched_.empty() ? due : std::min(due, now + quick_poll_interval), now);
     }
-    is_awaiting_ = true;
+    hints_.expect_more();
     return true;
 }
 
@@ -366,7 +347,7 @@ void Tracker::judge_build(Scan scan, Instant now) {
         return edit.before != edit.after && outputs_.is_source(edit.path);
     };
     const bool can_serve = build_failure_.empty() && scan.entry_problem.empty();
-    if (hurried_ && can_serve && std::ranges::any_of(edits, is_source)) {
+    if (hints_.is_hurried() && can_serve && std::ranges::any_of(edits, is_source)) {
         // An edit that came after a request must not hold it longer, so this build gets to serve.
         scanning_through_ = built_through_;
         verdict_.building = false;
@@ -391,7 +372,7 @@ void Tracker::conclude(Obstacle obstacle, Instant now) {
     verdict_.content = content_;
     verdict_.is_catching_up = false;
     verdict_.unbuilt = unbuilt_.describe(options_.cwd);
-    hurried_ = false;
+    hints_.hurry(false);
     differs_anew_ = false;
     const bool polls = !unwatched_.empty() || verdict_.obstacle.kind == build_under_way;
     poll_due_ = polls ? now + poll_interval : never;

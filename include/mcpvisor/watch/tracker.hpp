@@ -11,6 +11,7 @@
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/time.hpp"
 #include "mcpvisor/watch/build_outputs.hpp"
+#include "mcpvisor/watch/hints.hpp"
 #include "mcpvisor/watch/own_writes.hpp"
 #include "mcpvisor/watch/snapshot.hpp"
 #include "mcpvisor/watch/unbuilt.hpp"
@@ -88,7 +89,7 @@ public:
     /// A request has arrived. Where no hint would tell of a change, this has a look taken.
     void look(Instant now);
     /// A request awaits the verdict, so later hints don't put it off.
-    void hurry() { hurried_ = true; }
+    void hurry() { hints_.hurry(true); }
     /// Builds again if the last build failed.
     void retry(Instant now);
     /// The same, but also in place of a build that is running.
@@ -117,10 +118,6 @@ private:
         Instant when;
         Role role;
     };
-    struct Hinted {
-        Instant first;
-        Instant last;
-    };
 
     bool is_polled(const std::string& file) const;
     void note_dirty(const std::string& path, Instant due, Instant now);
@@ -144,14 +141,8 @@ private:
     Verdict verdict_;
     Phase phase_ = Phase::first_scan;
 
-    std::map<std::string, Hinted> dirty_;
-    std::map<std::string, Hinted> scanning_;
+    Hints hints_{options_.debounce, options_.most_dirty};
     Epoch scanning_through_;
-    Instant scan_due_{};
-    Instant burst_began_{};
-    Instant last_hint_{};
-    bool hurried_ = false;
-    bool is_awaiting_ = false;  ///< files that have yet to be written
 
     /// Against the files of the last verdict that had no obstacle.
     std::map<std::string, Difference> differences_;
