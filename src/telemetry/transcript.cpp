@@ -45,7 +45,7 @@ void Transcript::show_partial() {
     Partial& partial = partials_.front();
     if (!trim(partial.text).empty() && partial.showings < most_showings) {
         ++partial.showings;
-        partial.shown = redactor_.redact_head(printable(partial.text));
+        partial.shown = redactor_.peek(printable(partial.text));
         on_line_(partial.shown);
     }
 }
@@ -70,14 +70,14 @@ void Transcript::reset() {
     last_.clear();
 }
 
-std::string Transcript::clean(std::string_view line, std::size_t cut) const {
+std::string Transcript::clean(std::string_view line, std::size_t cut) {
     if (cut > 0) {
-        return fmt::format("{}… ({} more)", redactor_.redact_head(printable(line)),
+        return fmt::format("{}… ({} more)", redactor_.next(printable(line), true),
                            format_size(cut));
     }
     line.remove_suffix(line.ends_with('\r') ? 1 : 0);
     // Colour codes go first, since one may stand in the middle of a secret.
-    return redactor_.redact(printable(line));
+    return redactor_.next(printable(line));
 }
 
 void Transcript::remember(std::string line) {
@@ -91,13 +91,16 @@ void Transcript::remember(std::string line) {
     }
 }
 
+bool Transcript::is_full() const {
+    return last_.size() == lines_kept;
+}
+
 std::string Transcript::last_lines(std::uint64_t since) const {
     const auto wanted = std::min<std::uint64_t>(count_ - since, last_.size());
     Strings lines(last_.end() - static_cast<std::ptrdiff_t>(wanted), last_.end());
     for (const Partial& partial : partials_) {
         if (!trim(partial.text).empty()) {  // it may end in the middle of a secret
-            lines.push_back(
-                shorten(redactor_.redact_head(printable(partial.text)), longest_quoted));
+            lines.push_back(shorten(redactor_.peek(printable(partial.text)), longest_quoted));
         }
     }
     return join(lines, "\n");

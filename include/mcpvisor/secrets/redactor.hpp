@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mcpvisor/base/text.hpp"
 
@@ -53,6 +54,24 @@ public:
 
     /// Like `redact`, for the start of a longer text: a secret that the cut split is masked too.
     std::string redact_head(std::string_view text) const;
+};
+
+/// Masks one printable line after another, and also the pieces of a secret that a logger has
+/// wrapped or shortened.
+class LineRedactor {
+public:
+    explicit LineRedactor(const Redactor& redactor) : redactor_(redactor) {}
+
+    /// `is_cut`: it is only the start of a line.
+    std::string next(std::string_view line, bool is_cut = false);
+    /// For the start of the line that is to come next.
+    std::string peek(std::string_view head) const { return LineRedactor(*this).next(head, true); }
+
+private:
+    const Redactor& redactor_;
+    Secrets learnt_;                  ///< what `keys_` was made from
+    std::string keys_;                ///< those whose pieces count, each between line feeds
+    std::vector<std::size_t> rests_;  ///< where in `keys_` the last line may have broken off
 };
 
 }  // namespace mcpvisor::secrets

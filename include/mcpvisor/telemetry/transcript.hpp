@@ -34,6 +34,8 @@ public:
 
     /// How many lines there have been, also before a `reset`.
     std::uint64_t count() const { return count_; }
+    /// Whether another line would push one out.
+    bool is_full() const;
     /// Without those that had come when that was the `count`.
     std::string last_lines(std::uint64_t since = 0) const;
 
@@ -46,10 +48,10 @@ private:
     };
 
     void end_line(Partial& partial);
-    std::string clean(std::string_view line, std::size_t cut) const;
+    std::string clean(std::string_view line, std::size_t cut);
     void remember(std::string line);
 
-    const secrets::Redactor& redactor_;
+    secrets::LineRedactor redactor_;
     std::function<void(std::string_view)> on_line_;
     std::array<Partial, 2> partials_;  ///< by source
     std::deque<std::string> last_;

@@ -177,3 +177,42 @@ TEST_CASE("a variable is a credential by its name or value, but a session's id i
         CHECK_FALSE_MESSAGE(secrets::is_credential(one.first, one.second), one.first);
     }
 }
+
+TEST_CASE("a secret is masked wherever a logger wraps it") {
+    const std::string token = "zq81hunter2hunter2Xy77abcQ9w8e7r6t5y4u3i";
+    const std::string address = "│ https://api.example.com/v1/";
+    secrets::Redactor redactor;
+    secrets::LineRedactor lines(redactor);
+    CHECK(lines.next(token) == token);
+    redactor.learn_inherited({{"API_TOKEN", token}, {"DB_PASSWORD", "open sesame"}});
+    for (std::size_t cut = 1; cut < token.size(); ++cut) {
+        CAPTURE(cut);
+        const auto head = token.substr(0, cut);
+        CHECK(lines.next(address + head + " │") == address + (cut < 6 ? head : "***") + " │");
+        CHECK(lines.peek("│ " + token.substr(cut) + "' │") == "│ ***' │");
+        CHECK(lines.next("│ " + token.substr(cut) + "' │") == "│ ***' │");
+    }
+    CHECK(lines.next(token.substr(0, 19)) == "***");
+    CHECK(lines.next(token.substr(19, 19)) == "***");
+    CHECK(lines.next("3i and 3i") == "*** and 3i");
+    CHECK(lines.next("3i") == "3i");
+    CHECK(lines.next("value='" + token.substr(0, 12) + "...'") == "value='***...'");
+    CHECK(lines.next("it is open") == "it is open");
+    CHECK(lines.next("  sesame") == "  ***");
+}
+
+TEST_CASE("what only shares a part with a path, an address or a client's id stays") {
+    secrets::Redactor redactor;
+    redactor.learn_inherited({{"GOOGLE_CREDENTIALS", "/home/somebody/project/key.json"},
+                              {"SLACK_WEBHOOK", "https://hooks.example.com/aB3dE5fG7hI9jK1lM3nO"}});
+    redactor.learn_configured("REGION", "europe-north-1.example.com");
+    redactor.learn_configured("CLIENT_ID", "0b9f6d1c6a524c8e9d3f");
+    secrets::LineRedactor lines(redactor);
+    for (const std::string line :
+         {"File /home/somebody/project/app.py", "https://hooks.example.com/help", "europe-north-1",
+          "open https://example.com/login?client_id=0b9f6d1c6a524c8e9d3f"}) {
+        CHECK(lines.next(line) == line);
+    }
+    CHECK(lines.next("https://hooks.example.com/aB3dE5fG7hI9jK") ==
+          "https://hooks.example.com/***");
+}
