@@ -1105,7 +1105,8 @@ matches no request.
 An answer still reaches its call if it follows stray text on its line, or if it
 lacks *jsonrpc*, which mcpvisor then adds. An error with a null id reaches a
 call if only that request is open, no proper answer follows within 3 s, and the
-server isn't known to answer notifications.
+server isn't known to answer notifications. Stray text before an answer, a
+missing *jsonrpc* and a second answer to one request each get one warning.
 
 A server needn't answer *server/discover*. If it is silent for 3 s after reading
 that request, a modern client is served anyway, and a client that is probing
@@ -1131,6 +1132,12 @@ These count as secrets:
 - variables and arguments that are named like a key, token, secret or password;
 - credentials in URLs, such as *code=* and *access_token=*, but not the
   *client_id* of a login link.
+
+In a server's output, the pieces of a known secret that a logger has wrapped or
+shortened are masked too: any 12 characters in a row, and the rest of the secret
+on the next line. A shorter start may stay visible. If a value is a URL, or is
+secret only for being in *env*, this covers just its parts that look like a key.
+It doesn't cover a path.
 
 Values that are short or plainly harmless may stay visible. *run* can't tell its
 client's *env* from any other inherited variable, so it masks such a value only

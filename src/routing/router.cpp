@@ -204,6 +204,9 @@ void Router::from_server(const mcp::Message& message, Instant now) {
         }
         return;
     }
+    if (is_answer) {
+        strays.note_answered(read_call_id(message.id));
+    }
     if (server.stage() == Stage::absent) {
         return;
     }

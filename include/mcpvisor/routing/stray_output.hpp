@@ -36,6 +36,8 @@ public:
         return take_text(message.text, now);
     }
 
+    void note_answered(CallId id) { last_answered_ = id; }
+
     /// A doubtful answer is kept back for a moment, in case a proper one follows.
     std::optional<std::string> take_due(Instant now) {
         const auto due = std::ranges::find_if(
@@ -45,6 +47,9 @@ public:
         }
         auto answer = doubtful_.extract(due);
         if (calls_.contains(answer.key())) {
+            if (answer.mapped().follows_text) {
+                warn_once(glued);
+            }
             return std::move(answer.mapped().text);
         }
         // A proper answer has come, so an error was about something else.
@@ -58,10 +63,14 @@ private:
     static constexpr Duration wait_after_text = 500ms;
     /// Longer, since the call may well be running.
     static constexpr Duration wait_after_no_id = 3s;
+    static constexpr std::string_view glued =
+        "prints text with no newline before an answer, which clients then miss; it must log to "
+        "stderr";
 
     struct Doubtful {
         std::string text;
         Instant due;
+        bool follows_text = false;
     };
 
     void take_misaddressed(const mcp::Message& answer, Instant now) {
@@ -74,6 +83,8 @@ private:
             if (std::exchange(last_closed_, id) == id && !open.empty()) {
                 outlet_.log_stray(answer.text);
                 warn_once("answers one id again and again; it must repeat each request's own");
+            } else if (id == last_answered_) {
+                warn_once("answered one request twice; it must answer each only once");
             }
             return;
         }
@@ -84,8 +95,8 @@ private:
         if (!answer.id.empty()) {
             warn_once("answered with an id that no request has; it must repeat the request's own");
         } else if (is_failure && has_one_possible_cause) {
-            keep_back(open[0], json::with(answer.text, {"id"}, std::to_string(open[0].value)),
-                      now + wait_after_no_id);
+            keep_back(open[0], {json::with(answer.text, {"id"}, std::to_string(open[0].value)),
+                                now + wait_after_no_id});
         } else {
             warn_once(
                 "sent an answer with no id, which may be to a notification or to any request; "
@@ -102,17 +113,18 @@ private:
             if (trim(line) == "{") {
                 warn_once("prints JSON over several lines; each message must be on one");
             }
-            keep_back(read_call_id(mcp::scan(answer).id), std::string(answer),
-                      now + wait_after_text);
+            keep_back(read_call_id(mcp::scan(answer).id),
+                      {std::string(answer), now + wait_after_text, true});
             return std::nullopt;
         }
         outlet_.log_stray(before);
+        warn_once(glued);
         return std::string(answer);
     }
 
-    void keep_back(CallId id, std::string text, Instant due) {
+    void keep_back(CallId id, const Doubtful& answer) {
         if (calls_.contains(id)) {
-            doubtful_.try_emplace(id, Doubtful{std::move(text), due});
+            doubtful_.try_emplace(id, answer);
         }
     }
 
@@ -126,6 +138,7 @@ private:
     const CallTable& calls_;
     std::map<CallId, Doubtful> doubtful_;
     std::set<std::string_view> warnings_;
+    CallId last_answered_;
     CallId last_closed_;  ///< that the server has answered nonetheless
     bool answers_notifications_ = false;
 };
