@@ -148,8 +148,14 @@ _handshake_
 	lines of output are shown. If they point to a half-installed folder in npm's
 	_\_npx_, the fix names it.
 
-	A breach of JSON-RPC is reported too, such as an answer without *jsonrpc* or
-	to a notification. That is only a warning if mcpvisor launches the entry.
+	It is also a problem if the TypeScript SDK would refuse the answer to the
+	handshake or to *tools/list*: a field has the wrong type, as a null
+	*nextCursor* or *instructions* has; the *protocolVersion* is unknown; or the
+	message has a member besides *jsonrpc*, *id* and *result*, even a null *error*.
+
+	A breach of JSON-RPC is reported too, such as an answer without *jsonrpc*, to
+	a notification, twice in a row, or after other text on the same line. That is
+	only a warning if mcpvisor launches the entry.
 
 _tool_
 	MCP rules out something in a tool, or a widely used client refuses it. Each
@@ -166,7 +172,11 @@ _tool_
 	- A schema is not valid JSON Schema: it has an unknown *type*, a common keyword
 	  with the wrong kind of value, or a local *$ref* that leads nowhere. This is
 	  not a full validation.
-	- An array in *inputSchema* has no *items*. VS Code refuses such a tool.
+	- *outputSchema* has a *$ref* to another document, or a *pattern* with a group
+	  or an escape that JavaScript lacks, such as _(?P<name>...)_. The TypeScript
+	  SDK refuses the whole list for these too.
+	- An array in *inputSchema* has no *items*, as is usual for a Python tuple. VS
+	  Code refuses such a tool.
 	- *inputSchema* has *oneOf*, *anyOf* or *allOf* at its top level. Claude's API
 	  refuses that.
 	- An argument's name is longer than 64 characters, or has a character that a
@@ -331,10 +341,13 @@ and has the memory of that whole tree.
 	No problem is left.
 
 *1*
-	A problem is left, or a probe was interrupted.
+	A problem is left. A command that can't be run is one.
 
 *2*
 	The usage is wrong.
+
+After SIGINT, SIGTERM or SIGHUP, a probe stops its servers, and *doctor* ends by
+the same signal with no report.
 
 # SEE ALSO
 

@@ -70,7 +70,8 @@ private:
 
     void on_stray(const supervisor::Journal& server, std::string_view line) override {
         if (&server == &server_->journal() && result_.stray.size() < most_stray_lines) {
-            result_.stray.push_back(shorten(server.redactor.show(trim(line)), 200));
+            result_.stray.push_back(
+                shorten(strays_.next(printable(server.redactor.redact(trim(line)))), 200));
         }
     }
 
@@ -89,6 +90,8 @@ private:
             conclude(Outcome::failed, {std::move(fault)});
             return;
         }
+        note_flaws(answer, result_.era == mcp::Era::modern ? mcp::Method::discover
+                                                           : mcp::Method::initialize);
         result_.took = server_->loop().now() - session_.instance()->status().launched_at;
         if (json::find(answer.body, {"capabilities", "tools"}).empty()) {
             conclude(Outcome::answered);
@@ -99,7 +102,17 @@ private:
                          [this](const mcp::Message& page) { on_page(page); });
     }
 
+    /// Each once, however many pages have it.
+    void note_flaws(const mcp::Message& answer, mcp::Method method) {
+        for (auto& flaw : answer.is_error ? Findings{} : judge_answer(answer.text, method)) {
+            if (std::ranges::count(result_.flaws, flaw.cause, &Finding::cause) == 0) {
+                result_.flaws.push_back(std::move(flaw));
+            }
+        }
+    }
+
     void on_page(const mcp::Message& page) {
+        note_flaws(page, mcp::Method::list_tools);
         if (page.is_error) {
             take_error(page, Outcome::failed, "it fails tools/list");
         } else if (auto fault = fault_in_tools(page.body); !fault.empty()) {
@@ -156,6 +169,7 @@ private:
     supervisor::Server* server_;  ///< gone some time after the session has closed
     const supervisor::Instance* instance_ = nullptr;  ///< there for as long as it has events
     std::string instance_id_;
+    secrets::LineRedactor strays_{server_->redactor()};
     Duration eof_timeout_;
     Probe& result_;
     supervisor::Session session_;
@@ -179,7 +193,7 @@ void probe_in_era(mcp::Era era, const std::vector<config::Entry>& entries,
     }
     host.finish();
     if (const auto signal = host.signal()) {
-        throw Error(fmt::format("received {}; the probed servers are stopped", name_of(*signal)));
+        io::die_of(*signal);
     }
 }
 
@@ -190,6 +204,13 @@ std::vector<Probe> probe(const std::vector<config::Entry>& entries, mcp::Era era
     std::vector<Probe> results(entries.size());
     if (era != mcp::Era::unknown) {
         probe_in_era(era, entries, results, environment);
+        for (auto& result : results) {
+            if (result.outcome == Outcome::refused) {
+                result.failure = {fmt::format("it refuses the {} era",
+                                              era == mcp::Era::modern ? "modern" : "legacy"),
+                                  "leave out --era, unless it is meant to speak that one"};
+            }
+        }
         return results;
     }
     probe_in_era(mcp::Era::legacy, entries, results, environment);

@@ -26,12 +26,13 @@ struct Probe {
     Duration took{};       ///< until the greeting was answered
     mcp::Era era{};
     Strings tools{};
-    Strings breaches{};                        ///< of JSON-RPC, that our supervisor has warned of
+    Findings flaws{};    ///< in its answers, which the probe could read nonetheless
+    Strings breaches{};  ///< of JSON-RPC, that our supervisor has warned of
     std::optional<Duration> outlived_input{};  ///< by this long, until it was signalled
 };
 
 /// Starts each entry under a supervisor of our own, greets it, asks for its tools and stops it.
-/// It returns, or throws if a signal comes, only when every tree is dead. `era` may be unknown.
+/// It returns, or dies of a signal that comes, only when every tree is dead. `era` may be unknown.
 std::vector<Probe> probe(const std::vector<config::Entry>& entries, mcp::Era era,
                          const Environment& environment);
 
@@ -45,7 +46,10 @@ std::string why_not_probe(const Subject& subject, const Findings& found,
 std::string fault_in_welcome(std::string_view result, mcp::Era era);
 std::string fault_in_tools(std::string_view result);
 
-/// What the protocol forbids in them, or a real client refuses: tool_findings.cpp.
+// What the protocol forbids in them, or a real client refuses: tool_findings.cpp.
+
+/// A whole message, with the result of a greeting or a page of tools.
+Findings judge_answer(std::string_view answer, mcp::Method method);
 Findings judge_tools(const Strings& tools, mcp::Era era);
 
 /// `environment` is the user's.

@@ -178,6 +178,7 @@ Findings judge_probe(const Probe& probe, const config::Entry& entry,
                             "have it answer each request, and nothing else, with one line of "
                             "JSON-RPC 2.0 that repeats the id"});
     }
+    append(findings, probe.flaws);
     append(findings, judge_tools(probe.tools, probe.era));
     append(findings, judge_stray(probe.stray, entry));
     if (probe.outlived_input) {

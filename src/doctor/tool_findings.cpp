@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 
@@ -24,13 +25,20 @@ constexpr ToolRule risky_name{Weight::warning, "MCP allows that, but some client
                               bad_name.fix};
 constexpr ToolRule repeated_name{Weight::problem, "a client can call only one of them",
                                  "give each tool a name of its own"};
-constexpr ToolRule wrong_shape{Weight::problem,
-                               "the TypeScript SDK refuses the whole list for that",
-                               "give it the type that MCP's schema asks for"};
+constexpr ToolRule wrong_shape{
+    Weight::problem, "the TypeScript SDK refuses the whole list for that",
+    "give it the type that MCP's schema asks for, or leave it out if it is optional"};
+constexpr ToolRule foreign_reference{Weight::problem, wrong_shape.consequence,
+                                     "put that schema in $defs, and refer to it as #/$defs/NAME"};
+constexpr ToolRule foreign_pattern{Weight::problem, wrong_shape.consequence,
+                                   "write it as JavaScript takes it with the u flag"};
 constexpr ToolRule invalid_schema{Weight::problem, "that is not valid JSON Schema",
                                   "correct it, as clients that check schemas refuse the tool"};
 constexpr ToolRule bare_array{Weight::problem, "VS Code refuses such a tool",
                               R"(add items; "items": {} allows any)"};
+constexpr ToolRule bare_tuple{
+    Weight::problem, bare_array.consequence,
+    R"(use a list in place of a tuple, or add "items": {} beside prefixItems)"};
 constexpr ToolRule top_level_choice{
     Weight::problem, "Claude's API refuses that",
     "list every argument in properties, and explain the choice in the description"};
@@ -70,6 +78,102 @@ bool is_misshapen(Shapes shapes, std::string_view key, std::string_view value) {
     });
 }
 
+/// A member of one of MCP's objects, as the TypeScript SDK checks it.
+struct Member {
+    command::WordList owners;   ///< the key that holds the object, with [] for an array's element
+    command::WordList keys;     ///< * is any, and [] an element
+    command::WordList allowed;  ///< types, or values
+};
+
+constexpr auto members = std::to_array<Member>({
+    {{"greeting page tool"}, {"_meta"}, {"object"}},
+    {{"greeting"}, {"instructions"}, {"string"}},
+    {{"greeting"}, {"capabilities serverInfo"}, {"object"}},
+    {{"capabilities"},
+     {"tools prompts resources logging completions tasks experimental extensions"},
+     {"object"}},
+    {{"tools prompts resources"}, {"listChanged"}, {"boolean"}},
+    {{"resources"}, {"subscribe"}, {"boolean"}},
+    {{"tasks"}, {"list cancel requests"}, {"object"}},
+    {{"experimental extensions"}, {"*"}, {"object array"}},
+    {{"page"}, {"nextCursor"}, {"string"}},
+    {{"serverInfo"}, {"websiteUrl"}, {"string"}},
+    {{"serverInfo tool"}, {"title description"}, {"string"}},
+    {{"serverInfo tool"}, {"icons"}, {"array"}},
+    {{"icons"}, {"[]"}, {"object"}},
+    {{"icons[]"}, {"src mimeType"}, {"string"}},
+    {{"icons[]"}, {"sizes"}, {"array"}},
+    {{"icons[]"}, {"theme"}, {R"("light" "dark")"}},
+    {{"sizes"}, {"[]"}, {"string"}},
+    {{"tool"}, {"outputSchema annotations execution"}, {"object"}},
+    {{"annotations"}, {"title"}, {"string"}},
+    {{"annotations"}, {"readOnlyHint destructiveHint idempotentHint openWorldHint"}, {"boolean"}},
+    {{"execution"}, {"taskSupport"}, {R"("required" "optional" "forbidden")"}},
+});
+
+std::string has_as(std::string_view path, std::string_view value) {
+    // A long value is left out whole, since half a secret can't be masked.
+    return fmt::format(
+        "has {} as its {}",
+        value.size() > 60 ? fmt::format("a long {}", type_of(value)) : std::string(value), path);
+}
+
+void find_misfits(const std::string& owner, const std::string& path, std::string_view whole,
+                  Strings& found) {
+    const auto check = [&](std::string_view key, const std::string& place, std::string_view value) {
+        const auto* member = std::ranges::find_if(members, [&](const Member& one) {
+            return one.owners.has(owner) && (one.keys.has(key) || one.keys.has("*"));
+        });
+        if (member == members.end()) {
+            return;
+        }
+        if (!member->allowed.has(type_of(value)) && !member->allowed.has(value)) {
+            found.push_back(has_as(place, value));
+        } else if (!member->keys.has("*")) {
+            find_misfits(key == "[]" ? owner + "[]" : std::string(key), place, value, found);
+        }
+    };
+    std::size_t index = 0;
+    for (const auto element : json::elements(whole)) {
+        check("[]", fmt::format("{}[{}]", path, index++), element);
+    }
+    json::each_member(whole, [&](auto key, auto value) {
+        check(key, (path.empty() ? "" : path + ".") + shorten(key, longest_name), value);
+    });
+    if (owner == "icons[]" && json::member(whole, "src").empty()) {
+        found.push_back(fmt::format("lacks src in its {}", path));
+    }
+}
+
+/// Whether it has an escape or a group that other dialects have, but JavaScript refuses.
+bool is_foreign_pattern(std::string_view pattern) {
+    bool is_in_class = false;
+    for (std::size_t at = 0; at < pattern.size(); ++at) {
+        if (pattern[at] == '\\') {
+            const auto next = pattern.substr(++at, 1);
+            if (!contains(R"(^$\.*+?()[]{}|/bBdDsSwWfnrtvcxupPk0123456789)", next) &&
+                (next != "-" || !is_in_class)) {
+                return true;
+            }
+        } else if (pattern[at] == '[' || pattern[at] == ']') {
+            is_in_class = pattern[at] == '[';
+        } else if (!is_in_class && pattern.substr(at, 2) == "(?") {
+            const auto kind = std::min(pattern.find_first_not_of("ims-", at + 2), pattern.size());
+            if (!contains(":=!<", pattern.substr(kind, 1))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// The SDK fetches no schema. What an $id or an $anchor may name isn't followed here.
+bool is_foreign_reference(std::string_view reference, std::string_view root) {
+    return !reference.empty() && reference != "#" && !reference.starts_with("#/") &&
+           !contains(reference, "json-schema.org") && !contains(root, R"("$id")") &&
+           !contains(root, R"("$anchor")");
+}
+
 bool is_bad_keyword(std::string_view key, std::string_view value, std::string_view root) {
     const auto items = json::elements(value);
     if (key == "type") {
@@ -102,18 +206,15 @@ public:
     void judge(std::string_view tool) {
         name_ = json::unquote(json::member(tool, "name"));
         judge_name();
-        check_shapes("", tool,
-                     {{{"title description"}, {"string"}},
-                      {{"outputSchema annotations execution _meta"}, {"object"}},
-                      {{"icons"}, {"array"}}});
-        check_shapes(
-            "annotations.", json::member(tool, "annotations"),
-            {{{"title"}, {"string"}},
-             {{"readOnlyHint destructiveHint idempotentHint openWorldHint"}, {"boolean"}}});
+        Strings misfits;
+        find_misfits("tool", "", tool, misfits);
+        if (!misfits.empty()) {
+            note(wrong_shape, misfits.front());
+        }
         judge_input(json::member(tool, "inputSchema"));
         if (const auto output = json::member(tool, "outputSchema"); output.starts_with('{')) {
             judge_root("outputSchema", output, is_legacy_);
-            walk("outputSchema", output, {output, false});
+            walk("outputSchema", output, {.root = output, .is_compiled = true});
         }
     }
 
@@ -138,7 +239,8 @@ private:
     };
     struct Place {
         std::string_view root;
-        bool needs_items;
+        bool needs_items = false;
+        bool is_compiled = false;  ///< by the SDK, as it takes in the list
         int depth = 0;
     };
 
@@ -153,14 +255,6 @@ private:
         }
     }
 
-    void note_value(const ToolRule& rule, std::string_view path, std::string_view value) {
-        // A long value is left out whole, since half a secret can't be masked.
-        note(rule, fmt::format("has {} as its {}",
-                               value.size() > 60 ? fmt::format("a long {}", type_of(value))
-                                                 : std::string(value),
-                               path));
-    }
-
     void judge_name() {
         if (!is_plain_name(name_, longest_name)) {
             note(bad_name, "has a name that MCP rules out");
@@ -173,21 +267,13 @@ private:
         }
     }
 
-    void check_shapes(std::string_view prefix, std::string_view object, Shapes shapes) {
-        json::each_member(object, [&](auto key, auto value) {
-            if (is_misshapen(shapes, key, value)) {
-                note_value(wrong_shape, fmt::format("{}{}", prefix, key), value);
-            }
-        });
-    }
-
     void judge_root(std::string_view path, std::string_view schema, bool must_be_object) {
         if (must_be_object && json::unquote(json::member(schema, "type")) != "object") {
             note(wrong_shape, fmt::format(R"(lacks "type": "object" in its {})", path));
         }
         json::each_member(json::member(schema, "properties"), [&](auto key, auto value) {
             if (is_legacy_ && type_of(value) == "boolean") {
-                note_value(wrong_shape, fmt::format("{}.properties.{}", path, key), value);
+                note(wrong_shape, has_as(fmt::format("{}.properties.{}", path, key), value));
             }
         });
     }
@@ -205,19 +291,20 @@ private:
                      fmt::format("has the argument '{}'", shorten(key, longest_name)));
             }
         });
-        walk("inputSchema", schema, {schema, true});
+        walk("inputSchema", schema, {.root = schema, .needs_items = true});
     }
 
     void walk(const std::string& path, std::string_view schema, Place place) {
         if (!schema.starts_with('{') && type_of(schema) != "boolean") {
-            note_value(invalid_schema, path, schema);
+            note(invalid_schema, has_as(path, schema));
         }
         if (++place.depth > deepest_schema) {
             return;
         }
         if (place.needs_items && json::member(schema, "type") == R"("array")" &&
             json::member(schema, "items").empty()) {
-            note(bare_array, fmt::format("has an array without items at {}", path));
+            note(json::member(schema, "prefixItems").empty() ? bare_array : bare_tuple,
+                 fmt::format("has an array without items at {}", path));
         }
         json::each_member(schema, [&](auto key, auto value) {
             walk_keyword(fmt::format("{}.{}", path, shorten(key, longest_name)), key, value, place);
@@ -230,7 +317,13 @@ private:
         // VS Code doesn't look there.
         place.needs_items &= !WordList{"$defs definitions prefixItems"}.has(key);
         if (is_bad_keyword(key, value, place.root)) {
-            note_value(invalid_schema, path, value);
+            note(invalid_schema, has_as(path, value));
+        } else if (place.is_compiled && key == "$ref" &&
+                   is_foreign_reference(json::unquote(value), place.root)) {
+            note(foreign_reference, has_as(path, value));
+        } else if (place.is_compiled && key == "pattern" &&
+                   is_foreign_pattern(json::unquote(value))) {
+            note(foreign_pattern, has_as(path, value));
         } else if (WordList{"properties patternProperties $defs definitions"}.has(key)) {
             json::each_member(value, [&](auto name, auto schema) {
                 walk(fmt::format("{}.{}", path, shorten(name, longest_name)), schema, place);
@@ -253,6 +346,35 @@ private:
 };
 
 }  // namespace
+
+Findings judge_answer(std::string_view answer, mcp::Method method) {
+    Findings findings;
+    const auto report = [&](const Strings& faults, std::string_view fix) {
+        if (!faults.empty()) {
+            findings.push_back({Kind::handshake, Weight::problem,
+                                fmt::format("its answer to {} {}; the TypeScript SDK refuses that",
+                                            mcp::name_of(method), list_some(faults, 5)),
+                                std::string(fix)});
+        }
+    };
+    Strings strangers;
+    json::each_member(answer, [&](auto key, auto /*value*/) {
+        if (!command::WordList{"jsonrpc id result"}.has(key)) {
+            strangers.push_back(fmt::format("has '{}' beside result", shorten(key, longest_name)));
+        }
+    });
+    report(strangers, "send only jsonrpc, id and result, and no other member even as null");
+    Strings misfits;
+    find_misfits(method == mcp::Method::list_tools ? "page" : "greeting", "",
+                 json::member(answer, "result"), misfits);
+    report(misfits, wrong_shape.fix);
+    if (const auto version = json::find(answer, {"result", "protocolVersion"});
+        method == mcp::Method::initialize && !mcp::is_legacy_version(json::unquote(version))) {
+        report({has_as("protocolVersion", version)},
+               "answer with the client's version, or another that MCP has for initialize");
+    }
+    return findings;
+}
 
 Findings judge_tools(const Strings& tools, mcp::Era era) {
     ToolJudge judge(era);

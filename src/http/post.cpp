@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
@@ -19,13 +18,6 @@ using wire::Status;
 constexpr std::string_view version_field = "mcp-protocol-version";
 constexpr std::string_view modern_version = "2026-07-28";
 
-constexpr std::array<std::string_view, 5> legacy_versions{"2025-11-25", "2025-06-18", "2025-03-26",
-                                                          "2024-11-05", "2024-10-07"};
-
-bool is_legacy(std::string_view version) {
-    return std::ranges::count(legacy_versions, version) > 0;
-}
-
 /// Sent on, one of these would turn a process that speaks both eras to the legacy one for good.
 bool is_legacy_only(Method method) {
     return method == Method::initialize || method == Method::ping || method == Method::set_level ||
@@ -39,7 +31,7 @@ std::string version_in(const mcp::Message& message) {
 bool is_modern(const wire::Request& request, const mcp::Message& message) {
     const auto claimed = version_in(message);
     return request.field(version_field) == modern_version ||
-           (!claimed.empty() && !is_legacy(claimed));
+           (!claimed.empty() && !mcp::is_legacy_version(claimed));
 }
 
 std::optional<Refusal> check_modern(const wire::Request& request, const mcp::Message& message) {
@@ -82,7 +74,8 @@ std::optional<Refusal> check_modern(const wire::Request& request, const mcp::Mes
 }
 
 std::optional<Refusal> check_legacy_version(const wire::Request& request) {
-    if (const auto version = request.field(version_field); version && !is_legacy(*version)) {
+    if (const auto version = request.field(version_field);
+        version && !mcp::is_legacy_version(*version)) {
         return refusal(Status::bad_request,
                        "this MCP-Protocol-Version is not supported; send the one that was agreed");
     }
@@ -122,7 +115,7 @@ Post inspect(const wire::Request& request, Route::Kind transport) {
 std::optional<Refusal> check_bodiless(const wire::Request& request) {
     const auto version = request.field(version_field);
     const bool may_be_modern =
-        !request.field("mcp-session-id") && !(version && is_legacy(*version));
+        !request.field("mcp-session-id") && !(version && mcp::is_legacy_version(*version));
     if (version == modern_version || may_be_modern) {
         return refusal(Status::method_not_allowed,
                        "without a session there is only POST; initialize opens one");

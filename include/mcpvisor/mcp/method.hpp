@@ -10,6 +10,11 @@ namespace mcpvisor::mcp {
 /// describes itself.
 enum class Era : std::uint8_t { unknown, legacy, modern };
 
+constexpr bool is_legacy_version(std::string_view version) {
+    return version == "2025-11-25" || version == "2025-06-18" || version == "2025-03-26" ||
+           version == "2024-11-05" || version == "2024-10-07";
+}
+
 /// The methods that a supervisor treats specially. All others pass as they are.
 enum class Method : std::uint8_t {
     other,

@@ -59,6 +59,67 @@ TEST_CASE("what a client's SDK or API refuses in a tool is a problem") {
                    "without items at inputSchema.properties.x.anyOf[1]"));
 }
 
+TEST_CASE("the shapes inside a tool's fields are checked too") {
+    CHECK(contains(problem_of(tool_with({"icons"}, R"(["a.png"])")), "as its icons[0];"));
+    CHECK(contains(problem_of(tool_with({"icons"}, "[{}]")), "lacks src in its icons[0]"));
+    CHECK(contains(problem_of(tool_with({"icons"}, R"([{"src":"a","sizes":[48]}])")),
+                   "48 as its icons[0].sizes[0]"));
+    for (const auto* support : {"true", R"("always")"}) {
+        CHECK(contains(problem_of(tool_with({"execution", "taskSupport"}, support)),
+                       "execution.taskSupport"));
+    }
+    CHECK(judge_tools({json::with(tool_with({"icons"}, R"([{"src":"a","theme":"dark"}])"),
+                                  {"execution", "taskSupport"}, R"("optional")")},
+                      {})
+              .empty());
+}
+
+TEST_CASE("an outputSchema must be one that the SDK can compile") {
+    const auto returning = [](std::string_view key, std::string_view text) {
+        return json::with(tool_with({"outputSchema"}, R"({"type":"object"})"),
+                          {"outputSchema", "properties", "x", key}, json::quote(text));
+    };
+    CHECK(contains(problem_of(returning("$ref", "Foo")), "properties.x.$ref"));
+    CHECK(judge_tools({returning("$ref", "#")}, {}).empty());
+    for (const auto* pattern : {"(?P<x>a)", "(?i)a", R"(a\Z)", R"(a\-b)", R"([\_])"}) {
+        CHECK(contains(problem_of(returning("pattern", pattern)), "properties.x.pattern"));
+    }
+    for (const auto* pattern : {"(?<x>a)(?:b)(?!c)", R"(\(?P[(?P\-]\\Z)", R"(^\p{L}\d\.\/$)"}) {
+        CHECK_MESSAGE(judge_tools({returning("pattern", pattern)}, {}).empty(), pattern);
+    }
+    CHECK(judge_tools({tool_taking(R"x({"pattern":"(?P<x>a)"})x")}, {}).empty());
+}
+
+TEST_CASE("the fix for a tuple is one that its author can make") {
+    const auto findings = judge_tools({tool_taking(R"({"type":"array","prefixItems":[{}]})")}, {});
+    CHECK(contains(findings.at(0).fix, "a list in place of a tuple"));
+}
+
+TEST_CASE("what the SDK refuses in an answer is a problem") {
+    using mcp::Method;
+    const std::string sound = R"({"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"2024-11-05",
+        "capabilities":{"tools":{"listChanged":true},"experimental":{"tools":{"listChanged":1}},
+        "own":null},"serverInfo":{"name":"a","version":"1"},"nextCursor":"a"}})";
+    CHECK(judge_answer(sound, Method::initialize).empty());
+    CHECK(judge_answer(sound, Method::list_tools).empty());
+    const auto cause = [&](json::Path path, std::string_view value,
+                           Method method = Method::initialize) {
+        const auto findings = judge_answer(json::with(sound, path, value), method);
+        REQUIRE(findings.size() == 1);
+        CHECK(findings[0].weight == Weight::problem);
+        return findings[0].cause;
+    };
+    CHECK(contains(cause({"result", "nextCursor"}, "null", Method::list_tools),
+                   "tools/list has null as its nextCursor"));
+    CHECK(contains(cause({"result", "instructions"}, "null"), "null as its instructions"));
+    CHECK(contains(cause({"result", "serverInfo", "title"}, "null"), "serverInfo.title"));
+    CHECK(contains(cause({"result", "capabilities", "prompts"}, "null"), "capabilities.prompts"));
+    CHECK(contains(cause({"result", "capabilities", "tools"}, "true"), "capabilities.tools"));
+    CHECK(contains(cause({"result", "protocolVersion"}, R"("2099-01-01")"), "2099-01-01"));
+    CHECK(contains(cause({"error"}, "null"), "'error' beside result"));
+    CHECK(contains(cause({"x"}, "1"), "'x' beside result"));
+}
+
 TEST_CASE("the modern era allows more in a schema") {
     for (const auto& tool :
          {tool_with({"outputSchema"}, R"({"type":"array"})"), tool_taking("true")}) {
