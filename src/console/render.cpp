@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "mcpvisor/base/text.hpp"
 #include "mcpvisor/base/units.hpp"
@@ -59,6 +59,41 @@ std::vector<std::string_view> all_items(std::string_view result) {
         std::ranges::copy(items_in(json::member(message, "content")), std::back_inserter(items));
     }
     return items;
+}
+
+/// Takes from both the most lines that they have in the same order. Equal lines pair off in turn.
+void drop_common_lines(std::vector<std::string_view>& old, std::vector<std::string_view>& now) {
+    const auto [old_start, now_start] = std::ranges::mismatch(old, now);
+    old.erase(old.begin(), old_start);
+    now.erase(now.begin(), now_start);
+    while (!old.empty() && !now.empty() && old.back() == now.back()) {
+        old.pop_back();
+        now.pop_back();
+    }
+    std::multimap<std::string_view, std::size_t> unpaired;
+    for (std::size_t at = 0; at < old.size(); ++at) {
+        unpaired.emplace(old[at], at);
+    }
+    // The longest rising sequence of places in `old`: `ends` has the best end for each length.
+    constexpr auto none = std::string_view::npos;
+    std::vector<std::size_t> ends;
+    std::vector<std::size_t> previous(old.size(), none);
+    std::vector<std::size_t> partner(old.size());
+    for (std::size_t at = 0; at < now.size(); ++at) {
+        if (const auto pair = unpaired.lower_bound(now[at]);
+            pair != unpaired.end() && pair->first == now[at]) {
+            const auto place = unpaired.extract(pair).mapped();
+            const auto end = std::ranges::lower_bound(ends, place);
+            previous[place] = end == ends.begin() ? none : *std::prev(end);
+            partner[place] = at;
+            *(end == ends.end() ? ends.emplace(end) : end) = place;
+        }
+    }
+    for (auto place = ends.empty() ? none : ends.back(); place != none; place = previous[place]) {
+        old[place] = now[partner[place]] = {};
+    }
+    std::erase(old, "");
+    std::erase(now, "");
 }
 
 }  // namespace
@@ -137,16 +172,17 @@ std::string render_greeting(std::string_view result) {
 
 std::string compare_lines(std::string_view heading, std::string_view before,
                           std::string_view after) {
-    const auto only_in = [](char sign, std::string_view one, std::string_view other) {
-        const auto others = split(other, "\n");
-        std::multiset<std::string_view> unmatched(others.begin(), others.end());
+    auto old = split(before, "\n");
+    auto now = split(after, "\n");
+    drop_common_lines(old, now);
+    const auto marked = [](char sign, const std::vector<std::string_view>& lines) {
         std::string text;
-        for (const auto line : split(one, "\n")) {
-            text += unmatched.extract(line) ? "" : fmt::format("  {} {}\n", sign, trim(line));
+        for (const auto line : lines) {
+            text += fmt::format("  {} {}\n", sign, trim(line));
         }
         return text;
     };
-    const auto lines = only_in('-', before, after) + only_in('+', after, before);
+    const auto lines = marked('-', old) + marked('+', now);
     return lines.empty() ? "" : std::string(heading) + lines;
 }
 

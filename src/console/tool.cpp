@@ -7,6 +7,7 @@
 
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/text.hpp"
+#include "mcpvisor/command/options.hpp"
 #include "mcpvisor/console/render.hpp"
 #include "mcpvisor/mcp/json.hpp"
 
@@ -15,6 +16,7 @@ namespace {
 
 constexpr std::size_t longest_summary = 94;
 constexpr std::size_t most_choices_shown = 6;
+constexpr std::size_t deepest_part = 16;
 
 /// "red|green", "<integer>" or "<string>...".
 std::string placeholder(const Schema& schema, bool is_item = false) {
@@ -61,6 +63,42 @@ std::string details_of(const Tool& tool) {
         text += render_pairs(key, json::member(tool.json, key));
     }
     return text;
+}
+
+/// Whether `details_of` shows that part of a tool.
+bool is_in_details(const Strings& path) {
+    using command::WordList;
+    return (path.size() == 1 && WordList{"description annotations execution"}.has(path[0])) ||
+           (path.size() == 2 && path[1] == "required") ||
+           (path.size() == 4 && path[1] == "properties" &&
+            WordList{"type default description"}.has(path[3]));
+}
+
+/// A line of "PATH: VALUE" for each part.
+std::string parts_of(std::string_view value, bool with_details, const Strings& path = {}) {
+    if (!with_details && is_in_details(path)) {
+        return {};
+    }
+    if (!value.starts_with('{') || path.size() == deepest_part ||
+        json::canonical(value, 1) == "{}") {
+        return render_text(fmt::format("{}: {}", join(path, "."), json::canonical(value)));
+    }
+    std::string text;
+    json::each_member(value, [&](auto key, auto member) {
+        auto inner = path;
+        inner.emplace_back(key);
+        text += parts_of(member, with_details, inner);
+    });
+    return text;
+}
+
+std::string changes_of(const Tool& before, const Tool& after) {
+    const auto in_parts = [&](bool with_details) {
+        return compare_lines({}, parts_of(before.json, with_details),
+                             parts_of(after.json, with_details));
+    };
+    const auto text = compare_lines({}, details_of(before), details_of(after)) + in_parts(false);
+    return text.empty() ? in_parts(true) : text;
 }
 
 std::map<std::string_view, const Tool*> by_name(const Tools& tools) {
@@ -146,8 +184,7 @@ std::string compare(const Tools& before, const Tools& after) {
         if (found == old.end()) {
             text += fmt::format("added   {}\n", signature(tool));
         } else if (found->second->json != tool.json) {
-            text += fmt::format("changed {}\n", signature(tool)) +
-                    compare_lines({}, details_of(*found->second), details_of(tool));
+            text += fmt::format("changed {}\n", signature(tool)) + changes_of(*found->second, tool);
         }
     }
     for (const Tool& tool : before) {

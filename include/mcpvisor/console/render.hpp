@@ -12,8 +12,8 @@ std::string render_text(std::string_view text, std::string_view indent = {});
 std::string render_result(std::string_view result);
 /// What a server says of itself, in its result of `initialize` or `server/discover`.
 std::string render_greeting(std::string_view result);
-/// The heading, then the lines that only `before` has, after a -, and those that only `after` has,
-/// after a +. It is empty if there are none.
+/// The heading, then the lines that have gone, after a -, and those that have come, after a +. One
+/// that has moved is both. It is empty if there are none.
 std::string compare_lines(std::string_view heading, std::string_view before,
                           std::string_view after);
 /// Those of a prompt, or of a request for sampling.

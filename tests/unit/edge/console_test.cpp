@@ -127,8 +127,23 @@ TEST_CASE("a changed tool comes with the lines that differ") {
     };
     CHECK(compare(tool("Old.", "x"), tool("New\\u0007", "y")) ==
           "changed a [b=<any>]\n  - Old.\n  - x\n  + New\\x07\n  + y\n");
-    CHECK(compare_lines("title\n", "a\nb\n", "b\na\n").empty());
+    CHECK(compare_lines("title\n", "a\nb\n", "a\nb\n").empty());
+    CHECK(compare_lines("title\n", "a\nb\nc\n", "b\nc\na\n") == "title\n  - a\n  + a\n");
     CHECK(compare_lines("title\n", "a\n", "a\na\n") == "title\n  + a\n");
+}
+
+TEST_CASE("a change that a tool's description doesn't show comes with its path") {
+    const std::string old = R"({"inputSchema":{"properties":{"b":{"type":"object"}}}})";
+    const auto change = [&](const std::string& now) { return compare({{"a", old}}, {{"a", now}}); };
+    CHECK(
+        change(json::with(old, {"inputSchema", "properties", "b", "properties", "c", "description"},
+                          R"("x")"))
+            .ends_with("]\n  + inputSchema.properties.b.properties.c.description: \"x\"\n"));
+    CHECK(change(json::with(json::with(old, {"title"}, R"("T")"), {"description"}, R"("New.")"))
+              .ends_with("]\n  + New.\n  + title: \"T\"\n"));
+    CHECK(
+        change(json::with(old, {"inputSchema", "properties", "b", "type"}, R"(["object","null"])"))
+            .ends_with("  + inputSchema.properties.b.type: [\"object\",\"null\"]\n"));
 }
 
 TEST_CASE("a greeting of either era is shown as text") {
@@ -147,7 +162,9 @@ TEST_CASE("two lists are compared by name") {
     auto tools = some_tools();
     CHECK(compare(tools, {tools[1], tools[0]}).empty());
     const Tools next{{"pause", R"({"name":"pause"})"}, {"new\a", "{}"}};
-    CHECK(compare(tools, next) == "changed pause\nadded   new\\x07\nremoved paint\n");
+    CHECK(compare(tools, next) ==
+          "changed pause\n  - inputSchema.additionalProperties: false\n"
+          "added   new\\x07\nremoved paint\n");
     CHECK(summarise(tools) == Has{"paint label=<string> [count=<integer>]", "[colour=red|reed|7]",
                                   "[tags=<string>...]", "\n    Paints.\npause\n"});
 }
