@@ -173,6 +173,8 @@ Each also takes *--* and a server's command in place of the _name_; see
 
 If one of them fails or times out, it ends by showing on stderr the last 30
 lines that the server has printed since the command began, with secrets masked.
+What came before a successful handshake is left out, and what the server prints
+as it stops is added only while there is room. *--verbose* shows it all.
 On a server that others are using, some of those lines may be about their calls.
 
 *tools* _name_ [_tool_] [*-c* _file_]...
@@ -291,7 +293,8 @@ with a dash, they are taken as a server's name and what follows it instead.
 
 The server is started once. If it exits or stays silent before its first answer,
 the command shows the server's last output and exits with status 1. If the
-program can't be run, the status is 126 or 127.
+program can't be run, the status is 126 or 127. *doctor* reports either as a
+problem, so its status is 1.
 
 After SIGINT, SIGTERM or SIGHUP, mcpvisor stops the server and then ends by the
 same signal. The tree also dies if mcpvisor gets SIGKILL.
@@ -493,7 +496,8 @@ it shows a prompt. What the server prints appears above the prompt.
 After a reload, the console shows which tools were added, changed or removed. It
 also shows each line that differs in a tool's description and arguments, or in
 what the server says of itself. An old line is marked with - and a new one
-with +.
+with +, and a line that has moved appears as both. Any other change in a tool is
+shown by its path, as in _inputSchema.properties.days.maximum: 7_.
 
 _tool_ [_json_ | _key_=_value_...]
 	Call a tool; see *TOOL ARGUMENTS*. Quotes and backslashes work as in a

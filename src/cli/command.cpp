@@ -24,8 +24,7 @@ config::Definition read_definition(const Arguments& arguments) {
     const auto words = arguments.command.value_or(Strings{});
     if (words.empty() || words.front().empty()) {
         throw Error("no server's command is given",
-                    "put it after --, as in: mcpvisor run -- node dist/index.js",
-                    ExitStatus::usage);
+                    "put it after --, as in: … -- node dist/index.js", ExitStatus::usage);
     }
     config::Definition definition{.name = {},
                                   .command = words.front(),

@@ -1,5 +1,7 @@
 #include "mcpvisor/console/guest.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <functional>
 #include <limits>
@@ -18,6 +20,24 @@ namespace {
 /// The operands that aren't the server's name.
 console::Words request_of(const Arguments& arguments) {
     return std::span(arguments.operands).subspan(arguments.command ? 0 : 1);
+}
+
+/// Reports a slip before anything is started. A stray word may come of mixing the two forms.
+void check_values(const Arguments& arguments, std::string_view verb, std::string_view subject) {
+    const auto request = request_of(arguments);
+    const auto values = request.subspan(request.empty() ? 0 : 1);
+    try {
+        console::needs_schema(values);
+    } catch (const Error& error) {
+        if (trim(values.front()).find_first_of("{[") == 0) {
+            throw;
+        }
+        auto failure = error.failure();
+        failure.fix += fmt::format(
+            ", and {2}: mcpvisor {0} NAME {1} …, or mcpvisor {0} {1} … -- COMMAND", verb, subject,
+            arguments.command ? "give no server's name with a command" : "put -- before a command");
+        throw Error(failure, error.status());
+    }
 }
 
 std::unique_ptr<console::Guest> guest_for(const Arguments& arguments) {
@@ -114,7 +134,7 @@ ExitStatus print_call(const console::ManualClient::Result& result, const Argumen
 
 ExitStatus call_tool(const Arguments& arguments) {
     const auto words = request_of(arguments);
-    console::needs_schema(words.subspan(1));  // a slip is reported before anything is started
+    check_values(arguments, "call", "TOOL");
     return visit(arguments, [&](console::ManualClient& client) {
         return [&, result = client.call(words.front(), words.subspan(1))] {
             return print_call(result, arguments);
@@ -154,7 +174,8 @@ ExitStatus browse(const Arguments& arguments) {
         throw Error("--save needs an entry to read, and --complete a KEY=START after that",
                     ExitStatus::usage);
     }
-    console::needs_schema(rest.subspan(rest.empty() ? 0 : 1));
+    constexpr bool is_prompts = Shelf == console::Library::Shelf::prompts;
+    check_values(arguments, is_prompts ? "prompts" : "resources", is_prompts ? "PROMPT" : "URI");
     return visit(arguments, [&](console::ManualClient& client) {
         return look_up({client, Shelf}, arguments);
     });

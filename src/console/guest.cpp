@@ -31,7 +31,16 @@ void Guest::take_message(std::string line) {
 }
 
 void Guest::take_output(std::string_view line) {
-    wishes_.is_verbose ? show(render_text(line)) : printed_.add_line({}, line);
+    if (wishes_.is_verbose) {
+        show(render_text(line));
+    } else if (!has_left_ || !printed_.is_full()) {
+        printed_.add_line({}, line);
+    }
+}
+
+void Guest::leave() {
+    has_left_ = true;
+    part();
 }
 
 void Guest::end(Error why) {

@@ -88,6 +88,7 @@ std::string ManualClient::await(const std::function<std::string(client::Client::
 void ManualClient::greet() {
     const auto greet_as = [&](mcp::Era era) {
         await([&](auto on_answer) { return client_.greet(era, std::move(on_answer)); });
+        channel_.on_greeted();
     };
     try {
         if (client_.era() == mcp::Era::unknown) {
@@ -102,7 +103,8 @@ void ManualClient::greet() {
             throw Error(
                 fmt::format("the {} era is refused: {}",
                             wanted_era_ == mcp::Era::modern ? "modern" : "legacy", refusal.what()),
-                "leave out --era, or try a fresh process");
+                channel_.is_shared() ? "leave out --era, or try a fresh process"
+                                     : "leave out --era");
         }
         try {
             greet_as(mcp::Era::modern);

@@ -75,10 +75,10 @@ public:
                           .end = [this, pid = attached.pid] { end(control::HungUp(pid)); }});
     }
 
-    /// A last cancellation still goes out.
-    void leave() override { line_.stream->close(); }
-
 private:
+    /// A last cancellation still goes out.
+    void part() override { line_.stream->close(); }
+    bool is_shared() const override { return true; }
     void send(std::string_view line) override { line_.stream->write_line({&line, 1}); }
 
     void take(std::string_view bytes) {

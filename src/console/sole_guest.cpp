@@ -29,7 +29,10 @@ public:
         session_.attach(server_.add_instance());
     }
 
-    void leave() override {
+    std::optional<io::Signal> signal() const override { return OneOff::signal(); }
+
+private:
+    void part() override {
         if (session_.is_open()) {
             // One that is stuck, or has never answered, would only sit out its `eofTimeout`.
             const bool is_sound = session_.instance()->status().state == lifecycle::State::ready;
@@ -38,9 +41,6 @@ public:
         finish();
     }
 
-    std::optional<io::Signal> signal() const override { return OneOff::signal(); }
-
-private:
     void send(std::string_view line) override { session_.receive({line}); }
 
     void deliver(const routing::Delivery& delivery) override {

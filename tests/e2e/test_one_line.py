@@ -51,6 +51,10 @@ def test_each_command_takes_one(project, cli):
     [
         ("call -- true", 2, "before the --"),
         ("tools --", 2, "no server's command"),
+        ("call echo --", 2, "as in: … -- node"),
+        ("call weather echo -- true", 2, "no server's name with a command: mcpvisor call NAME"),
+        ("call echo python app.py", 2, "put -- before a command"),
+        ("prompts weather plan -- true", 2, "mcpvisor prompts PROMPT … -- COMMAND"),
         ("tools a b -- true", 2, "'b' was not expected"),
         ("tools -c a.json -- true", 2, "-c goes with"),
         ("tools weather --start-timeout 1s", 2, "goes with a command"),
@@ -77,7 +81,8 @@ def test_an_era_can_be_chosen_and_is_then_insisted_on(project, cli):
         assert cli("tools", "--", *SERVER).returncode == 0
         refused = cli("tools", "--era", era, "--", *SERVER)
         assert refused.returncode == 1 and f"{era} era is refused" in refused.stderr
-        assert cli("doctor", "--probe", "--era", era, "--", *SERVER).returncode == 1
+        assert "fresh" not in refused.stderr
+        assert f"refuses the {era} era" in probe(cli, "--era", era).only("handshake")["text"]
 
 
 def test_a_broken_server_is_tried_once_and_its_last_words_are_shown_once(project, cli):
@@ -106,6 +111,15 @@ def test_a_signal_ends_the_server_too(project, number):
     project.expect_nothing_left()
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_probe_dies_of_its_signal(project, number):
+    project.server(mute=True)
+    doctor = project.launch(MCPVISOR, "doctor", "--probe", "--", *SERVER)
+    until(project.messages)
+    doctor.process.send(number)
+    assert doctor.wait() == -number and not project.processes()
+
+
 def test_a_closed_stdout_fails_in_silence(project):
     project.server(complain=["hello"])
     reader, writer = os.pipe()
@@ -126,6 +140,21 @@ def test_a_failed_call_shows_what_the_server_printed(project, daemon, cli, way):
     done = cli("call", *before, "fail", "--json", *after, env=env)
     assert done.returncode == 1 and done.stderr == PRINTED + "\n"
     assert len(json.loads(done.stdout)["content"]) == 1
+
+
+def test_neither_a_banner_nor_a_farewell_displaces_the_cause(project, cli):
+    project.server(prelude=FAILING, complain=["banner"])
+    noisy = ["sh", "-c", '"$@"; echo >&2; seq 40 >&2', "sh", *SERVER]
+    done = cli("call", "fail", "--", *noisy, env={"API_KEY": SECRET})
+    assert done.stderr.splitlines() == PRINTED.splitlines() + [str(n) for n in range(1, 29)]
+
+
+def test_a_wrapped_secret_is_masked(project, cli):
+    project.server()
+    token = "zq81hunter2hunter2Xy77abc"
+    lines = json.dumps([f"bad key {token[:20]}", f"    {token[20:]}"])
+    done = cli("call", "say", f"stderr:={lines}", "-v", "--", *SERVER, env={"API_KEY": token})
+    assert done.stderr == "bad key ***\n    ***\n"
 
 
 def test_a_failed_builds_output_is_shown_once(project, cli):
@@ -177,6 +206,27 @@ def test_what_mcpvisor_mends_in_an_answer_does_not_pass_unseen(project, cli):
     assert done.returncode == 0 and "which clients refuse" in done.stderr
     finding = probe(cli).only("handshake")
     assert finding["severity"] == "problem" and "jsonrpc" in finding["text"]
+
+
+@pytest.mark.parametrize("text", ["starting...", "starting "])
+def test_text_that_hides_an_answer_is_a_problem(project, cli, text):
+    project.server(prelude=f"os.write(1, {text.encode()})")
+    finding = probe(cli).only("handshake")
+    assert finding["severity"] == "problem" and "no newline" in finding["text"]
+
+
+@pytest.mark.parametrize(
+    "old, new, clue",
+    [
+        ('"2.0", **message}', '"2.0", "error": None, **message}', "'error' beside result"),
+        ('write(line + b"\\n")', 'write(2 * (line + b"\\n"))', "one request twice"),
+        ('"serverInfo": identity}', '"serverInfo": identity, "instructions": None}', "null as"),
+    ],
+)
+def test_a_probe_sees_an_answer_as_the_server_wrote_it(project, cli, old, new, clue):
+    project.write("app.py", project.source().replace(old, new, 1))
+    first = probe(cli).findings[0]
+    assert first["severity"] == "problem" and clue in first["text"]
 
 
 def test_a_probe_ends_an_endless_list(project, cli):

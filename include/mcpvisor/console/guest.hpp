@@ -33,10 +33,11 @@ public:
 
     ManualClient& client() { return client_; }
     /// After the last request. A server of its own is gone when this returns.
-    virtual void leave() = 0;
+    void leave();
     /// The one that has cut it short, if it was caught.
     virtual std::optional<io::Signal> signal() const { return std::nullopt; }
-    /// The last lines that the server has printed since we came, and that nobody has been shown.
+    /// The last lines that the server has printed since the greeting, or else since we came, and
+    /// that nobody has been shown. What it prints once we leave pushes none out.
     std::string printed() const { return printed_.last_lines(); }
 
 protected:
@@ -52,6 +53,8 @@ protected:
     bool is_late() const { return loop_->now() >= deadline_; }
 
 private:
+    virtual void part() = 0;
+    void on_greeted() override { printed_.reset(); }
     std::string receive() override;
     std::string answer(const Question& question) override;
 
@@ -63,6 +66,7 @@ private:
     secrets::Redactor no_secrets_;  ///< the supervisor has masked them
     telemetry::Transcript printed_{no_secrets_, [](std::string_view) {}};
     std::size_t answered_ = 0;
+    bool has_left_ = false;
     ManualClient client_{*this, wishes_.era};
 };
 

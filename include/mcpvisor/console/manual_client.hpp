@@ -29,6 +29,10 @@ public:
         virtual void show(std::string_view text) = 0;
         /// See questions.hpp.
         virtual std::string answer(const Question& question) = 0;
+        /// Whether the process may have had other clients, and so have settled on an era.
+        virtual bool is_shared() const { return false; }
+        /// The server has started properly.
+        virtual void on_greeted() {}
 
     protected:
         ~Channel() = default;
