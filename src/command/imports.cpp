@@ -88,41 +88,52 @@ void add_modules(std::string_view statement, References& found) {
     }
 }
 
+/// With the rest of the code, from each line that opens with one of these letters, after its
+/// indent.
+void each_line_with(std::string_view code, std::string_view initials, const auto& visit) {
+    for (std::size_t at = 0; at < code.size();
+         at = std::min(code.find('\n', at), code.size()) + 1) {
+        while (at + 1 < code.size() && (code[at] == ' ' || code[at] == '\t')) {
+            ++at;
+        }
+        if (std::ranges::count(initials, code[at]) > 0) {
+            visit(code.substr(at));
+        }
+    }
+}
+
+void add_python_imports(std::string_view code, References& found) {
+    each_line_with(code, "if", [&](std::string_view rest) {
+        if (rest.starts_with("import ") || rest.starts_with("from ")) {
+            const auto line = trim(rest.substr(0, rest.find('\n')));
+            add_modules(line.ends_with('(') ? rest.substr(0, rest.find(')')) : line, found);
+        }
+    });
+    if (contains(code, "set_key(")) {
+        found.push_back({Reference::Kind::store, ".env"});  // python-dotenv finds it by itself
+    }
+}
+
+void add_go_embeds(std::string_view code, References& found) {
+    static constexpr std::string_view embed = "//go:embed ";
+    each_line_with(code, embed.substr(0, 1), [&](std::string_view rest) {
+        const auto line = rest.starts_with(embed) ? rest.substr(0, rest.find('\n')) : embed;
+        for (const auto word : split(line.substr(embed.size()), " \t\r\"`")) {
+            found.push_back({Reference::Kind::embed,
+                             std::string(word.substr(word.starts_with("all:") ? 4 : 0))});
+        }
+    });
+}
+
 }  // namespace
 
 std::vector<Reference> references_in(std::string_view code, const Language& language) {
     References found;
-    if (&language == &languages::shell) {
-        add_sourced_files(code, found);
-        return found;
-    }
-    add_strings(code, found);
-    if (&language == &languages::python && contains(code, "set_key(")) {
-        found.push_back({Reference::Kind::store, ".env"});  // python-dotenv finds it by itself
-    }
-    if (&language != &languages::python && &language != &languages::go) {
-        return found;
-    }
-    constexpr std::string_view embed = "//go:embed ";
-    for (std::size_t at = 0, end = 0; at < code.size(); at = end + 1) {
-        end = std::min(code.find('\n', at), code.size());
-        while (at < end && (code[at] == ' ' || code[at] == '\t')) {
-            ++at;
-        }
-        if (at == end || (code[at] != embed.front() && code[at] != 'i' && code[at] != 'f')) {
-            continue;  // as most lines do, so it is tested cheaply
-        }
-        const auto line = trim(code.substr(at, end - at));
-        if (line.starts_with(embed)) {
-            for (const auto word : split(line.substr(embed.size()), " \t\"`")) {
-                found.push_back({Reference::Kind::embed,
-                                 std::string(word.substr(word.starts_with("all:") ? 4 : 0))});
-            }
-        } else if (&language == &languages::python &&
-                   (line.starts_with("import ") || line.starts_with("from "))) {
-            const auto rest = code.substr(at);
-            add_modules(line.ends_with('(') ? rest.substr(0, rest.find(')')) : line, found);
-        }
+    &language == &languages::shell ? add_sourced_files(code, found) : add_strings(code, found);
+    if (&language == &languages::python) {
+        add_python_imports(code, found);
+    } else if (&language == &languages::go) {
+        add_go_embeds(code, found);
     }
     return found;
 }

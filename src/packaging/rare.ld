@@ -43,5 +43,8 @@ SECTIONS {
         *libpolicy.a:*(.text.*13ReleaseRecord*)
         *libsupervisor.a:*(.text.*6Lookup* .text.*6Errand* .text.*12ReleaseStore[45][alt]*)
         *libapp.a:*(.text.*6OneOff* .text.*8EndWatch*)
+        *libsupervisor.a:*(.text.*9BuildLock* .text.*7Builder[357]* .text.*7Builder5Build*)
+        *libwatch.a:*(.text.*12BuildOutputs[79]* .text.*11judge_build* .text.*18judge_during*)
+        *libwatch.a:*(.text.*8Sighting[59]* .text.*advise_on* .text.*16take_compilation*)
     }
 } INSERT AFTER .text;

@@ -6,9 +6,8 @@ namespace {
 constexpr std::size_t most_places = 10'000;
 
 /// A package.json in `dist` only tells Node.js of the files' kind.
-bool lies_in_output(std::string_view folder, std::string_view project) {
-    return !project.empty() &&
-           output_folders.has(path::first_step(path::relative(folder, project)));
+bool lies_in_output(std::string_view place, std::string_view project) {
+    return !project.empty() && output_folders.has(path::first_step(path::relative(place, project)));
 }
 
 /// With no manifest to go by, the folder above the outermost package, or above a build's output.
@@ -60,45 +59,49 @@ bool has_file_at_top(const Rule& rule, const ProjectFiles& files) {
     });
 }
 
+/// Nothing if that folder is unlikely to hold any.
+std::optional<Rule> sources_in(const std::string& folder, const Layout& layout,
+                               const ProjectFiles& files) {
+    const auto& language = *layout.language;
+    // A bundler also takes plain JavaScript, and any build may just copy.
+    const auto plain =
+        &language == &languages::javascript ? languages::typescript.code : language.code;
+    const bool is_project = folder == layout.project;
+    const bool is_typed = is_project && files.is_file(path::join(folder, "tsconfig.json"));
+    const bool holds_output = path::is_within(layout.top, folder) && layout.top != folder;
+    Rule rule{folder, std::string(is_typed || plain.empty() ? language.sources : plain), Role::code,
+              holds_output ? std::string(path::relative(layout.top, folder)) : "", language.tests};
+    const bool is_likely = !rule.glob.empty() && !files.is_shared(folder) &&
+                           (!is_project || is_typed || has_file_at_top(rule, files));
+    return is_likely ? std::optional(std::move(rule)) : std::nullopt;
+}
+
 std::vector<Rule> sources_of(const Target& target, const Layout& layout,
                              const ProjectFiles& files) {
     const auto* language = layout.language;
-    if (language == nullptr) {
-        return {};
-    }
     if (target.language == nullptr) {
-        return code_in(layout.project, *language, files);
+        return language == nullptr ? std::vector<Rule>{}
+                                   : code_in(layout.project, *language, files);
+    }
+    const bool is_javascript = language == &languages::javascript;
+    const auto stem = path::join(path::parent(target.entry), path::stem(target.entry));
+    if (is_javascript && files.is_file(stem + ".ts") && !files.is_shared(layout.top)) {
+        return {{layout.top, std::string(language->sources), Role::code, "", language->tests}};
+    }
+    if (layout.output.empty() && language != &languages::jvm) {
+        return {};
     }
     const auto home =
         layout.output.empty() ? layout.project : std::string(path::parent(layout.output));
-    const auto source = path::join(home, "src");
-    const auto stem = path::join(path::parent(target.entry), path::stem(target.entry));
-    const bool is_output = !layout.output.empty() || language == &languages::jvm;
-    Strings folders;
-    if (language == &languages::javascript) {
-        if (files.is_file(stem + ".ts") && !files.is_shared(layout.top)) {
-            return {{layout.top, std::string(language->sources), Role::code, "", language->tests}};
-        }
-        folders = home == layout.project ? typescript_folders(layout, files) : Strings{};
-    }
-    if (folders.empty()) {
-        folders = {files.is_folder(source) ? source : layout.project};
+    auto folders =
+        is_javascript && home == layout.project ? typescript_folders(layout, files) : Strings{};
+    if (const auto usual = path::join(home, "src"); folders.empty()) {
+        folders = {files.is_folder(usual) ? usual : layout.project};
     }
     std::vector<Rule> rules;
-    for (const auto& folder : is_output ? folders : Strings{}) {
-        // A bundler also takes plain JavaScript, and any build may just copy.
-        const bool is_javascript = language == &languages::javascript;
-        const auto plain = is_javascript ? languages::typescript.code : language->code;
-        const bool is_typed_project =
-            folder == layout.project && files.is_file(path::join(folder, "tsconfig.json"));
-        const bool holds_output = path::is_within(layout.top, folder) && layout.top != folder;
-        const Rule rule{
-            folder, std::string(is_typed_project || plain.empty() ? language->sources : plain),
-            Role::code, holds_output ? std::string(path::relative(layout.top, folder)) : "",
-            language->tests};
-        if (!rule.glob.empty() && !files.is_shared(folder) &&
-            (folder != layout.project || is_typed_project || has_file_at_top(rule, files))) {
-            rules.push_back(rule);
+    for (const auto& folder : folders) {
+        if (auto rule = sources_in(folder, layout, files)) {
+            rules.push_back(std::move(*rule));
         }
     }
     return rules;

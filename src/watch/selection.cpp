@@ -61,7 +61,7 @@ Rule parse_rule(std::string_view pattern, const std::string& cwd, const Disk& di
         auto rule = split_at_wildcard(pattern, cwd, [&](const std::string& path) {
             return disk.kind(path) != Disk::Kind::missing;
         });
-        Matcher{rule};  // for its faults, while the user's own words are at hand
+        const Matcher compiled(rule);  // for its faults, while the user's own words are at hand
         return rule;
     } catch (const Error& fault) {
         throw bad_pattern("watch", pattern, fault.failure());

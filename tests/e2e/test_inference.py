@@ -1,4 +1,4 @@
-"""What is watched when nothing is said: a look at the tree finds the entry, and the rest follows."""
+"""What is watched when nothing is said: the entry that the tree runs, and what belongs to it."""
 
 import os
 import time
