@@ -19,6 +19,7 @@ namespace {
 
 /// A larger file is data, and is judged by its size and time.
 constexpr std::size_t largest_hashed = 512 * mib;
+constexpr std::size_t largest_text = 1 * mib;
 /// The coarsest file systems keep times to this many seconds.
 constexpr std::time_t time_resolution = 2;
 
@@ -114,6 +115,7 @@ bool FileScan::is_checkout(const std::string& folder) {
 }
 
 std::optional<Digest> FileScan::hash(const std::string& file) {
+    text.clear();
     std::error_code error;
     const io::Fd fd = io::open_to_read(file, error);
     if (error && error != std::errc::permission_denied) {
@@ -138,6 +140,9 @@ std::optional<Digest> FileScan::hash(const std::string& file) {
             break;
         }
         digest = digest_of({chunk.data(), static_cast<std::size_t>(count)}, digest);
+        if (static_cast<std::size_t>(status.st_size) <= largest_text) {
+            text.append(chunk.data(), static_cast<std::size_t>(count));
+        }
         left -= count;
     }
     return digest;
@@ -165,11 +170,11 @@ void FileScan::watch_target(const std::string& link) {
         }
         add_watch(folder, S_ISLNK(status.st_mode) ? names : contents, link, step);
         // Read only now, so that no change falls between the look and the watch.
-        if (const auto text = io::link_target(next); !text.empty()) {
-            const auto parts = split(text, "/");
+        if (const auto target = io::link_target(next); !target.empty()) {
+            const auto parts = split(target, "/");
             const Strings further(parts.begin(), parts.end());
             steps.insert(steps.begin(), further.begin(), further.end());
-            folder = text[0] == '/' ? "/" : folder;
+            folder = target[0] == '/' ? "/" : folder;
             ++links;
         } else if (io::real_disk().kind(next) == Disk::Kind::folder) {
             folder = next;

@@ -9,8 +9,6 @@
 namespace mcpvisor::watch {
 namespace {
 
-/// A larger file is a bundle, which has taken in what it imports.
-constexpr std::size_t largest_read = 1 * mib;
 constexpr std::size_t most_names = 4096;
 
 void remember(UsedNames::Set& names, std::string_view name) {
@@ -21,7 +19,7 @@ void remember(UsedNames::Set& names, std::string_view name) {
 
 }  // namespace
 
-void Belongings::read(const std::string& file, bool is_source) {
+void Belongings::read(const std::string& file, std::string_view text, bool is_source) {
     const auto* language = command::language_of(file);
     if (language == nullptr && path::extension(file).empty() &&
         command::interpreter_of(file, files_).ends_with("sh")) {
@@ -33,7 +31,7 @@ void Belongings::read(const std::string& file, bool is_source) {
     }
     const std::string folder(path::parent(file));
     const auto known = rules_.size();
-    for (const auto& [kind, name] : references_in(files_.read(file, largest_read), *language)) {
+    for (const auto& [kind, name] : references_in(text, *language)) {
         using enum command::Reference::Kind;
         switch (kind) {
         case import: take_import(folder, name, path::extension(file)); break;

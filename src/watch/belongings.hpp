@@ -23,7 +23,7 @@ public:
     /// Looks for all the modules among those again.
     void place_modules();
     /// What a source takes in is a source too.
-    void read(const std::string& file, bool is_source);
+    void read(const std::string& file, std::string_view text, bool is_source);
     std::vector<Rule> rules() &&;
 
 private:

@@ -9,12 +9,14 @@ namespace mcpvisor::watch {
 
 class Snapshot::Walk {
 public:
-    Walk(Snapshot& snapshot, const Selection& selection, FileSystem& file_system)
+    Walk(Snapshot& snapshot, const Selection& selection, FileSystem& file_system,
+         const Reader& reader)
         : files_(snapshot.files_),
           content_(snapshot.content_),
           scan_(++snapshot.scans_),
           selection_(selection),
-          file_system_(file_system) {}
+          file_system_(file_system),
+          reader_(reader) {}
 
     void revisit(const std::string& path) {
         const bool is_deep = !selection_.leads_to_base(path);
@@ -122,6 +124,9 @@ private:
             findings.push_back({path,
                                 known != nullptr ? std::optional(known->content) : std::nullopt,
                                 content, node.written, role, node.touched});
+            if (reader_ && findings.back().before != content) {
+                reader_(findings.back(), file_system_.text);
+            }
         }
         content_ ^= known != nullptr ? share_of(path, *known) : 0;
         content_ ^= share_of(
@@ -156,11 +161,12 @@ private:
     std::uint64_t scan_;
     const Selection& selection_;
     FileSystem& file_system_;
+    const Reader& reader_;
     std::set<Digest> ancestors_;
 };
 
 std::vector<Finding> Snapshot::scan(const Strings& paths, const Selection& selection,
-                                    FileSystem& file_system) {
+                                    FileSystem& file_system, const Reader& reader) {
     std::set<std::string_view> wanted;
     for (const std::string_view path : paths) {
         // When a folder on the way comes or goes, those above it need watching in another way.
@@ -176,7 +182,7 @@ std::vector<Finding> Snapshot::scan(const Strings& paths, const Selection& selec
         }
         return false;
     };
-    Walk walk(*this, selection, file_system);
+    Walk walk(*this, selection, file_system, reader);
     for (const auto path : wanted) {
         if (!is_beneath_another(path)) {
             walk.revisit(std::string(path));

@@ -41,13 +41,13 @@ std::vector<Finding> Survey::scan(const Strings& paths, FileSystem& file_system,
         if (is_replanned && next == paths) {
             belongings.place_modules();
         }
-        for (auto& file : snapshot_.scan(std::exchange(next, {}), *selection_, file_system)) {
-            const bool may_import = file.role > Role::given && file.role != Role::manifest;
-            if (may_import && file.after && file.after != file.before) {
-                belongings.read(file.path, file.role == Role::source);
+        const auto read = [&](const Finding& file, std::string_view text) {
+            if (file.role != Role::given && file.role != Role::manifest) {
+                belongings.read(file.path, text, file.role == Role::source);
             }
-            findings.push_back(std::move(file));
-        }
+        };
+        std::ranges::move(snapshot_.scan(std::exchange(next, {}), *selection_, file_system, read),
+                          std::back_inserter(findings));
         const auto more = std::move(belongings).rules();
         if (!more.empty() && found_.size() + more.size() <= most_found) {
             selection_ = selection_->with(more);

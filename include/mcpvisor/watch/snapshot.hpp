@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -48,6 +49,8 @@ public:
 
     /// Where a look has failed. What was known of such a path stands.
     Strings unreadable;
+    /// Of the file that was last hashed; empty if that is too large to be anything but a bundle.
+    std::string text;
 };
 
 /// A file that a scan looked at. A side on which it doesn't exist is unset.
@@ -64,11 +67,13 @@ struct Finding {
 /// The content of every watched file, as of the last scan.
 class Snapshot {
 public:
+    using Reader = std::function<void(const Finding& file, std::string_view text)>;
+
     /// Reads again whatever is at or beneath each path, and watches the folders on the way, each
     /// before it is listed so that nothing slips between. Returns the files that were written,
-    /// made or removed.
+    /// made or removed. A `reader` is shown each that has new content.
     std::vector<Finding> scan(const Strings& paths, const Selection& selection,
-                              FileSystem& file_system);
+                              FileSystem& file_system, const Reader& reader = {});
 
     std::size_t size() const { return files_.size(); }
 

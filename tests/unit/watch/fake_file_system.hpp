@@ -30,6 +30,7 @@ public:
     }
     std::optional<Digest> hash(const std::string& file) override {
         hashed.push_back(file);
+        text = disk.read(file, std::string::npos).value_or("");
         return content(file);
     }
     void watch_folder(const std::string& folder, Interest interest) override {
@@ -39,8 +40,8 @@ public:
 
 private:
     std::optional<Digest> content(const std::string& file) const {
-        const auto text = disk.read(file, std::string::npos);
-        return text ? std::optional(digest_of(*text)) : std::nullopt;
+        const auto whole = disk.read(file, std::string::npos);
+        return whole ? std::optional(digest_of(*whole)) : std::nullopt;
     }
 };
 
