@@ -46,5 +46,12 @@ SECTIONS {
         *libsupervisor.a:*(.text.*9BuildLock* .text.*7Builder[357]* .text.*7Builder5Build*)
         *libwatch.a:*(.text.*12BuildOutputs[79]* .text.*11judge_build* .text.*18judge_during*)
         *libwatch.a:*(.text.*8Sighting[59]* .text.*advise_on* .text.*16take_compilation*)
+        *libsupervisor.a:*(.text.*7Lookout7warn_of* .text.*prune_records* .text.*10Supervisor7metrics*)
+        *libsupervisor.a:*(.text.*6Server8redefine* .text.*6Server9end_proxy* .text.*7Session4move*)
+        *libsupervisor.a:*(.text.*14ReleaseChooser1[0-9]* .text.*12ReleaseStore[0-9]*)
+        *libcommand.a:*(.text.*follow_java* .text.*follow_go* .text.*follow_watcher* .text.*nodemon*)
+        *libcommand.a:*(.text.*_dependencies* .text.*member* .text.*npmrc* .text.*3Npx* .text.*3Npm*)
+        *libtelemetry.a:*(.text.*6expose* .text.*Exposition* .text.*describe_resource* .text.*6TracerC*)
+        *libcontrol.a:*(.text.*traffic_record*) *libapp.a:*(.text.*relay_control* .text.*3Hub*)
     }
 } INSERT AFTER .text;
