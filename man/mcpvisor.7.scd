@@ -457,8 +457,8 @@ restarted. The file is an imported or embedded one, or a prompt.
 
 Before the launch, mcpvisor reads the command's own words, through launchers
 such as *npx*, *uv run*, *python -m*, *go run*, *cargo run* and *op run*. It
-doesn't interpret wrapper scripts, package scripts or makefiles. Instead, it looks at
-the command line and folder of each running process once the server has
+doesn't interpret wrapper scripts, package scripts or makefiles. Instead, it
+looks at the command line and folder of each running process once the server has
 answered. A file that was edited between the launch and that look causes a
 reload. A lazy server keeps what was seen in its profile.
 
@@ -584,8 +584,8 @@ changes during a build like this:
 - If 20 builds in a row have each caused the next, whatever changed during the
   last is taken for output, and named. That happens once if you run a build by
   hand which stamps one of the sources.
-- Until one build has succeeded, a source that you have saved only during two
-  builds in a row is mistaken for output. Save it once more.
+- A source that you have saved only during the first two builds that a
+  supervisor runs is mistaken for output. Save it once more.
 - A new supervisor goes by the files' times. It misses an edit that was saved
   during the last build, before that build wrote the entry script.
 - If a polled source is saved during a build, a request that is waiting for that
