@@ -1,5 +1,6 @@
 """What is watched when nothing is said: the entry that the tree runs, and what belongs to it."""
 
+import json
 import os
 import time
 
@@ -128,6 +129,19 @@ def test_an_inferred_reload_cuts_no_call_and_the_one_behind_is_told_why(project)
     project.open_gate()
     value_of(run.answer(slow))
     assert run.version() == "2"
+
+
+def test_a_call_that_has_waited_for_such_a_reload_is_told_why(project):
+    run = project.run("--drain-timeout", "0s")
+    run.begin_call("wait", gate=project.gate())
+    run.until(lambda: project.calls("wait"))
+    project.server(version="2")
+    later = run.begin_call("whoami")
+    run.expect_stderr("the reload waits for a call in flight")
+    project.open_gate()
+    own, note = (item["text"] for item in run.answer(later)["result"]["content"])
+    assert json.loads(own)["version"] == "2"
+    assert "the reload let an earlier call finish first" in note
 
 
 def compiled(project):
