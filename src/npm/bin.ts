@@ -1,5 +1,4 @@
-#!/usr/bin/env node
-// For a person's commands. Configs name the binary itself, so this is never in front of a server.
+// The second half of lib/bin.js. It runs if the file is given to Node, or bin.sh finds no binary.
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 

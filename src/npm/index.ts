@@ -10,6 +10,10 @@ export * from "./protocol";
 
 export type Options = Partial<Launch>;
 
+/** A method's params, which may be left out if none is needed. */
+type Params<M extends keyof Methods> =
+  Record<string, never> extends Methods[M][0] ? [params?: Methods[M][0]] : [params: Methods[M][0]];
+
 /** What was asked for, and is asked for again on a new connection. */
 interface Standing {
   method: string;
@@ -18,8 +22,8 @@ interface Standing {
 
 /**
  * Every server of this user, in the daemon and in each `mcpvisor run`. If the daemon is killed, it
- * connects to the next, and registers its configs and follows its logs again. A request that was
- * under way then fails with `ErrorCode.noSupervisor`.
+ * connects to the next, and registers its configs and follows its logs and traffic again. A request
+ * that was under way then fails with `ErrorCode.noSupervisor`.
  */
 export class Client extends EventEmitter<Notifications> {
   private readonly launch: Launch;
@@ -41,7 +45,9 @@ export class Client extends EventEmitter<Notifications> {
     return client;
   }
 
-  async request<M extends keyof Methods>(method: M, params: Methods[M][0]): Promise<Methods[M][1]> {
+  /** Rejects with a `McpvisorError`. */
+  async request<M extends keyof Methods>(method: M, ...given: Params<M>): Promise<Methods[M][1]> {
+    const params = given[0] ?? {};
     await this.ready;
     const result = (await this.connection.request(method, params)) as Methods[M][1];
     this.remember(method, params);
@@ -60,6 +66,8 @@ export class Client extends EventEmitter<Notifications> {
       this.standing.set(key, { method, params });
     } else if (method === "config/remove" || method === "server/unfollow") {
       this.standing.delete(key);
+    } else if (method === "traffic/subscribe") {
+      this.standing.set(method + key, { method, params });
     }
   }
 
