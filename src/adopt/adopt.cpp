@@ -4,194 +4,214 @@
 
 #include <algorithm>
 #include <list>
-#include <set>
 
-#include "adoption.hpp"
-#include "backups.hpp"
-#include "install.hpp"
+#include "closing.hpp"
+#include "file_change.hpp"
+#include "hook_change.hpp"
 #include "listing.hpp"
-#include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/io/environment.hpp"
-#include "mcpvisor/io/fd.hpp"
-#include "mcpvisor/io/files.hpp"
-#include "mcpvisor/platform/self.hpp"
-#include "rewrite.hpp"
+#include "survey.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
-
-std::string diff_text(const std::string& file, const Strings& diff, bool colour) {
-    std::string text = fmt::format("--- {0}\n+++ {0}\n", printable(file));
-    for (const auto& line : diff) {
-        const auto tint = line.starts_with('-') ? Colour::red : Colour::green;
-        text += (colour && line.find_first_of("-+") == 0 ? paint(line, tint) : line) + '\n';
-    }
-    return text + '\n';
-}
-
-void confirm() {
-    if (io::standard_input_kind() != io::InputKind::terminal) {
-        throw Error("nothing was changed, since stdin is no terminal to ask on", "give --yes",
-                    ExitStatus::usage);
-    }
-    io::try_write(io::standard_error, "Make this change? [y/N] ");
-    const auto answer = lowercase(trim(io::read_some(io::standard_input)));
-    if (answer != "y" && answer != "yes") {
-        throw Error("nothing was changed");
-    }
-}
 
 bool has_only_faults(const std::vector<ClientEntry>& entries) {
     return std::ranges::none_of(entries, &ClientEntry::is_adopted) &&
            std::ranges::count(entries, EntryState::faulty, &ClientEntry::state) > 0;
 }
 
-/// One file's edit, from its plan to its commit.
-class FileChange : Pinned {
+void show_warnings(const FileChange& change, const Prompt& prompt) {
+    for (const auto& warning : change.adoption().warnings) {
+        prompt.warn("warning: " + warning);
+    }
+}
+
+bool has_eager_server(const FileChange& change) {
+    return std::ranges::any_of(change.adoption().entries, &ClientEntry::is_adopted_but_eager);
+}
+
+/// Every config at once. One file's trouble is no reason to leave the others.
+class Round {
 public:
-    FileChange(AdoptionRequest request, const config::Context& context, const Prompt& prompt,
-               app::ProgramTrials& trials)
-        : file_(request.file),
-          prompt_(prompt),
-          environment_(context.environment),
-          trials_(trials),
-          project_(config::project_folder(file_, environment_, io::real_disk())),
-          backups_(io::state_folder(environment_), file_) {
-        if (!request.undo) {
-            own_.emplace(file_, context);
-            request.program = own_->path;
-            request.is_copy = own_->is_copy;
-            request.fault_of = [this](const auto& invocation) { return foresee(invocation); };
-        }
-        request.unadopted = backups_.unadopted();
-        request.left = backups_.left();
-        adoption_ = plan_adoption(request, context, io::real_disk());
-        if (!prompt.is_dry_run) {
-            Rewrite::remove_draft_of(file_);
-        }
-        const bool colour = io::wants_colour(io::standard_output, context.environment);
-        prompt.print((changes() ? diff_text(file_, adoption_.diff, colour) : "") +
-                     list_entries(entries()));
-        if (names_own_program() && own_->obstacle) {
-            adoption_.warn(
-                fmt::format("{}, so the prefix names {}; run adopt --undo before you remove that",
-                            own_->obstacle->cause, own_->path));
-        }
-        for (const auto& warning : adoption_.warnings) {
-            prompt.warn("warning: " + warning);
-        }
-        if (!changes()) {
-            prompt.print(fmt::format("Nothing to change in {}{}.\n", printable(file_),
-                                     entries().empty() ? ", which has no servers" : ""));
-        } else if (!prompt.is_dry_run) {
-            rewrite_.emplace(file_, adoption_.before);  // which may refuse, before anyone is asked
-        }
-    }
+    Round(const Choices& choices, const config::Context& context, const Prompt& prompt)
+        : choices_(choices), context_(context), prompt_(prompt) {}
 
-    bool changes() const { return adoption_.after != adoption_.before; }
-    const std::vector<ClientEntry>& entries() const { return adoption_.entries; }
-
-    std::string as_json() const {
-        json::Value object{{"file", printable(file_)},
-                           {"changed", changes()},
-                           {"servers", entries_as_json(entries())},
-                           {"diff", adoption_.diff},
-                           {"warnings", adoption_.warnings}};
-        if (prompt_.reveals) {
-            object["text"] = adoption_.after;
+    ExitStatus run() && {
+        const bool is_hooked = is_for_hook();
+        for (auto& found : files_) {
+            attempt([&] { plan(found, is_hooked); });
         }
-        return json::write(object);
-    }
-
-    /// `is_named`: the user has named the file, and so agrees to running its project's mcpvisor.
-    void commit(bool is_named) const {
-        if (names_own_program() && own_->is_to_install && !has_current_copy(environment_)) {
-            prompt_.print(fmt::format(
-                "Clients can't rely on this binary's path, so configs name its copy, {}\n",
-                printable(install(environment_))));
+        if (is_hooked) {
+            attempt([&] { hook_.emplace(choices_, context_, prompt_.is_dry_run); });
         }
-        if (!rewrite_) {
-            return;
+        if (!choices_.only.empty() && changes_.empty() && !hook_ && status_ == ExitStatus::done) {
+            refuse_name();
         }
-        for (auto invocation : adoption_.invocations) {
-            invocation.untrusted = is_named ? std::nullopt : project_;
-            if (const auto fault = trials_.fault_of(invocation)) {
-                throw Error(refusal_of(file_, *fault));
-            }
+        prompt_.print(summary());
+        std::string diff = hook_ ? hook_->diff() : "";
+        for (const auto& change : changes_) {
+            show_warnings(change, prompt_);
+            diff += change.diff();
         }
-        const auto backup = backups_.add(adoption_.before);
-        rewrite_->commit(adoption_.after);
-        try {
-            backups_.remember(adoption_.unadopted, adoption_.after);
-        } catch (const Error& error) {
-            prompt_.warn(
-                fmt::format("warning: {}; --undo will do as if it had no backup", error.what()));
+        if (changes()) {
+            advise(choices_, std::ranges::any_of(changes_, has_eager_server), prompt_);
         }
-        prompt_.print(
-            fmt::format("Changed {}; restart its client, or restart its servers from the client.\n"
-                        "The old file is at {}\n",
-                        printable(file_), printable(backup)));
+        // A copy that the files name may need making, though they don't change.
+        if (changes() ? prompt_.seek_consent(diff) : !prompt_.is_dry_run) {
+            commit();
+        }
+        return status_;
     }
 
 private:
-    bool names_own_program() const {
-        return own_ &&
-               std::ranges::count(adoption_.invocations, own_->path, &app::Invocation::program) > 0;
-    }
-
-    /// The trial before the user has agreed to anything, when a copy is yet to be made.
-    std::optional<app::ProgramFault> foresee(app::Invocation invocation) {
-        if (own_ && own_->is_to_install && invocation.program == own_->path) {
-            if (own_->obstacle) {
-                return app::ProgramFault{*own_->obstacle};
-            }
-            invocation.program = io::real_disk().real_path(platform::own_program);
+    void attempt(const auto& action) {
+        try {
+            action();
+        } catch (const Error& error) {
+            prompt_.warn(error.what());
+            status_ = ExitStatus::failed;
         }
-        invocation.untrusted = project_;
-        return trials_.fault_of(invocation);
     }
 
-    std::string file_;
+    bool is_for_hook() const {
+        return choices_.undo && choices_.only.empty()
+                   ? HookChange::is_to_undo(context_)
+                   : !choices_.only.empty() &&
+                         includes(reach_of(files_, context_).hooked, choices_.only.front());
+    }
+
+    /// A file that git tracks, or another project's, changes only if it was adopted by name.
+    bool is_for(const FoundFile& found, bool is_hooked) const {
+        if (!choices_.only.empty()) {
+            const auto entry =
+                std::ranges::find(found.entries, choices_.only.front(), &ClientEntry::name);
+            if (entry == found.entries.end() || entry->is_adopted()) {
+                return entry != found.entries.end() && (found.is_here || found.was_adopted);
+            }
+            if (is_hooked && found.client == config::claude_code) {
+                return false;
+            }
+        }
+        if (choices_.undo && found.was_adopted) {
+            return true;
+        }
+        return (found.is_here || (found.was_adopted && found.has_adopted_entry())) &&
+               !is_tracked_by_git(found.file, context_.environment);
+    }
+
+    void plan(FoundFile& found, bool is_hooked) {
+        if (!is_for(found, is_hooked)) {
+            return;
+        }
+        AdoptionRequest request{choices_, found.file};
+        request.is_tracked =
+            !choices_.only.empty() && is_tracked_by_git(found.file, context_.environment);
+        std::list<FileChange> planned;
+        auto& change = planned.emplace_back(request, context_, trials_);
+        if (!prompt_.is_dry_run) {
+            change.prepare();
+        }
+        found.entries = change.adoption().entries;
+        changes_.splice(changes_.end(), planned);
+    }
+
+    [[noreturn]] void refuse_name() const {
+        const auto& name = choices_.only.front();
+        Strings known;
+        for (const auto& row : reach_of(files_, context_).unsupervised) {
+            if (row.name == name) {
+                throw Error(fmt::format("{} is in {}: {}", name, row.file, row.reason),
+                            row.fix.empty() ? "" : "first run " + row.fix, ExitStatus::usage);
+            }
+        }
+        for (const auto& found : files_) {
+            std::ranges::transform(found.entries, std::back_inserter(known), &ClientEntry::name);
+        }
+        const auto meant = closest(name, known);
+        throw Error(fmt::format("no config has a server '{}'", name),
+                    meant ? fmt::format("did you mean '{}'?", *meant) : "name its file too",
+                    ExitStatus::no_such_server);
+    }
+
+    bool changes() const {
+        return (hook_ && hook_->changes()) || std::ranges::any_of(changes_, &FileChange::changes);
+    }
+
+    std::string summary() const {
+        std::string lines;
+        std::size_t servers = 0;
+        for (const auto& change : changes_) {
+            const auto& changed = change.adoption().changed;
+            servers += changed.size();
+            if (change.changes()) {
+                lines += printable(fmt::format("  {}: {}", change.file(), join(changed, ", ")));
+                lines += '\n';
+            }
+        }
+        const auto amount = fmt::format(
+            "{} in {}", counted(servers, "server"),
+            counted(std::ranges::count_if(changes_, &FileChange::changes), "file"));
+        std::string text(files_.empty() ? no_config_found : "Nothing to change.\n");
+        if (changes()) {
+            text = lines.empty() ? "" : fmt::format("This {} {}:\n{}", deed(), amount, lines);
+            text += hook_ && hook_->changes() ? hook_->summary() : "";
+        }
+        if (choices_.undo) {
+            return text + what_stays();
+        }
+        return text + (choices_.only.empty() ? reach_of(files_, context_).text() : "");
+    }
+
+    std::string_view deed() const {
+        if (choices_.undo) {
+            return "takes mcpvisor away from";
+        }
+        return choices_.only.empty() ? "has mcpvisor supervise" : "sets the options of";
+    }
+
+    /// The prefixes that an undo leaves.
+    std::string what_stays() const {
+        std::string text;
+        for (const auto& found : files_) {
+            for (const auto& entry : found.entries) {
+                if (entry.is_adopted() && (found.is_here || found.was_adopted)) {
+                    text += printable(fmt::format(
+                        "{} in {} stays supervised: {}", entry.title(), found.file,
+                        entry.reason.empty() ? "name that file to undo it" : entry.reason));
+                    text += '\n';
+                }
+            }
+        }
+        return choices_.only.empty() ? text : "";
+    }
+
+    void commit() {
+        std::size_t count = 0;
+        for (const auto& change : changes_) {
+            attempt([&] { count += change.commit(false, prompt_) ? 1 : 0; });
+        }
+        if (count > 0) {
+            prompt_.print(fmt::format(
+                "Changed {}, with backups in {}\n", counted(count, "file"),
+                printable(Backups::root_in(io::state_folder(context_.environment)))));
+        }
+        if (hook_) {
+            attempt([&] { hook_->commit(prompt_); });
+        }
+        if (count > 0 || (hook_ && hook_->changes())) {
+            prompt_.print(next_steps(choices_, context_));
+        }
+    }
+
+    const Choices& choices_;
+    const config::Context& context_;
     const Prompt& prompt_;
-    const Environment& environment_;
-    app::ProgramTrials& trials_;
-    std::optional<std::string> project_;
-    Backups backups_;
-    std::optional<OwnProgram> own_;  ///< none for an undo
-    Adoption adoption_;
-    std::optional<Rewrite> rewrite_;
+    app::ProgramTrials trials_{context_.environment};
+    std::vector<FoundFile> files_ = find_files(context_);  ///< with their entries as planned
+    std::list<FileChange> changes_;
+    std::optional<HookChange> hook_;
+    ExitStatus status_ = ExitStatus::done;
 };
-
-/// Returns whether to go on.
-bool seek_consent(const std::list<FileChange>& files, const Choices& choices,
-                  const Prompt& prompt) {
-    const auto has_eager_server = [](const FileChange& file) {
-        return std::ranges::any_of(file.entries(), &ClientEntry::is_adopted_but_eager);
-    };
-    if (std::ranges::none_of(files, &FileChange::changes)) {
-        return !prompt.is_dry_run;  // a copy that the files name may yet need updating
-    }
-    if (!choices.dev.empty()) {
-        prompt.warn(
-            "warning: with --dev, mcpvisor_call reaches every tool of that server, whatever "
-            "the client permits or denies for single tools");
-    }
-    if (choices.options.lazy == true) {
-        prompt.print(fmt::format("Use --no-lazy --only NAME for {}.\n", config::unfit_for_lazy));
-    } else if (!choices.undo && !choices.options.lazy &&
-               std::ranges::any_of(files, has_eager_server)) {
-        prompt.print(
-            fmt::format("With --lazy, a server would have no process until it is called.\nThat "
-                        "doesn't suit {}.\n",
-                        config::unfit_for_lazy));
-    }
-    if (prompt.is_dry_run) {
-        prompt.print("Nothing was changed, as this is a dry run.\n");
-    } else if (prompt.asks) {
-        confirm();
-    }
-    return !prompt.is_dry_run;
-}
 
 }  // namespace
 
@@ -200,55 +220,49 @@ ExitStatus adopt_file(const std::string& file, const Choices& choices,
     AdoptionRequest request{choices, file};
     request.is_tracked = is_tracked_by_git(file, context.environment);
     app::ProgramTrials trials(context.environment);
-    std::list<FileChange> files;
-    const FileChange& change = files.emplace_back(request, context, prompt, trials);
-    if (seek_consent(files, choices, prompt)) {
-        change.commit(true);
+    FileChange change(request, context, trials);
+    const auto& entries = change.adoption().entries;
+    prompt.print(change.diff() + list_entries(entries));
+    show_warnings(change, prompt);
+    if (change.changes()) {
+        advise(choices, has_eager_server(change), prompt);
+    } else {
+        prompt.print(fmt::format("Nothing to change in {}{}.\n", printable(file),
+                                 entries.empty() ? ", which has no servers" : ""));
+    }
+    if (!prompt.is_dry_run) {
+        change.prepare();
+    }
+    if (change.changes() ? prompt.seek_consent() : !prompt.is_dry_run) {
+        if (const auto backup = change.commit(true, prompt)) {
+            prompt.print(fmt::format("Changed {}. The old file is at {}\n{}", printable(file),
+                                     printable(*backup), next_steps(choices, context)));
+        }
     }
     if (prompt.report != nullptr) {
-        prompt.report(change.as_json() + "\n");
+        prompt.report(change.as_json(prompt.reveals) + "\n");
     }
-    return !change.changes() && !choices.undo && has_only_faults(change.entries())
-               ? ExitStatus::usage
-               : ExitStatus::done;
+    return !change.changes() && !choices.undo && has_only_faults(entries) ? ExitStatus::usage
+                                                                          : ExitStatus::done;
 }
 
 ExitStatus adopt_all(const Choices& choices, const config::Context& context, const Prompt& prompt) {
-    const Disk& disk = io::real_disk();
-    auto status = ExitStatus::done;
-    // One file's trouble is no reason to leave the others.
-    const auto attempt = [&](const auto& action) {
-        try {
-            action();
-        } catch (const Error& error) {
-            prompt.warn(error.what());
-            status = ExitStatus::failed;
-        }
-    };
-    app::ProgramTrials trials(context.environment);
-    std::list<FileChange> files;
-    std::set<std::string> seen;
-    for (const auto& location : config::find_client_files(context, disk)) {
-        if (!seen.insert(disk.real_path(location.file)).second) {
-            continue;
-        }
-        if (is_tracked_by_git(location.file, context.environment)) {
-            prompt.print(fmt::format("Skipped {}, which git tracks; name it to change it anyway.\n",
-                                     printable(location.file)));
-            continue;
-        }
-        const AdoptionRequest request{choices, location.file};
-        attempt([&] { files.emplace_back(request, context, prompt, trials); });
+    return Round(choices, context, prompt).run();
+}
+
+ExitStatus adopt_by_hook(const Choices& choices, const config::Context& context,
+                         const Prompt& prompt) {
+    const HookChange hook(choices, context, prompt.is_dry_run);
+    prompt.print(hook.diff() + hook.summary());
+    if (hook.changes()) {
+        advise(choices, hook.is_eager(), prompt);
     }
-    if (seen.empty()) {
-        prompt.print(no_config_found);
+    if (hook.changes() ? prompt.seek_consent() : !prompt.is_dry_run) {
+        hook.commit(prompt);
+        prompt.print(choices.undo ? "" : survey_reach(context).text());
+        prompt.print(hook.changes() ? next_steps(choices, context) : "");
     }
-    if (seek_consent(files, choices, prompt)) {
-        for (const FileChange& file : files) {
-            attempt([&] { file.commit(false); });
-        }
-    }
-    return status;
+    return ExitStatus::done;
 }
 
 }  // namespace mcpvisor::adopt

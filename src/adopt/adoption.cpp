@@ -8,6 +8,7 @@
 #include "history.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/text.hpp"
+#include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/config/environment.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/watch/plan.hpp"
@@ -69,6 +70,7 @@ Step undo(const Launch& launch, const History& history, bool is_named, Editor& e
         }
     } catch (const Error& error) {
         step.reason = error.what();
+        adoption.is_stuck = true;
     }
     return step;
 }
@@ -100,11 +102,18 @@ void warn_of(const Launch& adopted, const Disk& disk, Adoption& adoption) {
             adoption.warn(field.problem(cause, fix).describe());
         }
     };
+    const auto subject = fmt::format("{} {}", command::quote(adopted.entry.name),
+                                     command::quote(adopted.field.file()));
     for (const config::Key& key : config::keys()) {
         if (!adopted.options.has(key.flag)) {
             warn(adopted.field[key.name], "the client won't pass it on",
-                 fmt::format("put {} before the -- in its arguments", key.flag));
+                 fmt::format("run mcpvisor adopt {} -- {}{}{}", subject, key.flag,
+                             key.placeholder.empty() ? "" : " ", key.placeholder));
         }
+    }
+    if (adopted.entry.state == EntryState::run && adopted.options.has("--share")) {
+        warn(adopted.field, "its --share counts only once it is shared",
+             "run mcpvisor adopt --share " + subject);
     }
     if (!adopted.not_allowed_by.empty()) {
         warn(adopted.field,
@@ -160,6 +169,9 @@ void verify(Adoption& adoption, const std::vector<Step>& steps, const ClientFile
             continue;
         }
         auto& entry = adoption.entries.emplace_back(outcome->entry);
+        if (words != launch.written.words) {
+            adoption.changed.push_back(entry.title());
+        }
         entry.reason = reason.empty() ? entry.reason : reason;
         if (!request.undo && entry.is_adopted()) {
             warn_of(*outcome, disk, adoption);

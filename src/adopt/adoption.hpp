@@ -32,6 +32,8 @@ struct Adoption {
     std::string unadopted;                       ///< without this or any earlier edit of ours
     Strings diff{};                              ///< unified, fit for a terminal, without secrets
     std::vector<ClientEntry> entries{};          ///< those asked for, as they are afterwards
+    Strings changed{};                           ///< the titles of those that change
+    bool is_stuck = false;                       ///< a prefix of ours could not be taken out
     Strings warnings{};                          ///< fit for a terminal
     std::vector<app::Invocation> invocations{};  ///< of the prefixes asked for, that seem to work
 

@@ -31,12 +31,7 @@ public:
             files.push_back(path::resolve(top, "etc/codex/requirements.toml"));
         }
         for (const auto& file : files) {
-            try {
-                policies_.push_back(
-                    document::parse_or_empty(file, config::read_config(file, disk).text()));
-            } catch (const Error&) {
-                continue;  // most are missing
-            }
+            policies_.push_back(config::read_or_empty(file, disk));
         }
     }
 

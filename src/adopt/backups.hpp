@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "mcpvisor/base/path.hpp"
+#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/draft.hpp"
 #include "mcpvisor/io/files.hpp"
 
@@ -18,9 +19,20 @@ namespace mcpvisor::adopt {
 class Backups {
 public:
     Backups(const std::string& state_folder, const std::string& file)
-        : root_(path::join(state_folder, "backups")) {
+        : root_(root_in(state_folder)) {
         const auto real = io::real_disk().real_path(file);
         folder_ = path::join(root_, path::relative(real, path::root(real)));
+    }
+
+    static std::string root_in(const std::string& state_folder) {
+        return path::join(state_folder, "backups");
+    }
+
+    /// The files that have any.
+    static Strings files_in(const std::string& state_folder) {
+        Strings files;
+        collect(root_in(state_folder), std::string(path::root(state_folder)), files);
+        return files;
     }
 
     /// Returns the path of the copy, once it is safely on disk. Throws if it can't be made.
@@ -51,8 +63,35 @@ public:
         write(left(), as_left);
     }
 
+    /// Whether the file was last left without any edit of ours.
+    bool is_undone() const {
+        const auto as_left = io::read_file(left(), largest_file);
+        return as_left && as_left == io::read_file(unadopted(), largest_file);
+    }
+
+    /// With the folders that this leaves empty.
+    void remove() const {
+        io::remove_all(folder_);
+        for (auto folder = path::parent(folder_);
+             folder != root_ && io::remove_folder(std::string(folder));) {
+            folder = path::parent(folder);
+        }
+    }
+
 private:
     static constexpr std::size_t most_backups = 10;
+    static constexpr std::size_t largest_file = 1024 * mib;
+
+    /// `folder` stands for the file or folder `original`.
+    static void collect(const std::string& folder, const std::string& original, Strings& files) {
+        for (const auto& name : io::list_folder(folder)) {
+            if (io::link_status_of(path::join(folder, name)).kind == Disk::Kind::folder) {
+                collect(path::join(folder, name), path::join(original, name), files);
+            } else if (number_of(name) > 0 && !includes(files, original)) {
+                files.push_back(original);
+            }
+        }
+    }
 
     /// 0 for a file that is no numbered copy.
     static std::uint64_t number_of(std::string_view name) {

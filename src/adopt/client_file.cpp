@@ -9,6 +9,7 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/wrapper.hpp"
+#include "own_program.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
@@ -80,6 +81,7 @@ void examine(Launch& launch, const config::FileContext& file) {
     launch.program = words.front();
     const config::Site site{reader.disk(), entry.definition.cwd, reader.context().environment};
     launch.prefix = prefix_length(words, site);
+    entry.runs_mcpvisor = runs_mcpvisor(words, site);
     launch.options = options_in(launch, words);
     launch.is_supervised_twice =
         launch.prefix > 0 &&
@@ -93,7 +95,7 @@ void examine(Launch& launch, const config::FileContext& file) {
         leave(launch, EntryState::left, denial + " denies its command, which a prefix would hide");
     } else if (config::is_sandboxed(launch.field)) {
         leave(launch, EntryState::left, "the editor runs it in a sandbox");
-    } else if (launch.prefix == 0 && runs_mcpvisor(words, site)) {
+    } else if (launch.prefix == 0 && entry.runs_mcpvisor) {
         leave(launch, EntryState::left, "it runs mcpvisor in a way of its own");
     } else {
         define(launch, words, reader);
@@ -105,6 +107,11 @@ void examine(Launch& launch, const config::FileContext& file) {
             entry.state = words[1] == "run" ? EntryState::run : EntryState::connect;
         }
     }
+}
+
+bool names_copy(const Field& field) {
+    return contains(field.raw_text(), end_of_copys_path) ||
+           std::ranges::any_of(field.children(), names_copy);
 }
 
 /// Leaves alone an entry that a prefix would harm.
@@ -162,6 +169,7 @@ void ClientFile::add(const Field& section, const std::string& project,
                       field,
                       config::LaunchFields(field)};
         launch.allowlists = allowlists;
+        launch.entry.names_copy = names_copy(field);
         try {
             examine(launch, file);
         } catch (const document::Fault& fault) {

@@ -34,6 +34,9 @@ struct ClientEntry {
     /// What the prefix supervises, as far as can be told from outside.
     config::Definition definition{};
     secrets::Redactor redactor{};
+    bool runs_mcpvisor = false;  ///< by a prefix, or in a way of its own
+    bool is_hooked = false;      ///< it is direct, but Claude Code's hook supervises it
+    bool names_copy = false;     ///< that `install` makes
 
     bool is_adopted() const { return state == EntryState::run || state == EntryState::connect; }
     bool is_adopted_but_eager() const { return is_adopted() && !definition.settings.lazy; }

@@ -110,6 +110,28 @@ bool Editor::remove_args(const Field& command, const Field& args) {
     return is_as_added;
 }
 
+void Editor::add_member(const Field& object, std::string_view name, std::string_view value) {
+    const auto member = fmt::format(R"("{}": {})", name, value);
+    const auto inside = object.span().begin + 1;
+    if (object.children().empty()) {
+        add({{inside, inside}, member});
+    } else {
+        insert(skip_blanks(inside), {member});
+    }
+}
+
+void Editor::remove_member(const Field& object, std::string_view name) {
+    const auto value = object[name].span();
+    Span member{start_of_key(text_.rfind(':', value.begin)), value.end};
+    if (const auto comma = comma_or_bracket(value.end); text_[comma] == ',') {
+        add({{comma, skip_blanks(comma + 1)}, ""});
+    } else if (const auto before = text_.find_last_not_of(" \t\n", member.begin - 1);
+               text_[before] == ',') {
+        member.begin = before;
+    }
+    add({member, ""});
+}
+
 void Editor::add(Splice splice) {
     const auto place = [](const Splice& one) { return std::pair(one.span.begin, one.span.end); };
     const auto next = std::ranges::upper_bound(splices_, place(splice), {}, place);
@@ -149,7 +171,7 @@ std::size_t Editor::skip_comment(std::size_t at) const {
 
 std::size_t Editor::comma_or_bracket(std::size_t at) const {
     at = skip_blanks(at);
-    while (!contains(",]", text_.substr(at, 1))) {
+    while (!contains(",]}", text_.substr(at, 1))) {
         at = skip_blanks(skip_comment(at));
     }
     return at;

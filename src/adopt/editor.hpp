@@ -37,6 +37,10 @@ public:
     /// Does nothing, and returns false, unless `args` stands where `add_args` puts it.
     bool remove_args(const Field& command, const Field& args);
 
+    /// Makes it the first of a JSON object's.
+    void add_member(const Field& object, std::string_view name, std::string_view value);
+    void remove_member(const Field& object, std::string_view name);
+
     const Splices& splices() const { return splices_; }
 
 private:

@@ -1,46 +1,47 @@
-#include "install.hpp"
+#include "mcpvisor/adopt/install.hpp"
 
 #include <fmt/core.h>
 
-#include "mcpvisor/adopt/adopt.hpp"
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/path.hpp"
-#include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/io/draft.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/self.hpp"
+#include "own_program.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
 
 constexpr std::size_t largest_binary = 1024 * mib;
+constexpr std::size_t longest_origin = 8 * kib;
+constexpr Duration longest_renewal = 10s;
 
-constexpr std::string_view copy_in_data_folder = "mcpvisor/bin/mcpvisor";
 constexpr const char* fix_for_copy =
     "set XDG_DATA_HOME to a folder of yours in which programs may run";
 
-/// Whether these folders, one within the other, are on the way to `file`.
-bool lies_beneath(std::string_view file, std::string_view folders) {
-    return !path::after_folder(file, folders).empty();
+/// It names the global package's binary that the copy was made from.
+std::string origin_file(const std::string& copy) {
+    return copy + ".origin";
 }
 
-/// In an editor's extension, or among a package manager's modules or caches.
-bool is_transient(std::string_view program) {
-    return lies_beneath(program, "node_modules") || lies_beneath(program, "extensions") ||
-           lies_beneath(program, ".cache");
+/// npm gives all files one time, so their birth tells two versions apart.
+std::string origin_note(const std::string& binary) {
+    const auto status = io::status_of(binary);
+    return fmt::format("{} {} {}\n{}", status.size, status.modified.time_since_epoch().count(),
+                       status.born.time_since_epoch().count(), binary);
 }
 
-std::string path_of_copy(const Environment& environment) {
-    const auto data = variable(environment, "XDG_DATA_HOME");
-    const auto home = variable(environment, "HOME");
-    if (!path::is_absolute(data) && !path::is_absolute(home)) {
-        throw Error("neither HOME nor XDG_DATA_HOME is set, so there is no place to install in");
+/// One that doesn't run is older than any.
+std::string version_or_none(const std::string& file) {
+    try {
+        return app::version_of(file);
+    } catch (const Error&) {
+        return "0";
     }
-    return path::resolve(
-        path::is_absolute(data) ? std::string(data) : path::join(home, ".local/share"),
-        copy_in_data_folder);
 }
 
 /// Throws if it can't be written.
@@ -51,45 +52,7 @@ void write_program(io::Draft& draft, std::string_view content) {
     }
 }
 
-/// Why a new copy could not be made or run, as far as can be told without making it.
-std::optional<Failure> obstacle_to_copy(const Environment& environment) {
-    const Disk& disk = io::real_disk();
-    std::string folder(path::parent(path_of_copy(environment)));
-    while (disk.kind(folder) == Disk::Kind::missing) {
-        folder = std::string(path::parent(folder));
-    }
-    try {
-        io::Draft draft(path::join(folder, ".mcpvisor-draft"));
-        write_program(draft, "");
-        if (disk.is_executable(draft.path())) {
-            return std::nullopt;
-        }
-        return Failure{printable(folder) + " is mounted noexec, where a copy of mcpvisor can't run",
-                       fix_for_copy};
-    } catch (const Error& error) {
-        return Failure{fmt::format("there is no place for a copy of mcpvisor ({})", error.what()),
-                       fix_for_copy};
-    }
-}
-
-}  // namespace
-
-bool has_current_copy(const Environment& environment) {
-    const auto copy = path_of_copy(environment);
-    try {
-        return is_older_version(MCPVISOR_VERSION, app::version_of(copy)) ||
-               io::read_file(copy, largest_binary) ==
-                   io::read_file(platform::own_program, largest_binary);
-    } catch (const Error&) {
-        return false;
-    }
-}
-
-std::string install(const Environment& environment) {
-    auto target = path_of_copy(environment);
-    if (has_current_copy(environment)) {
-        return target;
-    }
+void make_copy(const std::string& target, const Environment& environment) {
     if (const auto obstacle = obstacle_to_copy(environment)) {
         throw Error(*obstacle);
     }
@@ -111,40 +74,115 @@ std::string install(const Environment& environment) {
     if (const auto error = draft.commit()) {
         io::throw_failure("install " + printable(target), error);
     }
-    return target;
 }
 
-OwnProgram::OwnProgram(const std::string& config_file, const config::Context& context) {
+}  // namespace
+
+std::string path_of_copy(const Environment& environment) {
+    const auto data = io::data_folder(environment);
+    if (data.empty()) {
+        throw Error("neither HOME nor XDG_DATA_HOME is set, so there is no place to install in");
+    }
+    return path::join(path::parent(data), end_of_copys_path);
+}
+
+std::optional<Failure> obstacle_to_copy(const Environment& environment) {
     const Disk& disk = io::real_disk();
-    const auto& environment = context.environment;
-    const auto self = disk.real_path(platform::own_program);
-    const auto on_path = find_program(disk, config::our_name, context.workspace, environment);
-    const bool is_for_flatpak = lies_beneath(config_file, ".var/app");
-    // A Flatpak has a /usr of its own.
-    const auto is_out_of_reach = [&](const std::string& real) {
-        return is_transient(real) ||
-               (is_for_flatpak && path::is_within(real, path::resolve(path::root(real), "usr")));
-    };
-    is_copy = is_out_of_reach(self) || path::ends_with(self, copy_in_data_folder);
-    if (!is_out_of_reach(self)) {
-        // A link on PATH is better than the file that it leads to, which an upgrade may move.
-        path = on_path && disk.real_path(*on_path) == self ? *on_path : self;
+    std::string folder(path::parent(path_of_copy(environment)));
+    while (disk.kind(folder) == Disk::Kind::missing) {
+        folder = std::string(path::parent(folder));
+    }
+    try {
+        io::Draft draft(path::join(folder, ".mcpvisor-draft"));
+        write_program(draft, "");
+        if (disk.is_executable(draft.path())) {
+            return std::nullopt;
+        }
+        return Failure{printable(folder) + " is mounted noexec, where a copy of mcpvisor can't run",
+                       fix_for_copy};
+    } catch (const Error& error) {
+        return Failure{fmt::format("there is no place for a copy of mcpvisor ({})", error.what()),
+                       fix_for_copy};
+    }
+}
+
+bool has_current_copy(const Environment& environment) {
+    const auto copy = path_of_copy(environment);
+    try {
+        return is_older_version(MCPVISOR_VERSION, app::version_of(copy)) ||
+               io::read_file(copy, largest_binary) ==
+                   io::read_file(platform::own_program, largest_binary);
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::string install(const Environment& environment) {
+    auto copy = path_of_copy(environment);
+    if (!has_current_copy(environment)) {
+        make_copy(copy, environment);
+    }
+    if (const auto self = own_file(); is_global_package(self)) {
+        std::ignore = io::replace_private_file(origin_file(copy), origin_note(self));
+    }
+    return copy;
+}
+
+std::string install_copy(const Environment& environment) {
+    return fmt::format("Copied mcpvisor to {}, a path that lasts.\n",
+                       printable(install(environment)));
+}
+
+std::string renew_copy(const Environment& environment) {
+    const auto data = io::data_folder(environment);
+    const auto copy = data.empty() ? "" : path_of_copy(environment);
+    const auto self = own_file();
+    if (!io::status_of(copy) || path::ends_with(self, end_of_copys_path) ||
+        io::read_file(origin_file(copy), longest_origin) == origin_note(self)) {
+        return {};
+    }
+    try {
+        const auto old = version_or_none(copy);
+        if (!is_global_package(self) && !is_older_version(old, MCPVISOR_VERSION)) {
+            return {};
+        }
+        const auto before = io::status_of(copy).identity;
+        install(environment);
+        return io::status_of(copy).identity == before
+                   ? ""
+                   : fmt::format(
+                         "updated {}, which your clients run, to " MCPVISOR_VERSION
+                         "; restart them to have it in use",
+                         copy);
+    } catch (const Error& error) {
+        return fmt::format("your clients run an older mcpvisor, {}: {}; then run mcpvisor install",
+                           copy, error.what());
+    }
+}
+
+void follow_update(const Strings& argv) {
+    const auto& copy = argv.front();
+    if (!path::is_absolute(copy) || !path::ends_with(copy, end_of_copys_path)) {
         return;
     }
-    path = path_of_copy(environment);
-    is_to_install = !has_current_copy(environment);
-    obstacle = is_to_install ? obstacle_to_copy(environment) : std::nullopt;
-    if (!obstacle) {
+    const auto note = io::read_file(origin_file(copy), longest_origin).value_or("");
+    const auto origin = note.substr(note.find('\n') + 1);
+    const auto status = io::status_of(origin);
+    const auto news = origin_note(origin);
+    if (news == note || !(status.is_ours || status.is_administrators)) {
         return;
     }
-    // Unlike a cache or an extension, a global npm package keeps its path through an update.
-    if (lies_beneath(self, "lib/node_modules") && !is_for_flatpak) {
-        path = self;
-        is_to_install = false;
-    } else if (on_path && !is_out_of_reach(disk.real_path(*on_path)) &&
-               disk.is_executable(*on_path)) {
-        path = *on_path;
-        is_to_install = false;
+    const auto before = io::status_of(platform::own_program).identity;
+    const auto data_home = copy.substr(0, copy.size() - end_of_copys_path.size());
+    platform::run_and_capture({.program = origin,
+                               .argv = {origin, "install"},
+                               .cwd = {},
+                               .environment = {{"XDG_DATA_HOME", data_home}}},
+                              {.deadline = std::chrono::steady_clock::now() + longest_renewal});
+    // Whatever came of that, it is tried once for each update.
+    if (!io::replace_private_file(origin_file(copy), news) &&
+        io::status_of(copy).identity != before) {
+        platform::become(copy, argv);
     }
 }
 

@@ -6,26 +6,14 @@
 #include <iterator>
 
 #include "mcpvisor/adopt/adopt.hpp"
-#include "mcpvisor/base/path.hpp"
-#include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/io/files.hpp"
-#include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/watch/plan.hpp"
+#include "own_program.hpp"
+#include "survey.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
-
-constexpr Duration patience_with_git = 10s;
-
-/// Those of every project included. Throws an `Error` for a broken file.
-std::vector<ClientEntry> client_entries(const std::string& file, const config::Context& context) {
-    const Disk& disk = io::real_disk();
-    const ClientFile content(file, config::read_config(file, disk), context, disk);
-    std::vector<ClientEntry> entries;
-    std::ranges::transform(content.launches(), std::back_inserter(entries), &Launch::entry);
-    return entries;
-}
 
 void add_if_any(json::Value& object, const char* key, const std::string& text) {
     if (!text.empty()) {
@@ -33,43 +21,30 @@ void add_if_any(json::Value& object, const char* key, const std::string& text) {
     }
 }
 
-/// A client's file, and its entries or why it has none.
-struct FoundConfig {
-    FoundConfig(const config::Location& location, const config::Context& context)
-        : client(location.client),
-          scope(location.scope == config::Scope::user ? "user" : "project"),
-          file(printable(location.file)) {
-        try {
-            entries = client_entries(location.file, context);
-        } catch (const Error& error) {
-            problem = error.what();
-        }
+std::string_view scope_of(const FoundFile& found) {
+    return found.scope == config::Scope::user ? "user" : "project";
+}
+
+json::Value config_as_json(const FoundFile& found) {
+    json::Value object{{"client", found.client},
+                       {"scope", scope_of(found)},
+                       {"file", printable(found.file)},
+                       {"servers", entries_as_json(found.entries)}};
+    add_if_any(object, "problem", found.problem);
+    return object;
+}
+
+std::string config_as_text(const FoundFile& found) {
+    const auto heading =
+        fmt::format("{} ({}{}{})\n", printable(found.file), found.client,
+                    found.client.empty() ? "" : ", ", scope_of(found));
+    if (!found.problem.empty()) {
+        return fmt::format("{}  error: {}\n", heading, printable(found.problem));
     }
+    return heading + (found.entries.empty() ? "  no servers\n" : list_entries(found.entries));
+}
 
-    json::Value as_json() const {
-        json::Value object{{"client", client},
-                           {"scope", scope},
-                           {"file", file},
-                           {"servers", entries_as_json(entries)}};
-        add_if_any(object, "problem", problem);
-        return object;
-    }
-
-    std::string as_text() const {
-        const auto heading = fmt::format("{} ({}, {})\n", file, client, scope);
-        if (!problem.empty()) {
-            return fmt::format("{}  error: {}\n", heading, printable(problem));
-        }
-        return heading + (entries.empty() ? "  no servers\n" : list_entries(entries));
-    }
-
-    std::string_view client;
-    std::string_view scope;
-    std::string file;
-    std::vector<ClientEntry> entries;
-    std::string problem;
-};
-
+/// Empty if there is nothing to watch, as for an installed package.
 std::string what_is_watched(const ClientEntry& entry) {
     const Disk& disk = io::real_disk();
     try {
@@ -78,7 +53,7 @@ std::string what_is_watched(const ClientEntry& entry) {
         if (!plan) {
             return inference.awaits_look && !entry.definition.settings.watch
                        ? "watching what it turns out to run"
-                       : "watching nothing";
+                       : "";
         }
         const auto hint = entry.definition.settings.dev
                               ? ""
@@ -90,6 +65,9 @@ std::string what_is_watched(const ClientEntry& entry) {
 }
 
 std::string remark_on(const ClientEntry& entry) {
+    if (entry.is_hooked) {
+        return "supervised by the hook";
+    }
     if (!entry.reason.empty()) {
         return "left alone: " + entry.reason;
     }
@@ -97,64 +75,41 @@ std::string remark_on(const ClientEntry& entry) {
         return "not supervised";
     }
     const auto& settings = entry.definition.settings;
-    return fmt::format("{}{}{}, {}", entry.state == EntryState::run ? "supervised" : "shared",
+    const auto watched = what_is_watched(entry);
+    return fmt::format("{}{}{}{}{}", entry.state == EntryState::run ? "supervised" : "shared",
                        settings.lazy ? ", lazy" : "", settings.dev ? ", dev" : "",
-                       what_is_watched(entry));
+                       watched.empty() ? "" : ", ", watched);
 }
 
 }  // namespace
 
-bool is_tracked_by_git(const std::string& file, const Environment& environment) {
-    const auto real = io::real_disk().real_path(file);
-    const auto git =
-        find_program(io::real_disk(), "git", std::string(path::root(real)), environment);
-    if (!git) {
-        return false;
-    }
-    // A repository's own config could otherwise name a program for git to run.
-    const auto outcome = platform::run_and_capture(
-        {.program = *git,
-         .argv = {"git", "-c", "core.fsmonitor=", "--literal-pathspecs", "ls-files",
-                  "--error-unmatch", "--", std::string(path::name(real))},
-         .cwd = std::string(path::parent(real)),
-         .environment = environment},
-        {.deadline = std::chrono::steady_clock::now() + patience_with_git});
-    if (outcome.was_cut_off()) {
-        throw Error(fmt::format("git didn't say within {} whether it tracks {}",
-                                format_duration(patience_with_git), printable(file)),
-                    "see why git ls-files hangs in that folder");
-    }
-    return outcome.succeeded();
-}
-
 std::string list_client_configs(const config::Context& context, bool as_json) {
-    const auto locations = config::find_client_files(context, io::real_disk());
+    auto files = find_files(context);
+    auto reach = reach_of(files, context);
+    std::erase_if(files, [&](const FoundFile& found) {
+        return !found.is_here && (as_json || !found.has_adopted_entry());
+    });
     if (as_json) {
         auto objects = json::Value::array();
-        for (const auto& location : locations) {
-            objects.push_back(FoundConfig(location, context).as_json());
+        std::ranges::transform(files, std::back_inserter(objects), config_as_json);
+        return json::write({{"configs", objects}, {"unsupervised", reach.json()}}) + '\n';
+    }
+    std::string text(files.empty() ? no_config_found : "");
+    for (auto& found : files) {
+        for (auto& entry : found.entries) {
+            entry.is_hooked = entry.state == EntryState::direct &&
+                              found.client == config::claude_code &&
+                              includes(reach.hooked, entry.name);
         }
-        return json::write({{"configs", objects}}) + '\n';
+        text += config_as_text(found) + '\n';
     }
-    if (locations.empty()) {
-        return std::string(no_config_found);
-    }
-    const auto could_be_lazy = [](const ClientEntry& entry) {
-        return entry.state == EntryState::direct || entry.is_adopted_but_eager();
+    const auto has_eager_server = [](const FoundFile& found) {
+        return std::ranges::any_of(found.entries, &ClientEntry::is_adopted_but_eager);
     };
-    std::string text;
-    bool has_work_for_all = false;
-    for (const auto& location : locations) {
-        const FoundConfig found(location, context);
-        text += found.as_text() + '\n';
-        has_work_for_all =
-            has_work_for_all || (std::ranges::any_of(found.entries, could_be_lazy) &&
-                                 !is_tracked_by_git(location.file, context.environment));
-    }
-    text += "To supervise a file's servers: mcpvisor adopt FILE\n";
-    if (has_work_for_all) {
-        text +=
-            "For all of them, each started only when it is called: mcpvisor adopt --all --lazy\n";
+    text += reach.text();
+    if (!contains(text, "--all --lazy") && std::ranges::any_of(files, has_eager_server)) {
+        text += fmt::format("To start each server only when it is called: {} adopt --all --lazy\n",
+                            own_command(context));
     }
     return text;
 }
@@ -162,8 +117,10 @@ std::string list_client_configs(const config::Context& context, bool as_json) {
 std::map<std::string, std::string> entry_states(const std::string& file,
                                                 const config::Context& context) {
     std::map<std::string, std::string> states;
-    for (const auto& entry : client_entries(file, context)) {
-        states[entry.name] = name_of(entry.state);
+    const Disk& disk = io::real_disk();
+    const ClientFile content(file, config::read_config(file, disk), context, disk);
+    for (const Launch& launch : content.launches()) {
+        states[launch.entry.name] = name_of(launch.entry.state);
     }
     return states;
 }

@@ -12,9 +12,6 @@ namespace mcpvisor::adopt {
 inline constexpr std::string_view no_config_found =
     "No client's config was found. If there is one, name it: mcpvisor adopt FILE\n";
 
-/// Of the file that a link leads to. False also if there is no git to ask.
-bool is_tracked_by_git(const std::string& file, const Environment& environment);
-
 /// A line for each entry, with what mcpvisor watches for it or why it is left alone.
 std::string list_entries(const std::vector<ClientEntry>& entries);
 

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "options.hpp"
+
 namespace mcpvisor::adopt {
 namespace {
 
@@ -28,38 +30,6 @@ Strings name_option(const std::string& entry_name) {
     }
     const bool is_plain = !name.starts_with('-') && !name.starts_with('~');
     return is_plain ? Strings{"--name", name} : Strings{"--name=" + name};
-}
-
-struct OptionEdits {
-    std::vector<std::string_view> dropped;
-    Strings added;
-};
-
-/// An option that is as it is wanted stays as it is spelt.
-OptionEdits edits_for(const Launch& launch, const PrefixOptions& options) {
-    OptionEdits edits;
-    const auto want = [&](std::string_view flag, bool is_wanted, const std::string& value = {}) {
-        if (launch.options.all(flag) == (is_wanted ? Strings{value} : Strings{})) {
-            return;
-        }
-        edits.dropped.push_back(flag);
-        if (is_wanted) {
-            edits.added.emplace_back(flag);
-        }
-        if (is_wanted && !value.empty()) {
-            edits.added.push_back(value);
-        }
-    };
-    if (options.lazy) {
-        want("--lazy", *options.lazy);
-    }
-    if (options.dev) {
-        want("--dev", *options.dev);
-    }
-    if (options.idle_stop) {
-        want("--idle-stop", *options.idle_stop != "off", *options.idle_stop);
-    }
-    return edits;
 }
 
 /// The words between its verb and its last `--`, less these options.
@@ -101,9 +71,9 @@ void replace_first(const Launch& launch, Strings values, Editor& editor) {
 }
 
 Strings put_prefix(const Launch& launch, const std::string& program, std::string_view verb,
-                   const PrefixOptions& options, Editor& editor) {
+                   const OptionChanges& options, Editor& editor) {
     const auto& [fields, before] = launch.written;
-    const auto [dropped, added] = edits_for(launch, options);
+    const auto [dropped, added] = edits_for(launch.options, options);
     auto words = launch.prefix == 0 ? name_option(launch.entry.name) : options_but(launch, dropped);
     words.insert(words.begin(), {program, std::string(verb)});
     words.insert(words.end(), added.begin(), added.end());

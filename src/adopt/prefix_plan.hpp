@@ -35,6 +35,7 @@ public:
     /// Throws rather than change an entry into one that can't start.
     Step carry_out(Editor& editor) {
         const auto choice = first_choice();
+        check_options(words_with(choice));
         if (const auto allowlist = barred_by(choice); !allowlist.empty()) {
             return {launch_, launch_.written.words,
                     fmt::format("the allowlist of commands in {} lacks it with its prefix; {}",
@@ -44,6 +45,20 @@ public:
     }
 
 private:
+    /// Those that are given may not fit those that are there.
+    void check_options(const Strings& words) const {
+        try {
+            if (const auto prefix = config::read_prefix(words);
+                prefix && !contains(join({words.begin(), std::ranges::find(words, "--")}, " "), "${")) {
+                config::settings_given(prefix->arguments);
+            }
+        } catch (const Error& error) {
+            throw Error(fmt::format("{} is unchanged, since {} would not start: {}", request_.file,
+                                    launch_.entry.title(), error.what()),
+                        ExitStatus::usage);
+        }
+    }
+
     /// It is relative, or has variables.
     static bool is_chosen_by_hand(const std::string& program) {
         return program != config::our_name &&
@@ -135,7 +150,7 @@ private:
         const auto& name = launch_.entry.name;
         auto options = request_.options;
         if (includes(request_.dev, name) || includes(request_.no_dev, name)) {
-            options.dev = includes(request_.dev, name);
+            options.turn("--dev", includes(request_.dev, name));
         }
         return put_prefix(launch_, program, verb(), options, editor);
     }

@@ -64,7 +64,19 @@ public:
         draft.sync();
         require(draft.error(), "write", target_);
         check_unchanged();  // last, since a sync takes long
-        require(draft.commit(), "replace", target_);
+        const auto error = draft.commit();
+        if (error == std::errc::device_or_resource_busy) {
+            // Writing in place could leave half a file, and the host may not have our binary.
+            throw Error(target_ + " is mounted by itself, as in a container, so it can't be replaced",
+                        "mount its folder instead, or change it on the host");
+        }
+        require(error, "replace", target_);
+    }
+
+    /// The same, for a file that we made and that has nothing left.
+    void remove() const {
+        check_unchanged();
+        io::remove_file(path_);
     }
 
 private:

@@ -35,10 +35,15 @@ struct Command {
     std::pair<std::size_t, std::size_t> operands{0, 0};                   ///< fewest and most
     bool takes_command = false;
     bool may_take_command = false;  ///< see `config::Syntax`
+    /// Another command's options, which it takes too: after `--`, or unlisted among its own.
+    Options passed_on{};
     ExitStatus (*run)(const Arguments&) = nullptr;
 
     config::Syntax syntax() const {
-        return {name, options, operands, takes_command, usages.front(), may_take_command};
+        config::Syntax all{name,          options + passed_on, operands,
+                           takes_command, usages.front(),      may_take_command};
+        all.passes_options_on = !passed_on.empty();
+        return all;
     }
 };
 
@@ -106,6 +111,7 @@ Command call_command();
 Command resources_command();
 Command prompts_command();
 Command install_command();
+Command uninstall_command();
 Command trace_command();
 Command metrics_command();
 Command check_command();

@@ -182,6 +182,12 @@ Offer offer_within(const Progress& progress, std::string_view current) {
     const auto operand = operand_name(command, arguments.operands.size());
     const bool is_dashed_name =
         command.may_take_command && arguments.command == Strings{} && current.starts_with('-');
+    if (arguments.dashes && !command.passed_on.empty() &&
+        (arguments.command || current.starts_with('-'))) {
+        const Command inner{command.name, {}, {""}, command.passed_on, {}};
+        return offer_within(
+            {inner, read_arguments(inner.syntax(), arguments.command.value_or(Strings{}))}, current);
+    }
     if (arguments.command && !is_dashed_name) {
         return {arguments.command->empty() ? "programs" : "files"};
     }

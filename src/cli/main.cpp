@@ -5,10 +5,13 @@
 #include <exception>
 
 #include "command.hpp"
+#include "mcpvisor/adopt/install.hpp"
 #include "mcpvisor/app/processes.hpp"
 #include "mcpvisor/base/text.hpp"
+#include "mcpvisor/command/options.hpp"
 #include "mcpvisor/doctor/test_server.hpp"
 #include "mcpvisor/io/fd.hpp"
+#include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/keeper.hpp"
 #include "mcpvisor/platform/kill_policy.hpp"
 #include "mcpvisor/platform/self.hpp"
@@ -57,6 +60,28 @@ ExitStatus show(std::string_view text) {
     return ExitStatus::done;
 }
 
+void renew_copy() {
+    if (const auto news = adopt::renew_copy(io::own_environment()); !news.empty()) {
+        complain(news);
+    }
+}
+
+void keep_installation_up(std::string_view name, const Arguments& arguments) {
+    using command::WordList;
+    if (arguments.has("--dry-run")) {
+        return;
+    }
+    // A lister is an earlier run's own.
+    if (WordList{"run connect serve start adopt install"}.has(name) && io::is_uninstalled() &&
+        !io::own_environment().contains(app::lister_variable)) {
+        io::remove_file(io::uninstall_mark());
+    }
+    // A client's launch is not to wait for that.
+    if (!WordList{"run connect rpc install uninstall"}.has(name)) {
+        renew_copy();
+    }
+}
+
 ExitStatus dispatch(Strings words) {
     const std::array commands{
         run_command(),       connect_command(),  serve_command(), rpc_command(),
@@ -64,7 +89,8 @@ ExitStatus dispatch(Strings words) {
         restart_command(),   wait_command(),     logs_command(),  events_command(),
         reload_command(),    shutdown_command(), tools_command(), call_command(),
         resources_command(), prompts_command(),  trace_command(), metrics_command(),
-        check_command(),     doctor_command(),   adopt_command(), install_command()};
+        check_command(),     doctor_command(),   adopt_command(), install_command(),
+        uninstall_command()};
     if (words.empty()) {
         io::try_write(io::standard_error, help_for_all(commands));
         return ExitStatus::usage;
@@ -76,7 +102,12 @@ ExitStatus dispatch(Strings words) {
         return show(help_for_all(commands));
     }
     if (words[0] == "--version") {
+        renew_copy();
         return show("mcpvisor " MCPVISOR_VERSION "\n");
+    }
+    if (words[0] == adopt::hook_command && words.size() == 3) {
+        return show(
+            adopt::answer_hook(words[1], words[2], {io::working_folder(), io::own_environment()}));
     }
     if (words[0] == doctor::test_server::command) {
         doctor::test_server::run(words);
@@ -99,7 +130,11 @@ ExitStatus dispatch(Strings words) {
     if (arguments.misuse) {
         throw Error(*arguments.misuse, ExitStatus::usage);
     }
-    return arguments.wants_help ? show(help_for(*command)) : command->run(arguments);
+    if (arguments.wants_help) {
+        return show(help_for(*command));
+    }
+    keep_installation_up(command->name, arguments);
+    return command->run(arguments);
 }
 
 }  // namespace
@@ -116,6 +151,9 @@ int main(int argc, char** argv) {
         platform::prepare_process();
         if (argc > 0 && argv[0] == platform::daemon_name) {
             return static_cast<int>(app::serve_on_demand({argv, argv + argc}));
+        }
+        if (argc > 0) {
+            adopt::follow_update({argv, argv + argc});
         }
         return static_cast<int>(cli::dispatch({argv + std::min(argc, 1), argv + argc}));
     } catch (const Error& error) {

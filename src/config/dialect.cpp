@@ -32,6 +32,7 @@ constexpr auto dialects = std::to_array<Dialect>({
     {"Roo Code", "/.roo/mcp.json /mcp_settings.json", "mcpServers", stays,
      {env_prefix, workspace_folder}},
     {"Cline", "/cline_mcp_settings.json /.cline/mcp.json", "mcpServers", stays, {env_prefix}},
+    {"Devin", "devin/mcp_config*.json devin/config*.json", "mcpServers", fails, {env_prefix}},
     {"Windsurf", "/mcp_config.json", "mcpServers", fails, {env_prefix}},
     {"Gemini CLI", "/.gemini/settings.json /gemini-cli/settings.json", "mcpServers", stays,
      {shell_braces, bare_dollar, empty_in_env, gemini_settings}},

@@ -16,8 +16,6 @@ struct Place {
     std::string_view files;
 };
 
-constexpr std::string_view config_home = "$XDG_CONFIG_HOME|$HOME/.config";
-constexpr std::string_view mac_support = "$HOME/Library/Application Support";
 /// Stands for the folder of each VS Code's user data.
 constexpr std::string_view editors = "EDITORS";
 
@@ -29,12 +27,14 @@ constexpr const char* claude_policies = "/etc/claude-code";
 constexpr const char* claude_policies_on_mac = "/Library/Application Support/ClaudeCode";
 constexpr std::string_view opencode_files = "opencode.json opencode.jsonc";
 constexpr std::string_view amazon_files = "mcp.json default.json agents/*.json cli-agents/*.json";
+constexpr std::string_view devin_files =
+    "mcp_config.json mcp_config.local.json config.json config.local.json";
 constexpr std::string_view kiro_files = "settings/mcp.json agents/*.json";
 
 constexpr std::array users_places{
     Place{"Claude Desktop", config_home, "Claude/claude_desktop_config.json"},
     Place{"Claude Desktop", mac_support, "Claude/claude_desktop_config.json"},
-    Place{"Claude Code", "$CLAUDE_CONFIG_DIR|$HOME", ".claude.json"},
+    Place{claude_code, claude_home, ".claude.json"},
     Place{"Cursor", "$HOME", ".cursor/mcp.json"},
     Place{"VS Code", editors, "mcp.json profiles/*/mcp.json"},
     Place{"Roo Code", editors, roo_storage},
@@ -46,6 +46,7 @@ constexpr std::array users_places{
     Place{"Cline", "$CLINE_DIR|$HOME/.cline", "mcp.json"},
     Place{"Cline", editors, cline_storage},
     Place{"Windsurf", "$HOME", ".codeium/windsurf/mcp_config.json"},
+    Place{"Devin", config_home, "devin/mcp_config.json devin/config.json"},
     Place{"Gemini CLI", "$GEMINI_CLI_HOME|$HOME", ".gemini/settings.json"},
     Place{"Zed", config_home, "zed/settings.json"},
     Place{"Zed", "$HOME", ".var/app/dev.zed.Zed/config/zed/settings.json"},
@@ -63,13 +64,13 @@ constexpr std::array users_places{
 
 /// Here `folder` is beneath the project's.
 constexpr std::array project_places{
-    Place{"Claude Code", ".", ".mcp.json"},         Place{"Cursor", ".cursor", "mcp.json"},
+    Place{claude_code, ".", ".mcp.json"},         Place{"Cursor", ".cursor", "mcp.json"},
     Place{"VS Code", ".vscode", "mcp.json"},        Place{"Roo Code", ".roo", "mcp.json"},
     Place{"Cline", ".cline", "mcp.json"},           Place{"Gemini CLI", ".gemini", "settings.json"},
     Place{"Zed", ".zed", "settings.json"},          Place{"opencode", ".", opencode_files},
     Place{"opencode", ".opencode", opencode_files}, Place{"Codex", ".codex", "config.toml"},
     Place{"Copilot CLI", ".github", "mcp.json"},    Place{"Kiro", ".kiro", kiro_files},
-    Place{"Amazon Q", ".amazonq", amazon_files},
+    Place{"Amazon Q", ".amazonq", amazon_files},    Place{"Devin", ".devin", devin_files},
 };
 
 constexpr std::array editor_places{
@@ -162,6 +163,12 @@ std::vector<Location> find_client_files(const Context& context, const Disk& disk
     return found;
 }
 
+std::vector<Location> find_project_files(const std::string& project, const Disk& disk) {
+    std::vector<Location> found;
+    add_project_files(found, project, disk);
+    return found;
+}
+
 bool is_users_file(const std::string& file, const Environment& environment, const Disk& disk) {
     return std::ranges::any_of(users_files(environment, disk), [&](const Location& location) {
         return disk.real_path(location.file) == disk.real_path(file);
@@ -177,9 +184,7 @@ std::optional<std::string> project_folder(const std::string& file, const Environ
     std::string grandparent(path::parent(parent));
     // The farthest first, as .opencode/opencode.json is not of a project named .opencode.
     for (const auto& folder : {std::string(path::parent(grandparent)), grandparent, parent}) {
-        std::vector<Location> found;
-        add_project_files(found, folder, disk);
-        if (std::ranges::count(found, file, &Location::file) > 0) {
+        if (std::ranges::count(find_project_files(folder, disk), file, &Location::file) > 0) {
             return folder;
         }
     }

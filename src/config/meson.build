@@ -9,6 +9,7 @@ sources += files(
     'load.cpp',
     'locations.cpp',
     'naming.cpp',
+    'plugins.cpp',
     'reader.cpp',
     'report.cpp',
     'settings.cpp',

@@ -144,6 +144,14 @@ ParsedFilePtr parse_file(const std::string& file, const Disk& disk, const Parsed
     return std::make_shared<const ParsedFile>(std::move(parsed));
 }
 
+Document read_or_empty(const std::string& file, const Disk& disk) {
+    try {
+        return document::parse_or_empty(file, read_config(file, disk).text());
+    } catch (const Error&) {
+        return {file, {}};
+    }
+}
+
 Source read_config(const std::string& file, const Disk& disk) {
     auto bytes = read_bytes(file, size_limit(file), disk);
     return bytes ? as_source(file, std::move(*bytes)) : throw missing_file(file);

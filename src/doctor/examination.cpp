@@ -190,7 +190,8 @@ Verdict examine(const Request& request, const config::Context& context) {
     Report report{.files = sources.files,
                   .servers = sources.entries.size(),
                   .has_lazy_server = std::ranges::any_of(sources.entries, is_lazy),
-                  .findings = sources.findings};
+                  .findings = sources.findings,
+                  .reach = adopt::survey_reach(context, request.files)};
     // The machine first: a leftover may hold the port that a probed server wants.
     const auto sockets = examine_machine(report.findings, finder, request, context);
 

@@ -123,7 +123,10 @@ std::string Report::text(bool colour) const {
     for (const Finding& finding : problems_first(findings)) {
         lines += paragraph_of(finding, colour) + "\n";
     }
-    if (servers > 0 && !files.empty() && !has_lazy_server) {
+    if (const auto beyond = reach.text(); !beyond.empty()) {
+        lines += beyond + "\n";
+    }
+    if (servers > 0 && !files.empty() && !has_lazy_server && reach.hooked.empty()) {
         lines += fmt::format(
             "tip: after mcpvisor adopt --all --lazy, a server has no process until it is called.\n"
             "  That doesn't suit {}.\n\n",
@@ -152,7 +155,8 @@ std::string Report::json() const {
                         {"warnings", count(Weight::warning)},
                         {"files", all_printable(files)},
                         {"probes", rows},
-                        {"findings", objects}}) +
+                        {"findings", objects},
+                        {"unsupervised", reach.json()}}) +
            "\n";
 }
 

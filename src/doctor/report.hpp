@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mcpvisor/adopt/reach.hpp"
 #include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/text.hpp"
@@ -82,6 +83,7 @@ struct Report {
     bool has_lazy_server = false;
     std::vector<ProbeRow> probes{};
     Findings findings{};
+    adopt::Reach reach{};
 
     /// Those that are still there.
     std::size_t count(Weight weight) const;

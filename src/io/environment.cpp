@@ -16,6 +16,31 @@
 #include "mcpvisor/io/files.hpp"
 
 namespace mcpvisor::io {
+namespace {
+
+constexpr const char* runtime_variable = "MCPVISOR_RUNTIME_DIR";
+
+/// Not by XDG_RUNTIME_DIR or TMPDIR: clients strip those, and every caller must find one place.
+std::string runtime_path(std::string_view chosen) {
+    if (!chosen.empty()) {
+        return std::string(chosen);
+    }
+    const auto per_user = fmt::format("/run/user/{}", geteuid());
+    return real_disk().kind(per_user) == Disk::Kind::folder
+               ? per_user + "/mcpvisor"
+               : fmt::format("/tmp/mcpvisor-{}", geteuid());
+}
+
+std::string users_folder(const Environment& environment, std::string_view chooser,
+                         std::string_view in_home) {
+    if (const auto chosen = variable(environment, chooser); path::is_absolute(chosen)) {
+        return path::resolve(chosen, "mcpvisor");
+    }
+    const auto home = variable(environment, "HOME");
+    return path::is_absolute(home) ? path::resolve(path::join(home, in_home), "mcpvisor") : "";
+}
+
+}  // namespace
 
 Pid own_pid() {
     return uv_os_getpid();
@@ -65,15 +90,19 @@ bool wants_colour(int fd, const Environment& environment) {
            variable(environment, "TERM") != "dumb";
 }
 
+std::string uninstall_mark() {
+    std::array<char, PATH_MAX> chosen{};
+    std::size_t size = chosen.size();
+    uv_os_getenv(runtime_variable, chosen.data(), &size);
+    return path::join(runtime_path(chosen.data()), "uninstalled");
+}
+
+bool is_uninstalled() {
+    return static_cast<bool>(link_status_of(uninstall_mark()));
+}
+
 std::string runtime_folder(const Environment& environment) {
-    // Not XDG_RUNTIME_DIR or TMPDIR: clients strip those, and every caller must find one place.
-    std::string folder(variable(environment, "MCPVISOR_RUNTIME_DIR"));
-    if (folder.empty()) {
-        const auto per_user = fmt::format("/run/user/{}", geteuid());
-        folder = real_disk().kind(per_user) == Disk::Kind::folder
-                     ? per_user + "/mcpvisor"
-                     : fmt::format("/tmp/mcpvisor-{}", geteuid());
-    }
+    auto folder = runtime_path(variable(environment, runtime_variable));
     folder = path::resolve(path::is_absolute(folder) ? "/" : working_folder(), folder);
 
     const auto unusable = [&](std::string_view problem, std::string_view first_fix = {}) {
@@ -104,21 +133,19 @@ std::string runtime_folder(const Environment& environment) {
 }
 
 std::string state_folder(const Environment& environment) {
-    if (const auto state = variable(environment, "XDG_STATE_HOME"); path::is_absolute(state)) {
-        return path::resolve(state, "mcpvisor");
+    auto folder = users_folder(environment, "XDG_STATE_HOME", ".local/state");
+    if (folder.empty()) {
+        throw Error("neither HOME nor XDG_STATE_HOME is set", "set one");
     }
-    if (const auto home = variable(environment, "HOME"); path::is_absolute(home)) {
-        return path::resolve(home, ".local/state/mcpvisor");
-    }
-    throw Error("neither HOME nor XDG_STATE_HOME is set", "set one");
+    return folder;
 }
 
 std::string cache_folder(const Environment& environment) {
-    if (const auto cache = variable(environment, "XDG_CACHE_HOME"); path::is_absolute(cache)) {
-        return path::resolve(cache, "mcpvisor");
-    }
-    const auto home = variable(environment, "HOME");
-    return path::is_absolute(home) ? path::resolve(home, ".cache/mcpvisor") : "";
+    return users_folder(environment, "XDG_CACHE_HOME", ".cache");
+}
+
+std::string data_folder(const Environment& environment) {
+    return users_folder(environment, "XDG_DATA_HOME", ".local/share");
 }
 
 }  // namespace mcpvisor::io

@@ -13,9 +13,17 @@
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/io/draft.hpp"
+#include "mcpvisor/io/environment.hpp"
 
 namespace mcpvisor::io {
 namespace {
+
+WallTime time_from(const uv_timespec_t& raw) {
+    // A file can be given any time at all, and nanoseconds overflow not far beyond this.
+    constexpr std::int64_t farthest = std::int64_t{1} << 33U;
+    return WallTime(std::clamp<std::int64_t>(raw.tv_sec, -farthest, farthest) * 1s +
+                    raw.tv_nsec * 1ns);
+}
 
 FileStatus status_from(const FileCall& call) {
     if (call.error()) {
@@ -23,19 +31,19 @@ FileStatus status_from(const FileCall& call) {
     }
     static const uid_t own_user = geteuid();
     const auto& raw = call->statbuf;
-    // A file can be given any time at all, and nanoseconds overflow not far beyond this.
-    constexpr std::int64_t farthest = std::int64_t{1} << 33U;
-    const auto seconds = std::clamp<std::int64_t>(raw.st_mtim.tv_sec, -farthest, farthest);
     const auto other = S_ISDIR(raw.st_mode) ? Disk::Kind::folder : Disk::Kind::other;
     return {.kind = S_ISREG(raw.st_mode) ? Disk::Kind::file : other,
             .identity = {raw.st_dev, raw.st_ino},
             .size = raw.st_size,
-            .modified = WallTime(seconds * 1s + raw.st_mtim.tv_nsec * 1ns),
+            .modified = time_from(raw.st_mtim),
+            .born = time_from(raw.st_birthtim.tv_sec != 0 ? raw.st_birthtim : raw.st_ctim),
             .hard_links = raw.st_nlink,
             .permissions = raw.st_mode & ALLPERMS,
             .is_read_only = (raw.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0,
             .is_ours = raw.st_uid == own_user,
-            .may_others_write = (raw.st_mode & (S_IWGRP | S_IWOTH)) != 0};
+            .is_administrators = raw.st_uid == 0,
+            .may_others_write = (raw.st_mode & (S_IWGRP | S_IWOTH)) != 0,
+            .is_private = (raw.st_mode & (S_IRWXG | S_IRWXO)) == 0};
 }
 
 Fd open_file(const std::string& path, int flags, int mode, std::error_code& error) {
@@ -141,6 +149,9 @@ std::string link_target(const std::string& link) {
 }
 
 std::error_code make_folders(const std::string& path) {
+    if (!link_status_of(path) && is_uninstalled()) {
+        return std::make_error_code(std::errc::operation_canceled);
+    }
     const auto make = [&] {
         const auto error = FileCall(uv_fs_mkdir, path.c_str(), S_IRWXU).error();
         return error == std::errc::file_exists ? std::error_code{} : error;
@@ -195,7 +206,11 @@ void remove_all(const std::string& path) {
     for (const auto& name : list_folder(path)) {
         remove_all(path::join(path, name));
     }
-    const FileCall removed(uv_fs_rmdir, path.c_str());
+    remove_folder(path);
+}
+
+bool remove_folder(const std::string& path) {
+    return !FileCall(uv_fs_rmdir, path.c_str()).error();
 }
 
 ScratchFolder::ScratchFolder(const Environment& environment) {

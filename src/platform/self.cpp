@@ -2,16 +2,20 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <vector>
 
 #include "back_end.hpp"
 #include "system.hpp"
 
 namespace mcpvisor::platform {
 namespace {
+
+constexpr std::size_t longest_peek = 4096;
 
 rlimit inherited_file_limit{};
 pid_t parent_at_start = 0;
@@ -66,6 +70,29 @@ void detach(std::string_view name) {
     if (child > 0) {
         _exit(0);
     }
+}
+
+void become(const std::string& program, Strings argv) {
+    std::vector<char*> pointers;
+    for (auto& word : argv) {
+        pointers.push_back(word.data());
+    }
+    pointers.push_back(nullptr);
+    restore_file_limit();
+    execv(program.c_str(), pointers.data());
+}
+
+std::optional<std::string> peek_input(Instant deadline) {
+    if (io::is_terminal(STDIN_FILENO)) {
+        return "";
+    }
+    const io::Fd input(dup(STDIN_FILENO));
+    if (!io::await(input, io::Readiness::readable, deadline)) {
+        return std::nullopt;
+    }
+    std::string bytes(longest_peek, '\0');
+    const auto count = recv(input.get(), bytes.data(), bytes.size(), MSG_PEEK);
+    return count < 0 ? peek_pipe(input, longest_peek) : bytes.substr(0, count);
 }
 
 void ignore_requests_to_stop() {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "mcpvisor/base/process.hpp"
+#include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/platform/process.hpp"
 #include "mcpvisor/platform/process_table.hpp"
 
@@ -85,6 +86,9 @@ inline Socket tcp_socket(unsigned port, unsigned far_port, bool is_listening) {
 /// if there are none, or if the system hides them. The process is not disturbed.
 std::string find_in_memory(pid_t pid, std::string_view prefix, std::size_t length,
                            const std::function<bool(std::string_view)>& is_wanted);
+
+/// Up to `limit` of the bytes in a pipe, which stay there. Empty where the system can't do that.
+std::string peek_pipe(const io::Fd& pipe, std::size_t limit);
 
 /// What `ps` calls this process, where that can be set.
 void name_process(std::string_view name);

@@ -12,6 +12,7 @@
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/io/lock.hpp"
 #include "mcpvisor/secrets/redactor.hpp"
+#include "mcpvisor/supervisor/release_folders.hpp"
 
 namespace mcpvisor::supervisor {
 namespace {
@@ -41,14 +42,17 @@ bool is_done_with(const std::string& folder) {
            command::keeps_files_in(folder, io::real_disk());
 }
 
-/// Returns whether we are done with it. Each server that runs from it has a shared lock on it.
-bool remove_if_unused(const std::string& folder) {
-    std::error_code error;
-    const io::Fd held = io::open_to_read(folder, error);
-    if (held && !io::try_lock_users_file(held) && !is_done_with(folder)) {
-        io::remove_all(folder);
+/// The folders in npm's cache that we caused for that record.
+Strings own_folders_in(const std::string& file) {
+    auto record = read_record(file);
+    std::vector releases{record.good, record.next};
+    releases.insert(releases.end(), record.older.begin(), record.older.end());
+    for (const auto& release : releases) {
+        if (release && release->is_own) {
+            record.spent.push_back(release->folder);
+        }
     }
-    return is_done_with(folder);
+    return std::move(record.spent);
 }
 
 /// Keeps the newest that fit the bounds.
@@ -63,21 +67,35 @@ void prune_records(const std::string& folder) {
         if (++count <= most_records && age <= record_life) {
             continue;
         }
-        auto record = read_record(file);
-        std::vector releases{record.good, record.next};
-        releases.insert(releases.end(), record.older.begin(), record.older.end());
-        for (const auto& release : releases) {
-            if (release && release->is_own) {
-                record.spent.push_back(release->folder);
-            }
-        }
-        if (std::ranges::all_of(record.spent, remove_if_unused)) {
+        if (std::ranges::all_of(own_folders_in(file), remove_if_unused)) {
             io::remove_file(file);
         }
     }
 }
 
 }  // namespace
+
+bool remove_if_unused(const std::string& folder) {
+    std::error_code error;
+    const io::Fd held = io::open_to_read(folder, error);
+    if (held && !io::try_lock_users_file(held) && !is_done_with(folder)) {
+        io::remove_all(folder);
+    }
+    return is_done_with(folder);
+}
+
+Strings own_release_folders(const std::string& cache_folder) {
+    Strings folders;
+    const auto records = path::join(cache_folder, "releases");
+    for (const auto& name : io::list_folder(records)) {
+        for (auto& folder : own_folders_in(path::join(records, name))) {
+            if (!is_done_with(folder) && !includes(folders, folder)) {
+                folders.push_back(std::move(folder));
+            }
+        }
+    }
+    return folders;
+}
 
 std::optional<ReleaseStore> ReleaseStore::open(const config::Definition& definition,
                                                const Environment& own_environment) {

@@ -9,6 +9,7 @@
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
 
 namespace mcpvisor::telemetry {
@@ -110,7 +111,7 @@ Strings Log::last_lines(std::size_t count) {
 void Log::flush() {
     const auto error = unwritten_.empty() ? std::error_code() : write_file();
     unwritten_.clear();
-    if (error && !std::exchange(has_failed_, true)) {
+    if (error && !std::exchange(has_failed_, true) && !io::is_uninstalled()) {
         on_trouble_(
             fmt::format("can't write the log {}: {}; fix that, or set XDG_STATE_HOME to a "
                         "folder of your own",

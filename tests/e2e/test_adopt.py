@@ -210,7 +210,7 @@ def test_only_the_named_entries_change(config, adopt):
         ("FILE -y --share bare --unshare bare", 2, "both name bare"),
         ("FILE -y --undo --share bare", 2, "--undo goes with neither"),
         ("FILE --json", 2, "--yes or --dry-run"),
-        ("--undo", 2, "--undo goes with a FILE"),
+        ("--undo", 2, "--undo goes with a NAME, a FILE"),
         ("missing.json -y", 2, "does not exist"),
         ("app.py -y", 2, "app.py:1"),
         (".cursor -y", 2, "not a regular file"),
@@ -331,7 +331,7 @@ def test_the_list_suggests_all_only_while_that_has_something_to_do(project, cli,
 
 
 def test_it_says_that_the_restart_is_the_clients(config, adopt):
-    assert "restart its servers from the client" in adopt(config).stdout
+    assert "their servers from within them" in adopt(config).stdout
 
 
 def test_an_entry_whose_own_path_lacks_mcpvisor_still_launches(project, adopt):
@@ -468,7 +468,7 @@ def test_all_adopts_every_config_but_what_git_tracks_and_goes_past_a_broken_one(
     broken = project.write(".roo/mcp.json", "{")
     done = project.cli("adopt", "--all", "--lazy", "-y", env={"PATH": "/usr/bin:/bin"})
     assert done.returncode == 1 and str(broken) in done.stderr
-    assert f"Skipped {tracked}" in done.stdout and "browser extension" in done.stdout
+    assert f"in {tracked}: git tracks" in done.stdout and "browser extension" in done.stdout
     for file in others:
         entry = json.loads(file.read_text())["mcpServers"]["a"]
         assert entry["command"] == MCPVISOR and "--lazy" in entry["args"]

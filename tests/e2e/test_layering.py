@@ -8,7 +8,7 @@ from project import REPOSITORY
 
 PURE = "base mcp document command secrets config watch lifecycle routing policy client".split()
 EDGE = ["io", "platform", "wire", "telemetry", "supervisor", "daemon", "control http", "app"]
-LAYERS = [*PURE, *EDGE, "adopt doctor console", "cli"]
+LAYERS = [*PURE, *EDGE, "adopt", "doctor console", "cli"]
 RANK = {module: rank for rank, peers in enumerate(LAYERS) for module in peers.split()}
 ROOTS = [REPOSITORY / "src", REPOSITORY / "include/mcpvisor"]
 MODULES = sorted({path.parent.name for root in ROOTS for path in root.glob("*/*.[ch]pp")})

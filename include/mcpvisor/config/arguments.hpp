@@ -51,6 +51,8 @@ struct Syntax {
     /// A command may follow `--`, in place of any first operand. No program's name begins with a
     /// dash, so behind such a word the rest are operands.
     bool may_take_command = false;
+    /// Options may follow `--`, and are given as its command. Any other word there is an operand.
+    bool passes_options_on = false;
 };
 
 /// What follows a command's name. Positions are among the words that were read.

@@ -29,6 +29,9 @@ std::string locate(std::string_view choices, const Environment& environment,
 /// user's.
 std::vector<Location> find_client_files(const Context& context, const Disk& disk);
 
+/// Those in one project's folder.
+std::vector<Location> find_project_files(const std::string& project, const Disk& disk);
+
 /// Whether it is, or is linked from, one of the user's.
 bool is_users_file(const std::string& file, const Environment& environment, const Disk& disk);
 
@@ -36,6 +39,11 @@ bool is_users_file(const std::string& file, const Environment& environment, cons
 std::optional<std::string> project_folder(const std::string& file, const Environment& environment,
                                           const Disk& disk);
 
+inline constexpr std::string_view config_home = "$XDG_CONFIG_HOME|$HOME/.config";
+inline constexpr std::string_view mac_support = "$HOME/Library/Application Support";
+
+inline constexpr std::string_view claude_code = "Claude Code";
+inline constexpr std::string_view claude_home = "$CLAUDE_CONFIG_DIR|$HOME";  ///< of .claude.json
 inline constexpr std::string_view claude_folder = "$CLAUDE_CONFIG_DIR|$HOME/.claude";
 
 /// Claude Code's settings for a project, which need not exist, from the weakest to the strongest.

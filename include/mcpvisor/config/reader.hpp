@@ -29,6 +29,8 @@ private:
 Fault missing_file(const std::string& file);
 /// Throws a `Fault` if the file is missing or is no text.
 Source read_config(const std::string& file, const Disk& disk);
+/// For another program's file, whose faults are not ours to report. The root is then vacant.
+Document read_or_empty(const std::string& file, const Disk& disk);
 
 /// One load's way to the disk. It notes in the config each file that it is asked for, and reads it
 /// only once, so that no edit is half applied.

@@ -22,9 +22,15 @@ bool wants_colour(int fd, const Environment& environment);
 
 /// Where sockets and locks live, made if it is missing. Throws unless it is this user's alone.
 std::string runtime_folder(const Environment& environment);
+/// The file that `uninstall` leaves there for supervisors that outlive it, so that they store
+/// nothing anew. It goes when mcpvisor is put to use again.
+std::string uninstall_mark();
+bool is_uninstalled();
 /// Where logs live. It may not exist yet. Throws if there is no home.
 std::string state_folder(const Environment& environment);
 /// Where profiles live. It may not exist yet, and is empty if there is no home.
 std::string cache_folder(const Environment& environment);
+/// The same for the copy of the binary, and the hook.
+std::string data_folder(const Environment& environment);
 
 }  // namespace mcpvisor::io

@@ -28,11 +28,14 @@ struct FileStatus {
     Identity identity{};
     std::size_t size = 0;
     WallTime modified{};
+    WallTime born{};  ///< or when its status last changed, where that isn't kept
     std::uint64_t hard_links = 0;
     std::uint64_t permissions = 0;  ///< in the system's own terms, so good only for comparing
     bool is_read_only = false;      ///< for everyone, by those
     bool is_ours = false;
+    bool is_administrators = false;
     bool may_others_write = false;
+    bool is_private = false;  ///< as `make_folders` leaves it
 
     explicit operator bool() const { return kind != Disk::Kind::missing; }
 };
@@ -56,12 +59,14 @@ Strings list_folder(const std::string& path, std::error_code& error);
 /// Empty if it is no link.
 std::string link_target(const std::string& link);
 
-/// Makes a folder and its missing parents, for this user alone.
+/// Makes a folder and its missing parents, for this user alone. Fails if `is_uninstalled`.
 std::error_code make_folders(const std::string& path);
 /// If it can.
 void remove_file(const std::string& path);
 /// The same, with all that is in it. No link is followed.
 void remove_all(const std::string& path);
+/// Returns whether it has removed the folder, which must be empty.
+bool remove_folder(const std::string& path);
 std::error_code rename_file(const std::string& from, const std::string& to);
 
 /// For this user alone, and whole or not at all, short of a power cut. See `Draft` for more.

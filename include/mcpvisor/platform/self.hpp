@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "mcpvisor/base/id.hpp"
+#include "mcpvisor/base/text.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/loop.hpp"
 
@@ -26,6 +27,13 @@ void confine_lookups();
 
 /// Goes on in a child, under `name`, while this process exits. Call it before any thread starts.
 void detach(std::string_view name);
+
+/// Has `program` take this process over, with the same variables. Returns only if it can't.
+void become(const std::string& program, Strings argv);
+
+/// The first bytes that come on our stdin, which stay there for its next reader. Empty unless it
+/// is a socket or a pipe; nothing if it is still silent at `deadline`.
+std::optional<std::string> peek_input(Instant deadline);
 
 /// Makes this process deaf to the request with which a stop begins.
 void ignore_requests_to_stop();

@@ -33,6 +33,10 @@ std::string installed_program() {
     return own_program;
 }
 
+std::string peek_pipe(const io::Fd& /*pipe*/, std::size_t /*limit*/) {
+    return {};
+}
+
 void name_process(std::string_view /*name*/) {}
 void tune_allocator() {}
 void confine_lookups() {}

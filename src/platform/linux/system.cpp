@@ -1,5 +1,6 @@
 #include "system.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <linux/limits.h>
 #include <malloc.h>
@@ -40,6 +41,13 @@ std::string installed_program() {
     }
     path.resize(path.size() - mark.size());
     return access(path.c_str(), X_OK) == 0 ? path : own_program;
+}
+
+std::string peek_pipe(const io::Fd& pipe, std::size_t limit) {
+    const auto copy = io::make_pipe();
+    return tee(pipe.get(), copy.write.get(), limit, SPLICE_F_NONBLOCK) > 0
+               ? io::read_some(copy.read.get())
+               : "";
 }
 
 void name_process(std::string_view name) {

@@ -100,7 +100,7 @@ TEST_CASE_FIXTURE(ElsewhereFixture, "an undo takes a prefix out of an entry that
             bytes.replace(at, 5, "true");
         }
     }
-    request.options.lazy = true;
+    request.options = {.given = {{"--lazy", ""}}};
     const auto adopted = content();
     CHECK(apply(false) == adopted);
     CHECK(contains(adoption.entries[0].reason, "--undo"));

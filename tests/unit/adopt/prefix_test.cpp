@@ -14,10 +14,10 @@ TEST_CASE_FIXTURE(AdoptionFixture, "a prefix in any spelling gets an option, and
           R"("--name=-x", "--no-watch")", R"("-q", "--", "mcpvisor", "run", "-qw", "dist")"}) {
         CAPTURE(options);
         const auto written = with_options(options);
-        request.options.lazy = false;
+        request.options = {.removed = {"--lazy"}};
         CHECK(adopt(written) == written);
         REQUIRE(adoption.entries.at(0).state == adopt::EntryState::run);
-        request.options.lazy = true;
+        request.options = {.given = {{"--lazy", ""}}};
         CHECK(adopt(written) == with_options(options + R"(, "--lazy")"));
         CHECK(adoption.entries.at(0).definition.settings.lazy);
         CHECK(undo() == written);
@@ -25,7 +25,7 @@ TEST_CASE_FIXTURE(AdoptionFixture, "a prefix in any spelling gets an option, and
 }
 
 TEST_CASE_FIXTURE(AdoptionFixture, "an option that is as it is wanted keeps its spelling") {
-    request.options.idle_stop = "1h";
+    request.options = {.given = {{"--idle-stop", "1h"}}};
     const auto written = with_options(R"("--idle-stop=1h", "-q")");
     CHECK(adopt(written) == written);
 }
@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(AdoptionFixture, "a prefix that run would refuse can still be 
 }
 
 TEST_CASE_FIXTURE(AdoptionFixture, "no entry gets a second supervisor") {
-    request.options.lazy = true;
+    request.options = {.given = {{"--lazy", ""}}};
     for (const std::string line :
          {"npx -y mcpvisor run -- x", "npx mcpvisor@latest connect -- x",
           "env A=b mcpvisor run -- x", "pnpm dlx mcpvisor run -qw dist -- x",

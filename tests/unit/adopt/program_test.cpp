@@ -18,7 +18,7 @@ struct TrialFixture : AdoptionFixture {
 };
 
 TEST_CASE_FIXTURE(TrialFixture, "a prefix is tried as it will be written, with its variables") {
-    request.options.lazy = true;
+    request.options = {.given = {{"--lazy", ""}}};
     request.share = {"a"};
     adopt(with_entry(R"("command": "${HOME}/mcpvisor", "args": ["run", "-q", "--", "x"])"));
     CHECK(tried == Strings{"/home/ann/mcpvisor connect -q --lazy"});
@@ -43,7 +43,7 @@ TEST_CASE_FIXTURE(TrialFixture, "a broken program that was chosen by hand blocks
     const auto text = beside_direct(R"("command": "./mcpvisor", "args": ["run", "--", "x"])");
     CHECK(contains(adopt(text), R"("--name", "c")"));
     CHECK(adoption.warnings == Strings{"it is broken; fix it"});
-    request.options.lazy = true;
+    request.options = {.given = {{"--lazy", ""}}};
     CHECK_THROWS_AS(adopt(text), Error);
 }
 
