@@ -7,6 +7,7 @@ sources += files(
     'lock.cpp',
     'loop.cpp',
     'secret.cpp',
+    'shared_words.cpp',
     'signal.cpp',
     'socket.cpp',
     'stream.cpp',
