@@ -14,4 +14,5 @@ sources += files(
     'reload.cpp',
     'sleeper.cpp',
     'streak.cpp',
+    'usage_sheet.cpp',
 )

@@ -6,4 +6,5 @@ sources += files(
     'tracer.cpp',
     'traffic.cpp',
     'transcript.cpp',
+    'usage.cpp',
 )

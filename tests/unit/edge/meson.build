@@ -6,4 +6,5 @@ sources += files(
     'containers_test.cpp',
     'fuzz_test.cpp',
     'http_test.cpp',
+    'usage_files_test.cpp',
 )

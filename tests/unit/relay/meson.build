@@ -18,6 +18,7 @@ sources += files(
     'router_test.cpp',
     'sharing_test.cpp',
     'sleep_test.cpp',
+    'usage_test.cpp',
     'waking_test.cpp',
     'work_test.cpp',
 )
