@@ -23,6 +23,7 @@ Each section of this guide is one task, and can be read by itself:
 - *TEST A SERVER IN CI*
 - *FIND OUT WHY A SERVER FAILS*
 - *SEE AND CONTROL WHAT RUNS*
+- *SEE WHAT YOU USE*
 - *UPDATE MCPVISOR*
 - *REMOVE MCPVISOR*
 
@@ -575,6 +576,30 @@ give its ID from *status* in place of the name.
 
 To follow the starts, stops and crashes of all servers, run *mcpvisor events*.
 To keep servers running without any client, see *mcpvisor-service*(7).
+
+# SEE WHAT YOU USE
+
+Most clients put every server's list of tools into each prompt, whether the
+server is called or not. After a few days of work, *usage* shows which servers
+are worth that:
+
+```
+$ mcpvisor usage
+NAME     SESSIONS   CALLS  STARTS  LAST CALL   TOOLS      LIST   TOKENS
+weather        12      31       5  2 h ago         2     412 B     ~103
+memory         12       0       1  never           9    10 KiB    ~2560
+...
+Sleeping saved 18 starts: 18 of 24 sessions needed no process.
+Never called (about 2560 tokens in all): memory
+```
+
+A server that is never called costs no process while it sleeps, but its list
+still costs tokens. To save those too, remove or disable it in your client. If
+sleeping saved nothing, see *SUPERVISE ALL YOUR SERVERS*.
+
+The counts cover 30 days, and only servers that mcpvisor supervises. They stay
+on your machine, and include no arguments or results. *USAGE COUNTS* in
+*mcpvisor*(1) says what each column means.
 
 # UPDATE MCPVISOR
 

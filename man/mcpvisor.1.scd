@@ -15,6 +15,7 @@ mcpvisor - supervise MCP stdio servers
 *mcpvisor start*|*stop*|*sleep*|*restart*|*wait*|*logs* _name_++
 *mcpvisor events*|*trace* [_name_]++
 *mcpvisor reload*|*shutdown*|*metrics*++
+*mcpvisor usage* [*--json*]++
 *mcpvisor rpc* [*--all*]
 
 *mcpvisor tools* _name_ [_tool_]++
@@ -148,6 +149,12 @@ selects one process.
 
 *metrics*
 	Print the metrics of every supervisor; see *mcpvisor-telemetry*(7).
+
+*usage*
+	Show which servers were called in the last 30 days, what their lists of tools
+	cost, how many starts were saved by sleep, and which servers were never
+	called. It reads stored counts, and so needs no running supervisor. See
+	*USAGE COUNTS*.
 
 *reload*
 	Make the daemon read its config files again, and exit with status 2 if a
@@ -570,6 +577,62 @@ _key_*:=*_json_
 _json_
 	One JSON object holds all the arguments, and is sent unchecked.
 
+# USAGE COUNTS
+
+Every supervisor counts what its servers do, as it happens. So open sessions are
+included, and *kill -9* loses nothing. Only counts and the servers' names are
+stored, and they stay on this machine. Servers that have the same name are
+counted together, whatever their client or workspace. Nothing is counted of a
+command in *ONE-LINE USE*, or of *doctor*.
+
+*usage* covers today and the 29 days before it, in UTC. With *--json* it prints
+an object whose _servers_ has these fields for each server, the most called
+first:
+
+_name_
+	The server's name. One of more than 188 bytes is shortened.
+
+_sessions_
+	The sessions in which a client sent a request. Commands such as *call*, and
+	stateless requests over HTTP, make no session, but their calls count.
+
+_calls_
+	The requests to call a tool, read a resource or get a prompt, whether they
+	succeeded or not.
+
+_starts_
+	The launches of the server for any reason, including reloads, crashes and
+	the checks of a lazy server.
+
+_lastCall_
+	The time of the last call, such as "2027-01-04T16:30:00.000Z", or null.
+
+_tools_, _listBytes_
+	The number of tools in the last whole list that a client was given, and the
+	size of their JSON. Both are null if no client has asked for the list.
+
+The table's TOKENS column is _listBytes_ divided by four, which is only an
+estimate. A client that loads tools on demand puts less into each prompt. A
+start counts as saved if the server slept through a whole session, or has so
+far.
+
+## The stored format
+
+Each day has one file of 64 KiB, named as in _2027-01-04.v1_. It is 256 rows of
+256 bytes. The first row begins with "mcpvuse1", and each of the others is all
+zeros or belongs to one server. So at most 255 servers are counted in a day.
+
+A server's row begins with eight little-endian numbers of 64 bits. They are its
+key, its sessions, those in which it had a process, its calls, its starts, the
+time of its last call in milliseconds since 1970, its tools, and their bytes,
+which are 0 if unknown. Its name follows, padded with zeros. The key is the
+64-bit XXH3 hash of the name, with the lowest bit set.
+
+Supervisors map the file into memory, and add to it atomically. If the file is
+damaged or can't be written, they lose counts and carry on. Counts may also be
+lost if two machines use one home folder on the same day. *usage* names on
+stderr any file that it can't read in full.
+
 # EXAMPLES
 
 Supervise the servers of all your clients, and start each only when it is
@@ -663,6 +726,12 @@ _~/.local/state/mcpvisor/logs/_
 	One log for each server and workspace, with mode 0600. A log is rotated at 2
 	MiB, and one old file is kept. A log with no new line for 30 days is
 	removed.
+
+_~/.local/state/mcpvisor/usage/_
+	The counts that *usage* shows, with mode 0600; see *USAGE COUNTS*. Files
+	older than 30 days are removed when a new day's file is made, and by *usage*.
+	You may delete them at any time. *usage* reads this folder even if
+	*XDG_STATE_HOME* names another, because many clients remove that variable.
 
 _~/.local/state/mcpvisor/backups/_
 	Copies of the configs that *adopt* has changed; see *mcpvisor-adopt*(1).

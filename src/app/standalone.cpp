@@ -19,6 +19,7 @@ Standalone::Standalone(Foreground& foreground, supervisor::Server& proxy,
                        config::Definition definition, const secrets::Redactor& secrets)
     : foreground_(foreground), server_(&proxy) {
     move_in();
+    proxy.journal().usage.keep_in(foreground.supervisor().state_folder());
     proxy.end_proxy(std::move(definition),
                     foreground.supervisor().log_path(proxy.name(), proxy.workspace()));
     proxy.journal().redactor.learn_all(secrets);

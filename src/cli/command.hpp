@@ -114,6 +114,7 @@ Command install_command();
 Command uninstall_command();
 Command trace_command();
 Command metrics_command();
+Command usage_command();
 Command check_command();
 Command adopt_command();
 Command doctor_command();

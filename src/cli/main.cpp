@@ -84,13 +84,13 @@ void keep_installation_up(std::string_view name, const Arguments& arguments) {
 
 ExitStatus dispatch(Strings words) {
     const std::array commands{
-        run_command(),       connect_command(),  serve_command(), rpc_command(),
-        status_command(),    start_command(),    stop_command(),  sleep_command(),
-        restart_command(),   wait_command(),     logs_command(),  events_command(),
-        reload_command(),    shutdown_command(), tools_command(), call_command(),
-        resources_command(), prompts_command(),  trace_command(), metrics_command(),
-        check_command(),     doctor_command(),   adopt_command(), install_command(),
-        uninstall_command()};
+        run_command(),       connect_command(),  serve_command(),  rpc_command(),
+        status_command(),    start_command(),    stop_command(),   sleep_command(),
+        restart_command(),   wait_command(),     logs_command(),   events_command(),
+        reload_command(),    shutdown_command(), tools_command(),  call_command(),
+        resources_command(), prompts_command(),  trace_command(),  metrics_command(),
+        usage_command(),     check_command(),    doctor_command(), adopt_command(),
+        install_command(), uninstall_command()};
     if (words.empty()) {
         io::try_write(io::standard_error, help_for_all(commands));
         return ExitStatus::usage;

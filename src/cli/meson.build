@@ -10,4 +10,5 @@ sources += files(
     'output.cpp',
     'status.cpp',
     'supervise.cpp',
+    'usage.cpp',
 )

@@ -55,9 +55,11 @@ Instance::Instance(Services services, std::string id)
               services_.launcher.remote() != nullptr},
              services_.definition.settings, *this),
       meter_(std::make_unique<RequestMeter>(faults_.scope(), services_.journal, relay_.router(),
-                                            sessions_)),
+                                            relay_.machine(), sessions_)),
       flow_(services_.definition.settings, relay_, upstream_, sessions_),
       timer_(faults_.scope(), [this] { settle(); }) {}
+
+Instance::~Instance() = default;
 
 policy::InstanceStatus Instance::status() const {
     auto status = relay_.status();
@@ -198,6 +200,9 @@ void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
         delivery.answered->method == mcp::Method::initialize) {
         release_claim(*found->second);
     }
+    if (delivery.answered != nullptr && delivery.answered->method == mcp::Method::list_tools) {
+        meter_->usage.note_list(*found->second, delivery.pieces);
+    }
     found->second->deliver(delivery);
 }
 
@@ -244,6 +249,10 @@ void Instance::report(Event event) {
     services_.journal.report(std::move(event));
 }
 
+routing::RequestObserver& Instance::observer() {
+    return *meter_;
+}
+
 void Instance::perform(lifecycle::Effect effect, Generation generation) {
     using lifecycle::Effect;
     if (effect == Effect::launch) {
@@ -272,6 +281,7 @@ void Instance::launch(Generation generation) {
     if (generation.value > 1) {
         services_.journal.metrics.count_restart(machine().cause());
     }
+    meter_->usage.note_launch(sessions_);
     has_dropped_replies_ = false;
     launched_ = std::chrono::system_clock::now();
     seen_at_launch_ = generation.value > 1 ? verdict().seen : watch::Epoch{};

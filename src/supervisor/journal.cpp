@@ -41,6 +41,7 @@ Journal::Journal(io::Loop& loop, Observers& observers, std::string name, std::st
           [this](std::string text) {
               report(notice(Severity::warning, Reason::system, std::move(text)));
           }),
+      usage(name),
       observers_(observers),
       name_(std::move(name)),
       workspace_(std::move(workspace)),

@@ -38,8 +38,12 @@ void Supervisor::move_in() {
 Server& Supervisor::add(config::Definition definition, std::string workspace, Remote* remote) {
     auto log = remote == nullptr ? log_path(definition.name, workspace) : "";
     review_soon();
-    return servers_.emplace_back(services_, std::move(definition), std::move(workspace),
-                                 std::move(log), remote);
+    Server& server = servers_.emplace_back(services_, std::move(definition), std::move(workspace),
+                                           std::move(log), remote);
+    if (remote == nullptr) {  // or the daemon counts
+        server.journal().usage.keep_in(state_folder_);
+    }
+    return server;
 }
 
 void Supervisor::shut_down(Reason reason, bool urgent) {

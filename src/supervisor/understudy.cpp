@@ -62,6 +62,7 @@ Understudy::Understudy(Server& server, Instance& instance, std::string opening,
       done_(std::move(done)),
       session_(server, *this, server.workspace()),
       next_look_(session_.scope(), [this] { look(); }) {
+    session_.counted = Session::Counted::fully;
     session_.attach(instance);
     next_look_.set_after(0s);
 }

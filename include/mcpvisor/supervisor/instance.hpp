@@ -19,6 +19,8 @@
 
 namespace mcpvisor::supervisor {
 
+class RequestMeter;
+
 /// One place for a process of a server, and the sessions that use it. It joins a `policy::Relay` to
 /// the world: it tells the relay what the process does, and carries out what the relay decides.
 ///
@@ -42,6 +44,7 @@ public:
     };
 
     Instance(Services services, std::string id);
+    ~Instance();
 
     /// Starts it, unless it is lazy and has a profile.
     void begin();
@@ -101,7 +104,7 @@ private:
     std::uint64_t mark_output() override;
     std::string output_since(std::uint64_t mark) override;
     void report(Event event) override;
-    routing::RequestObserver& observer() override { return *meter_; }
+    routing::RequestObserver& observer() override;
     void perform(lifecycle::Effect effect, Generation generation) override;
     bool may_launch() override { return services_.may_launch(); }
     bool has_read_input() const override { return upstream_ && upstream_->has_read_input(); }
@@ -161,7 +164,7 @@ private:
     ReleaseChooser releases_;
 
     policy::Relay relay_;
-    std::unique_ptr<routing::RequestObserver> meter_;
+    std::unique_ptr<RequestMeter> meter_;
     FlowControl flow_;
     io::Timer timer_;
     bool is_signalled_ = false;

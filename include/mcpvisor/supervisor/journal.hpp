@@ -12,6 +12,7 @@
 #include "mcpvisor/telemetry/metrics.hpp"
 #include "mcpvisor/telemetry/tracer.hpp"
 #include "mcpvisor/telemetry/traffic.hpp"
+#include "mcpvisor/telemetry/usage.hpp"
 
 namespace mcpvisor::supervisor {
 
@@ -88,6 +89,7 @@ public:
     secrets::Redactor redactor;
     telemetry::Log log;
     telemetry::ServerMetrics metrics;
+    telemetry::UsageCounter usage;
 
 private:
     Observers& observers_;

@@ -8,6 +8,7 @@
 
 #include "mcpvisor/io/loop.hpp"
 #include "mcpvisor/policy/relay.hpp"
+#include "mcpvisor/policy/usage_sheet.hpp"
 
 namespace mcpvisor::supervisor {
 
@@ -88,6 +89,10 @@ public:
     std::string_view transport = "pipe";
     /// The trace of the HTTP request whose body is being received.
     TraceContext carrier;
+    /// How far `UsageMeter` has got with it. One of our own begins as `fully`.
+    enum class Counted : std::uint8_t { not_yet, as_asleep, fully };
+    Counted counted = Counted::not_yet;
+    policy::ListGauge list_gauge;
 
 private:
     bool take(const mcp::Line& line, routing::StreamId stream, Instant now);

@@ -44,6 +44,7 @@ public:
     const Environment& environment() const { return services_.environment; }
     /// Each is empty if there is none.
     const std::string& runtime_folder() const { return services_.trees.runtime_folder; }
+    const std::string& state_folder() const { return state_folder_; }
     std::string log_path(std::string_view name, std::string_view workspace) const;
 
 private:
