@@ -59,7 +59,7 @@ function install(scratch, files = tarballs) {
 scenario("what npx adopts outlives the package, with no shim in front", async (scratch) => {
   const { cwd, options } = install(scratch);
   const words = ["--offline", "mcpvisor", "adopt", "--all", "--lazy", "--yes"];
-  assert.match(execFileSync("npx", words, options), /its copy/);
+  assert.match(execFileSync("npx", words, options), /share\/mcpvisor\/bin\/mcpvisor/);
   fs.rmSync(join(cwd, "node_modules"), { recursive: true });
 
   /** @type {(text: string) => { mcpServers: { a: typeof server } }} */

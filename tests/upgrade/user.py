@@ -146,5 +146,5 @@ class User:
         """Once no process is left that could still write there."""
         self.project.expect_nothing_left()
         after = snapshot(self.home)
-        assert sorted(after) == sorted(before)
+        assert not (odd := sorted(after.keys() ^ before.keys())), f"new or gone: {odd}"
         assert after == before
