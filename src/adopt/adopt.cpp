@@ -148,9 +148,9 @@ private:
                 lines += '\n';
             }
         }
-        const auto amount = fmt::format(
-            "{} in {}", counted(servers, "server"),
-            counted(std::ranges::count_if(changes_, &FileChange::changes), "file"));
+        const auto amount =
+            fmt::format("{} in {}", counted(servers, "server"),
+                        counted(std::ranges::count_if(changes_, &FileChange::changes), "file"));
         std::string text(files_.empty() ? no_config_found : "Nothing to change.\n");
         if (changes()) {
             text = lines.empty() ? "" : fmt::format("This {} {}:\n{}", deed(), amount, lines);
@@ -191,9 +191,9 @@ private:
             attempt([&] { count += change.commit(false, prompt_) ? 1 : 0; });
         }
         if (count > 0) {
-            prompt_.print(fmt::format(
-                "Changed {}, with backups in {}\n", counted(count, "file"),
-                printable(Backups::root_in(io::state_folder(context_.environment)))));
+            prompt_.print(
+                fmt::format("Changed {}, with backups in {}\n", counted(count, "file"),
+                            printable(Backups::root_in(io::state_folder(context_.environment)))));
         }
         if (hook_) {
             attempt([&] { hook_->commit(prompt_); });

@@ -95,7 +95,8 @@ std::optional<std::string> FileChange::commit(bool is_named, const Prompt& promp
     try {
         backups_.remember(adoption_.unadopted, adoption_.after);
     } catch (const Error& error) {
-        prompt.warn(fmt::format("warning: {}; --undo will do as if it had no backup", error.what()));
+        prompt.warn(
+            fmt::format("warning: {}; --undo will do as if it had no backup", error.what()));
     }
     return backup;
 }

@@ -6,9 +6,9 @@
 #include <chrono>
 
 #include "backups.hpp"
+#include "diff.hpp"
 #include "editor.hpp"
 #include "file_change.hpp"
-#include "diff.hpp"
 #include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/reader.hpp"
@@ -145,7 +145,9 @@ void HookChange::plan_settings(bool turns_on) {
     }
     Editor editor(root);
     const auto value = spell({script_}).front();
-    const auto was_made = [&](const char* part) { return stored_ && includes(stored_->made, part); };
+    const auto was_made = [&](const char* part) {
+        return stored_ && includes(stored_->made, part);
+    };
     if (!turns_on) {
         const bool goes_whole = env.children().size() == 1 && (was_made("env") || !stored_);
         editor.remove_member(goes_whole ? root : env, goes_whole ? "env" : prefix_variable);
@@ -158,9 +160,11 @@ void HookChange::plan_settings(bool turns_on) {
     }
     const auto edited = source.with(editor.splices());
     const auto result = document::parse_or_empty(settings_, edited.text());
-    if (!Field(result) || Field(result)["env"][prefix_variable].raw_text() != (turns_on ? script_ : "")) {
-        throw Error(settings_ + " is unchanged, since it would not read as it should after the edit",
-                    fmt::format("edit its {} by hand", prefix_variable));
+    if (!Field(result) ||
+        Field(result)["env"][prefix_variable].raw_text() != (turns_on ? script_ : "")) {
+        throw Error(
+            settings_ + " is unchanged, since it would not read as it should after the edit",
+            fmt::format("edit its {} by hand", prefix_variable));
     }
     diff_ = masked_diff(root, Field(result), editor.splices());
     const bool is_spent = was_made("file") && Field(result).children().empty();
@@ -184,9 +188,9 @@ std::string HookChange::diff() const {
 
 std::string HookChange::summary() const {
     if (!options_) {
-        return changes() ? fmt::format("This takes Claude Code's hook out of {}.\n",
-                                       printable(settings_))
-                         : "Claude Code's hook is off.\n";
+        return changes()
+                   ? fmt::format("This takes Claude Code's hook out of {}.\n", printable(settings_))
+                   : "Claude Code's hook is off.\n";
     }
     auto text = printable(fmt::format("Claude Code {} every stdio server through mcpvisor, with{}.",
                                       changes() ? "will launch" : "already launches",

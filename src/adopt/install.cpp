@@ -150,10 +150,9 @@ std::string renew_copy(const Environment& environment) {
         install(environment);
         return io::status_of(copy).identity == before
                    ? ""
-                   : fmt::format(
-                         "updated {}, which your clients run, to " MCPVISOR_VERSION
-                         "; restart them to have it in use",
-                         copy);
+                   : fmt::format("updated {}, which your clients run, to " MCPVISOR_VERSION
+                                 "; restart them to have it in use",
+                                 copy);
     } catch (const Error& error) {
         return fmt::format("your clients run an older mcpvisor, {}: {}; then run mcpvisor install",
                            copy, error.what());

@@ -35,9 +35,8 @@ json::Value config_as_json(const FoundFile& found) {
 }
 
 std::string config_as_text(const FoundFile& found) {
-    const auto heading =
-        fmt::format("{} ({}{}{})\n", printable(found.file), found.client,
-                    found.client.empty() ? "" : ", ", scope_of(found));
+    const auto heading = fmt::format("{} ({}{}{})\n", printable(found.file), found.client,
+                                     found.client.empty() ? "" : ", ", scope_of(found));
     if (!found.problem.empty()) {
         return fmt::format("{}  error: {}\n", heading, printable(found.problem));
     }

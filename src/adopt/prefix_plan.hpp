@@ -49,7 +49,8 @@ private:
     void check_options(const Strings& words) const {
         try {
             if (const auto prefix = config::read_prefix(words);
-                prefix && !contains(join({words.begin(), std::ranges::find(words, "--")}, " "), "${")) {
+                prefix &&
+                !contains(join({words.begin(), std::ranges::find(words, "--")}, " "), "${")) {
                 config::settings_given(prefix->arguments);
             }
         } catch (const Error& error) {

@@ -67,8 +67,9 @@ public:
         const auto error = draft.commit();
         if (error == std::errc::device_or_resource_busy) {
             // Writing in place could leave half a file, and the host may not have our binary.
-            throw Error(target_ + " is mounted by itself, as in a container, so it can't be replaced",
-                        "mount its folder instead, or change it on the host");
+            throw Error(
+                target_ + " is mounted by itself, as in a container, so it can't be replaced",
+                "mount its folder instead, or change it on the host");
         }
         require(error, "replace", target_);
     }

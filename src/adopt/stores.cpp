@@ -45,7 +45,8 @@ Strings parents_made_for(std::string folder, const std::string& home) {
     for (auto child = io::link_status_of(folder); child && !path::is_root(folder);) {
         folder = path::parent(folder);
         const auto parent = io::link_status_of(folder);
-        if (folder == home || !parent.is_private || std::chrono::abs(child.born - parent.born) > 1s) {
+        if (folder == home || !parent.is_private ||
+            std::chrono::abs(child.born - parent.born) > 1s) {
             break;
         }
         parents.push_back(folder);

@@ -162,8 +162,9 @@ private:
         const auto fix = file.client == config::claude_code ? adopt(by_hook) : by_name;
         try {
             if (is_tracked_by_git(file.file, context_.environment)) {
-                return {"git tracks that file, and with a prefix your teammates would need mcpvisor",
-                        fix};
+                return {
+                    "git tracks that file, and with a prefix your teammates would need mcpvisor",
+                    fix};
             }
         } catch (const Error& error) {
             return {error.failure().cause};

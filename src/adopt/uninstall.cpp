@@ -33,8 +33,9 @@ std::set<std::string> open_clients(const Environment& environment) {
             command::WordList{"run connect rpc"}.has(argv[1]) &&
             variable(process.environment, "HOME") == variable(environment, "HOME")) {
             const auto parent = processes.find(process.parent);
-            clients.insert(fmt::format(
-                "{} (pid {})", parent == processes.end() ? "" : parent->second.name, process.parent));
+            clients.insert(fmt::format("{} (pid {})",
+                                       parent == processes.end() ? "" : parent->second.name,
+                                       process.parent));
         }
     }
     return clients;
@@ -63,7 +64,8 @@ void clear_runtime_folder(const control::Runtime& runtime, const Environment& en
     if (!runtime.sockets().empty() || runtime.expects_daemon()) {
         return;
     }
-    for (const auto* pattern : {"daemon.lock", "serve.lock", "build-*", "unbuilt-*", "uninstalled"}) {
+    for (const auto* pattern :
+         {"daemon.lock", "serve.lock", "build-*", "unbuilt-*", "uninstalled"}) {
         std::ranges::for_each(find_paths(runtime.folder(), pattern, io::real_disk()),
                               io::remove_file);
     }
@@ -80,10 +82,11 @@ std::string how_to_remove(const std::string& self) {
     const auto package = path::name(path::parent(path::parent(self)));
     std::string command = "rm " + command::quote(self);
     if (lies_beneath(self, "node_modules")) {
-        command = fmt::format("npm uninstall {}mcpvisor{}", is_global_package(self) ? "--global " : "",
-                              lies_beneath(self, "node_modules/@mcpvisor")
-                                  ? fmt::format(" @mcpvisor{}{}", path::separator, package)
-                                  : "");
+        command =
+            fmt::format("npm uninstall {}mcpvisor{}", is_global_package(self) ? "--global " : "",
+                        lies_beneath(self, "node_modules/@mcpvisor")
+                            ? fmt::format(" @mcpvisor{}{}", path::separator, package)
+                            : "");
     } else if (lies_beneath(self, "extensions")) {
         command = "code --uninstall-extension mcpvisor.mcpvisor";
     } else if (self == debians_binary) {
@@ -184,11 +187,10 @@ private:
         for (const auto& entry : entries) {
             needs_copy_ = needs_copy_ || entry.names_copy;
             if (entry.runs_mcpvisor || entry.names_copy) {
-                const auto fix =
-                    entry.is_adopted()
-                        ? fmt::format("adopt --undo --only {} {} takes that out",
-                                      command::quote(entry.name), command::quote(file))
-                        : "edit that by hand";
+                const auto fix = entry.is_adopted()
+                                     ? fmt::format("adopt --undo --only {} {} takes that out",
+                                                   command::quote(entry.name), command::quote(file))
+                                     : "edit that by hand";
                 staying_.push_back(
                     fmt::format("{} in {} still runs mcpvisor; {}", entry.title(), file, fix));
             }
@@ -200,7 +202,8 @@ private:
         const auto add = [&](const std::string& step) { text += "  " + printable(step) + '\n'; };
         for (const auto& change : changes_) {
             if (change.changes()) {
-                add(fmt::format("undo {}: {}", change.file(), join(change.adoption().changed, ", ")));
+                add(fmt::format("undo {}: {}", change.file(),
+                                join(change.adoption().changed, ", ")));
             }
         }
         if (hook_) {
@@ -221,7 +224,8 @@ private:
         io::remove_file(io::uninstall_mark());  // as an undo makes a backup
         for (const auto& file : AdoptedFiles(io::state_folder(context_.environment)).list()) {
             if (!io::link_status_of(file)) {
-                say(fmt::format("{} is gone. If you moved it, run adopt --undo on it there.", file));
+                say(fmt::format("{} is gone. If you moved it, run adopt --undo on it there.",
+                                file));
             }
         }
         for (const auto& change : changes_) {
@@ -250,7 +254,8 @@ private:
             say(fmt::format("{} could not be undone, so its backups are kept.", file));
         }
         std::ranges::for_each(staying_, [&](const auto& line) { say(line); });
-        if (const auto copy = path_of_copy(context_.environment); needs_copy_ && io::status_of(copy)) {
+        if (const auto copy = path_of_copy(context_.environment);
+            needs_copy_ && io::status_of(copy)) {
             say(fmt::format("Kept {}, as servers that name it could not start without it.", copy));
         }
         if (const auto left = stores_.left(); !left.empty()) {

@@ -52,8 +52,8 @@ Subject read_subject(const Arguments& arguments, const adopt::Choices& choices) 
     }
     const auto& word = operands.front();
     // A server's folder or program may well lie here, under its name.
-    const bool is_file = io::status_of(word).kind == Disk::Kind::file &&
-                         !io::real_disk().is_executable(word);
+    const bool is_file =
+        io::status_of(word).kind == Disk::Kind::file && !io::real_disk().is_executable(word);
     const bool may_be_name = !is_file && !path::has_folder(word) && !word.starts_with('.') &&
                              !command::WordList{".json .jsonc .toml"}.has(path::extension(word)) &&
                              std::ranges::all_of(choices.names(), &Strings::empty);
@@ -90,8 +90,8 @@ void check_adopt_choices(const Arguments& arguments, const adopt::Choices& choic
         (!arguments.operands.empty() || !choices.only.empty() || shares || names_dev)) {
         refuse("--all goes with no FILE, and no server's name");
     }
-    if (arguments.has("--hook") && (arguments.has("--all") || arguments.operands.size() > 1 ||
-                                    shares || names_dev)) {
+    if (arguments.has("--hook") &&
+        (arguments.has("--all") || arguments.operands.size() > 1 || shares || names_dev)) {
         refuse("--hook goes with no FILE, --all, --share or --dev");
     }
     if (arguments.has("--lazy") && arguments.has("--no-lazy")) {
@@ -146,7 +146,8 @@ adopt::OptionChanges read_option_changes(const Arguments& arguments) {
             take_option(changes, use);
         }
     }
-    const auto behind = config::read_arguments({"run", options}, arguments.command.value_or(Strings{}));
+    const auto behind =
+        config::read_arguments({"run", options}, arguments.command.value_or(Strings{}));
     if (behind.misuse || behind.wants_help || behind.dashes) {
         throw Error(behind.misuse ? behind.misuse->cause : "only server options may follow the --",
                     "mcpvisor run --help lists them", ExitStatus::usage);
@@ -215,7 +216,8 @@ Command adopt_command() {
                    "[OPTIONS] --all [-- SERVER-OPTION...]",
                    "[OPTIONS] --hook claude-code [-- SERVER-OPTION...]", "[--json]"},
         .options = {{"--all", "", "Every config that is found, but those that git tracks"},
-                    {"--hook", "claude-code", "Every server of that client, plugins' too, by a shell prefix"},
+                    {"--hook", "claude-code",
+                     "Every server of that client, plugins' too, by a shell prefix"},
                     {"--lazy", "", "Start each server only when it is first called"},
                     {"--no-lazy", "", "Start each at launch again"},
                     {"--idle-stop", "TIME", "Stop each when it has been quiet this long; or off"},

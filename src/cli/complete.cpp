@@ -186,7 +186,8 @@ Offer offer_within(const Progress& progress, std::string_view current) {
         (arguments.command || current.starts_with('-'))) {
         const Command inner{command.name, {}, {""}, command.passed_on, {}};
         return offer_within(
-            {inner, read_arguments(inner.syntax(), arguments.command.value_or(Strings{}))}, current);
+            {inner, read_arguments(inner.syntax(), arguments.command.value_or(Strings{}))},
+            current);
     }
     if (arguments.command && !is_dashed_name) {
         return {arguments.command->empty() ? "programs" : "files"};

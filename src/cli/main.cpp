@@ -90,7 +90,7 @@ ExitStatus dispatch(Strings words) {
         reload_command(),    shutdown_command(), tools_command(),  call_command(),
         resources_command(), prompts_command(),  trace_command(),  metrics_command(),
         usage_command(),     check_command(),    doctor_command(), adopt_command(),
-        install_command(), uninstall_command()};
+        install_command(),   uninstall_command()};
     if (words.empty()) {
         io::try_write(io::standard_error, help_for_all(commands));
         return ExitStatus::usage;

@@ -36,8 +36,8 @@ public:
         if (has_dashes()) {
             result_.dashes = end_;
             const bool has_dash = end_ + 1 < words_.size() && words_[end_ + 1].starts_with('-');
-            const bool is_command = syntax_.takes_command ||
-                                    (has_dash ? syntax_.passes_options_on : syntax_.may_take_command);
+            const bool is_command = syntax_.takes_command || (has_dash ? syntax_.passes_options_on
+                                                                       : syntax_.may_take_command);
             auto& rest = is_command ? result_.command.emplace() : result_.operands;
             std::ranges::copy(words_.subspan(end_ + 1), std::back_inserter(rest));
         }

@@ -64,7 +64,7 @@ constexpr std::array users_places{
 
 /// Here `folder` is beneath the project's.
 constexpr std::array project_places{
-    Place{claude_code, ".", ".mcp.json"},         Place{"Cursor", ".cursor", "mcp.json"},
+    Place{claude_code, ".", ".mcp.json"},           Place{"Cursor", ".cursor", "mcp.json"},
     Place{"VS Code", ".vscode", "mcp.json"},        Place{"Roo Code", ".roo", "mcp.json"},
     Place{"Cline", ".cline", "mcp.json"},           Place{"Gemini CLI", ".gemini", "settings.json"},
     Place{"Zed", ".zed", "settings.json"},          Place{"opencode", ".", opencode_files},

@@ -21,7 +21,8 @@ std::vector<Document> read_plugin(const std::string& folder, std::string_view ma
     std::vector documents{read_or_empty(path::join(folder, manifest), disk)};
     Strings files{path::join(folder, ".mcp.json")};
     const auto servers = Field(documents.front())["mcpServers"];
-    for (const auto& named : servers.is(Node::Kind::list) ? servers.items() : std::vector{servers}) {
+    for (const auto& named :
+         servers.is(Node::Kind::list) ? servers.items() : std::vector{servers}) {
         if (const auto file = path::resolve(folder, named.raw_text());
             named.is(Node::Kind::string) && !includes(files, file)) {
             files.push_back(file);

@@ -317,7 +317,8 @@ TEST_CASE_FIXTURE(AdoptionFixture, "what only the client can fill in is no obsta
 TEST_CASE_FIXTURE(AdoptionFixture, "a setting that only -c would read is warned of") {
     adopt(with_entry(R"("command": "x", "linger": "5s")"));
     REQUIRE(adoption.warnings.size() == 1);
-    CHECK(contains(adoption.warnings[0], "a.linger: the client won't pass it on; run mcpvisor adopt a "));
+    CHECK(contains(adoption.warnings[0],
+                   "a.linger: the client won't pass it on; run mcpvisor adopt a "));
     CHECK(adoption.warnings[0].ends_with(" -- --linger TIME"));
     edit(R"("--", )", R"("--linger=5s", "--", )");
     apply(false);
