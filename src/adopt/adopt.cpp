@@ -54,7 +54,7 @@ public:
             diff += change.diff();
         }
         if (changes()) {
-            advise(choices_, std::ranges::any_of(changes_, has_eager_server), prompt_);
+            advise(choices_, std::ranges::any_of(changes_, has_eager_server), context_, prompt_);
         }
         // A copy that the files name may need making, though they don't change.
         if (changes() ? prompt_.seek_consent(diff) : !prompt_.is_dry_run) {
@@ -225,7 +225,7 @@ ExitStatus adopt_file(const std::string& file, const Choices& choices,
     prompt.print(change.diff() + list_entries(entries));
     show_warnings(change, prompt);
     if (change.changes()) {
-        advise(choices, has_eager_server(change), prompt);
+        advise(choices, has_eager_server(change), context, prompt);
     } else {
         prompt.print(fmt::format("Nothing to change in {}{}.\n", printable(file),
                                  entries.empty() ? ", which has no servers" : ""));
@@ -255,7 +255,7 @@ ExitStatus adopt_by_hook(const Choices& choices, const config::Context& context,
     const HookChange hook(choices, context, prompt.is_dry_run);
     prompt.print(hook.diff() + hook.summary());
     if (hook.changes()) {
-        advise(choices, hook.is_eager(), prompt);
+        advise(choices, hook.is_eager(), context, prompt);
     }
     if (hook.changes() ? prompt.seek_consent() : !prompt.is_dry_run) {
         hook.commit(prompt);

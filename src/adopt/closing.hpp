@@ -11,7 +11,8 @@
 namespace mcpvisor::adopt {
 
 /// `is_eager`: some server would start at each launch.
-inline void advise(const Choices& choices, bool is_eager, const Prompt& prompt) {
+inline void advise(const Choices& choices, bool is_eager, const config::Context& context,
+                   const Prompt& prompt) {
     if (!choices.dev.empty() || choices.options.gives("--dev")) {
         prompt.warn(
             "warning: with --dev, mcpvisor_call reaches every tool of that server, whatever "
@@ -19,9 +20,9 @@ inline void advise(const Choices& choices, bool is_eager, const Prompt& prompt) 
     }
     if (choices.options.gives("--lazy")) {
         prompt.print(
-            fmt::format("Each server will start only when it is called. Use adopt NAME --no-lazy "
-                        "for\n{}.\n",
-                        config::unfit_for_lazy));
+            fmt::format("Each server will start only when it is called.\nThat doesn't suit {}.\n"
+                        "For such a one, afterwards: {} adopt NAME --no-lazy\n",
+                        config::unfit_for_lazy, own_command(context)));
     } else if (is_eager && !choices.undo && choices.only.empty() &&
                !choices.options.mentions("--lazy")) {
         prompt.print(

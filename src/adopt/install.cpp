@@ -161,7 +161,9 @@ std::string renew_copy(const Environment& environment) {
 
 void follow_update(const Strings& argv) {
     const auto& copy = argv.front();
-    if (!path::is_absolute(copy) || !path::ends_with(copy, end_of_copys_path)) {
+    // The renewal itself asks the copy for its version.
+    if (!path::is_absolute(copy) || !path::ends_with(copy, end_of_copys_path) ||
+        (argv.size() > 1 && argv[1] == "--version")) {
         return;
     }
     const auto note = io::read_file(origin_file(copy), longest_origin).value_or("");

@@ -71,9 +71,11 @@ std::string own_command(const config::Context& context) {
             return config::our_name;
         }
     }
-    const bool has_copy = is_transient(self) && !io::data_folder(environment).empty() &&
-                          disk.is_executable(path_of_copy(environment));
-    return command::quote(printable(has_copy ? path_of_copy(environment) : self));
+    // From npx, only the copy lasts, which adopt is about to make if there is none.
+    const bool is_copys =
+        is_transient(self) && !io::data_folder(environment).empty() &&
+        (lies_beneath(self, "_npx") || disk.is_executable(path_of_copy(environment)));
+    return command::quote(printable(is_copys ? path_of_copy(environment) : self));
 }
 
 Environment with_lasting_path(Environment environment) {

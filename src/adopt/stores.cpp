@@ -16,7 +16,7 @@ namespace {
 // With the drafts that a killed writer may have left.
 constexpr std::string_view in_state = "logs usage failures token token.*";
 constexpr std::string_view in_cache = "profiles releases turns";
-constexpr std::string_view in_data = "bin/mcpvisor bin/mcpvisor.*";
+constexpr std::string_view in_data = "bin/mcpvisor bin/mcpvisor.* bin/.mcpvisor-draft.*";
 constexpr std::string_view of_adoptions = "adopted backups";
 
 Strings paths_in(const Strings& folders, std::string_view patterns) {

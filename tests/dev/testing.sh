@@ -60,6 +60,7 @@ choose_suites() {
         sim) targets+=(tests/simulation) ;;
         e2e | portable | portable-all)
             packages+=(python3-{pytest,pytest-xdist,jsonschema,pyte,psutil} zsh fish mandoc git)
+            packages+=(strace)
             [[ $suite == e2e ]] || targets+=(tests/portable/mcpvisor)
             ;;
         clone) packages+=(python3-pytest git) ;;
