@@ -7,8 +7,10 @@ mcpvisor-adopt - put mcpvisor in front of the servers in a client's config
 # SYNOPSIS
 
 *mcpvisor adopt* [*--json*]++
-*mcpvisor adopt* [_options_] _file_|*--all*++
-*mcpvisor adopt --undo* [_options_] _file_|*--all*
+*mcpvisor adopt* [_options_] _file_|*--all* [*--* _server-option_...]++
+*mcpvisor adopt* [_options_] _name_ [_file_] [*--* _server-option_...]++
+*mcpvisor adopt* [_options_] *--hook claude-code* [_name_] [*--* _server-option_...]++
+*mcpvisor uninstall* [*--yes*] [*--dry-run*]
 
 # DESCRIPTION
 
@@ -24,11 +26,12 @@ mcpvisor. It puts a _prefix_ before the command of each stdio server:
 
 *adopt* shows the diff and what would be watched for each server, and asks
 before it writes. Running it twice is the same as running it once. Afterwards,
-restart the client. You may add any of the *SERVER OPTIONS* of *mcpvisor*(1) to
-a prefix by hand, before the "--".
+restart the client.
 
-Without a _file_ or *--all*, *adopt* only lists the configs that it finds for
-this user and this folder, and how each of their servers is launched.
+Without a _name_, a _file_, *--all* or *--hook*, *adopt* changes nothing. It
+lists the configs that it finds for this user and this folder, and names every
+server that is not supervised, with the reason; see *SERVERS THAT ARE NOT
+SUPERVISED*.
 
 The client goes on reading its own file, filling in its own variables and asking
 whether to trust the servers. The file may be in any dialect of *mcpvisor*(5),
@@ -39,9 +42,16 @@ stay off.
 # OPTIONS
 
 *--all*
-	Change every config that *adopt* finds, with one question for all. A file
-	that git tracks is skipped and named. If one file fails, the others are
-	still changed. *--all* can't be combined with an option that names a server.
+	Change every config of this user and this folder, and every other that is
+	adopted already, with one question for all. *adopt* first prints a summary:
+	the files and servers that change, and the servers that stay unsupervised.
+	To see the diff, answer *d*, or give *--dry-run*. A file that git tracks is
+	skipped. If one file fails, the others are still changed. *--all* can't be
+	combined with an option that names a server.
+
+*--hook claude-code*
+	Supervise every stdio server of Claude Code, wherever it is defined. See *THE
+	HOOK FOR CLAUDE CODE*.
 
 *--only* _name_
 	Change only this server, and any server that another option names.
@@ -54,6 +64,10 @@ stay off.
 *--idle-stop* _time_|*off*
 	Add *--idle-stop* to each prefix, or remove it. A later *adopt* leaves this
 	and *--lazy* as they are.
+
+*--unset* _option_
+	Remove a server option, such as *call-timeout*, from each prefix.
+	Repeatable.
 
 *--share* _name_
 	Use *connect* instead of *run* for this server, so that clients share its
@@ -70,7 +84,7 @@ stay off.
 	*mcpvisor*(7).
 
 *--undo*
-	Remove the prefixes. See *UNDOING*.
+	Remove the prefixes, or the hook. See *UNDOING*.
 
 *-y*, *--yes*
 	Don't ask. This is required if stdin is not a terminal.
@@ -83,6 +97,24 @@ stay off.
 
 *-h*, *--help*
 	Show the options.
+
+# SERVER OPTIONS
+
+Any of the *SERVER OPTIONS* of *mcpvisor*(1) but *--name* may follow a "--",
+spelt as for *run*. Its value replaces the one in the prefix. The value of a
+repeatable option is added to those that are there. All but *--share* and
+*--dev* may also stand before the "--".
+
+The options go to the server _name_, or to those that *--only*, *--share* or
+*--dev* names, or else to all. Without a _file_, _name_ means that server in
+every file where it is adopted, in every file that *--all* would change, and in
+the hook. A single word is taken for a _file_ if it has a slash, begins with a
+dot, ends in _.json_, _.jsonc_ or _.toml_, or names a file. With server options,
+a program of that name doesn't count.
+
+*adopt* changes nothing if the server would not start with the options that
+result. A value is written as you give it, so the client fills in any variable
+in it.
 
 # EXAMPLES
 
@@ -105,11 +137,74 @@ Supervise all servers of one client, and share one of them between windows:
 mcpvisor adopt --share weather ~/.cursor/mcp.json
 ```
 
+Give one server a time limit for its calls, and take that away again:
+
+```
+mcpvisor adopt weather -- --call-timeout 2m
+mcpvisor adopt weather --unset call-timeout
+```
+
 Put a file back as it was:
 
 ```
 mcpvisor adopt --undo ~/.cursor/mcp.json
 ```
+
+# SERVERS THAT ARE NOT SUPERVISED
+
+*adopt* and *doctor* name each such server, say why, and give the command that
+would supervise it, if there is one. They look in these places:
+
+- the configs of this user and this folder, and every file that was adopted;
+- the configs of each other project in which Claude Code has been used;
+- the plugins of Claude Code and Codex, and the extensions of Gemini CLI and
+  Claude Desktop, that are switched on;
+- the extensions of VS Code and Cursor that say that they provide servers. Only
+  the provider's name is known, and a disabled extension is named too.
+
+An update replaces a plugin's files, so *adopt* never edits those. Nor does it
+write an entry that overrides another by its name, because clients then ignore
+the rejections and tool exclusions of the first. So only Claude Code's plugins
+can be supervised, by the hook.
+
+The layouts of Claude Desktop, VS Code and Cursor have not been tried with those
+clients.
+
+# THE HOOK FOR CLAUDE CODE
+
+*adopt --hook claude-code* reaches the servers that a prefix can't: those of
+plugins, those in files that git tracks, and those that you add later. It sets
+*CLAUDE_CODE_SHELL_PREFIX* in _~/.claude/settings.json_ to a small script, and
+changes no other file of Claude Code's. It is never turned on unasked.
+
+Claude Code runs its servers, its hooks and its Bash calls through that script.
+A command counts as a server only if Claude Code doesn't mark it as a child
+session, it is one plain command, and the first thing on its stdin is a JSON-RPC
+message. The script then puts *mcpvisor run* in front of it, unless it runs
+mcpvisor already. All else is run by the shell that would have run it. Claude
+Code still approves, denies and names each server by its own entry.
+
+The server has the name of its entry, which mcpvisor finds by comparing the
+command with Claude Code's files. If no entry fits, the name comes from the
+server's package or project.
+
+Server options apply to all servers or, with _name_, to one. *--undo* with a
+_name_ has the hook leave that server alone, and the _name_ without *--undo*
+takes it in again. An entry that has a prefix keeps its own options.
+
+Claude Code runs only one shell prefix. So *adopt* refuses if another is set in
+your environment, or in the settings for this folder. In another project whose
+settings have a prefix of their own, the hook does nothing.
+
+If the script were missing, every Bash call and server would fail, and blocking
+hooks would block nothing. So the script needs no mcpvisor: if that is gone or
+broken, it runs each command as it is. For the same reason, *--undo* and
+*uninstall* keep the script, and say so, while Claude Code or a process that it
+started is running. Run them again afterwards, or delete the script.
+
+These things differ with the hook. A command gets the variable *SHLVL* if it had
+none, and a server gets *PWD*. The parent of a hook's shell is another shell,
+and not Claude Code.
 
 # ENTRIES THAT ARE LEFT ALONE
 
@@ -146,6 +241,9 @@ over the network.
 there were no other edits, the file is byte for byte what it was. Options that
 you have added to such a prefix are removed with it, and a warning lists them.
 
+*--undo --all* also reaches every file that was ever adopted, wherever it is and
+even if git tracks it, and the hook. It names each prefix that stays.
+
 A prefix also counts as added by *adopt*, wherever it came from, if it has
 exactly the form given under *THE PREFIX*, with the entry's own name and no
 other option. There is one exception. If such a prefix was already there before
@@ -160,6 +258,34 @@ switched it between *run* and *connect*, that change is taken back.
 *--undo* works without a backup, as in a teammate's clone. It then goes only by
 the form of each prefix. A command line that *adopt* split into words stays
 split. An *args* that was empty is left out, except for Zed, which requires it.
+
+# UNINSTALLING
+
+*mcpvisor uninstall* lists what it will do, and asks. It then takes these steps,
+in an order in which every server can still start if it is killed. Run it again
+to finish.
+
+. It does what *adopt --undo --all* does, and also undoes the untracked files of
+  the other projects in which Claude Code has been used.
+. It stops the daemon.
+. It removes the folders that mcpvisor caused in npm's cache, the profiles, logs,
+  counts and failures, the token, and the copy of the binary.
+. It removes the record of adopted files, and the backups.
+
+It removes only what mcpvisor made. Your _servers.json_ stays, as do a prefix
+that you wrote by hand and a file of yours in one of mcpvisor's folders. A
+folder such as _~/.local/state_ goes only if it is empty and was made for
+mcpvisor. A folder in npm's cache stays if a server is running from it, or keeps
+files there.
+
+If a file can't be undone, *uninstall* keeps its backups, goes on with the rest,
+and exits with status 1. The copy of the binary stays while any config names it.
+A file that you have moved can't be found, so *uninstall* names the place where
+it was.
+
+The servers of a client that is still open go on running, and store nothing
+more. *uninstall* doesn't remove the program that you installed, but ends by
+saying how to.
 
 # THE PREFIX
 
@@ -182,6 +308,7 @@ is a whole command line, it is split into words.
 	The program is an absolute path, because an editor that is started from the
 	desktop has a minimal *PATH*. A link on *PATH* is preferred to the binary
 	that it leads to. If mcpvisor moves, run *adopt* again to correct the path.
+	The folders that *npx* adds to *PATH* don't count, here or below.
 
 *In a project's file*
 	The program is plain *mcpvisor* if that is on the entry's *PATH*, and
@@ -194,7 +321,9 @@ is a whole command line, it is split into words.
 	warning. Another warning says that your teammates will need mcpvisor too. An
 	entry that sets its own *PATH* without mcpvisor still gets the absolute
 	path, because it couldn't start otherwise. If git doesn't say within 10 s
-	whether it tracks a file, *adopt* fails and leaves that file as it is.
+	whether it tracks a file, *adopt* fails and leaves that file as it is. The
+	npm package's *mcpvisor* is a shell script that becomes the binary, so no
+	Node process stays in front of the server.
 
 ## When it names a copy
 
@@ -204,8 +333,11 @@ binary in _/usr_. In these cases, every file that git doesn't track names the
 copy that *mcpvisor install* makes. The same happens if you run *adopt* from
 that copy.
 
-*adopt* makes the copy, or replaces an older copy, and says so. It keeps a newer
-copy.
+*adopt* makes the copy, and says so. Updates reach it in two ways. Any command of
+a newer mcpvisor that you run replaces it, except for *run*, *connect*, *rpc*
+and a dry run. And if it came from a global npm package, the first launch of a
+server after an update of that package replaces it, and runs the new one. A
+newer copy is never replaced by an older.
 
 No copy can run if the home folder is mounted noexec. *adopt* then names the
 binary of a global npm package, or else an mcpvisor on *PATH* that an update
@@ -291,16 +423,18 @@ old entries back later.
 If *adopt* is killed, the file and its backups are still whole. The next *adopt*
 of that file removes the temporary file, _.NAME.mcpvisor-tmp_.
 
-*adopt* refuses a file that is read-only or has other hard links. It also
-refuses if it can't keep the file's owner or make a backup. *--dry-run* still
-shows the edit, so that you can make it by hand.
+*adopt* refuses a file that is read-only, has other hard links, or is mounted by
+itself, as in a container. It also refuses if it can't keep the file's owner or
+make a backup. *--dry-run* still shows the edit, so that you can make it by hand.
 
 # JSON
 
-Without a _file_, *--json* prints the list as {*configs*}. Each config has
+By itself, *--json* prints the list as {*configs*, *unsupervised*}. Each config has
 *client*, *scope* (user or project), *file*, *servers* and, if it is broken,
 *problem*. Each server has *name*, *state* (direct, run, connect, left or
-faulty) and, where they apply, *project* and *reason*.
+faulty) and, where they apply, *project* and *reason*. Each server in
+*unsupervised* has *name*, *client*, *file*, *plugin*, *reason* and *mend*, which
+is a command. Those that don't apply are null.
 
 With a _file_, *--json* needs *--yes* or *--dry-run*, and prints {*file*,
 *changed*, *servers*, *diff*, *warnings*}. The diff is a list of lines, with
@@ -318,6 +452,24 @@ _~/.local/state/mcpvisor/backups/PATH/N.bak_
 _left_ and _unadopted_, in the same folder
 	The file as *adopt* last left it, and the same file without any of the edits
 	that *adopt* has made. *--undo* compares these two.
+
+_~/.local/state/mcpvisor/adopted/_
+	One small file for each config that is adopted, which holds its real path and
+	nothing else. A config that is missing here is known by its backups.
+
+_~/.local/share/mcpvisor/bin/mcpvisor.origin_
+	The size and times of the npm package's binary that the copy was made from
+	and, on a second line, its path. You may delete it.
+
+_~/.local/share/mcpvisor/hooks/claude-code_
+	The hook's script.
+
+_claude-code.json_, in the same folder
+	The hook's options, as {*version*: 1, *options*, *servers*, *made*}.
+	*options* is a list of words. *servers* has such a list for each server with
+	options of its own, or null for one that is left alone. *made* lists what
+	*adopt* had to create, and *--undo* removes if it is empty: the settings'
+	_folder_, their _file_, or their _env_.
 
 ## Where adopt looks for configs
 
@@ -364,6 +516,10 @@ These are the files of each client:
 *Windsurf*
 	_~/.codeium/windsurf/mcp_config.json_
 
+*Devin*
+	_mcp_config.json_ and _config.json_ in _CONFIG/devin_ and in _.devin_; the
+	same with _.local.json_ in _.devin_. Devin itself has not been run.
+
 *Gemini CLI*
 	_.gemini/settings.json_ in *$GEMINI_CLI_HOME* or the home folder, and in the
 	current folder
@@ -400,7 +556,7 @@ These are the files of each client:
 *1*
 	You answered no, the program for a prefix doesn't work, or the file couldn't
 	be replaced. The file is unchanged. With *--all*, one of the files was
-	broken or couldn't be changed.
+	broken or couldn't be changed. With *--hook*, another prefix is set.
 
 *2*
 	The usage is wrong, there is no terminal to ask on, the file is broken, or a
@@ -408,7 +564,7 @@ These are the files of each client:
 	other entry could be adopted.
 
 *4*
-	The file has no server with a name that you gave.
+	No server has a name that you gave.
 
 # SEE ALSO
 

@@ -301,6 +301,11 @@ is {*promise*, *claim*, *failure*}, where *failure* is null if the check passed.
 *files*
 	The config files that were examined.
 
+*unsupervised*
+	The servers that mcpvisor doesn't supervise, each with the reason, as in
+	*mcpvisor-adopt*(1). The text names them too. They are neither problems nor
+	warnings.
+
 *probes*
 	With *--probe*, one object for each entry. It has *server*, *file*,
 	*skipped* (the reason, or null) and *answerMs*. That is the time from the

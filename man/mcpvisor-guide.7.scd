@@ -69,34 +69,43 @@ and for those of the project in the current folder. This changes nothing.
 ```
 $ mcpvisor adopt
 /home/me/.cursor/mcp.json (Cursor, user)
-  weather  not supervised
+  weather  not supervised: that file has not been adopted
 ...
 ```
 
 *Step 2.* Close your clients, so that none of them writes its old config back.
-Then put mcpvisor in front of every server. The command shows each edit, asks
-once, and keeps a backup of each file. In a script, add *--yes*.
+Then put mcpvisor in front of every server. The command sums up what it will
+change, asks once, and keeps a backup of each file. In a script, add *--yes*.
 
 ```
 $ mcpvisor adopt --all --lazy
+This has mcpvisor supervise 3 servers in 2 files:
+  /home/me/.claude.json: github
+  /home/me/.cursor/mcp.json: github, weather
+Reloaded after an edit of their code: weather
+Not supervised:
+  db
+    in /home/me/api/.mcp.json: git tracks that file, and with a ...
+  playwright
+    in Claude Code's plugin playwright@official: adopt can't ...
+To supervise db, playwright: mcpvisor adopt --hook claude-code ...
 ...
--      "command": "python3",
--      "args": ["/home/me/weather/weather.py"]
-+      "command": "/usr/local/bin/mcpvisor",
-+      "args": ["run", "--name", "weather", "--lazy", "--", ...
-...
-Make this change? [y/N] y
-Changed /home/me/.cursor/mcp.json; restart its client, or its ...
+Make this change? (d shows the diff) [y/N] y
 ```
 
-Run the command again in each project that has a config of its own. *--all*
-skips a file that git tracks, because your teammates would need mcpvisor too. To
-change such a file anyway, name it: *mcpvisor adopt --lazy .mcp.json*. A
-project's file gets the plain word *mcpvisor* if that is on your *PATH*, so it
-must be on the client's too.
+Under _Not supervised_ are the servers that this command doesn't reach, and the
+commands that would. If you use Claude Code, one more command covers its plugins,
+its files that git tracks, and every server that you add later:
 
-A server whose code is on your disk is now also reloaded when that code changes.
-That is what _watching_ means in the output.
+```
+$ mcpvisor adopt --hook claude-code --lazy
+```
+
+For other clients, run *adopt --all --lazy* again after you add a server, and in
+each project that has a config of its own. *--all* skips a file that git tracks,
+because your teammates would need mcpvisor too. To change such a file anyway,
+name it: *mcpvisor adopt --lazy .cursor/mcp.json*. It then gets the plain word
+*mcpvisor*, which must be on the client's *PATH*.
 
 *Step 3.* Start a client. At this first launch every server still starts,
 because mcpvisor has to learn its lists. The stored lists are called the
@@ -140,19 +149,18 @@ Some servers must be running before any call, such as one that a browser
 extension connects to. Exempt such a server by name, and restart its client:
 
 ```
-$ mcpvisor adopt --no-lazy --idle-stop off --only weather \\
-    ~/.cursor/mcp.json
+$ mcpvisor adopt weather --no-lazy --idle-stop off
 ```
 
 ## Set other options
 
-*adopt* sets only the commonest options. To set any other of the *SERVER
-OPTIONS* in *mcpvisor*(1), edit the server's entry in the client's config, put
-the option before the "--", and restart the client:
+To give a server any of the *SERVER OPTIONS* in *mcpvisor*(1), name the server,
+put the options after "--", and restart the client. The second command takes an
+option away again.
 
 ```
-"args": ["run", "--name", "weather", "--call-timeout", "2m",
-         "--", "python3", "/home/me/weather/weather.py"]
+$ mcpvisor adopt weather -- --call-timeout 2m
+$ mcpvisor adopt weather --unset call-timeout
 ```
 
 # SHARE A SERVER BETWEEN WINDOWS
@@ -201,10 +209,15 @@ weather  ready  ...
 weather  ready  ...  not shared: its environment differs in FOO
 ```
 
-If the server doesn't need that variable, add *--drop-env FOO* before the "--"
-in its entry. If the server must never run twice, even for different folders,
-because it owns a port or a lock, add *--share single* there. This option of
-*connect* takes a mode, unlike that of *adopt*, which takes a name.
+If the server doesn't need that variable, use the first command below. If the
+server must never run twice, even for different folders, because it owns a port
+or a lock, use the second. After the "--", *--share* takes a mode, and not a
+name.
+
+```
+$ mcpvisor adopt weather -- --drop-env FOO
+$ mcpvisor adopt weather -- --share single
+```
 
 Sessions that share a server also share whatever it keeps in memory. Don't share
 a server that has state for each conversation, such as an open browser page.
@@ -316,12 +329,10 @@ $ mcpvisor adopt --dev weather .mcp.json
   weather  supervised, dev, watching **/*.py, and what belongs to it
 ```
 
-If you need *--watch* or *--build*, add them to the entry, before the "--":
+If you need *--watch* or *--build*, add them:
 
 ```
-"args": ["run", "--name", "weather", "--dev",
-         "--watch", "src", "--build", "npx tsc",
-         "--", "node", "dist/index.js"]
+$ mcpvisor adopt weather .mcp.json -- --watch src --build 'npx tsc'
 ```
 
 *Step 3.* Restart the client once. From then on, each edit reaches the client
@@ -612,13 +623,14 @@ $ ./dev build
 $ sudo meson install -C build
 ```
 
-*Step 2.* If you installed mcpvisor with npm, run *install*. Your configs don't
-run npm's binary but a copy of it, and only *install* renews that copy. The
-extension for VS Code updates that copy by itself.
+*Step 2.* Run any command of the new version. If you installed mcpvisor with npm
+or as an extension, your configs run a copy of its binary, and this renews that
+copy. After an update of a global npm package, the next launch of a server does
+so too.
 
 ```
-$ mcpvisor install
-/home/me/.local/share/mcpvisor/bin/mcpvisor
+$ mcpvisor status
+mcpvisor: updated /home/me/.local/share/mcpvisor/bin/mcpvisor, ...
 ```
 
 If the new binary has another path than the old one, run *mcpvisor adopt --all*
@@ -644,58 +656,29 @@ outdated: pid 31003 runs a binary that has since been replaced; ...
 Take mcpvisor out of your configs before you delete it. A server whose entry
 still names mcpvisor can't start without it.
 
-*Step 1.* Close your clients, and undo *adopt*. This removes each prefix, with
-any options that you added to it. Your other edits to the files are kept. In a
-script, add *--yes*.
+*Step 1.* Close your clients, and run *uninstall*. It puts back every file that
+was ever adopted, keeping your other edits, stops the daemon, and removes all
+that mcpvisor has stored. That includes the backups, which hold any secrets that
+your configs held. In a script, add *--yes*.
 
 ```
-$ mcpvisor adopt --undo --all
-...
-  weather  not supervised
+$ mcpvisor uninstall
+This will:
+  undo /home/me/.cursor/mcp.json: github, weather
+  undo /home/me/weather/.mcp.json: weather
+  stop the daemon
+  remove /home/me/.cache/mcpvisor/profiles
+  ...
+Make this change? (d shows the diff) [y/N] y
+No config runs mcpvisor any more. Next, remove the program ...
 ```
 
-*Step 2.* *--all* misses the files of other projects, and files that git tracks.
-The backups show every file that *adopt* has changed, so list those files and
-undo each by name. It does no harm to undo a file twice.
+If it names an entry that still runs mcpvisor, such as one that you wrote by
+hand, change that entry first. Your own _~/.config/mcpvisor/servers.json_ stays.
+To stop supervising and keep the rest, run *mcpvisor adopt --undo --all*
+instead.
 
-```
-$ find ~/.local/state/mcpvisor/backups -name 1.bak \\
-    -printf '/%P\\n' | sed 's|/1.bak$||'
-/home/me/.cursor/mcp.json
-/home/me/weather/.mcp.json
-$ mcpvisor adopt --undo /home/me/weather/.mcp.json
-```
-
-It worked if *grep mcpvisor* _FILE_ finds nothing in any of those files. Edit
-any entry that remains, such as one that you wrote by hand, so that it runs the
-server's own command.
-
-*Step 3.* Stop the daemon, if one is running. If you enabled the systemd unit,
-run *systemctl --user disable --now mcpvisor* first.
-
-```
-$ mcpvisor shutdown
-$ mcpvisor status
-No server is running.
-```
-
-*Step 4.* Delete what mcpvisor has stored: logs, backups, the HTTP token,
-profiles and its copy of the binary. The backups hold any secrets that your
-configs held.
-
-```
-$ rm -rf ~/.local/state/mcpvisor ~/.cache/mcpvisor \\
-    ~/.local/share/mcpvisor
-```
-
-The runtime folder, which is _/run/user/UID/mcpvisor_ or else
-_/tmp/mcpvisor-UID_, now holds only a lock, and you may delete it too.
-
-If you have written _~/.config/mcpvisor/servers.json_, delete it or keep it as
-you like. If you set *XDG_STATE_HOME* or its relatives, these folders are
-elsewhere; see *FILES* in *mcpvisor*(1).
-
-*Step 5.* Remove the program, with the command that matches how you installed
+*Step 2.* Remove the program, with the command that matches how you installed
 it. Run the first of these in the clone. If you only copied the binary into
 place, delete it.
 

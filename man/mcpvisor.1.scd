@@ -25,7 +25,7 @@ mcpvisor - supervise MCP stdio servers
 *mcpvisor tools*|*call*|*resources*|*prompts* ... *--* _command_...
 
 *mcpvisor adopt* [_file_ | *--all*]++
-*mcpvisor doctor*|*check*|*install*
+*mcpvisor doctor*|*check*|*install*|*uninstall*
 
 # DESCRIPTION
 
@@ -221,11 +221,16 @@ On a server that others are using, some of those lines may be about their calls.
 
 *install*
 	Copy this binary to _~/.local/share/mcpvisor/bin/mcpvisor_, unless a newer
-	version is there, and print that path. Run it after updating a package from
-	which you ran *adopt*.
+	version is there, and print that path. *adopt* does this when it is needed,
+	and updates reach the copy by themselves; see *mcpvisor-adopt*(1).
 
 	If the copy can't run there, as in a home folder that is mounted noexec, the
 	command fails and changes nothing. Set *XDG_DATA_HOME* to use another place.
+
+*uninstall* [*-y*|*--yes*] [*-n*|*--dry-run*] [*-h*]
+	Undo every file that was ever adopted, stop the daemon, and remove all that
+	mcpvisor has stored. It shows that list, and asks. See *UNINSTALLING* in
+	*mcpvisor-adopt*(1).
 
 # COMMAND OPTIONS
 
@@ -744,7 +749,8 @@ _~/.cache/mcpvisor/_
 	installed, and the locks for checking them. You may delete these at any time.
 
 _~/.local/share/mcpvisor/bin/mcpvisor_
-	The copy of the binary that *install* makes.
+	The copy of the binary that *install* makes. *mcpvisor-adopt*(1) lists the
+	other files that *adopt* keeps.
 
 # EXIT STATUS
 

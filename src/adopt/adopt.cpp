@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <list>
 
-#include "closing.hpp"
 #include "file_change.hpp"
 #include "hook_change.hpp"
 #include "listing.hpp"
-#include "mcpvisor/io/environment.hpp"
+#include "remarks.hpp"
 #include "survey.hpp"
 
 namespace mcpvisor::adopt {
@@ -19,199 +17,6 @@ bool has_only_faults(const std::vector<ClientEntry>& entries) {
     return std::ranges::none_of(entries, &ClientEntry::is_adopted) &&
            std::ranges::count(entries, EntryState::faulty, &ClientEntry::state) > 0;
 }
-
-void show_warnings(const FileChange& change, const Prompt& prompt) {
-    for (const auto& warning : change.adoption().warnings) {
-        prompt.warn("warning: " + warning);
-    }
-}
-
-bool has_eager_server(const FileChange& change) {
-    return std::ranges::any_of(change.adoption().entries, &ClientEntry::is_adopted_but_eager);
-}
-
-/// Every config at once. One file's trouble is no reason to leave the others.
-class Round {
-public:
-    Round(const Choices& choices, const config::Context& context, const Prompt& prompt)
-        : choices_(choices), context_(context), prompt_(prompt) {}
-
-    ExitStatus run() && {
-        const bool is_hooked = is_for_hook();
-        for (auto& found : files_) {
-            attempt([&] { plan(found, is_hooked); });
-        }
-        if (is_hooked) {
-            attempt([&] { hook_.emplace(choices_, context_, prompt_.is_dry_run); });
-        }
-        if (!choices_.only.empty() && changes_.empty() && !hook_ && status_ == ExitStatus::done) {
-            refuse_name();
-        }
-        prompt_.print(summary());
-        std::string diff = hook_ ? hook_->diff() : "";
-        for (const auto& change : changes_) {
-            show_warnings(change, prompt_);
-            diff += change.diff();
-        }
-        if (changes()) {
-            advise(choices_, std::ranges::any_of(changes_, has_eager_server), context_, prompt_);
-        }
-        // A copy that the files name may need making, though they don't change.
-        if (changes() ? prompt_.seek_consent(diff) : !prompt_.is_dry_run) {
-            commit();
-        }
-        return status_;
-    }
-
-private:
-    void attempt(const auto& action) {
-        try {
-            action();
-        } catch (const Error& error) {
-            prompt_.warn(error.what());
-            status_ = ExitStatus::failed;
-        }
-    }
-
-    bool is_for_hook() const {
-        return choices_.undo && choices_.only.empty()
-                   ? HookChange::is_to_undo(context_)
-                   : !choices_.only.empty() &&
-                         includes(reach_of(files_, context_).hooked, choices_.only.front());
-    }
-
-    /// A file that git tracks, or another project's, changes only if it was adopted by name.
-    bool is_for(const FoundFile& found, bool is_hooked) const {
-        if (!choices_.only.empty()) {
-            const auto entry =
-                std::ranges::find(found.entries, choices_.only.front(), &ClientEntry::name);
-            if (entry == found.entries.end() || entry->is_adopted()) {
-                return entry != found.entries.end() && (found.is_here || found.was_adopted);
-            }
-            if (is_hooked && found.client == config::claude_code) {
-                return false;
-            }
-        }
-        if (choices_.undo && found.was_adopted) {
-            return true;
-        }
-        return (found.is_here || (found.was_adopted && found.has_adopted_entry())) &&
-               !is_tracked_by_git(found.file, context_.environment);
-    }
-
-    void plan(FoundFile& found, bool is_hooked) {
-        if (!is_for(found, is_hooked)) {
-            return;
-        }
-        AdoptionRequest request{choices_, found.file};
-        request.is_tracked =
-            !choices_.only.empty() && is_tracked_by_git(found.file, context_.environment);
-        std::list<FileChange> planned;
-        auto& change = planned.emplace_back(request, context_, trials_);
-        if (!prompt_.is_dry_run) {
-            change.prepare();
-        }
-        found.entries = change.adoption().entries;
-        changes_.splice(changes_.end(), planned);
-    }
-
-    [[noreturn]] void refuse_name() const {
-        const auto& name = choices_.only.front();
-        Strings known;
-        for (const auto& row : reach_of(files_, context_).unsupervised) {
-            if (row.name == name) {
-                throw Error(fmt::format("{} is in {}: {}", name, row.file, row.reason),
-                            row.fix.empty() ? "" : "first run " + row.fix, ExitStatus::usage);
-            }
-        }
-        for (const auto& found : files_) {
-            std::ranges::transform(found.entries, std::back_inserter(known), &ClientEntry::name);
-        }
-        const auto meant = closest(name, known);
-        throw Error(fmt::format("no config has a server '{}'", name),
-                    meant ? fmt::format("did you mean '{}'?", *meant) : "name its file too",
-                    ExitStatus::no_such_server);
-    }
-
-    bool changes() const {
-        return (hook_ && hook_->changes()) || std::ranges::any_of(changes_, &FileChange::changes);
-    }
-
-    std::string summary() const {
-        std::string lines;
-        std::size_t servers = 0;
-        for (const auto& change : changes_) {
-            const auto& changed = change.adoption().changed;
-            servers += changed.size();
-            if (change.changes()) {
-                lines += printable(fmt::format("  {}: {}", change.file(), join(changed, ", ")));
-                lines += '\n';
-            }
-        }
-        const auto amount =
-            fmt::format("{} in {}", counted(servers, "server"),
-                        counted(std::ranges::count_if(changes_, &FileChange::changes), "file"));
-        std::string text(files_.empty() ? no_config_found : "Nothing to change.\n");
-        if (changes()) {
-            text = lines.empty() ? "" : fmt::format("This {} {}:\n{}", deed(), amount, lines);
-            text += hook_ && hook_->changes() ? hook_->summary() : "";
-        }
-        if (choices_.undo) {
-            return text + what_stays();
-        }
-        return text + (choices_.only.empty() ? reach_of(files_, context_).text() : "");
-    }
-
-    std::string_view deed() const {
-        if (choices_.undo) {
-            return "takes mcpvisor away from";
-        }
-        return choices_.only.empty() ? "has mcpvisor supervise" : "sets the options of";
-    }
-
-    /// The prefixes that an undo leaves.
-    std::string what_stays() const {
-        std::string text;
-        for (const auto& found : files_) {
-            for (const auto& entry : found.entries) {
-                if (entry.is_adopted() && (found.is_here || found.was_adopted)) {
-                    text += printable(fmt::format(
-                        "{} in {} stays supervised: {}", entry.title(), found.file,
-                        entry.reason.empty() ? "name that file to undo it" : entry.reason));
-                    text += '\n';
-                }
-            }
-        }
-        return choices_.only.empty() ? text : "";
-    }
-
-    void commit() {
-        std::size_t count = 0;
-        for (const auto& change : changes_) {
-            attempt([&] { count += change.commit(false, prompt_) ? 1 : 0; });
-        }
-        if (count > 0) {
-            prompt_.print(
-                fmt::format("Changed {}, with backups in {}\n", counted(count, "file"),
-                            printable(Backups::root_in(io::state_folder(context_.environment)))));
-        }
-        if (hook_) {
-            attempt([&] { hook_->commit(prompt_); });
-        }
-        if (count > 0 || (hook_ && hook_->changes())) {
-            prompt_.print(next_steps(choices_, context_));
-        }
-    }
-
-    const Choices& choices_;
-    const config::Context& context_;
-    const Prompt& prompt_;
-    app::ProgramTrials trials_{context_.environment};
-    std::vector<FoundFile> files_ = find_files(context_);  ///< with their entries as planned
-    std::list<FileChange> changes_;
-    std::optional<HookChange> hook_;
-    ExitStatus status_ = ExitStatus::done;
-};
 
 }  // namespace
 
@@ -223,9 +28,9 @@ ExitStatus adopt_file(const std::string& file, const Choices& choices,
     FileChange change(request, context, trials);
     const auto& entries = change.adoption().entries;
     prompt.print(change.diff() + list_entries(entries));
-    show_warnings(change, prompt);
+    change.show_warnings(prompt);
     if (change.changes()) {
-        advise(choices, has_eager_server(change), context, prompt);
+        advise(choices, change.is_eager(), context, prompt);
     } else {
         prompt.print(fmt::format("Nothing to change in {}{}.\n", printable(file),
                                  entries.empty() ? ", which has no servers" : ""));
@@ -244,10 +49,6 @@ ExitStatus adopt_file(const std::string& file, const Choices& choices,
     }
     return !change.changes() && !choices.undo && has_only_faults(entries) ? ExitStatus::usage
                                                                           : ExitStatus::done;
-}
-
-ExitStatus adopt_all(const Choices& choices, const config::Context& context, const Prompt& prompt) {
-    return Round(choices, context, prompt).run();
 }
 
 ExitStatus adopt_by_hook(const Choices& choices, const config::Context& context,

@@ -31,11 +31,11 @@ struct ClientEntry {
     std::string project{};  ///< the folder that it is for, if the file has entries for several
     EntryState state = EntryState::direct;
     std::string reason{};  ///< why it was left as it is
+    std::string remark{};  ///< for a listing, if other files have more to say of it
     /// What the prefix supervises, as far as can be told from outside.
     config::Definition definition{};
     secrets::Redactor redactor{};
     bool runs_mcpvisor = false;  ///< by a prefix, or in a way of its own
-    bool is_hooked = false;      ///< it is direct, but Claude Code's hook supervises it
     bool names_copy = false;     ///< that `install` makes
 
     bool is_adopted() const { return state == EntryState::run || state == EntryState::connect; }

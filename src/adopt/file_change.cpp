@@ -46,6 +46,16 @@ FileChange::FileChange(AdoptionRequest request, const config::Context& context,
     }
 }
 
+bool FileChange::is_eager() const {
+    return std::ranges::any_of(adoption_.entries, &ClientEntry::is_adopted_but_eager);
+}
+
+void FileChange::show_warnings(const Prompt& prompt) const {
+    for (const auto& warning : adoption_.warnings) {
+        prompt.warn("warning: " + warning);
+    }
+}
+
 std::string FileChange::diff() const {
     return changes() ? diff_text(file_, adoption_.diff, environment_) : "";
 }

@@ -24,7 +24,10 @@ public:
     const std::string& file() const { return file_; }
     const Adoption& adoption() const { return adoption_; }
     bool changes() const { return adoption_.after != adoption_.before; }
+    /// Whether a server of it would start at each launch.
+    bool is_eager() const;
     std::string diff() const;
+    void show_warnings(const Prompt& prompt) const;
     /// `reveals`: with the file's whole new text.
     std::string as_json(bool reveals) const;
 

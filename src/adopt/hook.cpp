@@ -26,10 +26,14 @@ if [ -z "${{CLAUDE_CODE_CHILD_SESSION-}}" ]; then
     mcpvisor_says=$({program} {command} "$0" "$1" 2>/dev/null) || mcpvisor_says=
 fi
 case $mcpvisor_says:$1 in
-exec*) eval "$mcpvisor_says $1" ;;           # a server
-*'pwd -P >|'*) exec "$SHELL" -c "$1" ;;      # the Bash tool
-other:*) exec /bin/sh -c "$1" ;;             # a hook, or the status line
-*) exec {fallback} -c "$1" ;; # maybe a server, so no shell stays before it
+exec*) # a server
+    eval "$mcpvisor_says $1" ;;
+*'pwd -P >|'*) # the Bash tool
+    exec "$SHELL" -c "$1" ;;
+other:*) # a hook, or the status line
+    exec /bin/sh -c "$1" ;;
+*) # It may be a server, so no shell must stay in front of it.
+    exec {fallback} -c "$1" ;;
 esac
 )script";
 constexpr std::string_view bash = "/bin/bash -p";

@@ -213,6 +213,7 @@ void HookChange::commit(const Prompt& prompt) const {
     }
     if (after_ != before_) {
         write_settings();
+        prompt.print(fmt::format("{} {}.\n", after_ ? "Changed" : "Removed", printable(settings_)));
     }
     if (!options_) {
         remove_script(prompt);

@@ -43,7 +43,37 @@ std::string config_as_text(const FoundFile& found) {
     return heading + (found.entries.empty() ? "  no servers\n" : list_entries(found.entries));
 }
 
-/// Empty if there is nothing to watch, as for an installed package.
+/// Of an entry that could have a prefix; empty for any other.
+std::string remark_by(const Reach& reach, const FoundFile& found, const ClientEntry& entry) {
+    if (entry.state != EntryState::direct) {
+        return {};
+    }
+    const auto row = std::ranges::find_if(reach.unsupervised, [&](const auto& one) {
+        return one.file == found.file && one.name == entry.title();
+    });
+    return row == reach.unsupervised.end() ? "supervised by the hook"
+                                           : "not supervised: " + row->reason;
+}
+
+std::string remark_on(const ClientEntry& entry) {
+    if (!entry.remark.empty()) {
+        return entry.remark;
+    }
+    if (!entry.reason.empty()) {
+        return "left alone: " + entry.reason;
+    }
+    if (!entry.is_adopted()) {
+        return "not supervised";
+    }
+    const auto& settings = entry.definition.settings;
+    const auto watched = what_is_watched(entry);
+    return fmt::format("{}{}{}{}{}", entry.state == EntryState::run ? "supervised" : "shared",
+                       settings.lazy ? ", lazy" : "", settings.dev ? ", dev" : "",
+                       watched.empty() ? "" : ", ", watched);
+}
+
+}  // namespace
+
 std::string what_is_watched(const ClientEntry& entry) {
     const Disk& disk = io::real_disk();
     try {
@@ -63,28 +93,9 @@ std::string what_is_watched(const ClientEntry& entry) {
     }
 }
 
-std::string remark_on(const ClientEntry& entry) {
-    if (entry.is_hooked) {
-        return "supervised by the hook";
-    }
-    if (!entry.reason.empty()) {
-        return "left alone: " + entry.reason;
-    }
-    if (!entry.is_adopted()) {
-        return "not supervised";
-    }
-    const auto& settings = entry.definition.settings;
-    const auto watched = what_is_watched(entry);
-    return fmt::format("{}{}{}{}{}", entry.state == EntryState::run ? "supervised" : "shared",
-                       settings.lazy ? ", lazy" : "", settings.dev ? ", dev" : "",
-                       watched.empty() ? "" : ", ", watched);
-}
-
-}  // namespace
-
 std::string list_client_configs(const config::Context& context, bool as_json) {
     auto files = find_files(context);
-    auto reach = reach_of(files, context);
+    const auto reach = reach_of(files, context);
     std::erase_if(files, [&](const FoundFile& found) {
         return !found.is_here && (as_json || !found.has_adopted_entry());
     });
@@ -94,18 +105,18 @@ std::string list_client_configs(const config::Context& context, bool as_json) {
         return json::write({{"configs", objects}, {"unsupervised", reach.json()}}) + '\n';
     }
     std::string text(files.empty() ? no_config_found : "");
+    Strings listed;
     for (auto& found : files) {
+        listed.push_back(found.file);
         for (auto& entry : found.entries) {
-            entry.is_hooked = entry.state == EntryState::direct &&
-                              found.client == config::claude_code &&
-                              includes(reach.hooked, entry.name);
+            entry.remark = remark_by(reach, found, entry);
         }
         text += config_as_text(found) + '\n';
     }
     const auto has_eager_server = [](const FoundFile& found) {
         return std::ranges::any_of(found.entries, &ClientEntry::is_adopted_but_eager);
     };
-    text += reach.text();
+    text += reach.text(listed);
     if (!contains(text, "--all --lazy") && std::ranges::any_of(files, has_eager_server)) {
         text += fmt::format("To start each server only when it is called: {} adopt --all --lazy\n",
                             own_command(context));

@@ -12,6 +12,9 @@ namespace mcpvisor::adopt {
 inline constexpr std::string_view no_config_found =
     "No client's config was found. If there is one, name it: mcpvisor adopt FILE\n";
 
+/// "watching …"; empty if there is nothing to watch, as for an installed package.
+std::string what_is_watched(const ClientEntry& entry);
+
 /// A line for each entry, with what mcpvisor watches for it or why it is left alone.
 std::string list_entries(const std::vector<ClientEntry>& entries);
 

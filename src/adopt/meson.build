@@ -17,6 +17,7 @@ sources += files(
     'prefix.cpp',
     'prompt.cpp',
     'reach.cpp',
+    'round.cpp',
     'stores.cpp',
     'survey.cpp',
     'uninstall.cpp',

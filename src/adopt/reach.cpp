@@ -16,7 +16,9 @@ public:
         if (!names_.contains(heading)) {
             headings_.push_back(heading);
         }
-        names_[heading].push_back(name);
+        if (!includes(names_[heading], name)) {
+            names_[heading].push_back(name);
+        }
     }
 
     const Strings& headings() const { return headings_; }
@@ -29,12 +31,14 @@ private:
 
 }  // namespace
 
-std::string Reach::text() const {
+std::string Reach::text(const Strings& listed) const {
     Groups places;
     Groups fixes;
     for (const auto& [name, client, file, origin, reason, fix] : unsupervised) {
         const auto place = origin.empty() ? file : fmt::format("{}'s {}", client, origin);
-        places.add(fmt::format("in {}: {}", place, reason), name);
+        if (!includes(listed, file)) {
+            places.add(fmt::format("in {}: {}", place, reason), name);
+        }
         if (!fix.empty()) {
             fixes.add(fix, name);
         }
@@ -44,8 +48,8 @@ std::string Reach::text() const {
     if (!hooked.empty()) {
         add_line("Claude Code's hook supervises " + join(hooked, ", ") + ".");
     }
-    if (!unsupervised.empty()) {
-        add_line(fmt::format("Not supervised, {}:", counted(unsupervised.size(), "server")));
+    if (!places.headings().empty()) {
+        add_line(listed.empty() ? "Not supervised:" : "Also not supervised:");
     }
     for (const auto& place : places.headings()) {
         add_line("  " + join(places.under(place), ", "));

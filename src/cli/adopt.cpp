@@ -52,8 +52,9 @@ Subject read_subject(const Arguments& arguments, const adopt::Choices& choices) 
     }
     const auto& word = operands.front();
     // A server's folder or program may well lie here, under its name.
-    const bool is_file =
-        io::status_of(word).kind == Disk::Kind::file && !io::real_disk().is_executable(word);
+    const bool has_options = !choices.options.given.empty() || !choices.options.removed.empty();
+    const bool is_file = io::status_of(word).kind == Disk::Kind::file &&
+                         !(has_options && io::real_disk().is_executable(word));
     const bool may_be_name = !is_file && !path::has_folder(word) && !word.starts_with('.') &&
                              !command::WordList{".json .jsonc .toml"}.has(path::extension(word)) &&
                              std::ranges::all_of(choices.names(), &Strings::empty);

@@ -23,8 +23,8 @@ struct Reach {
     Strings hooked{};  ///< those that the hook supervises
     std::vector<Unsupervised> unsupervised{};
 
-    /// Empty if there is neither kind.
-    std::string text() const;
+    /// Empty if there is neither kind. The servers of `listed` files have been shown already.
+    std::string text(const Strings& listed = {}) const;
     /// Those that are not supervised.
     json::Value json() const;
 };

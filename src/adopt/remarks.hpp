@@ -39,6 +39,9 @@ inline std::string next_steps(const Choices& choices, const config::Context& con
             "Next, restart your clients. To remove all that mcpvisor has stored: {} uninstall\n",
             own);
     }
+    if (!choices.only.empty()) {
+        return "Next, restart the clients that have it, or their servers from within them.\n";
+    }
     return fmt::format(
         "Next, restart your clients, or their servers from within them. Then:\n"
         "  {0} status     shows each server\n"
