@@ -4,6 +4,7 @@ sources += files(
     'error.cpp',
     'event.cpp',
     'id.cpp',
+    'last_words.cpp',
     'path.cpp',
     'text.cpp',
     'trace_context.cpp',

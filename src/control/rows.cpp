@@ -96,7 +96,8 @@ Value last_stop_of(const policy::InstanceStatus& status, const Server& server) {
         std::ranges::replace(text, '_', ' ');
     }
     return {{"reason", to_string(ending.reason)},
-            {"text", server.redactor().redact(printable(text))}};
+            {"text", server.redactor().redact(printable(text))},
+            {"output", json::or_null(status.last_output)}};
 }
 
 Value shown(const Row& row, std::string_view text) {

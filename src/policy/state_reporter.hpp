@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "mcpvisor/base/error.hpp"
+#include "mcpvisor/base/last_words.hpp"
 #include "mcpvisor/base/units.hpp"
 #include "mcpvisor/config/settings.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
@@ -75,7 +76,9 @@ public:
         fix_size_ = words.fix.size();
         const bool has_died =
             ending.is_failure || ending.reason == Reason::crashed || ending.reason == Reason::hung;
-        last_failure_ = explain(last_ending_, has_died ? host_.last_words() : "");
+        const auto output = has_died ? host_.last_words() : "";
+        last_failure_ = explain(last_ending_, output);
+        last_output_ = LastWords(output).why();
         if (ending.reason == Reason::exited) {
             host_.report(notice(Severity::info, ending.reason,
                                 last_ending_ + "; the next request starts it again"));
@@ -127,6 +130,8 @@ public:
     std::string_view last_fix() const {
         return last_ending().substr(last_ending_.size() - fix_size_);
     }
+    /// Of what a process that died had printed, the line that best says why.
+    std::string_view last_output() const { return last_output_; }
     /// The ending for a client: with the server's name and last output, and without secrets.
     const std::string& last_failure() const { return last_failure_; }
 
@@ -270,6 +275,7 @@ private:
     std::size_t cause_size_ = 0;
     std::size_t fix_size_ = 0;
     std::string last_failure_;
+    std::string last_output_;
     bool was_ready_ = false;
 };
 

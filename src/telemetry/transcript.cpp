@@ -11,7 +11,6 @@ namespace mcpvisor::telemetry {
 namespace {
 
 constexpr std::size_t longest_line = 16 * kib;
-constexpr std::size_t lines_kept = 30;
 constexpr std::size_t longest_quoted = 400;
 
 }  // namespace
@@ -81,23 +80,13 @@ std::string Transcript::clean(std::string_view line, std::size_t cut) {
 }
 
 void Transcript::remember(std::string line) {
-    if (trim(line).empty()) {
-        return;
+    if (!trim(line).empty()) {
+        last_.add(line.size() > longest_quoted ? shorten(line, longest_quoted) : std::move(line));
     }
-    ++count_;
-    last_.push_back(line.size() > longest_quoted ? shorten(line, longest_quoted) : std::move(line));
-    if (last_.size() > lines_kept) {
-        last_.pop_front();
-    }
-}
-
-bool Transcript::is_full() const {
-    return last_.size() == lines_kept;
 }
 
 std::string Transcript::last_lines(std::uint64_t since) const {
-    const auto wanted = std::min<std::uint64_t>(count_ - since, last_.size());
-    Strings lines(last_.end() - static_cast<std::ptrdiff_t>(wanted), last_.end());
+    Strings lines = last_.lines(since);
     for (const Partial& partial : partials_) {
         if (!trim(partial.text).empty()) {  // it may end in the middle of a secret
             lines.push_back(shorten(redactor_.peek(printable(partial.text)), longest_quoted));

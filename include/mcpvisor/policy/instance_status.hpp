@@ -96,6 +96,7 @@ struct InstanceStatus {
     std::string_view last_ending{};  ///< in words: the cause, and the fix if we know one
     std::string_view last_cause{};
     std::string_view last_fix{};
+    std::string_view last_output{};    ///< the line of its own that best says why it died
     std::string_view last_failure{};   ///< as a client would be told it
     std::string_view check_failure{};  ///< why its last check came to nothing, if it did
 

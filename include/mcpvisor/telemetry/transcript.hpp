@@ -2,17 +2,17 @@
 
 #include <array>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <string>
 #include <string_view>
 
+#include "mcpvisor/base/last_words.hpp"
 #include "mcpvisor/secrets/redactor.hpp"
 
 namespace mcpvisor::telemetry {
 
-/// Turns what a process prints into bounded, printable lines without secrets, and keeps the last
-/// few for an error message.
+/// Turns what a process prints into bounded, printable lines without secrets, and keeps its
+/// `LastWords` for an error message.
 class Transcript {
 public:
     enum class Source : std::uint8_t { errors, output };
@@ -33,9 +33,9 @@ public:
     void reset();
 
     /// How many lines there have been, also before a `reset`.
-    std::uint64_t count() const { return count_; }
+    std::uint64_t count() const { return last_.count(); }
     /// Whether another line would push one out.
-    bool is_full() const;
+    bool is_full() const { return last_.is_full(); }
     /// Without those that had come when that was the `count`.
     std::string last_lines(std::uint64_t since = 0) const;
 
@@ -54,8 +54,7 @@ private:
     secrets::LineRedactor redactor_;
     std::function<void(std::string_view)> on_line_;
     std::array<Partial, 2> partials_;  ///< by source
-    std::deque<std::string> last_;
-    std::uint64_t count_ = 0;
+    LastWords last_;
 };
 
 }  // namespace mcpvisor::telemetry
