@@ -159,7 +159,8 @@ Document parts_for_loading(const Document& whole) {
                 kept.children.push_back(with_only(project, "mcpServers disabledMcpServers"));
             }
         } else {
-            kept = with_only(member, "command");  // which tells a server outside its section
+            kept =
+                with_only(member, "command type args");  // these tell a server outside its section
         }
     }
     return parts;

@@ -6,6 +6,7 @@
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/text.hpp"
+#include "mcpvisor/command/options.hpp"
 #include "mcpvisor/config/entry.hpp"
 
 namespace mcpvisor::config {
@@ -20,12 +21,26 @@ std::vector<Field> entries_of(const Field& root, const Dialect& dialect, Reader&
     return entries;
 }
 
+/// A client's general settings have other objects with a command, such as a status line's. There,
+/// only one that has more of a server's shape is taken for a server.
+bool looks_like_server(const Field& member) {
+    if (!member["command"].is(Node::Kind::string)) {
+        return false;
+    }
+    if (const auto type = member["type"]) {
+        return includes({"stdio", "local"}, type.raw_text());
+    }
+    constexpr command::WordList general{"settings* .claude.json config.toml opencode.*"};
+    return !general.has(path::name(member.file())) || member["args"] ||
+           contains(lowercase(member["command"].raw_text()), "mcp");
+}
+
 /// No section is no error, as settings share these files, but it may be mistyped or forgotten.
 void warn_of_lost_servers(const Field& root, const Dialect& dialect, Reader& reader) {
     const std::string section(split(dialect.sections, " ").back());
     reader.warn_of_typos(root, {section});
     for (const auto& member : root.members()) {
-        if (member["command"].is(Node::Kind::string)) {
+        if (looks_like_server(member)) {
             reader.warn(member.problem("it is ignored", "put it inside " + section));
         }
     }

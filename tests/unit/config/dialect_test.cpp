@@ -173,6 +173,13 @@ TEST_CASE_FIXTURE(ConfigFixture, "servers in the wrong place are read or pointed
     CHECK(contains(warnings(), "did you mean mcpServers?"));
     CHECK(contains(warnings(), "b: it is ignored; put it inside mcpServers"));
 
+    read(".gemini/settings.json", R"({"b": {"command": "x", "args": []}})");
+    CHECK(contains(warnings(), "b: it is ignored"));
+    read(".gemini/settings.json", R"({"statusLine": {"command": "x"}})");
+    CHECK(warnings().empty());
+    read("my.json", R"({"statusLine": {"type": "command", "command": "x"}})");
+    CHECK(warnings().empty());
+
     CHECK(read("other.json", R"({"mcp": {"allowed": ["a"]}, "theme": "dark"})").servers.empty());
     CHECK(problems() + warnings() == "");
 }
