@@ -134,6 +134,10 @@ private:
         if (!fatal_) {
             fatal_ = error;
             server_.journal().report(notice(Severity::error, Reason::spawn_failed, error.what()));
+            const auto [cause, fix] = error.failure();
+            for (auto& instance : server_.instances()) {
+                instance.note_failed_start(Reason::spawn_failed, {"can't start: " + cause, fix});
+            }
             if (client_.session().is_open()) {
                 last_call_.set_after(last_call_wait);
             } else {

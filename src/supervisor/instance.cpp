@@ -81,6 +81,7 @@ bool Instance::is_in_old_folder() const {
 void Instance::settle() {
     faults_.scope().guard([this] {
         timer_.set_by(relay_.settle(services_.scope.now()));
+        start_record_.follow();
         flow_.regulate();
     });
 }
@@ -203,6 +204,7 @@ void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
     if (delivery.answered != nullptr && delivery.answered->method == mcp::Method::list_tools) {
         meter_->usage.note_list(*found->second, delivery.pieces);
     }
+    start_record_.note_delivery(delivery, verdict().obstacle.text);
     found->second->deliver(delivery);
 }
 
@@ -283,6 +285,7 @@ void Instance::launch(Generation generation) {
     }
     meter_->usage.note_launch(sessions_);
     has_dropped_replies_ = false;
+    start_record_.judge().note_launch();
     launched_ = std::chrono::system_clock::now();
     seen_at_launch_ = generation.value > 1 ? verdict().seen : watch::Epoch{};
     if (services_.lookout.awaits_look()) {

@@ -13,6 +13,7 @@ sources += files(
     'release_store.cpp',
     'server.cpp',
     'session.cpp',
+    'start_record.cpp',
     'stream_client.cpp',
     'supervisor.cpp',
     'turns.cpp',

@@ -1,4 +1,5 @@
 sources += files(
+    'failures.cpp',
     'log.cpp',
     'metrics.cpp',
     'sinks.cpp',

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mcpvisor/base/error.hpp"
 #include "mcpvisor/base/process.hpp"
 #include "mcpvisor/lifecycle/machine.hpp"
 #include "mcpvisor/policy/profile_store.hpp"
@@ -46,6 +47,8 @@ public:
     }
     /// The last lines that the process wrote to stderr.
     virtual std::string last_words() = 0;
+    /// The process has ended before it served anybody. No client has been told yet.
+    virtual void note_failed_start(Reason /*reason*/, const Failure& /*failure*/) {}
     virtual std::string redact(std::string_view text) const = 0;
     /// A session should `leave`: it is a guest sent away, or it was told to `finish` and has had
     /// its answers or its time.

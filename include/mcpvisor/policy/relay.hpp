@@ -117,6 +117,8 @@ public:
     InstanceStatus status() const;
     /// Why a lazy server has a process, for a person; else empty. It reads the whole tree.
     std::string why_awake() const;
+    /// No request is held or in flight.
+    bool is_idle() const;
     const lifecycle::Machine& machine() const { return machine_; }
     const routing::Router& router() const { return router_; }
 
@@ -137,7 +139,6 @@ private:
     Instant consider_check(Instant now);
     Instant consider_idleness(Instant now);
     Instant consider_health(Instant now);
-    bool is_idle() const;
 
     const config::Settings& settings_;
     Host& host_;

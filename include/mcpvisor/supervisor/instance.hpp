@@ -15,6 +15,7 @@
 #include "mcpvisor/supervisor/launch.hpp"
 #include "mcpvisor/supervisor/lookout.hpp"
 #include "mcpvisor/supervisor/release_chooser.hpp"
+#include "mcpvisor/supervisor/start_record.hpp"
 #include "mcpvisor/telemetry/transcript.hpp"
 
 namespace mcpvisor::supervisor {
@@ -66,6 +67,10 @@ public:
     policy::Relay& relay() { return relay_; }
     /// Does what has become possible.
     void settle();
+    /// Also for a command that is given up before any launch.
+    void note_failed_start(Reason reason, const Failure& failure) override {
+        start_record_.judge().note_failure(reason, failure);
+    }
 
     // For sessions
 
@@ -166,6 +171,8 @@ private:
     policy::Relay relay_;
     std::unique_ptr<RequestMeter> meter_;
     FlowControl flow_;
+    StartRecord start_record_{faults_.scope(),
+                              {id_, services_.journal, relay_, sessions_, transcript_}};
     io::Timer timer_;
     bool is_signalled_ = false;
     bool has_dropped_replies_ = false;

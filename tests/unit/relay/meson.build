@@ -19,6 +19,7 @@ sources += files(
     'sharing_test.cpp',
     'sleep_test.cpp',
     'usage_test.cpp',
+    'start_judge_test.cpp',
     'waking_test.cpp',
     'work_test.cpp',
 )
