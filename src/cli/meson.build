@@ -9,6 +9,8 @@ sources += files(
     'operate.cpp',
     'output.cpp',
     'status.cpp',
+    'status_table.cpp',
+    'status_watch.cpp',
     'supervise.cpp',
     'usage.cpp',
 )

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 
 namespace mcpvisor::control {
@@ -66,6 +67,28 @@ Request::IsEnough has_target(std::string target, std::string folder) {
 Survey survey(Client& client, const std::string& target) {
     const auto is_enough = target.empty() ? nullptr : has_target(target, io::working_folder());
     return {client.ask_all("status", is_enough), client.options().warn};
+}
+
+FailedStarts failures_beside(const Strings& rows, const Environment& environment) {
+    FailedStarts failures;
+    try {
+        failures = telemetry::read_failures(io::state_folder(environment),
+                                            std::chrono::system_clock::now());
+    } catch (const Error&) {
+        return {};  // with no home, none was stored
+    }
+    for (const auto& row : failures.empty() ? Strings{} : rows) {
+        const Listing listing = listing_of(row);
+        const auto state = json::unquote(json::member(row, "state"));
+        // A process that is up for one client says nothing of its failure for another.
+        std::erase_if(failures, [&](const telemetry::FailedStart& failed) {
+            const bool is_trying =
+                failed.id == listing.id && (state == "starting" || state == "stopping");
+            return failed.name == listing.name && failed.workspace == listing.workspace &&
+                   (is_trying || state == "failed" || state == "backoff");
+        });
+    }
+    return failures;
 }
 
 std::map<std::string, std::string> params_for(const Survey::Rows& rows, std::string_view params) {

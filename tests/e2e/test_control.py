@@ -15,7 +15,8 @@ from waiting import until
 
 def test_with_nothing_running(cli):
     done = cli("status", "--json")
-    assert (done.returncode, json.loads(done.stdout)) == (0, {"supervisors": [], "servers": []})
+    nothing = {"supervisors": [], "servers": [], "failures": []}
+    assert (done.returncode, json.loads(done.stdout)) == (0, nothing)
     for words in (["stop", "a"], ["restart", "a"], ["logs", "a"], ["reload"], ["shutdown"]):
         assert cli(*words).returncode == 5
 

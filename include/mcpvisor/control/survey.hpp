@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mcpvisor/control/client.hpp"
+#include "mcpvisor/telemetry/failures.hpp"
 
 namespace mcpvisor::control {
 
@@ -36,6 +37,10 @@ struct Survey {
 Request::IsEnough has_target(std::string target, std::string folder);
 /// Asks them all. No suspended one is waited for once another has the `target`, if that is given.
 Survey survey(Client& client, const std::string& target = {});
+
+using FailedStarts = std::vector<telemetry::FailedStart>;
+/// The recent ones, but for those that one of these rows of `status` tells of.
+FailedStarts failures_beside(const Strings& rows, const Environment& environment);
 
 /// For each supervisor that has some of the rows, `params` with their ids.
 std::map<std::string, std::string> params_for(const Survey::Rows& rows, std::string_view params);
