@@ -9,6 +9,7 @@
 
 #include "mcpvisor/platform/process_table.hpp"
 #include "mcpvisor/platform/sweep.hpp"
+#include "mcpvisor/telemetry/failures.hpp"
 #include "sources.hpp"
 
 // What doctor makes of the facts. None of these runs or changes anything.
@@ -20,6 +21,9 @@ namespace mcpvisor::doctor {
 /// launch it, and `environment` is the user's.
 Findings judge_entry(const Subject& subject, const std::optional<Error>& obstacle,
                      const Environment& environment, const Disk& disk);
+
+/// Of one that runs a container, also behind `sudo`, `env` or `sh -c`: containers.cpp.
+Findings judge_container(const config::Entry& entry);
 
 // What the running supervisors say of themselves: supervisors.cpp.
 
@@ -37,6 +41,9 @@ struct Socket {
 };
 
 Findings judge_socket(const Socket& socket, std::string_view own_version);
+
+/// It is only a warning, as it may have been put right since.
+Finding judge_failed_start(const telemetry::FailedStart& failed, WallTime now);
 
 // What the table of this machine's processes shows: processes.cpp.
 

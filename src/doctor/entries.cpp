@@ -8,8 +8,6 @@
 #include "checks.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/wildcards.hpp"
-#include "mcpvisor/command/container.hpp"
-#include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/command/tool.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/target.hpp"
@@ -108,7 +106,7 @@ public:
             check_program();
             check_script();
             for (const auto& [cause, fix, is_fatal] : watch::infer(definition_, disk_).advice) {
-                note(is_fatal ? Weight::problem : Weight::warning, cause, fix);
+                note(is_fatal ? Weight::problem : Weight::warning, cause, as_command(fix));
             }
         }
         if (!subject_.entry.wrapper.empty()) {
@@ -120,6 +118,14 @@ public:
 private:
     void note(Weight weight, std::string cause, std::string fix) {
         findings_.push_back({Kind::command, weight, std::move(cause), std::move(fix)});
+    }
+
+    /// For an entry that `adopt` can edit, advice to give it options becomes the command for that.
+    std::string as_command(const std::string& fix) const {
+        const auto& entry = subject_.entry;
+        return fix.starts_with(watch::Advice::give) && !entry.client.empty() && !entry.file.empty()
+                   ? adopt_command(entry, {}, fix.substr(watch::Advice::give.size()))
+                   : fix;
     }
 
     void explain(const Error& obstacle) {
@@ -238,87 +244,12 @@ private:
     Findings findings_;
 };
 
-Findings judge_container_options(const Definition& definition, std::string_view engine,
-                                 const command::Options& options, bool is_stopped) {
-    const bool is_compose = engine.ends_with("compose") || options.has({"compose"});
-    const std::string verb = options.has({"run"}) ? "run" : "exec";
-    const auto has = [&](std::string_view names) {
-        const auto value = lowercase(options.value({names}));
-        return options.has({names}) && !includes({"false", "f", "0"}, value);
-    };
-
-    Findings findings;
-    const auto note = [&](Weight weight, std::string cause, std::string fix) {
-        findings.push_back({Kind::container, weight, std::move(cause), std::move(fix)});
-    };
-    if (!is_compose && !has("-i --interactive")) {
-        note(Weight::problem,
-             fmt::format("{} {} gives the server no stdin, so it hears no request", engine, verb),
-             "add -i after " + verb);
-    }
-    if (!is_compose && has("-t --tty")) {
-        note(Weight::problem,
-             fmt::format("{} {} -t needs a terminal, and a client gives it a pipe", engine, verb),
-             "remove -t, and keep -i");
-    }
-    if (is_stopped && has("--name") && !has("--rm") && !has("--replace")) {
-        note(Weight::warning,
-             "its container is only stopped, so its --name will be taken at the next start",
-             "add --rm, or leave out --name");
-    }
-    if (is_stopped && definition.settings.max_memory) {
-        note(Weight::warning, "maxMemory doesn't see a container's memory, nor does status",
-             fmt::format("give {} run a --memory", engine));
-    }
-    if (is_stopped) {
-        return findings;
-    }
-    Strings lacking;
-    for (const char* flag : {"--rm", "--init"}) {
-        if (verb == "run" && !is_compose && !has(flag)) {
-            lacking.emplace_back(flag);
-        }
-    }
-    note(Weight::warning,
-         fmt::format("what {} {} starts is outside the process tree, so mcpvisor can't kill it; it "
-                     "can stop only the container of a {} run by this user on this machine",
-                     engine, verb, engine.substr(0, engine.find('-'))),
-         fmt::format("{}see that the server exits when its stdin closes; {} ps shows what stays",
-                     lacking.empty() ? "" : "add " + join(lacking, " and ") + ", and ", engine));
-    return findings;
-}
-
-/// Of an entry that runs a container, also behind `sudo`, `env` or `sh -c`.
-Findings judge_container(const Definition& definition) {
-    // Only a script is split, since any other argument may be a value with spaces.
-    Strings words{definition.command};
-    for (const auto& argument : definition.args) {
-        if (words.back().starts_with('-') && words.back().ends_with('c')) {
-            std::ranges::transform(command::lex_shell(argument).tokens, std::back_inserter(words),
-                                   &command::Token::text);
-        } else {
-            words.push_back(argument);
-        }
-    }
-    // Anything may stand before the engine, but behind these we can't see it run.
-    constexpr command::WordList hiding{"sudo doas su pkexec ssh wsl wsl.exe flatpak-spawn"};
-    bool is_hidden = false;
-    for (command::Words rest = words; !rest.empty(); rest = rest.subspan(1)) {
-        if (const auto options = command::read_container(rest)) {
-            return judge_container_options(definition, path::name(rest.front()), *options,
-                                           !is_hidden && command::read_container_run(rest));
-        }
-        is_hidden |= hiding.has(path::name(rest.front()));
-    }
-    return {};
-}
-
 }  // namespace
 
 Findings judge_entry(const Subject& subject, const std::optional<Error>& obstacle,
                      const Environment& environment, const Disk& disk) {
     auto findings = Examiner(subject, environment, disk).examine(obstacle);
-    append(findings, judge_container(subject.entry.definition));
+    append(findings, judge_container(subject.entry));
     return attribute(std::move(findings), subject.entry);
 }
 

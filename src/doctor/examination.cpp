@@ -5,10 +5,11 @@
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/wrapper.hpp"
-#include "mcpvisor/control/client.hpp"
+#include "mcpvisor/control/survey.hpp"
 #include "mcpvisor/doctor/doctor.hpp"
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/platform/process.hpp"
 #include "mcpvisor/platform/process_table.hpp"
 #include "mcpvisor/platform/sweep.hpp"
@@ -107,8 +108,14 @@ std::vector<Socket> examine_machine(Findings& findings, SourceFinder& finder,
         findings.push_back(finding_of(Kind::runtime, Weight::problem, error.failure(),
                                       "set MCPVISOR_RUNTIME_DIR to a folder of your own"));
     }
+    Strings rows;
     for (const auto& socket : sockets) {
         append(findings, judge_socket(socket, MCPVISOR_VERSION));
+        const auto its = json::elements(json::member(socket.status, "servers"));
+        rows.insert(rows.end(), its.begin(), its.end());
+    }
+    for (const auto& failed : control::failures_beside(rows, context.environment)) {
+        findings.push_back(judge_failed_start(failed, std::chrono::system_clock::now()));
     }
     const auto processes = platform::read_process_table();
     append(findings, judge_edited_entries(sockets, processes, finder, io::real_disk()));

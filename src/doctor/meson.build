@@ -1,6 +1,8 @@
 sources += files(
+    'containers.cpp',
     'entries.cpp',
     'examination.cpp',
+    'ignored_files.cpp',
     'probe.cpp',
     'probe_findings.cpp',
     'processes.cpp',

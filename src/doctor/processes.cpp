@@ -9,6 +9,7 @@
 #include "checks.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/command/options.hpp"
 #include "mcpvisor/command/tool.hpp"
 #include "mcpvisor/config/target.hpp"
@@ -159,9 +160,7 @@ Finding judge_copies(const std::string& name, const std::vector<Finding::Process
             .weight = Weight::warning,
             .cause = fmt::format("{} copies run in one folder; sharing one would save about {}",
                                  trees.size(), format_size(saving)),
-            .fix =
-                "if its clients can share it, put mcpvisor connect -- in front of its command, "
-                "as mcpvisor adopt --share NAME does",
+            .fix = "if its clients can share it: mcpvisor adopt --share " + command::quote(name),
             .server = name,
             .processes = trees,
             .saving = saving};

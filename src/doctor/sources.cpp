@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "ignored_files.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/config/elsewhere.hpp"
@@ -133,7 +134,15 @@ const Sources& SourceFinder::seen_from(const std::string& folder) {
     for (const auto* group : {&sources.subjects, &sources.opaque}) {
         std::ranges::transform(*group, std::back_inserter(sources.entries), &Subject::entry);
     }
+    append(sources.findings,
+           judge_ignored_files(named_, sources.entries, {folder, context_.environment}, disk_));
     return sources;
+}
+
+std::string adopt_command(const config::Entry& entry, std::string_view flags,
+                          std::string_view options) {
+    return fmt::format("mcpvisor adopt {}{} {} -- {}", flags, command::quote(entry.definition.name),
+                       command::quote(entry.file), options);
 }
 
 Findings attribute(Findings findings, const config::Entry& entry) {

@@ -56,6 +56,10 @@ private:
     std::map<std::string, Sources> by_folder_;
 };
 
+/// The command that gives an entry these server `options`. Any `flags` end in a space.
+std::string adopt_command(const config::Entry& entry, std::string_view flags,
+                          std::string_view options);
+
 /// Names the entry in each finding, and masks its secrets.
 Findings attribute(Findings findings, const config::Entry& entry);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "checks.hpp"
+#include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/mcp/json.hpp"
 
 namespace mcpvisor::doctor {
@@ -59,6 +60,9 @@ Findings judge_rows(std::string_view rows) {
              .fix = fmt::format("see mcpvisor logs {0}, then mcpvisor restart {0}",
                                 text_at(row, {"id"})),
              .server = text_at(row, {"name"})});
+        if (auto line = text_at(row, {"lastStop", "output"}); problem.empty() && !line.empty()) {
+            findings.back().output = {std::move(line)};
+        }
     }
     return findings;
 }
@@ -77,14 +81,16 @@ Findings judge_sharing(std::string_view rows) {
         Strings flags;
         for (const auto& name : variables) {
             if (name != "PATH") {
-                flags.push_back("--drop-env " + name);
+                flags.push_back("--drop-env " + command::quote(name));
             }
         }
         Strings fixes;
         if (!flags.empty()) {
-            fixes.push_back(fmt::format(
-                "for each that it doesn't need, put {} before the --, or list it in dropEnv",
-                join(flags, " ")));
+            fixes.push_back(
+                fmt::format("drop those that it doesn't need: mcpvisor adopt {} -- {}; in "
+                            "servers.json, the key "
+                            "is dropEnv",
+                            command::quote(server.first), join(flags, " ")));
         }
         if (variables.contains("PATH")) {
             fixes.emplace_back("set one PATH in its entry's env");
@@ -101,6 +107,20 @@ Findings judge_sharing(std::string_view rows) {
 }
 
 }  // namespace
+
+Finding judge_failed_start(const telemetry::FailedStart& failed, WallTime now) {
+    return {.kind = Kind::failing,
+            .weight = Weight::warning,
+            .cause = fmt::format("it failed at launch {}, in {}: it {}", failed.occasion(now),
+                                 failed.workspace, failed.failure.cause),
+            .fix = fmt::format("{}; then have its client start it again",
+                               failed.failure.fix.empty()
+                                   ? "correct what it complains of, which mcpvisor logs " +
+                                         command::quote(failed.name) + " shows in that folder"
+                                   : failed.failure.fix),
+            .server = failed.name,
+            .output = failed.output};
+}
 
 Findings judge_socket(const Socket& socket, std::string_view own_version) {
     const auto who =

@@ -76,7 +76,7 @@ Advice advise_on(const Layout& layout, const std::string& entry, const std::stri
                                          ? "{} is older than {}, so the server runs old code"
                                          : "{} has yet to be built from {}"),
                         shown(entry), shown(source)),
-            fmt::format("give mcpvisor {}--build {}", flags,
+            fmt::format("{}{}--build {}", Advice::give, flags,
                         command::quote(enter + build_command(layout.project, files)))};
 }
 

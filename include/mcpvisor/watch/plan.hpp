@@ -16,6 +16,9 @@ namespace mcpvisor::watch {
 
 /// Something about a launch that the log, `doctor` and `adopt` all warn of, in these words.
 struct Advice {
+    /// How a fix begins that goes on with nothing but options.
+    static constexpr std::string_view give = "give mcpvisor ";
+
     std::string cause;
     std::string fix;
     bool is_fatal = false;  ///< the server can't answer until it is fixed

@@ -135,6 +135,47 @@ TEST_CASE_FIXTURE(Patient, "doctor warns of an entry with two supervisors, and o
                  "two supervisors"));
 }
 
+TEST_CASE_FIXTURE(Patient, "doctor warns of what only one container can have") {
+    disk.add_program("/usr/bin/mcpvisor");
+    const auto judge = [&](const std::string& flags, const std::string& prefix = "") {
+        return examine(R"({"command": ")" + prefix + "docker run -i --rm " + flags + R"( x"})");
+    };
+    for (const std::string flags : {"--name n", "--name=n", "-p 8080:80", "-p8080:80/udp",
+                                    "--publish=[::1]:81:80", "-p 80 -p 90-91:90-91"}) {
+        CAPTURE(flags);
+        CHECK(judge(flags).at(0).fix.ends_with(
+            "mcpvisor adopt --share a /home/u/.cursor/mcp.json -- --share single"));
+        CHECK(judge(flags, "mcpvisor connect -- ").size() == 1);
+        CHECK(judge(flags, "mcpvisor run --share single -- ").size() == 1);
+        CHECK(judge(flags, "mcpvisor connect --share single -- ").empty());
+    }
+    for (const std::string flags :
+         {"-p 80", "-P", "-p 127.0.0.1::80", "-p 0:80", "-p 8000-9000:80", "image --name n"}) {
+        CAPTURE(flags);
+        CHECK(judge(flags).empty());
+    }
+}
+
+TEST_CASE_FIXTURE(Patient, "doctor names servers in a file that their client ignores") {
+    const std::string two = R"({"mcpServers": {"a": {"command": "x"}, "b": {"url": "y"}}})";
+    for (const std::string file :
+         {"/home/u/.claude/settings.json", "/home/u/.claude/mcp.json", "/home/u/.codex/mcp.json",
+          "/home/u/app/.claude/settings.local.json", "/home/u/app/.gemini/mcp.json"}) {
+        CAPTURE(file);
+        disk.files = {{file, two}, {"/home/u/other.json", "{}"}};
+        REQUIRE(read().findings.size() == 1);
+        CHECK(read().findings[0].cause.ends_with("so it lacks a, b"));
+        CHECK(read({file}).findings.size() == 1);
+        CHECK(read({"/home/u/other.json"}).findings.empty());
+    }
+    disk.files = {{"/home/u/.claude/settings.json", two},
+                  {"/home/u/.claude/mcp.json", "{"},
+                  {"/home/u/.claude/.mcp.json", R"({"mcpServers": 1})"},
+                  {"/home/u/.claude.json", R"({"mcpServers": {"a": {"command": "x"}}})"}};
+    REQUIRE(read().findings.size() == 1);
+    CHECK(read().findings[0].server == "b");
+}
+
 TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
     const auto judge = [&](const std::string& line) {
         return examine(R"({"command": "sh", "args": ["-c", ")" + line + R"("]})");
@@ -154,7 +195,7 @@ TEST_CASE_FIXTURE(Patient, "doctor knows a container however it is started") {
     CHECK(judge("podman run x").at(0).fix == "add -i after run");
 
     for (const std::string flags :
-         {"-p8080:80 -i", "--no-healthcheck -i", "--newer -i", "-ie A", "-e A=t -i",
+         {"-p80 -i", "--no-healthcheck -i", "--newer -i", "-ie A", "-e A=t -i",
           "--memory-swap -1 -i", "-v/tmp:/t -i", "-it=false", "-e 'A=b c' -v $(pwd):/d -i"}) {
         CAPTURE(flags);
         CHECK(judge("sudo docker run " + flags + " x -t").size() == 1);
