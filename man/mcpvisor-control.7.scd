@@ -350,7 +350,8 @@ process.
 	The number of sessions, and the first 100 of them as {session, name, pid}.
 
 *lastStop*
-	Why the server last stopped, as {reason, text}.
+	Why the server last stopped, as {reason, text, output}. If it died, *output*
+	is the line of its last output that best says why; otherwise it is null.
 
 *nextTryMs*
 	In "backoff", the time until the next launch.
@@ -362,6 +363,25 @@ process.
 
 *differingEnv*
 	The variables that prevent sharing the process of an earlier row.
+
+## Failures
+
+Only *mcpvisor status --json* adds *failures*, since no supervisor may be left
+to ask. It lists the recent failures at launch that no row tells of, the newest
+first; see *CRASHES* in *mcpvisor*(7).
+
+*name*, *workspace*, *client*
+	The server, and the name of the client that it failed for, or null.
+
+*time*, *agoMs*
+	When it failed (RFC 3339), and how long ago that was.
+
+*reason*, *text*
+	The reason is *spawn_failed*, *crashed*, *handshake_failed*, *start_timeout*
+	or *build*. The text is the cause and any fix, for a person to read.
+
+*output*
+	Up to five of the lines that it printed, which best say why.
 
 # EVENTS
 

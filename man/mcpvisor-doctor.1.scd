@@ -104,6 +104,19 @@ _config_
 	*sandboxEnabled*, or run *mcpvisor connect* _name_. Such an entry isn't
 	probed. In mcpvisor's own config, each of these is a problem.
 
+	It is a warning if servers stand in a file from which their client reads
+	none, unless the client has servers of those names from another file.
+	*doctor* looks for these in the home folder and the current folder, or among
+	the files that you name:
+
+	- Claude Code: _settings.json_, _settings.local.json_, _mcp.json_,
+	  _.mcp.json_, _mcp\_servers.json_ and _claude\_desktop\_config.json_ in
+	  _.claude_.
+	- Gemini CLI: _mcp.json_ and _.mcp.json_ in _.gemini_.
+	- Codex: _mcp.json_ and _config.json_ in _.codex_.
+	- Cursor: _.mcp.json_ and _settings.json_ in _.cursor_.
+	- Copilot CLI: _~/.copilot/mcp.json_.
+
 _command_
 	The program isn't executable, or one of these is missing: the program,
 	its #! interpreter, its script, its folder, or the mcpvisor in front of it.
@@ -138,6 +151,9 @@ _container_
 	- mcpvisor can't stop the container, because the command uses *exec* or
 	  *compose*, or is behind *sudo* or *ssh*.
 	- The container's name will still be taken at the next start.
+	- The container has a fixed *--name* or a fixed port on the host, so a
+	  second window can't start it. That is fine behind *connect --share
+	  single*.
 	- The entry has *maxMemory*, which doesn't see a container's memory.
 
 ## In probed servers
@@ -197,12 +213,14 @@ _stdin_
 ## In supervisors
 
 _failing_
-	A supervised server is in the state _backoff_ or _failed_.
+	A supervised server is in the state _backoff_ or _failed_. It is a warning
+	if one failed at launch in the last day and hasn't started well since; see
+	*CRASHES* in *mcpvisor*(7).
 
 _unshared_
 	Sessions of one server have separate processes because their variables
-	differ. This warning names the variables, so that you can give them to
-	*--drop-env*.
+	differ. This warning names the variables, and the *adopt* command that gives
+	them to *--drop-env*.
 
 _outdated_
 	The daemon is an older version or build than this binary, or the daemon's

@@ -127,8 +127,8 @@ moment by itself, until mcpvisor has learnt that those make no difference. While
 a server is awake, the NOTES column says why.
 
 If *status* doesn't show a server at all, run *mcpvisor adopt* to see whether
-its entry is supervised, or why it was left alone. If it is supervised, the
-server may have failed at launch; see *FIND OUT WHY A SERVER FAILS*.
+its entry is supervised, or why it was left alone. If *status* says that it
+failed at launch, see *FIND OUT WHY A SERVER FAILS*.
 
 ## Put a server back to sleep after use
 
@@ -469,7 +469,8 @@ Go through these steps until one of them shows the cause. Steps 1 and 2 also
 work for a server that mcpvisor doesn't supervise.
 
 *Step 1.* In the project's folder, run *doctor*. It examines your clients'
-config files and running servers, and starts no server. Each problem comes with
+config files and running servers, and starts no server. It also shows each
+supervised server that failed at launch in the last day. Each problem comes with
 a fix.
 
 ```
@@ -538,14 +539,15 @@ up on the server or doesn't know the new entry.
 # SEE AND CONTROL WHAT RUNS
 
 *status* shows every server that mcpvisor supervises for you, whichever client
-started it. WORKSPACE is the folder in which the client started it. An ID is the
-pid of the mcpvisor that runs the server, and a serial number.
-*mcpvisor status --watch* keeps such a table on the screen until you press q.
+started it. CLIENT is the name that the client gives itself, and WORKSPACE is
+the folder in which it started the server. An ID is the pid of the mcpvisor that
+runs the server, and a serial number. *mcpvisor status --watch* keeps such a
+table on the screen until you press q.
 
 ```
 $ mcpvisor status
-NAME     STATE  PID    UPTIME  RESTARTS  SESSIONS  PSS      ID  ...
-weather  ready  29922  18 ms   0         1         6.9 MiB  29916.1
+NAME     STATE  PID    ...  PSS      ID       CLIENT  WORKSPACE  ...
+weather  ready  29922  ...  6.9 MiB  29916.1  editor  ~/weather
 ```
 
 These are the states that you will see most often:
@@ -558,8 +560,8 @@ _asleep_
 
 _backoff_, _failed_
 	The server keeps failing. The NOTES column says how, and when the next try
-	is. A server that failed at launch may not be listed at all, because its
-	client has given up on it.
+	is. If a server failed at launch and its client has given up on it, the
+	cause is shown beneath the table, for a day or until the server starts well.
 
 _stopped_
 	The server has no process, usually because you stopped it.

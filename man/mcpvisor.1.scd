@@ -83,22 +83,29 @@ folder, or else in the only workspace that has the name. An id from *status*
 selects one process.
 
 *status* [_name_] [*--watch*]
-	Show each server process with its state, pid, uptime, restarts, sessions and
-	memory (the PSS of its whole tree), followed by the total memory. Notes say
-	why the server last stopped, when the next try is, why it stays with an old
+	Show each server process with its state, pid, uptime, restarts, sessions,
+	memory (the PSS of its whole tree), client and folder, followed by the total
+	memory. A client is shown by the name that it gives itself. Notes say why
+	the server last stopped, when the next try is, why it stays with an old
 	release, and why it isn't shared or asleep. With a _name_, also show the
 	version of its package and when that was last checked, what the server
 	watches, and who uses it. A last line names any supervisor whose binary has
 	since been replaced.
 
+	Beneath that come the servers that failed at launch in the last day, with
+	their client, folder, cause and most telling lines of output; see *CRASHES*
+	in *mcpvisor*(7). If a _name_ has such a failure and no row, the failure is
+	shown, and the exit status is still 4 or 5.
+
 	The state is _starting_, _ready_, _stopping_, _stopped_, _asleep_,
 	_building_ (while *--build* runs), _unresponsive_, _backoff_ (waiting for
 	the next try) or _failed_.
 
-	*--watch* shows a live table of every server's state, memory, clients, calls
-	in flight and last call. It is redrawn at each event and once a second, and
-	loses columns from the right in a narrow terminal. Press q or Ctrl-C to
-	leave; Ctrl-Z does nothing.
+	*--watch* shows a live table of every server's state, memory, sessions,
+	calls in flight, last call and client, with a row for each failure at
+	launch. It is redrawn at each event and once a second, and loses columns
+	from the right in a narrow terminal. Press q or Ctrl-C to leave; Ctrl-Z does
+	nothing.
 
 	*status --json* exits with status 0 even if nothing is running. In a sandbox
 	that denies access to the sockets, it exits with status 5.
@@ -178,10 +185,10 @@ don't disturb the server's other clients; see *GUESTS* in *mcpvisor*(7).
 Each also takes *--* and a server's command in place of the _name_; see
 *ONE-LINE USE*.
 
-If one of them fails or times out, it ends by showing on stderr the last 30
-lines that the server has printed since the command began, with secrets masked.
-What came before a successful handshake is left out, and what the server prints
-as it stops is added only while there is room. *--verbose* shows it all.
+If one of them fails or times out, it ends by showing on stderr the last
+output of the server since the command began: up to 30 lines, with secrets
+masked. What came before a successful handshake is left out, and what the server
+prints as it stops is added only while there is room. *--verbose* shows it all.
 On a server that others are using, some of those lines may be about their calls.
 
 *tools* _name_ [_tool_] [*-c* _file_]...
@@ -737,6 +744,10 @@ _~/.local/state/mcpvisor/usage/_
 	older than 30 days are removed when a new day's file is made, and by *usage*.
 	You may delete them at any time. *usage* reads this folder even if
 	*XDG_STATE_HOME* names another, because many clients remove that variable.
+_~/.local/state/mcpvisor/failures/_
+	The latest failure at launch of each server and workspace, for *status* and
+	*doctor*. These files are disposable: their format may change, and you may
+	delete them at any time.
 
 _~/.local/state/mcpvisor/backups/_
 	Copies of the configs that *adopt* has changed; see *mcpvisor-adopt*(1).

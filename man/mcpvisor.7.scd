@@ -621,7 +621,7 @@ shows the model why a call has failed, or has run old code.
 
 *It adds the server's output to a failed call.*
 	If the server printed anything between a tool call and its failure, the model
-	gets the last 30 lines, each cut at 400 bytes and with secrets masked. They
+	gets its last output, as described under *CRASHES*. Those lines
 	are one more text item in a result with *isError*, or the end of the message
 	of a JSON-RPC error. They may include lines about other calls that ran at the
 	same time. What the server prints after its answer is only logged, and
@@ -744,6 +744,36 @@ A server that is lazy, or has slept, isn't tried again on a timer, because each
 start may open a login page. It shows as _failed_ until a request causes the
 next try. However, a *connect* that has lost its daemon does try again by
 itself, and each such try starts the server if it has no profile.
+
+## The last output
+
+Wherever mcpvisor shows the last output of a server or a build, that is up to 30
+lines, each cut at 400 bytes and with secrets masked. They are the last 30,
+except that the four which best say why outlast a long stack or dump beneath
+them. A line such as "… (72 lines more)" marks each gap.
+
+A line that names an error, as "TypeError:" and "panic:" do, says most. Next
+comes one with a word such as "failed" or "missing", and then any other that
+isn't indented. Of equals, the last counts. Where there is room for only one
+line, as in a note of *status*, the best is shown. An error no longer counts
+once 300 more lines have followed it, other than those of a dump.
+
+## Failures at launch
+
+A client drops a server that fails at launch, and its *run* ends with it. So
+mcpvisor stores each of these as it happens, for *status* and *doctor*:
+
+- The program can't be run, or the server ends or times out before it has given
+  any result.
+- The server refuses the handshake, or a failed build makes the handshake fail.
+- A request has waited 4 s for a server that has yet to give any result. A
+  client that leaves sooner has seen no failure.
+
+Only the latest failure of a server's name in a workspace is kept, and only 100
+in all. It goes when that server next gives a result there, for any client, or
+else after a day. It isn't shown while a row of *status* shows the server
+failing or still trying. Nothing is stored for a failed check of a sleeper, for
+a probe, or for a command such as *call* that is given the server's command.
 
 # HEALTH
 
