@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 
 import type { Client, SupervisorEvent } from "../npm";
-import { isFailure, lastOutput, plain } from "./words";
+import { isFailure, plain } from "./words";
 import { isInThisWindow } from "./workspace";
 
 /** Longer than the longest backoff, so that a crash loop is one failure. */
@@ -28,14 +28,14 @@ export function announceFailures(client: Client): void {
 async function announce(client: Client, event: SupervisorEvent): Promise<void> {
   const { id = "", server: name, workspace, text } = event;
   // Its supervisor may have gone with it. The event is then all that there is to show.
-  const log = await client.request("server/logs", { id, lines: 40 }).catch(() => undefined);
-  const output = lastOutput(log?.lines ?? []);
+  const status = await client.request("status", { id }).catch(() => undefined);
+  const output = status?.servers[0]?.lastStop?.output ?? "";
   const message = `MCP server ${name}: ${text}${output && `. Last output: ${output}`}`;
   const actions = [
     { title: "Show Log", command: "mcpvisor.logs" },
     { title: "Restart", command: "mcpvisor.restart" },
   ];
-  const chosen = await vscode.window.showErrorMessage(plain(message), ...(log ? actions : []));
+  const chosen = await vscode.window.showErrorMessage(plain(message), ...(status ? actions : []));
   if (chosen) {
     await vscode.commands.executeCommand(chosen.command, { id, name, workspace });
   }

@@ -50,12 +50,3 @@ export function detailsOf(server: Server): string {
   const lines = Object.entries(facts).flatMap(([key, value]) => (value ? `${key}: ${value}` : []));
   return [`${server.name}: ${summaryOf(server)}`, ...lines].join("\n");
 }
-
-/** The last few lines that the server itself printed, from lines of its log. */
-export function lastOutput(log: string[]): string {
-  const said = log.flatMap((line) => /^\S+ (?:server|build): (.*\S.*)/.exec(line)?.[1] ?? []);
-  // A stack and a version follow the line that says what went wrong.
-  const telling = said.filter((line) => !/^\s+at |^Node\.js v|^\s*[}^]+$/.test(line));
-  const text = [...new Set(telling)].slice(-3).map((line) => line.trim()).join(" / ");
-  return text.length > 300 ? `…${text.slice(-300)}` : text;
-}
