@@ -234,7 +234,7 @@ On a server that others are using, some of those lines may be about their calls.
 	If the copy can't run there, as in a home folder that is mounted noexec, the
 	command fails and changes nothing. Set *XDG_DATA_HOME* to use another place.
 
-*uninstall* [*-y*|*--yes*] [*-n*|*--dry-run*] [*-h*]
+*uninstall* [*-y*|*--yes*] [*-n*|*--dry-run*]
 	Undo every file that was ever adopted, stop the daemon, and remove all that
 	mcpvisor has stored. It shows that list, and asks. See *UNINSTALLING* in
 	*mcpvisor-adopt*(1).
@@ -744,6 +744,7 @@ _~/.local/state/mcpvisor/usage/_
 	older than 30 days are removed when a new day's file is made, and by *usage*.
 	You may delete them at any time. *usage* reads this folder even if
 	*XDG_STATE_HOME* names another, because many clients remove that variable.
+
 _~/.local/state/mcpvisor/failures/_
 	The latest failure at launch of each server and workspace, for *status* and
 	*doctor*. These files are disposable: their format may change, and you may

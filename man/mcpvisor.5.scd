@@ -311,6 +311,9 @@ key are read too, with a warning. A file without servers is not an error.
 |  Cline
 :  cline_mcp_settings.json, .cline/mcp.json
 :  mcpServers
+|  Devin
+:  devin/mcp_config.json, devin/config.json
+:  mcpServers
 |  Windsurf
 :  mcp_config.json
 :  mcpServers
@@ -400,7 +403,7 @@ written, with a warning.
 |  Cline, Amazon Q
 :  ${env:NAME}
 :  left as written
-|  Windsurf
+|  Devin, Windsurf
 :  ${env:NAME}
 :  error
 |  Gemini CLI

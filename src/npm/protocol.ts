@@ -67,7 +67,7 @@ export interface Server {
   url: string | null;
   sessions: number;
   clients: { session: number; name: string; pid: number | null }[];
-  lastStop: { reason: string; text: string } | null;
+  lastStop: { reason: string; text: string; output?: string | null } | null;
   nextTryMs: number | null;
   problem: string | null;
   notAsleep?: string | null;

@@ -18,8 +18,8 @@ sources += files(
     'router_test.cpp',
     'sharing_test.cpp',
     'sleep_test.cpp',
-    'usage_test.cpp',
     'start_judge_test.cpp',
+    'usage_test.cpp',
     'waking_test.cpp',
     'work_test.cpp',
 )
