@@ -13,7 +13,7 @@ from harness import report
 from harness.lab import Lab, Programs
 
 USUAL = "desk week first-call all-listed wake round-trip throughput large launch memory".split()
-USUAL += "reload wide-watch http idle scale spans span-cost".split()
+USUAL += "reload wide-watch hook http idle scale spans span-cost".split()
 ONLY_WHEN_NAMED = ["abandon", "one-line"]
 
 
