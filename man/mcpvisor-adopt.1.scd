@@ -202,9 +202,13 @@ broken, it runs each command as it is. For the same reason, *--undo* and
 *uninstall* keep the script, and say so, while Claude Code or a process that it
 started is running. Run them again afterwards, or delete the script.
 
-These things differ with the hook. A command gets the variable *SHLVL* if it had
-none, and a server gets *PWD*. The parent of a hook's shell is another shell,
-and not Claude Code.
+*doctor* reports a hook whose script or mcpvisor is missing. Each
+*CLAUDE_CONFIG_DIR* has a hook of its own, and *--undo --all* takes them all out.
+
+Two things differ with the hook: every command has *CLAUDE_CODE_SHELL_PREFIX*
+among its variables, and the parent of a hook's shell is another shell. Once
+mcpvisor is gone, servers are started through bash, which changes a few
+variables such as *PS1*. Claude Code's sandbox has not been tested with the hook.
 
 # ENTRIES THAT ARE LEFT ALONE
 
@@ -256,7 +260,8 @@ has lost its *--name*. If *adopt* changed the program of such a prefix, or
 switched it between *run* and *connect*, that change is taken back.
 
 *--undo* works without a backup, as in a teammate's clone. It then goes only by
-the form of each prefix. A command line that *adopt* split into words stays
+the form of each prefix, or in a file that is on record as adopted, by its
+*--name*. A command line that *adopt* split into words stays
 split. An *args* that was empty is left out, except for Zed, which requires it.
 
 # UNINSTALLING
@@ -265,26 +270,26 @@ split. An *args* that was empty is left out, except for Zed, which requires it.
 in an order in which every server can still start if it is killed. Run it again
 to finish.
 
-. It does what *adopt --undo --all* does, and also undoes the untracked files of
-  the other projects in which Claude Code has been used.
+. It undoes every file that was adopted, any other that it finds to name the
+  copy of the binary, and the hook.
 . It stops the daemon.
 . It removes the folders that mcpvisor caused in npm's cache, the profiles, logs,
   counts and failures, the token, and the copy of the binary.
 . It removes the record of adopted files, and the backups.
 
 It removes only what mcpvisor made. Your _servers.json_ stays, as do a prefix
-that you wrote by hand and a file of yours in one of mcpvisor's folders. A
-folder such as _~/.local/state_ goes only if it is empty and was made for
+in a file that was never adopted, and a file of yours beside the logs, the
+backups or the copy. A folder such as _~/.local/state_ goes only if it is empty and was made for
 mcpvisor. A folder in npm's cache stays if a server is running from it, or keeps
 files there.
 
 If a file can't be undone, *uninstall* keeps its backups, goes on with the rest,
 and exits with status 1. The copy of the binary stays while any config names it.
 A file that you have moved can't be found, so *uninstall* names the place where
-it was.
+it was before it asks. Answer no, and undo that file first.
 
 The servers of a client that is still open go on running, and store nothing
-more. *uninstall* doesn't remove the program that you installed, but ends by
+more, unless they run under release 0.1.0. *uninstall* doesn't remove the program that you installed, but ends by
 saying how to.
 
 # THE PREFIX
@@ -462,14 +467,16 @@ _~/.local/share/mcpvisor/bin/mcpvisor.origin_
 	and, on a second line, its path. You may delete it.
 
 _~/.local/share/mcpvisor/hooks/claude-code_
-	The hook's script.
+	The hook's script. For another *CLAUDE_CONFIG_DIR*, its name ends in a digest.
 
 _claude-code.json_, in the same folder
-	The hook's options, as {*version*: 1, *options*, *servers*, *made*}.
-	*options* is a list of words. *servers* has such a list for each server with
-	options of its own, or null for one that is left alone. *made* lists what
-	*adopt* had to create, and *--undo* removes if it is empty: the settings'
-	_folder_, their _file_, or their _env_.
+	The hook's record, as {*version*: 1, *settings*, *program*, *on*, *options*,
+	*servers*, *made*}. *settings* is the file that names the script, and
+	*program* is the mcpvisor that the script runs. *on* is false while the script
+	is only kept. *options* is a list of words. *servers* has such a list for each
+	server with options of its own, or null for one that is left alone. *made*
+	lists what *adopt* had to create, and *--undo* removes if it is empty: the
+	settings' _folder_, their _file_, its _object_, or the _env_ in that.
 
 ## Where adopt looks for configs
 

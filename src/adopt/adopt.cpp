@@ -53,15 +53,23 @@ ExitStatus adopt_file(const std::string& file, const Choices& choices,
 
 ExitStatus adopt_by_hook(const Choices& choices, const config::Context& context,
                          const Prompt& prompt) {
-    const HookChange hook(choices, context, prompt.is_dry_run);
+    const HookChange hook(HookChange::users_settings(context.environment), choices, context,
+                          prompt.is_dry_run);
+    const bool changes = hook.changes();
     prompt.print(hook.diff() + hook.summary());
-    if (hook.changes()) {
+    if (changes) {
         advise(choices, hook.is_eager(), context, prompt);
     }
-    if (hook.changes() ? prompt.seek_consent() : !prompt.is_dry_run) {
+    if (changes ? prompt.seek_consent() : !prompt.is_dry_run) {
         hook.commit(prompt);
-        prompt.print(choices.undo ? "" : survey_reach(context).text());
-        prompt.print(hook.changes() ? next_steps(choices, context) : "");
+        const auto reach = survey_reach(context);
+        for (const auto& name : choices.undo ? Strings{} : choices.only) {
+            if (!includes(reach.hooked, name)) {
+                prompt.warn(fmt::format("warning: no server '{}' is found under the hook", name));
+            }
+        }
+        prompt.print(choices.undo ? "" : reach.text());
+        prompt.print(changes ? next_steps(choices, context) : "");
     }
     return ExitStatus::done;
 }

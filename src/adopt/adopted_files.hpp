@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "backups.hpp"
 #include "mcpvisor/base/id.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/io/draft.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/io/files.hpp"
 
 namespace mcpvisor::adopt {
@@ -18,6 +20,31 @@ class AdoptedFiles {
 public:
     explicit AdoptedFiles(std::string state_folder) : state_folder_(std::move(state_folder)) {}
 
+    /// Those that may hold any: a command may have been run with or without XDG_STATE_HOME. The
+    /// first is where new ones go. Throws if there is no home.
+    static std::vector<AdoptedFiles> all(const Environment& environment) {
+        std::vector records{AdoptedFiles(io::state_folder(environment))};
+        const Environment bare{{"HOME", std::string(variable(environment, "HOME"))}};
+        if (path::is_absolute(bare.at("HOME")) &&
+            io::state_folder(bare) != records.front().state_folder()) {
+            records.emplace_back(io::state_folder(bare));
+        }
+        return records;
+    }
+
+    /// The one that knows of this file, or else the first.
+    static AdoptedFiles of(const std::string& file, const Environment& environment) {
+        const auto records = all(environment);
+        const auto found = std::ranges::find_if(records, [&](const AdoptedFiles& record) {
+            return record.has(file) || io::status_of(Backups(record.state_folder(), file).left());
+        });
+        return found == records.end() ? records.front() : *found;
+    }
+
+    const std::string& state_folder() const { return state_folder_; }
+    bool has(const std::string& file) const {
+        return static_cast<bool>(io::status_of(note_of(io::real_disk().real_path(file))));
+    }
     std::string folder() const { return path::join(state_folder_, "adopted"); }
 
     /// With those that only their backups tell of, as earlier releases kept no record. They need
@@ -43,7 +70,7 @@ public:
     void add(const std::string& file) const {
         const auto real = io::real_disk().real_path(file);
         auto error = io::make_folders(folder());
-        if (!error && !io::status_of(note_of(real))) {
+        if (!error && !has(real)) {
             io::Draft draft(note_of(real));
             draft.write(real);
             draft.sync();
@@ -55,8 +82,20 @@ public:
     }
 
     void remove(const std::string& file) const {
-        io::remove_file(note_of(file));
         io::remove_file(note_of(io::real_disk().real_path(file)));
+    }
+
+    /// Removes every note and backup, but those of the files that are `kept`.
+    void clear(const Strings& kept) const {
+        Backups::clear(state_folder_, kept);
+        for (const auto& name : io::list_folder(folder())) {
+            const auto note = path::join(folder(), name);
+            if (parse_digest(name.substr(0, name.find('.'))) &&
+                !includes(kept, io::read_file(note, longest_path).value_or(""))) {
+                io::remove_file(note);
+            }
+        }
+        io::remove_folder(folder());
     }
 
 private:

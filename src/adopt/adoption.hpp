@@ -18,7 +18,8 @@ struct AdoptionRequest : Choices {
     std::string program{};  ///< the absolute path of mcpvisor
     /// `program` is a copy of this binary, and the name on PATH may be a package manager's shim.
     bool is_copy = false;
-    bool is_tracked = false;  ///< by git
+    bool is_tracked = false;    ///< by git
+    bool is_on_record = false;  ///< as adopted
     /// Where the last `Adoption`'s `unadopted` and `after` are kept. They need not exist.
     std::string unadopted{};
     std::string left{};

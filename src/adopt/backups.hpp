@@ -9,6 +9,7 @@
 
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/base/wildcards.hpp"
 #include "mcpvisor/io/draft.hpp"
 #include "mcpvisor/io/files.hpp"
 
@@ -69,13 +70,15 @@ public:
         return as_left && as_left == io::read_file(unadopted(), largest_file);
     }
 
-    /// With the folders that this leaves empty.
-    void remove() const {
-        io::remove_all(folder_);
-        for (auto folder = path::parent(folder_);
-             folder != root_ && io::remove_folder(std::string(folder));) {
-            folder = path::parent(folder);
+    /// Removes those of every file that is not `kept`, and the folders that this leaves empty.
+    static void clear(const std::string& state_folder, const Strings& kept) {
+        const auto root = root_in(state_folder);
+        clear(root, std::string(path::root(root)), kept);
+        if (files_in(state_folder).empty()) {
+            std::ranges::for_each(find_paths(root, ".gitignore*", io::real_disk()),
+                                  io::remove_file);
         }
+        io::remove_folder(root);
     }
 
 private:
@@ -89,6 +92,19 @@ private:
                 collect(path::join(folder, name), path::join(original, name), files);
             } else if (number_of(name) > 0 && !includes(files, original)) {
                 files.push_back(original);
+            }
+        }
+    }
+
+    static void clear(const std::string& folder, const std::string& original, const Strings& kept) {
+        for (const auto& name : includes(kept, original) ? Strings{} : io::list_folder(folder)) {
+            const auto inner = path::join(folder, name);
+            if (io::link_status_of(inner).kind == Disk::Kind::folder) {
+                clear(inner, path::join(original, name), kept);
+                io::remove_folder(inner);
+            } else if (number_of(name) > 0 || name == "left" || name == "unadopted" ||
+                       name.ends_with(".mcpvisor-tmp")) {
+                io::remove_file(inner);
             }
         }
     }

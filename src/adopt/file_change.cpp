@@ -28,8 +28,8 @@ FileChange::FileChange(AdoptionRequest request, const config::Context& context,
       environment_(context.environment),
       trials_(trials),
       project_(config::project_folder(file_, environment_, io::real_disk())),
-      backups_(io::state_folder(environment_), file_),
-      record_(io::state_folder(environment_)) {
+      record_(AdoptedFiles::of(file_, environment_)),
+      backups_(record_.state_folder(), file_) {
     if (!request.undo) {
         own_.emplace(file_, context);
         request.program = own_->path;
@@ -38,6 +38,7 @@ FileChange::FileChange(AdoptionRequest request, const config::Context& context,
     }
     request.unadopted = backups_.unadopted();
     request.left = backups_.left();
+    request.is_on_record = record_.has(file_);
     adoption_ = plan_adoption(request, context, io::real_disk());
     if (own_ && own_->obstacle && names_own_program()) {
         adoption_.warn(

@@ -45,8 +45,8 @@ private:
     const Environment& environment_;
     app::ProgramTrials& trials_;
     std::optional<std::string> project_;
-    Backups backups_;
     AdoptedFiles record_;
+    Backups backups_;
     std::optional<OwnProgram> own_;  ///< none for an undo
     Adoption adoption_;
     std::optional<Rewrite> rewrite_;

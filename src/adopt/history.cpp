@@ -58,7 +58,7 @@ void collapse(const Launch& launch, std::size_t last, std::string_view first,
 
 History::History(const ClientFile& file, const AdoptionRequest& request,
                  const config::Context& context, const Disk& disk)
-    : file_(file), is_undoing_(request.undo) {
+    : file_(file), is_undoing_(request.undo), is_on_record_(request.is_on_record) {
     try {
         unadopted_.emplace(request.file, config::read_config(request.unadopted, disk), context,
                            disk);
@@ -103,6 +103,9 @@ bool History::was_put(const Launch& launch) const {
     if (const auto [unadopted, left] = past_of(launch); left != nullptr && left->prefix > 0) {
         // One that has lost its name was written anew.
         return unadopted->prefix == 0 && (launch.options.has("--name") || has_plain_prefix(launch));
+    }
+    if (is_on_record_ && !left_ && is_named(launch, launch.entry.name)) {
+        return true;  // its backups were deleted, and adopt may have written any option
     }
     return is_undoing_ && has_plain_prefix(launch);  // an adopt records it as found
 }

@@ -40,6 +40,7 @@ private:
 
     const ClientFile& file_;
     bool is_undoing_;
+    bool is_on_record_;
     std::optional<ClientFile> unadopted_;
     std::optional<ClientFile> left_;
     Splices undo_all_;

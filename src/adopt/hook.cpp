@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "adopt/hook_text.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/config/locations.hpp"
@@ -16,30 +17,6 @@
 namespace mcpvisor::adopt {
 namespace {
 
-// Where there is bash, it reads the script: dash would drop a server's variables that have such
-// names as API-KEY. With -p, it takes no start-up file or option from its environment.
-constexpr std::string_view script_text = R"script(#!{interpreter}
-# Claude Code runs every command through this script, as its {variable}.
-# Don't delete it: run `mcpvisor adopt --undo --hook claude-code`. It works without mcpvisor.
-mcpvisor_says=other
-if [ -z "${{CLAUDE_CODE_CHILD_SESSION-}}" ]; then
-    mcpvisor_says=$({program} {command} "$0" "$1" 2>/dev/null) || mcpvisor_says=
-fi
-case $mcpvisor_says:$1 in
-exec*) # a server
-    eval "$mcpvisor_says $1" ;;
-*'pwd -P >|'*) # the Bash tool
-    exec "$SHELL" -c "$1" ;;
-other:*) # a hook, or the status line
-    exec /bin/sh -c "$1" ;;
-*) # It may be a server, so no shell must stay in front of it.
-    exec {fallback} -c "$1" ;;
-esac
-)script";
-constexpr std::string_view bash = "/bin/bash -p";
-constexpr std::string_view bash_without_profile = "/bin/bash --norc -p";
-constexpr std::string_view plain_shell = "/bin/sh";
-
 Strings words_in(const config::Field& list) {
     Strings words;
     std::ranges::transform(list.children(), std::back_inserter(words), &config::Field::raw_text);
@@ -48,55 +25,66 @@ Strings words_in(const config::Field& list) {
 
 }  // namespace
 
-std::string hook_script(const std::string& program, bool has_bash) {
-    return fmt::format(script_text, fmt::arg("interpreter", has_bash ? bash : plain_shell),
-                       fmt::arg("variable", prefix_variable),
-                       fmt::arg("program", command::quote(program)),
-                       fmt::arg("command", hook_command),
-                       fmt::arg("fallback", has_bash ? bash_without_profile : plain_shell));
+bool is_our_hook(std::string_view prefix) {
+    return path::ends_with(path::parent(prefix), hooks_folder) &&
+           path::name(prefix).starts_with(hook_name);
 }
 
-std::optional<HookOptions> HookOptions::load(const std::string& script) {
+std::string prefix_in(const std::string& settings_file) {
+    const auto settings = config::read_or_empty(settings_file, io::real_disk());
+    return config::Field(settings)["env"][prefix_variable].raw_text();
+}
+
+std::string hook_script(const std::string& program) {
+    constexpr std::string_view interpreter = "/bin/sh";
+    return fmt::format(
+        "#!{}\n# Claude Code runs every command through this script, as its {}.\n"
+        "# Don't delete it: run `mcpvisor adopt --undo --hook claude-code`. It works without "
+        "mcpvisor.\nmcpvisor_program={}\n\n{}",
+        interpreter, prefix_variable, command::quote(program), hook_text);
+}
+
+std::optional<HookRecord> HookRecord::load(const std::string& script) {
     const auto document = config::read_or_empty(file_of(script), io::real_disk());
     const config::Field root(document);
     if (root["version"].raw_text() != "1") {
         return std::nullopt;
     }
-    HookOptions loaded{.options = words_in(root["options"]), .made = words_in(root["made"])};
+    HookRecord loaded{.settings = root["settings"].raw_text(),
+                      .program = root["program"].raw_text(),
+                      .is_on = root["on"].raw_text() == "true",
+                      .options = words_in(root["options"]),
+                      .made = words_in(root["made"])};
     for (const auto& server : root["servers"].children()) {
         loaded.servers[server.name()] = server ? std::optional(words_in(server)) : std::nullopt;
     }
     return loaded;
 }
 
-std::optional<HookOptions> HookOptions::in_force(const config::Context& context) {
-    const Disk& disk = io::real_disk();
-    std::string script;
-    for (const auto& file :
-         config::claude_settings_files(context.workspace, context.environment, disk)) {
-        const auto settings = config::read_or_empty(file, disk);
-        if (const auto prefix = config::Field(settings)["env"][prefix_variable]) {
-            script = prefix.raw_text();
-        }
-    }
-    return path::ends_with(script, end_of_hooks_path) ? load(script) : std::nullopt;
-}
-
-std::string HookOptions::serialize() const {
+std::string HookRecord::serialize() const {
     auto own = json::Value::object();
     for (const auto& [name, words] : servers) {
         own[name] = words ? json::Value(*words) : json::Value();
     }
-    return json::write({{"version", 1}, {"options", options}, {"servers", own}, {"made", made}}) +
+    return json::write_bytes({{"version", 1},
+                              {"settings", settings},
+                              {"program", program},
+                              {"on", is_on},
+                              {"options", options},
+                              {"servers", own},
+                              {"made", made}}) +
            '\n';
 }
 
-std::optional<Strings> HookOptions::of(const std::string& server) const {
+std::optional<Strings> HookRecord::of(const std::string& server) const {
+    if (!is_on) {
+        return std::nullopt;
+    }
     const auto found = servers.find(server);
     return found == servers.end() ? options : found->second;
 }
 
-void HookOptions::change(const Choices& choices) {
+void HookRecord::change(const Choices& choices) {
     for (const auto& name : choices.only) {
         servers[name] =
             choices.undo ? std::nullopt
@@ -109,6 +97,30 @@ void HookOptions::change(const Choices& choices) {
         }
     }
     std::erase_if(servers, [&](const auto& server) { return server.second == options; });
+}
+
+HookInForce::HookInForce(const config::Context& context) {
+    const Disk& disk = io::real_disk();
+    std::string script;
+    for (const auto& file :
+         config::claude_settings_files(context.workspace, context.environment, disk)) {
+        const auto prefix = prefix_in(file);
+        script = prefix.empty() ? script : prefix;
+    }
+    if (!is_our_hook(script)) {
+        return;
+    }
+    const auto stored = HookRecord::load(script);
+    if (!disk.is_executable(script)) {
+        fault = fmt::format(
+            "Claude Code's hook, {}, can't be run, so its servers and Bash calls fail, and its "
+            "own hooks block nothing",
+            script);
+    } else if (!stored || !stored->is_on || !disk.is_executable(stored->program)) {
+        fault = "Claude Code's hook has lost its mcpvisor or its options, and supervises nothing";
+    } else {
+        record = stored;
+    }
 }
 
 }  // namespace mcpvisor::adopt

@@ -2,6 +2,7 @@
 #include <chrono>
 
 #include "hook.hpp"
+#include "launch_match.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/config/entry.hpp"
@@ -10,14 +11,13 @@
 #include "mcpvisor/config/target.hpp"
 #include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/io/files.hpp"
+#include "mcpvisor/mcp/json.hpp"
 #include "mcpvisor/platform/self.hpp"
 #include "own_program.hpp"
 
 // What the hook's script is told to do with a command that may be a server.
 namespace mcpvisor::adopt {
 namespace {
-
-using config::Field;
 
 /// A client speaks at once, unless the machine is overloaded.
 constexpr Duration patience_with_client = 2s;
@@ -26,7 +26,8 @@ constexpr Duration patience_with_client = 2s;
 Strings plain_command(const std::string& line) {
     const auto [tokens, open_quote] = command::lex_shell(line);
     const bool is_plain = !tokens.empty() && open_quote == '\0' &&
-                          std::ranges::none_of(tokens, &command::Token::is_operator);
+                          std::ranges::none_of(tokens, &command::Token::is_operator) &&
+                          !contains(path::first_step(tokens.front().spelling), "=");
     return is_plain ? command::texts_of(tokens) : Strings{};
 }
 
@@ -36,52 +37,46 @@ bool is_json_rpc(std::string_view opening) {
            !contains(line, R"("hook_event_name")");
 }
 
-/// Whether the entry may be what launched this. A word with a variable may have become anything.
-bool may_have_launched(const Field& entry, const config::Definition& server) {
-    const auto fits = [](const Field& written, std::string_view actual) {
-        return written.raw_text() == actual || contains(written.raw_text(), "${");
+/// The parts of ~/.claude.json that have this folder's servers. The file may have megabytes of
+/// history, which the scanner passes over far sooner than a parser.
+std::vector<document::Document> read_users_servers(const config::Definition& server) {
+    const auto file = config::locate(config::claude_home, server.inherited, ".claude.json");
+    const auto text = io::read_file(file, 256 * mib).value_or("");
+    std::vector<document::Document> parts;
+    const auto take = [&](std::string_view servers) {
+        parts.push_back(document::parse_or_empty(file, json::object({{"mcpServers", servers}})));
     };
-    const auto is_in_force = [&](const Field& given) {
-        return fits(given, variable(server.inherited, given.name()));
-    };
-    return entry["command"] && fits(entry["command"], server.command) &&
-           std::ranges::equal(entry["args"].children(), server.args, fits) &&
-           std::ranges::all_of(entry["env"].children(), is_in_force);
+    std::string_view users;
+    json::each_member(text, [&](std::string_view key, std::string_view value) {
+        users = key == "mcpServers" ? value : users;
+        json::each_member(key == "projects" ? value : "{}",
+                          [&](std::string_view folder, std::string_view project) {
+                              if (path::is_within(server.cwd, folder)) {
+                                  take(json::member(project, "mcpServers"));
+                              }
+                          });
+    });
+    take(users);
+    return parts;
 }
 
 /// Claude Code doesn't say which server it launches, so its files are searched.
-std::string name_of_server(const config::Definition& server) {
+std::string name_of_server(const config::Definition& server, const config::Context& context) {
     const Disk& disk = io::real_disk();
-    std::string name;
-    const auto is_among = [&](const std::vector<Field>& entries) {
-        const auto found = std::ranges::find_if(
-            entries, [&](const Field& entry) { return may_have_launched(entry, server); });
-        name = found == entries.end() ? "" : found->name();
-        return !trim(name).empty();
-    };
-    const auto is_in = [&](const document::Document& file) {
-        return is_among(config::plugin_entries(file));
-    };
-    if (const std::string plugin(variable(server.inherited, "CLAUDE_PLUGIN_ROOT"));
-        path::is_absolute(plugin) &&
-        std::ranges::any_of(config::read_claude_plugin(path::clean(plugin), disk), is_in)) {
+    std::vector<document::Document> files;
+    if (const auto plugin = variable(server.inherited, "CLAUDE_PLUGIN_ROOT");
+        path::is_absolute(plugin)) {
+        files = config::read_claude_plugin(path::clean(plugin), context, disk);
+    }
+    if (auto name = entry_that_launched(server, files); !name.empty()) {
         return name;
     }
+    files = read_users_servers(server);
     for (auto folder = server.cwd; !path::is_root(folder); folder = path::parent(folder)) {
-        if (is_in(config::read_or_empty(path::join(folder, ".mcp.json"), disk))) {
-            return name;
-        }
+        files.insert(files.end() - 1, config::read_or_empty(path::join(folder, ".mcp.json"), disk));
     }
-    const auto users = config::read_or_empty(
-        config::locate(config::claude_home, server.inherited, ".claude.json"), disk);
-    const auto is_in_project = [&](const Field& project) {
-        return path::is_within(server.cwd, project.name()) &&
-               is_among(project["mcpServers"].children());
-    };
-    return std::ranges::any_of(Field(users)["projects"].children(), is_in_project) ||
-                   is_among(Field(users)["mcpServers"].children())
-               ? name
-               : config::infer_name(server, disk);
+    const auto name = entry_that_launched(server, files);
+    return name.empty() ? config::infer_name(server, disk) : name;
 }
 
 /// Empty if it is to run as it is.
@@ -93,12 +88,12 @@ Strings prefix_for(const Strings& words, const std::string& script,
                                     .args = {words.begin() + 1, words.end()},
                                     .cwd = context.workspace,
                                     .inherited = context.environment};
-    const auto hook = HookOptions::load(script);
+    const auto hook = HookRecord::load(script);
     if (!hook || config::runs_mcpvisor(words, {disk, server.cwd, server.inherited}) ||
         config::elsewhere_by_program(server, disk)) {
         return {};
     }
-    const auto name = name_of_server(server);
+    const auto name = name_of_server(server, context);
     const auto options = hook->of(name);
     if (!options) {
         return {};

@@ -6,12 +6,11 @@
 #include <chrono>
 
 #include "backups.hpp"
-#include "diff.hpp"
-#include "editor.hpp"
 #include "file_change.hpp"
+#include "mcpvisor/base/id.hpp"
+#include "mcpvisor/base/wildcards.hpp"
 #include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/config/locations.hpp"
-#include "mcpvisor/config/reader.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/platform/child.hpp"
 #include "mcpvisor/platform/process_table.hpp"
@@ -19,42 +18,57 @@
 namespace mcpvisor::adopt {
 namespace {
 
-constexpr const char* bash_file = "/bin/bash";
-constexpr std::string_view no_settings = "{}\n";
-
-std::string users_settings(const Environment& environment) {
+std::string settings_for(const Environment& environment) {
     return config::locate(config::claude_folder, environment, "settings.json");
 }
 
-std::string prefix_in(const std::string& settings_file) {
-    const auto settings = config::read_or_empty(settings_file, io::real_disk());
-    return Field(settings)["env"][prefix_variable].raw_text();
+Environment only_home(const Environment& environment) {
+    return {{"HOME", std::string(variable(environment, "HOME"))}};
 }
 
-bool is_our_hook(std::string_view prefix) {
-    return path::ends_with(prefix, end_of_hooks_path);
+Strings scripts_on_record(const Environment& environment) {
+    Strings scripts;
+    for (const auto& data :
+         {io::data_folder(environment), io::data_folder(only_home(environment))}) {
+        for (const auto& file :
+             data.empty() ? Strings{} : find_paths(data, "hooks/*.json", io::real_disk())) {
+            scripts.push_back(path::join(path::parent(file), path::stem(file)));
+        }
+    }
+    return scripts;
 }
 
-/// The one that the settings name, or else where a new one goes; empty if there is no home.
-std::string script_for(const Environment& environment) {
-    if (auto prefix = prefix_in(users_settings(environment)); is_our_hook(prefix)) {
+/// Each settings file has its own, so that one can be undone without the others.
+std::string script_for(const std::string& settings, const Environment& environment) {
+    if (auto prefix = prefix_in(settings); is_our_hook(prefix)) {
         return prefix;
     }
-    const auto data = io::data_folder(environment);
-    return data.empty() ? "" : path::join(path::parent(data), end_of_hooks_path);
+    for (auto& script : scripts_on_record(environment)) {
+        if (HookRecord::load(script).value_or(HookRecord{}).settings == settings) {
+            return std::move(script);
+        }
+    }
+    const bool is_usual = settings == settings_for(only_home(environment));
+    return path::join(
+        path::resolve(path_of_copy(environment), "../../hooks"),
+        std::string(hook_name) + (is_usual ? "" : "-" + to_string(digest_of(settings))));
 }
 
 /// Claude Code sets the variable within itself, so only its children show it.
-Strings users_of(const std::string& script, const Environment& environment) {
+Strings users_of(const std::string& script, const std::string& settings) {
     Strings users;
     for (const auto& [pid, process] : platform::read_process_table()) {
-        const bool is_claude = process.name.starts_with("claude") && process.is_ours &&
-                               users_settings(process.environment) == users_settings(environment);
-        if (is_claude || variable(process.environment, prefix_variable) == script) {
+        if (variable(process.environment, prefix_variable) == script ||
+            (process.name.starts_with("claude") && settings_for(process.environment) == settings)) {
             users.push_back(fmt::format("{} (pid {})", process.name, pid));
         }
     }
     return users;
+}
+
+/// `--undo NAME` only has the hook leave that server alone.
+bool turns_on(const Choices& choices) {
+    return !choices.undo || !choices.only.empty();
 }
 
 std::string spell_options(const Strings& options) {
@@ -73,38 +87,65 @@ void require_written(std::error_code error, const std::string& file) {
 
 }  // namespace
 
-bool HookChange::is_to_undo(const config::Context& context) {
-    const auto settings = users_settings(context.environment);
-    // Even a broken file may name it.
-    return io::status_of(script_for(context.environment)) ||
-           contains(io::read_file(settings, 64 * mib).value_or(""), end_of_hooks_path);
-}
-
-HookChange::HookChange(const Choices& choices, const config::Context& context, bool is_dry_run)
-    : choices_(choices),
-      context_(context),
-      settings_(users_settings(context.environment)),
-      script_(script_for(context.environment)),
-      stored_(HookOptions::load(script_)) {
-    if (settings_.empty() || script_.empty()) {
+std::string HookChange::users_settings(const Environment& environment) {
+    auto settings = settings_for(environment);
+    if (settings.empty()) {
         throw Error("HOME is not set, so Claude Code's settings can't be found", "set it");
     }
-    if (choices.undo && !choices.only.empty() && !is_our_hook(prefix_in(settings_))) {
-        throw Error("the hook is not on, so it supervises no server", ExitStatus::usage);
+    return settings;
+}
+
+Strings HookChange::all_settings(const Environment& environment) {
+    Strings all;
+    // Even a broken file may name it.
+    if (const auto own = settings_for(environment);
+        contains(io::read_file(own, 64 * mib).value_or(""), hooks_folder)) {
+        all.push_back(own);
     }
-    const bool turns_on = !choices.undo || !choices.only.empty();
-    if (turns_on) {
-        refuse_other_prefix();
-        options_ = stored_.value_or(HookOptions{});
-        options_->change(choices);
-    }
-    plan_settings(turns_on);
-    if (!is_dry_run && before_) {
-        Rewrite::remove_draft_of(settings_);
-        if (after_ != before_) {
-            rewrite_.emplace(settings_, *before_);
+    for (const auto& script : scripts_on_record(environment)) {
+        if (const auto record = HookRecord::load(script);
+            record && !includes(all, record->settings)) {
+            all.push_back(record->settings);
         }
     }
+    return all;
+}
+
+HookChange::HookChange(std::string settings, const Choices& choices, const config::Context& context,
+                       bool is_dry_run)
+    : context_(context),
+      settings_(std::move(settings)),
+      script_(script_for(settings_, context.environment)),
+      stored_(HookRecord::load(script_)),
+      record_(stored_ && stored_->is_on ? *stored_ : HookRecord{.settings = settings_}),
+      edit_(settings_, turns_on(choices) ? script_ : "", record_.made, io::real_disk()) {
+    if (choices.undo && turns_on(choices) && edit_.changes()) {
+        throw Error("the hook is not on, so it supervises no server", ExitStatus::usage);
+    }
+    if (turns_on(choices)) {
+        refuse_other_prefix();
+        record_.change(choices);
+        record_.program = own_.emplace(settings_, context).path;
+        record_.made = edit_.made;
+    } else {
+        record_.is_on = false;
+    }
+    if (!is_dry_run && edit_.before) {
+        Rewrite::remove_draft_of(settings_);
+        if (edit_.changes()) {
+            rewrite_.emplace(settings_, *edit_.before);
+        }
+    }
+}
+
+bool HookChange::changes() const {
+    if (!own_) {
+        return edit_.changes();
+    }
+    const auto text = hook_script(own_->path);
+    return edit_.changes() || record_ != stored_ || own_->is_to_install ||
+           !io::real_disk().is_executable(script_) ||
+           io::read_file(script_, text.size() + 1) != text;
 }
 
 /// Prefixes don't chain, so one of the two would silently be lost.
@@ -127,79 +168,24 @@ void HookChange::refuse_other_prefix() const {
     }
 }
 
-void HookChange::plan_settings(bool turns_on) {
-    const Disk& disk = io::real_disk();
-    const bool exists = static_cast<bool>(io::link_status_of(settings_));
-    const auto source =
-        exists ? config::read_config(settings_, disk) : document::Source(std::string(no_settings));
-    before_ = after_ = exists ? std::optional(source.bytes()) : std::nullopt;
-    std::vector<document::Problem> repeats;
-    const auto settings = document::parse(settings_, source.text(), repeats);
-    const Field root(settings);
-    const auto env = root["env"];
-    if (turns_on == is_our_hook(env[prefix_variable].raw_text())) {
-        return;
-    }
-    if (!root.is(Node::Kind::table) || (env.span().size() > 0 && !env.is(Node::Kind::table))) {
-        throw document::Fault((env ? env : root).problem("it is no object", "correct the file"));
-    }
-    Editor editor(root);
-    const auto value = spell({script_}).front();
-    const auto was_made = [&](const char* part) {
-        return stored_ && includes(stored_->made, part);
-    };
-    if (!turns_on) {
-        const bool goes_whole = env.children().size() == 1 && (was_made("env") || !stored_);
-        editor.remove_member(goes_whole ? root : env, goes_whole ? "env" : prefix_variable);
-    } else if (env[prefix_variable].span().size() > 0) {
-        editor.replace(env[prefix_variable], value);
-    } else if (env) {
-        editor.add_member(env, prefix_variable, value);
-    } else {
-        editor.add_member(root, "env", fmt::format(R"({{"{}": {}}})", prefix_variable, value));
-    }
-    const auto edited = source.with(editor.splices());
-    const auto result = document::parse_or_empty(settings_, edited.text());
-    if (!Field(result) ||
-        Field(result)["env"][prefix_variable].raw_text() != (turns_on ? script_ : "")) {
-        throw Error(
-            settings_ + " is unchanged, since it would not read as it should after the edit",
-            fmt::format("edit its {} by hand", prefix_variable));
-    }
-    diff_ = masked_diff(root, Field(result), editor.splices());
-    const bool is_spent = was_made("file") && Field(result).children().empty();
-    after_ = is_spent ? std::nullopt : std::optional(edited.bytes());
-    if (options_) {
-        options_->made.clear();
-        for (const auto& [part, is_made] :
-             {std::pair{"folder", !io::status_of(std::string(path::parent(settings_)))},
-              {"file", !exists},
-              {"env", !env}}) {
-            if (is_made) {
-                options_->made.emplace_back(part);
-            }
-        }
-    }
-}
-
 std::string HookChange::diff() const {
-    return diff_.empty() ? "" : diff_text(settings_, diff_, context_.environment);
+    return edit_.diff.empty() ? "" : diff_text(settings_, edit_.diff, context_.environment);
 }
 
 std::string HookChange::summary() const {
-    if (!options_) {
+    if (!record_.is_on) {
         return changes()
                    ? fmt::format("This takes Claude Code's hook out of {}.\n", printable(settings_))
                    : "Claude Code's hook is off.\n";
     }
     auto text = printable(fmt::format("Claude Code {} every stdio server through mcpvisor, with{}.",
                                       changes() ? "will launch" : "already launches",
-                                      spell_options(options_->options)));
-    for (const auto& [name, own] : options_->servers) {
+                                      spell_options(record_.options)));
+    for (const auto& [name, own] : record_.servers) {
         text += '\n' + printable(own ? fmt::format("  {} has{}.", name, spell_options(*own))
                                      : fmt::format("  {} is left alone.", name));
     }
-    if (after_ != before_) {
+    if (edit_.changes()) {
         text += fmt::format(
             "\nIts Bash calls and hooks pass through {} too, which runs them unchanged.",
             printable(script_));
@@ -208,29 +194,35 @@ std::string HookChange::summary() const {
 }
 
 void HookChange::commit(const Prompt& prompt) const {
-    if (options_) {
+    if (record_.is_on) {
         write_script(prompt);
     }
-    if (after_ != before_) {
+    if (edit_.changes()) {
         write_settings();
-        prompt.print(fmt::format("{} {}.\n", after_ ? "Changed" : "Removed", printable(settings_)));
+        prompt.print(
+            fmt::format("{} {}.\n", edit_.after ? "Changed" : "Removed", printable(settings_)));
     }
-    if (!options_) {
+    if (!record_.is_on) {
         remove_script(prompt);
     }
 }
 
-void HookChange::write_script(const Prompt& prompt) const {
-    const auto& environment = context_.environment;
-    const OwnProgram own(settings_, context_);
-    if (own.is_to_install) {
-        prompt.print(install_copy(environment));
+void HookChange::write_record() const {
+    const auto file = HookRecord::file_of(script_);
+    if (HookRecord::load(script_) != stored_) {
+        throw Error(file + " has changed meanwhile, so it is left as it is", "try again");
     }
-    const auto record = HookOptions::file_of(script_);
-    require_written(io::make_folders(std::string(path::parent(script_))), script_);
-    require_written(io::replace_private_file(record, options_.value().serialize()), record);
+    require_written(io::make_folders(std::string(path::parent(file))), file);
+    require_written(io::replace_private_file(file, record_.serialize()), file);
+}
+
+void HookChange::write_script(const Prompt& prompt) const {
+    if (own_ && own_->is_to_install) {
+        prompt.print(install_copy(context_.environment));
+    }
+    write_record();
     io::Draft draft(script_);
-    draft.write(hook_script(own.path, io::real_disk().is_executable(bash_file)));
+    draft.write(hook_script(record_.program));
     draft.sync();
     require_written(draft.finish_as_program(), script_);
     // One that can't run would break every command of Claude Code's.
@@ -249,34 +241,32 @@ void HookChange::write_settings() const {
     if (!rewrite_) {
         require_written(io::make_folders(folder), settings_);
         io::Draft draft(settings_);
-        draft.write(after_.value());
+        draft.write(edit_.after.value_or(""));
         require_written(draft.commit_unless_present(), settings_);
-    } else if (after_) {
-        Backups(io::state_folder(context_.environment), settings_).add(before_.value());
-        rewrite_->commit(*after_);
+    } else if (edit_.after) {
+        Backups(io::state_folder(context_.environment), settings_).add(edit_.before.value_or(""));
+        rewrite_->commit(*edit_.after);
     } else {
         rewrite_->remove();
-        if (includes(stored_.value().made, "folder")) {
+        if (includes(record_.made, "folder")) {
             io::remove_folder(folder);
         }
     }
 }
 
 void HookChange::remove_script(const Prompt& prompt) const {
-    io::remove_file(HookOptions::file_of(script_));
-    if (!io::status_of(script_)) {
-        return;
-    }
-    if (const auto users = users_of(script_, context_.environment); !users.empty()) {
+    if (const auto users = users_of(script_, settings_); io::status_of(script_) && !users.empty()) {
+        write_record();
         prompt.print(printable(fmt::format(
                          "Kept {}, which {} may still run: without it, Claude Code's commands fail "
-                         "and its hooks block nothing. It needs no mcpvisor. Delete it once Claude "
-                         "Code has exited.",
+                         "and its hooks block nothing. It needs no mcpvisor. Once Claude Code has "
+                         "exited, run this again, or delete that script's folder.",
                          script_, list_some(users, 2))) +
                      '\n');
         return;
     }
     io::remove_file(script_);
+    io::remove_file(HookRecord::file_of(script_));
     io::remove_folder(std::string(path::parent(script_)));
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "hook.hpp"
-#include "mcpvisor/document/parse.hpp"
+#include "hook_settings.hpp"
 #include "own_program.hpp"
 #include "rewrite.hpp"
 
@@ -13,15 +13,19 @@ namespace mcpvisor::adopt {
 /// Turning the hook on or off in Claude Code's settings, or changing its options.
 class HookChange : Pinned {
 public:
-    /// Whether the user's settings name it, or its script is left.
-    static bool is_to_undo(const config::Context& context);
+    /// The user's, for the Claude Code that this environment would start. Throws with no home.
+    static std::string users_settings(const Environment& environment);
+    /// Every settings file that names a hook, or whose script is left.
+    static Strings all_settings(const Environment& environment);
 
     /// Throws if another prefix is set, or the settings are broken or can't be replaced.
-    HookChange(const Choices& choices, const config::Context& context, bool is_dry_run);
+    HookChange(std::string settings, const Choices& choices, const config::Context& context,
+               bool is_dry_run);
 
-    bool changes() const { return after_ != before_ || options_ != stored_; }
-    bool is_eager() const { return options_ && !includes(options_->options, "--lazy"); }
+    bool changes() const;
+    bool is_eager() const { return record_.is_on && !includes(record_.options, "--lazy"); }
     const std::string& settings_file() const { return settings_; }
+    const std::string& script() const { return script_; }
     std::string diff() const;
     std::string summary() const;
 
@@ -30,20 +34,18 @@ public:
 
 private:
     void refuse_other_prefix() const;
-    void plan_settings(bool turns_on);
+    void write_record() const;
     void write_script(const Prompt& prompt) const;
     void write_settings() const;
     void remove_script(const Prompt& prompt) const;
 
-    const Choices& choices_;
     const config::Context& context_;
     std::string settings_;
     std::string script_;
-    std::optional<std::string> before_;  ///< the settings' bytes, if there is such a file
-    std::optional<std::string> after_;
-    Strings diff_;
-    std::optional<HookOptions> stored_;
-    std::optional<HookOptions> options_;  ///< none once it is off
+    std::optional<HookRecord> stored_;
+    HookRecord record_;
+    SettingsEdit edit_;
+    std::optional<OwnProgram> own_;  ///< none for an undo
     std::optional<Rewrite> rewrite_;
 };
 

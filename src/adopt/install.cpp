@@ -137,7 +137,8 @@ std::string renew_copy(const Environment& environment) {
     const auto data = io::data_folder(environment);
     const auto copy = data.empty() ? "" : path_of_copy(environment);
     const auto self = own_file();
-    if (!io::status_of(copy) || path::ends_with(self, end_of_copys_path) ||
+    // Under sudo, the new one would be root's, and of no use to its user.
+    if (!io::status_of(copy).is_ours || self == io::real_disk().real_path(copy) ||
         io::read_file(origin_file(copy), longest_origin) == origin_note(self)) {
         return {};
     }
@@ -170,7 +171,8 @@ void follow_update(const Strings& argv) {
     const auto origin = note.substr(note.find('\n') + 1);
     const auto status = io::status_of(origin);
     const auto news = origin_note(origin);
-    if (news == note || !(status.is_ours || status.is_administrators)) {
+    if (news == note || !io::status_of(copy).is_ours ||
+        !(status.is_ours || status.is_administrators)) {
         return;
     }
     const auto before = io::status_of(platform::own_program).identity;

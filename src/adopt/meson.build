@@ -9,6 +9,7 @@ sources += files(
     'hook.cpp',
     'hook_answer.cpp',
     'hook_change.cpp',
+    'hook_settings.cpp',
     'install.cpp',
     'listing.cpp',
     'masking.cpp',
@@ -20,5 +21,13 @@ sources += files(
     'round.cpp',
     'stores.cpp',
     'survey.cpp',
+    'undoing.cpp',
     'uninstall.cpp',
+)
+
+fs = import('fs')
+configure_file(
+    input: 'hook_text.hpp.in',
+    output: 'hook_text.hpp',
+    configuration: {'text': fs.read('../packaging/exec.sh') + '\n' + fs.read('hook.sh')},
 )

@@ -45,6 +45,9 @@ std::string Reach::text(const Strings& listed) const {
     }
     std::string lines;
     const auto add_line = [&](const std::string& line) { lines += printable(line) + '\n'; };
+    if (hook_fault) {
+        add_line(hook_fault->text());
+    }
     if (!hooked.empty()) {
         add_line("Claude Code's hook supervises " + join(hooked, ", ") + ".");
     }

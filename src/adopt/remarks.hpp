@@ -32,6 +32,12 @@ inline void advise(const Choices& choices, bool is_eager, const config::Context&
     }
 }
 
+inline std::string remark_on_gone(const std::string& file) {
+    return fmt::format(
+        "{} was adopted, and is gone. If it has only moved, run adopt --undo on it first.\n",
+        printable(file));
+}
+
 inline std::string next_steps(const Choices& choices, const config::Context& context) {
     const auto own = own_command(context);
     if (choices.undo) {

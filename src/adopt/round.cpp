@@ -21,17 +21,22 @@ public:
         : choices_(choices), context_(context), prompt_(prompt) {}
 
     ExitStatus run() && {
-        const bool is_hooked = is_for_hook();
+        const bool is_hooked = !choices_.only.empty() &&
+                               includes(reach_of(files_, context_).hooked, choices_.only.front());
         for (auto& found : files_) {
             attempt([&] { plan(found, is_hooked); });
         }
-        if (is_hooked) {
-            attempt([&] { hook_.emplace(choices_, context_, prompt_.is_dry_run); });
+        for (const auto& settings : hooked_settings(is_hooked)) {
+            attempt([&] { hooks_.emplace_back(settings, choices_, context_, prompt_.is_dry_run); });
         }
-        if (!choices_.only.empty() && changes_.empty() && !hook_ && status_ == ExitStatus::done) {
+        if (!choices_.only.empty() && changes_.empty() && hooks_.empty() &&
+            status_ == ExitStatus::done) {
             refuse_name();
         }
-        std::string diff = hook_ ? hook_->diff() : "";
+        std::string diff;
+        for (const auto& hook : hooks_) {
+            diff += hook.diff();
+        }
         for (const auto& change : changes_) {
             diff += change.diff();
         }
@@ -62,34 +67,38 @@ private:
         }
     }
 
-    bool is_for_hook() const {
+    Strings hooked_settings(bool is_hooked) const {
+        if (is_hooked) {
+            return {HookChange::users_settings(context_.environment)};
+        }
         return choices_.undo && choices_.only.empty()
-                   ? HookChange::is_to_undo(context_)
-                   : !choices_.only.empty() &&
-                         includes(reach_of(files_, context_).hooked, choices_.only.front());
+                   ? HookChange::all_settings(context_.environment)
+                   : Strings{};
     }
 
     /// A file that git tracks, or another project's, changes only if it was adopted by name.
-    bool is_for(const FoundFile& found, bool is_hooked) const {
-        if (!choices_.only.empty()) {
-            const auto entry =
-                std::ranges::find(found.entries, choices_.only.front(), &ClientEntry::name);
-            if (entry == found.entries.end() || entry->is_adopted()) {
-                return entry != found.entries.end() && (found.is_here || found.was_adopted);
-            }
-            if (is_hooked && found.client == config::claude_code) {
-                return false;
-            }
-        }
+    bool is_for_all(const FoundFile& found) const {
         if (choices_.undo && found.was_adopted) {
-            return true;
+            return !found.is_gone;
         }
         return (found.is_here || (found.was_adopted && found.has_adopted_entry())) &&
                !is_tracked_by_git(found.file, context_.environment);
     }
 
+    bool is_for_name(const FoundFile& found, bool is_hooked) const {
+        const auto entry =
+            std::ranges::find(found.entries, choices_.only.front(), &ClientEntry::name);
+        if (entry == found.entries.end()) {
+            return false;
+        }
+        if (entry->is_adopted()) {
+            return found.is_here || found.was_adopted;
+        }
+        return !(is_hooked && found.client == config::claude_code) && is_for_all(found);
+    }
+
     void plan(FoundFile& found, bool is_hooked) {
-        if (!is_for(found, is_hooked)) {
+        if (choices_.only.empty() ? !is_for_all(found) : !is_for_name(found, is_hooked)) {
             return;
         }
         AdoptionRequest request{choices_, found.file};
@@ -123,7 +132,8 @@ private:
     }
 
     bool changes() const {
-        return (hook_ && hook_->changes()) || std::ranges::any_of(changes_, &FileChange::changes);
+        return std::ranges::any_of(hooks_, &HookChange::changes) ||
+               std::ranges::any_of(changes_, &FileChange::changes);
     }
 
     std::string summary() const {
@@ -143,7 +153,9 @@ private:
         std::string text(files_.empty() ? no_config_found : "Nothing to change.\n");
         if (changes()) {
             text = lines.empty() ? "" : fmt::format("This {} {}:\n{}", deed(), amount, lines);
-            text += hook_ && hook_->changes() ? hook_->summary() : "";
+            for (const auto& hook : hooks_) {
+                text += hook.changes() ? hook.summary() : "";
+            }
         }
         if (choices_.undo) {
             return text + what_stays();
@@ -171,13 +183,14 @@ private:
         if (choices_.undo) {
             return "takes mcpvisor away from";
         }
-        return choices_.only.empty() ? "has mcpvisor supervise" : "sets the options of";
+        return choices_.only.empty() ? "has mcpvisor supervise" : "changes";
     }
 
     /// The prefixes that an undo leaves.
     std::string what_stays() const {
         std::string text;
         for (const auto& found : files_) {
+            text += found.is_gone ? remark_on_gone(found.file) : "";
             for (const auto& entry : found.entries) {
                 if (entry.is_adopted() && (found.is_here || found.was_adopted)) {
                     text += printable(fmt::format(
@@ -200,10 +213,11 @@ private:
                 fmt::format("Changed {}, with backups in {}\n", counted(count, "file"),
                             printable(Backups::root_in(io::state_folder(context_.environment)))));
         }
-        if (hook_) {
-            attempt([&] { hook_->commit(prompt_); });
+        const bool changes_hook = std::ranges::any_of(hooks_, &HookChange::changes);
+        for (const auto& hook : hooks_) {
+            attempt([&] { hook.commit(prompt_); });
         }
-        if (count > 0 || (hook_ && hook_->changes())) {
+        if (count > 0 || changes_hook) {
             prompt_.print(next_steps(choices_, context_));
         }
     }
@@ -214,7 +228,7 @@ private:
     app::ProgramTrials trials_{context_.environment};
     std::vector<FoundFile> files_ = find_files(context_);  ///< with their entries as planned
     std::list<FileChange> changes_;
-    std::optional<HookChange> hook_;
+    std::list<HookChange> hooks_;
     ExitStatus status_ = ExitStatus::done;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "adopted_files.hpp"
 #include "mcpvisor/base/path.hpp"
 #include "mcpvisor/base/wildcards.hpp"
 #include "mcpvisor/io/environment.hpp"
@@ -12,12 +11,6 @@
 
 namespace mcpvisor::adopt {
 namespace {
-
-// With the drafts that a killed writer may have left.
-constexpr std::string_view in_state = "logs usage failures token token.*";
-constexpr std::string_view in_cache = "profiles releases turns";
-constexpr std::string_view in_data = "bin/mcpvisor bin/mcpvisor.* bin/.mcpvisor-draft.*";
-constexpr std::string_view of_adoptions = "adopted backups";
 
 Strings paths_in(const Strings& folders, std::string_view patterns) {
     Strings found;
@@ -57,7 +50,8 @@ Strings parents_made_for(std::string folder, const std::string& home) {
 
 }  // namespace
 
-Stores::Stores(const Environment& environment) : home_(path::clean(variable(environment, "HOME"))) {
+Stores::Stores(const Environment& environment)
+    : records_(AdoptedFiles::all(environment)), home_(path::clean(variable(environment, "HOME"))) {
     const Environment bare{{"HOME", std::string(variable(environment, "HOME"))}};
     for (const auto* each : {&environment, path::is_root(home_) ? &environment : &bare}) {
         for (const auto& [folders, folder] : {std::pair{&state_, io::state_folder(*each)},
@@ -73,36 +67,68 @@ Stores::Stores(const Environment& environment) : home_(path::clean(variable(envi
     }
 }
 
-Strings Stores::everyday() const {
-    return joined({paths_in(cache_, in_cache), paths_in(state_, in_state)});
+Strings Stores::Files::find() const {
+    Strings found;
+    for (const auto& name : io::list_folder(folder)) {
+        // A killed writer leaves its draft.
+        const auto ending = path::extension(name);
+        const bool is_draft =
+            ending.size() == 9 && parse_integer<std::uint32_t>(ending.substr(1), 16);
+        const auto target = is_draft ? path::stem(name) : name;
+        if (std::ranges::any_of(split(patterns, " "),
+                                [&](auto pattern) { return matches_wildcards(pattern, target); })) {
+            found.push_back(path::join(folder, name));
+        }
+    }
+    return found;
 }
 
-Strings Stores::copies() const {
-    return paths_in(data_, in_data);
+std::vector<Stores::Files> Stores::files(bool keeps_copy) const {
+    std::vector<Files> all;
+    for (const auto& cache : cache_) {
+        for (const auto* name : {"profiles", "releases", "turns"}) {
+            all.push_back({path::join(cache, name), "*", true});
+        }
+    }
+    for (const auto& state : state_) {
+        all.push_back({path::join(state, "logs"),
+                       "*-????????.log *-????????.log.1 *-????????.log.history", true});
+        all.push_back({path::join(state, "usage"), "[0-9]*-*-*.v[0-9]*", true});
+        all.push_back({path::join(state, "failures"), "*-????????.json", true});
+        all.push_back({state, "token", false});
+    }
+    for (const auto& data : data_) {
+        all.push_back({path::join(data, "bin"),
+                       keeps_copy ? ".mcpvisor-draft" : ".mcpvisor-draft mcpvisor mcpvisor.origin",
+                       false});
+        all.push_back({path::join(data, "hooks"), "", false});
+    }
+    return all;
 }
 
-Strings Stores::list() const {
-    return joined({releases_, everyday(), copies(), paths_in(state_, of_adoptions)});
+Strings Stores::list(bool keeps_copy) const {
+    auto paths = releases_;
+    for (const auto& each : files(keeps_copy)) {
+        const auto found = each.find();
+        paths =
+            joined({paths, each.is_ours_alone && !found.empty() ? Strings{each.folder} : found});
+    }
+    return joined({paths, paths_in(state_, "adopted backups")});
 }
 
 void Stores::remove(const Strings& stuck, bool keeps_copy) const {
-    Strings folders = joined({paths_in(data_, "bin hooks"), state_, cache_, data_});
+    Strings folders = joined({state_, cache_, data_});
     for (const auto& folder : joined({state_, cache_, data_})) {
         folders = joined({folders, parents_made_for(folder, home_)});
     }
     std::ranges::for_each(releases_, supervisor::remove_if_unused);
-    std::ranges::for_each(joined({everyday(), keeps_copy ? Strings{} : copies()}), io::remove_all);
-    for (const auto& state : state_) {
-        const AdoptedFiles record(state);
-        for (const auto& file : joined({record.list(), Backups::files_in(state)})) {
-            if (!includes(stuck, file)) {
-                Backups(state, file).remove();
-                record.remove(file);
-            }
-        }
-        if (record.list().empty() && Backups::files_in(state).empty()) {
-            std::ranges::for_each(paths_in({state}, of_adoptions), io::remove_all);
-        }
+    std::ranges::for_each(paths_in(data_, "hooks/claude-code*.????????"), io::remove_file);
+    for (const auto& each : files(keeps_copy)) {
+        std::ranges::for_each(each.find(), io::remove_all);
+        folders.push_back(each.folder);
+    }
+    for (const auto& record : records_) {
+        record.clear(stuck);
     }
     std::ranges::sort(folders, std::greater{});  // so each comes before its parent
     std::ranges::for_each(folders, io::remove_folder);

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "mcpvisor/base/text.hpp"
+#include "adopted_files.hpp"
 
 namespace mcpvisor::adopt {
 
@@ -13,16 +14,24 @@ public:
     explicit Stores(const Environment& environment);
 
     /// The paths that exist, in the order of their removal.
-    Strings list() const;
+    Strings list(bool keeps_copy) const;
     /// Keeps the backups and the record of the `stuck` files, and the copy if told to.
     void remove(const Strings& stuck, bool keeps_copy) const;
     /// What is in its folders afterwards.
     Strings left() const;
 
 private:
-    Strings everyday() const;
-    Strings copies() const;
+    /// Ours, beneath one folder that is made for them.
+    struct Files {
+        std::string folder;
+        std::string_view patterns;
+        bool is_ours_alone;  ///< that folder, so that it can stand for them
 
+        Strings find() const;
+    };
+    std::vector<Files> files(bool keeps_copy) const;
+
+    std::vector<AdoptedFiles> records_;
     Strings state_;
     Strings cache_;
     Strings data_;

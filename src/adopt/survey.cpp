@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "adopted_files.hpp"
@@ -32,7 +33,9 @@ class FileSearch {
 public:
     explicit FileSearch(const config::Context& context) : context_(context) {
         try {
-            adopted_ = AdoptedFiles(io::state_folder(context_.environment)).list();
+            for (const auto& record : AdoptedFiles::all(context_.environment)) {
+                std::ranges::copy(record.list(), std::back_inserter(adopted_));
+            }
         } catch (const Error&) {
             adopted_.clear();  // with no home, nothing was adopted
         }
@@ -53,9 +56,7 @@ public:
             add(location, true);
         }
         for (const auto& file : adopted_) {
-            if (disk_.kind(file) != Disk::Kind::missing) {
-                add({client_of(file), config::Scope::project, file}, false);
-            }
+            add({client_of(file), config::Scope::project, file}, false);
         }
         for (const auto& project : std::exchange(projects_, {})) {
             for (const auto& location : config::find_project_files(project, disk_)) {
@@ -83,6 +84,9 @@ private:
                 projects_.push_back(path::clean(project.name()));
             }
         } catch (const Error& error) {
+            std::error_code cause;
+            io::open_to_read(found.file, cause);
+            found.is_gone = cause == std::errc::no_such_file_or_directory;
             found.problem = error.what();
         }
     }
@@ -97,17 +101,28 @@ private:
 
 class ReachSurvey {
 public:
-    explicit ReachSurvey(const config::Context& context)
-        : context_(context), hook_(HookOptions::in_force(context)) {}
+    explicit ReachSurvey(const config::Context& context) : context_(context), hook_(context) {
+        if (!hook_.fault.empty()) {
+            reach_.hook_fault = {hook_.fault, "run " + adopt("--hook claude-code")};
+        }
+    }
 
     void add(const FoundFile& file) {
+        if (!file.is_here && !file.is_gone && !file.problem.empty()) {
+            reach_.unsupervised.push_back({"any server", file.client, file.file, {}, file.problem});
+        }
+        // Another project may set a prefix of its own.
+        const auto hook =
+            file.is_here || file.client != config::claude_code
+                ? hook_
+                : HookInForce({std::string(path::parent(file.file)), context_.environment});
         std::optional<Failure> why;  // asked once, as it may take a run of git
         for (const auto& entry : file.entries) {
             if (entry.runs_mcpvisor) {
                 continue;
             }
             Reach::Unsupervised row{entry.title(), file.client, file.file, {}, entry.reason};
-            if (entry.state == EntryState::direct && take_by_hook(entry.name, row)) {
+            if (entry.state == EntryState::direct && take_by_hook(hook, entry.name, row)) {
                 continue;
             }
             if (row.reason.empty()) {
@@ -122,7 +137,7 @@ public:
     void add(const config::PluginServer& server) {
         Reach::Unsupervised row{server.name, server.client, server.file, server.origin,
                                 server.is_remote ? "it is remote" : ""};
-        if (!server.is_remote && take_by_hook(server.name, row)) {
+        if (!server.is_remote && take_by_hook(hook_, server.name, row)) {
             return;
         }
         if (row.reason.empty()) {
@@ -142,11 +157,11 @@ private:
     }
 
     /// Returns whether the hook supervises it. One that it is told to leave gets that reason.
-    bool take_by_hook(const std::string& name, Reach::Unsupervised& row) {
-        if (!hook_ || row.client != config::claude_code) {
+    bool take_by_hook(const HookInForce& hook, const std::string& name, Reach::Unsupervised& row) {
+        if (!hook.record || row.client != config::claude_code) {
             return false;
         }
-        if (!hook_->of(name)) {
+        if (!hook.record->of(name)) {
             row.reason = "the hook is told to leave it alone";
             row.fix = adopt("--hook claude-code --only " + command::quote(name));
             return false;
@@ -176,7 +191,7 @@ private:
     }
 
     const config::Context& context_;
-    std::optional<HookOptions> hook_;
+    HookInForce hook_;
     Reach reach_;
 };
 
@@ -230,7 +245,9 @@ Reach survey_reach(const config::Context& context, const Strings& named) {
     }
     ReachSurvey survey(context);
     for (const auto& file : FileSearch(context).only(named)) {
-        survey.add(file);
+        if (file.problem.empty()) {
+            survey.add(file);
+        }
     }
     return std::move(survey).result();
 }

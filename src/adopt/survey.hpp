@@ -17,6 +17,7 @@ bool is_tracked_by_git(const std::string& file, const Environment& environment);
 struct FoundFile : config::Location {
     bool is_here = false;      ///< a client in this folder would read it
     bool was_adopted = false;  ///< and not undone since
+    bool is_gone = false;      ///< it was adopted, and has been moved or deleted
     std::vector<ClientEntry> entries{};
     std::string problem{};  ///< why it has none
 

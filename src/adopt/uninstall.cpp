@@ -1,27 +1,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <list>
 #include <set>
 
-#include "file_change.hpp"
-#include "hook_change.hpp"
 #include "mcpvisor/adopt/install.hpp"
 #include "mcpvisor/base/wildcards.hpp"
 #include "mcpvisor/command/lexer.hpp"
 #include "mcpvisor/command/options.hpp"
+#include "mcpvisor/config/locations.hpp"
 #include "mcpvisor/config/wrapper.hpp"
 #include "mcpvisor/control/client.hpp"
 #include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/platform/process_table.hpp"
 #include "mcpvisor/platform/sweep.hpp"
+#include "remarks.hpp"
 #include "stores.hpp"
-#include "survey.hpp"
+#include "undoing.hpp"
 
 namespace mcpvisor::adopt {
 namespace {
 
 constexpr std::string_view debians_binary = "/usr/bin/mcpvisor";
+constexpr std::string_view no_program_known =
+    "If you installed it with npm or as an editor's extension, remove that too.";
 
 /// The clients that still have one of our processes, which goes on until they close.
 std::set<std::string> open_clients(const Environment& environment) {
@@ -76,9 +77,6 @@ void clear_runtime_folder(const control::Runtime& runtime, const Environment& en
 
 /// By where this binary lies.
 std::string how_to_remove(const std::string& self) {
-    if (lies_beneath(self, "_npx") || path::ends_with(self, end_of_copys_path)) {
-        return "If you installed mcpvisor with npm or as an editor's extension, remove that too.";
-    }
     const auto package = path::name(path::parent(path::parent(self)));
     std::string command = "rm " + command::quote(self);
     if (lies_beneath(self, "node_modules")) {
@@ -100,163 +98,82 @@ std::string how_to_remove(const std::string& self) {
 class Uninstallation {
 public:
     Uninstallation(const config::Context& context, const Prompt& prompt)
-        : context_(context), prompt_(prompt) {}
+        : context_(context), prompt_(prompt) {
+        try {
+            runtime_.emplace(context.environment);
+        } catch (const Error& error) {
+            prompt.warn(error.what());  // then nothing can have run there
+        }
+    }
 
     ExitStatus run() && {
-        for (const auto& found : find_files(context_)) {
-            attempt(found.file, [&] { plan(found); });
-        }
-        if (HookChange::is_to_undo(context_)) {
-            attempt({}, [&] { hook_.emplace(undo_, context_, prompt_.is_dry_run); });
-        }
-        attempt({}, [&] { runtime_.emplace(context_.environment); });
         const auto steps = list_steps();
-        prompt_.print(steps.empty() ? "mcpvisor has changed and stored nothing.\n"
+        prompt_.print(steps.empty() ? "There is nothing to undo or remove.\n"
                                     : "This will:\n" + steps);
-        show_problems();
-        std::string diff = hook_ ? hook_->diff() : "";
-        for (const auto& change : changes_) {
-            diff += change.diff();
+        for (const auto& file : undoing_.gone()) {
+            prompt_.print(remark_on_gone(file));
         }
-        if (steps.empty() ? prompt_.is_dry_run : !prompt_.seek_consent(diff)) {
-            return status_;
+        if (steps.empty() ? prompt_.is_dry_run : !prompt_.seek_consent(undoing_.diff())) {
+            return status();
         }
-        undo_adoptions();
+        io::remove_file(io::uninstall_mark());  // as an undo makes a backup
+        undoing_.commit();
         remove_stores();
         say_what_is_next();
-        return status_;
+        return status();
     }
 
 private:
     void say(const std::string& line) const { prompt_.print(printable(line) + '\n'); }
 
-    /// A failure leaves `file` as it is, and so what it may need.
-    void attempt(const std::string& file, const auto& action) {
-        try {
-            action();
-        } catch (const Error& error) {
-            const auto text = io::read_file(file, 1024 * mib);
-            if (text && !contains(*text, config::our_name) && !contains(*text, {"\0", 1})) {
-                return;  // broken, but none of ours
-            }
-            problems_.emplace_back(error.what());
-            status_ = ExitStatus::failed;
-            if (!file.empty()) {
-                stuck_.push_back(io::real_disk().real_path(file));
-                needs_copy_ = needs_copy_ || !text || contains(*text, end_of_copys_path) ||
-                              contains(*text, {"\0", 1});
-            }
-        }
-    }
-
-    void show_problems() {
-        for (const auto& problem : std::exchange(problems_, {})) {
-            prompt_.warn(problem);
-        }
-    }
-
-    /// A prefix in a file that git tracks is the team's, unless we put it there.
-    void plan(const FoundFile& found) {
-        const bool has_any = !found.problem.empty() ||
-                             std::ranges::any_of(found.entries, &ClientEntry::runs_mcpvisor) ||
-                             std::ranges::any_of(found.entries, &ClientEntry::names_copy);
-        if (!has_any) {
-            if (!prompt_.is_dry_run) {
-                Rewrite::remove_draft_of(found.file);
-            }
-            return;
-        }
-        if (!found.was_adopted && is_tracked_by_git(found.file, context_.environment)) {
-            note_what_stays(found.file, found.entries);
-            return;
-        }
-        std::list<FileChange> planned;
-        auto& change = planned.emplace_back(AdoptionRequest{undo_, found.file}, context_, trials_);
-        if (!prompt_.is_dry_run) {
-            change.prepare();
-        }
-        note_what_stays(found.file, change.adoption().entries);
-        if (change.adoption().is_stuck) {
-            stuck_.push_back(io::real_disk().real_path(found.file));
-            status_ = ExitStatus::failed;
-        }
-        changes_.splice(changes_.end(), planned);
-    }
-
-    void note_what_stays(const std::string& file, const std::vector<ClientEntry>& entries) {
-        for (const auto& entry : entries) {
-            needs_copy_ = needs_copy_ || entry.names_copy;
-            if (entry.runs_mcpvisor || entry.names_copy) {
-                const auto fix = entry.is_adopted()
-                                     ? fmt::format("adopt --undo --only {} {} takes that out",
-                                                   command::quote(entry.name), command::quote(file))
-                                     : "edit that by hand";
-                staying_.push_back(
-                    fmt::format("{} in {} still runs mcpvisor; {}", entry.title(), file, fix));
-            }
-        }
+    ExitStatus status() const {
+        return has_failed_ || !undoing_.stuck().empty() ? ExitStatus::failed : ExitStatus::done;
     }
 
     std::string list_steps() const {
-        std::string text;
-        const auto add = [&](const std::string& step) { text += "  " + printable(step) + '\n'; };
-        for (const auto& change : changes_) {
-            if (change.changes()) {
-                add(fmt::format("undo {}: {}", change.file(),
-                                join(change.adoption().changed, ", ")));
-            }
-        }
-        if (hook_) {
-            add("take Claude Code's hook out of " + hook_->settings_file());
-        }
+        auto steps = undoing_.steps();
         if (runtime_ && runtime_->expects_daemon()) {
-            add("stop the daemon");
+            steps.emplace_back("stop the daemon");
         }
-        for (const auto& stored : stores_.list()) {
-            if (!needs_copy_ || !contains(stored, end_of_copys_path)) {
-                add("remove " + stored);
-            }
+        for (const auto& stored : stores_.list(undoing_.needs_copy())) {
+            steps.push_back("remove " + stored);
+        }
+        std::string text;
+        for (const auto& step : steps) {
+            text += "  " + printable(step) + '\n';
         }
         return text;
     }
 
-    void undo_adoptions() {
-        io::remove_file(io::uninstall_mark());  // as an undo makes a backup
-        for (const auto& file : AdoptedFiles(io::state_folder(context_.environment)).list()) {
-            if (!io::link_status_of(file)) {
-                say(fmt::format("{} is gone. If you moved it, run adopt --undo on it there.",
-                                file));
-            }
-        }
-        for (const auto& change : changes_) {
-            attempt(change.file(), [&] { change.commit(false, prompt_); });
-        }
-        if (hook_) {
-            attempt({}, [&] { hook_->commit(prompt_); });
-        }
-    }
-
     void remove_stores() {
         const bool is_in_use = !open_clients(context_.environment).empty();
-        if (runtime_) {
-            std::ignore = io::replace_private_file(io::uninstall_mark(), "");
-            attempt({}, [&] { stop_daemon(*runtime_); });
+        try {
+            if (runtime_) {
+                std::ignore = io::replace_private_file(io::uninstall_mark(), "");
+                stop_daemon(*runtime_);
+            }
+        } catch (const Error& error) {
+            prompt_.warn(error.what());
+            has_failed_ = true;
         }
-        stores_.remove(stuck_, needs_copy_);
+        stores_.remove(undoing_.stuck(), undoing_.needs_copy());
         if (runtime_ && !is_in_use) {
             clear_runtime_folder(*runtime_, context_.environment);
         }
-        show_problems();
+        for (const auto& record : AdoptedFiles::all(context_.environment)) {
+            for (const auto& file : Backups::files_in(record.state_folder())) {
+                const bool is_kept = includes(undoing_.stuck(), file);
+                say(file + (is_kept ? " could not be undone, so its backups are kept."
+                                    : " has backups that could not be removed."));
+                has_failed_ = true;
+            }
+        }
     }
 
     void say_what_is_next() const {
-        for (const auto& file : stuck_) {
-            say(fmt::format("{} could not be undone, so its backups are kept.", file));
-        }
-        std::ranges::for_each(staying_, [&](const auto& line) { say(line); });
-        if (const auto copy = path_of_copy(context_.environment);
-            needs_copy_ && io::status_of(copy)) {
-            say(fmt::format("Kept {}, as servers that name it could not start without it.", copy));
+        std::ranges::for_each(undoing_.staying(), [&](const auto& line) { say(line); });
+        if (undoing_.needs_copy() && io::status_of(copy_)) {
+            say(fmt::format("Kept {}, as servers that name it could not start without it.", copy_));
         }
         if (const auto left = stores_.left(); !left.empty()) {
             say("Still there: " + join(left, ", "));
@@ -270,30 +187,29 @@ private:
             io::link_status_of(unit)) {
             say("systemd would start the daemon again: run systemctl --user disable mcpvisor");
         }
-        if (status_ != ExitStatus::done) {
-            say(fmt::format("Next, fix what is named above, and run {} uninstall again.",
-                            own_command(context_)));
-        } else if (!staying_.empty()) {
+        const auto own = own_command(context_);
+        if (status() != ExitStatus::done) {
+            const bool is_gone = path::has_folder(own) && !io::status_of(copy_) && is_copys_;
+            say(fmt::format("Next, fix what is named above, and run {}uninstall again.",
+                            is_gone ? "" : own + " "));
+        } else if (!undoing_.staying().empty()) {
             say("Next, change those entries. Until then, keep the mcpvisor that they run.");
         } else {
-            say("No config runs mcpvisor any more. " + how_to_remove(self_));
+            say("No config that was found runs mcpvisor any more. " +
+                (is_copys_ ? std::string(no_program_known) : how_to_remove(self_)));
         }
     }
 
     const config::Context& context_;
     const Prompt& prompt_;
-    const Choices undo_{.undo = true};
-    const std::string self_ = own_file();  ///< which may be the copy, and so go
-    app::ProgramTrials trials_{context_.environment};
+    const std::string self_ = own_file();
+    const std::string copy_ = path_of_copy(context_.environment);
+    /// The copy is all there is of us that lasts.
+    const bool is_copys_ = lies_beneath(self_, "_npx") || self_ == io::real_disk().real_path(copy_);
+    Undoing undoing_{context_, prompt_};
     Stores stores_{context_.environment};
-    std::list<FileChange> changes_;
-    std::optional<HookChange> hook_;
     std::optional<control::Runtime> runtime_;
-    Strings problems_;  ///< yet to be shown
-    Strings stuck_;     ///< the real paths of the files that can't be undone
-    Strings staying_;   ///< a line for each entry that goes on running mcpvisor
-    bool needs_copy_ = false;
-    ExitStatus status_ = ExitStatus::done;
+    bool has_failed_ = false;
 };
 
 }  // namespace

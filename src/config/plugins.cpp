@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "mcpvisor/base/path.hpp"
@@ -15,24 +14,112 @@ namespace {
 
 constexpr std::size_t largest_manifest = 4 * mib;
 
-/// Claude Code and Codex lay a plugin out alike. Its manifest holds servers, or names their files.
-std::vector<Document> read_plugin(const std::string& folder, std::string_view manifest,
+constexpr std::string_view claude_manifest = ".claude-plugin/plugin.json";
+
+/// A list's items, or else the field itself.
+std::vector<Field> each_of(const Field& field) {
+    return field.is(Node::Kind::list) ? field.items() : std::vector{field};
+}
+
+/// Claude Code and Codex lay a plugin out alike. A manifest holds servers, or names their files.
+std::vector<Document> read_plugin(const std::string& folder, std::vector<Document> manifests,
                                   const Disk& disk) {
-    std::vector documents{read_or_empty(path::join(folder, manifest), disk)};
     Strings files{path::join(folder, ".mcp.json")};
-    const auto servers = Field(documents.front())["mcpServers"];
-    for (const auto& named :
-         servers.is(Node::Kind::list) ? servers.items() : std::vector{servers}) {
-        if (const auto file = path::resolve(folder, named.raw_text());
-            named.is(Node::Kind::string) && !includes(files, file)) {
-            files.push_back(file);
+    for (const auto& manifest : manifests) {
+        for (const auto& named : each_of(Field(manifest)["mcpServers"])) {
+            if (const auto file = path::resolve(folder, named.raw_text());
+                named.is(Node::Kind::string) && !includes(files, file)) {
+                files.push_back(file);
+            }
         }
     }
     for (const auto& file : files) {
-        documents.push_back(read_or_empty(file, disk));
+        manifests.push_back(read_or_empty(file, disk));
     }
-    return documents;
+    return manifests;
 }
+
+/// Those that are switched on for the workspace, or for the project that they were installed in.
+class ClaudePlugins {
+public:
+    struct Plugin {
+        std::string id;
+        std::string folder;
+        std::vector<Document> manifests;
+    };
+
+    ClaudePlugins(const Context& context, const Disk& disk)
+        : context_(context), disk_(disk), home_(locate(claude_folder, context.environment)) {}
+
+    std::vector<Plugin> list() const {
+        std::vector<Plugin> plugins;
+        const auto installed =
+            read_or_empty(path::join(home_, "plugins/installed_plugins.json"), disk_);
+        for (const auto& versions : Field(installed)["plugins"].children()) {
+            for (const auto& one : each_of(versions)) {
+                const auto project =
+                    path::resolve(context_.workspace, one["projectPath"].raw_text());
+                if (path::is_absolute(one["installPath"].raw_text()) &&
+                    is_enabled(versions.name(), project, false)) {
+                    plugins.push_back(
+                        from_market(versions.name(), path::clean(one["installPath"].raw_text())));
+                }
+            }
+        }
+        for (const auto& top : {home_, path::join(context_.workspace, ".claude")}) {
+            for (const auto& file :
+                 find_paths(top, path::join("skills/*", claude_manifest), disk_)) {
+                const auto manifest = read_or_empty(file, disk_);
+                const auto id = Field(manifest)["name"].raw_text() + "@skills-dir";
+                if (is_enabled(id, context_.workspace, true)) {
+                    plugins.push_back({id, path::resolve(file, "../.."), {manifest}});
+                }
+            }
+        }
+        return plugins;
+    }
+
+private:
+    bool is_enabled(const std::string& id, const std::string& project, bool is_on) const {
+        for (const auto& file : claude_settings_files(project, context_.environment, disk_)) {
+            const auto settings = read_or_empty(file, disk_);
+            if (const auto choice = Field(settings)["enabledPlugins"][id]) {
+                is_on = choice.raw_text() != "false";
+            }
+        }
+        return is_on;
+    }
+
+    /// Its entry in the marketplace is a manifest too. One from a folder runs from there.
+    Plugin from_market(const std::string& id, const std::string& cached) const {
+        Plugin plugin{id, cached, {}};
+        const auto at = id.rfind('@');
+        const auto markets =
+            read_or_empty(path::join(home_, "plugins/known_marketplaces.json"), disk_);
+        const auto market = Field(markets)[id.substr(at + 1)];
+        const auto top = path::resolve(home_, market["installLocation"].raw_text());
+        const auto catalog =
+            read_or_empty(path::join(top, ".claude-plugin/marketplace.json"), disk_);
+        for (const auto& entry : Field(catalog)["plugins"].children()) {
+            if (entry["name"].raw_text() != id.substr(0, at)) {
+                continue;
+            }
+            plugin.manifests.push_back(
+                document::parse_or_empty(catalog.file, std::string(entry.spelling())));
+            if (market["source"]["source"].raw_text() == "directory" &&
+                entry["source"].is(Node::Kind::string)) {
+                plugin.folder = path::resolve(top, entry["source"].raw_text());
+            }
+        }
+        plugin.manifests.push_back(
+            read_or_empty(path::join(plugin.folder, claude_manifest), disk_));
+        return plugin;
+    }
+
+    const Context& context_;
+    const Disk& disk_;
+    std::string home_;
+};
 
 class PluginSearch {
 public:
@@ -79,26 +166,11 @@ private:
     }
 
     void search_claude_code() {
-        std::map<std::string, bool> is_enabled;
-        for (const auto& file :
-             claude_settings_files(context_.workspace, context_.environment, disk_)) {
-            const auto settings = read_or_empty(file, disk_);
-            for (const auto& plugin : Field(settings)["enabledPlugins"].children()) {
-                is_enabled[plugin.name()] = plugin.raw_text() != "false";
-            }
+        if (place(claude_folder).empty()) {
+            return;
         }
-        const auto installed =
-            read_or_empty(place(claude_folder, "plugins/installed_plugins.json"), disk_);
-        for (const auto& plugin : Field(installed)["plugins"].children()) {
-            // The first version of this file has one installation, where the second has a list.
-            for (const auto& one :
-                 plugin.is(Node::Kind::list) ? plugin.items() : std::vector{plugin}) {
-                const auto& folder = one["installPath"].raw_text();
-                if (is_enabled[plugin.name()] && path::is_absolute(folder)) {
-                    add(claude_code, "plugin " + plugin.name(),
-                        read_claude_plugin(path::clean(folder), disk_));
-                }
-            }
+        for (auto& [id, folder, manifests] : ClaudePlugins(context_, disk_).list()) {
+            add(claude_code, "plugin " + id, read_plugin(folder, std::move(manifests), disk_));
         }
     }
 
@@ -112,7 +184,10 @@ private:
             if (const auto table = Field(config)["plugins"][id];
                 table && table["enabled"].raw_text() != "false") {
                 add("Codex", "plugin " + id,
-                    read_plugin(version, ".codex-plugin/plugin.json", disk_));
+                    read_plugin(
+                        version,
+                        {read_or_empty(path::join(version, ".codex-plugin/plugin.json"), disk_)},
+                        disk_));
             }
         }
     }
@@ -193,8 +268,20 @@ std::vector<PluginServer> find_plugin_servers(const Context& context, const Disk
     return PluginSearch(context, disk).run();
 }
 
-std::vector<Document> read_claude_plugin(const std::string& folder, const Disk& disk) {
-    return read_plugin(folder, ".claude-plugin/plugin.json", disk);
+std::vector<Document> read_claude_plugin(const std::string& folder, const Context& context,
+                                         const Disk& disk) {
+    auto documents =
+        read_plugin(folder, {read_or_empty(path::join(folder, claude_manifest), disk)}, disk);
+    // A marketplace's catalog is large, and seldom needed.
+    if (std::ranges::all_of(documents,
+                            [](const auto& one) { return plugin_entries(one).empty(); })) {
+        for (auto& plugin : ClaudePlugins(context, disk).list()) {
+            if (plugin.folder == folder) {
+                return read_plugin(folder, std::move(plugin.manifests), disk);
+            }
+        }
+    }
+    return documents;
 }
 
 std::vector<Field> plugin_entries(const Document& document) {

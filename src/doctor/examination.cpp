@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "mcpvisor/app/program_trials.hpp"
 #include "mcpvisor/config/locations.hpp"
@@ -199,6 +200,9 @@ Verdict examine(const Request& request, const config::Context& context) {
                   .has_lazy_server = std::ranges::any_of(sources.entries, is_lazy),
                   .findings = sources.findings,
                   .reach = adopt::survey_reach(context, request.files)};
+    if (const auto fault = std::exchange(report.reach.hook_fault, {})) {
+        report.findings.push_back({Kind::command, Weight::problem, fault->cause, fault->fix});
+    }
     // The machine first: a leftover may hold the port that a probed server wants.
     const auto sockets = examine_machine(report.findings, finder, request, context);
 

@@ -83,10 +83,10 @@ void become(const std::string& program, Strings argv) {
 }
 
 std::optional<std::string> peek_input(Instant deadline) {
-    if (io::is_terminal(STDIN_FILENO)) {
+    const io::Fd input(dup(STDIN_FILENO));
+    if (!input || io::is_terminal(input.get())) {
         return "";
     }
-    const io::Fd input(dup(STDIN_FILENO));
     if (!io::await(input, io::Readiness::readable, deadline)) {
         return std::nullopt;
     }

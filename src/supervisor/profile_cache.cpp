@@ -180,6 +180,9 @@ std::string ProfileCache::save(const policy::Observation& observation,
     if (place.empty()) {
         return "neither HOME nor XDG_CACHE_HOME is set; set one";
     }
+    if (io::is_uninstalled()) {
+        return "mcpvisor has been uninstalled";
+    }
     const auto body = profile != nullptr ? profile->serialize() : "null";
     auto text = json::with(observation.serialize(), {"format"}, profile_format);
     text = json::with(text, {"digest"}, json::quote(to_string(digest_of(body))));

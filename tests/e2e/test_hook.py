@@ -66,14 +66,16 @@ def test_each_server_is_supervised_under_its_entrys_name(project):
         name: {**ENTRY, "args": ["app.py", "it's $A"], "env": {"WHO": name}}
         for name in "ab"
     }
+    local = {str(project.folder): {"mcpServers": {"local": {**ENTRY, "args": ["app.py", "x"]}}}}
     assert "supervises tracked, bundled." in succeed(project, *ON, "--lazy")
-    write_json(project, project.home / ".claude.json", {"mcpServers": twins})
+    write_json(project, project.home / ".claude.json", {"mcpServers": twins, "projects": local})
     programs = [
         launch(project),
         launch(project, [*SERVER, str(plugin)], {"CLAUDE_PLUGIN_ROOT": plugin}),
         launch(project, [*SERVER, "it's $A"], {"WHO": "b", "API-KEY": "x"}),
+        launch(project, [*SERVER, "x"]),
     ]
-    assert names(project) == ["b", "bundled", "tracked"]
+    assert names(project) == ["b", "bundled", "local", "tracked"]
     assert all(options_of(program) == ["--lazy"] for program in programs)
     assert programs[2].call("context")["argv"][-1] == "it's $A"
     assert programs[2].call("context")["env"]["API-KEY"] == "x"
@@ -129,6 +131,7 @@ def test_all_else_runs_as_it_would_have(project, marks, shell, line):
         "a.b": "1",
         "BASH_ENV": rc,
     }
+    env |= {"LC_ALL": "xx_YY.UTF-8", "PS1": "$ ", "SHELLOPTS": "pipefail"}
 
     def outcome(*argv):
         event = '{"hook_event_name": "PreToolUse", "tool_input": {"jsonrpc": "2.0"}}'
@@ -160,6 +163,7 @@ def test_a_server_starts_when_mcpvisor_is_gone_or_broken(project, left):
     "text",
     [
         None,
+        "",
         "{}",
         '{\n  "model": "a"\n}\n',
         '\ufeff{\r\n\t"env": {\r\n\t\t"A": "1"\r\n\t}\r\n}',
@@ -219,3 +223,44 @@ def test_the_script_stays_while_a_process_may_run_it(project, settings, words):
     user.finish()
     succeed(project, *words)
     assert not script.parent.exists()
+
+
+def test_each_of_two_profiles_has_a_hook_of_its_own(project, settings):
+    before = snapshot(project.home)
+    work = {"CLAUDE_CONFIG_DIR": project.home / ".claude-work"}
+    succeed(project, *ON, "--lazy")
+    assert "no options" in succeed(project, *ON, env=work)
+    succeed(project, *OFF)
+    prefix = json.loads((project.home / ".claude-work/settings.json").read_text())[
+        "env"
+    ][PREFIX]
+    assert (
+        not settings.exists()
+        and subprocess.run([prefix, "true"], input=b"").returncode == 0
+    )
+    succeed(project, "uninstall", "--yes")
+    assert snapshot(project.home) == before
+
+
+@pytest.mark.parametrize(
+    "lost, clue", [(HOOK, "block nothing"), (COPY, "supervises nothing")]
+)
+def test_doctor_finds_a_hook_that_has_lost_a_part_and_its_fix_works(
+    project, lost, clue
+):
+    binary = npm_binary(project)
+    succeed(project, *ON, executable=binary)
+    (project.home / lost).unlink()
+    [finding] = json.loads(project.cli("doctor", "--json").stdout)["findings"]
+    assert clue in finding["text"] and finding["mend"].endswith(
+        "adopt --hook claude-code"
+    )
+    assert "will launch" in succeed(project, *ON, executable=binary)
+    succeed(project, "doctor")
+
+
+def test_settings_that_cannot_be_undone_keep_the_script_and_the_copy(project, settings):
+    succeed(project, *ON, executable=npm_binary(project))
+    settings.chmod(0o444)
+    assert project.cli("uninstall", "--yes").returncode == 1
+    assert options_of(launch(project)) == []

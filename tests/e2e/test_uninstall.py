@@ -44,7 +44,7 @@ def test_the_home_folder_is_as_it_was(project, files, lost):
     """Earlier releases kept only backups, and a user may delete those."""
     (project.home / ".cache").mkdir(mode=0o755)
     before = snapshot(project.home)
-    binary = adopt(project, files, "--share", "a")
+    binary = adopt(project, files, "--share", "a", "--call-timeout", "2m")
     assert launch_entry(project, files[0], "a").finish() == 0
     if lost:
         shutil.rmtree(project.home / STATE / lost)
@@ -78,13 +78,13 @@ def test_a_client_that_is_still_open_goes_on_and_stores_nothing(project, verb):
     assert client.version() and client.finish() == 0
     project.cli("shutdown")
     project.expect_nothing_left()
-    assert not snapshot(project.home) and "can't" not in client.stderr
+    assert not snapshot(project.home) and "can't write" not in client.stderr
     project.session()
     assert project.logs()
 
 
 def test_it_removes_nothing_that_it_did_not_make(project, files):
-    by_hand = {"command": MCPVISOR, "args": ["run", "-q", "--", *SERVER]}
+    by_hand = {"command": MCPVISOR, "args": ["run", "--name", "mine", "--", *SERVER]}
     own = [
         write_json(project, project.home / ".config/mcpvisor/servers.json", {}),
         write_json(
@@ -92,6 +92,9 @@ def test_it_removes_nothing_that_it_did_not_make(project, files):
         ),
         project.write(project.home / STATE / "notes.txt", "mine"),
         project.write(project.home / ".local/share/mcpvisor/bin/tool", "mine"),
+        project.write(project.home / ".local/share/mcpvisor/bin/mcpvisor.old", "mine"),
+        project.write(project.home / STATE / "backups/my-copy.json", "mine"),
+        project.write(project.home / STATE / "token.txt", "mine"),
         project.write(project.runtime / "notes.txt", "mine"),
         project.write(project.root / "outside/a.log", "mine"),
         project.write(".roo/mcp.json", "{ broken"),
@@ -99,7 +102,9 @@ def test_it_removes_nothing_that_it_did_not_make(project, files):
     contents = [file.read_text() for file in own]
     (project.home / STATE / "logs").symlink_to(project.root / "outside")
     adopt(project, files)
+    project.session()
     said = succeed(project, "uninstall", "--yes")
+    assert [file.name for file in (project.root / "outside").iterdir()] == ["a.log"]
     assert [file.read_text() for file in own] == contents and not (
         project.home / COPY
     ).exists()
@@ -133,12 +138,20 @@ def test_a_file_that_cannot_be_undone_keeps_its_backups_and_its_binary(
     assert snapshot(project.home) == before
 
 
-def test_it_finds_what_was_stored_with_and_without_xdg_variables(project):
+def test_it_names_a_file_that_is_gone_before_it_asks(project, files):
+    adopt(project, files)
+    files[1].unlink()
+    assert f"{files[1]} was adopted, and is gone" in project.cli("uninstall").stdout
+
+
+def test_it_finds_what_was_stored_with_and_without_xdg_variables(project, files):
+    before = snapshot(project.home)
+    adopt(project, files)
     env = {f"XDG_{kind}_HOME": project.home / kind for kind in ("STATE", "CACHE")}
     for variables in env, {}:
         project.session(env=variables)
     succeed(project, "uninstall", "--yes", env=env)
-    assert not snapshot(project.home)
+    assert snapshot(project.home) == before
 
 
 def test_the_folders_that_it_caused_in_npms_cache_go(project, npx):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,8 @@ struct Reach {
         std::string fix{};  ///< a command, if one would have it supervised
     };
 
-    Strings hooked{};  ///< those that the hook supervises
+    std::optional<Failure> hook_fault{};  ///< why a hook that is set doesn't work
+    Strings hooked{};                     ///< those that the hook supervises
     std::vector<Unsupervised> unsupervised{};
 
     /// Empty if there is neither kind. The servers of `listed` files have been shown already.

@@ -24,7 +24,8 @@ struct PluginServer {
 std::vector<PluginServer> find_plugin_servers(const Context& context, const Disk& disk);
 
 /// The files that define the servers of the Claude Code plugin in `folder`.
-std::vector<Document> read_claude_plugin(const std::string& folder, const Disk& disk);
+std::vector<Document> read_claude_plugin(const std::string& folder, const Context& context,
+                                         const Disk& disk);
 /// The entries in one of those.
 std::vector<Field> plugin_entries(const Document& document);
 

@@ -5,6 +5,7 @@ sources += files(
     'entry_test.cpp',
     'load_test.cpp',
     'locations_test.cpp',
+    'plugins_test.cpp',
     'settings_test.cpp',
     'syntax_test.cpp',
     'wrapper_test.cpp',
