@@ -38,7 +38,7 @@ def test_a_plugin_of_claude_code(project, scope, file):
     both = dict.fromkeys(SERVERS, ("Claude Code", f"plugin {PLUGIN_ID}"))
     plugins.install_in_claude_code(project, SERVERS, "--scope", scope, written_in=file)
     assert named(project) == both
-    assert named_elsewhere(project) == (both if scope == "user" else {})
+    assert named_elsewhere(project) == both  # as the servers of other projects are
     for verb, expected in ("disable", {}), ("enable", both), ("uninstall", {}):
         run(project, "claude", "plugin", verb, PLUGIN_ID, "--scope", scope)
         assert named(project) == expected, verb
