@@ -85,14 +85,18 @@ void Transcript::remember(std::string line) {
     }
 }
 
-std::string Transcript::last_lines(std::uint64_t since) const {
-    Strings lines = last_.lines(since);
+LastWords Transcript::last_words() const {
+    LastWords words = last_;
     for (const Partial& partial : partials_) {
         if (!trim(partial.text).empty()) {  // it may end in the middle of a secret
-            lines.push_back(shorten(redactor_.peek(printable(partial.text)), longest_quoted));
+            words.add(shorten(redactor_.peek(printable(partial.text)), longest_quoted));
         }
     }
-    return join(lines, "\n");
+    return words;
+}
+
+std::string Transcript::last_lines(std::uint64_t since) const {
+    return join(last_words().lines(since), "\n");
 }
 
 }  // namespace mcpvisor::telemetry

@@ -15,11 +15,14 @@ namespace mcpvisor {
 class LastWords {
 public:
     static constexpr std::size_t most_lines = 30;
+    static constexpr std::size_t most_in_gist = 10;
 
     /// How much a line says.
     enum class Rank : std::uint8_t {
-        dump,       ///< a frame, a property, or anything else that hangs from another line
+        dump,       ///< a stack frame, or mere punctuation
+        detail,     ///< it hangs from another line, as a property or an item does
         statement,  ///< a line in its own right
+        hint,       ///< a detail that complains
         complaint,  ///< it has a word such as "failed" or "missing"
         error,      ///< it names one, as in "TypeError: …" or "panic: …"
     };
@@ -37,7 +40,7 @@ public:
     bool is_full() const { return kept_.size() == most_lines; }
     /// Those that came after that `count`, with a line of ours for each gap.
     Strings lines(std::uint64_t since = 0) const;
-    /// The few that say most, and the last that says anything, in their order.
+    /// All of a short output. Of a long one, those that say most and their neighbours, in order.
     Strings gist() const;
     /// The one that says most; of equals, the last. Empty if there are none.
     std::string why() const;
@@ -50,6 +53,8 @@ private:
         std::uint64_t statements;  ///< so far
     };
 
+    /// There must be one.
+    const Line& best() const;
     bool is_telling(const Line& line) const;
 
     std::deque<Line> kept_;

@@ -36,6 +36,8 @@ public:
     std::uint64_t count() const { return last_.count(); }
     /// Whether another line would push one out.
     bool is_full() const { return last_.is_full(); }
+    /// With any unfinished line.
+    LastWords last_words() const;
     /// Without those that had come when that was the `count`.
     std::string last_lines(std::uint64_t since = 0) const;
 

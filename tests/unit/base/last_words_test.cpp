@@ -49,6 +49,18 @@ TEST_CASE("the line that says why is found in a crash, however long its dump") {
              "thread 'main' panicked at src/main.rs:2:5:\n>the port is taken\nstack backtrace:\n"
              "@   0: rust_begin_unwind\nnote: Some details are omitted",
              ">error: unknown option --x\n@an unindented line of its usage",
+             "Invalid configuration:\n>- DATABASE_URL must be set",
+             "@Starting server v1\n>  Missing GITHUB_TOKEN",
+             "@Starting…\n>(config) API_KEY is not set",
+             "@Starting…\n>open(/etc/x.conf) failed (ENOENT)",
+             "Starting…\n>  at least one key is required",
+             "TypeError: fetch failed\n@    at f (a.js:1:9) {\n"
+             ">  [cause]: Error: getaddrinfo ENOTFOUND\n@      at g (a.js:2:9)\n}",
+             ">[ERROR] bad key\n@[ERROR]     at f (/x/e.js:1:1)",
+             "telemetry error: offline\n@loaded\n>SLACK_TOKEN is required",
+             "Error: offline, continuing\n>SLACK_TOKEN is required",
+             ">Error: EADDRINUSE\ncleanup error: socket not open",
+             ">Missing API key\nUsage:\n@  --dry  do not write",
              "@starting\n>the database is down\n@    at f",
          }) {
         const auto mark = crash.starts_with('>') ? 0 : crash.find("\n>") + 1;
@@ -59,10 +71,24 @@ TEST_CASE("the line that says why is found in a crash, however long its dump") {
             CHECK(words.why() == trim(cause));
             CHECK(includes(words.lines(), cause));
             CHECK(includes(words.gist(), cause));
-            CHECK(words.gist().size() <= 5);
+            CHECK(words.gist().size() <= LastWords::most_in_gist);
             CHECK(LastWords(join(words.lines(), "\n")).why() == trim(cause));
         }
     }
+}
+
+TEST_CASE("the gist is all of a short output, and has the details of a long one's error") {
+    CHECK(LastWords("a\n  b\n    at f\n}").gist() == Strings{"a", "  b", "    at f", "}"});
+    const auto gist_of = [](std::string_view text) {
+        return join(LastWords(with_dumps(text, 50)).gist(), "\n");
+    };
+    CHECK(contains(gist_of("@starting\nZodError: [\n  {\n    code: invalid_type,\n    path: [\n"
+                           "      API_URL\n    ],\n  }\n]\n@    at f\n@  a: 1,\nNode.js v20"),
+                   "API_URL"));
+    CHECK(gist_of("@  File \"a.py\", line 2\n    Settings()\nValidationError: 1 validation error\n"
+                  "api_key\n  Field required") ==
+          "ValidationError: 1 validation error\napi_key\n  Field required");
+    CHECK(LastWords().gist().empty());
 }
 
 TEST_CASE("last words say where lines are left out") {
