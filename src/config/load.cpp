@@ -21,18 +21,19 @@ std::vector<Field> entries_of(const Field& root, const Dialect& dialect, Reader&
     return entries;
 }
 
-/// A client's general settings have other objects with a command, such as a status line's. There,
-/// only one that has more of a server's shape is taken for a server.
+/// A client's general settings have other objects with a command. There, only one that has more of
+/// a server's shape is taken for a server.
 bool looks_like_server(const Field& member) {
-    if (!member["command"].is(Node::Kind::string)) {
+    constexpr command::WordList others{"statusLine subagentStatusLine fileSuggestion"};
+    if (!member["command"].is(Node::Kind::string) || others.has(member.name())) {
         return false;
     }
     if (const auto type = member["type"]) {
         return includes({"stdio", "local"}, type.raw_text());
     }
-    constexpr command::WordList general{"settings* .claude.json config.toml opencode.*"};
-    return !general.has(path::name(member.file())) || member["args"] ||
-           contains(lowercase(member["command"].raw_text()), "mcp");
+    constexpr command::WordList general{
+        "settings* .claude.json cli-config.json config.toml opencode.*"};
+    return !general.has(path::name(member.file())) || member["args"];
 }
 
 /// No section is no error, as settings share these files, but it may be mistyped or forgotten.

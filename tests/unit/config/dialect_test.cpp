@@ -177,6 +177,12 @@ TEST_CASE_FIXTURE(ConfigFixture, "servers in the wrong place are read or pointed
     CHECK(contains(warnings(), "b: it is ignored"));
     read(".gemini/settings.json", R"({"statusLine": {"command": "x"}})");
     CHECK(warnings().empty());
+    for (const auto* file : {"settings.json", "cli-config.json", "mcp.json"}) {
+        read(file, R"({"statusLine": {"command": "mcp.sh"}, "fileSuggestion": {"command": "x"}})");
+        CHECK(warnings().empty());
+    }
+    read("cli-config.json", R"({"notifier": {"command": "bash mcp-status.sh"}})");
+    CHECK(warnings().empty());
     read("my.json", R"({"statusLine": {"type": "command", "command": "x"}})");
     CHECK(warnings().empty());
 
