@@ -252,6 +252,18 @@ void Secrets::learn_line(std::string_view line) {
     }
 }
 
+void Secrets::learn_assignments(std::string_view text) {
+    for (auto sign = text.find('='); sign != std::string::npos; sign = text.find('=', sign + 1)) {
+        const auto before = text.substr(0, sign);
+        auto value = text.substr(sign + 1);
+        const bool is_quoted = value.starts_with('"') || value.starts_with('\'');
+        const auto ends = is_quoted ? value.substr(0, 1) : " \t'\",";
+        value.remove_prefix(is_quoted ? 1 : 0);
+        find_in_named(before.substr(before.find_last_of(around_keys) + 1),
+                      value.substr(0, value.find_first_of(ends)), *this);
+    }
+}
+
 void Secrets::learn_keys_in(std::string_view text) {
     for (const auto word : split(text, around_keys)) {
         if (shapes::looks_like_key(word)) {

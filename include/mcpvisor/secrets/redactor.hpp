@@ -21,6 +21,8 @@ struct Secrets {
     void learn_arguments(const Strings& arguments);
     /// A line of a config file: as an argument, as `name: value` or `name = value`, and any token.
     void learn_line(std::string_view line);
+    /// Each `NAME=VALUE` in prose whose name is a secret's. "token: missing" is left readable.
+    void learn_assignments(std::string_view text);
     /// Words that have the shape of a key, for where no name tells.
     void learn_keys_in(std::string_view text);
     void learn_all(const Secrets& other);
