@@ -110,10 +110,14 @@ Strings supervisors_of(const control::Survey& survey) {
     return entries;
 }
 
-std::string describe_failure(const telemetry::FailedStart& failed, std::string_view home) {
+std::string describe_failure(telemetry::FailureGroup group, std::string_view home) {
+    const auto& failed = group.newest;
+    for (auto& workspace : group.workspaces) {
+        workspace = from_home(workspace, home);
+    }
     auto text = printable(fmt::format("{} failed at launch {}, in {}: it {}", failed.name,
                                       failed.occasion(std::chrono::system_clock::now()),
-                                      from_home(failed.workspace, home), failed.failure.text()));
+                                      list_some(group.workspaces, 3), failed.failure.text()));
     for (const auto& line : failed.output) {
         text += "\n  | " + printable(line);
     }
@@ -172,8 +176,8 @@ void print_status(const control::Survey& survey, const StatusRows& rows,
     if (!footer.empty()) {
         paragraphs.push_back(footer);
     }
-    for (const auto& failed : failures) {
-        paragraphs.push_back(describe_failure(failed, home));
+    for (const auto& group : telemetry::group_failures(failures)) {
+        paragraphs.push_back(describe_failure(group, home));
     }
     print(join(paragraphs, "\n"));
 }

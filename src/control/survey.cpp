@@ -70,13 +70,7 @@ Survey survey(Client& client, const std::string& target) {
 }
 
 FailedStarts failures_beside(const Strings& rows, const Environment& environment) {
-    FailedStarts failures;
-    try {
-        failures = telemetry::read_failures(io::state_folder(environment),
-                                            std::chrono::system_clock::now());
-    } catch (const Error&) {
-        return {};  // with no home, none was stored
-    }
+    auto failures = telemetry::read_failures(environment);
     for (const auto& row : failures.empty() ? Strings{} : rows) {
         const Listing listing = listing_of(row);
         const auto state = json::unquote(json::member(row, "state"));

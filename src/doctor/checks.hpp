@@ -42,8 +42,10 @@ struct Socket {
 
 Findings judge_socket(const Socket& socket, std::string_view own_version);
 
-/// It is only a warning, as it may have been put right since.
-Finding judge_failed_start(const telemetry::FailedStart& failed, WallTime now);
+/// But for those that the `report` has fresher news of. Each is only a warning, as it may have been
+/// put right since.
+Findings judge_failed_starts(std::vector<telemetry::FailedStart> failures, const Report& report,
+                             WallTime now);
 
 // What the table of this machine's processes shows: processes.cpp.
 

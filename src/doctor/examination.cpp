@@ -109,14 +109,8 @@ std::vector<Socket> examine_machine(Findings& findings, SourceFinder& finder,
         findings.push_back(finding_of(Kind::runtime, Weight::problem, error.failure(),
                                       "set MCPVISOR_RUNTIME_DIR to a folder of your own"));
     }
-    Strings rows;
     for (const auto& socket : sockets) {
         append(findings, judge_socket(socket, MCPVISOR_VERSION));
-        const auto its = json::elements(json::member(socket.status, "servers"));
-        rows.insert(rows.end(), its.begin(), its.end());
-    }
-    for (const auto& failed : control::failures_beside(rows, context.environment)) {
-        findings.push_back(judge_failed_start(failed, std::chrono::system_clock::now()));
     }
     const auto processes = platform::read_process_table();
     append(findings, judge_edited_entries(sockets, processes, finder, io::real_disk()));
@@ -131,6 +125,23 @@ std::vector<Socket> examine_machine(Findings& findings, SourceFinder& finder,
         fix(findings, *runtime, request);
     }
     return sockets;
+}
+
+/// If files are named, only those of their servers.
+control::FailedStarts failed_starts(const std::vector<Socket>& sockets, const Sources& sources,
+                                    const Request& request, const Environment& environment) {
+    Strings rows;
+    for (const auto& socket : sockets) {
+        const auto its = json::elements(json::member(socket.status, "servers"));
+        rows.insert(rows.end(), its.begin(), its.end());
+    }
+    auto failures = control::failures_beside(rows, environment);
+    const auto name_of = [](const config::Entry& entry) { return entry.definition.name; };
+    std::erase_if(failures, [&](const telemetry::FailedStart& failed) {
+        return !request.files.empty() &&
+               std::ranges::count(sources.entries, failed.name, name_of) == 0;
+    });
+    return failures;
 }
 
 /// A server that several clients name is run once, or its copies might fight over a port.
@@ -232,6 +243,9 @@ Verdict examine(const Request& request, const config::Context& context) {
         }
         probe_all(report, to_probe, request, environment);
     }
+    append(report.findings,
+           judge_failed_starts(failed_starts(sockets, sources, request, environment), report,
+                               std::chrono::system_clock::now()));
     return verdict_of(report, request);
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -87,9 +88,8 @@ Findings judge_sharing(std::string_view rows) {
         Strings fixes;
         if (!flags.empty()) {
             fixes.push_back(
-                fmt::format("drop those that it doesn't need: mcpvisor adopt {} -- {}; in "
-                            "servers.json, the key "
-                            "is dropEnv",
+                fmt::format("drop those that it doesn't need: mcpvisor adopt {} -- {}; "
+                            "in servers.json, the key is dropEnv",
                             command::quote(server.first), join(flags, " ")));
         }
         if (variables.contains("PATH")) {
@@ -108,18 +108,34 @@ Findings judge_sharing(std::string_view rows) {
 
 }  // namespace
 
-Finding judge_failed_start(const telemetry::FailedStart& failed, WallTime now) {
-    return {.kind = Kind::failing,
-            .weight = Weight::warning,
-            .cause = fmt::format("it failed at launch {}, in {}: it {}", failed.occasion(now),
-                                 failed.workspace, failed.failure.cause),
-            .fix = fmt::format("{}; then have its client start it again",
-                               failed.failure.fix.empty()
-                                   ? "correct what it complains of, which mcpvisor logs " +
-                                         command::quote(failed.name) + " shows in that folder"
-                                   : failed.failure.fix),
-            .server = failed.name,
-            .output = failed.output};
+Findings judge_failed_starts(std::vector<telemetry::FailedStart> failures, const Report& report,
+                             WallTime now) {
+    std::erase_if(failures, [&](const telemetry::FailedStart& failed) {
+        const auto has_answered = [&](const Report::ProbeRow& row) {
+            return row.server == failed.name && row.answer;
+        };
+        const auto explains_it = [&](const Finding& one) {
+            return one.server == failed.name && one.weight == Weight::problem &&
+                   (one.kind == Kind::command || one.kind == Kind::handshake);
+        };
+        return std::ranges::any_of(report.probes, has_answered) ||
+               std::ranges::any_of(report.findings, explains_it);
+    });
+    Findings findings;
+    for (const auto& [failed, workspaces] : telemetry::group_failures(failures)) {
+        findings.push_back(
+            {.kind = Kind::failing,
+             .weight = Weight::warning,
+             .cause = fmt::format("it failed at launch {}, in {}: it {}", failed.occasion(now),
+                                  list_some(workspaces, 3), failed.failure.cause),
+             .fix = fmt::format("{}; then have its client start it again",
+                                failed.failure.fix.empty()
+                                    ? "see mcpvisor logs " + command::quote(failed.name)
+                                    : failed.failure.fix),
+             .server = failed.name,
+             .output = failed.output});
+    }
+    return findings;
 }
 
 Findings judge_socket(const Socket& socket, std::string_view own_version) {

@@ -140,6 +140,18 @@ std::string state_folder(const Environment& environment) {
     return folder;
 }
 
+Strings state_folders_in_use(Environment environment) {
+    Strings folders{state_folder(environment)};
+    environment.erase("XDG_STATE_HOME");
+    if (path::is_absolute(variable(environment, "HOME"))) {
+        auto usual = state_folder(environment);
+        if (status_of(usual).identity != status_of(folders.front()).identity) {
+            folders.push_back(std::move(usual));
+        }
+    }
+    return folders;
+}
+
 std::string cache_folder(const Environment& environment) {
     return users_folder(environment, "XDG_CACHE_HOME", ".cache");
 }

@@ -292,12 +292,12 @@ void Relay::write_off(Instant now) {
     }
     if (ending.is_failure && !router_.server.has_served()) {
         host_.releases().note_failure(ending, policies_->reporter.last_cause());
-        // A client may end the whole tree by a signal, and nobody awaits a check.
-        if (!ending.falls_back && !ending.was_check &&
-            !(ending.exit && ending.exit->was_tree_signalled)) {
-            host_.note_failed_start(ending.reason, {std::string(policies_->reporter.last_cause()),
-                                                    std::string(policies_->reporter.last_fix())});
-        }
+    }
+    // A client may end the whole tree by a signal, and nobody awaits a check.
+    if (ending.is_failure && !router_.server.has_worked() && !ending.falls_back &&
+        !ending.was_check && !(ending.exit && ending.exit->was_tree_signalled)) {
+        host_.note_failed_start(ending.reason, {std::string(policies_->reporter.last_cause()),
+                                                std::string(policies_->reporter.last_fix())});
     }
     if (ending.is_failed_start()) {
         policies_->learner.note_failed_start();

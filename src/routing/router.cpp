@@ -228,7 +228,7 @@ void Router::from_server(const mcp::Message& message, Instant now) {
     } else {
         const CallId id = call->id;
         if (!message.is_error && call->request.method != Method::ping) {
-            server.note_served();
+            server.note_served(call->request.method);
         }
         roots_wait.note_service();
         take_answer(*this, calls.close(id), message, now);

@@ -145,6 +145,9 @@ void Instance::join(SessionId id, Session& session, Session::Kind kind) {
     sessions_.emplace(id, &session);
     relay_.sessions().join(id, kind);
     usage_.join(policy::role_of(kind));
+    if (policy::role_of(kind).is_client) {
+        start_record_.judge().note_new_client();
+    }
     flow_.regulate();
 }
 

@@ -5,10 +5,29 @@
 
 #include "mcpvisor/base/last_words.hpp"
 #include "mcpvisor/base/units.hpp"
+#include "mcpvisor/config/target.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/mcp/json.hpp"
 
 namespace mcpvisor::supervisor {
+namespace {
+
+/// The same words may run other code in another folder, so the code's place is part of it.
+std::string digest_of_launch(const config::Definition& definition) {
+    const auto target = command::follow(config::command_of(definition, io::real_disk()));
+    return to_string(digest_of(join(definition.words(), "\n"), digest_of(target.root)));
+}
+
+}  // namespace
+
+policy::StartJudge::Progress StartRecord::progress() const {
+    using enum policy::StartJudge::Progress;
+    const auto& server = subject_.relay.router().server;
+    if (server.has_worked()) {
+        return more;
+    }
+    return server.has_served() ? greeting : nothing;
+}
 
 void StartRecord::note_delivery(const routing::Delivery& delivery, std::string_view obstacle) {
     using enum routing::Outcome::Kind;
@@ -17,8 +36,13 @@ void StartRecord::note_delivery(const routing::Delivery& delivery, std::string_v
     }
     const auto& router = subject_.relay.router();
     const auto method = delivery.answered->method;
-    if (delivery.outcome.kind == ok) {
-        judge_.note_result(router.server.has_served());
+    if (delivery.outcome.kind == ok || delivery.outcome.kind == tool_error) {
+        judge_.note_result(progress());
+        const auto& machine = subject_.relay.machine();
+        if (router.server.has_worked() && !mcp::is_greeting(method) && !machine.is_asleep() &&
+            !machine.is_checking()) {
+            judge_.note_service();
+        }
     } else if (delivery.outcome.kind == error) {
         // One that refuses a discovery is only of the other era.
         if (method == mcp::Method::initialize && !router.handshake.is_legacy()) {
@@ -35,10 +59,10 @@ void StartRecord::follow() {
     const auto& relay = subject_.relay;
     const bool has_served = relay.router().server.has_served();
     // A server may well have failed before its client has said a word.
-    if (!has_served && learn_client() && failed_) {
+    if (progress() != policy::StartJudge::Progress::more && learn_client() && failed_) {
         store();
     }
-    const Instant due = judge_.follow(has_served, !has_served && !relay.is_idle(), scope_.now());
+    const Instant due = judge_.follow(progress(), !has_served && !relay.is_idle(), scope_.now());
     if (std::exchange(due_, due) != due) {
         timer_.set(due);
     }
@@ -59,7 +83,7 @@ void StartRecord::record(Reason reason, Failure failure) {
     // The words of a failed build go on with its output.
     const auto words = redactor.redact(failure.cause);
     const auto end = std::min(words.find('\n'), words.size());
-    auto output = LastWords(subject_.transcript.last_lines()).gist();
+    auto output = subject_.transcript.last_words().gist();
     if (output.empty()) {
         output = LastWords(words.substr(end)).gist();
         std::ranges::transform(output, output.begin(), show);
@@ -69,7 +93,8 @@ void StartRecord::record(Reason reason, Failure failure) {
                .workspace = subject_.journal.workspace(),
                .reason = std::string(to_string(reason)),
                .failure = {show(words.substr(0, end)), show(failure.fix)},
-               .output = std::move(output)};
+               .output = std::move(output),
+               .launch = digest_of_launch(subject_.definition)};
     learn_client();
     store();
 }
@@ -83,8 +108,16 @@ void StartRecord::store() {
 
 void StartRecord::strike_out() {
     failed_.reset();
-    if (const auto& log = subject_.journal.log_path(); !log.empty()) {
-        io::remove_file(telemetry::failure_path(log));
+    const Journal& journal = subject_.journal;
+    if (journal.log_path().empty()) {
+        return;
+    }
+    for (const auto& failed : telemetry::read_failures(subject_.own_environment)) {
+        if (failed.name == journal.name() &&
+            (failed.workspace == journal.workspace() ||
+             failed.launch == digest_of_launch(subject_.definition))) {
+            io::remove_file(failed.file);
+        }
     }
 }
 

@@ -28,6 +28,8 @@ std::string uninstall_mark();
 bool is_uninstalled();
 /// Where logs live. It may not exist yet. Throws if there is no home.
 std::string state_folder(const Environment& environment);
+/// That and the usual one, as many clients don't pass XDG_STATE_HOME on. Throws as that does.
+Strings state_folders_in_use(Environment environment);
 /// Where profiles live. It may not exist yet, and is empty if there is no home.
 std::string cache_folder(const Environment& environment);
 /// The same for the copy of the binary, and the hook.

@@ -47,7 +47,7 @@ public:
     }
     /// The last lines that the process wrote to stderr.
     virtual std::string last_words() = 0;
-    /// The process has ended before it served anybody. No client has been told yet.
+    /// The process has ended with no result but to a greeting. No client has been told yet.
     virtual void note_failed_start(Reason /*reason*/, const Failure& /*failure*/) {}
     virtual std::string redact(std::string_view text) const = 0;
     /// A session should `leave`: it is a guest sent away, or it was told to `finish` and has had

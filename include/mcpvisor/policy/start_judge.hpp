@@ -19,6 +19,9 @@ public:
     /// A client that leaves sooner has not given up on the server, whose start may be healthy.
     static constexpr Duration long_silence = 4s;
 
+    /// What the latest process has given a result to.
+    enum class Progress : std::uint8_t { nothing, greeting, more };
+
     class Ledger {
     public:
         /// In place of any earlier one.
@@ -31,13 +34,21 @@ public:
 
     explicit StartJudge(Ledger& ledger) : ledger_(ledger) {}
 
-    void note_launch() { has_served_ = false; }
+    void note_launch() { progress_ = Progress::nothing; }
+    void note_new_client() { clients_ = Clients::unserved; }
+    /// A process has done work for a client, which from now on won't drop it for a failure.
+    void note_service() { clients_ = Clients::served; }
 
-    /// It couldn't be run, or ended before it had served anybody.
+    /// It couldn't be run, or ended with no result but to a greeting.
     void note_failure(Reason reason, Failure failure) {
-        // Many a server exits once it has refused, and its refusal says more.
-        if (known_ != Known::refusal || reason != Reason::crashed) {
-            record(Known::ending, reason, std::move(failure));
+        if (progress_ == Progress::nothing) {
+            // Many a server exits once it has refused, and its refusal says more.
+            if (known_ != Known::refusal || reason != Reason::crashed) {
+                record(Known::ending, reason, std::move(failure));
+            }
+        } else if (clients_ != Clients::none) {  // or nobody has asked it for more
+            failure.cause += reason == Reason::crashed ? " after its handshake" : "";
+            record(Known::late_ending, reason, std::move(failure));
         }
     }
 
@@ -52,8 +63,11 @@ public:
     }
 
     /// A client has a result, which a profile may have given.
-    void note_result(bool has_served) {
-        const bool is_first = has_served && !std::exchange(has_served_, true);
+    void note_result(Progress progress) {
+        // One that dies after its handshake answers that again at each try.
+        const auto enough = known_ == Known::late_ending ? Progress::more : Progress::greeting;
+        const bool is_first = progress >= enough && progress_ < enough;
+        progress_ = std::max(progress_, progress);
         if (is_first || known_ == Known::silence || known_ == Known::refusal) {
             known_ = Known::nothing;
             awaited_since_ = never;
@@ -62,11 +76,11 @@ public:
     }
 
     /// `is_awaited`: a request waits for it. Returns when to call again.
-    Instant follow(bool has_served, bool is_awaited, Instant now) {
-        if (has_served && !has_served_) {
-            note_result(true);
+    Instant follow(Progress progress, bool is_awaited, Instant now) {
+        if (progress > progress_) {
+            note_result(progress);
         }
-        if (has_served || known_ > Known::silence) {
+        if (progress != Progress::nothing || known_ > Known::silence) {
             awaited_since_ = never;
             return never;
         }
@@ -83,17 +97,21 @@ public:
     }
 
 private:
-    enum class Known : std::uint8_t { nothing, silence, refusal, ending };
+    enum class Clients : std::uint8_t { none, unserved, served };
+    enum class Known : std::uint8_t { nothing, silence, refusal, ending, late_ending };
 
     void record(Known known, Reason reason, Failure failure) {
-        known_ = known;
-        ledger_.record(reason, std::move(failure));
+        if (clients_ != Clients::served) {
+            known_ = known;
+            ledger_.record(reason, std::move(failure));
+        }
     }
 
     Ledger& ledger_;
     Known known_ = Known::nothing;  ///< what the ledger was last told
     Instant awaited_since_ = never;
-    bool has_served_ = false;  ///< the latest process
+    Progress progress_ = Progress::nothing;
+    Clients clients_ = Clients::none;
 };
 
 }  // namespace mcpvisor::policy

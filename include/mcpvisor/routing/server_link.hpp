@@ -72,7 +72,12 @@ public:
     void refused(std::string why);
     /// Whether it has given a result to more than a ping. An error shows only that it is there.
     bool has_served() const { return progress_.has_served; }
-    void note_served() { progress_.has_served = true; }
+    /// It has given a result to more than a greeting.
+    bool has_worked() const { return progress_.has_worked; }
+    void note_served(mcp::Method method) {
+        progress_.has_served = true;
+        progress_.has_worked |= !mcp::is_greeting(method);
+    }
     /// Until then, a client's `initialize` that it refuses is kept for the next process.
     void put_on_trial() { progress_.is_on_trial = true; }
     bool is_on_trial() const { return progress_.is_on_trial && !has_served(); }
@@ -111,6 +116,7 @@ private:
         bool is_closed = false;
         bool is_confirmed = false;
         bool has_served = false;
+        bool has_worked = false;
         bool is_on_trial = false;
     };
 

@@ -172,7 +172,8 @@ private:
     std::unique_ptr<RequestMeter> meter_;
     FlowControl flow_;
     StartRecord start_record_{faults_.scope(),
-                              {id_, services_.journal, relay_, sessions_, transcript_}};
+                              {id_, services_.definition, services_.own_environment,
+                               services_.journal, relay_, sessions_, transcript_}};
     io::Timer timer_;
     bool is_signalled_ = false;
     bool has_dropped_replies_ = false;

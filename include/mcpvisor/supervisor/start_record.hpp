@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "mcpvisor/config/definition.hpp"
 #include "mcpvisor/policy/start_judge.hpp"
 #include "mcpvisor/supervisor/journal.hpp"
 #include "mcpvisor/supervisor/session.hpp"
@@ -18,6 +19,8 @@ public:
     /// Its instance's, which outlive it.
     struct Subject {
         const std::string& id;
+        const config::Definition& definition;
+        const Environment& own_environment;
         const Journal& journal;
         const policy::Relay& relay;
         const SessionsById& sessions;
@@ -36,6 +39,7 @@ public:
 private:
     void record(Reason reason, Failure failure) override;
     void strike_out() override;
+    policy::StartJudge::Progress progress() const;
     bool learn_client();
     void store();
 

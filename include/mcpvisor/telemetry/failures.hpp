@@ -21,6 +21,8 @@ struct FailedStart {
     std::string reason{};
     Failure failure{};  ///< its cause reads on from the name
     Strings output{};
+    std::string launch{};  ///< a digest of what was run
+    std::string file{};    ///< that it was read from
 
     std::string age(WallTime now) const;
     /// "2 min ago, for zed"
@@ -29,9 +31,17 @@ struct FailedStart {
 
 /// For the server that has this log.
 std::string failure_path(const std::string& log_path);
-/// If it can. The oldest make room.
-void store_failure(const std::string& path, const FailedStart& failed);
+/// If it can. The oldest make room. What looks like a secret is masked, as a server may have its
+/// own.
+void store_failure(const std::string& path, FailedStart failed);
 /// Those that haven't expired, the newest first. It changes nothing.
-std::vector<FailedStart> read_failures(const std::string& state_folder, WallTime now);
+std::vector<FailedStart> read_failures(const Environment& environment);
+
+/// One server's failures of one cause.
+struct FailureGroup {
+    FailedStart newest;
+    Strings workspaces;
+};
+std::vector<FailureGroup> group_failures(const std::vector<FailedStart>& newest_first);
 
 }  // namespace mcpvisor::telemetry
