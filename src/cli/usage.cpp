@@ -7,9 +7,10 @@
 #include <tuple>
 
 #include "command.hpp"
-#include "mcpvisor/io/files.hpp"
+#include "mcpvisor/io/environment.hpp"
 #include "mcpvisor/mcp/json_value.hpp"
 #include "mcpvisor/telemetry/log.hpp"
+#include "status_table.hpp"
 
 namespace mcpvisor::cli {
 namespace {
@@ -18,19 +19,6 @@ using policy::Tally;
 using UsageRows = std::vector<std::pair<std::string, Tally>>;
 
 constexpr std::uint64_t bytes_in_token = 4;
-
-/// Many clients don't pass XDG_STATE_HOME on, so their servers are counted in the usual place.
-Strings state_folders_in_use(Environment environment) {
-    Strings folders{io::state_folder(environment)};
-    environment.erase("XDG_STATE_HOME");
-    if (path::is_absolute(variable(environment, "HOME"))) {
-        auto usual = io::state_folder(environment);
-        if (io::status_of(usual).identity != io::status_of(folders.front()).identity) {
-            folders.push_back(std::move(usual));
-        }
-    }
-    return folders;
-}
 
 std::string usage_json(const UsageRows& rows) {
     using json::Value;
@@ -63,23 +51,17 @@ std::string describe_last_call(const Tally& tally, WallTime now) {
 }
 
 std::string usage_table(const UsageRows& rows, WallTime now) {
-    std::size_t width = 4;
-    for (const auto& [name, tally] : rows) {
-        width = std::max(width, printable(name).size());
-    }
-    const auto line = [&](const auto&... cells) {
-        return fmt::format("{1:{0}}  {2:>8}  {3:>6}  {4:>6}  {5:10}  {6:>5}  {7:>8}  {8:>7}\n",
-                           width, cells...);
-    };
-    auto text = line("NAME", "SESSIONS", "CALLS", "STARTS", "LAST CALL", "TOOLS", "LIST", "TOKENS");
+    std::vector<Strings> table{
+        {"NAME", "SESSIONS", "CALLS", "STARTS", "LAST CALL", "TOOLS", "LIST", "TOKENS"}};
     for (const auto& [name, tally] : rows) {
         const auto [tools, bytes] = tally.list;
-        text += line(printable(name), tally.sessions, tally.calls, tally.starts,
-                     describe_last_call(tally, now), bytes > 0 ? std::to_string(tools) : "-",
-                     bytes > 0 ? format_size(bytes) : "-",
-                     bytes > 0 ? fmt::format("~{}", tokens_in(bytes)) : "-");
+        table.push_back({printable(name), std::to_string(tally.sessions),
+                         std::to_string(tally.calls), std::to_string(tally.starts),
+                         describe_last_call(tally, now), bytes > 0 ? std::to_string(tools) : "-",
+                         bytes > 0 ? format_size(bytes) : "-",
+                         bytes > 0 ? fmt::format("~{}", tokens_in(bytes)) : "-"});
     }
-    return text;
+    return lay_out(table, false);
 }
 
 std::string usage_summary(const UsageRows& rows, std::string_view first_day) {
@@ -87,31 +69,37 @@ std::string usage_summary(const UsageRows& rows, std::string_view first_day) {
     std::uint64_t saved = 0;
     std::uint64_t unused_bytes = 0;
     Strings unused;
+    Strings unlisted;
     for (const auto& [name, tally] : rows) {
         sessions += tally.sessions;
         saved += tally.saved_starts();
         if (tally.calls == 0) {
-            unused.push_back(printable(name));
+            (tally.list.bytes > 0 ? unused : unlisted).push_back(printable(name));
             unused_bytes += tally.list.bytes;
         }
     }
     auto text = fmt::format(
         "\nCounted since {}, and kept for {} days. TOKENS is an estimate of what\n"
-        "the list of tools adds to each prompt, at {} bytes a token.\n"
-        "Sleeping saved {}: {} of {} needed no process.\n",
-        first_day, policy::usage_period.count(), bytes_in_token, counted(saved, "start"), saved,
-        counted(sessions, "session"));
-    if (unused.empty()) {
-        return text + "Every server was called.\n";
+        "the list of tools adds to each prompt, at {} bytes a token.\n",
+        first_day, policy::usage_period.count(), bytes_in_token);
+    text += saved == 0
+                ? "Sleeping saved no start. With --lazy, a server sleeps until it is called.\n"
+                : fmt::format("Sleeping saved {}: {} of {} needed no process.\n",
+                              counted(saved, "start"), saved, counted(sessions, "session"));
+    if (!unused.empty()) {
+        text += fmt::format("Never called (about {} in all): {}\n",
+                            counted(tokens_in(unused_bytes), "token"), join(unused, ", "));
     }
-    const auto cost = fmt::format(" (about {} in all)", counted(tokens_in(unused_bytes), "token"));
-    return text +
-           fmt::format("Never called{}: {}\n", unused_bytes > 0 ? cost : "", join(unused, ", "));
+    if (!unlisted.empty()) {
+        text += fmt::format("Never listed tools, so may have failed to start: {}\n",
+                            join(unlisted, ", "));
+    }
+    return unused.empty() && unlisted.empty() ? text + "Every server was called.\n" : text;
 }
 
 ExitStatus show_usage(const Arguments& arguments) {
     const WallTime now = std::chrono::system_clock::now();
-    const auto report = telemetry::read_usage(state_folders_in_use(io::own_environment()), now);
+    const auto report = telemetry::read_usage(io::state_folders_in_use(io::own_environment()), now);
     for (const auto& file : report.unread) {
         complain(fmt::format(
             "some counts may be missing: {} is damaged, unreadable or of a later release", file));

@@ -98,6 +98,9 @@ bool Sleeper::answer(routing::Request& request, const mcp::Message& message, Ins
     if (!machine_.generation() && !std::exchange(has_told_of_sleep_, true)) {
         host_.report(notice(Severity::info, Reason::idle, "asleep until its first call"));
     }
+    if (!answer->is_error) {
+        host_.observer().found_in_profile(request);
+    }
     router_.answer_asleep(std::move(request), message, *profile, *answer, now);
     return true;
 }

@@ -167,7 +167,10 @@ void Instance::leave(SessionId id, routing::Abort abort, bool reserves) {
     if (reserves) {
         usage_.reserved_until = now + services_.definition.settings.session_idle;
     }
-    faults_.scope().guard([&] { relay_.sessions().leave(id, abort); });
+    faults_.scope().guard([&] {
+        relay_.sessions().leave(id, abort);
+        meter_->usage.note_no_profile(*sessions_.at(id));
+    });
     sessions_.erase(id);
     flow_.forget(id);
     settle();
@@ -206,6 +209,10 @@ void Instance::to_client(SessionId session, const routing::Delivery& delivery) {
     }
     if (delivery.answered != nullptr && delivery.answered->method == mcp::Method::list_tools) {
         meter_->usage.note_list(*found->second, delivery.pieces);
+    }
+    if (delivery.outcome.kind == server_failed ||
+        (delivery.answered != nullptr && delivery.answered->method == mcp::Method::initialize)) {
+        meter_->usage.note_no_profile(*found->second);
     }
     start_record_.note_delivery(delivery, verdict().obstacle.text);
     found->second->deliver(delivery);

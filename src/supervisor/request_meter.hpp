@@ -38,6 +38,12 @@ public:
         return tracer ? tracer->begin(*request.notes, message) : std::string();
     }
 
+    void found_in_profile(const routing::Request& request) override {
+        if (Session* const sender = counted_sender(request)) {
+            usage.note_profile(*sender);
+        }
+    }
+
     void ended(const routing::Request& request, routing::Outcome outcome) override {
         scope_.guard([&] {
             const bool is_counted = counted_sender(request) != nullptr;

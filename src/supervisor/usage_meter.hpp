@@ -20,8 +20,12 @@ public:
         if (!counter_.is_on()) {
             return;
         }
-        if (session.counted != Session::Counted::fully) {
-            count(session, !machine_.is_asleep());
+        if (!session.role().is_client || session.role().is_stateless) {
+            session.counted = fully;
+        } else if (!machine_.is_asleep()) {
+            count(session, fully);
+        } else if (session.counted == not_yet) {
+            session.counted = awaiting_profile;
         }
         if (message.method == mcp::Method::list_tools) {
             gauge_of(session).note_request(message);
@@ -34,6 +38,20 @@ public:
         }
     }
 
+    /// Only this saves a start: a server may also have no process because it is broken.
+    void note_profile(Session& session) {
+        if (session.counted == awaiting_profile) {
+            count(session, as_asleep);
+        }
+    }
+
+    /// Its opening is over.
+    void note_no_profile(Session& session) {
+        if (session.counted == awaiting_profile) {
+            count(session, fully);
+        }
+    }
+
     void note_list(Session& session, Pieces answer) {
         if (counter_.is_on() && session.role().is_client) {
             add({.list = gauge_of(session).note_answer(concatenate(answer))});
@@ -43,21 +61,20 @@ public:
     void note_launch(const SessionsById& sessions) {
         add({.starts = 1});
         for (const auto& [id, session] : sessions) {
-            if (session->counted == Session::Counted::as_asleep) {
-                count(*session, true);
+            if (session->counted != not_yet) {
+                count(*session, fully);
             }
         }
     }
 
 private:
-    void count(Session& session, bool is_awake) {
-        using enum Session::Counted;
-        const auto role = session.role();
-        if (!role.is_client || role.is_stateless) {
-            session.counted = fully;
-        } else if (session.counted == not_yet || is_awake) {
-            add({.sessions = session.counted == not_yet ? 1U : 0U, .awake = is_awake ? 1U : 0U});
-            session.counted = is_awake ? fully : as_asleep;
+    using enum Session::Counted;
+
+    void count(Session& session, Session::Counted how) {
+        if (session.counted < how) {
+            add({.sessions = session.counted < as_asleep ? 1U : 0U,
+                 .awake = how == fully ? 1U : 0U});
+            session.counted = how;
         }
     }
 

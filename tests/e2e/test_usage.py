@@ -80,6 +80,19 @@ def test_sleep_saves_a_start_unless_the_server_is_woken(project, desk):
     ]
 
 
+def test_a_broken_server_saves_no_start_and_is_not_called_unused(project):
+    for _ in range(2):
+        window = project.start("--name", "a", verb="connect", command=["python3", "missing.py"])
+        assert "error" in window.answer(window.begin_greeting())
+        window.finish()
+    assert counts(project)[0] == 2
+    assert project.cli("usage").stdout.splitlines()[-2:] == [
+        "Sleeping saved no start. With --lazy, a server sleeps until it is called.",
+        "Never listed tools, so may have failed to start: a",
+    ]
+    project.cli("shutdown")
+
+
 def test_the_daemon_counts_for_connect_and_a_guest_is_no_session(project, daemon, era):
     daemon.serve(a=daemon.entry())
     for window in daemon.connect(era=era), daemon.connect(era=era):
@@ -164,7 +177,7 @@ def test_a_name_is_only_text(project, cli):
             listBytes=None,
         )
     }
-    assert cli("usage").stdout.endswith("Never called: ../x\\x1b]0;y\\x07\\x0a\n")
+    assert cli("usage").stdout.endswith("failed to start: ../x\\x1b]0;y\\x07\\x0a\n")
 
 
 @pytest.mark.parametrize(

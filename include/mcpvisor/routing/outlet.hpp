@@ -42,6 +42,8 @@ public:
     virtual ~RequestObserver() = default;
     /// For a client's request it may return text to use in its place.
     virtual std::string began(Request& /*request*/, const mcp::Message& /*message*/) { return {}; }
+    /// A profile is about to give it a result.
+    virtual void found_in_profile(const Request& /*request*/) {}
     /// Called once for each that `began`.
     virtual void ended(const Request& /*request*/, Outcome /*outcome*/) {}
 };

@@ -90,7 +90,7 @@ public:
     /// The trace of the HTTP request whose body is being received.
     TraceContext carrier;
     /// How far `UsageMeter` has got with it. One of our own begins as `fully`.
-    enum class Counted : std::uint8_t { not_yet, as_asleep, fully };
+    enum class Counted : std::uint8_t { not_yet, awaiting_profile, as_asleep, fully };
     Counted counted = Counted::not_yet;
     policy::ListGauge list_gauge;
 
