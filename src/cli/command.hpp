@@ -85,6 +85,10 @@ Options one_off_options();
 /// Such a server; nothing if there is no command.
 std::optional<config::Definition> read_one_off(const Arguments& arguments);
 
+/// Stores our own refusal of a client's `run` or `connect`, which that client drops as it would a
+/// server that failed. For any other command it does nothing.
+void record_refusal(std::string_view command, const Arguments& arguments, Failure why);
+
 // The commands
 
 /// The hidden `__complete LINE [END]`, behind the shells' completions. Its first line is "files",

@@ -11,6 +11,8 @@
 #include "mcpvisor/io/fd.hpp"
 #include "mcpvisor/io/files.hpp"
 #include "mcpvisor/platform/process.hpp"
+#include "mcpvisor/telemetry/failures.hpp"
+#include "mcpvisor/telemetry/log.hpp"
 
 // run, connect, serve and rpc: the commands that stay, as one of `app`'s processes.
 namespace mcpvisor::cli {
@@ -120,7 +122,43 @@ ExitStatus serve(const Arguments& arguments) {
     return ExitStatus::done;
 }
 
+ExitStatus launch(std::string_view command, const Arguments& arguments) {
+    try {
+        return command == "run" ? run(arguments) : connect(arguments);
+    } catch (const Error& error) {
+        if (error.status() == ExitStatus::usage || error.status() == ExitStatus::no_such_server) {
+            record_refusal(command, arguments, error.failure());
+        }
+        throw;
+    }
+}
+
 }  // namespace
+
+void record_refusal(std::string_view command, const Arguments& arguments, Failure why) {
+    const bool has_operand =
+        command == "connect" && !arguments.command && !arguments.operands.empty();
+    const auto name =
+        has_operand ? arguments.operands.front() : arguments.last("--name").value_or("");
+    if ((command != "run" && command != "connect") || trim(name).empty() ||
+        arguments.has("--http") || io::standard_input_kind() != io::InputKind::stream) {
+        return;
+    }
+    try {
+        const auto folder = io::working_folder();
+        const auto log = telemetry::log_path(io::state_folder(io::own_environment()), name, folder);
+        why.cause.insert(0, "was refused by mcpvisor: ");
+        why.fix = why.fix.empty() ? "correct its entry" : why.fix;
+        telemetry::store_failure(telemetry::failure_path(log),
+                                 {.id = {},
+                                  .name = name,
+                                  .workspace = folder,
+                                  .reason = std::string(to_string(Reason::config)),
+                                  .failure = std::move(why)});
+    } catch (const Error&) {
+        return;  // there is no place for it, and the refusal itself must still be told
+    }
+}
 
 Command run_command() {
     return {
@@ -136,7 +174,7 @@ Command run_command() {
                      {"Only restart it after a crash, and leave nothing behind",
                       "mcpvisor run -- npx -y @modelcontextprotocol/server-everything"}},
         .takes_command = true,
-        .run = run};
+        .run = [](const Arguments& arguments) { return launch("run", arguments); }};
 }
 
 Command connect_command() {
@@ -151,7 +189,7 @@ Command connect_command() {
                      {"A server from a project's config", "mcpvisor connect weather -c .mcp.json"}},
         .operands = syntax.operands,
         .takes_command = true,
-        .run = connect};
+        .run = [](const Arguments& arguments) { return launch("connect", arguments); }};
 }
 
 Command serve_command() {
