@@ -378,10 +378,11 @@ first; see *CRASHES* in *mcpvisor*(7).
 
 *reason*, *text*
 	The reason is *spawn_failed*, *crashed*, *handshake_failed*, *start_timeout*
-	or *build*. The text is the cause and any fix, for a person to read.
+	or *build*, or *config* if mcpvisor refused the command line. The text is the
+	cause and any fix, for a person to read.
 
 *output*
-	Up to five of the lines that it printed, which best say why.
+	Up to ten of the lines that it printed, which best say why.
 
 # EVENTS
 

@@ -215,7 +215,9 @@ _stdin_
 _failing_
 	A supervised server is in the state _backoff_ or _failed_. It is a warning
 	if one failed at launch in the last day and hasn't started well since; see
-	*CRASHES* in *mcpvisor*(7).
+	*CRASHES* in *mcpvisor*(7). That warning is left out if the server answers a
+	probe, or has a problem of the kind _command_ or _handshake_. With *-c*, it is
+	given only for the servers that are examined.
 
 _unshared_
 	Sessions of one server have separate processes because their variables

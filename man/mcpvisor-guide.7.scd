@@ -598,9 +598,9 @@ are worth that:
 
 ```
 $ mcpvisor usage
-NAME     SESSIONS   CALLS  STARTS  LAST CALL   TOOLS      LIST   TOKENS
-weather        12      31       5  2 h ago         2     412 B     ~103
-memory         12       0       1  never           9    10 KiB    ~2560
+NAME     SESSIONS  CALLS  STARTS  LAST CALL  TOOLS  LIST    TOKENS
+weather  12        31     5       2 h ago    2      412 B   ~103
+memory   12        0      1       never      9      10 KiB  ~2560
 ...
 Sleeping saved 18 starts: 18 of 24 sessions needed no process.
 Never called (about 2560 tokens in all): memory

@@ -94,8 +94,11 @@ selects one process.
 
 	Beneath that come the servers that failed at launch in the last day, with
 	their client, folder, cause and most telling lines of output; see *CRASHES*
-	in *mcpvisor*(7). If a _name_ has such a failure and no row, the failure is
-	shown, and the exit status is still 4 or 5.
+	in *mcpvisor*(7). A server that failed in the same way in several folders is
+	shown once. If a _name_ has such a failure and no row, the failure is shown,
+	and the exit status is still 4 or 5. With *--json*, _servers_ is then empty,
+	and _failures_ has an item for each folder. The exit status is then 4, or 0
+	if no supervisor is running.
 
 	The state is _starting_, _ready_, _stopping_, _stopped_, _asleep_,
 	_building_ (while *--build* runs), _unresponsive_, _backoff_ (waiting for
@@ -625,8 +628,10 @@ _tools_, _listBytes_
 
 The table's TOKENS column is _listBytes_ divided by four, which is only an
 estimate. A client that loads tools on demand puts less into each prompt. A
-start counts as saved if the server slept through a whole session, or has so
-far.
+start counts as saved if a profile answered a session's greeting, and the server
+slept through that whole session, or has so far. A server with no calls is named
+as never called only if it has listed its tools. One that hasn't is named apart,
+since it may have failed to start.
 
 ## The stored format
 
@@ -748,7 +753,8 @@ _~/.local/state/mcpvisor/usage/_
 _~/.local/state/mcpvisor/failures/_
 	The latest failure at launch of each server and workspace, for *status* and
 	*doctor*. These files are disposable: their format may change, and you may
-	delete them at any time.
+	delete them at any time. Like the counts, they are read from this folder even
+	if *XDG_STATE_HOME* names another.
 
 _~/.local/state/mcpvisor/backups/_
 	Copies of the configs that *adopt* has changed; see *mcpvisor-adopt*(1).

@@ -752,11 +752,13 @@ lines, each cut at 400 bytes and with secrets masked. They are the last 30,
 except that the four which best say why outlast a long stack or dump beneath
 them. A line such as "… (72 lines more)" marks each gap.
 
-A line that names an error, as "TypeError:" and "panic:" do, says most. Next
-comes one with a word such as "failed" or "missing", and then any other that
-isn't indented. Of equals, the last counts. Where there is room for only one
-line, as in a note of *status*, the best is shown. An error no longer counts
-once 300 more lines have followed it, other than those of a dump.
+A line that names an error, as "TypeError:" and "panic:" do, says most, unless it
+goes on ", continuing" or ", retrying". Next comes one with a word such as
+"failed" or "missing", then any other, and last a stack frame. An indented line
+says less than one like it that isn't. Of equals, the last counts. Where there
+is room for only one line, as in a note of *status*, the best is shown. An error
+no longer counts once 300 more lines have followed it, other than indented ones
+and those of a stack.
 
 ## Failures at launch
 
@@ -765,15 +767,28 @@ mcpvisor stores each of these as it happens, for *status* and *doctor*:
 
 - The program can't be run, or the server ends or times out before it has given
   any result.
+- The server answers a client's handshake, and dies before any other result.
 - The server refuses the handshake, or a failed build makes the handshake fail.
 - A request has waited 4 s for a server that has yet to give any result. A
   client that leaves sooner has seen no failure.
+- mcpvisor itself refuses a client's *run* or *connect*, as for a bad option or
+  an unknown server. The command must name the server, by *--name* or as the
+  operand of *connect*.
+
+Each comes with up to ten lines of output. These are all of a short output, or
+else the best lines and their neighbours, without stack frames. The value of any
+_NAME_=_VALUE_ in them is masked if the name is like a secret's, even if
+mcpvisor didn't give the server that variable.
 
 Only the latest failure of a server's name in a workspace is kept, and only 100
 in all. It goes when that server next gives a result there, for any client, or
-else after a day. It isn't shown while a row of *status* shows the server
-failing or still trying. Nothing is stored for a failed check of a sleeper, for
-a probe, or for a command such as *call* that is given the server's command.
+in any folder with the same command and code. Otherwise it goes after a day. It
+isn't shown while a row of *status* shows the server failing or still trying.
+
+Once a process has given its client a result beyond the handshake, no failure is
+stored until another client comes, so a failed reload doesn't count. Nor is
+anything stored for a failed check of a sleeper, for a probe, or for a command
+such as *call* that is given the server's command.
 
 # HEALTH
 

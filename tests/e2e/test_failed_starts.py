@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 
 import pytest
 
@@ -13,6 +14,12 @@ NODE_LIKE = (
     "import os, sys\n"
     "print('Error: no database at', os.environ.get('DB_TOKEN'), '\\x1b[2J', file=sys.stderr)\n"
     "sys.exit('    at load (node:internal/loader:1:1)\\n' * 100)"
+)
+SHORT_LIVED = (
+    "import json, sys\n"
+    "result = {'protocolVersion': '2025-06-18', 'capabilities': {'tools': {}}}\n"
+    "print(json.dumps({'jsonrpc': '2.0', 'id': json.loads(input())['id'], 'result': result}))\n"
+    "sys.exit('token: bad A_KEY=abcd1234efgh5678 B=2')"
 )
 REFUSER = (
     "import json\n"
@@ -75,6 +82,63 @@ def test_other_failures_are_kept_too(project, flags, options, cause):
     fail_and_kill(project, *flags, env={"SHELL": "/bin/false"}, **options)
     assert cause in project.cli("status").stdout
     assert failures(project)[0]["client"] == "e2e"
+
+
+@pytest.mark.parametrize("flags", [[], ["--lazy"]])
+def test_a_death_after_the_handshake_counts_and_hides_the_servers_own_secret(project, flags):
+    project.write("app.py", SHORT_LIVED)
+    run = project.start("--name", "db", "--max-failures", "1", *flags)
+    run.answer(run.begin_greeting())
+    until(lambda: list(store(project).glob("*.json")))
+    run.finish()
+    # A client may have kept this variable from its servers.
+    shown = project.cli("status", env={"XDG_STATE_HOME": project.root}).stdout
+    assert "status 1 after its handshake" in shown and "| token: bad A_KEY=*** B=2" in shown
+
+
+def test_a_failed_reload_is_no_failure_at_launch(project):
+    run = project.run("--max-failures", "1")
+    run.call("echo")
+    project.write("app.py", "def (")
+    run.expect_stderr("before it answered")
+    run.finish()
+    assert failures(project) == []
+
+
+def test_one_cause_is_shown_once_and_ends_in_every_folder(project):
+    app = project.write("app.py", NODE_LIKE)
+    options = {"command": [sys.executable, app]}
+    for folder in project.home, project.root:
+        fail_and_kill(project, cwd=folder, **options)
+    assert len(failures(project)) == 2
+    for command in "status", "doctor":
+        assert project.cli(command).stdout.count("failed at launch") == 1
+    project.server()
+    project.session("--name", "db", **options)
+    assert failures(project) == []
+
+
+def test_doctor_leaves_out_what_it_knows_better(project):
+    def warns(entries, *flags):
+        file = project.write("other.json", json.dumps({"mcpServers": entries}))
+        return "failed at launch" in project.cli("doctor", "-c", file, *flags).stdout
+
+    project.write("app.py", NODE_LIKE)
+    fail_and_kill(project)
+    project.server()
+    entry = {"command": sys.executable, "args": [str(project / "app.py")]}
+    assert warns({"db": entry})
+    assert not warns({"db": entry}, "--probe")
+    assert not warns({"other": entry})
+    assert not warns({"db": {"command": "no-such-program"}})
+
+
+def test_our_own_refusal_is_kept(project):
+    project.cli("run", "--name", "a", "--call-timeout", "2 minutes", "--", "cat")
+    project.cli("connect", "zz")
+    found = {failed["name"]: failed for failed in failures(project)}
+    assert found.keys() == {"a", "zz"}
+    assert found["a"]["reason"] == "config" and "--call-timeout" in found["a"]["text"]
 
 
 def test_a_live_row_is_not_shown_twice_and_the_daemon_keeps_failures_too(project):
