@@ -20,16 +20,10 @@ class AdoptedFiles {
 public:
     explicit AdoptedFiles(std::string state_folder) : state_folder_(std::move(state_folder)) {}
 
-    /// Those that may hold any: a command may have been run with or without XDG_STATE_HOME. The
-    /// first is where new ones go. Throws if there is no home.
+    /// The first is where new ones go. Throws if there is no home.
     static std::vector<AdoptedFiles> all(const Environment& environment) {
-        std::vector records{AdoptedFiles(io::state_folder(environment))};
-        const Environment bare{{"HOME", std::string(variable(environment, "HOME"))}};
-        if (path::is_absolute(bare.at("HOME")) &&
-            io::state_folder(bare) != records.front().state_folder()) {
-            records.emplace_back(io::state_folder(bare));
-        }
-        return records;
+        const auto folders = io::state_folders_in_use(environment);
+        return {folders.begin(), folders.end()};
     }
 
     /// The one that knows of this file, or else the first.

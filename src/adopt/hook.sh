@@ -8,7 +8,9 @@ fi
 case $mcpvisor_says:$1 in
 exec*) # a server
     eval "mcpvisor_$mcpvisor_says $1" ;;
-*'pwd -P >|'*) # the Bash tool
+*'pwd -P >|'*) # the Bash tool, for which it is quicker to see first whether any variable is at risk
+    LC_ALL=C PATH=/usr/bin:/bin grep -qzE '^([^=]*[^A-Za-z0-9_=]|(IFS|PS1|SHELLOPTS)=)' \
+        /proc/$$/environ 2>/dev/null || exec "${SHELL:-bash}" -c "$1"
     mcpvisor_exec "${SHELL:-bash}" -c "$1" ;;
 other:*) # a hook or the status line, which has been through this shell already
     exec /bin/sh -c "$1" ;;

@@ -128,6 +128,7 @@ ExitStatus dispatch(Strings words) {
     }
     const auto arguments = read_arguments(command->syntax(), words, 1);
     if (arguments.misuse) {
+        record_refusal(command->name, arguments, *arguments.misuse);
         throw Error(*arguments.misuse, ExitStatus::usage);
     }
     if (arguments.wants_help) {

@@ -33,7 +33,9 @@ def launch_entry(project, file, name):
 
 def track(project, file):
     for words in ["init", "-q"], ["add", file.name]:
-        subprocess.run(["git", *words], cwd=file.parent, env=project.environment(), check=True)
+        subprocess.run(
+            ["git", *words], cwd=file.parent, env=project.environment(), check=True
+        )
     return file
 
 
@@ -61,7 +63,9 @@ def install_claude_plugin(project, name, servers, is_enabled=True):
         "version": 2,
         "plugins": {f"{name}@market": [{"installPath": str(folder)}]},
     }
-    write_json(project, project.home / ".claude/plugins/installed_plugins.json", installed)
+    write_json(
+        project, project.home / ".claude/plugins/installed_plugins.json", installed
+    )
     settings = {"enabledPlugins": {f"{name}@market": is_enabled}}
     write_json(project, project.home / ".claude/settings.json", settings)
     return folder

@@ -85,7 +85,9 @@ def test_other_failures_are_kept_too(project, flags, options, cause):
 
 
 @pytest.mark.parametrize("flags", [[], ["--lazy"]])
-def test_a_death_after_the_handshake_counts_and_hides_the_servers_own_secret(project, flags):
+def test_a_death_after_the_handshake_counts_and_hides_the_servers_own_secret(
+    project, flags
+):
     project.write("app.py", SHORT_LIVED)
     run = project.start("--name", "db", "--max-failures", "1", *flags)
     run.answer(run.begin_greeting())
@@ -93,7 +95,10 @@ def test_a_death_after_the_handshake_counts_and_hides_the_servers_own_secret(pro
     run.finish()
     # A client may have kept this variable from its servers.
     shown = project.cli("status", env={"XDG_STATE_HOME": project.root}).stdout
-    assert "status 1 after its handshake" in shown and "| token: bad A_KEY=*** B=2" in shown
+    assert (
+        "status 1 after its handshake" in shown
+        and "| token: bad A_KEY=*** B=2" in shown
+    )
 
 
 def test_a_failed_reload_is_no_failure_at_launch(project):
@@ -136,8 +141,9 @@ def test_doctor_leaves_out_what_it_knows_better(project):
 def test_our_own_refusal_is_kept(project):
     project.cli("run", "--name", "a", "--call-timeout", "2 minutes", "--", "cat")
     project.cli("connect", "zz")
+    project.cli("run", "--name", "b", "--of-a-later-release", "--", "cat")
     found = {failed["name"]: failed for failed in failures(project)}
-    assert found.keys() == {"a", "zz"}
+    assert found.keys() == {"a", "b", "zz"}
     assert found["a"]["reason"] == "config" and "--call-timeout" in found["a"]["text"]
 
 

@@ -66,9 +66,15 @@ def test_each_server_is_supervised_under_its_entrys_name(project):
         name: {**ENTRY, "args": ["app.py", "it's $A"], "env": {"WHO": name}}
         for name in "ab"
     }
-    local = {str(project.folder): {"mcpServers": {"local": {**ENTRY, "args": ["app.py", "x"]}}}}
+    local = {
+        str(project.folder): {
+            "mcpServers": {"local": {**ENTRY, "args": ["app.py", "x"]}}
+        }
+    }
     assert "supervises tracked, bundled." in succeed(project, *ON, "--lazy")
-    write_json(project, project.home / ".claude.json", {"mcpServers": twins, "projects": local})
+    write_json(
+        project, project.home / ".claude.json", {"mcpServers": twins, "projects": local}
+    )
     programs = [
         launch(project),
         launch(project, [*SERVER, str(plugin)], {"CLAUDE_PLUGIN_ROOT": plugin}),

@@ -82,7 +82,9 @@ def test_sleep_saves_a_start_unless_the_server_is_woken(project, desk):
 
 def test_a_broken_server_saves_no_start_and_is_not_called_unused(project):
     for _ in range(2):
-        window = project.start("--name", "a", verb="connect", command=["python3", "missing.py"])
+        window = project.start(
+            "--name", "a", verb="connect", command=["python3", "missing.py"]
+        )
         assert "error" in window.answer(window.begin_greeting())
         window.finish()
     assert counts(project)[0] == 2
