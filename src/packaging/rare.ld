@@ -4,7 +4,13 @@
 SECTIONS {
     .text.rare : {
         *(.text.startup .text.startup.*)
+        *libadopt.a:*(.text.*13follow_update*)
         *libconfig.a:*(.text .text.*) *libdoctor.a:*(.text .text.*) *libconsole.a:*(.text .text.*)
+        *libcli.a:*(.text.*[sS]tatus[_W]* .text.*_usage* .text.*lay_out* .text.*notes_of*)
+        *libcli.a:*(.text.*_failure* .text.*_refusal* .text.*offer_* .text.*_option_changes*)
+        *libbase.a:*(.text.*LastWords4gist* .text.*LastWords5lines* .text.*rank_of* .text.*names_error*)
+        *libtelemetry.a:*(.text.*_failures* .text.*store_failure* .text.*read_usage*)
+        *libsupervisor.a:*(.text.*StartRecord6record* .text.*own_*folders*)
         *libadopt.a:*(.text .text.*) *libdocument.a:*(.text .text.*) *libclient.a:*(.text .text.*)
         *libhttp.a:*(.text .text.*) *libwire.a:*(.text .text.*) *libdaemon.a:*(.text .text.*)
         *libplatform.a:*(.text.*Engine* .text.*7Helpers[0-9]* .text.*Socket* .text.*sockets_of*)
