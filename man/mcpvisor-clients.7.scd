@@ -51,6 +51,12 @@ The two agents that probe were run against servers of both eras.
   mcpvisor, once, and its clean-up runs.
 - Nothing is left after *kill -9* of the agent.
 
+The same suite tries the hook of *mcpvisor-adopt*(1) with Claude Code. The
+servers of a plugin, of a file that git tracks and of a later *claude mcp add*
+sleep and wake. Bash calls, hooks, approvals and denials are the same as without
+the hook, also once mcpvisor has been deleted. Plugins that Claude Code, Codex
+and Gemini CLI install themselves are named by *adopt* and *doctor*.
+
 ## Known problems of the agents
 
 *Changed tools*

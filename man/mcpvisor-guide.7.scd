@@ -119,7 +119,7 @@ weather  asleep  -    -       0         1         -    ...
 ```
 
 PSS is the memory of a server and of its child processes. It leaves out
-mcpvisor's own, which is at most about 3 MB for each entry.
+mcpvisor's own, which is at most about 4 MB for each entry.
 
 The first call of a tool wakes its server, and takes longer by the time that the
 server needs to start. In a new folder or terminal, a server may start for a
@@ -672,7 +672,7 @@ This will:
   remove /home/me/.cache/mcpvisor/profiles
   ...
 Make this change? (d shows the diff) [y/N] y
-No config runs mcpvisor any more. Next, remove the program ...
+No config that was found runs mcpvisor any more. Next, remove ...
 ```
 
 If it names an entry that still runs mcpvisor, such as one that you wrote by
