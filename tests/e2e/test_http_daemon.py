@@ -42,7 +42,8 @@ def test_the_config_can_name_the_address_and_status_shows_it(project):
     endpoint.token = file.read_text().strip()
     endpoint.open_session()
 
-    [supervisor], [row] = status(project).values()
+    shown = status(project)
+    [supervisor], [row] = shown["supervisors"], shown["servers"]
     assert (supervisor["http"], supervisor["tokenFile"]) == (url, str(file))
     assert (row["url"], row["sessions"]) == (url + endpoint.path, 1)
     table = project.cli("status").stdout
