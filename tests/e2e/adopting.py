@@ -33,9 +33,7 @@ def launch_entry(project, file, name):
 
 def track(project, file):
     for words in ["init", "-q"], ["add", file.name]:
-        subprocess.run(
-            ["git", *words], cwd=file.parent, env=project.environment(), check=True
-        )
+        subprocess.run(["git", *words], cwd=file.parent, env=project.environment(), check=True)
     return file
 
 
@@ -59,13 +57,8 @@ def install_claude_plugin(project, name, servers, is_enabled=True):
     folder = project.home / f".claude/plugins/cache/market/{name}/1.0.0"
     write_json(project, folder / ".claude-plugin/plugin.json", {"name": name})
     write_json(project, folder / ".mcp.json", {"mcpServers": servers})
-    installed = {
-        "version": 2,
-        "plugins": {f"{name}@market": [{"installPath": str(folder)}]},
-    }
-    write_json(
-        project, project.home / ".claude/plugins/installed_plugins.json", installed
-    )
+    installed = {"version": 2, "plugins": {f"{name}@market": [{"installPath": str(folder)}]}}
+    write_json(project, project.home / ".claude/plugins/installed_plugins.json", installed)
     settings = {"enabledPlugins": {f"{name}@market": is_enabled}}
     write_json(project, project.home / ".claude/settings.json", settings)
     return folder
@@ -73,9 +66,6 @@ def install_claude_plugin(project, name, servers, is_enabled=True):
 
 def snapshot(folder):
     return {
-        str(path.relative_to(folder)): (
-            path.stat().st_mode,
-            path.is_file() and path.read_bytes(),
-        )
+        str(path.relative_to(folder)): (path.stat().st_mode, path.is_file() and path.read_bytes())
         for path in folder.rglob("*")
     }

@@ -46,9 +46,7 @@ class Client:
         self.lines = []  # as they came, without the line end
         self.messages = []  # the same, parsed
         self.unsent = bytearray()
-        self.roots = (
-            None  # URIs; if it has any list of them, it answers `roots/list` by itself
-        )
+        self.roots = None  # URIs; if it has any list of them, it answers `roots/list` by itself
         self.is_reading = True
         self.has_ended = False
         self._partial = bytearray()
@@ -59,18 +57,12 @@ class Client:
 
     def pump(self, timeout=0):
         """Moves bytes both ways, waiting up to `timeout` for the chance."""
-        readers = (
-            [self.reader]
-            if self.reader and self.is_reading and not self.has_ended
-            else []
-        )
+        readers = [self.reader] if self.reader and self.is_reading and not self.has_ended else []
         writers = [self.writer] if self.unsent else []
         readable, writable, _ = select.select(readers, writers, [], timeout)
         if writable:
             try:
-                del self.unsent[
-                    : os.write(self.writer.fileno(), self.unsent[: 1 << 18])
-                ]
+                del self.unsent[: os.write(self.writer.fileno(), self.unsent[: 1 << 18])]
             except (BrokenPipeError, ConnectionResetError):
                 self.unsent.clear()
         if readable:
@@ -187,11 +179,7 @@ class Client:
 
     def received(self, method):
         """The peer's notifications or requests of this method, so far."""
-        return [
-            m
-            for m in self.messages
-            if isinstance(m, dict) and m.get("method") == method
-        ]
+        return [m for m in self.messages if isinstance(m, dict) and m.get("method") == method]
 
     def expect(self, method, count=1):
         """Waits for that many of them, and returns the last."""

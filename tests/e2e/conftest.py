@@ -10,9 +10,7 @@ import signal
 
 import pytest
 
-pytest.register_assert_rewrite(
-    "client", "daemon", "installed", "launchers", "project", "sleeping"
-)
+pytest.register_assert_rewrite("client", "daemon", "installed", "launchers", "project", "sleeping")
 
 from client import LEGACY, MODERN  # noqa: E402
 from daemon import Daemon  # noqa: E402
@@ -23,9 +21,7 @@ from sleeping import Desk  # noqa: E402
 
 def pytest_configure(config):
     if not os.access(MCPVISOR, os.X_OK):
-        raise pytest.UsageError(
-            f"there is no binary at {MCPVISOR}; build it, or set MCPVISOR"
-        )
+        raise pytest.UsageError(f"there is no binary at {MCPVISOR}; build it, or set MCPVISOR")
     # A shell ignores these in a background job, and all that the tests start would inherit that.
     for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
         if signal.getsignal(number) == signal.SIG_IGN:

@@ -40,9 +40,7 @@ class Daemon:
         return {"command": PYTHON, "args": arguments, "watch": [], **keys}
 
     def configure(self, **servers):
-        self.project.write("draft", json.dumps({"mcpServers": servers})).rename(
-            self.config
-        )
+        self.project.write("draft", json.dumps({"mcpServers": servers})).rename(self.config)
 
     def serve(self, *flags, **servers):
         self.configure(**servers)
@@ -51,9 +49,7 @@ class Daemon:
         return program
 
     def dial(self, name="a", **options):
-        return self.project.launch(
-            MCPVISOR, "connect", name, "-c", self.config, **options
-        )
+        return self.project.launch(MCPVISOR, "connect", name, "-c", self.config, **options)
 
     def connect(self, name="a", **options):
         program = self.dial(name, **options)
@@ -83,9 +79,7 @@ class Daemon:
         return next((row for row in self.rows() if row["name"] == name), {})
 
     def ready(self):
-        return {
-            row["name"]: row["pid"] for row in self.rows() if row["state"] == "ready"
-        }
+        return {row["name"]: row["pid"] for row in self.rows() if row["state"] == "ready"}
 
     def process(self):
         pids = [s["pid"] for s in self.status()["supervisors"] if s["kind"] == "daemon"]

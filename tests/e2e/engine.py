@@ -19,9 +19,7 @@ class Container:
     def __init__(self, name, config):
         self.id, self.name, self.config = secrets.token_hex(32), name, config
         self.process = None
-        self.timeout = (
-            None  # what a stop gave it, which here is nothing unless it asks for more
-        )
+        self.timeout = None  # what a stop gave it, which here is nothing unless it asks for more
         self.started, self.exited = threading.Event(), threading.Event()
 
     @property
@@ -89,9 +87,7 @@ class Handler(BaseHTTPRequestHandler):
         self.reply(204)
 
     def attach(self, container):
-        self.wfile.write(
-            b"HTTP/1.1 101 UPGRADED\r\nConnection: Upgrade\r\nUpgrade: tcp\r\n\r\n"
-        )
+        self.wfile.write(b"HTTP/1.1 101 UPGRADED\r\nConnection: Upgrade\r\nUpgrade: tcp\r\n\r\n")
         container.started.wait()
         threading.Thread(target=self.copy_input, args=[container], daemon=True).start()
         while data := container.process.stdout.read(1 << 16):
@@ -105,9 +101,7 @@ class Handler(BaseHTTPRequestHandler):
     def wait(self, container):
         self.reply(200)
         container.exited.wait()
-        self.wfile.write(
-            json.dumps({"StatusCode": container.process.returncode % 256}).encode()
-        )
+        self.wfile.write(json.dumps({"StatusCode": container.process.returncode % 256}).encode())
 
     def kill(self, container):
         name = self.query["signal"].removeprefix("SIG")
@@ -117,9 +111,7 @@ class Handler(BaseHTTPRequestHandler):
     def stop(self, container):
         if container.is_running:
             container.process.terminate()
-            container.timeout = int(
-                self.query.get("t", container.config.get("StopTimeout", 0))
-            )
+            container.timeout = int(self.query.get("t", container.config.get("StopTimeout", 0)))
             if not container.exited.wait(container.timeout):
                 container.process.kill()
                 container.exited.wait()

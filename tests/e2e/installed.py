@@ -5,16 +5,11 @@ import subprocess
 
 from project import REPOSITORY, SERVER
 
-DATA = (
-    "bash-completion/completions/mcpvisor",
-    "fish/vendor_completions.d/mcpvisor.fish",
-)
+DATA = ("bash-completion/completions/mcpvisor", "fish/vendor_completions.d/mcpvisor.fish")
 
 
 def shell_out(*argv, **options):
-    done = subprocess.run(
-        list(map(str, argv)), capture_output=True, text=True, **options
-    )
+    done = subprocess.run(list(map(str, argv)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -31,16 +26,10 @@ def expect_files(prefix):
     share = prefix / "share"
     pages = {page.name.removesuffix(".gz") for page in share.glob("man/man?/*")}
     assert pages == {source.stem for source in (REPOSITORY / "man").glob("*.scd")}
-    assert all((share / name).is_file() for name in DATA) and list(
-        share.glob("zsh/*/_mcpvisor")
-    )
-    assert json.loads((share / "mcpvisor/servers.schema.json").read_text())[
-        "properties"
-    ]
+    assert all((share / name).is_file() for name in DATA) and list(share.glob("zsh/*/_mcpvisor"))
+    assert json.loads((share / "mcpvisor/servers.schema.json").read_text())["properties"]
     [unit] = prefix.glob("*/systemd/user/mcpvisor.service")
-    keys = dict(
-        line.split("=", 1) for line in unit.read_text().splitlines() if "=" in line
-    )
+    keys = dict(line.split("=", 1) for line in unit.read_text().splitlines() if "=" in line)
     assert (keys["Type"], keys["KillMode"]) == ("notify", "mixed")
     assert keys["ExecStart"].endswith(" serve")
     return keys["ExecStart"].removesuffix(" serve").strip('"')

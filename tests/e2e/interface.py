@@ -34,11 +34,7 @@ def paths(value, prefix=""):
 
 def fields(source, value):
     """A row of `servers` is the same wherever it comes, so only that of status is spelled out."""
-    return {
-        path
-        for path in paths(value)
-        if source == "status" or not path.startswith("servers.")
-    }
+    return {path for path in paths(value) if source == "status" or not path.startswith("servers.")}
 
 
 def json_lines(text):
@@ -48,9 +44,7 @@ def json_lines(text):
 def command_line(daemon):
     cli = daemon.project.cli
     overview = cli("--help").stdout
-    commands = re.findall(
-        r"^  (\w\S*)", overview.split("\nCommands:\n")[1].split("\n\n")[0], re.M
-    )
+    commands = re.findall(r"^  (\w\S*)", overview.split("\nCommands:\n")[1].split("\n\n")[0], re.M)
     yield "commands", commands
     for words in [[], *([command] for command in commands)]:
         options = cli(*words, "--help").stdout.split("\nOptions:\n")[1].split("\n\n")[0]
@@ -61,22 +55,16 @@ def command_line(daemon):
 def exit_codes(daemon):
     def codes(*lines):
         for line in lines:
-            yield f"exit code of {line}", [
-                str(daemon.project.cli(*line.split()).returncode)
-            ]
+            yield f"exit code of {line}", [str(daemon.project.cli(*line.split()).returncode)]
 
     daemon.project.write("unrunnable", "")
     daemon.project.write("broken.json", "{")
-    yield from codes(
-        "--version", "--no-such-flag", "status", "status --json", "stop a", "reload"
-    )
+    yield from codes("--version", "--no-such-flag", "status", "status --json", "stop a", "reload")
     yield from codes("run -- ./unrunnable", "run -- no-such-program")
     yield from codes("check -c broken.json", "doctor -c broken.json")
     daemon.serve(a=daemon.entry())
     yield from codes("status", "stop b", "wait a --state stopped --timeout 10ms")
-    yield from codes(
-        "call a whoami", "call a exit", "adopt servers.json --only b --yes"
-    )
+    yield from codes("call a whoami", "call a exit", "adopt servers.json --only b --yes")
 
 
 def config_keys(daemon):
@@ -87,9 +75,7 @@ def config_keys(daemon):
     def faulted(config):
         daemon.project.write(own, json.dumps(config))
         report = json.loads(daemon.project.cli("check", "--json").stdout)
-        return {
-            part for problem in report["problems"] for part in problem["key"].split(".")
-        }
+        return {part for problem in report["problems"] for part in problem["key"].split(".")}
 
     senseless = [[{}]]
     top = schema["properties"]
@@ -143,9 +129,7 @@ def commands_in_json(daemon):
     until(lambda: daemon.connect().finish() == 0 and events(), "the events to begin")
     lines = "restart a,wait a,status,logs a,tools a,call a echo,metrics,stop a,start a,reload"
     for words in map(str.split, [*lines.split(","), "shutdown"]):
-        yield words[0], fields(
-            words[0], json_lines(project.cli(*words, "--json").stdout)
-        )
+        yield words[0], fields(words[0], json_lines(project.cli(*words, "--json").stdout))
     until(lambda: {"state", "session_closed"} <= {event["kind"] for event in events()})
     yield "events", paths(events())
     yield "trace", paths(trace())
@@ -162,32 +146,17 @@ def control_protocol(daemon):
 
     def notification(method, caller=control):
         caller.expect(method)
-        return f"notification {method}", paths(
-            [m["params"] for m in caller.received(method)]
-        )
+        return f"notification {method}", paths([m["params"] for m in caller.received(method)])
 
     yield "methods of the daemon", control.ask("hello", protocol=1)["methods"]
     yield result("hello", protocol=1)
     yield result("events/subscribe", recent=True)
     yield result("traffic/subscribe", payloads=True)
     yield result("server/logs", name="a", follow=True)
-    yield result(
-        "server/attach",
-        session,
-        name="a",
-        file=str(daemon.config),
-        asides=True,
-        **place,
-    )
+    yield result("server/attach", session, name="a", file=str(daemon.config), asides=True, **place)
     session.greet()
     session.call("say", stderr=["a line"])
-    for method in (
-        "server/restart",
-        "server/wait",
-        "status",
-        "server/stop",
-        "server/start",
-    ):
+    for method in "server/restart", "server/wait", "status", "server/stop", "server/start":
         yield result(method, name="a")
     for method in "config/add", "config/remove":
         yield result(method, file="more.json", **place)
@@ -211,12 +180,8 @@ def control_protocol(daemon):
 def http(daemon):
     def routes(endpoint):
         """Those that exist answer a GET with anything but 404."""
-        candidates = (
-            "/mcp /mcp/a /sse /sse/a /metrics /healthz /readyz /elsewhere".split()
-        )
-        return [
-            path for path in candidates if endpoint.send("GET", path=path).status != 404
-        ]
+        candidates = "/mcp /mcp/a /sse /sse/a /metrics /healthz /readyz /elsewhere".split()
+        return [path for path in candidates if endpoint.send("GET", path=path).status != 404]
 
     daemon.configure(a=daemon.entry())
     words = MCPVISOR, "serve", "-c", daemon.config, "--http", "0"
@@ -226,10 +191,7 @@ def http(daemon):
     endpoint = Endpoint.run(daemon.project, "--name", "a")
     session = endpoint.open_session()
     session.call("whoami")
-    assert (
-        daemon.project.cli("restart", daemon.status()["servers"][-1]["id"]).returncode
-        == 0
-    )
+    assert daemon.project.cli("restart", daemon.status()["servers"][-1]["id"]).returncode == 0
     assert session.send("DELETE").status < 300
     text = daemon.project.cli("metrics").stdout
     for name, kind in re.findall(r"^# TYPE (\S+) (\S+)", text, re.M):
@@ -268,9 +230,7 @@ def recorded():
 
 def main():
     print(HEADING, end="")
-    wrapper = textwrap.TextWrapper(
-        100, subsequent_indent="    ", break_on_hyphens=False
-    )
+    wrapper = textwrap.TextWrapper(100, subsequent_indent="    ", break_on_hyphens=False)
     for observer in OBSERVERS:
         print(f"\n[{observer.__name__}]")
         with closing(Project()) as project, closing(Daemon(project)) as daemon:

@@ -36,9 +36,7 @@ class Launcher:
         return self.project.source(prelude=TOOL, version=version, **habits)
 
     def run(self, *flags, spec="notes@latest", **options):
-        return self.project.run(
-            "--name", "notes", *flags, command=self.command(spec), **options
-        )
+        return self.project.run("--name", "notes", *flags, command=self.command(spec), **options)
 
     def visit(self, *flags, **options):
         """Returns the version that answered, and keeps its `stderr`."""
@@ -58,9 +56,7 @@ class Launcher:
     def set_back(self, field):
         """Makes a time in the record long past."""
         (file,) = self.store.glob("*.json")
-        file.write_text(
-            re.sub(rf'"{field}":[1-9]\d*', f'"{field}":1', file.read_text())
-        )
+        file.write_text(re.sub(rf'"{field}":[1-9]\d*', f'"{field}":1', file.read_text()))
 
     def fetch_behind_a_session(self, **options):
         """The newest release is installed, and yet to be tried."""
@@ -103,9 +99,7 @@ class Npx(Launcher):
         return ["npx", "-y", spec]
 
     def publish(self, version, name="notes", bin="server.py", **habits):
-        self.registry.publish(
-            name, version, {"server.py": self.source(version, **habits)}, bin=bin
-        )
+        self.registry.publish(name, version, {"server.py": self.source(version, **habits)}, bin=bin)
 
     def folders(self):
         return sorted(self.cache.glob("_npx/*"))
@@ -131,6 +125,4 @@ class Uvx(Launcher):
         main = "import runpy\ndef main():\n    runpy.run_module('notes_app', run_name='__main__')\n"
         main = "".join(f"import {name}\n" for name in requires) + main
         files = {"notes.py": main, "notes_app.py": self.source(version, **habits)}
-        self.registry.publish(
-            "notes", version, files, {"notes": "notes:main"}, requires
-        )
+        self.registry.publish("notes", version, files, {"notes": "notes:main"}, requires)

@@ -12,6 +12,4 @@ def beyond_portable(limit):
     return pytest.mark.skipif(IS_PORTABLE, reason=f"the portable back end {limit}")
 
 
-needs_linux = pytest.mark.skipif(
-    sys.platform != "linux", reason="the test itself needs Linux"
-)
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="the test itself needs Linux")

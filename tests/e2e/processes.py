@@ -40,11 +40,7 @@ class Process:
 
     @property
     def children(self):
-        return [
-            Process.of(pid)
-            for pid in table.all_pids()
-            if table.facts(pid)[1] == self.pid
-        ]
+        return [Process.of(pid) for pid in table.all_pids() if table.facts(pid)[1] == self.pid]
 
     @property
     def command(self):
@@ -54,9 +50,7 @@ class Process:
         """How many bytes lie in the pipe that it has open as `fd`."""
         pipe = os.open(f"/proc/{self.pid}/fd/{fd}", os.O_RDONLY | os.O_NONBLOCK)
         try:
-            return int.from_bytes(
-                fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder
-            )
+            return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
         finally:
             os.close(pipe)
 
@@ -74,12 +68,6 @@ class Process:
 
 def with_variable(name, value):
     """The processes that were started with this in their environment."""
-    pids = [
-        pid for pid in table.all_pids() if table.has_variable(pid, name, str(value))
-    ]
+    pids = [pid for pid in table.all_pids() if table.has_variable(pid, name, str(value))]
     # Asked again, so that the variable and the start time are those of one process.
-    return {
-        one
-        for one in map(Process.of, pids)
-        if table.has_variable(one.pid, name, str(value))
-    }
+    return {one for one in map(Process.of, pids) if table.has_variable(one.pid, name, str(value))}

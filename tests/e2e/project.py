@@ -20,11 +20,7 @@ MCPVISOR = os.path.abspath(os.environ.get("MCPVISOR", REPOSITORY / "build/mcpvis
 PYTHON = sys.executable
 SERVER = (PYTHON, "app.py")
 PASSED_ON = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS")
-SANITIZER_REPORTS = (
-    "ERROR: AddressSanitizer",
-    "ERROR: LeakSanitizer",
-    ": runtime error: ",
-)
+SANITIZER_REPORTS = ("ERROR: AddressSanitizer", "ERROR: LeakSanitizer", ": runtime error: ")
 
 
 class Program(Client):
@@ -41,9 +37,7 @@ class Program(Client):
         return self.stderr_path.read_text(errors="replace")
 
     def expect_stderr(self, text, count=1):
-        self.until(
-            lambda: self.stderr.count(text) >= count, f"{count} of {text!r} on stderr"
-        )
+        self.until(lambda: self.stderr.count(text) >= count, f"{count} of {text!r} on stderr")
 
     def wait(self):
         """Returns the exit status."""
@@ -102,9 +96,7 @@ class Project:
         habits = repr({"journal": str(self.journal_path), **options})
         if version_from:
             habits += f" | {{'version': {version_from}}}"
-        text = FIXTURE.read_text().replace(
-            "OPTIONS = {}", f"{prelude}\nOPTIONS = {habits}", 1
-        )
+        text = FIXTURE.read_text().replace("OPTIONS = {}", f"{prelude}\nOPTIONS = {habits}", 1)
         return f"#!{PYTHON}\n{text}"
 
     def server(self, name="app.py", **options):
@@ -130,27 +122,18 @@ class Project:
         return [
             entry["message"]
             for entry in self.journal("message")
-            if method in (None, entry["message"].get("method"))
-            and pid in (None, entry["pid"])
+            if method in (None, entry["message"].get("method")) and pid in (None, entry["pid"])
         ]
 
     def calls(self, tool):
-        return [
-            m
-            for m in self.messages("tools/call")
-            if m.get("params", {}).get("name") == tool
-        ]
+        return [m for m in self.messages("tools/call") if m.get("params", {}).get("name") == tool]
 
     def logs(self):
         return sorted((self.home / ".local/state/mcpvisor/logs").glob("*"))
 
     def records(self, kind):
         """The keepers' files of a kind, without any draft that has yet to be renamed."""
-        return [
-            file
-            for file in self.runtime.glob(f"{kind}-tree-*")
-            if file.name.count(".") == 3
-        ]
+        return [file for file in self.runtime.glob(f"{kind}-tree-*") if file.name.count(".") == 3]
 
     def environment(self, changes=None):
         """A value of None takes a variable away."""
@@ -161,9 +144,7 @@ class Project:
         """Starts any program. Its stderr goes to a file unless `stderr` is given."""
         stderr_path = self.root / f"stderr-{len(self.programs)}"
         with stderr_path.open("ab") as stderr:
-            defaults = dict(
-                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr
-            )
+            defaults = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr)
             popen = subprocess.Popen(
                 [str(word) for word in argv],
                 env=self.environment(env),
@@ -199,23 +180,15 @@ class Project:
             text=True,
             timeout=PATIENCE,
             start_new_session=True,
-            **{
-                "cwd": self.folder,
-                **({} if "stdin" in options else {"input": input}),
-                **options,
-            },
+            **{"cwd": self.folder, **({} if "stdin" in options else {"input": input}), **options},
         )
-        assert not any(
-            report in done.stderr for report in SANITIZER_REPORTS
-        ), done.stderr
+        assert not any(report in done.stderr for report in SANITIZER_REPORTS), done.stderr
         return done
 
     def processes(self):
         """Every living process that this test has started, however indirectly."""
         found = {program.process for program in self.programs}
-        found |= {
-            Process(e["pid"], e["started"]) for e in self.journal() if "started" in e
-        }
+        found |= {Process(e["pid"], e["started"]) for e in self.journal() if "started" in e}
         found |= processes.with_variable("E2E_ROOT", self.root)
         found |= processes.with_variable("HOME", self.home)
         return {process for process in found if process.alive}
@@ -230,9 +203,7 @@ class Project:
     def close(self):
         """Ends what the test started itself; all else must then go without help."""
         try:
-            running = [
-                program for program in self.programs if program.popen.poll() is None
-            ]
+            running = [program for program in self.programs if program.popen.poll() is None]
             for program in running:
                 program.process.send(signal.SIGTERM)
                 # Only if it is stopped: SIGCONT hangs LeakSanitizer's check at exit.
@@ -244,16 +215,12 @@ class Project:
                 for process in left:
                     process.send(signal.SIGKILL)
             stderr = "\n".join(program.stderr for program in self.programs)
-            print(
-                stderr[-6000:], file=sys.stderr
-            )  # pytest shows it if the test has failed
+            print(stderr[-6000:], file=sys.stderr)  # pytest shows it if the test has failed
             statuses = [self._release(program) for program in self.programs]
             subprocess.run(["chmod", "-R", "u+rwX", self.root], check=False)
             shutil.rmtree(self.root)
         assert not any(report in stderr for report in SANITIZER_REPORTS), stderr[-6000:]
-        assert not {-signal.SIGSEGV, -signal.SIGABRT} & set(
-            statuses
-        ), f"a crash: {statuses}"
+        assert not {-signal.SIGSEGV, -signal.SIGABRT} & set(statuses), f"a crash: {statuses}"
 
     @staticmethod
     def _release(program):

@@ -5,11 +5,7 @@ from contextlib import suppress
 
 import psutil
 
-STATES = {
-    psutil.STATUS_ZOMBIE: "Z",
-    psutil.STATUS_DEAD: "X",
-    psutil.STATUS_STOPPED: "T",
-}
+STATES = {psutil.STATUS_ZOMBIE: "Z", psutil.STATUS_DEAD: "X", psutil.STATUS_STOPPED: "T"}
 BOOTED = psutil.boot_time()
 all_pids = psutil.pids
 

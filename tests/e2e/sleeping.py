@@ -26,9 +26,7 @@ class Window:
         self.desk, self.client, self.name = desk, client, name
         client.greet()
         if client.era == MODERN:
-            client.begin(
-                "subscriptions/listen", {"notifications": {"toolsListChanged": True}}
-            )
+            client.begin("subscriptions/listen", {"notifications": {"toolsListChanged": True}})
         self.first_offered = self.offered()
 
     def __getattr__(self, name):
@@ -90,9 +88,7 @@ class Desk:
             options["capabilities"] = {"roots": {"listChanged": True}}
         if options.get("verb") == "connect":
             flags = "--linger", "0s", *flags
-        client = self.project.start(
-            "--name", name, *["--lazy"] * lazy, *flags, **options
-        )
+        client = self.project.start("--name", name, *["--lazy"] * lazy, *flags, **options)
         client.roots = roots
         return client
 
@@ -103,9 +99,7 @@ class Desk:
         assert window.finish() == 0
         until(
             lambda: not any(
-                r["name"] == window.name
-                for r in self.daemon.rows()
-                if r["sessions"] == 0
+                r["name"] == window.name for r in self.daemon.rows() if r["sessions"] == 0
             )
         )
 
@@ -120,15 +114,11 @@ class Desk:
         if "checking its profile" not in window.stderr:
             return STARTED if starts else ASLEEP
         is_corrected = window.last_offered != window.first_offered
-        assert (
-            starts and bool(window.received(TOOLS_CHANGED)) == is_corrected
-        ), window.messages
+        assert starts and bool(window.received(TOOLS_CHANGED)) == is_corrected, window.messages
         return CORRECTED if is_corrected else CHECKED
 
     def visits(self, variable, values, *flags, **options):
-        return [
-            self.visit(*flags, env={variable: value}, **options) for value in values
-        ]
+        return [self.visit(*flags, env={variable: value}, **options) for value in values]
 
     def outlast(self, delay="400ms"):
         """Returns once a server that is called now has gone to sleep, which is later than SOON."""
@@ -140,9 +130,7 @@ class Desk:
 
     def checkout(self, name):
         """Another folder with the same server."""
-        return self.project.write(
-            f"../{name}/app.py", self.project.read("app.py")
-        ).parent.resolve()
+        return self.project.write(f"../{name}/app.py", self.project.read("app.py")).parent.resolve()
 
     def profiles(self):
         return sorted((self.project.home / ".cache/mcpvisor/profiles").glob("*"))
@@ -155,7 +143,5 @@ class Desk:
     def stored(self):
         """The names and bytes of all that mcpvisor has written."""
         folders = self.project.home, self.project.runtime
-        files = [
-            file for folder in folders for file in folder.glob("**/*") if file.is_file()
-        ]
+        files = [file for folder in folders for file in folder.glob("**/*") if file.is_file()]
         return b"\n".join(bytes(file) + file.read_bytes() for file in files)

@@ -27,9 +27,7 @@ FEW_FILES = ["sh", "-c", 'ulimit -Sn 256; exec "$@"', "sh"]
 def is_npm_resident(project):
     """npm and npx 6 name themselves, or else show as Node running a script of that name."""
     words = [process.command.split()[:2] for process in project.processes()]
-    return any(
-        word.rpartition("/")[2] in ("npm", "npx") for two in words for word in two
-    )
+    return any(word.rpartition("/")[2] in ("npm", "npx") for two in words for word in two)
 
 
 def seen_by(run):
@@ -40,9 +38,7 @@ def seen_by(run):
     if "MCPVISOR_SANITIZED" in os.environ:
         del seen["limits"]["RLIMIT_CORE"]  # which the sanitizer sets
     ours = {kind: os.readlink(f"/proc/self/ns/{kind}") for kind in seen["namespaces"]}
-    seen["namespaces"] = {
-        kind for kind in ours if seen["namespaces"][kind] != ours[kind]
-    }
+    seen["namespaces"] = {kind for kind in ours if seen["namespaces"][kind] != ours[kind]}
     return seen
 
 

@@ -21,16 +21,9 @@ class Terminal:
         self.screen = pyte.Screen(columns, 300)
         self.stream = pyte.ByteStream(self.screen)
         self.bytes = b""
-        fcntl.ioctl(
-            self.master, termios.TIOCSWINSZ, struct.pack("4H", 300, columns, 0, 0)
-        )
+        fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", 300, columns, 0, 0))
         self.first_modes = self.modes()
-        ends = {
-            "stdin": self.slave,
-            "stdout": self.slave,
-            "stderr": self.slave,
-            **options,
-        }
+        ends = {"stdin": self.slave, "stdout": self.slave, "stderr": self.slave, **options}
         env = {"TERM": "xterm", **(env or {})}
         self.program = project.launch(*argv, env=env, preexec_fn=take_terminal, **ends)
 

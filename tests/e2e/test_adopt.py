@@ -62,9 +62,7 @@ def install(project, folder):
 
 
 def users_config(project, **servers):
-    return project.write(
-        project.home / ".cursor/mcp.json", json.dumps({"mcpServers": servers})
-    )
+    return project.write(project.home / ".cursor/mcp.json", json.dumps({"mcpServers": servers}))
 
 
 def launch(project, file, name, **options):
@@ -131,21 +129,17 @@ def test_a_link_on_path_is_preferred_to_its_target(project, adopt):
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
-    "mark, codec",
-    [("", "utf-8"), *(("\ufeff", c) for c in ("utf-8", "utf-16-le", "utf-16-be"))],
+    "mark, codec", [("", "utf-8"), *(("\ufeff", c) for c in ("utf-8", "utf-16-le", "utf-16-be"))]
 )
-def test_a_round_trip_however_the_file_was_saved(
-    cli, config, adopt, newline, mark, codec
-):
+def test_a_round_trip_however_the_file_was_saved(cli, config, adopt, newline, mark, codec):
     text = ORIGINAL.replace('{ "command": "./app.py" }', '{\n"command": "./🦉"\n}')
     original = (mark + text.replace("\n", newline)).encode(codec)
     config.write_bytes(original)
     servers = cli("check", "-c", config, "--json", "--reveal").stdout
     adopt(config)
     adopted = config.read_bytes()
-    assert (
-        f'"mcpvisor",{newline}"args": ["run", "--name", "bare", "--", "./🦉"]'
-        in adopted.decode(codec)
+    assert f'"mcpvisor",{newline}"args": ["run", "--name", "bare", "--", "./🦉"]' in adopted.decode(
+        codec
     )
     assert cli("check", "-c", config, "--json", "--reveal").stdout == servers
     assert "Nothing to change" in adopt(config).stdout
@@ -171,9 +165,7 @@ def test_a_teammate_can_undo_a_prefix_that_came_with_the_file(project, adopt, on
 
 
 def test_an_undo_remembers_longer_than_backups_are_kept(project, adopt):
-    file = users_config(
-        project, **{f"s{n}": {"command": "node a.js"} for n in range(12)}
-    )
+    file = users_config(project, **{f"s{n}": {"command": "node a.js"} for n in range(12)})
     original = file.read_text()
     for n in range(12):
         adopt(file, "--only", f"s{n}")
@@ -185,9 +177,7 @@ def test_an_undo_remembers_longer_than_backups_are_kept(project, adopt):
 def test_a_file_full_of_ids_is_adopted(project, adopt, indent):
     ids = [str(uuid.uuid4()) for _ in range(20_000)]
     content = {"mcpServers": {"a": {"command": "x"}}, "seen": ids, "keys": ids[:10_000]}
-    file = project.write(
-        project.home / ".claude.json", json.dumps(content, indent=indent)
-    )
+    file = project.write(project.home / ".claude.json", json.dumps(content, indent=indent))
     shown = adopt(file).stdout
     assert '"--name"' in shown and ids[0] not in shown
 
@@ -196,9 +186,7 @@ def test_a_dry_run_shows_all_but_secrets_and_writes_nothing(project, cli, config
     done = cli("adopt", "--dry-run", config)
     assert done.returncode == 0
     assert '+      "command": "mcpvisor", // the system\'s' in done.stdout
-    assert (
-        '"API_KEY": "***"' in done.stdout and "hunter2" not in done.stdout + done.stderr
-    )
+    assert '"API_KEY": "***"' in done.stdout and "hunter2" not in done.stdout + done.stderr
     assert "hosted    left alone: it is remote" in done.stdout
     assert config.read_text() == ORIGINAL and not list(project.home.iterdir())
 
@@ -234,9 +222,7 @@ def test_a_refusal_changes_nothing(project, cli, config, words, status, clue):
     assert config.read_text() == ORIGINAL and not backups(project)
 
 
-@pytest.mark.parametrize(
-    "keys, status", [(b"y\n", 0), (b"n\n", 1), (b"\n", 1), (b"\x04", 1)]
-)
+@pytest.mark.parametrize("keys, status", [(b"y\n", 0), (b"n\n", 1), (b"\n", 1), (b"\x04", 1)])
 def test_it_asks_on_a_terminal(project, config, keys, status):
     assert Terminal(project, config).answer(keys) == status
     assert (config.read_text() != ORIGINAL) == (status == 0)
@@ -292,9 +278,7 @@ def test_backups_are_private_and_few_and_the_first_stays(project, config, adopt)
     for turn in range(12):
         adopt(config, *["--undo"] * (turn % 2))
     folder = Path(f"{project.home}/.local/state/mcpvisor/backups{config}")
-    assert {path.name for path in backups(project)} == {
-        f"{n}.bak" for n in (1, *range(4, 13))
-    }
+    assert {path.name for path in backups(project)} == {f"{n}.bak" for n in (1, *range(4, 13))}
     assert (folder / "1.bak").read_text() == ORIGINAL
     assert {stat.S_IMODE(path.stat().st_mode) for path in backups(project)} == {0o600}
     assert list(config.parent.iterdir()) == [config]
@@ -303,9 +287,7 @@ def test_backups_are_private_and_few_and_the_first_stays(project, config, adopt)
 @pytest.mark.skipif(not shutil.which("git"), reason="it needs git")
 def test_git_is_warned_of_and_gets_no_backup(project, config, adopt):
     def git(*words):
-        return subprocess.check_output(
-            ["git", *words], cwd=project.root, env=project.env
-        )
+        return subprocess.check_output(["git", *words], cwd=project.root, env=project.env)
 
     git("init", "-q")
     assert "git tracks" not in adopt(config, "--only", "bare").stderr
@@ -326,23 +308,15 @@ def test_without_a_file_it_lists_them(project, cli, config, adopt):
     adopt(config, "--only", "bare", "--share", "bare")
     broken = project.write(project.home / ".codex/config.toml", "[")
     codex, cursor = json.loads(cli("adopt", "--json").stdout)["configs"]
-    assert (codex["client"], codex["scope"], codex["file"]) == (
-        "Codex",
-        "user",
-        str(broken),
-    )
+    assert (codex["client"], codex["scope"], codex["file"]) == ("Codex", "user", str(broken))
     assert "config.toml:1" in codex["problem"]
     assert (cursor["scope"], cursor["file"]) == ("project", str(config))
     states = {server["name"]: server["state"] for server in cursor["servers"]}
     assert states == {"forecast": "direct", "bare": "connect", "hosted": "left"}
-    assert (
-        f"{config} (Cursor, project)\n  forecast  not supervised" in cli("adopt").stdout
-    )
+    assert f"{config} (Cursor, project)\n  forecast  not supervised" in cli("adopt").stdout
 
 
-def test_the_list_suggests_all_only_while_that_has_something_to_do(
-    project, cli, config, adopt
-):
+def test_the_list_suggests_all_only_while_that_has_something_to_do(project, cli, config, adopt):
     for flags in ([], ["--lazy"]):
         assert "--all --lazy" in cli("adopt").stdout
         adopt(config, *flags)
@@ -351,10 +325,7 @@ def test_the_list_suggests_all_only_while_that_has_something_to_do(
     if shutil.which("git"):
         for words in (["init", "-q"], ["add", config]):
             subprocess.run(
-                ["git", *words],
-                cwd=project.folder,
-                env=project.environment(),
-                check=True,
+                ["git", *words], cwd=project.folder, env=project.environment(), check=True
             )
         assert "--all --lazy" not in cli("adopt").stdout
 
@@ -368,9 +339,7 @@ def test_an_entry_whose_own_path_lacks_mcpvisor_still_launches(project, adopt):
     text = json.dumps({"mcpServers": {"a": entry}})
     file = project.write(".mcp.json", text)
     adopt(file)
-    assert os.path.samefile(
-        json.loads(file.read_text())["mcpServers"]["a"]["command"], MCPVISOR
-    )
+    assert os.path.samefile(json.loads(file.read_text())["mcpServers"]["a"]["command"], MCPVISOR)
     assert "Nothing to change" in adopt(file).stdout
     adopt(file, "--undo")
     assert file.read_text() == text
@@ -379,9 +348,7 @@ def test_an_entry_whose_own_path_lacks_mcpvisor_still_launches(project, adopt):
 def test_a_tracked_file_in_an_unknown_place_is_a_projects(project, adopt):
     file = project.write("tools/mcp.json", ORIGINAL)
     for words in (["init", "--quiet"], ["add", "."]):
-        subprocess.run(
-            ["git", *words], cwd=project.folder, env=project.environment(), check=True
-        )
+        subprocess.run(["git", *words], cwd=project.folder, env=project.environment(), check=True)
     (project.root / "git").symlink_to(shutil.which("git"))
     said = adopt(file, env={"PATH": project.root}).stderr
     assert "teammates" in said and "mcpvisor is not on PATH" in said
@@ -401,27 +368,15 @@ def test_the_diff_hides_secrets_that_have_no_name(project, adopt):
     entry = {
         "command": "npx",
         "args": [
-            *(
-                f"sk_live_{key}a",
-                "-t",
-                f"ghp_{key}b",
-                f"https://a.invalid/s/{key}c/mcp",
-            ),
-            *(
-                "-e",
-                "HOOK=hidden-value",
-                "Server=db;Pwd=hidden1",
-                "postgresql://me:hid/den@db",
-            ),
+            *(f"sk_live_{key}a", "-t", f"ghp_{key}b", f"https://a.invalid/s/{key}c/mcp"),
+            *("-e", "HOOK=hidden-value", "Server=db;Pwd=hidden1", "postgresql://me:hid/den@db"),
         ],
         "env": {"DB_PW": "hidden2", "DB": f"/{key}d/x"},
     }
     text = json.dumps({"mcpServers": {"a": entry}}) + f" // was sk-{key}e"
     done = adopt(project.write(".cursor/mcp.json", text))
     assert "+++" in done.stdout and "postgresql://me:" in done.stdout
-    assert (
-        key not in done.stdout + done.stderr and "hid" not in done.stdout + done.stderr
-    )
+    assert key not in done.stdout + done.stderr and "hid" not in done.stdout + done.stderr
 
 
 def test_what_a_prefix_changes_for_the_client_is_warned_of(project, adopt):
@@ -440,22 +395,16 @@ def test_what_a_prefix_changes_for_the_client_is_warned_of(project, adopt):
 def test_the_next_run_clears_up_after_a_killed_one(project, cli, config, adopt, flags):
     temporary = project.write(".cursor/.mcp.json.mcpvisor-tmp", ORIGINAL)
     unrelated = project.write(".cursor/.mcpvisor-mynote", "mine")
-    ignore = project.write(
-        project.home / ".local/state/mcpvisor/backups/.gitignore", ""
-    )
+    ignore = project.write(project.home / ".local/state/mcpvisor/backups/.gitignore", "")
     cli("adopt", "--dry-run", config)
     assert temporary.exists()
     adopt(config, *flags)
     assert set(config.parent.iterdir()) == {config, unrelated}
-    assert [file.read_text() for file in backups(project)] == (
-        [] if flags else [ORIGINAL]
-    )
+    assert [file.read_text() for file in backups(project)] == ([] if flags else [ORIGINAL])
     assert ignore.read_text() == ("" if flags else "*\n")
 
 
-def test_the_lock_that_every_release_takes_keeps_adopt_off_a_file_and_its_draft(
-    project, config
-):
+def test_the_lock_that_every_release_takes_keeps_adopt_off_a_file_and_its_draft(project, config):
     draft = project.write(".cursor/.mcp.json.mcpvisor-tmp", ORIGINAL)
     with open(config) as held:
         fcntl.flock(held, fcntl.LOCK_EX)
@@ -466,15 +415,10 @@ def test_the_lock_that_every_release_takes_keeps_adopt_off_a_file_and_its_draft(
 
 def test_adopts_of_different_files_may_run_at_once(project, on_path):
     for turn in range(8):
-        env = project.environment() | {
-            "XDG_STATE_HOME": str(project.root / f"state{turn}")
-        }
+        env = project.environment() | {"XDG_STATE_HOME": str(project.root / f"state{turn}")}
         files = [project.write(f"{turn}-{n}.json", ORIGINAL) for n in range(6)]
         argv = [MCPVISOR, "adopt", "--yes"]
-        runs = [
-            subprocess.Popen([*argv, f], env=env, stdout=subprocess.DEVNULL)
-            for f in files
-        ]
+        runs = [subprocess.Popen([*argv, f], env=env, stdout=subprocess.DEVNULL) for f in files]
         assert [run.wait(30) for run in runs] == [0] * len(runs)
 
 
@@ -508,9 +452,7 @@ def test_options_of_sleep_come_and_go_and_undo_gives_the_original(project, name)
     assert project.cli("adopt", "-y", "--idle-stop", "soon", file).returncode == 2
 
 
-def test_all_adopts_every_config_but_what_git_tracks_and_goes_past_a_broken_one(
-    project,
-):
+def test_all_adopts_every_config_but_what_git_tracks_and_goes_past_a_broken_one(project):
     text = '{"mcpServers": {"a": {"command": "node", "args": ["a.js"]}}}'
     tracked = project.write(".mcp.json", text)
     others = [
@@ -518,9 +460,7 @@ def test_all_adopts_every_config_but_what_git_tracks_and_goes_past_a_broken_one(
         project.write(project.home / ".cursor/mcp.json", text),
     ]
     for words in ["init", "-q"], ["add", ".mcp.json"]:
-        subprocess.run(
-            ["git", *words], cwd=project.folder, env=project.environment(), check=True
-        )
+        subprocess.run(["git", *words], cwd=project.folder, env=project.environment(), check=True)
     assert project.cli("adopt", "--all").returncode == 2  # nobody to ask
     assert "--lazy" in project.cli("adopt", "--all", "-n").stdout
     assert [file.read_text() for file in others] == [text, text]
@@ -528,10 +468,7 @@ def test_all_adopts_every_config_but_what_git_tracks_and_goes_past_a_broken_one(
     broken = project.write(".roo/mcp.json", "{")
     done = project.cli("adopt", "--all", "--lazy", "-y", env={"PATH": "/usr/bin:/bin"})
     assert done.returncode == 1 and str(broken) in done.stderr
-    assert (
-        f"in {tracked}: git tracks" in done.stdout
-        and "browser extension" in done.stdout
-    )
+    assert f"in {tracked}: git tracks" in done.stdout and "browser extension" in done.stdout
     for file in others:
         entry = json.loads(file.read_text())["mcpServers"]["a"]
         assert entry["command"] == MCPVISOR and "--lazy" in entry["args"]

@@ -103,9 +103,7 @@ def test_a_command_that_cannot_be_run(project, command, status, clues):
     project.write("garbage", "\0\1\2", 0o755)
     greeting = '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}\n'
     with project.write("../requests", greeting).open() as requests:
-        done = project.cli(
-            "run", "--", command, stdin=requests, env={"PATH": "/nowhere:/empty"}
-        )
+        done = project.cli("run", "--", command, stdin=requests, env={"PATH": "/nowhere:/empty"})
     assert done.returncode == status
     answer = text_of(json.loads(done.stdout))
     assert all(clue in text for clue in clues for text in (done.stderr, answer))
@@ -160,10 +158,7 @@ def test_stdin_that_no_client_can_be_behind(project, redirection):
 
 def test_stdin_and_stdout_may_be_files(project):
     run = project.start()
-    requests = [
-        run.compose("tools/call", {"name": "echo", "arguments": {"n": n}})
-        for n in (1, 2)
-    ]
+    requests = [run.compose("tools/call", {"name": "echo", "arguments": {"n": n}}) for n in (1, 2)]
     project.write("in", "".join(json.dumps(request) + "\n" for request in requests))
     assert project.start(under=shell('exec "$@" <in >out')).wait() == 0
     answers = map(json.loads, project.read("out").splitlines())
@@ -216,14 +211,9 @@ def test_a_line_that_is_no_message_is_answered_with_an_error(project, line, id, 
 @pytest.mark.parametrize("id_comes", ["first", "last"])
 def test_an_over_long_request_is_answered_with_an_error(project, id_comes):
     run = project.run("--max-message", "64KiB")
-    parts = [
-        b'"id":"long"',
-        b'"method":"tools/call"',
-        b'"params":{"x":"%s"}' % (b"x" * 5_000_000),
-    ]
+    parts = [b'"id":"long"', b'"method":"tools/call"', b'"params":{"x":"%s"}' % (b"x" * 5_000_000)]
     run.send_bytes(
-        b'{"jsonrpc":"2.0",%s}\n'
-        % b",".join(parts[:: 1 if id_comes == "first" else -1])
+        b'{"jsonrpc":"2.0",%s}\n' % b",".join(parts[:: 1 if id_comes == "first" else -1])
     )
     assert "--max-message" in run.answer("long")["error"]["message"]
     assert run.version() == "1"
@@ -246,13 +236,9 @@ def test_an_over_long_reply_to_the_server_becomes_an_error(project):
 def test_deep_nesting_is_refused_both_ways(project):
     run = project.run()
     deep = "[" * 200_000 + "]" * 200_000
-    run.send_bytes(
-        b'{"jsonrpc":"2.0","params":%s,"method":"a","id":"deep"}\n' % deep.encode()
-    )
+    run.send_bytes(b'{"jsonrpc":"2.0","params":%s,"method":"a","id":"deep"}\n' % deep.encode())
     assert "nest" in run.answer("deep")["error"]["message"]
-    call = run.begin_call(
-        "raw", template='{"jsonrpc":"2.0","result":%s,"id":@ID@}\n' % deep
-    )
+    call = run.begin_call("raw", template='{"jsonrpc":"2.0","result":%s,"id":@ID@}\n' % deep)
     assert "nest" in failure_of(run.answer(call))
     assert len(project.starts()) == 1
 
@@ -264,10 +250,7 @@ def test_deep_nesting_is_refused_both_ways(project):
 def test_a_lack_of_descriptors_is_named_wherever_it_strikes(project):
     for limit in range(14, 64):
         run = project.start(
-            "--no-watch",
-            "--backoff",
-            "10ms",
-            under=shell(f'ulimit -n {limit}; exec "$@"'),
+            "--no-watch", "--backoff", "10ms", under=shell(f'ulimit -n {limit}; exec "$@"')
         )
         greeting = run.begin_greeting()
         run.until(lambda: run.answers(greeting) or run.has_ended)

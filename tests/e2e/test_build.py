@@ -18,9 +18,7 @@ COPY = "mkdir -p dist && cp src/app.py dist/app.py"
 def start(project, before=":", after=":", watch="src", flags=(), **options):
     project.server("src/app.py")
     script = f"echo >>../builds; {before} && {COPY} && {after}"
-    return project.run(
-        "-w", watch, "--build", script, *flags, command=COMMAND, **options
-    )
+    return project.run("-w", watch, "--build", script, *flags, command=COMMAND, **options)
 
 
 def builds(project):
@@ -53,9 +51,7 @@ def test_a_crash_is_no_reason_to_build(project):
 
 
 def test_calls_get_a_failed_builds_output_until_it_is_mended(project):
-    check = (
-        "if [ -e src/bad ]; then echo 'TS2304 here'; echo 'and there' >&2; exit 2; fi"
-    )
+    check = "if [ -e src/bad ]; then echo 'TS2304 here'; echo 'and there' >&2; exit 2; fi"
     run = start(project, before=check)
     project.write("src/bad", "")
     for _ in range(2):
@@ -118,9 +114,7 @@ def test_an_edit_during_the_build_does_not_hold_an_earlier_call_longer(project):
 
 
 def test_a_call_waits_for_a_build_only_so_long(project):
-    run = start(
-        project, before=wait_at(project, "gate"), flags=("--hold-timeout", "1s")
-    )
+    run = start(project, before=wait_at(project, "gate"), flags=("--hold-timeout", "1s"))
     project.server("src/app.py", version="2")
     assert "still being built" in run.failed_call("whoami")
 
@@ -129,25 +123,16 @@ def test_a_build_gets_no_stdin_and_what_it_leaves_running_is_ended_and_named(pro
     daemon = f"{{ setsid sh -c 'touch up; exec sleep 99' & {until_there('up')}; }}"
     run = start(project, before="cat && echo built", after=daemon)
     assert run.version() == "1"
-    assert not [
-        process for process in project.processes() if process.command == "sleep 99"
-    ]
+    assert not [process for process in project.processes() if process.command == "sleep 99"]
     assert "had left its process group" in run.stderr
 
 
 def test_a_secret_is_masked_though_the_builds_two_streams_interleave(project):
-    halves = 'printf %s "${API_TOKEN%-*}"; echo between >&2; ' + until_there(
-        project.gate()
-    )
+    halves = 'printf %s "${API_TOKEN%-*}"; echo between >&2; ' + until_there(project.gate())
     script = f'{halves}; echo "-${{API_TOKEN#*-}}"; false'
     project.server("src/app.py")
     run = project.start(
-        "-w",
-        "src",
-        "--build",
-        script,
-        command=COMMAND,
-        env={"API_TOKEN": "marzipan-trombone"},
+        "-w", "src", "--build", script, command=COMMAND, env={"API_TOKEN": "marzipan-trombone"}
     )
     run.expect_stderr("between")
     project.open_gate()
@@ -160,9 +145,7 @@ def test_the_first_start_builds_unless_the_output_is_newer(project, older, expec
     project.server("dist/app.py")
     project.server("src/app.py", version="2")
     project.backdate(older)
-    assert (
-        project.run("-w", "src", "--build", COPY, command=COMMAND).version() == expected
-    )
+    assert project.run("-w", "src", "--build", COPY, command=COMMAND).version() == expected
 
 
 def hang(project):
@@ -198,9 +181,7 @@ def test_stop_ends_a_hung_build_and_start_builds_again(project):
 
 
 def test_a_build_that_names_its_output_anew_settles(project):
-    run = start(
-        project, after="rm -rf gen && mkdir gen && touch gen/chunk-$$.js", watch="."
-    )
+    run = start(project, after="rm -rf gen && mkdir gen && touch gen/chunk-$$.js", watch=".")
     project.server("src/app.py", version="2")
     assert run.version() == "2"
     built = builds(project)
@@ -216,9 +197,7 @@ def test_status_shows_a_build(project):
     assert " building " in project.cli("status").stdout
 
 
-def test_the_first_start_builds_after_a_deletion_and_after_a_build_that_failed_late(
-    project,
-):
+def test_the_first_start_builds_after_a_deletion_and_after_a_build_that_failed_late(project):
     project.write("src/lib/extra.py", "")
     project.write("src/lib/kept.py", "")
     project.server("src/app.py")

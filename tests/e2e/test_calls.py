@@ -32,11 +32,7 @@ def test_a_call_past_its_timeout_is_cancelled_once(project, daemon, era, verb):
     assert "callTimeout" in failure_of(client.answer(call))
     until(lambda: any(entry["tool"] == "wait" for entry in project.journal("returned")))
     assert client.pid() == pid
-    assert (
-        len(client.answers(call))
-        == len(project.messages("notifications/cancelled"))
-        == 1
-    )
+    assert len(client.answers(call)) == len(project.messages("notifications/cancelled")) == 1
 
 
 @pytest.mark.parametrize("verb", ["run", "connect"])

@@ -31,9 +31,7 @@ def gated(project, desk):
         os.remove(project.gate())
         project.journal_path.unlink()
 
-    desk.server(
-        start_gate=project.gate(), offers=f"names_in({project.gate('tools')!r})"
-    )
+    desk.server(start_gate=project.gate(), offers=f"names_in({project.gate('tools')!r})")
     return prepare
 
 
@@ -64,11 +62,7 @@ def test_recheck_says_what_is_old(desk):
     desk.age(DAY - 600)
     assert desk.visit() == ASLEEP
     desk.age(1200)
-    assert [desk.visit("--recheck", "48h"), desk.visit(), desk.visit()] == [
-        ASLEEP,
-        CHECKED,
-        ASLEEP,
-    ]
+    assert [desk.visit("--recheck", "48h"), desk.visit(), desk.visit()] == [ASLEEP, CHECKED, ASLEEP]
 
 
 @pytest.mark.parametrize("verb, era", [("run", MODERN), ("connect", LEGACY)])
@@ -79,15 +73,10 @@ def test_what_differs_is_announced_and_stored(project, desk, gated, verb, era):
     assert window.first_offered == []
     project.open_gate()
     window.expect(TOOLS_CHANGED)
-    assert (
-        window.offered() == ["new"] and "sleeps in a few" in window.settle().why_awake()
-    )
+    assert window.offered() == ["new"] and "sleeps in a few" in window.settle().why_awake()
     assert len(window.received(TOOLS_CHANGED)) == 1
     desk.leave(window)
-    assert (desk.visit(era=era, verb=verb), desk.last.first_offered) == (
-        ASLEEP,
-        ["new"],
-    )
+    assert (desk.visit(era=era, verb=verb), desk.last.first_offered) == (ASLEEP, ["new"])
 
 
 def test_over_http_and_it_sleeps_after_a_difference_too(project, daemon, desk):
@@ -99,9 +88,7 @@ def test_over_http_and_it_sleeps_after_a_difference_too(project, daemon, desk):
     def has_new(session):
         return "has_new" in str(session.post(request("tools/list")).answer()["result"])
 
-    desk.server(
-        start_gate=project.gate(), offers=f"names_in({project.gate('tools')!r})"
-    )
+    desk.server(start_gate=project.gate(), offers=f"names_in({project.gate('tools')!r})")
     project.open_gate()
     program, session, _ = open_session()
     assert not has_new(session)
@@ -115,11 +102,7 @@ def test_over_http_and_it_sleeps_after_a_difference_too(project, daemon, desk):
     assert not has_new(session)
     project.open_gate()
     assert stream.message()["method"] == TOOLS_CHANGED and has_new(session)
-    until(
-        lambda: daemon.row("weather")["asleep"],
-        "it to sleep",
-        lambda _: time.sleep(0.2),
-    )
+    until(lambda: daemon.row("weather")["asleep"], "it to sleep", lambda _: time.sleep(0.2))
     assert has_new(session) and daemon.row("weather")["asleep"]
 
 
@@ -127,10 +110,7 @@ def test_after_a_wrong_guess_those_inputs_matter_again(desk):
     desk.server(offers="['beta'] * ENV['REGION'].isupper()")
     assert desk.visits("REGION", "abC") == [STARTED, STARTED, CORRECTED]
     for region, fate in ("C", ASLEEP), ("D", STARTED):
-        assert (desk.visit(env={"REGION": region}), desk.last.first_offered) == (
-            fate,
-            ["beta"],
-        )
+        assert (desk.visit(env={"REGION": region}), desk.last.first_offered) == (fate, ["beta"])
     for region in "ae":
         desk.visit(env={"REGION": region})
         assert desk.last.last_offered == []
@@ -167,9 +147,7 @@ def test_ten_servers_are_checked_one_at_a_time(project, desk, gated):
     names = "abcdefghij"
     verbs = dict(zip(names, ["run", "connect"] * 5))
     gated(*names)
-    windows = [
-        desk.open(name=n, verb=verbs[n], command=(PYTHON, "app.py", n)) for n in names
-    ]
+    windows = [desk.open(name=n, verb=verbs[n], command=(PYTHON, "app.py", n)) for n in names]
     await_start(project)
     project.open_gate()
     until(lambda: len(project.starts()) == 10)
@@ -179,9 +157,7 @@ def test_ten_servers_are_checked_one_at_a_time(project, desk, gated):
     assert all(time.time() - file.stat().st_mtime < DAY for file in desk.profiles())
 
 
-@pytest.mark.parametrize(
-    "number", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "suspended"]
-)
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "suspended"])
 def test_a_window_that_stops_in_its_check_blocks_nobody(project, desk, gated, number):
     gated()
     first = desk.open()
@@ -221,9 +197,7 @@ FAILURES = {
 def test_one_that_fails_costs_only_a_line_in_status(project, desk, era, failure):
     habit, words = FAILURES[failure]
     outage = project.gate("outage")
-    desk.server(
-        prelude=f"sys.argv += [json.dumps({habit})] * os.path.exists({outage!r})"
-    )
+    desk.server(prelude=f"sys.argv += [json.dumps({habit})] * os.path.exists({outage!r})")
     desk.visit(era=era)
     desk.age(2 * DAY)
     project.open_gate("outage")
@@ -233,9 +207,7 @@ def test_one_that_fails_costs_only_a_line_in_status(project, desk, era, failure)
     assert words in window.row()["checkFailure"] and not window.row()["problem"]
     assert "check failed" in project.cli("status").stdout
     assert window.tools() == tools and len(project.starts()) == 2
-    assert not [
-        m for m in window.messages if "error" in m or m.get("method") == TOOLS_CHANGED
-    ]
+    assert not [m for m in window.messages if "error" in m or m.get("method") == TOOLS_CHANGED]
     os.remove(outage)
     assert window.version() == "1"
     window.until(lambda: not window.row()["checkFailure"])
@@ -273,11 +245,7 @@ def test_a_client_that_leaves_takes_its_check_along(project, desk, gated):
 def test_a_sleeper_with_nothing_to_check_never_wakes_mcpvisor(desk):
     def switches(window):
         tasks = f"/proc/{window.popen.pid}/task"
-        lines = [
-            line
-            for task in os.listdir(tasks)
-            for line in open(f"{tasks}/{task}/status")
-        ]
+        lines = [line for task in os.listdir(tasks) for line in open(f"{tasks}/{task}/status")]
         return [line for line in lines if "ctxt_switches" in line]
 
     def are_still():

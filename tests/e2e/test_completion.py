@@ -31,7 +31,9 @@ class Shell:
         self.project = project
         self.record = project.root / "record"
         bin = project.root / "bin"
-        program = f"import json, sys; print(json.dumps(sys.argv[2:]), file=open('{self.record}', 'a'))"
+        program = (
+            f"import json, sys; print(json.dumps(sys.argv[2:]), file=open('{self.record}', 'a'))"
+        )
         project.write(bin / "record", f"#!{PYTHON}\n{program}\n", 0o755)
         (bin / "mcpvisor").symlink_to(MCPVISOR)
         self.terminal, far_end = os.openpty()
@@ -39,11 +41,7 @@ class Shell:
         self.count = 0
         project.launch(
             *getattr(self, name)(project.home),
-            env={
-                "PATH": f"{bin}:{project.env['PATH']}",
-                "TERM": "xterm",
-                "LC_ALL": "C.UTF-8",
-            },
+            env={"PATH": f"{bin}:{project.env['PATH']}", "TERM": "xterm", "LC_ALL": "C.UTF-8"},
             **dict.fromkeys(("stdin", "stdout", "stderr"), far_end),
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
         )
@@ -51,18 +49,12 @@ class Shell:
         until(lambda: b"ready>" in self.screen, "the prompt", self.read)
 
     def bash(self, home):
-        self.project.write(
-            home / "rc", f"PS1='ready>'; source '{SCRIPTS}/mcpvisor.bash'"
-        )
+        self.project.write(home / "rc", f"PS1='ready>'; source '{SCRIPTS}/mcpvisor.bash'")
         return "bash", "--rcfile", home / "rc"
 
     def zsh(self, home):
-        self.project.write(
-            home / "functions/_mcpvisor", (SCRIPTS / "mcpvisor.zsh").read_text()
-        )
-        setup = (
-            "fpath=(~/functions $fpath); autoload compinit; compinit -D -u; bindkey -e"
-        )
+        self.project.write(home / "functions/_mcpvisor", (SCRIPTS / "mcpvisor.zsh").read_text())
+        setup = "fpath=(~/functions $fpath); autoload compinit; compinit -D -u; bindkey -e"
         self.project.write(home / ".zshrc", f"{setup}; PS1='ready>'")
         return "zsh", "--no-globalrcs"
 
@@ -83,9 +75,7 @@ class Shell:
         self.count += 1
 
         def lines():
-            return (
-                self.record.read_text().split("\n")[:-1] if self.record.exists() else []
-            )
+            return self.record.read_text().split("\n")[:-1] if self.record.exists() else []
 
         until(lambda: len(lines()) == self.count, f"{keys!r} to run", self.read)
         return json.loads(lines()[-1])
@@ -100,9 +90,7 @@ def shell(request, project):
 
 
 def configure(project, path, *names):
-    project.write(
-        path, json.dumps({"mcpServers": {name: {"command": "true"} for name in names}})
-    )
+    project.write(path, json.dumps({"mcpServers": {name: {"command": "true"} for name in names}}))
 
 
 def offers(cli, line):
@@ -152,9 +140,7 @@ def test_every_command_and_flag_in_the_help_is_offered(cli):
     commands = set(re.findall(r"^  (\S+)", listing, re.M))
     assert offers(cli, "") == offers(cli, "help ") == commands
     for command in commands:
-        flags = set(
-            re.findall(r"^  (?:-\w,|   ) (--\S+)", cli(command, "--help").stdout, re.M)
-        )
+        flags = set(re.findall(r"^  (?:-\w,|   ) (--\S+)", cli(command, "--help").stdout, re.M))
         assert offers(cli, f"{command} -") - {"--"} == flags
 
 
@@ -165,9 +151,7 @@ def test_names_that_a_line_cannot_hold_are_left_out(project, cli):
     assert offers(cli, "tools -c c.json -- -") == {"-dash"}
 
 
-@pytest.mark.parametrize(
-    "line", ["tools", "call echo a=1", "prompts", "doctor --probe"]
-)
+@pytest.mark.parametrize("line", ["tools", "call echo a=1", "prompts", "doctor --probe"])
 def test_a_command_may_follow_and_an_era_be_chosen(cli, line):
     assert cli("__complete", f"mcpvisor {line} -- ").stdout == "programs\n"
     assert cli("__complete", f"mcpvisor {line} -- node -").stdout == "files\n"

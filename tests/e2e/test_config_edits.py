@@ -13,13 +13,8 @@ def test_only_what_changed_restarts(project, daemon):
     daemon.serve(a=daemon.entry(), b=daemon.entry(), c=daemon.entry())
     before = daemon.ready()
     removed = Process.of(before["c"])
-    daemon.configure(
-        a=daemon.entry(), b=daemon.entry(env={"NEW": "1"}), d=daemon.entry()
-    )
-    until(
-        lambda: daemon.ready().keys() == set("abd")
-        and daemon.ready().get("b") != before["b"]
-    )
+    daemon.configure(a=daemon.entry(), b=daemon.entry(env={"NEW": "1"}), d=daemon.entry())
+    until(lambda: daemon.ready().keys() == set("abd") and daemon.ready().get("b") != before["b"])
     assert daemon.ready()["a"] == before["a"]
     assert not removed.alive
 
@@ -42,9 +37,7 @@ def test_an_edit_of_the_times_of_sleep_applies_to_the_running_process(project, d
     daemon.configure(a=daemon.entry(server, lazy=True))
     client = daemon.connect()
     client.pid()
-    daemon.configure(
-        a=daemon.entry(server, lazy=True, sleepAfter="200ms", recheck="1h")
-    )
+    daemon.configure(a=daemon.entry(server, lazy=True, sleepAfter="200ms", recheck="1h"))
     client.until(lambda: daemon.rows()[0]["asleep"])
     assert len(project.starts()) == 1
 
@@ -102,11 +95,7 @@ def test_a_bad_entry_fails_alone(project, daemon, cli):
     daemon.configure(a=daemon.entry(), b=daemon.entry(debounce="5"), c=itself)
     project.launch(MCPVISOR, "serve", "-c", daemon.config)
     until(daemon.ready)
-    assert [daemon.row(name)["state"] for name in "abc"] == [
-        "ready",
-        "failed",
-        "failed",
-    ]
+    assert [daemon.row(name)["state"] for name in "abc"] == ["ready", "failed", "failed"]
     assert "debounce" in daemon.row("b")["problem"]
     assert cli("start", "b").returncode == 2
     assert daemon.dial("b").wait() == 2
@@ -136,12 +125,8 @@ def test_check_judges_the_file_and_masks_secrets(daemon, cli):
         a={"command": "absent", "env": {"KEY": "long-secret"}}, web={"url": "http://x"}
     )
     masked = json.loads(cli("check", "-c", daemon.config, "--json").stdout)
-    assert masked["servers"]["a"]["env"] == {"KEY": "***"} and masked["skipped"] == [
-        "web"
-    ]
-    assert (
-        "long-secret" in cli("check", "-c", daemon.config, "--json", "--reveal").stdout
-    )
+    assert masked["servers"]["a"]["env"] == {"KEY": "***"} and masked["skipped"] == ["web"]
+    assert "long-secret" in cli("check", "-c", daemon.config, "--json", "--reveal").stdout
     daemon.configure(a={"args": []})
     assert cli("check", "-c", daemon.config).returncode == 2
 
@@ -165,9 +150,7 @@ def test_a_new_share_mode_seats_the_clients_afresh(daemon):
 def test_an_edit_moves_only_the_clients_of_that_file(project, daemon):
     daemon.configure(a=daemon.entry())
     twin = project.write("twin.json", daemon.config.read_text())
-    moving, staying = daemon.connect(), project.launch(
-        MCPVISOR, "connect", "a", "-c", twin
-    )
+    moving, staying = daemon.connect(), project.launch(MCPVISOR, "connect", "a", "-c", twin)
     staying.greet()
     pid = staying.pid()
     assert moving.pid() == pid
@@ -185,9 +168,7 @@ def test_a_started_entry_comes_back_once_its_typo_is_mended(daemon, cli):
     until(daemon.ready)
 
 
-def test_a_call_just_after_an_edit_of_the_config_or_an_env_file_sees_it(
-    project, daemon
-):
+def test_a_call_just_after_an_edit_of_the_config_or_an_env_file_sees_it(project, daemon):
     project.write(".env", "")
     daemon.configure(a=daemon.entry(envFile=".env"))
     client = daemon.connect()
@@ -203,9 +184,7 @@ def test_a_stop_of_several_ids_holds_for_each(daemon):
     daemon.control().ask("server/stop", id=[row["id"] for row in daemon.rows()])
     for name in "ab":
         client = daemon.dial(name, env={"LANG": "another"})
-        assert (
-            "is stopped" in client.answer(client.begin_greeting())["error"]["message"]
-        )
+        assert "is stopped" in client.answer(client.begin_greeting())["error"]["message"]
 
 
 @needs_linux
@@ -231,9 +210,7 @@ def test_an_edit_is_read_once_for_all_workspaces(project, daemon):
     assert bytes_read() - before < len(clients) * daemon.config.stat().st_size
 
 
-def test_every_workspace_follows_edits_and_shares_the_last_good_version(
-    project, daemon
-):
+def test_every_workspace_follows_edits_and_shares_the_last_good_version(project, daemon):
     def save(label):
         own = {"cwd": str(project.folder), "envFile": str(project / ".env")}
         daemon.configure(a=daemon.entry(env={"FROM_CONFIG": label}, **own))
@@ -243,9 +220,7 @@ def test_every_workspace_follows_edits_and_shares_the_last_good_version(
         return {env["FROM_CONFIG"] + env["FROM_FILE"] for env in variables}
 
     def join():
-        clients.append(
-            daemon.connect(cwd=project.write(f"w{len(clients)}/file", "").parent)
-        )
+        clients.append(daemon.connect(cwd=project.write(f"w{len(clients)}/file", "").parent))
 
     clients = []
     project.write(".env", "FROM_FILE=0\n")

@@ -15,9 +15,7 @@ PROMPT = "\nweather>"
 FORECAST = {
     "name": "forecast",
     "description": "Tomorrow's weather",
-    "inputSchema": {
-        "properties": {"city": {"type": "string"}, "days": {"type": "integer"}}
-    },
+    "inputSchema": {"properties": {"city": {"type": "string"}, "days": {"type": "integer"}}},
 }
 
 
@@ -55,10 +53,7 @@ def enter(terminal, line, answer="ok in"):
 
 def test_it_lists_the_tools_and_makes_a_typed_call(console):
     terminal = console()
-    assert (
-        "forecast [city=<string>] [days=<integer>]\n    Tomorrow's weather"
-        in terminal.text
-    )
+    assert "forecast [city=<string>] [days=<integer>]\n    Tomorrow's weather" in terminal.text
     enter(terminal, "forecast city='São Paulo' days=3")
     assert '"city": "S\\u00e3o Paulo"' in terminal.text and '"days": 3' in terminal.text
     enter(terminal, 'echo {"a": [1, 2]}')
@@ -104,16 +99,12 @@ def test_a_save_shows_the_reload_and_the_changed_tools(project, console, flags):
     terminal = console(*flags)
     enter(terminal, "whoami")
     terminal.type("half a li")
-    project.server(
-        version="2", extra_tools=[{**FORECAST, "description": "Better"}, "new"]
-    )
+    project.server(version="2", extra_tools=[{**FORECAST, "description": "Better"}, "new"])
     terminal.expect("app.py changed, ready again")
     terminal.expect_end("+ Better\nadded   new\nremoved old\nweather> half a li")
     assert "days=<integer>]\n  - Tomorrow's weather\n  + Better" in terminal.text
     assert "itself\n  - server: fixture 1\n  + server: fixture 2\n" in terminal.text
-    assert (
-        "\nchanged forecast" in terminal.text and terminal.text.count("half a li") == 1
-    )
+    assert "\nchanged forecast" in terminal.text and terminal.text.count("half a li") == 1
     enter(terminal, "\x15!!")
     assert '"version": "2"' in terminal.text
 
@@ -145,9 +136,7 @@ def test_pasted_json_may_have_lines_and_tabs(console):
     assert '\n{"a": ["}"]}\n' in terminal.text
 
 
-def test_a_server_that_fails_at_first_is_greeted_once_it_is_fixed(
-    project, open_terminal
-):
+def test_a_server_that_fails_at_first_is_greeted_once_it_is_fixed(project, open_terminal):
     project.server(complain=["SyntaxError"], exit_at_start=1)
     terminal = open_terminal(MCPVISOR, "run", "--backoff", "30s", "--", *SERVER)
     terminal.expect("SyntaxError")
@@ -167,10 +156,7 @@ def test_it_shows_what_the_server_says_of_itself_in_either_era(project, console,
     instruct("Ask first.\nBe \x1b[2J brief.")
     terminal = console("--era", era)
     version = "2025-11-25" if era == "legacy" else "2026-07-28"
-    assert (
-        f"protocol: {version}\ncapabilities: tools\ninstructions:\n    Ask"
-        in terminal.text
-    )
+    assert f"protocol: {version}\ncapabilities: tools\ninstructions:\n    Ask" in terminal.text
     instruct("Ask first.\nBe thorough.")
     terminal.expect("itself\n  - Be \\x1b[2J brief.\n  + Be thorough.\n")
     enter(terminal, ":info", "    Ask first.\n    Be thorough.")
@@ -206,9 +192,7 @@ def test_ctrl_c_cancels_a_call_then_a_line_then_leaves(project, console):
     terminal.until(lambda: project.calls("wait"), "the call")
     terminal.type("\x03")
     terminal.expect_end("cancelled" + PROMPT)
-    terminal.until(
-        lambda: project.messages("notifications/cancelled"), "the cancellation"
-    )
+    terminal.until(lambda: project.messages("notifications/cancelled"), "the cancellation")
     enter(terminal, "whoami")
     assert len(project.starts()) == 1
 
@@ -231,9 +215,7 @@ def test_restart_and_a_crash_keep_the_console(project, console):
     assert len(project.starts()) == 3
 
 
-@pytest.mark.parametrize(
-    "way", ["\x04", ":quit\r", "quit\r", signal.SIGTERM, signal.SIGQUIT]
-)
+@pytest.mark.parametrize("way", ["\x04", ":quit\r", "quit\r", signal.SIGTERM, signal.SIGQUIT])
 def test_the_terminal_is_restored_however_it_ends(project, console, way):
     terminal = console()
     assert not terminal.modes()[3] & termios.ICANON
@@ -324,17 +306,13 @@ def test_the_rest_of_the_protocol(project, console, unknown):
     enter(terminal, ':send completion/complete {"x": 1}', '"0151"')
     enter(terminal, ":send no/such", "-32601")
     terminal.type(":subscribe note://one\r:level debug\r")
-    question = (
-        f"inquire {json.dumps({'a': FORM})}" if unknown else f"ask {json.dumps(FORM)}"
-    )
+    question = f"inquire {json.dumps({'a': FORM})}" if unknown else f"ask {json.dumps(FORM)}"
     terminal.type(question + "\r")
     terminal.expect_end("\nage:")
     terminal.type("old\r")
     terminal.expect("takes an integer")
     enter(terminal, "7", '"age": 7')
-    assert project.messages(
-        "subscriptions/listen" if unknown else "resources/subscribe"
-    )
+    assert project.messages("subscriptions/listen" if unknown else "resources/subscribe")
     assert "debug" in json.dumps(project.journal())
 
 
@@ -352,9 +330,7 @@ def test_a_question_between_calls_waits_for_enter(project, console):
     gate = project.gate()
     later = f"import threading; threading.Thread(target=lambda: (await_file({str(gate)!r}), "
     later += f"send_line({asked.encode()!r})), daemon=True).start()"
-    project.write(
-        "app.py", project.source().replace("def main():", f"def main():\n    {later}")
-    )
+    project.write("app.py", project.source().replace("def main():", f"def main():\n    {later}"))
     enter(terminal, "whoami")
     project.open_gate()
     terminal.expect("has a question")

@@ -12,9 +12,7 @@ from processes import Process
 from project import SERVER
 from waiting import until
 
-pytestmark = pytest.mark.skipif(
-    not shutil.which("docker"), reason="docker is not installed"
-)
+pytestmark = pytest.mark.skipif(not shutil.which("docker"), reason="docker is not installed")
 
 BRISK = "--eof-timeout", "50ms", "--stop-timeout", "50ms", "--no-watch", "--name", "a"
 
@@ -79,18 +77,14 @@ ENDINGS = {
     "docker is killed": lambda project, run: docker_of(run).send(signal.SIGKILL),
     "the sweep": lambda project, run: (
         kill_both(run),
-        project.start(
-            "--no-watch", command=["cat"], env={"DOCKER_HOST": "unix:///nowhere"}
-        ),
+        project.start("--no-watch", command=["cat"], env={"DOCKER_HOST": "unix:///nowhere"}),
     ),
 }
 
 
 @pytest.mark.parametrize("form", [as_written, script])
 @pytest.mark.parametrize("ending", ENDINGS)
-def test_it_is_stopped_but_not_another_from_the_same_command(
-    project, engine, ending, form
-):
+def test_it_is_stopped_but_not_another_from_the_same_command(project, engine, ending, form):
     command = form(project, docker("--rm"))
     stranger = project.launch(*docker("--rm"))
     neighbour = project.start(*BRISK, "--name", "b", command=command)
@@ -102,9 +96,7 @@ def test_it_is_stopped_but_not_another_from_the_same_command(
     others = set(engine.running()) - {ours}
     ENDINGS[ending](project, run)
     until(lambda: ours not in engine.all(), "its removal")
-    assert stranger.version() == neighbour.version() == "1" and others <= set(
-        engine.running()
-    )
+    assert stranger.version() == neighbour.version() == "1" and others <= set(engine.running())
 
 
 def test_its_name_is_free_before_its_successor_starts(project, engine):
@@ -114,10 +106,7 @@ def test_its_name_is_free_before_its_successor_starts(project, engine):
     project.cli("restart", "a", "--no-wait")
     until(lambda: not old.alive)
     id = run.begin_call("whoami")
-    assert (
-        json.loads(project.cli("status", "--json").stdout)["servers"][0]["state"]
-        == "stopping"
-    )
+    assert json.loads(project.cli("status", "--json").stdout)["servers"][0]["state"] == "stopping"
     engine.may_remove.set()
     assert "isError" not in run.answer(id)["result"] and "taken" not in run.stderr
     assert 'outcome="stopped"} 1' in project.cli("metrics").stdout
@@ -126,9 +115,7 @@ def test_its_name_is_free_before_its_successor_starts(project, engine):
 def test_without_rm_it_is_only_stopped_and_global_options_are_used(project, engine):
     del project.env["DOCKER_HOST"]
     command = docker(
-        "--name",
-        "n",
-        verb=["--log-level", "error", "-H", engine.address, "container", "run"],
+        "--name", "n", verb=["--log-level", "error", "-H", engine.address, "container", "run"]
     )
     assert project.run(*BRISK, command=command).finish() == 0
     assert len(engine.all()) == 1 and not engine.running()
@@ -137,9 +124,7 @@ def test_without_rm_it_is_only_stopped_and_global_options_are_used(project, engi
     assert "--name will be taken" in project.cli("doctor", "-c", config).stdout
 
 
-def test_an_engine_that_does_not_answer_gets_a_warning_and_blocks_nothing(
-    project, engine
-):
+def test_an_engine_that_does_not_answer_gets_a_warning_and_blocks_nothing(project, engine):
     run = project.run(*BRISK, command=docker("--rm"))
     engine.is_answering.clear()
     assert run.finish() == 0
@@ -159,11 +144,7 @@ def test_a_stop_tells_of_an_engine_that_is_gone(project, engine):
     "wrap",
     [
         lambda line, address: ["env", f"DOCKER_HOST={address}", *shlex.split(line)],
-        lambda line, address: [
-            "sh",
-            "-c",
-            f"echo hello; DOCKER_HOST={address} exec {line}",
-        ],
+        lambda line, address: ["sh", "-c", f"echo hello; DOCKER_HOST={address} exec {line}"],
         lambda line, address: ["sh", "-c", f"tee log | DOCKER_HOST={address} {line}"],
     ],
     ids=["env", "sh", "pipeline"],
@@ -194,13 +175,9 @@ def test_one_that_was_never_spoken_to_is_found(project, engine):
 
 
 @pytest.mark.parametrize("form", [as_written, script])
-def test_one_that_is_being_created_at_the_end_is_not_left_with_its_name(
-    project, engine, form
-):
+def test_one_that_is_being_created_at_the_end_is_not_left_with_its_name(project, engine, form):
     engine.may_create.clear()
-    run = project.start(
-        *BRISK, command=form(project, docker("--rm", "--name", "notes"))
-    )
+    run = project.start(*BRISK, command=form(project, docker("--rm", "--name", "notes")))
     until(engine.is_creating.is_set, "the request")
     run.process.send(signal.SIGTERM)
     run.expect_stderr("SIGKILL")
@@ -222,9 +199,7 @@ def test_a_window_that_finds_the_name_taken_leaves_its_holder_alone(project, eng
 
 def test_one_that_a_tool_starts_stays_though_it_inherits_stdin(project, engine):
     words = ["docker", "run", "-i", "--sig-proxy=false", "image", "sleep", "60"]
-    project.server(
-        prelude=f"import subprocess\ndef tool_start(_): subprocess.Popen({words})"
-    )
+    project.server(prelude=f"import subprocess\ndef tool_start(_): subprocess.Popen({words})")
     run = project.run(*BRISK)
     run.call("start")
     (users,) = until(engine.running, "the tool's container")
@@ -254,9 +229,7 @@ def test_the_engine_is_asked_about_an_opaque_client(
     (project / "opaque").symlink_to(shutil.which("docker"))
     for _ in range(neighbours):
         project.launch(*docker("--rm")).greet()
-    run = project.run(
-        *BRISK, command=["env", "./docker", *docker("--rm", *options)[1:]]
-    )
+    run = project.run(*BRISK, command=["env", "./docker", *docker("--rm", *options)[1:]])
     assert run.finish() == 0
     until(lambda: not any(project.runtime.glob("tree-*")), "the keeper's end")
     assert len(engine.running()) == neighbours + (not is_stopped)
@@ -299,16 +272,8 @@ def test_the_record_of_the_last_release_is_swept(project, engine):
     run = project.run(*BRISK)
     (record,) = project.runtime.glob("tree-*")
     kill_both(run)
-    fields = {
-        "program": shutil.which("docker"),
-        "argv": ["docker"],
-        "cwd": "/",
-        "removal": 2,
-    }
-    fields |= {
-        "variables": [f"DOCKER_HOST={engine.address}"],
-        "label": "mcpvisor.tree=old",
-    }
+    fields = {"program": shutil.which("docker"), "argv": ["docker"], "cwd": "/", "removal": 2}
+    fields |= {"variables": [f"DOCKER_HOST={engine.address}"], "label": "mcpvisor.tree=old"}
     record.with_name(f"containers-{record.name}").write_text(json.dumps(fields))
     project.start("--no-watch", command=["cat"])
     until(lambda: not engine.all(), "its removal")

@@ -14,9 +14,7 @@ MIB = 1 << 20
 
 
 def line(method, **params):
-    return json.dumps(
-        {"jsonrpc": "2.0", "method": method, "params": params}, separators=",:"
-    )
+    return json.dumps({"jsonrpc": "2.0", "method": method, "params": params}, separators=",:")
 
 
 FORGED = line("mcpvisor/event", severity="warning", text="made up")
@@ -64,17 +62,8 @@ def test_only_a_caller_that_asks_gets_a_nonce(project, daemon):
 def test_a_first_batch_that_opens_with_a_ping_is_answered_whole(project, daemon):
     daemon.serve(a=daemon.entry())
     caller = daemon.control()
-    caller.ask(
-        "server/attach",
-        name="a",
-        file=str(daemon.config),
-        workspace=str(project.folder),
-    )
-    hello = {
-        "protocolVersion": "2025-03-26",
-        "capabilities": {},
-        "clientInfo": {"name": "test"},
-    }
+    caller.ask("server/attach", name="a", file=str(daemon.config), workspace=str(project.folder))
+    hello = {"protocolVersion": "2025-03-26", "capabilities": {}, "clientInfo": {"name": "test"}}
     batch = [
         {"jsonrpc": "2.0", "id": "first", "method": "ping"},
         {"jsonrpc": "2.0", "id": "second", "method": "initialize", "params": hello},
@@ -96,9 +85,7 @@ def ballast():
     return "x" * (60 * MIB)
 
 
-@pytest.mark.skipif(
-    "MCPVISOR_SANITIZED" in os.environ, reason="ASan aborts in place of throwing"
-)
+@pytest.mark.skipif("MCPVISOR_SANITIZED" in os.environ, reason="ASan aborts in place of throwing")
 def test_a_message_too_large_for_memory_ends_only_its_connection(daemon):
     program = daemon.serve(a=daemon.entry(), b=daemon.entry())
     first, second = daemon.connect("a"), daemon.connect("b")
@@ -110,9 +97,7 @@ def test_a_message_too_large_for_memory_ends_only_its_connection(daemon):
     assert first.call("length", text="abc") == 3
 
 
-@pytest.mark.skipif(
-    "MCPVISOR_SANITIZED" in os.environ, reason="ASan aborts in place of throwing"
-)
+@pytest.mark.skipif("MCPVISOR_SANITIZED" in os.environ, reason="ASan aborts in place of throwing")
 def test_a_body_too_large_for_memory_ends_only_its_connection(project, daemon):
     daemon.configure(a=daemon.entry())
     words = ["serve", "-c", daemon.config, "--http", "0"]

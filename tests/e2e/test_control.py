@@ -48,17 +48,11 @@ def test_a_killed_or_stopped_run_does_not_hold_status_up(project, daemon):
 
 
 def test_status_shows_why_it_stopped_and_when_it_tries_again(project, daemon, cli):
-    daemon.configure(
-        a=daemon.entry({"exit_at_start": 3, "complain": ["no db"]}, backoff="1m")
-    )
+    daemon.configure(a=daemon.entry({"exit_at_start": 3, "complain": ["no db"]}, backoff="1m"))
     started = cli("start", "a", "-c", daemon.config)
     assert started.returncode == 1 and "no db" in started.stderr
     row = daemon.row()
-    assert (row["state"], row["pid"], row["lastStop"]["reason"]) == (
-        "backoff",
-        None,
-        "crashed",
-    )
+    assert (row["state"], row["pid"], row["lastStop"]["reason"]) == ("backoff", None, "crashed")
     assert "status 3" in cli("status").stdout and "next try in" in cli("status").stdout
     assert cli("wait", "a", "--timeout", "50ms").returncode == 6
 
@@ -74,15 +68,11 @@ def test_memory_counts_the_whole_tree(daemon):
 def test_a_storm_of_commands_never_overlaps(project, daemon, cli):
     daemon.serve(a=daemon.entry({"children": [{"stubborn": True}]}, stopTimeout="50ms"))
     with concurrent.futures.ThreadPoolExecutor(6) as pool:
-        outcomes = list(
-            pool.map(lambda verb: cli(verb, "a"), ["restart", "stop", "start"] * 6)
-        )
+        outcomes = list(pool.map(lambda verb: cli(verb, "a"), ["restart", "stop", "start"] * 6))
     assert all(done.returncode == 0 or "overtaken" in done.stderr for done in outcomes)
     assert cli("start", "a").returncode == 0
     assert cli("stop", "a").returncode == 0
-    tree = [
-        Process(e["pid"], e["started"]) for e in project.journal() if "started" in e
-    ]
+    tree = [Process(e["pid"], e["started"]) for e in project.journal() if "started" in e]
     assert not any(process.alive for process in tree)
     assert not any(start["overlap"] for start in project.starts())
 
@@ -100,9 +90,7 @@ def test_wait_waits_for_the_latest_build(project, daemon, cli):
     for version in "23":
         project.server(version=version)
         row = json.loads(cli("wait", "a", "--json").stdout)["servers"][0]
-        assert (row["pid"], version) in [
-            (s["pid"], s["version"]) for s in project.starts()
-        ]
+        assert (row["pid"], version) in [(s["pid"], s["version"]) for s in project.starts()]
 
 
 def test_logs_follow_and_outlive_their_server(project, daemon, cli):
@@ -118,11 +106,7 @@ def test_logs_follow_and_outlive_their_server(project, daemon, cli):
     run.finish()
     assert follower.wait() == 0
     lines = [json.loads(line) for line in output.read_text().splitlines()]
-    assert [line["text"] for line in lines if line["source"] == "server"] == [
-        "one",
-        "two",
-        "three",
-    ]
+    assert [line["text"] for line in lines if line["source"] == "server"] == ["one", "two", "three"]
     assert "three" in cli("logs", "a").stdout
     assert "three" in cli("logs", "a", cwd=project.home).stdout
 
@@ -154,9 +138,7 @@ def test_junk_on_the_socket_gets_errors_and_harms_nobody(daemon):
     half = daemon.control()
     half.send_bytes(b'{"jsonrpc":"2.0","id":1,"meth')
     control = daemon.control()
-    for count, junk in enumerate(
-        [b"\xff\x00junk", b"[]", b"[" * 100_000, b"x" * (5 << 20)], 1
-    ):
+    for count, junk in enumerate([b"\xff\x00junk", b"[]", b"[" * 100_000, b"x" * (5 << 20)], 1):
         control.send_bytes(junk + b"\n")
         control.until(lambda: len(control.answers(None)) == count)
     assert control.refusal("no/such")["code"] == -32601
@@ -191,11 +173,7 @@ def test_a_newer_cli_says_how_to_fix_an_older_daemon(project, cli):
         listener.listen()
         threading.Thread(target=answer, args=[listener], daemon=True).start()
         done = cli("reload")
-    assert (
-        done.returncode == 1
-        and "0.0.1" in done.stderr
-        and "mcpvisor shutdown" in done.stderr
-    )
+    assert done.returncode == 1 and "0.0.1" in done.stderr and "mcpvisor shutdown" in done.stderr
 
 
 def test_rpc_answers_what_was_piped_in(daemon, cli):
@@ -222,9 +200,7 @@ def test_start_means_the_server_that_stop_meant(project, daemon, cli):
     below = project.write("sub/file", "").parent
     for verb in ("stop", "start"):
         assert cli(verb, "a", cwd=below).returncode == 0
-    assert [(r["workspace"], r["state"]) for r in daemon.rows()] == [
-        (str(project.folder), "ready")
-    ]
+    assert [(r["workspace"], r["state"]) for r in daemon.rows()] == [(str(project.folder), "ready")]
 
 
 def test_each_connection_that_starts_a_server_holds_it(daemon):
@@ -253,6 +229,4 @@ def test_an_id_that_has_gone_fails_no_command_for_the_others(daemon):
     control, before = daemon.control(), daemon.row()
     (after,) = control.ask("server/restart", id=["0.0", before["id"]])["servers"]
     assert after["generation"] == before["generation"] + 1
-    assert "no server '0.0'" in str(
-        control.request("server/restart", {"id": ["0.0", "0.1"]})
-    )
+    assert "no server '0.0'" in str(control.request("server/restart", {"id": ["0.0", "0.1"]}))

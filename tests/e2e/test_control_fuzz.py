@@ -29,23 +29,12 @@ ODD = [
 
 def plausible_values(project, daemon, ids):
     files = [str(daemon.config), "app.py", "missing.json", "."]
-    settings = [
-        {"share": "single"},
-        {"watch": []},
-        {"linger": "1ms"},
-        {"debounce": 3},
-        {"x": "1"},
-    ]
+    settings = [{"share": "single"}, {"watch": []}, {"linger": "1ms"}, {"debounce": 3}, {"x": "1"}]
     switches = "keep wait follow start guest asides recent payloads passive".split()
     return {
         "name": ["a", "b", "c"],
         "id": [*ids, ids, "0.0"],
-        "workspace": [
-            str(project.folder),
-            str(project.home),
-            str(project / "app.py"),
-            "relative",
-        ],
+        "workspace": [str(project.folder), str(project.home), str(project / "app.py"), "relative"],
         "file": files,
         "files": [files[:1], files],
         "command": ["true", "no-such-program"],
@@ -86,9 +75,7 @@ def test_any_call_gets_one_answer(project, daemon, seed):
         assert project.cli("start", name).returncode == 0
     # Not by an earlier id: a client with other variables may have displaced that process.
     daemon.connect("b").pid()
-    served_row = next(
-        r for r in daemon.rows() if r["name"] == "b" and r["sessions"] and r["pid"]
-    )
+    served_row = next(r for r in daemon.rows() if r["name"] == "b" and r["sessions"] and r["pid"])
     assert project.cli("restart", served_row["id"]).returncode == 0
     assert daemon.connect("a").pid()
     served.process.send(signal.SIGTERM)

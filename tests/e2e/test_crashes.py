@@ -12,9 +12,7 @@ from processes import Process
 from waiting import until
 
 
-def test_a_call_lost_in_a_crash_gets_the_status_and_stderr_and_is_not_repeated(
-    project, era
-):
+def test_a_call_lost_in_a_crash_gets_the_status_and_stderr_and_is_not_repeated(project, era):
     run = project.run("--backoff", "1h", "--backoff-max", "1h", era=era)
     first = run.pid()
     text = run.failed_call("exit", status=3, say="the disk is on fire")
@@ -80,9 +78,7 @@ def test_a_server_that_leaves_while_idle_is_started_by_the_next_request(project,
 
 def test_delays_grow_for_a_server_that_dies_after_each_handshake(project):
     project.server(exit_after="initialize")
-    run = project.run(
-        "--backoff", "10ms", "--backoff-max", "40ms", "--max-failures", "6"
-    )
+    run = project.run("--backoff", "10ms", "--backoff-max", "40ms", "--max-failures", "6")
     run.expect_stderr("failed 6 times in a row")
     assert re.findall(r"next try in (\d+) ?ms", run.stderr) == ["10", "20", "40", "40"]
     assert len(project.starts()) == 6
@@ -99,9 +95,7 @@ def test_a_failed_server_is_not_launched_for_every_request_but_is_for_an_edit(pr
 
 
 def test_a_request_retries_a_failed_server_after_the_longest_delay(project):
-    run = project.run(
-        "--max-failures", "1", "--backoff", "10ms", "--backoff-max", "10ms"
-    )
+    run = project.run("--max-failures", "1", "--backoff", "10ms", "--backoff-max", "10ms")
     run.failed_call("exit")
     run.until(lambda: not run.answer(run.begin_call("whoami"))["result"].get("isError"))
     assert len(project.starts()) == 2

@@ -20,9 +20,7 @@ def test_racing_clients_get_one_daemon_and_one_process(project, daemon):
     greetings = [client.begin_greeting() for client in clients]
     assert all("result" in client.answer(id) for client, id in zip(clients, greetings))
     assert len({client.pid() for client in clients}) == len(project.starts()) == 1
-    assert (
-        len([p for p in project.processes() if p.command.startswith("mcpvisord")]) == 1
-    )
+    assert len([p for p in project.processes() if p.command.startswith("mcpvisord")]) == 1
     row = daemon.row()
     assert row["sessions"] == 12
     assert {(c["name"], c["pid"]) for c in row["clients"]} == {("e2e", os.getpid())}
@@ -178,10 +176,7 @@ def test_connect_fails_as_run_does_for_a_missing_command(cli):
 
 def test_a_caller_in_another_namespace_has_nothing_launched(project, daemon):
     sandbox = ["unshare", "--user", "--map-current-user", "--mount"]
-    if (
-        not shutil.which("unshare")
-        or subprocess.run([*sandbox, "true"]).returncode != 0
-    ):
+    if not shutil.which("unshare") or subprocess.run([*sandbox, "true"]).returncode != 0:
         pytest.skip("this system allows no user namespace")
     daemon.serve()
     client = project.run(verb="connect", under=sandbox)
@@ -208,9 +203,7 @@ def test_a_full_disk_costs_only_the_log_file(project, daemon, cli):
     daemon.configure(a=daemon.entry({"complain": ["still heard"]}))
     full = ["sh", "-c", 'ulimit -f 0 && exec "$@"', "sh"]
     project.server(journal=None)
-    project.launch(
-        *full, MCPVISOR, "serve", "-c", daemon.config, stderr=subprocess.DEVNULL
-    )
+    project.launch(*full, MCPVISOR, "serve", "-c", daemon.config, stderr=subprocess.DEVNULL)
     until(daemon.ready)
     log = cli("logs", "a").stdout
     assert "still heard" in log and "can't write the log" in log
@@ -219,9 +212,7 @@ def test_a_full_disk_costs_only_the_log_file(project, daemon, cli):
 def test_two_projects_with_one_relative_command_get_two_processes(project, daemon, cli):
     other = project.server("../other/app.py", version="other").parent
     here = project.run("--name", "a", verb="connect")
-    there = project.run(
-        "--name", "a", verb="connect", command=(PYTHON, "app.py"), cwd=other
-    )
+    there = project.run("--name", "a", verb="connect", command=(PYTHON, "app.py"), cwd=other)
     assert (here.version(), there.version()) == ("1", "other")
     before = there.pid()
     assert cli("restart", "a").returncode == 0

@@ -14,9 +14,7 @@ def said(client, tool, /, **arguments):
 
 
 @pytest.mark.parametrize("verb", ["run", "connect"])
-def test_a_client_that_never_lists_again_reaches_the_latest_tools(
-    project, daemon, era, verb
-):
+def test_a_client_that_never_lists_again_reaches_the_latest_tools(project, daemon, era, verb):
     project.server(extra_tools=["old"])
     client = project.run("--dev", era=era, verb=verb)
     assert client.tools()[-3:] == ["old", *OURS]
@@ -32,9 +30,7 @@ def visible_to(name, *audiences):
 
 
 def test_a_tool_that_is_only_for_an_app_is_kept_from_the_model(project, era):
-    project.server(
-        extra_tools=[visible_to("buy", "app"), visible_to("cart", "app", "model")]
-    )
+    project.server(extra_tools=[visible_to("buy", "app"), visible_to("cart", "app", "model")])
     client = project.run("--dev", era=era)
     assert "not for a model" in client.failed_call("mcpvisor_call", name="buy")
     assert client.tools()[-4:] == ["buy", "cart", *OURS]
@@ -44,14 +40,10 @@ def test_a_tool_that_is_only_for_an_app_is_kept_from_the_model(project, era):
     ]
     assert client.call("buy", a=1) == {"a": 1}
 
-    project.server(
-        extra_tools=[visible_to("cart"), visible_to("pay", "app"), "new"], page_size=4
-    )
+    project.server(extra_tools=[visible_to("cart"), visible_to("pay", "app"), "new"], page_size=4)
     assert "not for a model" in client.failed_call("mcpvisor_call", name="cart")
     assert client.call("pay", a=2) == {"a": 2}
-    assert "changed. Added: new. Removed: cart. mcpvisor_tools" in said(
-        client, "whoami"
-    )
+    assert "changed. Added: new. Removed: cart. mcpvisor_tools" in said(client, "whoami")
     assert len(project.calls("buy") + project.calls("cart")) == 1
 
 
@@ -121,9 +113,7 @@ def test_adopt_suggests_it_puts_it_in_and_takes_it_out(project):
         done = project.cli("adopt", "--yes", *flags, file)
         assert done.returncode == 0, done.stderr
         servers = json.loads(file.read_text())["mcpServers"]
-        return done, [
-            name for name in servers if "--dev" in servers[name].get("args", [])
-        ]
+        return done, [name for name in servers if "--dev" in servers[name].get("args", [])]
 
     done, with_dev = adopt("--dev", "a")
     assert with_dev == ["a"] and "permits" in done.stderr

@@ -25,20 +25,14 @@ class Report:
         assert status == (1 if self.json["problems"] else 0)
 
     def own(self):
-        return [
-            finding for finding in self.findings if finding["kind"] not in MACHINE_WIDE
-        ]
+        return [finding for finding in self.findings if finding["kind"] not in MACHINE_WIDE]
 
     def only(self, kind):
         (finding,) = [finding for finding in self.findings if finding["kind"] == kind]
         return finding
 
     def about(self, process):
-        return [
-            f
-            for f in self.findings
-            if process.pid in [p["pid"] for p in f["processes"]]
-        ]
+        return [f for f in self.findings if process.pid in [p["pid"] for p in f["processes"]]]
 
 
 @pytest.fixture
@@ -55,9 +49,7 @@ def write_config(project, path, **servers):
 
 
 def test_all_is_well_and_nothing_is_run(project, daemon, doctor, cli):
-    daemon.configure(
-        a=daemon.entry(), off={"command": "no-such-program", "disabled": True}
-    )
+    daemon.configure(a=daemon.entry(), off={"command": "no-such-program", "disabled": True})
     report = doctor("-c", daemon.config)
     assert not report.own() and report.json["files"] == [str(daemon.config)]
     done = cli("doctor", "-c", daemon.config)
@@ -72,9 +64,7 @@ def test_no_named_file_hides_anothers_entry(project, doctor):
         assert doctor("-c", first, "-c", second).only("command")["file"] == str(broken)
 
 
-def test_it_finds_the_clients_files_and_runs_only_the_users_own(
-    project, daemon, doctor
-):
+def test_it_finds_the_clients_files_and_runs_only_the_users_own(project, daemon, doctor):
     files = {
         "own": project.home / ".config/mcpvisor/servers.json",
         "cursor": project.home / ".cursor/mcp.json",
@@ -99,39 +89,22 @@ def test_a_broken_or_missing_file_is_a_problem(project, doctor):
 
 def test_each_finding_has_its_cause_apart_from_its_fix(project, doctor):
     silent = {"command": "sleep", "args": ["60"], "startTimeout": "200ms"}
-    servers = {
-        "none": {"args": ["x"]},
-        "gone": {"command": "no-such-program"},
-        "silent": silent,
-    }
+    servers = {"none": {"args": ["x"]}, "gone": {"command": "no-such-program"}, "silent": silent}
     report = doctor("--probe", "-c", write_config(project, "a.json", **servers))
-    fixes = {
-        "config": "add one",
-        "command": "install it",
-        "handshake": "check that it is an MCP",
-    }
+    fixes = {"config": "add one", "command": "install it", "handshake": "check that it is an MCP"}
     for kind, fix in fixes.items():
-        assert (
-            report.only(kind)["mend"].startswith(fix)
-            and ";" not in report.only(kind)["text"]
-        )
+        assert report.only(kind)["mend"].startswith(fix) and ";" not in report.only(kind)["text"]
 
 
-def test_a_missing_command_is_found_in_a_version_manager_and_the_fix_works(
-    project, doctor
-):
+def test_a_missing_command_is_found_in_a_version_manager_and_the_fix_works(project, doctor):
     for version in ("v9.11.2", "v22.1.0"):
-        program = project.server(
-            project.home / f".nvm/versions/node/{version}/bin/rare-npx"
-        )
+        program = project.server(project.home / f".nvm/versions/node/{version}/bin/rare-npx")
     config = write_config(project, "a.json", a={"command": "rare-npx"})
     finding = doctor("-c", config, "--probe").only("command")
     assert finding["severity"] == "problem" and project.env["PATH"] in finding["text"]
     assert f"nvm has {program}" in finding["mend"]
     write_config(
-        project,
-        config,
-        a={"command": "rare-npx", "env": {"PATH": finding["mend"].split()[-1]}},
+        project, config, a={"command": "rare-npx", "env": {"PATH": finding["mend"].split()[-1]}}
     )
     assert not doctor("-c", config, "--probe").own()
     assert len(project.starts()) == 1
@@ -141,10 +114,7 @@ def test_an_adopted_docker_entry_is_seen_through(project, doctor):
     docker = project.write("bin/docker", "#!/bin/sh\n", 0o755)
 
     def findings(*words):
-        entry = {
-            "command": MCPVISOR,
-            "args": ["run", "--", str(docker), *words, "image"],
-        }
+        entry = {"command": MCPVISOR, "args": ["run", "--", str(docker), *words, "image"]}
         report = doctor("-c", write_config(project, "a.json", a=entry))
         return [(f["kind"], f["severity"]) for f in report.own()]
 
@@ -155,16 +125,11 @@ def test_an_adopted_docker_entry_is_seen_through(project, doctor):
 
 def test_a_probe_tells_each_fault_apart_and_leaves_nothing(project, daemon, doctor):
     stubborn = {"ignore_eof": True, "ignore_term": True}
-    brood = {
-        "children": [{"session": True, "stubborn": True, "orphan": True}],
-        **stubborn,
-    }
+    brood = {"children": [{"session": True, "stubborn": True, "orphan": True}], **stubborn}
     daemon.configure(
         good=daemon.entry(brood, eofTimeout="0s", stopTimeout="100ms"),
         modern=daemon.entry({"unknown": ["initialize"]}),
-        chatty=daemon.entry(
-            {"banner": ["Listening \x1b]0;x\x07"], "complain": ["[stdout] fine"]}
-        ),
+        chatty=daemon.entry({"banner": ["Listening \x1b]0;x\x07"], "complain": ["[stdout] fine"]}),
         crashes=daemon.entry({"exit_at_start": 3, "complain": ["bad key"]}),
         refuses=daemon.entry({"unknown": ["initialize", "server/discover"]}),
         listless=daemon.entry({"exit_on": "tools/list"}),
@@ -177,25 +142,16 @@ def test_a_probe_tells_each_fault_apart_and_leaves_nothing(project, daemon, doct
     assert found.keys() == {"chatty", "crashes", "refuses", "listless", "mute"}
     assert found["chatty"]["kind"] == "stdout" and len(found["chatty"]["output"]) == 1
     assert "\x1b" not in found["chatty"]["output"][0]
-    assert (
-        "status 3" in found["crashes"]["text"]
-        and "bad key" in found["crashes"]["output"][0]
-    )
+    assert "status 3" in found["crashes"]["text"] and "bad key" in found["crashes"]["output"][0]
     assert found["refuses"]["output"] == ["no such method"]
     assert "status 1" in found["listless"]["text"]
     assert "did not answer" in found["mute"]["text"]
-    answered = {
-        probe["server"]
-        for probe in report.json["probes"]
-        if probe["answerMs"] is not None
-    }
+    answered = {probe["server"] for probe in report.json["probes"] if probe["answerMs"] is not None}
     assert answered == {"good", "modern", "chatty"}
 
 
 def test_a_probe_masks_what_the_server_echoes(project, daemon, cli):
-    project.server(
-        banner=[f"using {SECRET}"], complain=[f"bad {SECRET}"], exit_at_start=1
-    )
+    project.server(banner=[f"using {SECRET}"], complain=[f"bad {SECRET}"], exit_at_start=1)
     daemon.configure(a=daemon.entry(env={"KEY": SECRET}))
     for flags in ([], ["--json"]):
         done = cli("doctor", "-c", daemon.config, "--probe", *flags)
@@ -240,9 +196,7 @@ def abandon(project, **options):
     return child
 
 
-def test_only_fix_ends_leftovers_and_only_those_of_this_runtime_folder(
-    project, daemon, doctor
-):
+def test_only_fix_ends_leftovers_and_only_those_of_this_runtime_folder(project, daemon, doctor):
     living = project.run()
     kept = Process.of(living.call("spawn", session=True))
     elsewhere = abandon(project, env={"MCPVISOR_RUNTIME_DIR": project.root / "other"})
@@ -267,20 +221,14 @@ def test_only_fix_ends_leftovers_and_only_those_of_this_runtime_folder(
 
 def test_a_reused_pid_neither_hides_a_leftover_nor_is_signalled(project, doctor):
     stranger = project.launch("sleep", "60").process
-    marker = (
-        f"{os.stat('/proc/self/ns/pid').st_ino}.{stranger.pid}.{stranger.started - 1}.1"
-    )
+    marker = f"{os.stat('/proc/self/ns/pid').st_ino}.{stranger.pid}.{stranger.started - 1}.1"
     (project.runtime / f"tree-{marker}").write_text(f"tree/{stranger.pid}")
     left = project.launch("sleep", "60", env={"MCPVISOR_TREE": marker}).process
-    assert [p["pid"] for p in doctor("--fix").only("leftover")["processes"]] == [
-        left.pid
-    ]
+    assert [p["pid"] for p in doctor("--fix").only("leftover")["processes"]] == [left.pid]
     assert stranger.alive and not left.alive
 
 
-def test_a_killed_daemons_socket_is_removed_and_a_living_ones_is_not(
-    project, daemon, doctor
-):
+def test_a_killed_daemons_socket_is_removed_and_a_living_ones_is_not(project, daemon, doctor):
     with socket.socket(socket.AF_UNIX) as stale:
         stale.bind(str(project.runtime / "daemon.sock"))
     assert doctor("--fix").only("stale_file")["fixed"]
@@ -289,9 +237,7 @@ def test_a_killed_daemons_socket_is_removed_and_a_living_ones_is_not(
     assert not doctor("--fix").own() and daemon.process()
 
 
-def test_a_runtime_folder_that_others_can_read_is_named_and_not_changed(
-    project, doctor
-):
+def test_a_runtime_folder_that_others_can_read_is_named_and_not_changed(project, doctor):
     project.runtime.chmod(0o755)
     assert "chmod 700" in doctor("--fix").only("runtime")["mend"]
     assert project.runtime.stat().st_mode & 0o777 == 0o755
@@ -312,15 +258,10 @@ def test_a_daemon_older_than_the_binary(project, daemon, doctor, upgrade):
         assert not doctor().own(), "an old copy of the same build is as good"
         old.unlink()
     finding = doctor().only("outdated")
-    assert (
-        finding["severity"] == "problem"
-        and f"pid {serve.process.pid}" in finding["text"]
-    )
+    assert finding["severity"] == "problem" and f"pid {serve.process.pid}" in finding["text"]
 
 
-def test_a_suspended_supervisor_and_a_failed_server_are_problems(
-    project, daemon, doctor
-):
+def test_a_suspended_supervisor_and_a_failed_server_are_problems(project, daemon, doctor):
     daemon.configure(a=daemon.entry({"exit_at_start": 7}, maxFailures=1))
     project.launch(MCPVISOR, "serve", "-c", daemon.config)
     until(lambda: daemon.row().get("state") == "failed")
@@ -337,9 +278,7 @@ def test_a_suspended_supervisor_and_a_failed_server_are_problems(
 def test_running_out_of_inotify(project, what):
     # The limit is that of the new user namespace alone.
     script = f'echo 0 > /proc/sys/user/max_inotify_{what} || exit 77; exec "$@"'
-    program = project.launch(
-        *unshare(), "sh", "-c", script, "sh", MCPVISOR, "doctor", "--json"
-    )
+    program = project.launch(*unshare(), "sh", "-c", script, "sh", MCPVISOR, "doctor", "--json")
     os.set_blocking(program.reader.fileno(), True)
     text = program.reader.readall()
     if program.wait() == 77:
@@ -358,9 +297,7 @@ def test_copies_that_we_did_not_start_are_listed_and_left(project, doctor, cli):
     report = doctor("--fix")
     (finding,) = report.about(copies[0].process)
     assert (finding["kind"], finding["severity"]) == ("duplicate", "warning")
-    assert {p["pid"] for p in finding["processes"]} == {
-        copy.process.pid for copy in copies
-    }
+    assert {p["pid"] for p in finding["processes"]} == {copy.process.pid for copy in copies}
     sizes = sorted(process["memoryBytes"] for process in finding["processes"])
     assert finding["savingBytes"] == sum(sizes[:-1]) > 0
     assert finding["processes"][0]["command"].endswith("--api-key ***")
@@ -380,24 +317,15 @@ def test_an_orphan_that_we_did_not_start_is_listed_and_left(project, daemon, doc
             process.send(signal.SIGKILL)
     until(lambda: project.journal("eof") and not client.process.alive)
     (finding,) = doctor("-c", daemon.config, "--fix").about(server)
-    assert (finding["kind"], finding["server"], finding["fixed"]) == (
-        "orphan",
-        "a",
-        False,
-    )
+    assert (finding["kind"], finding["server"], finding["fixed"]) == ("orphan", "a", False)
     assert server.alive and not project.journal("term")
     server.send(signal.SIGKILL)
 
 
 def test_an_entry_with_an_input_is_examined_but_not_run(project, daemon, doctor):
     secret = {"env": {"T": "${input:t}"}}
-    servers = {
-        "good": daemon.entry(**secret),
-        "bad": {"command": "no-such-program", **secret},
-    }
-    project.write(
-        project.home / ".config/Code/User/mcp.json", json.dumps({"servers": servers})
-    )
+    servers = {"good": daemon.entry(**secret), "bad": {"command": "no-such-program", **secret}}
+    project.write(project.home / ".config/Code/User/mcp.json", json.dumps({"servers": servers}))
     report = doctor("--probe")
     assert [(f["kind"], f["server"]) for f in report.own()] == [("command", "bad")]
     assert not project.starts()
@@ -408,38 +336,25 @@ def test_an_entry_with_an_input_is_examined_but_not_run(project, daemon, doctor)
     [
         ('"protocolVersion": version', '"protocolVersion": "1.0"', "protocolVersion"),
         ('"serverInfo": identity}', '"info": identity}', "serverInfo"),
-        (
-            '"name": "fixture", "version"',
-            '"name": "fixture", "release"',
-            "version string",
-        ),
+        ('"name": "fixture", "version"', '"name": "fixture", "release"', "version string"),
         ('"inputSchema"', '"input_schema"', "inputSchema"),
     ],
 )
-def test_a_probe_fails_what_a_client_would_refuse(
-    project, daemon, doctor, old, new, clue
-):
+def test_a_probe_fails_what_a_client_would_refuse(project, daemon, doctor, old, new, clue):
     project.write("app.py", project.source().replace(old, new))
     daemon.configure(a=daemon.entry())
     assert clue in doctor("--probe", "-c", daemon.config).only("handshake")["text"]
 
 
 def test_a_probe_names_a_variable_that_was_not_passed_on(daemon, doctor):
-    daemon.configure(
-        a=daemon.entry({"complain": ["MY_REGION is not set"], "exit_at_start": 1})
-    )
+    daemon.configure(a=daemon.entry({"complain": ["MY_REGION is not set"], "exit_at_start": 1}))
     report = doctor("--probe", "-c", daemon.config, env={"MY_REGION": "north"})
     assert "MY_REGION" in report.only("handshake")["mend"]
 
 
 def test_a_probe_fails_a_broken_server_that_has_dev(daemon, doctor):
-    daemon.configure(
-        a=daemon.entry({"complain": ["no module"], "exit_at_start": 1}, dev=True)
-    )
-    assert (
-        "no module"
-        in doctor("--probe", "-c", daemon.config).only("handshake")["output"]
-    )
+    daemon.configure(a=daemon.entry({"complain": ["no module"], "exit_at_start": 1}, dev=True))
+    assert "no module" in doctor("--probe", "-c", daemon.config).only("handshake")["output"]
 
 
 def test_what_only_a_client_can_run_is_a_skipped_probe(project, daemon, doctor):
@@ -451,9 +366,7 @@ def test_what_only_a_client_can_run_is_a_skipped_probe(project, daemon, doctor):
     file = project.write(".vscode/mcp.json", json.dumps({"servers": servers}))
     report = doctor("--probe", "-c", file)
     assert not report.own() and not project.starts()
-    assert {
-        probe["server"] for probe in report.json["probes"] if probe["skipped"]
-    } == set(servers)
+    assert {probe["server"] for probe in report.json["probes"] if probe["skipped"]} == set(servers)
     strict = doctor("-c", write_config(project, "own.json", **servers))
     assert [finding["severity"] for finding in strict.own()] == ["problem"] * 3
 

@@ -23,24 +23,17 @@ def test_a_variable_that_parts_sessions_is_named_with_its_fix(project, daemon):
 
 @pytest.mark.parametrize("verb", ["run", "connect"])
 @pytest.mark.parametrize("scope", ["project", "user"])
-def test_an_entry_edited_since_its_launch_needs_its_client(
-    project, daemon, verb, scope
-):
+def test_an_entry_edited_since_its_launch_needs_its_client(project, daemon, verb, scope):
     def write(*options, label="${env:ONLY_THE_CLIENTS}-1"):
         args = [verb, "--name", "a", *options, "--", *SERVER]
         entry = {"command": str(MCPVISOR), "args": args, "env": {"LABEL": label}}
         folder = project.home if scope == "user" else project.folder
-        return project.write(
-            folder / ".cursor/mcp.json", json.dumps({"mcpServers": {"a": entry}})
-        )
+        return project.write(folder / ".cursor/mcp.json", json.dumps({"mcpServers": {"a": entry}}))
 
     file = write()
     project.run("--name", "a", verb=verb, env={"LABEL": "filled-1"})
     assert not findings(project, "outdated")
-    for edit in (
-        lambda: write("--no-watch"),
-        lambda: write(label="${env:ONLY_THE_CLIENTS}-2"),
-    ):
+    for edit in (lambda: write("--no-watch"), lambda: write(label="${env:ONLY_THE_CLIENTS}-2")):
         edit()
         for folder in (project.folder, project.home):
             (finding,) = findings(project, "outdated", cwd=folder)
@@ -52,14 +45,9 @@ def test_an_entry_edited_since_its_launch_needs_its_client(
 
 @pytest.mark.parametrize("verb", ["run", "connect"])
 @pytest.mark.parametrize("naming", [[], ["--name", "first", "--name=a"]])
-def test_an_edited_entry_is_found_however_its_prefix_is_spelt(
-    project, daemon, verb, naming
-):
+def test_an_edited_entry_is_found_however_its_prefix_is_spelt(project, daemon, verb, naming):
     def write(*options):
-        entry = {
-            "command": str(MCPVISOR),
-            "args": [verb, *naming, *options, "--", *SERVER],
-        }
+        entry = {"command": str(MCPVISOR), "args": [verb, *naming, *options, "--", *SERVER]}
         project.write(".cursor/mcp.json", json.dumps({"mcpServers": {"a": entry}}))
 
     write("-qw", "app.py")

@@ -34,11 +34,7 @@ def test_one_connection_reaches_runs_as_they_come_and_go(project, daemon, rpc):
     assert len(ask(rpc, "status", name="b")["servers"]) == 2
 
     assert len(ask(rpc, "server/restart", name="b")["servers"]) == 2
-    assert [c.pid() == pid for c, pid in zip((early, late, twin), pids)] == [
-        True,
-        False,
-        False,
-    ]
+    assert [c.pid() == pid for c, pid in zip((early, late, twin), pids)] == [True, False, False]
     assert rpc.request("server/stop", {"name": "c"})["error"]["code"] == 4
     daemon.configure(c=daemon.entry())
     [row] = ask(rpc, "server/start", name="c", file=str(daemon.config))["servers"]
@@ -63,11 +59,7 @@ def test_a_log_names_its_server_and_can_be_unfollowed(project, rpc):
 def test_a_run_names_its_client(project, rpc):
     run = project.start()
     run.request("ping")
-    greeting = {
-        "protocolVersion": "2025-06-18",
-        "capabilities": {},
-        "clientInfo": {"name": "zed"},
-    }
+    greeting = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "zed"}}
     run.request("initialize", greeting)
     assert ask(rpc, "status")["servers"][0]["clients"][0]["name"] == "zed"
 
@@ -81,19 +73,11 @@ def test_a_suspended_run_holds_up_nobody(project, rpc):
 def test_it_answers_all_before_it_ends_and_refuses_nonsense(project, daemon):
     lines = ["{", '{"jsonrpc":"2.0","id":1,"method":"status","params":[]}']
     lines += ['{"jsonrpc":"2.0","id":2,"method":"status","params":{"id":7}}']
-    lines += [
-        '{"jsonrpc":"2.0","method":"status"}',
-        '{"jsonrpc":"2.0","id":3,"method":"status"}',
-    ]
+    lines += ['{"jsonrpc":"2.0","method":"status"}', '{"jsonrpc":"2.0","id":3,"method":"status"}']
     done = project.cli("rpc", "--all", input="\n".join(lines))
-    answers = {
-        answer["id"]: answer for answer in map(json.loads, done.stdout.splitlines())
-    }
+    answers = {answer["id"]: answer for answer in map(json.loads, done.stdout.splitlines())}
     codes = {id: answer.get("error", {}).get("code") for id, answer in answers.items()}
-    assert (done.returncode, codes) == (
-        0,
-        {None: -32700, 1: -32602, 2: -32602, 3: None},
-    )
+    assert (done.returncode, codes) == (0, {None: -32700, 1: -32602, 2: -32602, 3: None})
 
 
 def test_it_exits_5_with_the_daemon(daemon, rpc):
@@ -138,15 +122,9 @@ def test_inputs_fill_a_config_and_are_masked(project, daemon, rpc):
     assert "only the editor" in ask(rpc, "config/add", file=str(file))["problems"][0]
     seen = file.parent.parent / "seen"
     for word in "correct-horse", "battery-staple":
-        assert ask(rpc, "config/add", file=str(file), inputs={"word": word})[
-            "servers"
-        ] == ["a"]
+        assert ask(rpc, "config/add", file=str(file), inputs={"word": word})["servers"] == ["a"]
         until(lambda: seen.exists() and word in seen.read_text())
-        log = until(
-            lambda: [
-                s for s in ask(rpc, "server/logs", name="a")["lines"] if "got" in s
-            ]
-        )
+        log = until(lambda: [s for s in ask(rpc, "server/logs", name="a")["lines"] if "got" in s])
         assert word not in "".join(log)
 
 
@@ -169,27 +147,18 @@ def test_adopt_from_a_bundle_names_a_copy_and_reports_in_json(project):
 
     def adopt(*flags):
         words = bundle, "adopt", "--json", *flags, file
-        return subprocess.check_output(
-            words, env=project.environment(), cwd=project.folder
-        )
+        return subprocess.check_output(words, env=project.environment(), cwd=project.folder)
 
     assert b"0123456789" not in adopt("--dry-run")
     plan = json.loads(adopt("--dry-run", "--reveal"))
-    assert (
-        plan["changed"] and plan["servers"][0]["state"] == "run" and not copy.exists()
-    )
+    assert plan["changed"] and plan["servers"][0]["state"] == "run" and not copy.exists()
     assert json.loads(adopt("--yes"))["diff"] == plan["diff"]
-    assert (
-        file.read_text() == plan["text"] and str(copy) in plan["text"] and copy.exists()
-    )
+    assert file.read_text() == plan["text"] and str(copy) in plan["text"] and copy.exists()
 
 
 def test_configs_are_found_where_macos_keeps_them(project):
     support = project.home / "Library/Application Support"
-    files = [
-        support / "Claude/claude_desktop_config.json",
-        support / "Code/User/mcp.json",
-    ]
+    files = [support / "Claude/claude_desktop_config.json", support / "Code/User/mcp.json"]
     for file in files:
         project.write(file, "{}")
     configs = json.loads(project.cli("adopt", "--json").stdout)["configs"]
@@ -198,8 +167,6 @@ def test_configs_are_found_where_macos_keeps_them(project):
 
 def test_the_installed_copy_names_itself_in_a_project(project):
     copy = project.cli("install").stdout.strip()
-    file = project.write(
-        ".mcp.json", json.dumps({"mcpServers": {"a": {"command": "cat"}}})
-    )
+    file = project.write(".mcp.json", json.dumps({"mcpServers": {"a": {"command": "cat"}}}))
     assert project.cli("adopt", "--yes", file, executable=copy).returncode == 0
     assert json.loads(file.read_text())["mcpServers"]["a"]["command"] == copy

@@ -14,17 +14,13 @@ from waiting import until
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
-def test_a_server_gets_its_clients_signal_once_and_before_the_end_of_input(
-    project, name
-):
+def test_a_server_gets_its_clients_signal_once_and_before_the_end_of_input(project, name):
     project.server(clean_up=0.02)
     run = project.run()
     run.pid()
     run.process.send(signal.Signals[name])
     assert run.wait() == 0
-    ending = [
-        entry for entry in project.journal() if entry["event"] in ("signal", "eof")
-    ]
+    ending = [entry for entry in project.journal() if entry["event"] in ("signal", "eof")]
     assert [entry["name"] for entry in ending if "name" in entry] == [name]
     assert ending[0]["event"] == "signal" and project.journal("cleaned")
 
@@ -82,7 +78,5 @@ os.execv(sys.argv[1], sys.argv[1:])
 def test_in_a_sandbox_status_does_not_claim_that_nothing_runs(project):
     project.run()
     command = [PYTHON, "-c", DENY_CONNECT, MCPVISOR, "status"]
-    done = subprocess.run(
-        command, env=project.environment(), capture_output=True, text=True
-    )
+    done = subprocess.run(command, env=project.environment(), capture_output=True, text=True)
     assert done.returncode == 5 and "can't reach the socket" in done.stderr

@@ -34,8 +34,7 @@ def environment_of(client):
 @pytest.mark.parametrize("agent", SESSION_VARIABLES)
 def test_two_sessions_of_an_agent_share(project, daemon, agent, share):
     first, second = (
-        project.run("--share", share, verb="connect", env=session_of(agent, n))
-        for n in (1, 2)
+        project.run("--share", share, verb="connect", env=session_of(agent, n)) for n in (1, 2)
     )
     assert first.pid() == second.pid()
 
@@ -50,23 +49,18 @@ def test_two_sessions_of_codex_share_a_named_server(daemon):
 def test_a_dropped_variable_parts_no_sessions(project, daemon, share):
     flags = ("--share", share, "--drop-env", "MY_*", "--pass-env", "LANG")
     first, second = (
-        project.run(*flags, verb="connect", env={"MY_TOKEN": f"0123456789-{n}"})
-        for n in (1, 2)
+        project.run(*flags, verb="connect", env={"MY_TOKEN": f"0123456789-{n}"}) for n in (1, 2)
     )
     assert first.pid() == second.pid() and "MY_TOKEN" not in environment_of(first)
 
 
 def test_a_passed_variable_reaches_the_server_and_parts_sessions(project, daemon):
     for pane in "12":
-        client = project.run(
-            "--pass-env", "TMUX_P*", verb="connect", env={"TMUX_PANE": pane}
-        )
+        client = project.run("--pass-env", "TMUX_P*", verb="connect", env={"TMUX_PANE": pane})
         assert environment_of(client)["TMUX_PANE"] == pane
 
 
 def test_run_gives_all_that_is_not_dropped(project):
     given = {**session_of("claude", 1), **session_of("codex", 1)}
-    got = environment_of(
-        project.run("--drop-env", "GONE", "--poll", env={**given, "GONE": "1"})
-    )
+    got = environment_of(project.run("--drop-env", "GONE", "--poll", env={**given, "GONE": "1"}))
     assert given.items() <= got.items() and "GONE" not in got

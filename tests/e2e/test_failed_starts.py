@@ -46,9 +46,7 @@ def fail_and_kill(project, *flags, **options):
 
 def test_a_crash_is_shown_with_its_cause_until_the_server_starts_well(project):
     project.write("app.py", NODE_LIKE)
-    assert "Error: no database" in fail_and_kill(
-        project, env={"DB_TOKEN": "hunter2hunter2"}
-    )
+    assert "Error: no database" in fail_and_kill(project, env={"DB_TOKEN": "hunter2hunter2"})
     [failed] = failures(project, "db")
     assert (failed["client"], failed["workspace"]) == ("e2e", str(project.folder))
     assert failed["reason"] == "crashed" and "status 1" in failed["text"]
@@ -85,9 +83,7 @@ def test_other_failures_are_kept_too(project, flags, options, cause):
 
 
 @pytest.mark.parametrize("flags", [[], ["--lazy"]])
-def test_a_death_after_the_handshake_counts_and_hides_the_servers_own_secret(
-    project, flags
-):
+def test_a_death_after_the_handshake_counts_and_hides_the_servers_own_secret(project, flags):
     project.write("app.py", SHORT_LIVED)
     run = project.start("--name", "db", "--max-failures", "1", *flags)
     run.answer(run.begin_greeting())
@@ -95,10 +91,7 @@ def test_a_death_after_the_handshake_counts_and_hides_the_servers_own_secret(
     run.finish()
     # A client may have kept this variable from its servers.
     shown = project.cli("status", env={"XDG_STATE_HOME": project.root}).stdout
-    assert (
-        "status 1 after its handshake" in shown
-        and "| token: bad A_KEY=*** B=2" in shown
-    )
+    assert "status 1 after its handshake" in shown and "| token: bad A_KEY=*** B=2" in shown
 
 
 def test_a_failed_reload_is_no_failure_at_launch(project):
@@ -153,10 +146,7 @@ def test_a_live_row_is_not_shown_twice_and_the_daemon_keeps_failures_too(project
     assert "error" in client.answer(client.begin_greeting())
     until(lambda: " failed " in project.cli("status").stdout)
     [heading, row, *_] = project.cli("status").stdout.splitlines()
-    assert (
-        row[heading.index("CLIENT") :].startswith("e2e ")
-        and "Error: no database" in row
-    )
+    assert row[heading.index("CLIENT") :].startswith("e2e ") and "Error: no database" in row
     assert failures(project) == []
     assert "| Error: no database" in project.cli("doctor").stdout
     client.finish()
@@ -165,12 +155,8 @@ def test_a_live_row_is_not_shown_twice_and_the_daemon_keeps_failures_too(project
 
 
 def test_a_silence_counts_only_once_it_is_long(project):
-    project.write(
-        "app.py", "import sys\nprint('log in first', file=sys.stderr)\nsys.stdin.read()"
-    )
-    hasty, patient = project.start("--name", "hasty"), project.start(
-        "--name", "patient"
-    )
+    project.write("app.py", "import sys\nprint('log in first', file=sys.stderr)\nsys.stdin.read()")
+    hasty, patient = project.start("--name", "hasty"), project.start("--name", "patient")
     for run in hasty, patient:
         run.begin_greeting()
         run.expect_stderr("log in first")

@@ -59,9 +59,7 @@ def test_a_cwd_that_is_a_link_is_followed_anew(project, daemon, share):
     assert project.starts()[-1]["overlap"] == (share != "single")
 
 
-def test_a_single_server_moves_on_once_its_folder_and_its_clients_are_gone(
-    project, daemon
-):
+def test_a_single_server_moves_on_once_its_folder_and_its_clients_are_gone(project, daemon):
     configure(project, daemon, share="single")
     first = daemon.connect(cwd=make(project, "first"))
     pid = first.pid()
@@ -93,9 +91,7 @@ def test_the_new_folders_config_and_sources_are_followed(project, daemon, fate):
         config = project.write(
             project.root / "tree/a.json", json.dumps({"mcpServers": {"a": entry}})
         )
-        client = project.launch(
-            MCPVISOR, "connect", "a", "-c", config, cwd=config.parent
-        )
+        client = project.launch(MCPVISOR, "connect", "a", "-c", config, cwd=config.parent)
         client.greet()
         return client
 

@@ -24,15 +24,11 @@ def test_a_hang_is_shown_until_the_server_speaks(project):
     server = Process.of(run.pid())
     server.send(signal.SIGSTOP)
     ids = [run.begin_call("whoami"), run.begin_call("whoami")]
-    run.until(
-        lambda: row(project)["inFlight"] == 2
-    )  # one that is still held is just dropped
+    run.until(lambda: row(project)["inFlight"] == 2)  # one that is still held is just dropped
     run.notify("notifications/cancelled", requestId=ids[0])
     run.until(lambda: row(project)["unresponsive"])
     shown = row(project)
-    assert (shown["state"], shown["inFlight"]) == ("ready", 1) and shown[
-        "oldestCallMs"
-    ] >= 5000
+    assert (shown["state"], shown["inFlight"]) == ("ready", 1) and shown["oldestCallMs"] >= 5000
     assert 0 < shown["pssBytes"] <= shown["memoryBytes"]
     assert datetime.fromisoformat(shown["lastCall"]) < datetime.now(timezone.utc)
     assert " unresponsive " in project.cli("status").stdout
@@ -51,9 +47,7 @@ def test_hang_timeout_replaces_it(project, era):
 
 
 def test_max_memory_replaces_it_between_calls(project):
-    project.server(
-        prelude="def tool_grow(request):\n    globals()['ballast'] = b'x' * (100 << 20)"
-    )
+    project.server(prelude="def tool_grow(request):\n    globals()['ballast'] = b'x' * (100 << 20)")
     run = project.run("--max-memory", "80MiB")
     slow = run.begin_call("wait", gate=project.gate())
     server = Process.of(run.pid())
@@ -80,9 +74,7 @@ def test_status_watch_follows_the_servers_and_restores_the_terminal(project, end
     run = project.run("--name", "a\x1b[2Jb")
     terminal.expect("ready")
     run.begin_call("wait", gate=project.gate())
-    terminal.until(
-        lambda: re.search(r"ready +\S+ MiB +1 +1", terminal.text), "the call"
-    )
+    terminal.until(lambda: re.search(r"ready +\S+ MiB +1 +1", terminal.text), "the call")
     project.open_gate()
     project.cli("stop", row(project)["id"])
     terminal.expect("stopped")
@@ -101,8 +93,4 @@ def test_status_lines_up_names_of_wide_characters(project):
     for name in ("天气", "météo", "weather"):
         project.run("--name", name)
     lines = project.cli("status").stdout.splitlines()[1:4]
-    assert {line.partition("ready")[0] for line in lines} == {
-        "天气     ",
-        "météo    ",
-        "weather  ",
-    }
+    assert {line.partition("ready")[0] for line in lines} == {"天气     ", "météo    ", "weather  "}

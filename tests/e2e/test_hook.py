@@ -38,9 +38,7 @@ def launch(project, words=SERVER, env=None):
     """Claude Code gives a server a socket, and speaks at once."""
     ours, theirs = socket.socketpair()
     with theirs:
-        program = project.launch(
-            project.home / HOOK, shlex.join(words), env=env, stdin=theirs
-        )
+        program = project.launch(project.home / HOOK, shlex.join(words), env=env, stdin=theirs)
     program.popen.stdin = ours.makefile("wb", buffering=0)
     ours.close()
     Client.__init__(program, program.popen.stdin, program.popen.stdout)
@@ -62,19 +60,10 @@ def test_each_server_is_supervised_under_its_entrys_name(project):
     track(project, write_config(project, ".mcp.json", "tracked"))
     bundled = {**ENTRY, "args": ["app.py", "${CLAUDE_PLUGIN_ROOT}"]}
     plugin = install_claude_plugin(project, "pl", {"bundled": bundled})
-    twins = {
-        name: {**ENTRY, "args": ["app.py", "it's $A"], "env": {"WHO": name}}
-        for name in "ab"
-    }
-    local = {
-        str(project.folder): {
-            "mcpServers": {"local": {**ENTRY, "args": ["app.py", "x"]}}
-        }
-    }
+    twins = {name: {**ENTRY, "args": ["app.py", "it's $A"], "env": {"WHO": name}} for name in "ab"}
+    local = {str(project.folder): {"mcpServers": {"local": {**ENTRY, "args": ["app.py", "x"]}}}}
     assert "supervises tracked, bundled." in succeed(project, *ON, "--lazy")
-    write_json(
-        project, project.home / ".claude.json", {"mcpServers": twins, "projects": local}
-    )
+    write_json(project, project.home / ".claude.json", {"mcpServers": twins, "projects": local})
     programs = [
         launch(project),
         launch(project, [*SERVER, str(plugin)], {"CLAUDE_PLUGIN_ROOT": plugin}),
@@ -99,54 +88,33 @@ def test_one_server_gets_options_of_its_own_or_is_left_alone(project):
     succeed(project, *ON, "--lazy", "--call-timeout", "2m")
     succeed(project, "adopt", "-y", "notes", "--no-lazy", "--", "--drop-env", "A")
     succeed(project, *ON, "--", "--linger=1s")
-    assert (
-        options_of(launch(project))
-        == "--call-timeout 2m --drop-env A --linger 1s".split()
-    )
+    assert options_of(launch(project)) == "--call-timeout 2m --drop-env A --linger 1s".split()
     assert "mcpvisor" not in project.read(".mcp.json")
-    assert "told to leave it alone" in succeed(project, *OFF, "notes") + succeed(
-        project, "adopt"
-    )
+    assert "told to leave it alone" in succeed(project, *OFF, "notes") + succeed(project, "adopt")
     bare = launch(project)
     assert bare.pid() == bare.process.pid
 
 
 @needs_linux
-@pytest.mark.parametrize(
-    "marks", [CHILD, {}], ids=["marked", "as by an old Claude Code"]
-)
+@pytest.mark.parametrize("marks", [CHILD, {}], ids=["marked", "as by an old Claude Code"])
 @pytest.mark.parametrize(
     "shell, line",
     [
         ("/bin/sh", "cat"),
         ("/bin/sh", r"""echo "$0" 'a\nb' "$PS1$CDPATH"; cat >&2; exit 2"""),
-        (
-            "/bin/bash",
-            "[[ a ]] && echo $0 $- $SHLVL && env | grep a.b && pwd -P >| /dev/null",
-        ),
+        ("/bin/bash", "[[ a ]] && echo $0 $- $SHLVL && env | grep a.b && pwd -P >| /dev/null"),
     ],
 )
 def test_all_else_runs_as_it_would_have(project, marks, shell, line):
     succeed(project, *ON, "--lazy")
     rc = project.write("rc", "echo read")
-    env = {
-        **marks,
-        "SHELL": "/bin/bash",
-        "SHLVL": "1",
-        "CDPATH": "/c",
-        "a.b": "1",
-        "BASH_ENV": rc,
-    }
+    env = {**marks, "SHELL": "/bin/bash", "SHLVL": "1", "CDPATH": "/c", "a.b": "1", "BASH_ENV": rc}
     env |= {"LC_ALL": "xx_YY.UTF-8", "PS1": "$ ", "SHELLOPTS": "pipefail"}
 
     def outcome(*argv):
         event = '{"hook_event_name": "PreToolUse", "tool_input": {"jsonrpc": "2.0"}}'
         done = subprocess.run(
-            argv,
-            env=project.environment(env),
-            input=event,
-            capture_output=True,
-            text=True,
+            argv, env=project.environment(env), input=event, capture_output=True, text=True
         )
         return done.returncode, done.stdout, done.stderr
 
@@ -192,26 +160,15 @@ def test_an_undo_leaves_the_settings_as_they_were(project, settings, text):
 @pytest.mark.parametrize("more", [{}, {"A": "1"}])
 def test_an_undo_keeps_what_claude_code_has_written_since(project, settings, more):
     succeed(project, *ON)
-    write_json(
-        project,
-        settings,
-        {"model": "a", "env": {**more, PREFIX: str(project.home / HOOK)}},
-    )
+    write_json(project, settings, {"model": "a", "env": {**more, PREFIX: str(project.home / HOOK)}})
     succeed(project, "adopt", "--undo", "--all", "--yes")
-    assert json.loads(settings.read_text()) == {
-        "model": "a",
-        **({"env": more} if more else {}),
-    }
+    assert json.loads(settings.read_text()) == {"model": "a", **({"env": more} if more else {})}
 
 
 @pytest.mark.parametrize("where", ["home/.claude", "weather/.claude", None])
 def test_it_refuses_to_displace_another_prefix(project, where):
     if where:
-        write_json(
-            project,
-            project.root / where / "settings.json",
-            {"env": {PREFIX: "/bin/log"}},
-        )
+        write_json(project, project.root / where / "settings.json", {"env": {PREFIX: "/bin/log"}})
     before = snapshot(project.home)
     done = project.cli(*ON, env={PREFIX: None if where else "/bin/log"})
     assert done.returncode == 1 and (where or "your environment") in done.stderr
@@ -237,30 +194,19 @@ def test_each_of_two_profiles_has_a_hook_of_its_own(project, settings):
     succeed(project, *ON, "--lazy")
     assert "no options" in succeed(project, *ON, env=work)
     succeed(project, *OFF)
-    prefix = json.loads((project.home / ".claude-work/settings.json").read_text())[
-        "env"
-    ][PREFIX]
-    assert (
-        not settings.exists()
-        and subprocess.run([prefix, "true"], input=b"").returncode == 0
-    )
+    prefix = json.loads((project.home / ".claude-work/settings.json").read_text())["env"][PREFIX]
+    assert not settings.exists() and subprocess.run([prefix, "true"], input=b"").returncode == 0
     succeed(project, "uninstall", "--yes")
     assert snapshot(project.home) == before
 
 
-@pytest.mark.parametrize(
-    "lost, clue", [(HOOK, "block nothing"), (COPY, "supervises nothing")]
-)
-def test_doctor_finds_a_hook_that_has_lost_a_part_and_its_fix_works(
-    project, lost, clue
-):
+@pytest.mark.parametrize("lost, clue", [(HOOK, "block nothing"), (COPY, "supervises nothing")])
+def test_doctor_finds_a_hook_that_has_lost_a_part_and_its_fix_works(project, lost, clue):
     binary = npm_binary(project)
     succeed(project, *ON, executable=binary)
     (project.home / lost).unlink()
     [finding] = json.loads(project.cli("doctor", "--json").stdout)["findings"]
-    assert clue in finding["text"] and finding["mend"].endswith(
-        "adopt --hook claude-code"
-    )
+    assert clue in finding["text"] and finding["mend"].endswith("adopt --hook claude-code")
     assert "will launch" in succeed(project, *ON, executable=binary)
     succeed(project, "doctor")
 

@@ -53,9 +53,7 @@ def test_every_welcome_has_a_session_of_its_own(project):
     assert all("result" in welcome.answer() for welcome in welcomes)
     sessions = {welcome.header("Mcp-Session-Id") for welcome in welcomes}
     assert len(sessions - {None}) == 4
-    written = endpoint.program.stderr + "".join(
-        log.read_text() for log in project.logs()
-    )
+    written = endpoint.program.stderr + "".join(log.read_text() for log in project.logs())
     assert not any(session in written for session in sessions)
 
 
@@ -66,9 +64,7 @@ def test_progress_goes_with_its_own_call(endpoint):
     calls = {steps: session.post(with_progress(steps)) for steps in (2, 5)}
     for steps, exchange in calls.items():
         *progress, answer = exchange.messages()
-        assert [report["params"]["progress"] for report in progress] == list(
-            range(steps)
-        )
+        assert [report["params"]["progress"] for report in progress] == list(range(steps))
         assert "result" in answer
     session.send("DELETE")
     assert stream.messages() == []
@@ -154,9 +150,7 @@ def test_one_connection_takes_pipelined_chunked_and_expectant_requests(endpoint)
 
 def test_http_1_0_gets_a_stream_that_ends_with_the_connection(endpoint):
     body = json.dumps(with_progress(1)).encode()
-    head = endpoint.head(
-        Mcp_Session_Id=endpoint.open_session().id, Content_Length=len(body)
-    )
+    head = endpoint.head(Mcp_Session_Id=endpoint.open_session().id, Content_Length=len(body))
     with endpoint.connect(head.replace(b"HTTP/1.1", b"HTTP/1.0") + body) as connection:
         stream = connection.makefile("rb").read().partition(b"\r\n\r\n")[2]
     assert stream.startswith(b"event: message\n") and stream.count(b"data: ") == 2
@@ -172,10 +166,7 @@ def test_the_2024_transport_lasts_as_long_as_its_stream(project, endpoint):
     endpoint.post(call("whoami"), path=target)
     answer = next(m for m in iter(stream.message, None) if "id" in m)
     assert value_of(answer)["version"] == "2"
-    assert (
-        endpoint.post(call("echo"), Mcp_Session_Id=target.partition("=")[2]).status
-        == 404
-    )
+    assert endpoint.post(call("echo"), Mcp_Session_Id=target.partition("=")[2]).status == 404
     assert endpoint.post(hello(), path="/sse").status == 405
     stream.hang_up()
     endpoint.expect_closed("disconnected")
@@ -247,10 +238,7 @@ def test_mirrored_arguments_are_checked_against_the_latest_build(project):
     assert [status(), status(Mcp_Param_Region="east")] == [400, 400]
     assert status(Mcp_Param_Region="west") == 200
     project.write("app.py", MIRRORING % "Zone")
-    assert [status(Mcp_Param_Region="west"), status(Mcp_Param_Zone="west")] == [
-        400,
-        200,
-    ]
+    assert [status(Mcp_Param_Region="west"), status(Mcp_Param_Zone="west")] == [400, 200]
 
 
 def test_a_failed_start_is_explained_in_both_eras(project):
@@ -306,12 +294,7 @@ def test_unread_answers_count_against_a_session_that_shares_its_process(project)
 
 def test_log_lines_do_not_crowd_out_a_request_that_waits_for_a_stream(project):
     session = Endpoint.run(project).open_session()
-    question = json.dumps(
-        {"jsonrpc": "2.0", "id": "q", "method": "sampling/createMessage"}
-    )
-    for message in (
-        call("say", stdout=[question]),
-        call("flood", count=100, size=1000),
-    ):
+    question = json.dumps({"jsonrpc": "2.0", "id": "q", "method": "sampling/createMessage"})
+    for message in (call("say", stdout=[question]), call("flood", count=100, size=1000)):
         assert session.post(message, Accept="application/json").status == 200
     assert session.listen().message()["method"] == "sampling/createMessage"

@@ -17,9 +17,7 @@ def configure(project, *names, **top):
 
 
 def serve(project, *flags, token=TOKEN):
-    return project.launch(
-        MCPVISOR, "serve", "--verbose", *flags, env={"MCPVISOR_TOKEN": token}
-    )
+    return project.launch(MCPVISOR, "serve", "--verbose", *flags, env={"MCPVISOR_TOKEN": token})
 
 
 def status(project):
@@ -35,10 +33,7 @@ def endpoint(project):
 def test_the_config_can_name_the_address_and_status_shows_it(project):
     configure(project, "a b/c", http="127.0.0.1:0")
     endpoint = Endpoint(serve(project, token=None), "/mcp/a%20b%2Fc")
-    url, file = (
-        f"http://127.0.0.1:{endpoint.port}",
-        project.home / ".local/state/mcpvisor/token",
-    )
+    url, file = f"http://127.0.0.1:{endpoint.port}", project.home / ".local/state/mcpvisor/token"
     endpoint.token = file.read_text().strip()
     endpoint.open_session()
 
@@ -65,9 +60,7 @@ def test_a_session_belongs_to_one_server(endpoint):
 
 
 def test_each_server_has_its_own_idle_limit(project):
-    configure(
-        project, "a", "b", defaults={"sessionIdle": "2s"}, b={"sessionIdle": "1h"}
-    )
+    configure(project, "a", "b", defaults={"sessionIdle": "2s"}, b={"sessionIdle": "1h"})
     program = serve(project, "--http", "0")
     lasting = Endpoint(program, "/mcp/b").open_session()
     stream = Endpoint(program, "/mcp/a").open_session().listen()
@@ -98,9 +91,6 @@ def test_a_shutdown_lets_a_call_finish_though_it_needs_its_client(endpoint):
     endpoint.program.process.send(signal.SIGTERM)
     until(lambda: endpoint.send("GET", path="/readyz").status == 503, "it to wind down")
     assert endpoint.post(hello()).status == 503
-    assert (
-        session.post({"jsonrpc": "2.0", "id": question["id"], "result": {}}).status
-        == 202
-    )
+    assert session.post({"jsonrpc": "2.0", "id": question["id"], "result": {}}).status == 202
     assert asking.value()["result"] == {}
     assert endpoint.program.wait() == 0

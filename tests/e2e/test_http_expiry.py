@@ -35,19 +35,13 @@ class Tenant:
     def __init__(self, endpoint):
         self.session = endpoint.open_session()
         self.stream = self.session.listen()
-        pids = [
-            self.session.call("whoami")["pid"],
-            self.session.call("spawn", session=True),
-        ]
+        pids = [self.session.call("whoami")["pid"], self.session.call("spawn", session=True)]
         self.tree = [Process.of(pid) for pid in pids]
         assert all(process.alive for process in self.tree) and endpoint.sockets() > 0
 
     def expect_gone(self, reason):
         self.session.endpoint.expect_closed(reason)
-        until(
-            lambda: not any(process.alive for process in self.tree),
-            "its processes to end",
-        )
+        until(lambda: not any(process.alive for process in self.tree), "its processes to end")
         assert self.session.post(call("echo")).status == 404
         assert self.session.endpoint.program.stderr.count(" closed (") == 1
 

@@ -28,34 +28,21 @@ def test_strangers_are_refused(project, endpoint):
     assert endpoint.post(hello(), Host="other.invalid").status == 403
     for origin in "http://other.invalid", "null", "http://localhost:1":
         refused = endpoint.post(hello(), Origin=origin)
-        assert (refused.status, refused.header("Access-Control-Allow-Origin")) == (
-            403,
-            None,
-        )
+        assert (refused.status, refused.header("Access-Control-Allow-Origin")) == (403, None)
     # mcpvisor's own greeting may have come by now.
-    assert all(
-        m["params"]["clientInfo"] != IDENTITY for m in project.messages("initialize")
-    )
+    assert all(m["params"]["clientInfo"] != IDENTITY for m in project.messages("initialize"))
 
 
 def test_origins_and_hosts_can_be_allowed(project):
     page = "http://localhost:6274"
-    endpoint = Endpoint.run(
-        project, "--allow-origin", page, "--allow-host", "mcp.invalid"
-    )
+    endpoint = Endpoint.run(project, "--allow-origin", page, "--allow-host", "mcp.invalid")
     asked = "authorization, mcp-param-region"
     preflight = endpoint.send(
         "OPTIONS", Origin=page, Authorization=None, Access_Control_Request_Headers=asked
     )
-    assert (preflight.status, preflight.header("Access-Control-Allow-Headers")) == (
-        204,
-        asked,
-    )
+    assert (preflight.status, preflight.header("Access-Control-Allow-Headers")) == (204, asked)
     welcome = endpoint.post(hello(), Origin=page, Host="mcp.invalid:8443")
-    assert (welcome.status, welcome.header("Access-Control-Allow-Origin")) == (
-        200,
-        page,
-    )
+    assert (welcome.status, welcome.header("Access-Control-Allow-Origin")) == (200, page)
     assert "Mcp-Session-Id" in welcome.header("Access-Control-Expose-Headers")
 
 
@@ -78,10 +65,7 @@ def test_the_server_is_not_given_the_token(endpoint):
 
 
 def test_no_auth_needs_no_token(project):
-    assert (
-        Endpoint.run(project, "--no-auth").post(hello(), Authorization=None).status
-        == 200
-    )
+    assert Endpoint.run(project, "--no-auth").post(hello(), Authorization=None).status == 200
 
 
 @pytest.mark.parametrize(
@@ -144,9 +128,7 @@ def test_bad_requests_cost_a_session_nothing(project):
     session = endpoint.open_session()
     pid = session.call("whoami")["pid"]
     assert session.post("{").error() == session.post("").error() == (400, -32700)
-    assert (
-        session.post("[]").error() == session.post("[" * 20_000 + "]" * 20_000).error()
-    )
+    assert session.post("[]").error() == session.post("[" * 20_000 + "]" * 20_000).error()
     assert session.post(call("echo"), Content_Type="text/plain").status == 415
     assert session.post(call("echo"), Accept="text/html").status == 406
     assert session.post(call("echo"), Expect="more").status == 417
@@ -173,8 +155,7 @@ def test_a_request_that_never_ends_is_given_up(endpoint):
 
 def test_connections_are_capped_below_what_a_restart_needs(project):
     endpoint = Endpoint.run(
-        project,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200)),
+        project, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200))
     )
     session = endpoint.open_session()
     body = json.dumps(call("whoami")).encode()
@@ -209,9 +190,7 @@ def test_processes_are_capped(project):
     endpoint = Endpoint.run(project, "--share", "session", command=server)
     sessions = [endpoint.open_session() for _ in range(64)]
     refused = endpoint.post(hello())
-    assert (
-        refused.status == 503 and "64 processes" in refused.answer()["error"]["message"]
-    )
+    assert refused.status == 503 and "64 processes" in refused.answer()["error"]["message"]
     assert sessions[0].send("DELETE").status == 204
     until(lambda: endpoint.post(hello()).status == 200, "room for another")
 

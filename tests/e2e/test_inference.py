@@ -152,19 +152,14 @@ def compiled(project):
 
 
 def texts(run):
-    return [
-        item["text"]
-        for item in run.answer(run.begin_call("whoami"))["result"]["content"]
-    ]
+    return [item["text"] for item in run.answer(run.begin_call("whoami"))["result"]["content"]]
 
 
 def test_dev_says_that_a_source_is_newer_than_its_build(project):
     run = compiled(project)
     assert len(texts(run)) == 1
     project.server("src/app.py", version="2")
-    os.utime(
-        project / "src/app.py", (time.time() - 60,) * 2
-    )  # so that no build is expected
+    os.utime(project / "src/app.py", (time.time() - 60,) * 2)  # so that no build is expected
     assert "src/app.py is newer than its build, dist/app.py" in texts(run)[1]
     project.server("dist/app.py", version="2")
     assert len(texts(run)) == 1 and run.version() == "2"
@@ -172,9 +167,7 @@ def test_dev_says_that_a_source_is_newer_than_its_build(project):
 
 def test_dev_waits_for_a_watching_compiler(project):
     run = compiled(project)
-    compile_late = (
-        "until [ src/app.py -nt dist/app.py ]; do sleep 0.02; done; sleep 2.5"
-    )
+    compile_late = "until [ src/app.py -nt dist/app.py ]; do sleep 0.02; done; sleep 2.5"
     project.launch("sh", "-c", f"{compile_late}; cp src/app.py dist/app.py", "--watch")
     project.server("src/app.py", version="2")
     assert run.version() == "2"

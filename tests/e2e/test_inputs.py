@@ -15,9 +15,7 @@ LEARNT = [STARTED, STARTED, CHECKED]
 
 
 @pytest.mark.parametrize("verb, era", [("run", MODERN), ("connect", LEGACY)])
-def test_a_variable_that_had_no_effect_is_guessed_at_and_in_the_end_ignored(
-    desk, verb, era
-):
+def test_a_variable_that_had_no_effect_is_guessed_at_and_in_the_end_ignored(desk, verb, era):
     fates = desk.visits("TAB", "abcdef", verb=verb, era=era)
     assert fates[:3] == LEARNT and fates[-1] == ASLEEP and STARTED not in fates[2:]
     assert desk.visit(verb=verb, era=era) == ASLEEP  # nor does its absence matter
@@ -39,18 +37,12 @@ def test_status_blames_only_what_is_new_and_gives_no_advice(desk):
 def test_a_variable_that_had_an_effect_always_matters(desk):
     desk.server(offers="[ENV['REGION']]")
     for region, fate in zip("abcab", [STARTED] * 3 + [ASLEEP] * 2):
-        assert (desk.visit(env={"REGION": region}), desk.last.first_offered) == (
-            fate,
-            [region],
-        )
+        assert (desk.visit(env={"REGION": region}), desk.last.first_offered) == (fate, [region])
 
 
 def test_a_proof_is_for_one_command(desk):
     desk.visits("TAB", "ab")
-    assert desk.visits("TAB", "cd", command=(PYTHON, "app.py", "other")) == [
-        STARTED,
-        STARTED,
-    ]
+    assert desk.visits("TAB", "cd", command=(PYTHON, "app.py", "other")) == [STARTED, STARTED]
 
 
 def test_a_watched_project_in_other_checkouts(desk):
@@ -66,21 +58,14 @@ def test_a_watched_project_in_other_checkouts(desk):
 def test_a_folder_that_had_an_effect_always_matters(desk):
     desk.server(offers="[os.path.basename(os.getcwd())]")
     for name in "abc":
-        assert (desk.visit(cwd=desk.checkout(name)), desk.last.first_offered) == (
-            STARTED,
-            [name],
-        )
+        assert (desk.visit(cwd=desk.checkout(name)), desk.last.first_offered) == (STARTED, [name])
 
 
 @pytest.mark.parametrize("word", ["{}", "--root={}/src"])
 def test_the_workspace_as_an_argument(project, desk, word):
     folders = [desk.checkout(name) for name in "abc"]
     fates = [
-        desk.visit(
-            "--no-watch",
-            cwd=cwd,
-            command=(PYTHON, project / "app.py", word.format(cwd)),
-        )
+        desk.visit("--no-watch", cwd=cwd, command=(PYTHON, project / "app.py", word.format(cwd)))
         for cwd in folders
     ]
     assert fates == LEARNT
@@ -175,19 +160,14 @@ def test_one_token_never_gets_the_list_of_another(desk):
 def test_two_tokens_at_once_in_the_daemon(desk):
     desk.server(offers="['admin'] * (ENV['API_KEY'] == 'boss')")
     for _ in range(2):
-        windows = [
-            desk.open(verb="connect", env={"API_KEY": key})
-            for key in ("boss", "intern")
-        ]
+        windows = [desk.open(verb="connect", env={"API_KEY": key}) for key in ("boss", "intern")]
         assert [window.first_offered for window in windows] == [["admin"], []]
         assert [window.finish() for window in windows] == [0, 0]
         until(lambda: not desk.daemon.rows())
     assert len(desk.project.starts()) == 2
 
 
-@pytest.mark.parametrize(
-    "words", [["--env-file", "vars"], [".env.local"]], ids=" ".join
-)
+@pytest.mark.parametrize("words", [["--env-file", "vars"], [".env.local"]], ids=" ".join)
 def test_a_named_file_of_secrets_always_starts_it(project, desk, words):
     for token in TOKENS[:3]:
         project.write(words[-1], f"API_KEY={token}\n")
@@ -230,9 +210,7 @@ def test_a_secret_in_a_named_config_file_always_starts_it(project, desk, text):
         '{\n  "auth": "object",\n  "port": 1\n}',
     ],
 )
-def test_a_word_in_a_config_file_that_is_no_secret_may_be_in_a_list(
-    project, desk, text
-):
+def test_a_word_in_a_config_file_that_is_no_secret_may_be_in_a_list(project, desk, text):
     project.write("settings", text)
     desk.server(offers="['description', 'name', 'object']")
     command = PYTHON, "app.py", "--config", "settings"
@@ -262,10 +240,7 @@ def test_a_list_that_quotes_a_secret_from_a_named_file_is_not_stored(project, de
 
 def test_a_password_from_the_examples_is_only_a_word(project, desk):
     desk.server(offers="['postgres']")
-    assert desk.visits("DATABASE_URL", ["postgres://me:postgres@db/a"] * 2) == [
-        STARTED,
-        ASLEEP,
-    ]
+    assert desk.visits("DATABASE_URL", ["postgres://me:postgres@db/a"] * 2) == [STARTED, ASLEEP]
 
 
 @pytest.mark.parametrize("folder", ["{home}", "~", "{relative}"])

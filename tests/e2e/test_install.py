@@ -40,9 +40,7 @@ def packages(tmp_path_factory):
     """The .deb and the tarball."""
     if not (shutil.which("dpkg-deb") and is_static(MCPVISOR)):
         pytest.skip("packages are made of a static binary, on Debian")
-    return [
-        Path(line) for line in package(tmp_path_factory.mktemp("packages")).splitlines()
-    ]
+    return [Path(line) for line in package(tmp_path_factory.mktemp("packages")).splitlines()]
 
 
 @pytest.fixture
@@ -55,9 +53,7 @@ def unpacked(packages, tmp_path):
 
 def expect_release(prefix):
     binary = prefix / "bin/mcpvisor"
-    assert is_static(binary) and ".symtab" not in shell_out(
-        "readelf", "--sections", binary
-    )
+    assert is_static(binary) and ".symtab" not in shell_out("readelf", "--sections", binary)
     licences = " ".join(os.listdir(prefix / "share/doc/mcpvisor/licences"))
     for name in "glibc LGPL gcc boost libuv libedit fmt nlohmann toml xxhash".split():
         assert name in licences
@@ -86,9 +82,7 @@ def test_systemd_accepts_the_unit(project, tmp_path):
 
 
 def test_the_deb(project, packages, tmp_path):
-    fields = shell_out(
-        "dpkg-deb", "--show", "--showformat=${Version}_${Architecture}", packages[0]
-    )
+    fields = shell_out("dpkg-deb", "--show", "--showformat=${Version}_${Architecture}", packages[0])
     assert packages[0].name == f"mcpvisor_{fields}.deb"
     shell_out("dpkg-deb", "--extract", packages[0], tmp_path)
     assert expect_files(tmp_path / "usr") == "/usr/bin/mcpvisor"
@@ -103,50 +97,24 @@ def test_the_tarball(project, unpacked):
 
 
 def test_the_tarball_needs_no_library_or_file_of_the_system(project, unpacked):
-    if (
-        subprocess.run(
-            [*IN_NAMESPACE, "mount", "--rbind", "/proc", unpacked]
-        ).returncode
-        != 0
-    ):
+    if subprocess.run([*IN_NAMESPACE, "mount", "--rbind", "/proc", unpacked]).returncode != 0:
         pytest.skip("this user may not make namespaces")
-    loader = Path(
-        re.search(r"/\S*/ld-linux\S*", Path("/proc/self/maps").read_text())[0]
-    )
+    loader = Path(re.search(r"/\S*/ld-linux\S*", Path("/proc/self/maps").read_text())[0])
     python = os.path.realpath(PYTHON)
     if not (loader.is_relative_to("/usr") and python.startswith("/usr/")):
         pytest.skip("Python isn't wholly under /usr")
-    server = (
-        f"/host{loader}",
-        "--library-path",
-        f"/host{loader.parent}",
-        f"/host{python}",
-    )
-    jailed = (
-        *IN_NAMESPACE,
-        "sh",
-        "-c",
-        ENTER_JAIL,
-        "sh",
-        unpacked,
-        project.root,
-        "/bin/mcpvisor",
-    )
+    server = (f"/host{loader}", "--library-path", f"/host{loader.parent}", f"/host{python}")
+    jailed = (*IN_NAMESPACE, "sh", "-c", ENTER_JAIL, "sh", unpacked, project.root, "/bin/mcpvisor")
     project.env["PYTHONHOME"] = f"/host{Path(python).parents[1]}"
     expect_main_job(project, *jailed, server=(*server, "app.py"), children=())
 
     config = json.dumps({"mcpServers": {"é😀": {"command": "true"}}}, ensure_ascii=False)
     (project / "wide.json").write_text(config, encoding="utf-16")
-    report = shell_out(
-        *jailed, "check", "-c", "wide.json", cwd=project.folder, env=project.env
-    )
+    report = shell_out(*jailed, "check", "-c", "wide.json", cwd=project.folder, env=project.env)
     assert report.startswith("é😀\n")
 
 
 def test_packing_again_gives_the_same_bytes(packages, tmp_path):
     package(tmp_path)
-    sums = [
-        f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}"
-        for path in packages
-    ]
+    sums = [f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}" for path in packages]
     assert (tmp_path / "SHA256SUMS").read_text().splitlines() == sums

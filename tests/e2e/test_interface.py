@@ -24,11 +24,7 @@ def test_nothing_released_is_lost(daemon, observer):
 
 def test_a_loss_is_noticed_and_an_addition_is_not():
     released = RELEASED["command_line"]
-    changed = {
-        **released,
-        "commands": released["commands"] - {"adopt"} | {"new"},
-        "new": set(),
-    }
+    changed = {**released, "commands": released["commands"] - {"adopt"} | {"new"}, "new": set()}
     del changed["flags of mcpvisor rpc"]
     lost = {"commands": ["adopt"], "flags of mcpvisor rpc": ["--help", "-h"]}
     assert losses(released, changed) == lost

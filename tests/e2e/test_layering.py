@@ -7,33 +7,15 @@ import pytest
 from project import REPOSITORY
 
 PURE = "base mcp document command secrets config watch lifecycle routing policy client".split()
-EDGE = [
-    "io",
-    "platform",
-    "wire",
-    "telemetry",
-    "supervisor",
-    "daemon",
-    "control http",
-    "app",
-]
+EDGE = ["io", "platform", "wire", "telemetry", "supervisor", "daemon", "control http", "app"]
 LAYERS = [*PURE, *EDGE, "adopt", "doctor console", "cli"]
 RANK = {module: rank for rank, peers in enumerate(LAYERS) for module in peers.split()}
 ROOTS = [REPOSITORY / "src", REPOSITORY / "include/mcpvisor"]
-MODULES = sorted(
-    {path.parent.name for root in ROOTS for path in root.glob("*/*.[ch]pp")}
-)
+MODULES = sorted({path.parent.name for root in ROOTS for path in root.glob("*/*.[ch]pp")})
 MODULES.remove("packaging")
 
 ABOVE_THE_SYSTEM = sorted(set(MODULES) - {"io", "platform"})
-PORTABLE_LIBRARIES = (
-    "fmt/",
-    "nlohmann/",
-    "toml++/",
-    "utf8.h",
-    "xxhash.h",
-    "emmintrin.h",
-)
+PORTABLE_LIBRARIES = ("fmt/", "nlohmann/", "toml++/", "utf8.h", "xxhash.h", "emmintrin.h")
 STANDARD_SYSTEM = {"cerrno", "csignal", "cstdio", "filesystem", "fstream", "iostream"}
 STANDARD_THREADS = {"future", "thread"}
 
@@ -48,9 +30,7 @@ SPELT_PATH = r"""'/'|"/"|\+=? "/|/" \+|"[^"\n]*(\{\}/|/\{\})|"/(dev|tmp|proc|usr
 
 
 def files(module):
-    return [
-        path for root in ROOTS for path in sorted((root / module).rglob("*.[ch]pp"))
-    ]
+    return [path for root in ROOTS for path in sorted((root / module).rglob("*.[ch]pp"))]
 
 
 def read(path):
@@ -74,9 +54,7 @@ def statements(module, with_literals):
         return token[0] if with_literals and not token[0].startswith("/") else " "
 
     for path in files(module):
-        for line in re.sub(
-            f"{LITERAL}|{COMMENT}", kept, read(path), flags=re.S
-        ).splitlines():
+        for line in re.sub(f"{LITERAL}|{COMMENT}", kept, read(path), flags=re.S).splitlines():
             yield path.relative_to(REPOSITORY).as_posix(), line.strip()
 
 
@@ -87,9 +65,7 @@ def test_a_module_includes_only_those_above_it(module):
     assert not [
         where
         for where, _, name in includes(module)
-        if ".." in name
-        or name.startswith("mcpvisor/")
-        and name.split("/")[1] not in allowed
+        if ".." in name or name.startswith("mcpvisor/") and name.split("/")[1] not in allowed
     ]
 
 
@@ -102,9 +78,7 @@ def test_a_module_includes_no_system_header(module):
         is_standard = re.fullmatch(r"[a-z_]+", name) and name not in barred
         return is_standard or name.startswith(libraries)
 
-    found = [
-        (where, name) for where, opening, name in includes(module) if opening == "<"
-    ]
+    found = [(where, name) for where, opening, name in includes(module) if opening == "<"]
     assert found
     assert not [where for where, name in found if not is_portable(name)]
 
@@ -122,31 +96,20 @@ def test_a_module_spells_no_path(module):
     assert not [
         (file, line)
         for file, line in statements(module, with_literals=True)
-        if re.search(SPELT_PATH, line)
-        and "constexpr" not in line
-        and file != "src/base/path.cpp"
+        if re.search(SPELT_PATH, line) and "constexpr" not in line and file != "src/base/path.cpp"
     ]
 
 
 @pytest.mark.parametrize("module", MODULES)
 def test_a_public_header_serves_another_module(module):
-    public = {
-        f"mcpvisor/{module}/{path.name}": path
-        for path in (ROOTS[1] / module).glob("*.hpp")
-    }
-    wanted = {
-        name for other in MODULES if other != module for _, _, name in includes(other)
-    }
+    public = {f"mcpvisor/{module}/{path.name}": path for path in (ROOTS[1] / module).glob("*.hpp")}
+    wanted = {name for other in MODULES if other != module for _, _, name in includes(other)}
     while used := wanted & set(public):
-        wanted |= {
-            name for header in used for _, name in includes_of(public.pop(header))
-        }
+        wanted |= {name for header in used for _, name in includes_of(public.pop(header))}
     assert not public, f"move these to src/{module}"
 
 
 def test_the_map_names_only_files_that_exist():
     names = re.findall(r"`(\w+/[\w/]+\.[ch]pp)`", read(ROOTS[0] / "README.md"))
     assert names
-    assert not [
-        name for name in names if not any((root / name).exists() for root in ROOTS)
-    ]
+    assert not [name for name in names if not any((root / name).exists() for root in ROOTS)]

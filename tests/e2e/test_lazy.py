@@ -39,17 +39,8 @@ def row(project):
 def test_a_sleeper_gives_the_answers_of_a_running_server(project, daemon, era, verb):
     def opening():
         client = project.run("--lazy", "--linger", "0s", era=era, verb=verb)
-        lists = (
-            "tools/list",
-            "prompts/list",
-            "resources/list",
-            "resources/templates/list",
-        )
-        return client, [
-            client.greeting,
-            client.all_tools(),
-            *map(client.request, lists),
-        ]
+        lists = "tools/list", "prompts/list", "resources/list", "resources/templates/list"
+        return client, [client.greeting, client.all_tools(), *map(client.request, lists)]
 
     project.server(page_size=5)
     first, awake = opening()
@@ -78,17 +69,13 @@ def test_what_a_sleeper_was_told_reaches_its_process(project):
 
 
 @pytest.mark.parametrize("page_size", [5, 1000])
-def test_a_list_that_turns_out_different_is_announced_and_stored(
-    project, era, page_size
-):
+def test_a_list_that_turns_out_different_is_announced_and_stored(project, era, page_size):
     project.server(page_size=page_size, tools_file=project.gate("tools"))
     visit(project, era=era)
     project.write(project.gate("tools"), "upgraded")
     client = project.run("--lazy", era=era)
     if era == MODERN:
-        client.begin(
-            "subscriptions/listen", {"notifications": {"toolsListChanged": True}}
-        )
+        client.begin("subscriptions/listen", {"notifications": {"toolsListChanged": True}})
     assert "upgraded" not in client.all_tools()
     client.pid()
     client.expect(TOOLS_CHANGED)
@@ -113,9 +100,7 @@ def test_a_list_that_was_lost_before_it_could_be_compared_is_announced(project):
 
 
 @pytest.mark.parametrize("habit", ["unknown", "ignored"])
-def test_a_probe_that_the_server_turns_down_is_then_refused_without_a_start(
-    project, habit
-):
+def test_a_probe_that_the_server_turns_down_is_then_refused_without_a_start(project, habit):
     project.server(**{habit: ["server/discover"]})
     for is_stored in False, True:
         client = project.start("--lazy", era=MODERN)
@@ -129,9 +114,7 @@ def test_a_probe_that_the_server_turns_down_is_then_refused_without_a_start(
     assert len(project.starts()) == 1
 
 
-@pytest.mark.parametrize(
-    "habit", [{"exit_on": DISCOVER}, {"unknown": [DISCOVER]}], ids=str
-)
+@pytest.mark.parametrize("habit", [{"exit_on": DISCOVER}, {"unknown": [DISCOVER]}], ids=str)
 def test_a_probe_that_fails_in_a_launch_of_its_own_is_then_refused(project, habit):
     project.server(**habit)
     visit(project)
@@ -154,13 +137,7 @@ def test_over_http_and_under_serve(project, daemon):
     def day():
         daemon.configure(a=daemon.entry(lazy=True))
         serve = project.launch(
-            MCPVISOR,
-            "serve",
-            "-c",
-            daemon.config,
-            "--http",
-            "0",
-            env={"MCPVISOR_TOKEN": "t"},
+            MCPVISOR, "serve", "-c", daemon.config, "--http", "0", env={"MCPVISOR_TOKEN": "t"}
         )
         endpoint = Endpoint(serve, "/mcp/a", "t")
         session = endpoint.open_session()
@@ -184,11 +161,7 @@ def test_a_profile_is_for_one_client_environment_and_content(project):
     assert [visit(project), visit(project)] == [1, 0]
     assert visit(project, capabilities={"sampling": {}}) == 1
     assert visit(project, era="2025-06-18") == 1
-    assert (
-        visit(project, env={"API_KEY": "one"})
-        == visit(project, env={"API_KEY": "two"})
-        == 1
-    )
+    assert visit(project, env={"API_KEY": "one"}) == visit(project, env={"API_KEY": "two"}) == 1
     assert visit(project, env={"CLAUDE_CODE_SESSION_ID": "new"}) == 0
     project.server(version="2")
     assert [visit(project), visit(project)] == [1, 0]
@@ -203,9 +176,7 @@ def test_an_unwatched_server_goes_by_its_script(project):
 def test_links_in_path_are_resolved(project):
     def starts_with_link(name):
         (project.root / name).symlink_to(project.home)
-        return visit(
-            project, env={"PATH": f"{project.root / name}:{project.env['PATH']}"}
-        )
+        return visit(project, env={"PATH": f"{project.root / name}:{project.env['PATH']}"})
 
     assert [starts_with_link("one"), starts_with_link("two")] == [1, 0]
 
@@ -227,9 +198,7 @@ def test_an_edit_or_start_wakes_a_sleeper(project):
     assert "new" in client.tools()
     client.finish()
     project.run("--lazy")
-    assert (
-        project.cli("start", "weather").returncode == 0 and len(project.starts()) == 3
-    )
+    assert project.cli("start", "weather").returncode == 0 and len(project.starts()) == 3
 
 
 def test_a_failed_start_is_not_hidden_twice(project):
@@ -270,9 +239,7 @@ def test_a_list_that_holds_a_secret_is_not_stored(project):
 
 DAMAGES = {
     "cut": lambda file: file.write_bytes(file.read_bytes()[:-100]),
-    "altered": lambda file: file.write_text(
-        file.read_text().replace("whoami", "whoareyou")
-    ),
+    "altered": lambda file: file.write_text(file.read_text().replace("whoami", "whoareyou")),
     "older format": lambda file: file.write_text(
         file.read_text().replace('"format":2', '"format":1')
     ),
@@ -326,10 +293,10 @@ def test_doctor_never_trusts_a_profile(project, daemon):
 
 
 def test_an_empty_list_of_tools_is_not_stored(project, era):
-    habit = 'if not os.path.exists("fixed"):\n    DEFAULTS["results"] = {"tools/list": {"tools": []}}'
-    project.write(
-        "app.py", project.read("app.py").replace("\nMETA = ", f"\n{habit}\nMETA = ", 1)
+    habit = (
+        'if not os.path.exists("fixed"):\n    DEFAULTS["results"] = {"tools/list": {"tools": []}}'
     )
+    project.write("app.py", project.read("app.py").replace("\nMETA = ", f"\n{habit}\nMETA = ", 1))
     assert visit(project, era=era) == 1 and not profiles(project)
     project.write("fixed", "")
     assert [visit(project, era=era), visit(project, era=era)] == [1, 0]

@@ -40,9 +40,7 @@ def test_a_stubborn_tree_gets_eof_then_sigterm_then_sigkill(project):
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP"])
 def test_a_signal_skips_the_drain_and_the_eof_wait(project, name):
     project.server(**STUBBORN)
-    run = project.run(
-        "--drain-timeout", "1h", "--eof-timeout", "1h", "--stop-timeout", "50ms"
-    )
+    run = project.run("--drain-timeout", "1h", "--eof-timeout", "1h", "--stop-timeout", "50ms")
     call = run.begin_call("wait", gate=project.gate())
     run.until(lambda: project.calls("wait"))
     run.process.send(signal.Signals[name])
@@ -65,9 +63,7 @@ def test_a_signal_hurries_a_shutdown_that_has_begun(project):
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGQUIT"])
 def test_a_killed_process_group_takes_the_tree_with_it(project, name):
     project.server(**STUBBORN)
-    run = project.launch(
-        "sh", "-c", 'ulimit -c 0; exec "$@"', "sh", MCPVISOR, "run", "--", *SERVER
-    )
+    run = project.launch("sh", "-c", 'ulimit -c 0; exec "$@"', "sh", MCPVISOR, "run", "--", *SERVER)
     run.greet()
     os.killpg(run.process.pid, signal.Signals[name])
     project.expect_nothing_left()
@@ -95,9 +91,7 @@ def test_a_departed_clients_calls_are_not_waited_for(project):
 
 def test_the_parents_death_counts_though_the_pipes_stay_open(project):
     project.server(**STUBBORN)
-    shell = project.launch(
-        "sh", "-c", '"$@"; exit', "sh", MCPVISOR, "run", *BRISK, "--", *SERVER
-    )
+    shell = project.launch("sh", "-c", '"$@"; exit', "sh", MCPVISOR, "run", *BRISK, "--", *SERVER)
     shell.greet()
     shell.process.send(signal.SIGKILL)
     project.expect_nothing_left()
@@ -195,18 +189,14 @@ def in_reload(project):
 def in_build(project):
     project.write("src/a", "1")
     project.backdate("src")
-    run = project.run(
-        "-w", "src", "--build", "trap '' TERM; touch began; sleep 100", *BRISK
-    )
+    run = project.run("-w", "src", "--build", "trap '' TERM; touch began; sleep 100", *BRISK)
     project.write("src/a", "2")
     run.until((project / "began").exists)
     return run
 
 
 @pytest.mark.parametrize("how", ["eof", "SIGTERM", "SIGKILL"])
-@pytest.mark.parametrize(
-    "reach", [in_start, in_backoff, in_failed, in_reload, in_build]
-)
+@pytest.mark.parametrize("reach", [in_start, in_backoff, in_failed, in_reload, in_build])
 def test_the_client_may_go_in_any_state(project, reach, how):
     run = reach(project)
     run.close_input() if how == "eof" else run.process.send(signal.Signals[how])
@@ -236,9 +226,7 @@ def test_a_server_that_spins_on_its_output_is_killed_on_the_deadline(project):
 
 def test_a_servers_last_words_are_read_to_the_end(project):
     script = "cat >/dev/null; seq 30000 >&2; printf farewell >&2"
-    run = project.start(
-        "--no-watch", "--eof-timeout", "1h", command=["sh", "-c", script]
-    )
+    run = project.start("--no-watch", "--eof-timeout", "1h", command=["sh", "-c", script])
     run.until(lambda: any(process.command == "cat" for process in project.processes()))
     assert run.finish() == 0
     assert "\n30000\nfarewell\n" in run.stderr

@@ -19,27 +19,19 @@ SHELLS = {
 def folder(project):
     """Has `notes`, and the interpreter that it asks for."""
     source = project.source().replace(f"#!{PYTHON}", "#!/usr/bin/env its-python", 1)
-    folder = project.write(
-        project.home / ".versions/22/bin/notes", source, 0o755
-    ).parent
+    folder = project.write(project.home / ".versions/22/bin/notes", source, 0o755).parent
     (folder / "its-python").symlink_to(PYTHON)
     project.env.update(PATH="/usr/bin:/bin", SHELL="/bin/sh")
     return folder
 
 
 def log_in_with(project, folder, before="", file=".profile"):
-    line = (
-        f'echo asked >>{project.root}/asked\n{before}\nexport PATH="{folder}:$PATH"\n'
-    )
+    line = f'echo asked >>{project.root}/asked\n{before}\nexport PATH="{folder}:$PATH"\n'
     project.write(project.home / file, line)
 
 
 def times_asked(project):
-    return (
-        len(project.read("../asked").split())
-        if (project.root / "asked").exists()
-        else 0
-    )
+    return len(project.read("../asked").split()) if (project.root / "asked").exists() else 0
 
 
 @pytest.mark.parametrize("shell", SHELLS)
@@ -50,9 +42,7 @@ def test_it_is_found_and_gets_that_path(project, folder, shell):
     run = project.run(command=["notes"], env={"SHELL": shutil.which(shell)})
     assert run.call("context")["env"]["PATH"].startswith(f"{folder}:")
     assert "gets the login shell's PATH, as its own has no notes" in run.stderr
-    assert (
-        run.failed_call("exit") and run.version() == "1" and times_asked(project) == 1
-    )
+    assert run.failed_call("exit") and run.version() == "1" and times_asked(project) == 1
 
 
 def test_so_is_the_interpreter_of_a_program_with_a_full_path(project, folder):
@@ -81,19 +71,13 @@ def test_a_shell_that_hangs_is_ended(project, folder):
 
 def test_the_daemon_finds_it_too_and_windows_share_it(project, folder):
     log_in_with(project, folder)
-    one, other = (
-        project.run("--linger", "0s", verb="connect", command=["notes"]) for _ in "12"
-    )
+    one, other = (project.run("--linger", "0s", verb="connect", command=["notes"]) for _ in "12")
     assert one.pid() == other.pid() and "unshared" not in one.stderr
     project.cli("shutdown")
 
 
 def test_doctor_agrees_for_what_mcpvisor_launches(project, folder):
     log_in_with(project, folder)
-    project.write(
-        "servers.json", json.dumps({"mcpServers": {"notes": {"command": "notes"}}})
-    )
-    report = json.loads(
-        project.cli("doctor", "-c", "servers.json", "--probe", "--json").stdout
-    )
+    project.write("servers.json", json.dumps({"mcpServers": {"notes": {"command": "notes"}}}))
+    report = json.loads(project.cli("doctor", "-c", "servers.json", "--probe", "--json").stdout)
     assert not [one for one in report["findings"] if one["weight"] == "problem"]

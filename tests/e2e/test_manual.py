@@ -42,9 +42,7 @@ def example_commands(text):
     """The words after "mcpvisor", in each command and each config's "args" of the examples."""
     for block in re.findall(r"^```\n(.*?)^```", text, re.M | re.S):
         block = block.replace("\\\\\n", " ")
-        for line in re.findall(
-            r"(?:^|^\$ |&& |=/usr/bin/)mcpvisor ([^|&\n]*)", block, re.M
-        ):
+        for line in re.findall(r"(?:^|^\$ |&& |=/usr/bin/)mcpvisor ([^|&\n]*)", block, re.M):
             yield shlex.split(line)
         for args in re.findall(r'"args": (\["(?:run|connect)",[^]]*)', block):
             yield re.findall(r'"([^"]*)"', args)
@@ -52,20 +50,14 @@ def example_commands(text):
 
 def listed_flags(help):
     rows = help.partition("\nOptions:\n")[2].partition("\n\n")[0].splitlines()
-    return {
-        flag
-        for row in rows
-        for flag in re.match(r" *(?:(-\w), )?(--\S+)", row).groups()
-    }
+    return {flag for row in rows for flag in re.match(r" *(?:(-\w), )?(--\S+)", row).groups()}
 
 
 @pytest.fixture
 def flags(cli):
     """Those of each command, by --help; mcpvisor's own are under None."""
     overview = cli("--help").stdout
-    names = re.findall(
-        r"^  (\w\S*)", overview.split("\nCommands:\n")[1].split("\n\n")[0], re.M
-    )
+    names = re.findall(r"^  (\w\S*)", overview.split("\nCommands:\n")[1].split("\n\n")[0], re.M)
     helps = {None: overview, **{name: cli(name, "--help").stdout for name in names}}
     found = {name: listed_flags(text) - {None} for name, text in helps.items()}
     assert "--watch" in found["run"] and "--version" in found[None]
@@ -74,27 +66,20 @@ def flags(cli):
 
 def test_the_main_page_describes_exactly_the_commands_that_there_are(flags):
     headings = [bold(term)[0].split()[0] for term in terms(section(MAIN, "COMMANDS"))]
-    assert {word for word in headings if not word.startswith("-")} == flags.keys() - {
-        None
-    }
+    assert {word for word in headings if not word.startswith("-")} == flags.keys() - {None}
 
 
 def test_no_page_names_a_command_that_there_is_not(flags):
     spans = [span.split() for text in PAGES.values() for span in bold(text)]
     named = {words[1] for words in spans if words[0] == "mcpvisor" and words[1:]}
-    named |= {
-        name[len("mcpvisor-") : -2] for name in PAGES if re.fullmatch(r".*-.*\.1", name)
-    }
+    named |= {name[len("mcpvisor-") : -2] for name in PAGES if re.fullmatch(r".*-.*\.1", name)}
     assert {name for name in named if not name.startswith("-")} <= {"help", *flags}
 
 
 def test_every_flag_is_in_the_manual(flags):
-    general = (
-        "\n".join(text for name, text in PAGES.items() if name.endswith(".7")) + MAIN
-    )
+    general = "\n".join(text for name, text in PAGES.items() if name.endswith(".7")) + MAIN
     missing = {
-        command: ours
-        - flags_in(general + PAGES.get(f"mcpvisor-{command}.1", ""), flags)
+        command: ours - flags_in(general + PAGES.get(f"mcpvisor-{command}.1", ""), flags)
         for command, ours in flags.items()
     }
     assert not {command: rest for command, rest in missing.items() if rest - {"-h"}}
@@ -120,12 +105,8 @@ def test_a_command_has_the_flags_that_the_manual_gives_it(flags):
     claims += [("run", term) for term in terms(section(MAIN, "SERVER OPTIONS"))]
     for command in flags:
         page = PAGES.get(f"mcpvisor-{command}.1", "")
-        claims += [
-            (command, line) for line in [section(page, "SYNOPSIS"), *terms(page)]
-        ]
-    assert not [
-        claim for claim in claims if flags_in(claim[1], flags) - flags[claim[0]]
-    ]
+        claims += [(command, line) for line in [section(page, "SYNOPSIS"), *terms(page)]]
+    assert not [claim for claim in claims if flags_in(claim[1], flags) - flags[claim[0]]]
 
 
 def test_examples_use_only_commands_and_flags_that_there_are(flags):
@@ -135,9 +116,7 @@ def test_examples_use_only_commands_and_flags_that_there_are(flags):
         for command, *words in commands:
             ours = words[: words.index("--")] if "--" in words else words
             assert command in flags, name
-            assert {word for word in ours if word.startswith("-")} <= flags[
-                command
-            ], name
+            assert {word for word in ours if word.startswith("-")} <= flags[command], name
 
 
 def test_the_table_of_settings_has_every_key_with_its_flag(flags):
@@ -158,9 +137,7 @@ def test_references_to_pages_and_sections_resolve(name):
     references = re.findall(rf"{titles} (?:in|of) {page}", text)
     references += [
         (found, *name.split("."))
-        for found, other, _ in re.findall(
-            rf"(?:[Ss]ee|under) {titles}(?: (?:in|of) {page})?", text
-        )
+        for found, other, _ in re.findall(rf"(?:[Ss]ee|under) {titles}(?: (?:in|of) {page})?", text)
         if not other
     ]
     assert not [

@@ -59,9 +59,7 @@ def timed(action):
         ("call weather whoami", "pid"),
     ],
 )
-def test_suspended_runs_cost_a_command_no_more_than_one_does(
-    project, crowd, words, shown
-):
+def test_suspended_runs_cost_a_command_no_more_than_one_does(project, crowd, words, shown):
     project.run()
     done, took = timed(lambda: project.cli(*words.split(), cwd=project.home))
     assert done.returncode == 0 and shown in done.stdout and took < FAR_LESS
@@ -76,9 +74,7 @@ def test_nor_completion(project, crowd):
 
 def test_nor_doctor(project, crowd):
     done, took = timed(lambda: project.cli("doctor"))
-    assert (
-        done.stdout.count("doesn't answer") == CROWD and took < 4
-    )  # its patience for others
+    assert done.stdout.count("doesn't answer") == CROWD and took < 4  # its patience for others
 
 
 def test_nor_those_that_follow(project, daemon, crowd):
@@ -107,18 +103,14 @@ def test_nor_those_that_follow(project, daemon, crowd):
     screen.close()
 
 
-def test_a_command_that_has_its_server_does_not_wait_for_a_suspended_run(
-    project, daemon
-):
+def test_a_command_that_has_its_server_does_not_wait_for_a_suspended_run(project, daemon):
     project.run()
     other = project.run("--name", "other")
     with other.process.suspended():
         for target in "weather", daemon.row("weather")["id"]:
             until(lambda: timed(lambda: project.cli("status", target))[1] < GRACE)
         # The suspended one might have had a nearer server of that name.
-        assert (
-            timed(lambda: project.cli("status", "weather", cwd=project.home))[1] > GRACE
-        )
+        assert timed(lambda: project.cli("status", "weather", cwd=project.home))[1] > GRACE
 
 
 def test_a_run_that_goes_on_is_followed_from_then_on(project):
@@ -137,9 +129,7 @@ def test_a_follower_finds_runs_in_a_runtime_folder_that_was_made_anew(project):
     until(lambda: run.pid() and trace.lines())
 
 
-def test_a_follower_finds_a_daemon_that_starts_while_it_waits_for_a_slow_run(
-    project, daemon
-):
+def test_a_follower_finds_a_daemon_that_starts_while_it_waits_for_a_slow_run(project, daemon):
     with socket.socket(socket.AF_UNIX) as dead:
         dead.bind(str(project.runtime / "daemon.sock"))
     path = project.root / "events"
@@ -156,9 +146,7 @@ def test_a_follower_finds_a_daemon_that_starts_while_it_waits_for_a_slow_run(
 
 
 def test_a_low_limit_on_open_files_loses_no_supervisor(project, daemon):
-    runs = [
-        project.start("--no-watch", "--name", "a", command=["cat"]) for _ in range(30)
-    ]
+    runs = [project.start("--no-watch", "--name", "a", command=["cat"]) for _ in range(30)]
     until(lambda: len(daemon.rows()) == len(runs))
 
     def limited(*words):

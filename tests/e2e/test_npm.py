@@ -12,14 +12,7 @@ import pytest
 from limits import needs_linux
 from processes import Process
 from project import MCPVISOR, PYTHON
-from surroundings import (
-    ARGUMENTS,
-    TOOL,
-    is_npm_resident,
-    seen_by,
-    seen_directly,
-    supervised,
-)
+from surroundings import ARGUMENTS, TOOL, is_npm_resident, seen_by, seen_directly, supervised
 
 pytestmark = pytest.mark.skipif(not shutil.which("npx"), reason="npm is not installed")
 
@@ -60,9 +53,7 @@ def test_a_cold_install_whose_script_calls_npx(project):
     project.server("../package/server.py")
     with tarfile.open(project.root / "cold.tgz", "w:gz") as archive:
         archive.add(project.root / "package", "package")
-    run = project.run(
-        command=["npx", "-y", "--package", project.root / "cold.tgz", "cold"]
-    )
+    run = project.run(command=["npx", "-y", "--package", project.root / "cold.tgz", "cold"])
     assert run.version() == "1" and not is_npm_resident(project)
     assert log.read_text() == "npx:\n"
 
@@ -70,9 +61,7 @@ def test_a_cold_install_whose_script_calls_npx(project):
 @pytest.mark.parametrize("place", ["variable", "project", "user"])
 def test_the_users_own_script_shell_is_used(project, place):
     log = project.root / "shell-log"
-    shell = project.write(
-        "../shell", f'#!/bin/sh\necho "$2" >>{log}\nexec sh "$@"\n', 0o755
-    )
+    shell = project.write("../shell", f'#!/bin/sh\necho "$2" >>{log}\nexec sh "$@"\n', 0o755)
     if place == "variable":
         project.env["npm_config_script_shell"] = str(shell)
     else:
@@ -84,9 +73,7 @@ def test_the_users_own_script_shell_is_used(project, place):
     assert first == second and not is_npm_resident(project)
 
 
-@pytest.mark.parametrize(
-    "line", ["prefix=~/global", "globalconfig=${HOME}/global/etc/npmrc"]
-)
+@pytest.mark.parametrize("line", ["prefix=~/global", "globalconfig=${HOME}/global/etc/npmrc"])
 def test_so_is_one_in_a_file_that_another_names(project, line):
     shell = project.write("../shell", '#!/bin/sh\nJAILED=1 exec sh "$@"\n', 0o755)
     project.write(project.home / ".npmrc", line)
@@ -95,9 +82,7 @@ def test_so_is_one_in_a_file_that_another_names(project, line):
     run = supervised(project, ["npx", "demo"])
     assert not is_npm_resident(project) and run.finish() == 0
     project.write(project.home / "global/etc/npmrc", f"script-shell={shell}")
-    assert seen_by(supervised(project, ["npx", "demo"])) == seen_directly(
-        project, ["npx", "demo"]
-    )
+    assert seen_by(supervised(project, ["npx", "demo"])) == seen_directly(project, ["npx", "demo"])
 
 
 def test_a_package_script_is_handed_over_after_its_prelude(project):
@@ -115,9 +100,7 @@ def test_npm_is_left_be(project, why):
         project.write(".npmrc", "script-shell=${SH}")
     command = {"wrapper": ["nice", "npx", "demo"], "poststart": ["npm", "start"]}
     flags = ["--keep-launcher"] * (why == "asked")
-    run = project.run(
-        *flags, command=command.get(why, ["npx", "demo"]), env={"SH": "sh"}
-    )
+    run = project.run(*flags, command=command.get(why, ["npx", "demo"]), env={"SH": "sh"})
     assert run.version() == "1" and is_npm_resident(project)
 
 
@@ -143,9 +126,7 @@ def test_what_npm_does_to_itself_holds_for_the_server(project):
 
 def test_so_does_its_priority(project):
     hook = project.write("../hook.js", "require('os').setPriority(19)")
-    run = project.run(
-        command=["npx", "demo"], env={"NODE_OPTIONS": f"--require {hook}"}
-    )
+    run = project.run(command=["npx", "demo"], env={"NODE_OPTIONS": f"--require {hook}"})
     assert os.getpriority(os.PRIO_PROCESS, run.pid()) == 19
 
 
@@ -169,12 +150,7 @@ def test_a_keeper_follows_the_plan_of_an_earlier_release(project):
     project.write("node_modules/.bin/demo", "#!/bin/sh\necho $PPID\n", 0o755)
     plan = {"MCPVISOR_HAND_OVER": json.dumps({"event": "npx", "shell": str(shell)})}
     ours, lifeline = socket.socketpair()
-    brief = [
-        str(lifeline.fileno()),
-        str(project.root / "record"),
-        "tree/0",
-        shutil.which("npx"),
-    ]
+    brief = [str(lifeline.fileno()), str(project.root / "record"), "tree/0", shutil.which("npx")]
     with ours, lifeline:
         keeper = subprocess.run(
             ["mcpvisor-keeper", *brief, "npx", "demo"],

@@ -21,9 +21,7 @@ MANIFEST = {
 
 def plain_npx(project, npx):
     """As another client would run it."""
-    subprocess.run(
-        npx.command(), env=project.env, input=b"", capture_output=True, timeout=60
-    )
+    subprocess.run(npx.command(), env=project.env, input=b"", capture_output=True, timeout=60)
 
 
 def runs_npm(npx, **options):
@@ -33,9 +31,7 @@ def runs_npm(npx, **options):
 
 
 def test_what_npm_derives_from_the_folder_is_derived_anew(project, npx):
-    project.write(
-        "package.json", json.dumps({"name": "first", "config": {"private": "word"}})
-    )
+    project.write("package.json", json.dumps({"name": "first", "config": {"private": "word"}}))
     npx.visit()
     project.write("../app/package.json", "\ufeff" + json.dumps(MANIFEST))
     folder = project.write("../app/src/empty", "").parent
@@ -47,11 +43,7 @@ def test_what_npm_derives_from_the_folder_is_derived_anew(project, npx):
 
 @pytest.mark.parametrize(
     "words",
-    [
-        ["@team/tools"],
-        ["-y", "--package", "@team/tools@^2", "b"],
-        ["--yes", "-q", "@team/tools@2"],
-    ],
+    [["@team/tools"], ["-y", "--package", "@team/tools@^2", "b"], ["--yes", "-q", "@team/tools@2"]],
     ids=" ".join,
 )
 def test_other_ways_to_name_a_package(project, npx, words):
@@ -79,9 +71,7 @@ def test_a_projects_own_copy_wins(project, npx):
 
 
 def test_so_does_a_global_one(project, npx):
-    project.env["npm_config_prefix"] = str(
-        project.write("../global/lib/empty", "").parents[1]
-    )
+    project.env["npm_config_prefix"] = str(project.write("../global/lib/empty", "").parents[1])
     npx.visit(spec="notes")
     project.server("../global/bin/notes", version="global")
     assert npx.visit(spec="notes") == "global"
@@ -90,9 +80,7 @@ def test_so_does_a_global_one(project, npx):
 @pytest.mark.parametrize(
     "manifest", ['{"config": {"a": [1]}}', '{"a": 1,}', '{"directories": {"bin": "."}}']
 )
-def test_it_runs_as_written_beside_a_manifest_that_npm_may_read_otherwise(
-    project, npx, manifest
-):
+def test_it_runs_as_written_beside_a_manifest_that_npm_may_read_otherwise(project, npx, manifest):
     npx.visit()
     project.write("package.json", manifest)
     assert runs_npm(npx)
@@ -105,9 +93,7 @@ def test_a_workspaces_member_runs_as_written(project, npx):
     assert runs_npm(npx, cwd=member) and runs_npm(npx, cwd=member) and not runs_npm(npx)
 
 
-@pytest.mark.parametrize(
-    "change", ["user", "project", "variable", "named variable", "node"]
-)
+@pytest.mark.parametrize("change", ["user", "project", "variable", "named variable", "node"])
 def test_other_settings_are_remembered_apart(project, npx, change):
     project.write("package.json", "{}")
     project.write(project.home / ".npmrc", "tag-version-prefix=${MINE}\n")
@@ -115,8 +101,7 @@ def test_other_settings_are_remembered_apart(project, npx, change):
     npx.visit()
     if change in ("user", "project"):
         project.write(
-            (project.home if change == "user" else project.folder) / ".npmrc",
-            "fund=true",
+            (project.home if change == "user" else project.folder) / ".npmrc", "fund=true"
         )
     elif change == "node":
         (project.root / "bin").mkdir()
@@ -124,9 +109,7 @@ def test_other_settings_are_remembered_apart(project, npx, change):
         (project.root / "lib").mkdir()
         project.env["PATH"] = f"{project.root}/bin:{project.env['PATH']}"
     else:
-        project.env[
-            "MINE" if change == "named variable" else "npm_config_loglevel"
-        ] = "error"
+        project.env["MINE" if change == "named variable" else "npm_config_loglevel"] = "error"
     assert runs_npm(npx) and not runs_npm(npx)
 
 
@@ -158,9 +141,7 @@ def test_a_secret_in_npms_settings_is_not_stored(project, npx, setting):
     assert not any("hunter2" in file.read_text() for file in npx.store.glob("*.json"))
     expected = seen_directly(project, npx.command())
     before = npx.runs()
-    assert (
-        seen_by(supervised(project, npx.command())) == expected and npx.runs() == before
-    )
+    assert seen_by(supervised(project, npx.command())) == expected and npx.runs() == before
 
 
 def test_nor_is_one_that_npm_puts_together(project, npx):
@@ -178,17 +159,13 @@ def test_an_upgrade_leaves_a_running_server_its_files(project, npx):
     (ours,) = set(npx.folders()) - {users}
     npx.publish("1.0.2")
     assert npx.upgrade().finish() == 0 and npx.visit() == "1.0.2"
-    assert (
-        stays.version() == "1.0.1" and (ours / "node_modules/notes/server.py").exists()
-    )
+    assert stays.version() == "1.0.1" and (ours / "node_modules/notes/server.py").exists()
     assert stays.finish() == 0
     moves = project.run("--name", "stays", command=npx.command())
     moves.expect_stderr("has gone from 1.0.1 to 1.0.2")
     npx.run()
     until(lambda: not ours.exists(), "our old folder to go")
-    assert (
-        len(npx.folders()) == 2 and "1.0.0" in (users / "package-lock.json").read_text()
-    )
+    assert len(npx.folders()) == 2 and "1.0.0" in (users / "package-lock.json").read_text()
 
 
 def test_a_server_with_data_beside_its_code_stays_in_the_folder_of_npx(project, npx):
@@ -217,9 +194,7 @@ def test_a_folder_of_ours_that_has_such_data_is_never_removed(project, npx):
 
 def test_a_broken_release_leaves_no_folder_though_its_install_wrote_there(npx):
     npx.visit()
-    files, scripts = {"server.py": npx.source("1.0.1", **BROKEN)}, {
-        "postinstall": "touch built"
-    }
+    files, scripts = {"server.py": npx.source("1.0.1", **BROKEN)}, {"postinstall": "touch built"}
     npx.registry.publish("notes", "1.0.1", files, bin="server.py", scripts=scripts)
     assert npx.upgrade().version() == "1.0.0"
     until(lambda: len(npx.folders()) == 1)
@@ -253,25 +228,17 @@ def test_a_start_gets_past_a_half_installed_folder(npx, half_installed):
     assert half_installed.exists() and not runs_npm(npx)
 
 
-def test_doctor_names_that_folder_for_a_client_without_mcpvisor(
-    project, npx, half_installed
-):
+def test_doctor_names_that_folder_for_a_client_without_mcpvisor(project, npx, half_installed):
     entry = {"command": "npx", "args": npx.command()[1:], "env": npx.registry.variables}
-    project.write(
-        project.home / ".cursor/mcp.json", json.dumps({"mcpServers": {"notes": entry}})
-    )
-    assert (
-        f"remove the folder {half_installed}" in project.cli("doctor", "--probe").stdout
-    )
+    project.write(project.home / ".cursor/mcp.json", json.dumps({"mcpServers": {"notes": entry}}))
+    assert f"remove the folder {half_installed}" in project.cli("doctor", "--probe").stdout
 
 
 def test_a_pinned_release_that_has_lost_its_link_is_installed_afresh(project, npx):
     npx.visit(spec="notes@1.0.0")
     npx.publish("1.0.1")
     (npx.folders()[0] / "node_modules/.bin/notes").unlink()
-    assert npx.visit(spec="notes@1.0.0") == "1.0.0" and not runs_npm(
-        npx, spec="notes@1.0.0"
-    )
+    assert npx.visit(spec="notes@1.0.0") == "1.0.0" and not runs_npm(npx, spec="notes@1.0.0")
 
 
 def test_a_server_at_fault_is_tried_as_written_once_and_told_of(project, npx):

@@ -52,11 +52,7 @@ def test_each_command_takes_one(project, cli):
         ("call -- true", 2, "before the --"),
         ("tools --", 2, "no server's command"),
         ("call echo --", 2, "as in: … -- node"),
-        (
-            "call weather echo -- true",
-            2,
-            "no server's name with a command: mcpvisor call NAME",
-        ),
+        ("call weather echo -- true", 2, "no server's name with a command: mcpvisor call NAME"),
         ("call echo python app.py", 2, "put -- before a command"),
         ("prompts weather plan -- true", 2, "mcpvisor prompts PROMPT … -- COMMAND"),
         ("tools a b -- true", 2, "'b' was not expected"),
@@ -86,26 +82,18 @@ def test_an_era_can_be_chosen_and_is_then_insisted_on(project, cli):
         refused = cli("tools", "--era", era, "--", *SERVER)
         assert refused.returncode == 1 and f"{era} era is refused" in refused.stderr
         assert "fresh" not in refused.stderr
-        assert (
-            f"refuses the {era} era"
-            in probe(cli, "--era", era).only("handshake")["text"]
-        )
+        assert f"refuses the {era} era" in probe(cli, "--era", era).only("handshake")["text"]
 
 
 def test_a_broken_server_is_tried_once_and_its_last_words_are_shown_once(project, cli):
     project.server(exit_at_start=3, complain=["no module"])
     done = cli("call", "echo", "--json", "--", *SERVER)
-    assert (
-        done.returncode == 1
-        and "status 3" in json.loads(done.stdout)["error"]["message"]
-    )
+    assert done.returncode == 1 and "status 3" in json.loads(done.stdout)["error"]["message"]
     assert done.stderr.count("no module") == len(project.starts()) == 1
 
 
 @pytest.mark.parametrize("flag, status", [("--start-timeout", 1), ("--timeout", 6)])
-def test_a_silent_server_is_given_up_without_waiting_for_its_end(
-    project, cli, flag, status
-):
+def test_a_silent_server_is_given_up_without_waiting_for_its_end(project, cli, flag, status):
     silent = ["sh", "-c", "echo log in first >&2; exec sleep 600"]
     done = cli("tools", flag, "500ms", "--eof-timeout", "1h", "--", *silent)
     assert done.returncode == status and flag in done.stderr
@@ -115,9 +103,7 @@ def test_a_silent_server_is_given_up_without_waiting_for_its_end(
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_ends_the_server_too(project, number):
     project.server(ignore_eof=True, children=[{"session": True}])
-    call = project.launch(
-        MCPVISOR, "call", "wait", f"gate={project.gate()}", "--", *SERVER
-    )
+    call = project.launch(MCPVISOR, "call", "wait", f"gate={project.gate()}", "--", *SERVER)
     until(lambda: project.calls("wait"))
     call.process.send(number)
     assert call.wait() == -number
@@ -160,18 +146,14 @@ def test_neither_a_banner_nor_a_farewell_displaces_the_cause(project, cli):
     project.server(prelude=FAILING, complain=["banner"])
     noisy = ["sh", "-c", '"$@"; echo >&2; seq 40 >&2', "sh", *SERVER]
     done = cli("call", "fail", "--", *noisy, env={"API_KEY": SECRET})
-    assert done.stderr.splitlines() == PRINTED.splitlines() + [
-        str(n) for n in range(1, 29)
-    ]
+    assert done.stderr.splitlines() == PRINTED.splitlines() + [str(n) for n in range(1, 29)]
 
 
 def test_a_wrapped_secret_is_masked(project, cli):
     project.server()
     token = "zq81hunter2hunter2Xy77abc"
     lines = json.dumps([f"bad key {token[:20]}", f"    {token[20:]}"])
-    done = cli(
-        "call", "say", f"stderr:={lines}", "-v", "--", *SERVER, env={"API_KEY": token}
-    )
+    done = cli("call", "say", f"stderr:={lines}", "-v", "--", *SERVER, env={"API_KEY": token})
     assert done.stderr == "bad key ***\n    ***\n"
 
 
@@ -192,13 +174,8 @@ def test_only_under_dev_a_model_is_shown_it_too(project, era):
     result = client.answer(client.begin_call("fail"))["result"]
     assert [item["text"] for item in result["content"]] == ["failed", PRINTED]
     assert client.call("say", stderr=["fine"]) is None
-    wrapped = client.begin_call(
-        "mcpvisor_call", name="fail", arguments={"kind": "error"}
-    )
-    assert client.answer(wrapped)["error"] == {
-        "code": -32603,
-        "message": "failed\n" + PRINTED,
-    }
+    wrapped = client.begin_call("mcpvisor_call", name="fail", arguments={"kind": "error"})
+    assert client.answer(wrapped)["error"] == {"code": -32603, "message": "failed\n" + PRINTED}
 
 
 def probe(cli, *flags, command=SERVER):
@@ -210,23 +187,13 @@ def test_a_probe_looks_at_its_command_alone(project, cli):
     project.write(".cursor/mcp.json", "{broken")
     report = probe(cli)
     assert not report.findings and not report.json["files"]
-    assert [(row["server"], row["file"]) for row in report.json["probes"]] == [
-        ("weather", None)
-    ]
-    assert not [
-        *project.processes(),
-        *project.home.iterdir(),
-        *project.runtime.iterdir(),
-    ]
-    assert (
-        probe(cli, command=["no-such-program"]).only("command")["severity"] == "problem"
-    )
+    assert [(row["server"], row["file"]) for row in report.json["probes"]] == [("weather", None)]
+    assert not [*project.processes(), *project.home.iterdir(), *project.runtime.iterdir()]
+    assert probe(cli, command=["no-such-program"]).only("command")["severity"] == "problem"
 
 
 def test_a_probe_reads_every_page_and_tells_problems_from_warnings(project, cli):
-    project.server(
-        extra_tools=["echo"], page_size=4, banner=["Listening"], ignore_eof=True
-    )
+    project.server(extra_tools=["echo"], page_size=4, banner=["Listening"], ignore_eof=True)
     report = probe(cli, "--eof-timeout", "100ms")
     found = {finding["kind"]: finding["severity"] for finding in report.findings}
     assert found == {"tool": "problem", "stdout": "warning", "stdin": "warning"}
@@ -234,9 +201,7 @@ def test_a_probe_reads_every_page_and_tells_problems_from_warnings(project, cli)
 
 
 def test_what_mcpvisor_mends_in_an_answer_does_not_pass_unseen(project, cli):
-    project.write(
-        "app.py", project.source().replace('{"jsonrpc": "2.0", **message}', "message")
-    )
+    project.write("app.py", project.source().replace('{"jsonrpc": "2.0", **message}', "message"))
     done = cli("call", "whoami", "--", *SERVER)
     assert done.returncode == 0 and "which clients refuse" in done.stderr
     finding = probe(cli).only("handshake")
@@ -253,17 +218,9 @@ def test_text_that_hides_an_answer_is_a_problem(project, cli, text):
 @pytest.mark.parametrize(
     "old, new, clue",
     [
-        (
-            '"2.0", **message}',
-            '"2.0", "error": None, **message}',
-            "'error' beside result",
-        ),
+        ('"2.0", **message}', '"2.0", "error": None, **message}', "'error' beside result"),
         ('write(line + b"\\n")', 'write(2 * (line + b"\\n"))', "one request twice"),
-        (
-            '"serverInfo": identity}',
-            '"serverInfo": identity, "instructions": None}',
-            "null as",
-        ),
+        ('"serverInfo": identity}', '"serverInfo": identity, "instructions": None}', "null as"),
     ],
 )
 def test_a_probe_sees_an_answer_as_the_server_wrote_it(project, cli, old, new, clue):

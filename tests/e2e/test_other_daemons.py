@@ -33,9 +33,7 @@ class OldDaemon:
     def answer(self, request):
         if request["method"] == "hello":
             known = {"settings": ["watch", "linger"]}
-            return {
-                "result": {"protocol": 1, "version": "0.1.0", "kind": "daemon", **known}
-            }
+            return {"result": {"protocol": 1, "version": "0.1.0", "kind": "daemon", **known}}
         if request["method"] == "status":
             return {"result": {"supervisors": [], "servers": []}}
         if request["method"] == "server/attach":
@@ -77,8 +75,7 @@ def replace(daemon, client, old, how=signal.SIGTERM):
 
 
 @pytest.mark.parametrize(
-    "flag",
-    ["--poll", "--drop-env=A", "--pass-env=A", "--hang-timeout=off", "--backoff=2s"],
+    "flag", ["--poll", "--drop-env=A", "--pass-env=A", "--hang-timeout=off", "--backoff=2s"]
 )
 def test_a_flag_that_the_daemon_lacks_is_honoured_without_it(project, old, flag):
     old.take_over()
@@ -89,14 +86,10 @@ def test_a_flag_that_the_daemon_lacks_is_honoured_without_it(project, old, flag)
 def test_so_is_a_key_of_a_named_server(project, daemon, old):
     old.take_over()
     daemon.configure(
-        a=daemon.entry(dropEnv="LANG"),
-        b=daemon.entry(linger="1s"),
-        c=daemon.entry(passEnv="A"),
+        a=daemon.entry(dropEnv="LANG"), b=daemon.entry(linger="1s"), c=daemon.entry(passEnv="A")
     )
     client = daemon.connect(env={"LANG": "C"})
-    assert "too old to know dropEnv" in client.stderr and "LANG" not in environment_of(
-        client
-    )
+    assert "too old to know dropEnv" in client.stderr and "LANG" not in environment_of(client)
     assert client.finish() == 0
     assert "too old to know passEnv" in daemon.connect("c").stderr
     usual = daemon.dial("b")
@@ -104,9 +97,7 @@ def test_so_is_a_key_of_a_named_server(project, daemon, old):
 
 
 @pytest.mark.parametrize("verb", ["start", "tools"])
-def test_no_command_has_the_daemon_start_a_server_without_a_key(
-    project, daemon, old, verb
-):
+def test_no_command_has_the_daemon_start_a_server_without_a_key(project, daemon, old, verb):
     old.take_over()
     daemon.configure(a=daemon.entry(dropEnv="LANG"))
     done = project.cli(verb, "a", "-c", daemon.config)
@@ -119,12 +110,8 @@ def test_a_flag_that_the_daemon_knows_goes_to_it_as_typed(project, old):
     assert [params["settings"] for params in old.attachments] == [{"linger": ["1s"]}]
 
 
-@pytest.mark.parametrize(
-    "how", [signal.SIGTERM, signal.SIGKILL], ids=["drained", "killed"]
-)
-def test_a_live_connect_becomes_a_run_when_an_older_daemon_comes(
-    project, daemon, old, era, how
-):
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=["drained", "killed"])
+def test_a_live_connect_becomes_a_run_when_an_older_daemon_comes(project, daemon, old, era, how):
     client = project.run("--name", "a", "--hang-timeout=1m", verb="connect", era=era)
     shared = client.pid()
     replace(daemon, client, old, how)
@@ -132,9 +119,7 @@ def test_a_live_connect_becomes_a_run_when_an_older_daemon_comes(
     assert own != shared and not old.attachments
 
     old.path.unlink()
-    assert (
-        daemon.row()["supervisor"] == client.process.pid and daemon.row()["pid"] == own
-    )
+    assert daemon.row()["supervisor"] == client.process.pid and daemon.row()["pid"] == own
     project.server(version="new")
     assert client.version() == "new"
     assert f"pid {client.pid()}" in project.cli("logs", "a").stdout
@@ -156,9 +141,7 @@ def test_so_does_one_for_a_named_server(project, daemon, old):
     client = daemon.connect(env={"LANG": "C"})
     replace(daemon, client, old)
     assert "LANG" not in environment_of(client)
-    client.expect_stderr(
-        "running unshared: the running daemon is too old to know dropEnv"
-    )
+    client.expect_stderr("running unshared: the running daemon is too old to know dropEnv")
 
 
 def test_so_does_one_whose_request_the_daemon_cannot_read(project, daemon, old):
@@ -176,14 +159,10 @@ def test_a_denial_is_not_got_round_by_doing_without(project, daemon, old):
     assert len(project.starts()) == 1
 
 
-@pytest.mark.skipif(
-    sys.platform != "linux", reason="elsewhere a full backlog refuses the call"
-)
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a full backlog refuses the call")
 def test_a_daemon_whose_backlog_is_full_is_waited_for(project, daemon):
     path = str(project.runtime / "daemon.sock")
-    with socket.socket(socket.AF_UNIX) as listener, socket.socket(
-        socket.AF_UNIX
-    ) as earlier:
+    with socket.socket(socket.AF_UNIX) as listener, socket.socket(socket.AF_UNIX) as earlier:
         listener.bind(path)
         listener.listen(0)
         earlier.connect(path)

@@ -46,8 +46,7 @@ def test_verbose_shows_every_state(project):
 
 
 @pytest.mark.parametrize(
-    "env, is_coloured",
-    [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)],
+    "env, is_coloured", [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)]
 )
 def test_colour_is_for_a_terminal(project, env, is_coloured):
     ours, theirs = pty.openpty()
@@ -66,16 +65,11 @@ def test_a_file_name_cannot_forge_a_line_or_steer_the_terminal(project):
     assert "\x1b" not in run.stderr and "\nweather: forged" not in run.stderr
 
 
-@pytest.mark.parametrize(
-    "words", [["--help"], ["-h"], ["run", "--help"], ["help", "run"]]
-)
+@pytest.mark.parametrize("words", [["--help"], ["-h"], ["run", "--help"], ["help", "run"]])
 def test_help_has_examples_and_fits_a_screen(cli, words):
     done = cli(*words)
     assert (done.returncode, done.stderr) == (0, "")
-    assert (
-        "Examples:" in done.stdout
-        and "mcpvisor run -- node dist/index.js" in done.stdout
-    )
+    assert "Examples:" in done.stdout and "mcpvisor run -- node dist/index.js" in done.stdout
     assert max(map(len, done.stdout.splitlines())) <= 100
 
 
@@ -88,9 +82,7 @@ def test_help_names_every_option(cli):
 
 def test_version(cli):
     done = cli("--version")
-    assert done.returncode == 0 and re.fullmatch(
-        r"mcpvisor \d+\.\d+\.\d+\S*\n", done.stdout
-    )
+    assert done.returncode == 0 and re.fullmatch(r"mcpvisor \d+\.\d+\.\d+\S*\n", done.stdout)
 
 
 def test_stderr_that_nobody_reads_blocks_nothing_and_drops_are_counted(project):
@@ -123,15 +115,11 @@ def test_the_log_is_private_and_holds_events_and_output_with_times(project):
     assert log.name.startswith("weather") and log.stat().st_mode & 0o077 == 0
     lines = log.read_text().splitlines()
     assert all(re.match(r"\d{4}-\d\d-\d\dT[\d:.]+Z ", line) for line in lines)
-    assert all(
-        any(text in line for line in lines) for text in ("warming up", "ready", "stdin")
-    )
+    assert all(any(text in line for line in lines) for text in ("warming up", "ready", "stdin"))
 
 
 def test_the_log_follows_xdg_state_home_whatever_the_name(project):
-    project.session(
-        "--name", "../../a/b", env={"XDG_STATE_HOME": project.root / "state"}
-    )
+    project.session("--name", "../../a/b", env={"XDG_STATE_HOME": project.root / "state"})
     assert [log.parent for log in project.root.rglob("*.log")] == [
         project.root / "state/mcpvisor/logs"
     ]
@@ -148,21 +136,13 @@ def test_the_log_is_rotated(project):
 
 
 def test_logs_of_long_ago_are_removed(project):
-    old = project.write(
-        project.home / ".local/state/mcpvisor/logs/gone-00000000.log", ""
-    )
+    old = project.write(project.home / ".local/state/mcpvisor/logs/gone-00000000.log", "")
     os.utime(old, (0, time.time() - 365 * 24 * 3600))
     project.session()
     assert not old.exists()
 
 
-SECRETS = [
-    "sk-live-41d8cd98f0",
-    "hunter2hunter2",
-    "argument-5ecret",
-    "joined-5ecret",
-    "p4ssw0rd",
-]
+SECRETS = ["sk-live-41d8cd98f0", "hunter2hunter2", "argument-5ecret", "joined-5ecret", "p4ssw0rd"]
 
 
 def test_secrets_reach_no_log_or_error_but_do_reach_the_server(project):
@@ -187,9 +167,7 @@ def test_half_a_secret_is_not_shown_while_the_rest_is_on_its_way(project):
     script = f'printf "key %.12s" "$API_KEY" >&2; exec {PYTHON} app.py'
     project.server(mute=True)
     flags = ("--no-watch", "--hold-timeout", "1s")
-    run = project.start(
-        *flags, command=["sh", "-c", script], env={"API_KEY": SECRETS[0]}
-    )
+    run = project.start(*flags, command=["sh", "-c", script], env={"API_KEY": SECRETS[0]})
     run.until(project.starts)
     run.begin_greeting()
     error = run.failed_call("whoami")
@@ -197,12 +175,7 @@ def test_half_a_secret_is_not_shown_while_the_rest_is_on_its_way(project):
 
 
 @pytest.mark.parametrize(
-    "words",
-    [
-        ["--", "node app.js --token {}"],
-        ["--token={}", "--", "cat"],
-        ["TOKEN={}", "cat"],
-    ],
+    "words", [["--", "node app.js --token {}"], ["--token={}", "--", "cat"], ["TOKEN={}", "cat"]]
 )
 def test_a_complaint_about_the_command_line_shows_no_secret(cli, words):
     done = cli("run", *(word.format(SECRETS[0]) for word in words))
@@ -212,17 +185,11 @@ def test_a_complaint_about_the_command_line_shows_no_secret(cli, words):
 def test_an_inherited_value_that_is_shaped_like_a_key_is_masked(project):
     url = "https://a.invalid/T0123/B0456abcdEFGH7890ijkl"
     project.server(complain=[f"posting to {url}"])
-    assert "posting to https://a.invalid/T0123/***" in project.session(
-        env={"TARGET": url}
-    )
+    assert "posting to https://a.invalid/T0123/***" in project.session(env={"TARGET": url})
 
 
 def test_what_only_resembles_a_secret_stays(project):
-    lines = [
-        "http://a:undefined/users/bob@example.com",
-        "localhost chromium",
-        "undefinedName.port",
-    ]
+    lines = ["http://a:undefined/users/bob@example.com", "localhost chromium", "undefinedName.port"]
     project.server(complain=lines)
     env = {"WEBHOOK_HOST": "localhost", "PW_BROWSER": "chromium"}
     command = [PYTHON, "app.py", "-e", "const port = undefinedName.port"]
@@ -231,9 +198,7 @@ def test_what_only_resembles_a_secret_stays(project):
 
 def test_a_prompt_without_a_line_end_is_shown_but_no_part_of_a_secret(project):
     script = 'printf "Enter WXYZ: marzipan-" >&2; read line; echo trombone-42 done >&2; read line'
-    run = project.start(
-        command=["sh", "-c", script], env={"API_KEY": "marzipan-trombone-42"}
-    )
+    run = project.start(command=["sh", "-c", script], env={"API_KEY": "marzipan-trombone-42"})
     run.expect_stderr("Enter WXYZ")
     run.begin_greeting()
     run.expect_stderr("Enter WXYZ: *** done")

@@ -7,26 +7,10 @@ import pytest
 
 from project import MCPVISOR, SERVER
 
-VALUES = {
-    "TIME": "2s",
-    "N": "3",
-    "SIZE": "1GiB",
-    "MODE": "session",
-    "tree|group": "group",
-}
-OTHER_VALUES = {
-    "URL": "http://127.0.0.1:1",
-    "legacy|modern": "modern",
-}  # which no config checks
+VALUES = {"TIME": "2s", "N": "3", "SIZE": "1GiB", "MODE": "session", "tree|group": "group"}
+OTHER_VALUES = {"URL": "http://127.0.0.1:1", "legacy|modern": "modern"}  # which no config checks
 # With these, it is no stdio server given by its command.
-FOR_NO_ENTRY = {
-    "--http",
-    "--no-auth",
-    "--allow-origin",
-    "--allow-host",
-    "--config",
-    "--help",
-}
+FOR_NO_ENTRY = {"--http", "--no-auth", "--allow-origin", "--allow-host", "--config", "--help"}
 LAUNCHERS = [
     ["env", "A=1", MCPVISOR],
     ["npx", "-y", "mcpvisor@latest"],
@@ -38,9 +22,7 @@ LAUNCHERS = [
 
 def options_of(cli, verb):
     """The letter, flag and placeholder of each."""
-    rows = re.findall(
-        r"^  (?:(-\w),|   ) (--\S+) ?(\S*)  ?", cli(verb, "--help").stdout, re.M
-    )
+    rows = re.findall(r"^  (?:(-\w),|   ) (--\S+) ?(\S*)  ?", cli(verb, "--help").stdout, re.M)
     assert len(rows) > 30
     return [row for row in rows if row[1] not in FOR_NO_ENTRY]
 
@@ -55,11 +37,7 @@ def sound_options(cli, verb):
             continue
         yield from ([*needed, flag, value], [*needed, f"{flag}={value}"])
         if letter:
-            yield from (
-                [letter + value],
-                [f"-q{letter[1]}", value],
-                [f"-q{letter[1]}{value}"],
-            )
+            yield from ([letter + value], [f"-q{letter[1]}", value], [f"-q{letter[1]}{value}"])
 
 
 def faulty_options(cli, verb):
@@ -67,32 +45,18 @@ def faulty_options(cli, verb):
         yield [f"{flag}="]
         yield [flag, "--quiet"] if placeholder else [f"{flag}=1"]
         yield from [[flag, "?"]] if placeholder in VALUES else []
-    yield from (
-        ["--wat", "a"],
-        ["-qx"],
-        ["-qv"],
-        ["a", "b"],
-        ["--name", " "],
-        ["--build", "make"],
-    )
+    yield from (["--wat", "a"], ["-qx"], ["-qv"], ["a", "b"], ["--name", " "], ["--build", "make"])
     yield from (["-w", "a", "--no-watch"], ["-c", "a.json"])
     yield from [["--otlp-file", "spans"], ["a"]] if verb == "connect" else []
 
 
 def configure(project, commands):
-    servers = {
-        f"s{n}": {"command": c[0], "args": c[1:]} for n, c in enumerate(commands)
-    }
-    return project.write(
-        project.home / ".cursor/mcp.json", json.dumps({"mcpServers": servers})
-    )
+    servers = {f"s{n}": {"command": c[0], "args": c[1:]} for n, c in enumerate(commands)}
+    return project.write(project.home / ".cursor/mcp.json", json.dumps({"mcpServers": servers}))
 
 
 def commands_in(file):
-    return [
-        [e["command"], *e["args"]]
-        for e in json.loads(file.read_text())["mcpServers"].values()
-    ]
+    return [[e["command"], *e["args"]] for e in json.loads(file.read_text())["mcpServers"].values()]
 
 
 @pytest.mark.parametrize("verb", ["run", "connect"])
@@ -101,18 +65,14 @@ def test_every_option_is_read_alike_in_every_spelling(project, cli, verb):
     options = list(sound_options(cli, verb))
     for words in options:
         assert cli(verb, *words, "--help").returncode == 0, words
-        assert cli(
-            "__complete", f"mcpvisor {verb} {' '.join(words)} --ki"
-        ).stdout.count("--kill")
-    file = configure(
-        project, [[str(MCPVISOR), verb, *words, "--", *server] for words in options]
-    )
+        assert cli("__complete", f"mcpvisor {verb} {' '.join(words)} --ki").stdout.count("--kill")
+    file = configure(project, [[str(MCPVISOR), verb, *words, "--", *server] for words in options])
 
     checked = json.loads(cli("check", "--json", "-c", file).stdout)
     assert checked["problems"] == []
-    assert [[s["command"], *s["args"]] for s in checked["servers"].values()] == [
-        server
-    ] * len(options)
+    assert [[s["command"], *s["args"]] for s in checked["servers"].values()] == [server] * len(
+        options
+    )
     findings = json.loads(cli("doctor", "--json", "-c", file).stdout)["findings"]
     assert [finding for finding in findings if finding["kind"] == "config"] == []
 
@@ -121,18 +81,12 @@ def test_every_option_is_read_alike_in_every_spelling(project, cli, verb):
         kept = [word for word in words if word != "--lazy"]
         assert command[1:] == [verb, *kept, "--lazy", "--", *server]
     # connect has no options for spans, and no console.
-    movable = [
-        n
-        for n, words in enumerate(options)
-        if not words[0].startswith(("--otlp", "--era"))
-    ]
+    movable = [n for n, words in enumerate(options) if not words[0].startswith(("--otlp", "--era"))]
     flag, other = ("--share", "connect") if verb == "run" else ("--unshare", "run")
     expected = commands_in(file)
     for number in movable:
         expected[number][1] = other
-    assert (
-        cli("adopt", "--yes", *(f"{flag}=s{n}" for n in movable), file).returncode == 0
-    )
+    assert cli("adopt", "--yes", *(f"{flag}=s{n}" for n in movable), file).returncode == 0
     assert commands_in(file) == expected
 
     names = [f"--only=s{number}" for number in range(len(options))]
@@ -143,18 +97,13 @@ def test_every_option_is_read_alike_in_every_spelling(project, cli, verb):
 @pytest.mark.parametrize("verb", ["run", "connect"])
 def test_what_is_refused_is_named_in_the_same_words(project, cli, verb):
     options = list(faulty_options(cli, verb))
-    file = configure(
-        project, [[str(MCPVISOR), verb, *words, "--", "true"] for words in options]
-    )
+    file = configure(project, [[str(MCPVISOR), verb, *words, "--", "true"] for words in options])
     problems = json.loads(cli("check", "--json", "-c", file).stdout)["problems"]
     said = {problem["key"].split(".")[1]: problem["text"] for problem in problems}
     doctor, adopt = cli("doctor", "-c", file).stdout, cli("adopt", "--json").stdout
     for number, words in enumerate(options):
         refused = cli(verb, *words, "--", "true")
-        assert (refused.returncode, refused.stderr) == (
-            2,
-            f"mcpvisor: {said[f's{number}']}\n",
-        )
+        assert (refused.returncode, refused.stderr) == (2, f"mcpvisor: {said[f's{number}']}\n")
         cause = said[f"s{number}"].split("; ")[0]
         assert cause in doctor and cause in adopt
 
@@ -174,6 +123,4 @@ def test_no_entry_gets_a_second_supervisor(project, cli, daemon):
 
     for number in range(len(commands)):
         project.launch(MCPVISOR, "connect", f"s{number}", "-c", file).greet()
-    assert [supervisor["kind"] for supervisor in daemon.status()["supervisors"]] == [
-        "daemon"
-    ]
+    assert [supervisor["kind"] for supervisor in daemon.status()["supervisors"]] == ["daemon"]

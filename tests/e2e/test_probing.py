@@ -16,9 +16,7 @@ def probe(client):
     return answer
 
 
-@pytest.mark.parametrize(
-    "share, starts", [("workspace", 1), ("single", 1), ("session", 3)]
-)
+@pytest.mark.parametrize("share, starts", [("workspace", 1), ("single", 1), ("session", 3)])
 def test_a_probe_costs_no_start(project, daemon, share, starts):
     daemon.configure(a=daemon.entry(OLD, share=share))
     clients = [daemon.dial(), daemon.dial()]
@@ -28,11 +26,7 @@ def test_a_probe_costs_no_start(project, daemon, share, starts):
     late = daemon.dial()
     assert "error" in probe(late)
     late.greet()
-    assert (
-        len({client.pid() for client in [*clients, late]})
-        == len(project.starts())
-        == starts
-    )
+    assert len({client.pid() for client in [*clients, late]}) == len(project.starts()) == starts
 
 
 @pytest.mark.parametrize("share", ["workspace", "single"])

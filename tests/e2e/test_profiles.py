@@ -35,9 +35,7 @@ def test_a_login_that_lasts_is_in_the_next_launch(project, desk, era, announces)
 
 
 @pytest.mark.parametrize("announces", [True, False], ids=["announced", "listed"])
-def test_a_login_counts_though_the_client_leaves_on_hearing_of_it(
-    project, desk, announces
-):
+def test_a_login_counts_though_the_client_leaves_on_hearing_of_it(project, desk, announces):
     token = project.gate("token")
     desk.server(offers=f"['mail'] * os.path.exists({token!r})", announces=announces)
     desk.visit()
@@ -83,9 +81,7 @@ def test_lists_that_differ_twice_running_start_it_until_two_starts_agree(project
             assert "differ from one start to the next" in window.why_awake()
         desk.leave(window)
     assert (desk.visit(), desk.last.first_offered) == (ASLEEP, ["4"])
-    assert (
-        sum(p.stderr.count("will start at each launch") for p in project.programs) == 1
-    )
+    assert sum(p.stderr.count("will start at each launch") for p in project.programs) == 1
 
 
 def test_one_change_is_no_reason_to_distrust_it(project, desk):
@@ -103,10 +99,7 @@ def upgrades(desk, install, *flags, **options):
     for word in "old", "new":
         install(word)
         for expected in STARTED, ASLEEP:
-            assert (desk.visit(*flags, **options), desk.last.first_offered) == (
-                expected,
-                [word],
-            )
+            assert (desk.visit(*flags, **options), desk.last.first_offered) == (expected, [word])
 
 
 def python_package(desk, site):
@@ -116,15 +109,9 @@ def python_package(desk, site):
         for info in site.glob("*.dist-info"):
             shutil.rmtree(info)
         write = desk.project.write
-        write(
-            site / f"forecast-{'1.0' if word == 'old' else '1.1'}.dist-info/METADATA",
-            "",
-        )
+        write(site / f"forecast-{'1.0' if word == 'old' else '1.1'}.dist-info/METADATA", "")
         write(site / "forecast/__init__.py", "")
-        write(
-            site / "forecast/__main__.py",
-            "from forecast.core.server import main\nmain()\n",
-        )
+        write(site / "forecast/__main__.py", "from forecast.core.server import main\nmain()\n")
         desk.server(site / "forecast/core/server.py", offers=repr([word]))
 
     desk.project.env["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -143,9 +130,7 @@ def test_an_upgrade_of_a_module_in_a_venv(desk, venv):
     upgrades(desk, python_package(desk, venv / SITE), command=command)
 
 
-@pytest.mark.skipif(
-    sys.prefix != sys.base_prefix, reason="a venv has no user's site-packages"
-)
+@pytest.mark.skipif(sys.prefix != sys.base_prefix, reason="a venv has no user's site-packages")
 def test_an_upgrade_of_a_module_of_the_user(project, desk):
     install = python_package(desk, project.home / ".local" / SITE)
     upgrades(desk, install, command=(PYTHON, "-m", "forecast"), verb="connect")
@@ -154,9 +139,7 @@ def test_an_upgrade_of_a_module_of_the_user(project, desk):
 def test_an_upgrade_behind_a_console_script(project, desk, venv):
     """As pipx and uv install one: a link on PATH to a stub."""
     stub = f"#!{venv}/bin/python\nfrom forecast.core.server import main\nmain()\n"
-    (project.home / "forecast").symlink_to(
-        project.write(venv / "bin/forecast", stub, 0o755)
-    )
+    (project.home / "forecast").symlink_to(project.write(venv / "bin/forecast", stub, 0o755))
     project.env["PATH"] += f":{project.home}"
     upgrades(desk, python_package(desk, venv / SITE), command=["forecast"])
 
@@ -169,11 +152,7 @@ def npm_package(desk, modules):
 
     def install(word):
         version = "1.0.0" if word == "old" else "1.1.0"
-        manifest = {
-            "name": "@acme/forecast",
-            "version": version,
-            "bin": {"forecast": "bin/cli.py"},
-        }
+        manifest = {"name": "@acme/forecast", "version": version, "bin": {"forecast": "bin/cli.py"}}
         desk.project.write(package / "package.json", json.dumps(manifest))
         desk.project.write(package / "lib/tools", word)
 
@@ -191,14 +170,10 @@ def test_an_upgrade_of_an_npm_package_behind_a_wrapper(project, desk):
 def test_an_upgrade_of_an_npm_package_behind_npx(project, desk):
     project.env.update(npm_config_offline="true", npm_config_update_notifier="false")
     project.write("package.json", "{}")
-    upgrades(
-        desk, npm_package(desk, project / "node_modules"), command=["npx", "forecast"]
-    )
+    upgrades(desk, npm_package(desk, project / "node_modules"), command=["npx", "forecast"])
 
 
-@pytest.mark.parametrize(
-    "words", [["{}"], ["--tools", "{}"], ["--tools={}"]], ids=" ".join
-)
+@pytest.mark.parametrize("words", [["{}"], ["--tools", "{}"], ["--tools={}"]], ids=" ".join)
 def test_an_edit_of_a_file_that_an_argument_names(project, desk, words):
     tools = project.root / "my tools.yaml"
     desk.server(offers=words_of(tools))
@@ -233,10 +208,7 @@ def learn_roots(desk, *roots, **options):
 def test_each_set_of_roots_has_its_list(desk, by_roots, verb):
     learn_roots(desk, "shop", "blog", verb=verb)
     for root in "shop", "blog":
-        assert (desk.visit(roots=[root], verb=verb), desk.last.first_offered) == (
-            ASLEEP,
-            [root],
-        )
+        assert (desk.visit(roots=[root], verb=verb), desk.last.first_offered) == (ASLEEP, [root])
 
 
 def test_roots_that_change_while_it_sleeps(project, desk, by_roots):
@@ -255,9 +227,7 @@ def test_roots_that_change_while_it_sleeps_with_no_profile(project, desk, by_roo
     window = desk.open(roots=["shop"]).settle()
     window.pid()
     window.change_roots("blog")
-    window.until(
-        lambda: window.offered() == ["blog"] and "after a call" in window.why_awake()
-    )
+    window.until(lambda: window.offered() == ["blog"] and "after a call" in window.why_awake())
     assert project.cli("sleep", "weather").returncode == 0
     assert len(project.starts()) == 1
     told = len(window.received(TOOLS_CHANGED))
@@ -266,19 +236,13 @@ def test_roots_that_change_while_it_sleeps_with_no_profile(project, desk, by_roo
     window.until(lambda: window.offered() == ["wiki"])
 
 
-def test_two_sessions_in_the_daemon_each_get_the_list_of_their_roots(
-    project, desk, by_roots
-):
+def test_two_sessions_in_the_daemon_each_get_the_list_of_their_roots(project, desk, by_roots):
     learn_roots(desk, "shop", "blog", verb="connect")
     shop, blog = (desk.open(roots=[root], verb="connect") for root in ("shop", "blog"))
     assert (shop.first_offered, blog.first_offered) == (["shop"], ["blog"])
     assert (shop.offered(), blog.offered()) == (["shop"], ["blog"])
     assert len(project.starts()) == 2
-    assert (blog.call("roots"), shop.offered(), blog.offered()) == (
-        ["blog"],
-        ["shop"],
-        ["blog"],
-    )
+    assert (blog.call("roots"), shop.offered(), blog.offered()) == (["blog"], ["shop"], ["blog"])
 
 
 def test_roots_are_nothing_to_a_server_that_never_asks(desk):
@@ -287,12 +251,8 @@ def test_roots_are_nothing_to_a_server_that_never_asks(desk):
 
 
 @pytest.mark.parametrize("announces", [True, False], ids=["announced", "unannounced"])
-def test_a_waking_call_waits_for_a_tool_that_is_registered_late(
-    project, desk, era, announces
-):
-    desk.server(
-        offers=f"['late'] * os.path.exists({project.gate()!r})", announces=announces
-    )
+def test_a_waking_call_waits_for_a_tool_that_is_registered_late(project, desk, era, announces):
+    desk.server(offers=f"['late'] * os.path.exists({project.gate()!r})", announces=announces)
     project.open_gate()
     desk.visit(era=era)
     os.remove(project.gate())
@@ -306,9 +266,7 @@ def test_a_waking_call_waits_for_a_tool_that_is_registered_late(
     assert announces or not window.received(TOOLS_CHANGED)
 
 
-def test_a_call_for_a_tool_that_never_comes_goes_to_the_server_in_the_end(
-    project, desk
-):
+def test_a_call_for_a_tool_that_never_comes_goes_to_the_server_in_the_end(project, desk):
     tools = project.write("../tools", "gone")
     desk.server(offers=words_of(tools))
     desk.visit()
@@ -338,18 +296,14 @@ def test_a_login_that_is_neither_announced_nor_listed(project, desk):
     assert (desk.visit(), desk.last.first_offered) == (STARTED, ["mail"])
 
 
-def test_a_tool_that_is_gone_is_not_offered_after_a_session_too_short_to_wait_for_it(
-    project, desk
-):
+def test_a_tool_that_is_gone_is_not_offered_after_a_session_too_short_to_wait_for_it(project, desk):
     tools = project.write("../tools", "gone")
     desk.server(offers=words_of(tools))
     desk.visit()
     tools.unlink()
     window = desk.open()
     window.pid()
-    window.until(
-        lambda: len(project.messages("tools/list", project.starts()[1]["pid"])) > 1
-    )
+    window.until(lambda: len(project.messages("tools/list", project.starts()[1]["pid"])) > 1)
     desk.leave(window)
     assert (desk.visit(), desk.last.first_offered) == (STARTED, [])
 
@@ -366,9 +320,7 @@ def test_lists_that_follow_an_edit_are_not_stored_for_the_file_as_it_was(project
     assert desk.open(command=command).first_offered == ["one"]
 
 
-def test_an_edit_that_a_running_server_follows_is_not_taken_for_its_own_write(
-    project, desk
-):
+def test_an_edit_that_a_running_server_follows_is_not_taken_for_its_own_write(project, desk):
     tools = project.write("../tools", "one")
     desk.server(offers=words_of(tools), announces=True)
     window = desk.open(command=(PYTHON, "app.py", str(tools))).settle()
@@ -380,9 +332,7 @@ def test_an_edit_that_a_running_server_follows_is_not_taken_for_its_own_write(
     window.until(lambda: window.offered() == ["three"])
 
 
-def test_a_tool_that_is_known_to_be_late_outlives_a_session_too_short_for_it(
-    project, desk
-):
+def test_a_tool_that_is_known_to_be_late_outlives_a_session_too_short_for_it(project, desk):
     desk.server(offers=f"['late'] * os.path.exists({project.gate()!r})", announces=True)
     window = desk.open().settle()
     project.open_gate()
@@ -391,8 +341,6 @@ def test_a_tool_that_is_known_to_be_late_outlives_a_session_too_short_for_it(
     os.remove(project.gate())
     window = desk.open()
     window.pid()
-    window.until(
-        lambda: len(project.messages("tools/list", project.starts()[1]["pid"])) > 1
-    )
+    window.until(lambda: len(project.messages("tools/list", project.starts()[1]["pid"])) > 1)
     desk.leave(window)
     assert (desk.visit(), desk.last.first_offered) == (ASLEEP, ["late"])

@@ -28,33 +28,15 @@ def test_each_is_named_with_a_command_that_supervises_it(project, command):
     users = write_config(project, project.home / ".cursor/mcp.json", "first")
     track(project, write_config(project, ".cursor/mcp.json", "tracked"))
     write_config(project, project.root / "api/.mcp.json", "elsewhere")
-    write_json(
-        project,
-        project.home / ".claude.json",
-        {"projects": {f"{project.root}/api": {}}},
-    )
-    install_claude_plugin(
-        project, "pl", {"bundled": ENTRY, "hosted": {"url": "http://a.invalid"}}
-    )
+    write_json(project, project.home / ".claude.json", {"projects": {f"{project.root}/api": {}}})
+    install_claude_plugin(project, "pl", {"bundled": ENTRY, "hosted": {"url": "http://a.invalid"}})
     said = succeed(project, "adopt", "--all", "--yes")
     assert all(name in said for name in ("tracked", "elsewhere", "bundled", "hosted"))
-    write_json(
-        project,
-        users,
-        {"mcpServers": {"first": entry_in(users, "first"), "new": ENTRY}},
-    )
+    write_json(project, users, {"mcpServers": {"first": entry_in(users, "first"), "new": ENTRY}})
 
     rows = unsupervised(project, command)
-    clues = {
-        "new": "since",
-        "tracked": "git",
-        "elsewhere": "not been",
-        "bundled": "update",
-    }
-    assert (
-        rows.keys() == {*clues, "hosted"}
-        and rows["bundled"]["plugin"] == "plugin pl@market"
-    )
+    clues = {"new": "since", "tracked": "git", "elsewhere": "not been", "bundled": "update"}
+    assert rows.keys() == {*clues, "hosted"} and rows["bundled"]["plugin"] == "plugin pl@market"
     assert all(clue in rows[name]["reason"] for name, clue in clues.items())
     assert all(row["reason"] in project.cli(command).stdout for row in rows.values())
     for name in clues:
@@ -72,15 +54,11 @@ def test_devins_files_are_found(project, file):
 
 
 def test_all_gives_a_summary_and_the_diff_on_request(project):
-    file = write_config(
-        project, project.home / ".cursor/mcp.json", *(f"s{n}" for n in range(12))
-    )
+    file = write_config(project, project.home / ".cursor/mcp.json", *(f"s{n}" for n in range(12)))
     terminal = Terminal(project, MCPVISOR, "adopt", "--all", "--lazy", columns=200)
     terminal.expect("[y/N]")
     assert terminal.text.startswith("This has mcpvisor supervise 12 servers in 1 file")
-    assert (
-        len(terminal.text.splitlines()) < 10 and "watching nothing" not in terminal.text
-    )
+    assert len(terminal.text.splitlines()) < 10 and "watching nothing" not in terminal.text
     terminal.type("d\n")
     terminal.expect("[y/N]", 2)
     assert f"+++ {file}" in terminal.text

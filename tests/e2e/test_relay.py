@@ -10,27 +10,19 @@ from client import MODERN, failure_of, text_of, value_of
 from limits import needs_linux
 from processes import Process
 
-ODD_JSON = (
-    rb'{ "z":1.0, "big":123456789012345678901234567890, "e":1E+2, "s":"\ud800\u00e9\/",'
-)
-ODD_JSON += (
-    b' "raw":"\xff\xc3\xa9\xe2\x80\xa8", "nan":NaN, "id":7, "method":"x", "z":[ ] }'
-)
+ODD_JSON = rb'{ "z":1.0, "big":123456789012345678901234567890, "e":1E+2, "s":"\ud800\u00e9\/",'
+ODD_JSON += b' "raw":"\xff\xc3\xa9\xe2\x80\xa8", "nan":NaN, "id":7, "method":"x", "z":[ ] }'
 
 
 def test_a_requests_bytes_reach_the_server_unchanged(project):
     run = project.run()
     params = b'"params":{"name":"mirror","arguments":' + ODD_JSON + b"}"
-    run.send_bytes(
-        b"{" + params + b',"method":"tools/call","jsonrpc":"2.0","id":"x"}\r\n'
-    )
+    run.send_bytes(b"{" + params + b',"method":"tools/call","jsonrpc":"2.0","id":"x"}\r\n')
     assert params in value_of(run.answer("x")).encode("latin-1")
 
 
 @pytest.mark.parametrize("piece", [None, 1])
-def test_an_answers_bytes_reach_the_client_unchanged_however_they_are_split(
-    project, piece
-):
+def test_an_answers_bytes_reach_the_client_unchanged_however_they_are_split(project, piece):
     run = project.run()
     template = b'{"result": ' + ODD_JSON + b' ,"id" : @ID@,"jsonrpc":"2.0"}\r\n'
     call = run.begin_call("raw", template=template.decode("latin-1"), piece=piece)
@@ -65,11 +57,7 @@ def test_answers_may_overtake_each_other(project):
 
 def test_progress_carries_the_clients_token(project, era):
     run = project.run(era=era)
-    params = {
-        "name": "progress",
-        "arguments": {"steps": 3},
-        "_meta": {"progressToken": "bar"},
-    }
+    params = {"name": "progress", "arguments": {"steps": 3}, "_meta": {"progressToken": "bar"}}
     run.request("tools/call", params)
     assert [note["params"] for note in run.received("notifications/progress")] == [
         {"progressToken": "bar", "progress": step} for step in range(3)
@@ -79,10 +67,7 @@ def test_progress_carries_the_clients_token(project, era):
 def test_unknown_methods_and_errors_pass_both_ways(project):
     run = project.run()
     run.notify("vendor/hello", n=1)
-    assert run.request("vendor/what")["error"] == {
-        "code": -32601,
-        "message": "no such method",
-    }
+    assert run.request("vendor/what")["error"] == {"code": -32601, "message": "no such method"}
     assert project.messages("vendor/hello")[0]["params"] == {"n": 1}
     run.call("say", stdout=['{"jsonrpc":"2.0","method":"vendor/news"}'])
     assert run.received("vendor/news")
@@ -99,14 +84,7 @@ def test_a_probe_may_fall_back_to_the_handshake(project):
 
 
 def test_stray_stdout_goes_to_the_log(project, era):
-    stray = [
-        "Listening!",
-        "{not json",
-        '{"level":30,"msg":"up"}',
-        "[INFO] hi",
-        "[1,2]",
-        "42",
-    ]
+    stray = ["Listening!", "{not json", '{"level":30,"msg":"up"}', "[INFO] hi", "[1,2]", "42"]
     stray.append('{"id":1,"status":"a record of its own"}')
     project.server(banner=stray)
     run = project.run(era=era)
@@ -119,9 +97,7 @@ def test_stray_stdout_goes_to_the_log(project, era):
 
 def test_a_banner_without_a_line_end_does_not_swallow_the_next_answer(project):
     run = project.run()
-    call = run.begin_call(
-        "raw", template='Loading...{"jsonrpc":"2.0","id":@ID@,"result":{}}\n'
-    )
+    call = run.begin_call("raw", template='Loading...{"jsonrpc":"2.0","id":@ID@,"result":{}}\n')
     run.until(lambda: project.journal("returned"))
     run.version()
     assert len(run.answers(call)) == 1
@@ -130,9 +106,7 @@ def test_a_banner_without_a_line_end_does_not_swallow_the_next_answer(project):
 def test_an_answer_that_is_being_logged_is_not_taken(project):
     logged = 'got: {"jsonrpc":"2.0","id":@ID@,"result":"logged"}\n'
     run = project.run()
-    call = run.begin_call(
-        "raw", template=logged + '{"jsonrpc":"2.0","id":@ID@,"result":"real"}\n'
-    )
+    call = run.begin_call("raw", template=logged + '{"jsonrpc":"2.0","id":@ID@,"result":"real"}\n')
     assert run.answer(call)["result"] == "real"
 
 
@@ -146,9 +120,7 @@ def test_an_answer_that_is_cut_short_becomes_an_error(project):
 
 def test_a_second_answer_is_dropped(project):
     run = project.run()
-    call = run.begin_call(
-        "raw", template='{"jsonrpc":"2.0","id":@ID@,"result":{}}\n' * 2
-    )
+    call = run.begin_call("raw", template='{"jsonrpc":"2.0","id":@ID@,"result":{}}\n' * 2)
     run.answer(call)
     run.version()
     assert len(run.answers(call)) == 1
@@ -156,9 +128,7 @@ def test_a_second_answer_is_dropped(project):
 
 def test_a_cancellation_names_the_servers_id_and_a_late_answer_is_dropped(project, era):
     run = project.run(era=era)
-    run.begin(
-        "tools/call", {"name": "wait", "arguments": {"gate": project.gate()}}, id="slow"
-    )
+    run.begin("tools/call", {"name": "wait", "arguments": {"gate": project.gate()}}, id="slow")
     [seen] = run.until(lambda: project.calls("wait"))
     run.notify("notifications/cancelled", requestId="unknown")
     run.notify("notifications/cancelled", requestId="slow", reason="bored")
@@ -198,10 +168,7 @@ def test_a_dead_servers_question_is_withdrawn_and_its_id_never_reused(project):
 
 def test_batches_are_split_both_ways(project):
     run = project.run(era="2025-03-26")
-    calls = [
-        run.compose("tools/call", {"name": "echo", "arguments": {"n": n}})
-        for n in (1, 2)
-    ]
+    calls = [run.compose("tools/call", {"name": "echo", "arguments": {"n": n}}) for n in (1, 2)]
     note = {"jsonrpc": "2.0", "method": "vendor/note"}
     run.send_bytes(json.dumps([calls[0], note, calls[1]]).encode() + b"\n")
     assert [value_of(run.answer(call["id"])) for call in calls] == [{"n": 1}, {"n": 2}]
@@ -215,9 +182,9 @@ def test_long_lines_pass_both_ways_at_once(project):
     run = project.run()
     texts = [letter * 3_000_000 for letter in "abcd"]
     calls = [run.begin_call("echo", text=text) for text in texts]
-    assert [
-        value_of(run.answer(call))["text"] == text for call, text in zip(calls, texts)
-    ] == [True] * 4
+    assert [value_of(run.answer(call))["text"] == text for call, text in zip(calls, texts)] == [
+        True
+    ] * 4
 
 
 @needs_linux
@@ -226,16 +193,12 @@ def test_a_client_that_does_not_read_slows_the_server_and_loses_nothing(project)
     server = Process.of(run.pid())
     run.is_reading = False
     call = run.begin_call("flood", count=400, size=50_000)
-    run.until(
-        lambda: server.unread(1) and run.process.state == "S" and server.unread(1)
-    )
+    run.until(lambda: server.unread(1) and run.process.state == "S" and server.unread(1))
     run.until(lambda: run.process.unread(1))
     assert not project.journal("flooded")
     run.is_reading = True
     run.answer(call)
-    numbers = [
-        note["params"]["data"][0] for note in run.received("notifications/message")
-    ]
+    numbers = [note["params"]["data"][0] for note in run.received("notifications/message")]
     assert numbers == list(range(400))
 
 
@@ -280,10 +243,7 @@ def test_pipes_are_as_they_were_once_a_large_message_has_passed(project):
     text = "".join(f"{number} " for number in range(500_000))
     assert run.call("echo", text=text) == {"text": text}
     run.until(
-        lambda: (
-            len(os.listdir(descriptors)),
-            fcntl.fcntl(run.reader, fcntl.F_GETPIPE_SZ),
-        )
+        lambda: (len(os.listdir(descriptors)), fcntl.fcntl(run.reader, fcntl.F_GETPIPE_SZ))
         == before
     )
 
@@ -297,9 +257,7 @@ def test_small_answers_after_a_large_one_all_fit_in_the_pipe(project):
     for _ in range(150):
         before = run.process.unread(1)
         pings.append(run.begin("ping"))
-        run.until(
-            lambda: run.process.unread(1) > before, "the answer to be in the pipe"
-        )
+        run.until(lambda: run.process.unread(1) > before, "the answer to be in the pipe")
     run.is_reading = True
     assert all("result" in run.answer(ping) for ping in pings)
 
@@ -311,9 +269,7 @@ def test_large_and_small_answers_stay_whole_for_a_reader_that_keeps_stalling(pro
     for size in sizes:
         calls.append(run.begin_call("fill", size=size))
         run.pump()
-    assert [value_of(run.answer(call)) for call in calls] == [
-        "x" * size for size in sizes
-    ]
+    assert [value_of(run.answer(call)) for call in calls] == ["x" * size for size in sizes]
 
 
 def test_a_server_that_asks_without_reading_cannot_fill_our_memory(project):

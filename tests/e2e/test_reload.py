@@ -77,9 +77,7 @@ def test_the_old_process_serves_until_a_clean_build_is_whole(project):
         assert run.pid() == old
         project.write("dist/lib/helper.py", f"VERSION = '{version}'")
         assert run.pid() == old
-        project.server(
-            "dist/app.py", prelude="from lib.helper import *", version_from="VERSION"
-        )
+        project.server("dist/app.py", prelude="from lib.helper import *", version_from="VERSION")
         assert run.version() == version
     assert "dist/app.py is missing" in run.stderr
 
@@ -110,18 +108,14 @@ def test_a_build_that_never_ends_becomes_an_error_that_names_the_file(project):
 def test_a_program_that_the_linker_still_holds_is_waited_for(project, flags):
     shutil.copy("/bin/sh", project / "program")
     with open(project / "program", "ab"):
-        run = project.start(
-            *flags, command=["./program", "-c", f"exec {PYTHON} app.py"]
-        )
+        run = project.start(*flags, command=["./program", "-c", f"exec {PYTHON} app.py"])
         greeting = run.begin_greeting()
         run.until(lambda: "being written" in run.stderr or run.process.children)
     assert "result" in run.answer(greeting)
     assert "next try" not in run.stderr
 
 
-def test_a_broken_edit_is_reported_to_the_caller_and_a_mend_is_taken_at_once(
-    project, era
-):
+def test_a_broken_edit_is_reported_to_the_caller_and_a_mend_is_taken_at_once(project, era):
     run = project.run("--backoff", "1h", "--backoff-max", "1h", era=era)
     project.write("app.py", "def broken(:\n")
     text = run.failed_call("whoami")
@@ -146,9 +140,7 @@ def test_a_call_in_flight_finishes_on_the_old_process(project, era):
 
 def test_with_nobody_waiting_a_call_outlasts_the_drain_timeout(project):
     project.write("lib/a.py", "1")
-    run = project.run(
-        "--drain-timeout", "0ms", "-w", "lib", "--build", "true", "--verbose"
-    )
+    run = project.run("--drain-timeout", "0ms", "-w", "lib", "--build", "true", "--verbose")
     slow = run.begin_call("wait", gate=project.gate())
     run.until(lambda: project.calls("wait"))
     project.write("lib/a.py", "2")
@@ -252,15 +244,11 @@ def test_a_modern_successor_is_greeted_privately_and_never_in_the_old_way(projec
 def test_a_watched_server_advertises_list_changes_and_is_never_cached(project, era):
     run = project.run(era=era)
     capabilities = run.greeting["capabilities"]
-    assert all(
-        capabilities[kind]["listChanged"] for kind in ("tools", "prompts", "resources")
-    )
+    assert all(capabilities[kind]["listChanged"] for kind in ("tools", "prompts", "resources"))
     assert capabilities["resources"]["subscribe"]
     results = [run.greeting, run.request("tools/list")["result"]]
     results.append(run.request("resources/read", {"uri": "a:b"})["result"])
-    assert [result.get("ttlMs") for result in results] == [
-        0 if era == MODERN else None
-    ] * 3
+    assert [result.get("ttlMs") for result in results] == [0 if era == MODERN else None] * 3
 
 
 def test_an_unwatched_server_is_left_as_it_is(project):
@@ -291,17 +279,11 @@ def test_a_list_that_is_as_it_was_is_not_announced(project):
 
 def test_a_modern_listen_outlives_the_process_and_tells_of_a_new_tool(project):
     run = project.run(era=MODERN)
-    run.begin(
-        "subscriptions/listen", {"notifications": {"toolsListChanged": True}}, id="ear"
-    )
-    assert run.expect(ACKNOWLEDGED)["params"]["notifications"] == {
-        "toolsListChanged": True
-    }
+    run.begin("subscriptions/listen", {"notifications": {"toolsListChanged": True}}, id="ear")
+    assert run.expect(ACKNOWLEDGED)["params"]["notifications"] == {"toolsListChanged": True}
     run.tools()
     project.server(extra_tools=["forecast"])
-    assert (
-        run.expect(TOOLS_CHANGED)["params"]["_meta"][META + "subscriptionId"] == "ear"
-    )
+    assert run.expect(TOOLS_CHANGED)["params"]["_meta"][META + "subscriptionId"] == "ear"
     assert "forecast" in run.tools()
     assert len(project.messages("subscriptions/listen")) == 2
     assert len(run.received(ACKNOWLEDGED)) == 1 and not run.answers("ear")

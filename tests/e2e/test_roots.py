@@ -72,11 +72,7 @@ def test_a_session_whose_roots_change_takes_its_settings_elsewhere(project, daem
     moving.client.notify("notifications/roots/list_changed")
     assert moving.call("roots") == ["blog"]
     state = moving.call("whoami")
-    assert (state["level"], state["subscribed"], state["initialized"]) == (
-        "debug",
-        ["a"],
-        True,
-    )
+    assert (state["level"], state["subscribed"], state["initialized"]) == ("debug", ["a"], True)
     assert (staying.call("roots"), staying.pid()) == (["shop"], pid)
 
     assert project.cli("restart", "a").returncode == 0
@@ -112,18 +108,13 @@ def test_a_sleeper_wakes_with_the_roots_of_its_caller(project, daemon):
 def test_an_http_session_needs_no_stream_of_its_own_to_be_asked(project, at_start):
     project.server(asks_for_roots=at_start)
     endpoint = Endpoint.run(project)
-    sessions = {
-        root: endpoint.open_session(**CAPABILITIES) for root in ("shop", "blog")
-    }
+    sessions = {root: endpoint.open_session(**CAPABILITIES) for root in ("shop", "blog")}
     for root, session in sessions.items():
         exchange = session.post(call("roots"))
         while "method" in (message := exchange.message()):
             roots = {"roots": [{"uri": root}]}
             assert (
-                session.post(
-                    {"jsonrpc": "2.0", "id": message["id"], "result": roots}
-                ).status
-                == 202
+                session.post({"jsonrpc": "2.0", "id": message["id"], "result": roots}).status == 202
             )
         assert value_of(message) == [root]
 
@@ -134,9 +125,7 @@ def test_a_profile_says_whether_a_waking_call_must_wait_for_roots(desk, at_start
     for _ in range(2):
         window = desk.open(roots=["shop"])
         if at_start:
-            window.expect(
-                "roots/list"
-            )  # a call ahead of the answer would end the listing
+            window.expect("roots/list")  # a call ahead of the answer would end the listing
         assert window.settle().call("roots") == ["shop"]
         desk.leave(window)
         (file,) = desk.profiles()

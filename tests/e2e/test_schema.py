@@ -16,54 +16,16 @@ ENTRY = SCHEMA["definitions"]["local"]["properties"]
 # Every key is tried with each of these.
 VALUES = [
     *(None, True, False, 0, 1, 7, -1, 2.5, 70000),
-    *(
-        "",
-        " ",
-        "word",
-        "true",
-        " FALSE",
-        "0",
-        "12",
-        "off",
-        "tree",
-        "group",
-        "session",
-        "single",
-    ),
-    *(
-        "workspace",
-        "5s",
-        "0s",
-        "0.0ms",
-        "1.5 MIN",
-        ".5h",
-        "2d",
-        "-1s",
-        "5 parsecs",
-        "1.2.3s",
-    ),
-    *(
-        "64MiB",
-        "2 kb",
-        "4096B",
-        "3TB",
-        "localhost:80",
-        "[::1]:0",
-        "a/b:80",
-        "http://localhost",
-    ),
+    *("", " ", "word", "true", " FALSE", "0", "12", "off", "tree", "group", "session", "single"),
+    *("workspace", "5s", "0s", "0.0ms", "1.5 MIN", ".5h", "2d", "-1s", "5 parsecs", "1.2.3s"),
+    *("64MiB", "2 kb", "4096B", "3TB", "localhost:80", "[::1]:0", "a/b:80", "http://localhost"),
     *([], ["a"], ["a", 1, True], [""], [None], [["a"]], [{"name": "A"}]),
     *({}, {"A": "b", "C": 1, "D": None}, {"A": []}, {"A=b": "c"}, {"path": "node"}),
 ]
 
 ENTRIES = [
     {"command": "node", "anotherClientsKey": {"timeout": 5}},
-    {
-        "command": "node",
-        "linger": "${TIME}",
-        "kill": "${env:KILL}",
-        "maxFailures": "${N:-3}",
-    },
+    {"command": "node", "linger": "${TIME}", "kill": "${env:KILL}", "maxFailures": "${N:-3}"},
     {"command": {"path": "node", "args": ["a"], "env": {"A": "b"}}},
     {"command": {"path": "node", "args": "a"}},
     {"transport": {"type": "stdio", "command": "node", "args": ["a"], "cwd": "/"}},
@@ -77,12 +39,7 @@ ENTRIES = [
     *({key: "http://localhost"} for key in ("url", "httpUrl", "serverUrl")),
     {"type": "stdio", "url": "http://localhost"},
     {"command": "node", "url": "http://localhost", "linger": "never"},
-    *(
-        {"enabled": False},
-        {"enabled": True},
-        {"disabled": True, "args": []},
-        {"enabled": "no"},
-    ),
+    *({"enabled": False}, {"enabled": True}, {"disabled": True, "args": []}, {"enabled": "no"}),
     {"enabled": True, "args": []},
     *({"comand": "node"}, {}, "node", ["node"], None),
 ]
@@ -102,9 +59,7 @@ FILES = [
 @pytest.fixture
 def check(project, cli):
     def check(config):
-        project.write(
-            project.home / ".config/mcpvisor/servers.json", json.dumps(config)
-        )
+        project.write(project.home / ".config/mcpvisor/servers.json", json.dumps(config))
         return cli("check", "--json", env={"TIME": "5s", "KILL": "tree"})
 
     return check
@@ -125,9 +80,7 @@ def verdicts_on_entries(check, entries):
 
 def verdicts_on_files(check, files):
     verdicts = [check(file).returncode == 0 for file in files]
-    assert not [
-        pair for pair in zip(files, verdicts) if VALIDATOR.is_valid(pair[0]) != pair[1]
-    ]
+    assert not [pair for pair in zip(files, verdicts) if VALIDATOR.is_valid(pair[0]) != pair[1]]
     return set(verdicts)
 
 
@@ -146,11 +99,7 @@ def test_it_is_a_schema():
 def test_it_has_exactly_the_keys_that_the_parser_looks_up():
     def find(pattern, name):
         text = (REPOSITORY / "src/config" / name).read_text()
-        return {
-            key
-            for found in re.findall(pattern, text)
-            for key in re.split("[ .]", found)
-        }
+        return {key for found in re.findall(pattern, text) for key in re.split("[ .]", found)}
 
     assert find(r'Key\{"(\w+)"', "settings.cpp") == SETTINGS.keys()
     read = find(r'_keys = "(.*)"', "entry.cpp") | SETTINGS.keys()

@@ -15,11 +15,7 @@ def test_it_proves_three_promises_and_leaves_nothing(project):
     assert (done.returncode, report["passed"]) == (0, True)
     assert report["backEnd"] == ("portable" if IS_PORTABLE else "native")
     assert any("escapes" in limit for limit in report["limits"]) == IS_PORTABLE
-    assert [
-        *scratch.iterdir(),
-        *project.home.iterdir(),
-        *project.runtime.iterdir(),
-    ] == []
+    assert [*scratch.iterdir(), *project.home.iterdir(), *project.runtime.iterdir()] == []
 
 
 def test_it_fails_with_the_cause_where_it_cannot_work(project):

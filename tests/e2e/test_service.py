@@ -50,9 +50,7 @@ class Manager:
 
     def phases(self):
         keys = ("READY", "RELOADING", "STOPPING")
-        return [
-            key for message in self.take() for key in keys if message.get(key) == "1"
-        ]
+        return [key for message in self.take() for key in keys if message.get(key) == "1"]
 
 
 @pytest.fixture
@@ -79,10 +77,7 @@ def test_the_manager_hears_of_each_phase(daemon, manager):
     before = time.monotonic_ns() // 1000
     program.process.send(signal.SIGHUP)
     assert before <= int(manager.expect("RELOADING")["MONOTONIC_USEC"])
-    assert (
-        int(manager.expect("RELOADING")["MONOTONIC_USEC"])
-        <= time.monotonic_ns() // 1000
-    )
+    assert int(manager.expect("RELOADING")["MONOTONIC_USEC"]) <= time.monotonic_ns() // 1000
     manager.expect("READY", 2)
 
     program.process.send(signal.SIGTERM)
@@ -91,9 +86,7 @@ def test_the_manager_hears_of_each_phase(daemon, manager):
     assert not manager.told("WATCHDOG")
 
 
-def test_a_slow_or_broken_server_shows_in_the_status_and_delays_nothing(
-    project, daemon, manager
-):
+def test_a_slow_or_broken_server_shows_in_the_status_and_delays_nothing(project, daemon, manager):
     slow = daemon.entry({"start_gate": project.gate()})
     daemon.configure(slow=slow, **{"x\nSTOPPING=1": {"args": []}})
     serve(daemon, manager)
@@ -113,9 +106,7 @@ def test_a_serve_that_cannot_listen_is_never_ready(daemon, manager):
 
 def test_sighup_reads_what_no_watch_has_told_of(project, daemon, manager):
     daemon.configure(a=daemon.entry(), b=daemon.entry())
-    os.link(
-        daemon.config, project.root / "other-name"
-    )  # inotify tells only this name's folder
+    os.link(daemon.config, project.root / "other-name")  # inotify tells only this name's folder
     program = serve(daemon, manager)
     manager.expect_status("2 ready")
     before = daemon.ready()
@@ -156,9 +147,7 @@ def test_sigterm_drains_and_no_reload_undoes_it(project, daemon, manager):
 
 
 @pytest.mark.parametrize("pid, is_ours", [("$$", True), ("$PPID", False)])
-def test_the_watchdog_is_fed_only_by_the_process_that_it_names(
-    daemon, manager, pid, is_ours
-):
+def test_the_watchdog_is_fed_only_by_the_process_that_it_names(daemon, manager, pid, is_ours):
     daemon.configure(a=daemon.entry())
     under = ["sh", "-c", f'export WATCHDOG_PID={pid}; exec "$@"', "sh"]
     serve(daemon, manager, under=under, WATCHDOG_USEC=20_000)
@@ -168,9 +157,7 @@ def test_the_watchdog_is_fed_only_by_the_process_that_it_names(
 
 def test_a_manager_that_is_behind_stalls_nothing_and_is_told_later(daemon, manager):
     daemon.configure(a=daemon.entry())
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as other, suppress(
-        BlockingIOError
-    ):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as other, suppress(BlockingIOError):
         while True:
             other.sendto(b"X_FILLER=1", socket.MSG_DONTWAIT, manager.address)
     serve(daemon, manager)
@@ -179,9 +166,7 @@ def test_a_manager_that_is_behind_stalls_nothing_and_is_told_later(daemon, manag
     manager.expect_status("1 ready")
 
 
-@pytest.mark.parametrize(
-    "address", ["{root}/missing", "relative", "{root}/" + "x" * 200]
-)
+@pytest.mark.parametrize("address", ["{root}/missing", "relative", "{root}/" + "x" * 200])
 def test_a_bad_notify_socket_costs_one_warning(project, daemon, manager, address):
     daemon.configure(a=daemon.entry())
     program = serve(daemon, manager, NOTIFY_SOCKET=address.format(root=project.root))
@@ -190,18 +175,9 @@ def test_a_bad_notify_socket_costs_one_warning(project, daemon, manager, address
 
 
 def test_no_server_inherits_the_managers_variables(project, daemon, manager):
-    env = {
-        "NOTIFY_SOCKET": manager.address,
-        "WATCHDOG_USEC": 10**7,
-        "LISTEN_FDS": 1,
-        "KEPT": 1,
-    }
+    env = {"NOTIFY_SOCKET": manager.address, "WATCHDOG_USEC": 10**7, "LISTEN_FDS": 1, "KEPT": 1}
     daemon.configure(a=daemon.entry(passEnv=["*"]))
-    clients = [
-        project.run(env=env),
-        project.run(verb="connect", env=env),
-        daemon.connect(env=env),
-    ]
+    clients = [project.run(env=env), project.run(verb="connect", env=env), daemon.connect(env=env)]
     for client in clients:
         assert env.keys() & client.call("context")["env"].keys() == {"KEPT"}
     assert not manager.take(), "only serve speaks"
@@ -241,10 +217,7 @@ class Container:
         self.daemon.configure(**servers)
         words = [*under, MCPVISOR, "serve", "-c", self.daemon.config, "--http", "0"]
         endpoint = Endpoint(self.start(*words, env={"MCPVISOR_TOKEN": TOKEN}), "/mcp/a")
-        until(
-            lambda: self.daemon.ready().keys() >= servers.keys(),
-            "its servers to be ready",
-        )
+        until(lambda: self.daemon.ready().keys() >= servers.keys(), "its servers to be ready")
         assert self.daemon.status()["supervisors"][0]["pid"] == 1
         return endpoint
 
@@ -254,17 +227,13 @@ class Container:
         while generation:
             for process in generation:
                 lines = read(process.pid, "status").decode().splitlines()
-                if any(
-                    n.startswith("NSpid:") and n.split()[-1] == str(pid) for n in lines
-                ):
+                if any(n.startswith("NSpid:") and n.split()[-1] == str(pid) for n in lines):
                     return process
             generation = [child for process in generation for child in process.children]
         raise AssertionError(f"there is no pid {pid} inside")
 
 
-FOREIGN = pytest.param(
-    [], marks=beyond_portable("needs a /proc of its own pid namespace")
-)
+FOREIGN = pytest.param([], marks=beyond_portable("needs a /proc of its own pid namespace"))
 
 
 @pytest.fixture(params=[["--mount-proc"], FOREIGN], ids=["own /proc", "foreign /proc"])
@@ -302,9 +271,7 @@ def test_pid_1_ends_on_sigterm_before_it_is_ready(project, container):
 def test_pid_1_reaps_orphans_that_no_server_made(project, daemon, container):
     script = 'for n in 1 2 3; do (sleep 60 &); done; exec "$@"'
     container.serve(under=["sh", "-c", script, "sh"], a=daemon.entry())
-    orphans = [
-        child for child in container.init.children if child.command == "sleep 60"
-    ]
+    orphans = [child for child in container.init.children if child.command == "sleep 60"]
     assert len(orphans) == 3
     for orphan in orphans:
         orphan.send(signal.SIGKILL)
@@ -313,9 +280,7 @@ def test_pid_1_reaps_orphans_that_no_server_made(project, daemon, container):
 
 @pytest.mark.parametrize("ending", ["edit", "crash", "killed keeper"])
 def test_pid_1_ends_one_tree_and_leaves_the_next(project, daemon, container, ending):
-    container.serve(
-        a=daemon.entry(STUBBORN, **BRISK), b=daemon.entry({"journal": None})
-    )
+    container.serve(a=daemon.entry(STUBBORN, **BRISK), b=daemon.entry({"journal": None}))
     before = daemon.ready()
     server = container.find(before["a"])
     escapee = container.find(project.journal("child")[0]["pid"])
@@ -346,9 +311,7 @@ def test_the_sweep_in_a_container_leaves_our_trees_alone(project, daemon, contai
     assert outside.pid() == pid
 
 
-def test_a_caller_without_a_pid_may_look_and_stop_but_launch_nothing(
-    daemon, cli, container
-):
+def test_a_caller_without_a_pid_may_look_and_stop_but_launch_nothing(daemon, cli, container):
     container.serve(a=daemon.entry())
     assert cli("stop", "a").returncode == 0
     refused = cli("start", "a")
@@ -362,9 +325,7 @@ def test_a_caller_inside_has_full_control(project, daemon, container):
     script = """(until "$0" wait a; do sleep 0.05; done; "$0" restart a; echo $? > status) &
         exec "$0" serve -c "$1" """
     container.start("sh", "-c", script, MCPVISOR, daemon.config)
-    assert (
-        until(lambda: (project / "status").exists() and project.read("status")) == "0\n"
-    )
+    assert until(lambda: (project / "status").exists() and project.read("status")) == "0\n"
     assert len(project.starts()) == 2
 
 
@@ -375,9 +336,7 @@ def test_shutdown_waits_for_a_daemon_that_has_no_pid_for_it(project, daemon, con
     assert not server.alive
 
 
-def test_run_as_pid_1_does_not_take_its_lack_of_a_parent_for_a_death(
-    project, container
-):
+def test_run_as_pid_1_does_not_take_its_lack_of_a_parent_for_a_death(project, container):
     run = project.run(under=container.under)
     assert run.version() == "1"
     assert run.finish() == 0
@@ -389,9 +348,7 @@ def test_without_a_home_it_needs_only_to_be_given_the_token(project, daemon, cli
     words = ["serve", "-c", daemon.config, "--http", "0"]
     refused = cli(*words, env={"HOME": None})
     assert refused.returncode == 1 and "MCPVISOR_TOKEN" in refused.stderr
-    program = project.launch(
-        MCPVISOR, *words, env={"HOME": None, "MCPVISOR_TOKEN": TOKEN}
-    )
+    program = project.launch(MCPVISOR, *words, env={"HOME": None, "MCPVISOR_TOKEN": TOKEN})
     assert Endpoint(program, "/mcp/a").open_session().call("whoami")["version"] == "1"
     assert "keeping no log file" in program.stderr
 
@@ -399,13 +356,7 @@ def test_without_a_home_it_needs_only_to_be_given_the_token(project, daemon, cli
 def test_a_missing_proc_is_named(project):
     if "MCPVISOR_SANITIZED" in os.environ:
         pytest.skip("the sanitizers need /proc themselves")
-    hidden = [
-        *unshare("--mount"),
-        "sh",
-        "-c",
-        'mount -t tmpfs none /proc && exec "$@"',
-        "sh",
-    ]
+    hidden = [*unshare("--mount"), "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh"]
     program = project.launch(*hidden, MCPVISOR, "serve")
     assert program.wait() == 1
     assert "mount -t proc" in program.stderr

@@ -12,40 +12,23 @@ def test_equal_ids_and_tokens_do_not_cross(daemon, era):
     daemon.configure(a=daemon.entry())
     clients = [daemon.connect(era=era) for _ in range(3)]
     for steps, client in enumerate(clients, 1):
-        params = {
-            "name": "progress",
-            "arguments": {"steps": steps},
-            "_meta": {"progressToken": 7},
-        }
+        params = {"name": "progress", "arguments": {"steps": steps}, "_meta": {"progressToken": 7}}
         client.begin("tools/call", params, id=7)
     for steps, client in enumerate(clients, 1):
         client.answer(7)
-        heard = [
-            notice["params"] for notice in client.received("notifications/progress")
-        ]
-        assert heard == [
-            {"progressToken": 7, "progress": step} for step in range(steps)
-        ]
+        heard = [notice["params"] for notice in client.received("notifications/progress")]
+        assert heard == [{"progressToken": 7, "progress": step} for step in range(steps)]
 
 
 def test_each_era_and_set_of_capabilities_has_its_process(daemon):
     daemon.configure(a=daemon.entry())
-    kinds = [
-        {},
-        {"era": MODERN},
-        {"capabilities": {"sampling": {}}},
-        {"era": "2025-06-18"},
-        {},
-    ]
+    kinds = [{}, {"era": MODERN}, {"capabilities": {"sampling": {}}}, {"era": "2025-06-18"}, {}]
     pids = [daemon.connect(**kind).pid() for kind in kinds]
     assert len(set(pids)) == 4 and pids[0] == pids[-1]
 
 
 def test_status_names_the_variable_that_prevents_sharing(project, daemon):
-    variants = [
-        {"TOKEN": "first-secret", "SHLVL": 1},
-        {"TOKEN": "first-secret", "SHLVL": 2},
-    ]
+    variants = [{"TOKEN": "first-secret", "SHLVL": 1}, {"TOKEN": "first-secret", "SHLVL": 2}]
     variants.append({"TOKEN": "other-secret"})
     clients = [project.run(verb="connect", env=env) for env in variants]
     assert clients[0].pid() == clients[1].pid() != clients[2].pid()
@@ -57,9 +40,7 @@ def test_status_names_the_variable_that_prevents_sharing(project, daemon):
 def test_a_named_server_gets_the_base_and_what_is_passed(daemon):
     daemon.configure(a=daemon.entry(passEnv=["PASSED"], env={"GIVEN": "1"}))
     daemon.connect(env={"PASSED": "starter", "OTHER": "starter"})
-    seen = daemon.connect(env={"PASSED": "mine", "OTHER": "mine"}).call("context")[
-        "env"
-    ]
+    seen = daemon.connect(env={"PASSED": "mine", "OTHER": "mine"}).call("context")["env"]
     assert (seen["PASSED"], seen["GIVEN"]) == ("mine", "1") and "OTHER" not in seen
 
 
@@ -74,15 +55,10 @@ def test_share_session_gives_each_a_process_that_goes_with_it(daemon):
 
 
 def test_share_single_spans_workspaces_and_refuses_what_it_must(project, daemon):
-    entry = daemon.entry(
-        share="single", passEnv=["TOKEN"], args=[str(project / "app.py")]
-    )
+    entry = daemon.entry(share="single", passEnv=["TOKEN"], args=[str(project / "app.py")])
     daemon.configure(a=entry)
     first = daemon.connect()
-    assert (
-        daemon.connect(cwd=project.home, capabilities={"roots": {}}).pid()
-        == first.pid()
-    )
+    assert daemon.connect(cwd=project.home, capabilities={"roots": {}}).pid() == first.pid()
     modern = daemon.dial(era=MODERN)
     assert modern.answer(modern.begin_greeting())["error"]["code"] == -32601
     stranger = daemon.dial(env={"TOKEN": "another-token"})
@@ -92,10 +68,7 @@ def test_share_single_spans_workspaces_and_refuses_what_it_must(project, daemon)
 
 def test_home_is_no_workspace_for_a_client_with_roots(project, daemon):
     daemon.configure(a=daemon.entry(args=[str(project / "app.py")]))
-    pids = {
-        daemon.connect(cwd=project.home, capabilities={"roots": {}}).pid()
-        for _ in range(2)
-    }
+    pids = {daemon.connect(cwd=project.home, capabilities={"roots": {}}).pid() for _ in range(2)}
     assert len(pids) == 2
 
 
@@ -131,9 +104,7 @@ def test_a_client_that_leaves_has_its_work_and_subscriptions_released(project, d
     leaving.process.send(signal.SIGKILL)
     until(lambda: project.messages("resources/unsubscribe"))
     cancelled = project.messages("notifications/cancelled")
-    assert [c["params"]["requestId"] for c in cancelled] == [
-        project.calls("wait")[0]["id"]
-    ]
+    assert [c["params"]["requestId"] for c in cancelled] == [project.calls("wait")[0]["id"]]
     assert set(staying.call("whoami")["subscribed"]) == {"b"}
 
 
@@ -182,9 +153,7 @@ def test_a_quiet_server_sleeps_under_its_sessions(daemon, era):
 
 def test_a_hung_server_is_restarted_only_if_probes_are_asked_for(project, daemon):
     hasty = {"eofTimeout": "0s", "stopTimeout": "100ms"}
-    daemon.configure(
-        a=daemon.entry(healthInterval="300ms", **hasty), b=daemon.entry(**hasty)
-    )
+    daemon.configure(a=daemon.entry(healthInterval="300ms", **hasty), b=daemon.entry(**hasty))
     probed, unprobed = daemon.connect("a"), daemon.connect("b")
     hung = Process.of(probed.pid())
     hung.send(signal.SIGSTOP)
@@ -194,16 +163,12 @@ def test_a_hung_server_is_restarted_only_if_probes_are_asked_for(project, daemon
 
 
 def test_a_busy_server_is_not_probed(project, daemon):
-    daemon.configure(
-        a=daemon.entry(healthInterval="300ms"), b=daemon.entry(healthInterval="300ms")
-    )
+    daemon.configure(a=daemon.entry(healthInterval="300ms"), b=daemon.entry(healthInterval="300ms"))
     busy, idle = daemon.connect("a"), daemon.connect("b")
     pid, clock = busy.pid(), idle.pid()
     call = busy.begin_call("wait", gate=project.gate())
     busy.until(lambda: project.calls("wait"))
-    probes, ticks = len(project.messages("ping", pid)), len(
-        project.messages("ping", clock)
-    )
+    probes, ticks = len(project.messages("ping", pid)), len(project.messages("ping", clock))
     until(lambda: len(project.messages("ping", clock)) >= ticks + 5)
     assert len(project.messages("ping", pid)) == probes
     project.open_gate()
@@ -221,12 +186,7 @@ def test_a_failure_is_explained_and_its_secret_is_not(daemon, cli, place):
     client = daemon.dial()
     told = text_of(client.answer(client.begin_greeting()))
     assert "no route" in told and "status 7" in told
-    views = [
-        ("logs", "a"),
-        ("status",),
-        ("status", "--json"),
-        ("check", "-c", daemon.config),
-    ]
+    views = [("logs", "a"), ("status",), ("status", "--json"), ("check", "-c", daemon.config)]
     shown = "".join(cli(*words).stdout for words in views)
     assert "no route" in shown and secret not in told + shown + client.stderr
 
@@ -284,10 +244,7 @@ def test_the_question_of_a_client_that_has_left_goes_to_no_other(project, daemon
     leaving.process.send(signal.SIGKILL)
     until(lambda: project.messages("notifications/cancelled"))
     project.open_gate()
-    staying.until(
-        lambda: project.journal("returned")
-        or staying.received("sampling/createMessage")
-    )
+    staying.until(lambda: project.journal("returned") or staying.received("sampling/createMessage"))
     assert not staying.received("sampling/createMessage")
     call = staying.begin_call("ask", method="sampling/createMessage")
     staying.send(id=staying.expect("sampling/createMessage")["id"], result={})

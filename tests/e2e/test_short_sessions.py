@@ -27,11 +27,7 @@ def begin(desk, *flags, **options):
 
 def interrupt(client):
     """As Claude Code leaves."""
-    for number, seconds in (
-        (signal.SIGINT, 0.1),
-        (signal.SIGTERM, 0.4),
-        (signal.SIGKILL, 0),
-    ):
+    for number, seconds in (signal.SIGINT, 0.1), (signal.SIGTERM, 0.4), (signal.SIGKILL, 0):
         client.process.send(number)
         deadline = time.monotonic() + seconds
         client.until(lambda: not client.process.alive or time.monotonic() > deadline)
@@ -129,9 +125,7 @@ def test_a_launch_meanwhile_waits_for_that_start(project, desk, leave, starts):
     until(lambda: any(project.home.glob(".cache/mcpvisor/turns/*listing")))
     client = desk.start()
     greeting = client.begin_greeting()
-    until(
-        lambda: any(row["supervisor"] == client.popen.pid for row in desk.daemon.rows())
-    )
+    until(lambda: any(row["supervisor"] == client.popen.pid for row in desk.daemon.rows()))
     project.open_gate()
     assert "result" in client.answer(greeting)
     client.notify("notifications/initialized")
@@ -139,9 +133,7 @@ def test_a_launch_meanwhile_waits_for_that_start(project, desk, leave, starts):
     assert client.pid() and not any(start["overlap"] for start in project.starts())
 
 
-def test_a_launch_straight_after_a_signal_ends_a_slow_listing_and_never_overlaps_it(
-    project, desk
-):
+def test_a_launch_straight_after_a_signal_ends_a_slow_listing_and_never_overlaps_it(project, desk):
     interrupt(begin(desk))
     client = desk.start()
     greeting = client.begin_greeting()
@@ -186,9 +178,7 @@ def test_no_other_start_is_repeated(project, desk, case):
 
 @pytest.mark.parametrize("leave", [close_both, interrupt])
 def test_a_check_that_is_cut_short_twice_running_is_seen_through(project, desk, leave):
-    desk.server(
-        start_gate=project.gate(), offers=f"names_in({project.gate('tools')!r})"
-    )
+    desk.server(start_gate=project.gate(), offers=f"names_in({project.gate('tools')!r})")
     project.open_gate()
     desk.visit()
     desk.age(2 * DAY)

@@ -31,9 +31,7 @@ def test_a_server_that_was_only_listed_sleeps_after_ten_seconds(project, daemon,
     for verb in "run", "connect":
         for era in LEGACY, MODERN:
             name = f"{verb}-{era}"
-            windows.append(
-                desk.open(name=name, verb=verb, era=era, command=command(name))
-            )
+            windows.append(desk.open(name=name, verb=verb, era=era, command=command(name)))
     old = Endpoint.run(project, "--lazy", "--name", "old", command=command("old"))
     new = Endpoint.run(project, "--lazy", "--name", "new", command=command("new"))
     posts = old.open_session().post, new.post_modern
@@ -45,16 +43,9 @@ def test_a_server_that_was_only_listed_sleeps_after_ten_seconds(project, daemon,
     assert "it has no profile yet" in windows[-1].why_awake()
 
     staying = {"eager", "empty", "called"}
-    until(
-        lambda: daemon.ready().keys() <= staying or time.sleep(0.2),
-        "the others to sleep",
-    )
+    until(lambda: daemon.ready().keys() <= staying or time.sleep(0.2), "the others to sleep")
     assert time.monotonic() - began > 10 and daemon.ready().keys() == staying
-    until(
-        lambda: all(
-            row["asleep"] for row in daemon.rows() if row["name"] not in staying
-        )
-    )
+    until(lambda: all(row["asleep"] for row in daemon.rows() if row["name"] not in staying))
     starts = [Process(start["pid"], start["started"]) for start in project.starts()]
     assert sum(process.alive for process in starts) == len(staying)
     assert "no tools" in empty.why_awake() and eager.row()["notAsleep"] is None
@@ -64,9 +55,7 @@ def test_a_server_that_was_only_listed_sleeps_after_ten_seconds(project, daemon,
     assert [post(request("tools/list")).answer()["result"] for post in posts] == lists
     assert len(project.starts()) == len(starts)
     assert all(post(call("whoami")).value() for post in posts)
-    assert all(
-        window.pid() and not window.received(TOOLS_CHANGED) for window in windows
-    )
+    assert all(window.pid() and not window.received(TOOLS_CHANGED) for window in windows)
 
 
 @pytest.mark.parametrize("verb", ["run", "connect"])
@@ -86,9 +75,7 @@ def test_a_server_that_was_called_sleeps_and_wakes_again_and_again(desk, era, ve
 def test_under_serve_and_over_http(project, daemon, desk, era):
     daemon.configure(a=daemon.entry(lazy=True, sleepAfter="200ms"))
     words = "serve", "-c", daemon.config, "--http", "0"
-    endpoint = Endpoint(
-        project.launch(MCPVISOR, *words, env={"MCPVISOR_TOKEN": TOKEN}), "/mcp/a"
-    )
+    endpoint = Endpoint(project.launch(MCPVISOR, *words, env={"MCPVISOR_TOKEN": TOKEN}), "/mcp/a")
     post = endpoint.post_modern if era == MODERN else endpoint.open_session().post
     assert "result" in post(request("tools/list")).answer()
     first = post(call("whoami")).value()["pid"]

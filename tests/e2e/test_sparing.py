@@ -62,22 +62,13 @@ def server(project):
 
 def start_hub(project, run, name="hub", *words, before=(), session=True):
     """Returns its address. One named tcp has a port."""
-    argv = [
-        *before,
-        PYTHON,
-        "-c",
-        HUB,
-        name if name == "tcp" else str(project.root / name),
-        *words,
-    ]
+    argv = [*before, PYTHON, "-c", HUB, name if name == "tcp" else str(project.root / name), *words]
     return run.call("start", argv=argv, session=session, hears=True)
 
 
 class Outsider:
     def __init__(self, address):
-        self.socket = socket.socket(
-            socket.AF_UNIX if "/" in address else socket.AF_INET
-        )
+        self.socket = socket.socket(socket.AF_UNIX if "/" in address else socket.AF_INET)
         self.socket.connect(address if "/" in address else ("127.0.0.1", int(address)))
         self.hub = self.ask()
 
@@ -87,10 +78,7 @@ class Outsider:
 
 
 def await_end(project, run, server, *others):
-    until(
-        lambda: not any(one.alive for one in (run.process, server, *others)),
-        "the tree to end",
-    )
+    until(lambda: not any(one.alive for one in (run.process, server, *others)), "the tree to end")
     until(lambda: project.records("released"), "its keeper to stay on")
 
 
@@ -139,9 +127,7 @@ def test_a_spared_helper_may_go_on_logging(project):
 
 def test_a_helper_keeps_its_launcher_and_goes_apart_from_others(project):
     run = project.run(*BRISK)
-    first = Outsider(
-        start_hub(project, run, "first", before=["sh", "-c", '"$@"; exit', "sh"])
-    )
+    first = Outsider(start_hub(project, run, "first", before=["sh", "-c", '"$@"; exit', "sh"]))
     second = Outsider(start_hub(project, run, "second"))
     launcher = first.hub.parent
     assert run.finish() == 0
@@ -183,9 +169,7 @@ def test_a_helper_in_use_goes_when_its_server_is_told_to(project, ending):
     assert not outsider.hub.alive
 
 
-@pytest.mark.parametrize(
-    "why", ["its own server's", "one that it made", "not detached"]
-)
+@pytest.mark.parametrize("why", ["its own server's", "one that it made", "not detached"])
 def test_other_connections_keep_no_helper(project, why):
     run = project.run(*BRISK)
     address = start_hub(project, run, session=why != "not detached")
@@ -202,9 +186,7 @@ def test_other_connections_keep_no_helper(project, why):
 
 
 @needs_linux
-@pytest.mark.parametrize(
-    "wrapper", [["setsid", "-w"], ["./start"]], ids=["setsid", "script"]
-)
+@pytest.mark.parametrize("wrapper", [["setsid", "-w"], ["./start"]], ids=["setsid", "script"])
 def test_a_server_in_a_session_of_its_own_is_no_helper(project, wrapper):
     project.write("start", '#!/bin/sh\nsetsid "$@"\nexit\n', 0o755)
     listen = "import socket; hub = socket.create_server(('127.0.0.1', 0))\n"
@@ -256,7 +238,9 @@ def open_browser(project, run, name, *flags, session=True):
     program = project.root / name
     if not program.exists():
         program.symlink_to(PYTHON)
-    script = "import subprocess as s; c = s.Popen(['sleep', '100']); print(c.pid, flush=True); c.wait()"
+    script = (
+        "import subprocess as s; c = s.Popen(['sleep', '100']); print(c.pid, flush=True); c.wait()"
+    )
     argv = [str(program), "-c", script, *flags, "http://localhost/login"]
     child = Process.of(int(run.call("start", argv=argv, session=session, hears=True)))
     return {child, child.parent}

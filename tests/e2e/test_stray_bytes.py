@@ -49,15 +49,11 @@ def read(project, *words, **options):
 
 
 @pytest.mark.parametrize("verb", ["run", "connect"])
-def test_two_folders_that_differ_in_such_a_byte_stay_two(
-    project, daemon, folders, verb
-):
+def test_two_folders_that_differ_in_such_a_byte_stay_two(project, daemon, folders, verb):
     clients = [project.run("--name", "a", verb=verb, cwd=folder) for folder in folders]
     assert clients[0].pid() != clients[1].pid()
     [status] = read(project, "status")
-    assert [row["workspace"] for row in status["servers"]] == [
-        f"{project.root}/{REPLACED}"
-    ] * 2
+    assert [row["workspace"] for row in status["servers"]] == [f"{project.root}/{REPLACED}"] * 2
     assert project.cli("stop", "a").returncode == 2
 
     for folder, client, other in zip(folders, clients, reversed(clients)):
@@ -65,16 +61,10 @@ def test_two_folders_that_differ_in_such_a_byte_stay_two(
         [named] = read(project, "status", "a", cwd=folder)
         assert [row["pid"] for row in named["servers"]] == [before]
         [restarted] = read(project, "restart", "a", cwd=folder)
-        assert (
-            [row["pid"] for row in restarted["servers"]] == [client.pid()] != [before]
-        )
+        assert [row["pid"] for row in restarted["servers"]] == [client.pid()] != [before]
         assert other.pid() == untouched
-        assert (
-            str(client.pid()) in project.cli("call", "a", "whoami", cwd=folder).stdout
-        )
-        logged = " ".join(
-            line["text"] for line in read(project, "logs", "a", cwd=folder)
-        )
+        assert str(client.pid()) in project.cli("call", "a", "whoami", cwd=folder).stdout
+        logged = " ".join(line["text"] for line in read(project, "logs", "a", cwd=folder))
         assert f"pid {client.pid()}" in logged and f"pid {untouched}" not in logged
 
         rpc = project.launch(MCPVISOR, "rpc", "--all", cwd=folder)
@@ -95,16 +85,12 @@ def test_the_daemons_server_gets_the_very_bytes(project, daemon, folders, way):
         pid = project.run(verb="connect", command=command, **place).pid()
     else:
         config = folders[0] / "servers.json"
-        entry = daemon.entry(
-            args=["-X", "${PLACE}", "app.py"], passEnv=["PLACE", "caf*"]
-        )
+        entry = daemon.entry(args=["-X", "${PLACE}", "app.py"], passEnv=["PLACE", "caf*"])
         config.write_text(json.dumps({"mcpServers": {"a": entry}}))
         pid = read(project, "start", "a", "-c", config, **place)[0]["servers"][0]["pid"]
     process = Path(f"/proc/{pid}")
     assert b"caf\xe9" in (process / "cmdline").read_bytes().split(b"\0")
-    assert {b"PLACE=caf\xe9", b"caf\xe9=1"} <= set(
-        (process / "environ").read_bytes().split(b"\0")
-    )
+    assert {b"PLACE=caf\xe9", b"caf\xe9=1"} <= set((process / "environ").read_bytes().split(b"\0"))
     assert os.readlink(process / "cwd") == str(folders[0])
 
 
@@ -112,9 +98,7 @@ def test_the_daemons_server_gets_the_very_bytes(project, daemon, folders, way):
 def test_all_that_a_controller_is_told_is_valid(project, daemon, folders, way):
     keeper, _ = daemon.rpc()
     keeper.request("hello")
-    control = (
-        daemon.control() if way == "socket" else project.launch(MCPVISOR, *way.split())
-    )
+    control = daemon.control() if way == "socket" else project.launch(MCPVISOR, *way.split())
     control.request("events/subscribe", {"servers": True})
     control.request("traffic/subscribe", {"payloads": True})
     client = project.run("--name", ACUTE, verb="connect", cwd=folders[0])
@@ -134,24 +118,18 @@ def test_all_that_a_controller_is_told_is_valid(project, daemon, folders, way):
 def test_so_is_each_commands_json(project, daemon, folders):
     path = project.root / "events"
     with path.open("wb") as output:
-        project.launch(MCPVISOR, "events", "--json", stdout=output).expect_stderr(
-            "waiting"
-        )
+        project.launch(MCPVISOR, "events", "--json", stdout=output).expect_stderr("waiting")
     trace = Trace(project, "--json", "--payloads")
     project.run("--name", ACUTE, command=[SERVER[0], "-c", RAW_SERVER], cwd=folders[0])
     assert read(project, "tools", ACUTE)[0]["tools"][0]["name"].startswith(REPLACED)
-    assert read(project, "call", ACUTE, "x")[0]["content"][0]["text"].startswith(
-        REPLACED
-    )
+    assert read(project, "call", ACUTE, "x")[0]["content"][0]["text"].startswith(REPLACED)
     for words in ["metrics"], ["logs", ACUTE], ["wait", ACUTE], ["restart", ACUTE]:
         assert read(project, *words)
     until(lambda: read(project, "call", ACUTE, "x") and trace.records())
     until(lambda: REPLACED in path.read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize(
-    "words", [["status"], ["tools", "a"], ["call", "a", "x"], ["wait", "a"]]
-)
+@pytest.mark.parametrize("words", [["status"], ["tools", "a"], ["call", "a", "x"], ["wait", "a"]])
 def test_json_on_a_terminal_cannot_steer_it_and_still_is_json(project, words):
     folder = project.root / "odd \x9b \u202e"
     folder.mkdir()

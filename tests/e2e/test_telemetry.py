@@ -23,10 +23,7 @@ def spans_in(requests):
         for scope in resource["scopeSpans"]
         for span in scope["spans"]
     ]
-    return [
-        s | {a["key"]: a["value"]["stringValue"] for a in s["attributes"]}
-        for s in spans
-    ]
+    return [s | {a["key"]: a["value"]["stringValue"] for a in s["attributes"]} for s in spans]
 
 
 @pytest.fixture
@@ -36,9 +33,7 @@ def traced(project):
     run = project.run("--name", "a", "--otlp-file", path)
     run.exported = lambda: path.read_text() if path.exists() else ""
     run.spans = lambda: spans_in(run.exported().split("\n")[:-1])
-    run.span = lambda name: run.until(
-        lambda: [s for s in run.spans() if s["name"] == name]
-    )[0]
+    run.span = lambda name: run.until(lambda: [s for s in run.spans() if s["name"] == name])[0]
     return run
 
 
@@ -66,24 +61,14 @@ def collector():
 
 
 def metric(cli, name, *labels):
-    lines = [
-        line
-        for line in cli("metrics").stdout.splitlines()
-        if line.startswith(name + "{")
-    ]
-    return sum(
-        float(line.split()[-1])
-        for line in lines
-        if all(each in line for each in labels)
-    )
+    lines = [line for line in cli("metrics").stdout.splitlines() if line.startswith(name + "{")]
+    return sum(float(line.split()[-1]) for line in lines if all(each in line for each in labels))
 
 
 def test_a_span_joins_the_callers_trace_and_is_the_servers_parent(project, traced):
     params = {"name": "echo", "arguments": {"text": "private"}}
     meta = {"traceparent": f"00-{TRACE}-{PARENT}-01"}
-    assert value_of(traced.request("tools/call", {**params, "_meta": meta})) == {
-        "text": "private"
-    }
+    assert value_of(traced.request("tools/call", {**params, "_meta": meta})) == {"text": "private"}
     span = traced.span("tools/call echo")
     assert (span["traceId"], span["parentSpanId"], span["kind"]) == (TRACE, PARENT, 2)
     assert span["gen_ai.tool.name"] == "echo" and "status" not in span
@@ -94,9 +79,7 @@ def test_a_span_joins_the_callers_trace_and_is_the_servers_parent(project, trace
 
 @pytest.mark.parametrize("traceparent", ["junk", f"00-{'0' * 32}-{PARENT}-01", 7])
 def test_a_bad_traceparent_starts_a_new_trace(traced, traceparent):
-    traced.request(
-        "tools/call", {"name": "echo", "_meta": {"traceparent": traceparent}}
-    )
+    traced.request("tools/call", {"name": "echo", "_meta": {"traceparent": traceparent}})
     span = traced.span("tools/call echo")
     assert int(span["traceId"], 16) != 0 and "parentSpanId" not in span
 
@@ -109,9 +92,7 @@ def test_a_span_ends_on_every_path(project, traced, cli):
     traced.notify("notifications/cancelled", requestId=cancelled)
     traced.failed_call("exit")
     unknown = traced.span("no/such")  # the caller's mistake, not the server's
-    assert (
-        unknown["rpc.response.status_code"] == "-32601" and "error.type" not in unknown
-    )
+    assert unknown["rpc.response.status_code"] == "-32601" and "error.type" not in unknown
     assert traced.span("tools/call wait")["error.type"] == "cancelled"
     assert traced.span("tools/call exit")["error.type"] == "server_failed"
     assert metric(cli, "mcpvisor_requests_in_flight") == 0
@@ -133,11 +114,7 @@ def test_a_request_of_the_servers_is_a_span_that_ends_on_every_path(traced):
     traced.send(id=ask("answered"), result={})
     traced.send(id=ask("refused"), error={"code": -1, "message": "no"})
     ask("withdrawn")
-    withdrawal = {
-        "jsonrpc": "2.0",
-        "method": "notifications/cancelled",
-        "params": {"requestId": 2},
-    }
+    withdrawal = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2}}
     traced.call("say", stdout=[json.dumps(withdrawal)])
     assert traced.span("withdrawn")["error.type"] == "cancelled"
     ask("lost")
@@ -155,9 +132,7 @@ def test_a_span_names_its_protocol_transport_and_resource(project, era):
         run.request("resources/read", {"uri": uri})
     run.finish()
     span, inline = [
-        s
-        for s in spans_in(path.read_text().splitlines())
-        if s["name"] == "resources/read"
+        s for s in spans_in(path.read_text().splitlines()) if s["name"] == "resources/read"
     ]
     assert span["mcp.protocol.version"] == era and span["network.transport"] == "pipe"
     assert span["mcp.resource.uri"] == "db://me:***@host/table"
@@ -179,9 +154,7 @@ def test_a_restart_is_a_span_with_its_cause_and_phases(project, traced):
     assert traced.version() == "2"
     restart = traced.span("restart a")
     assert restart["mcpvisor.cause"] == "file_changed"
-    phases = [
-        s["name"] for s in traced.spans() if s.get("parentSpanId") == restart["spanId"]
-    ]
+    phases = [s["name"] for s in traced.spans() if s.get("parentSpanId") == restart["spanId"]]
     assert phases == ["stopping", "starting"]
 
 
@@ -189,9 +162,7 @@ def test_a_build_is_a_span(project):
     path = project.root / "spans"
     project.write("src/a", "")
     project.backdate("src")
-    run = project.run(
-        "--name", "a", "--otlp-file", path, "-w", "src", "--build", "false"
-    )
+    run = project.run("--name", "a", "--otlp-file", path, "-w", "src", "--build", "false")
     project.write("src/a", "edited")
     run.failed_call("whoami")
     run.finish()
@@ -211,20 +182,10 @@ def test_an_http_traceparent_is_a_link(project, daemon):
     path = project.root / "spans"
     project.start("--http", "0", "--no-auth", "--otlp-file", path)
     url = until(lambda: daemon.rows() and daemon.rows()[0]["url"])
-    hello = {
-        "jsonrpc": "2.0",
-        "id": 1,
-        "method": "initialize",
-        "params": {"protocolVersion": "1"},
-    }
-    headers = {
-        "Content-Type": "application/json",
-        "traceparent": f"00-{TRACE}-{PARENT}-01",
-    }
+    hello = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "1"}}
+    headers = {"Content-Type": "application/json", "traceparent": f"00-{TRACE}-{PARENT}-01"}
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    opener.open(
-        urllib.request.Request(url, json.dumps(hello).encode(), headers)
-    ).close()
+    opener.open(urllib.request.Request(url, json.dumps(hello).encode(), headers)).close()
     link = json.dumps({"traceId": TRACE, "spanId": PARENT}, separators=(",", ":"))
     until(lambda: path.exists() and f'"links":[{link}]' in path.read_text())
 
@@ -240,9 +201,7 @@ def test_the_standard_variables_name_a_collector_that_may_be_busy(project, colle
     until(lambda: len(collector.posts) >= 2)
     (path, headers, first), (_, _, second) = collector.posts[:2]
     assert (path, headers["x-team"], first) == ("/v1/traces", "a b", second)
-    assert b'"mine"' in first and "initialize" in [
-        span["name"] for span in spans_in([first])
-    ]
+    assert b'"mine"' in first and "initialize" in [span["name"] for span in spans_in([first])]
 
 
 def test_a_collector_that_refuses_costs_only_spans(project, collector, cli):
@@ -262,9 +221,7 @@ def test_spans_that_a_collector_rejects_are_counted(project, collector, cli):
 def test_a_collector_that_hangs_does_not_hold_the_exit(project):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
-        run = project.run(
-            "--otlp-endpoint", url, env={"OTEL_EXPORTER_OTLP_TIMEOUT": 600_000}
-        )
+        run = project.run("--otlp-endpoint", url, env={"OTEL_EXPORTER_OTLP_TIMEOUT": 600_000})
         assert run.finish() == 0
         assert "not taken in time" in run.stderr
 
@@ -282,13 +239,8 @@ def test_metrics_of_several_supervisors_are_one_exposition(project, cli):
         run.request(f"made/up/{number}")
     assert cli("restart", 'a"b').returncode == 0
     ours = 'server="a\\"b"'
-    assert (
-        metric(cli, "mcpvisor_requests_total", ours, 'method="other"', '"error"') == 20
-    )
-    assert (
-        metric(cli, "mcpvisor_request_duration_seconds_bucket", ours, '"other"', "+Inf")
-        == 20
-    )
+    assert metric(cli, "mcpvisor_requests_total", ours, 'method="other"', '"error"') == 20
+    assert metric(cli, "mcpvisor_request_duration_seconds_bucket", ours, '"other"', "+Inf") == 20
     assert metric(cli, "mcpvisor_restarts_total", 'cause="requested"') == 1
     assert metric(cli, "mcpvisor_sigkills_total") == 1
     assert metric(cli, "mcpvisor_sessions") == 2
@@ -331,6 +283,6 @@ def test_the_standard_sampler_chooses_the_traces(project, sampler, ratio, kept):
         meta = {"traceparent": f"00-{digit * 32}-{'1' * 16}-{flags}"}
         run.request("tools/call", {"name": flags, "_meta": meta})
     run.finish()
-    assert {
-        span.get("gen_ai.tool.name") for span in spans_in(path.read_text().splitlines())
-    } - {None} == kept
+    assert {span.get("gen_ai.tool.name") for span in spans_in(path.read_text().splitlines())} - {
+        None
+    } == kept

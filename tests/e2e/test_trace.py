@@ -11,9 +11,7 @@ class Trace:
     def __init__(self, project, *words, **options):
         self.path = project.root / f"trace-{len(project.programs)}"
         with self.path.open("wb") as output:
-            self.program = project.launch(
-                MCPVISOR, "trace", *words, stdout=output, **options
-            )
+            self.program = project.launch(MCPVISOR, "trace", *words, stdout=output, **options)
         self.program.expect_stderr("mcpvisor: ")
 
     def lines(self, count=0):
@@ -31,28 +29,14 @@ def test_each_message_has_a_line_and_no_payload(project, era):
     editor = project.run(era=era)
     editor.pid()
     plain, trace = Trace(project, "weather"), Trace(project, "--json")
-    editor.answer(
-        editor.begin("tools/call", {"name": "echo", "arguments": {"a": "private"}}, 7)
-    )
+    editor.answer(editor.begin("tools/call", {"name": "echo", "arguments": {"a": "private"}}, 7))
     asked, answered = trace.records(2)
-    common = {
-        "server": "weather",
-        "method": "tools/call",
-        "tool": "echo",
-        "requestId": "7",
-    }
-    assert (
-        asked.items() >= {**common, "direction": "to_server", "outcome": None}.items()
-    )
-    assert (
-        answered.items()
-        >= {**common, "direction": "to_client", "outcome": "ok"}.items()
-    )
+    common = {"server": "weather", "method": "tools/call", "tool": "echo", "requestId": "7"}
+    assert asked.items() >= {**common, "direction": "to_server", "outcome": None}.items()
+    assert answered.items() >= {**common, "direction": "to_client", "outcome": "ok"}.items()
     assert answered["size"] == len(editor.lines[-1]) and answered["latencyMs"] > 0
     assert " weather #1 -> tools/call echo  id 7  " in plain.lines(2)[0]
-    assert " <- tools/call echo " in plain.lines()[1] and plain.lines()[1].endswith(
-        "s  ok"
-    )
+    assert " <- tools/call echo " in plain.lines()[1] and plain.lines()[1].endswith("s  ok")
     assert "private" not in plain.path.read_text() + trace.path.read_text()
 
 
@@ -61,13 +45,9 @@ def test_every_way_that_a_request_ends_has_its_outcome(project):
     editor.pid()
     trace = Trace(project, "--json")
     editor.request("no/such")
-    editor.notify(
-        "notifications/cancelled", requestId=editor.begin_call("wait", gate="none")
-    )
+    editor.notify("notifications/cancelled", requestId=editor.begin_call("wait", gate="none"))
     editor.failed_call("exit")
-    ends = [
-        (r["method"], r["outcome"], r["code"]) for r in trace.records(7) if r["outcome"]
-    ]
+    ends = [(r["method"], r["outcome"], r["code"]) for r in trace.records(7) if r["outcome"]]
     assert ends == [
         ("no/such", "error", -32601),
         ("tools/call", "cancelled", None),
@@ -81,9 +61,7 @@ def test_a_client_that_goes_is_not_said_to_have_cancelled(project):
     visit = project.launch(MCPVISOR, "call", "weather", "wait", '{"gate": "none"}')
     until(lambda: project.calls("wait"))
     visit.process.send(signal.SIGKILL)
-    ends = until(
-        lambda: [r for r in trace.records() if r["tool"] == "wait" and r["outcome"]]
-    )
+    ends = until(lambda: [r for r in trace.records() if r["tool"] == "wait" and r["outcome"]])
     assert ends[0]["outcome"] == "connection_closed"
 
 

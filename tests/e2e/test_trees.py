@@ -61,12 +61,8 @@ def test_a_killed_escapee_is_named(project):
 
 @needs_linux
 def test_a_tree_that_forks_as_it_is_killed_still_ends(project):
-    breeder = (
-        "trap '' TERM; for i in $(seq 300); do (setsid sleep 100 &); done; sleep 100"
-    )
-    run = project.run(
-        *BRISK, command=["sh", "-c", f"({breeder}) & exec {PYTHON} app.py"]
-    )
+    breeder = "trap '' TERM; for i in $(seq 300); do (setsid sleep 100 &); done; sleep 100"
+    run = project.run(*BRISK, command=["sh", "-c", f"({breeder}) & exec {PYTHON} app.py"])
     assert run.finish() == 0
     assert not project.processes()
 
@@ -88,14 +84,9 @@ def test_nothing_rests_on_orphans_going_to_pid_1(project):
     )
     project.server(ignore_eof=True, children=[CHILDREN["daemon"]])
     subreaper = project.run(*BRISK, under=[PYTHON, "-c", manager])
-    [client] = [
-        child for child in subreaper.process.children if child.command.startswith("sh ")
-    ]
+    [client] = [child for child in subreaper.process.children if child.command.startswith("sh ")]
     client.send(signal.SIGKILL)
-    until(
-        lambda: project.processes() == {subreaper.process},
-        "all but the subreaper to go",
-    )
+    until(lambda: project.processes() == {subreaper.process}, "all but the subreaper to go")
     assert "the client's process has ended" in subreaper.stderr
 
 
@@ -131,9 +122,7 @@ def test_a_launcher_may_exit_and_leave_its_child_to_serve(project):
     command = ["sh", "-c", f"exec 3<&0; {PYTHON} app.py <&3 & echo $$ >launcher"]
     run = project.start("-w", "app.py", command=command)
     greeting = run.begin_greeting()
-    launcher = run.until(
-        lambda: (project / "launcher").exists() and project.read("launcher")
-    )
+    launcher = run.until(lambda: (project / "launcher").exists() and project.read("launcher"))
     until(lambda: Process.of(int(launcher)).state is None, "the launcher to be reaped")
     project.open_gate()
     assert "result" in run.answer(greeting)
@@ -152,9 +141,7 @@ def test_kill_group_leaves_escapees_alone(project, ending):
     assert browser.alive and not helper.alive
     second = spawn(run, session=True, orphan=True)
     run.close_input() if ending == "eof" else run.process.send(signal.SIGKILL)
-    until(
-        lambda: project.processes() == {browser, second}, "only the escapees to be left"
-    )
+    until(lambda: project.processes() == {browser, second}, "only the escapees to be left")
     project.run().finish()
     assert browser.alive and second.alive, "the sweep took them"
     browser.send(signal.SIGKILL)
@@ -163,8 +150,7 @@ def test_kill_group_leaves_escapees_alone(project, ending):
 
 @pytest.mark.parametrize("ending", ["eof", "killed keeper"])
 @pytest.mark.parametrize(
-    "flags, name",
-    [((), "tmux"), ((), "ssh-agent"), (("--spare", "a-long-named-agent"), None)],
+    "flags, name", [((), "tmux"), ((), "ssh-agent"), (("--spare", "a-long-named-agent"), None)]
 )
 def test_a_spared_program_survives_only_if_it_has_escaped(project, flags, name, ending):
     run = project.run(*flags)
@@ -182,17 +168,14 @@ def test_a_spared_program_survives_only_if_it_has_escaped(project, flags, name, 
 @pytest.mark.parametrize("ending", ["eof", "killed keeper"])
 @needs_linux
 def test_a_spared_program_keeps_its_orphans(project, ending):
-    project.write(
-        "browser", "#!/bin/sh\n(sleep 100 & echo $! >p; mv p helper); sleep 100", 0o755
-    )
+    project.write("browser", "#!/bin/sh\n(sleep 100 & echo $! >p; mv p helper); sleep 100", 0o755)
     line = f"[ -e helper ] || setsid -f ./browser </dev/null >/dev/null 2>&1; exec {PYTHON} app.py"
     run = project.run("--spare", "browser", command=["sh", "-c", line])
     until((project / "helper").exists)
     helper = Process.of(int(project.read("helper")))
     server = Process.of(run.pid())
     until(
-        lambda: "./browser" not in helper.parent.command.split()[:2],
-        "the helper to be an orphan",
+        lambda: "./browser" not in helper.parent.command.split()[:2], "the helper to be an orphan"
     )
     if ending == "killed keeper":
         server.parent.send(signal.SIGKILL)
@@ -217,9 +200,7 @@ def test_a_killed_keeper_does_not_take_what_another_server_has_spared(project):
 
 
 @needs_linux
-def test_a_client_that_signals_all_its_descendants_gives_the_server_one_sigterm(
-    project,
-):
+def test_a_client_that_signals_all_its_descendants_gives_the_server_one_sigterm(project):
     project.server(ignore_term=True)
     run = project.run()
     server = Process.of(run.pid())
@@ -232,18 +213,14 @@ def test_a_client_that_signals_all_its_descendants_gives_the_server_one_sigterm(
 
 
 @needs_linux
-def test_a_client_that_signals_all_its_descendants_and_leaves_starts_no_successor(
-    project,
-):
+def test_a_client_that_signals_all_its_descendants_and_leaves_starts_no_successor(project):
     run = project.run("--backoff", "1h", "--backoff-max", "1h")
     server = Process.of(run.pid())
     keeper = server.parent
     keeper.send(signal.SIGTERM)
     until(lambda: not pending_signals(keeper), "the keeper to take it")
     server.send(signal.SIGTERM)
-    run.until(
-        lambda: "backoff" in project.cli("status").stdout or len(project.starts()) > 1
-    )
+    run.until(lambda: "backoff" in project.cli("status").stdout or len(project.starts()) > 1)
     assert run.finish() == 0
     assert len(project.starts()) == 1
 
@@ -259,16 +236,12 @@ def test_a_keeper_that_alone_is_signalled_still_ends_its_tree(project):
 def test_servers_leave_descriptors_for_commands(project):
     entries = {f"s{number}": {"command": "cat", "watch": []} for number in range(30)}
     config = project.write("servers.json", json.dumps({"mcpServers": entries}))
-    daemon = project.launch(
-        "prlimit", "--nofile=96:96", MCPVISOR, "serve", "-c", config
-    )
+    daemon = project.launch("prlimit", "--nofile=96:96", MCPVISOR, "serve", "-c", config)
     daemon.expect_stderr("Too many open files")
     assert project.cli("shutdown").returncode == 0
 
 
-@pytest.mark.skipif(
-    "MCPVISOR_SANITIZED" in os.environ, reason="a sanitizer needs threads"
-)
+@pytest.mark.skipif("MCPVISOR_SANITIZED" in os.environ, reason="a sanitizer needs threads")
 def test_a_limit_on_processes_is_named(project):
     user = []
     if os.geteuid() == 0:  # whom the limit doesn't bind
@@ -382,9 +355,7 @@ def test_a_new_supervisor_waits_for_a_dead_ones_keeper(project):
 
 def test_the_server_inherits_the_callers_context_and_nothing_else(project):
     arguments = ["", "two words", "--help", "--", "$HOME", "*", "é"]
-    run = project.run(
-        command=[PYTHON, "app.py", *arguments], env={"ODD": "a=b\nc", "EMPTY": ""}
-    )
+    run = project.run(command=[PYTHON, "app.py", *arguments], env={"ODD": "a=b\nc", "EMPTY": ""})
     context = run.call("context")
     assert context["argv"] == arguments
     assert context["cwd"] == str(project.folder)
@@ -396,9 +367,5 @@ def test_the_server_starts_with_default_signals_and_three_descriptors(project):
     script = "grep -E '^Sig(Blk|Ign)' /proc/self/status >&2; ls /proc/self/fd | xargs >&2; cat"
     run = project.start("--no-watch", command=["sh", "-c", script])
     run.expect_stderr("\n0 1 2 3\n")  # the last is that of ls itself
-    masks = [
-        int(line.split()[1], 16)
-        for line in run.stderr.splitlines()
-        if line[:3] == "Sig"
-    ]
+    masks = [int(line.split()[1], 16) for line in run.stderr.splitlines() if line[:3] == "Sig"]
     assert [mask & 0x7FFFFFFF for mask in masks] == [0, 0]

@@ -50,10 +50,7 @@ def test_the_home_folder_is_as_it_was(project, files, lost):
         shutil.rmtree(project.home / STATE / lost)
     asked = project.cli("uninstall", executable=binary)
     assert asked.returncode == 2 and "mcpvisor" in files[0].read_text()
-    assert (
-        all(f"undo {file}" in asked.stdout for file in files)
-        and "daemon" in asked.stdout
-    )
+    assert all(f"undo {file}" in asked.stdout for file in files) and "daemon" in asked.stdout
     assert asked.stdout.endswith("/backups\n" if lost != "backups" else "/adopted\n")
 
     said = succeed(project, "uninstall", "--yes", executable=binary)
@@ -87,9 +84,7 @@ def test_it_removes_nothing_that_it_did_not_make(project, files):
     by_hand = {"command": MCPVISOR, "args": ["run", "--name", "mine", "--", *SERVER]}
     own = [
         write_json(project, project.home / ".config/mcpvisor/servers.json", {}),
-        write_json(
-            project, project.home / ".claude.json", {"mcpServers": {"mine": by_hand}}
-        ),
+        write_json(project, project.home / ".claude.json", {"mcpServers": {"mine": by_hand}}),
         project.write(project.home / STATE / "notes.txt", "mine"),
         project.write(project.home / ".local/share/mcpvisor/bin/tool", "mine"),
         project.write(project.home / ".local/share/mcpvisor/bin/mcpvisor.old", "mine"),
@@ -105,31 +100,21 @@ def test_it_removes_nothing_that_it_did_not_make(project, files):
     project.session()
     said = succeed(project, "uninstall", "--yes")
     assert [file.name for file in (project.root / "outside").iterdir()] == ["a.log"]
-    assert [file.read_text() for file in own] == contents and not (
-        project.home / COPY
-    ).exists()
+    assert [file.read_text() for file in own] == contents and not (project.home / COPY).exists()
     assert f"mine in {own[1]} still runs mcpvisor" in said and str(own[2]) in said
 
 
 @pytest.mark.parametrize("trouble", ["broken", "read-only"])
-def test_a_file_that_cannot_be_undone_keeps_its_backups_and_its_binary(
-    project, files, trouble
-):
+def test_a_file_that_cannot_be_undone_keeps_its_backups_and_its_binary(project, files, trouble):
     before = snapshot(project.home)
     adopt(project, files)
     stuck, adopted, mode = files[1], files[1].read_text(), files[1].stat().st_mode
     stuck.write_text(adopted + "}") if trouble == "broken" else stuck.chmod(0o444)
     done = project.cli("uninstall", "--yes")
     assert done.returncode == 1 and str(stuck) in done.stderr
-    assert (
-        "its backups are kept" in done.stdout
-        and f"Kept {project.home / COPY}" in done.stdout
-    )
+    assert "its backups are kept" in done.stdout and f"Kept {project.home / COPY}" in done.stdout
     [backup] = (project.home / STATE).rglob("*.bak")
-    assert (
-        str(backup.parent).endswith(str(stuck))
-        and "mcpvisor" not in files[0].read_text()
-    )
+    assert str(backup.parent).endswith(str(stuck)) and "mcpvisor" not in files[0].read_text()
 
     stuck.chmod(mode)
     stuck.write_text(adopted)
@@ -174,20 +159,14 @@ def test_killed_at_any_point_it_leaves_every_server_able_to_start(project, files
         pytest.skip("strace can't be used here")
     files, before = files[:2], snapshot(project.home)
     adopt(project, files)
-    adopted = shutil.copytree(
-        project.home, project.root / "adopted", copy_function=shutil.copy2
-    )
+    adopted = shutil.copytree(project.home, project.root / "adopted", copy_function=shutil.copy2)
     for count in range(1, 100):
         shutil.copytree(adopted, project.home, dirs_exist_ok=True)
         calls = f"?{call},?{call}at,?{call}at2".removesuffix(",?unlinkat2")
         kill = "-o", "/dev/null", "-e", f"inject={calls}:signal=KILL:when={count}"
-        env = project.environment(
-            {"ASAN_OPTIONS": "detect_leaks=0"}
-        )  # not under ptrace
+        env = project.environment({"ASAN_OPTIONS": "detect_leaks=0"})  # not under ptrace
         argv = ["strace", *kill, MCPVISOR, "uninstall", "--yes"]
-        status = subprocess.run(
-            argv, env=env, cwd=project.folder, capture_output=True
-        ).returncode
+        status = subprocess.run(argv, env=env, cwd=project.folder, capture_output=True).returncode
         assert all(shutil.which(entry_in(file, "a")["command"]) for file in files)
         succeed(project, "uninstall", "--yes")
         assert {k: v for k, v in snapshot(project.home).items() if v[1]} == {
@@ -200,11 +179,7 @@ def test_killed_at_any_point_it_leaves_every_server_able_to_start(project, files
 
 @needs_linux
 def test_a_file_that_is_mounted_by_itself_is_named_as_one(project, files):
-    script = (
-        f"mount --bind {files[1]} {files[0]} && exec {MCPVISOR} adopt -y {files[0]}"
-    )
+    script = f"mount --bind {files[1]} {files[0]} && exec {MCPVISOR} adopt -y {files[0]}"
     argv = [*unshare("--mount"), "sh", "-c", script]
-    done = subprocess.run(
-        argv, env=project.environment(), capture_output=True, text=True
-    )
+    done = subprocess.run(argv, env=project.environment(), capture_output=True, text=True)
     assert done.returncode == 1 and "mount its folder instead" in done.stderr

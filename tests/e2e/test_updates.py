@@ -36,9 +36,7 @@ def test_the_next_launch_runs_what_npm_has_installed_since(project):
 
     def inode_that_runs():
         client = launch_entry(project, file, "notes")
-        return subprocess.check_output(
-            ["stat", "-Lc%i", f"/proc/{client.process.pid}/exe"]
-        )
+        return subprocess.check_output(["stat", "-Lc%i", f"/proc/{client.process.pid}/exe"])
 
     first = inode_that_runs()
     with npm_binary(project).open("ab") as update:
@@ -50,9 +48,7 @@ def test_an_update_that_is_broken_or_gone_leaves_the_copy_at_work(project):
     file = write_config(project, project.home / ".cursor/mcp.json", "notes")
     binary = npm_binary(project)
     succeed(project, "adopt", "--all", "--yes", executable=binary)
-    binary.write_text(
-        f'#!/bin/sh\necho tried >>"$0.log"; {project.home / COPY} --version; exit 1'
-    )
+    binary.write_text(f'#!/bin/sh\necho tried >>"$0.log"; {project.home / COPY} --version; exit 1')
     for _ in range(2):
         assert launch_entry(project, file, "notes").version()
     assert binary.with_suffix(".log").read_text() == "tried\n"

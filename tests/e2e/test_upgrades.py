@@ -36,11 +36,7 @@ def test_keep_launcher_turns_it_all_off(launcher):
     launcher.visit()
     launcher.registry.requests.clear()
     assert launcher.run("--keep-launcher").version() == "1.0.0"
-    assert (
-        launcher.registry.requests
-        and launcher.is_resident()
-        and launcher.release() is None
-    )
+    assert launcher.registry.requests and launcher.is_resident() and launcher.release() is None
 
 
 @pytest.mark.parametrize("habit", ["down", "silent"])
@@ -79,22 +75,18 @@ def test_a_restart_gets_the_newest_and_names_its_tools(project, launcher, daemon
     launcher.publish("1.0.1", extra_tools=["old", "same", tool])
     run = launcher.run(era=era)
     assert "old" in run.tools() and run.version() == "1.0.1"
-    launcher.publish(
-        "1.1.0", extra_tools=["new", "same", {**tool, "description": "Finds."}]
-    )
+    launcher.publish("1.1.0", extra_tools=["new", "same", {**tool, "description": "Finds."}])
     control = daemon.control(*project.runtime.glob("*.sock"))
     control.ask("events/subscribe")
     launcher.restart()
     assert run.version() == "1.1.0" and "new" in run.tools()
-    words = "has gone from 1.0.1 to 1.1.0; tools added: new; tools changed: find; tools removed: old"
+    words = (
+        "has gone from 1.0.1 to 1.1.0; tools added: new; tools changed: find; tools removed: old"
+    )
     run.expect_stderr(words)
     assert control.event(reason="upgrade")
     release = launcher.release()
-    assert (release["package"], release["version"], release["problem"]) == (
-        "notes",
-        "1.1.0",
-        None,
-    )
+    assert (release["package"], release["version"], release["problem"]) == ("notes", "1.1.0", None)
     assert "notes 1.1.0, checked " in project.cli("status", "notes").stdout
 
 
@@ -107,9 +99,7 @@ def test_a_restart_gets_the_newest_and_names_its_tools(project, launcher, daemon
     ],
     ids=["dies", "refuses", "hangs"],
 )
-def test_a_release_that_cannot_start_leaves_the_last_good_one(
-    project, launcher, habits, words
-):
+def test_a_release_that_cannot_start_leaves_the_last_good_one(project, launcher, habits, words):
     launcher.visit()
     launcher.publish("1.0.1", **habits)
     run = launcher.run_when_due()
@@ -121,27 +111,17 @@ def test_a_release_that_cannot_start_leaves_the_last_good_one(
     assert launcher.visit() == "1.0.0" and len(project.starts()) == starts + 1
     assert f"1.0.1 {words}" in launcher.stderr
     launcher.publish("1.0.2")
-    assert (
-        launcher.upgrade().version() == "1.0.2"
-        and launcher.release()["problem"] is None
-    )
+    assert launcher.upgrade().version() == "1.0.2" and launcher.release()["problem"] is None
 
 
-@pytest.mark.parametrize(
-    "habits", [BROKEN, {"unknown": ["initialize"]}], ids=["dies", "refuses"]
-)
+@pytest.mark.parametrize("habits", [BROKEN, {"unknown": ["initialize"]}], ids=["dies", "refuses"])
 def test_so_it_does_at_a_restart(launcher, habits):
     launcher.visit()
     launcher.publish("1.0.1", **habits)
-    assert (
-        launcher.upgrade().version() == "1.0.0"
-        and "1.0.1" in launcher.release()["problem"]
-    )
+    assert launcher.upgrade().version() == "1.0.0" and "1.0.1" in launcher.release()["problem"]
 
 
-@pytest.mark.parametrize(
-    "habits", [BROKEN, {"unknown": ["initialize"]}], ids=["dies", "refuses"]
-)
+@pytest.mark.parametrize("habits", [BROKEN, {"unknown": ["initialize"]}], ids=["dies", "refuses"])
 def test_a_first_release_that_never_served_is_not_remembered(project, launcher, habits):
     launcher.registry.max_age = 0
     launcher.publish("1.0.1", **habits)
@@ -172,18 +152,14 @@ def test_an_entry_that_a_new_release_fails_keeps_its_own(project, launcher):
         return run.version()
 
     assert launcher.visit() == other() == "1.0.0"
-    launcher.source = lambda version: project.source(
-        "os.environ['KEY']", version=version
-    )
+    launcher.source = lambda version: project.source("os.environ['KEY']", version=version)
     launcher.publish("1.0.1")
     assert launcher.upgrade(env={"KEY": "1"}).version() == "1.0.1"
     assert other() == "1.0.0"
 
 
 def test_a_servers_own_failure_is_told_though_the_registry_is_silent(project, launcher):
-    launcher.source = lambda version: project.source(
-        "os.environ['KEY']", version=version
-    )
+    launcher.source = lambda version: project.source("os.environ['KEY']", version=version)
     launcher.publish("1.0.1")
     launcher.visit(env={"KEY": "1"})
     launcher.registry.silent = True
@@ -191,9 +167,7 @@ def test_a_servers_own_failure_is_told_though_the_registry_is_silent(project, la
     assert "KeyError" in run.answer(run.begin_greeting())["error"]["message"]
 
 
-def test_a_failure_that_the_old_release_shares_is_not_held_against_the_new(
-    project, launcher
-):
+def test_a_failure_that_the_old_release_shares_is_not_held_against_the_new(project, launcher):
     needs_key = {"prelude": "os.environ['KEY']"}
     launcher.source = lambda version, **_: project.source(version=version, **needs_key)
     launcher.publish("1.0.1")
@@ -204,9 +178,7 @@ def test_a_failure_that_the_old_release_shares_is_not_held_against_the_new(
     assert "KEY" in run.answer(run.begin_greeting())["error"]["message"]
     assert run.finish() == 0
     assert "1.0.2 exited" in run.stderr
-    assert not any(
-        "exited" in file.read_text() for file in launcher.store.glob("*.json")
-    )
+    assert not any("exited" in file.read_text() for file in launcher.store.glob("*.json"))
 
 
 def test_a_pinned_release_is_never_asked_about(project, launcher):
@@ -303,9 +275,7 @@ def test_ten_windows_meet_a_new_release_with_one_install(project, launcher):
         window.greet()
     assert {window.version() for window in windows} <= {"1.0.0", "1.0.1"}
     until(lambda: not list(launcher.store.glob("*.lock")))
-    fetches = [
-        path for path in launcher.registry.requests if path.endswith((".tgz", ".whl"))
-    ]
+    fetches = [path for path in launcher.registry.requests if path.endswith((".tgz", ".whl"))]
     assert 1 <= len(fetches) <= 2 and launcher.visit() == "1.0.1"
 
 
@@ -325,15 +295,10 @@ def test_so_do_a_stop_and_an_edit_of_its_entry(project, launcher, daemon):
     daemon.serve(notes=entry)
     client = daemon.connect("notes")
     launcher.registry.silent = True
-    for end in lambda: project.cli("stop", "notes"), lambda: daemon.configure(
-        notes=daemon.entry()
-    ):
+    for end in lambda: project.cli("stop", "notes"), lambda: daemon.configure(notes=daemon.entry()):
         launcher.registry.requests.clear()
         project.launch(MCPVISOR, "restart", "notes")
         until(lambda: launcher.registry.requests, "the registry to be asked")
         end()
-        until(
-            lambda: not list(launcher.store.glob("*.lock"))
-            and not launcher.is_resident()
-        )
+        until(lambda: not list(launcher.store.glob("*.lock")) and not launcher.is_resident())
     assert client.version() == "1"

@@ -45,16 +45,12 @@ def test_windows_count_once_while_open_and_however_they_end(project):
     windows = [project.start(*NAMED) for _ in range(4)]
     for window in windows:
         window.greet()
-    calls = [
-        (window, window.begin_call("echo", a="marzipan")) for window in windows * 50
-    ]
+    calls = [(window, window.begin_call("echo", a="marzipan")) for window in windows * 50]
     for window, id in calls:
         window.answer(id)
     assert counts(project) == (4, 200, 4)
     windows[0].finish()
-    for window, number in zip(
-        windows[1:], (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)
-    ):
+    for window, number in zip(windows[1:], (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)):
         window.call("echo")
         window.process.send(number)
     project.expect_nothing_left()
@@ -82,9 +78,7 @@ def test_sleep_saves_a_start_unless_the_server_is_woken(project, desk):
 
 def test_a_broken_server_saves_no_start_and_is_not_called_unused(project):
     for _ in range(2):
-        window = project.start(
-            "--name", "a", verb="connect", command=["python3", "missing.py"]
-        )
+        window = project.start("--name", "a", verb="connect", command=["python3", "missing.py"])
         assert "error" in window.answer(window.begin_greeting())
         window.finish()
     assert counts(project)[0] == 2
@@ -104,9 +98,7 @@ def test_the_daemon_counts_for_connect_and_a_guest_is_no_session(project, daemon
     assert counts(project) == (2, 3, len(project.starts()))
     row = usage(project)["a"]
     assert (row["tools"], row["listBytes"]) == (len(tools), len(json.dumps(tools)))
-    age = datetime.now(timezone.utc) - datetime.fromisoformat(
-        row["lastCall"][:-1] + "+00:00"
-    )
+    age = datetime.now(timezone.utc) - datetime.fromisoformat(row["lastCall"][:-1] + "+00:00")
     assert timedelta() <= age < timedelta(minutes=5)
 
 
@@ -140,27 +132,14 @@ def test_stored_days_add_up_and_expire(project, cli):
     expired, _ = store_day(project, 31, calls=100)
     first, _ = store_day(project, 28, calls=10)
     file, time = store_day(project, 2, calls=1)
-    row = dict(
-        name="a",
-        sessions=10,
-        calls=11,
-        starts=6,
-        lastCall=time,
-        tools=7,
-        listBytes=4000,
-    )
+    row = dict(name="a", sessions=10, calls=11, starts=6, lastCall=time, tools=7, listBytes=4000)
     assert usage(project) == {"a": row} and not expired.exists()
     # A client may have kept this variable from its servers.
     assert usage(project, env={"XDG_STATE_HOME": project.root}) == {"a": row}
-    assert usage(project, env={"XDG_STATE_HOME": project.home / ".local/state"}) == {
-        "a": row
-    }
+    assert usage(project, env={"XDG_STATE_HOME": project.home / ".local/state"}) == {"a": row}
     later = project.write(file.with_suffix(".v2"), "?")
     done = cli("usage")
-    assert (
-        done.stdout.splitlines()[1].split()
-        == "a 10 11 6 2 d ago 7 3.9 KiB ~1000".split()
-    )
+    assert done.stdout.splitlines()[1].split() == "a 10 11 6 2 d ago 7 3.9 KiB ~1000".split()
     assert f"Counted since {first.stem}," in done.stdout
     assert done.returncode == 0 and str(later) in done.stderr
 
@@ -170,21 +149,13 @@ def test_a_name_is_only_text(project, cli):
     project.session("--name", name)
     assert usage(project) == {
         name: dict(
-            name=name,
-            sessions=1,
-            calls=0,
-            starts=1,
-            lastCall=None,
-            tools=None,
-            listBytes=None,
+            name=name, sessions=1, calls=0, starts=1, lastCall=None, tools=None, listBytes=None
         )
     }
     assert cli("usage").stdout.endswith("failed to start: ../x\\x1b]0;y\\x07\\x0a\n")
 
 
-@pytest.mark.parametrize(
-    "content", [b"", b"\xff" * 65536], ids=["emptied", "overwritten"]
-)
+@pytest.mark.parametrize("content", [b"", b"\xff" * 65536], ids=["emptied", "overwritten"])
 def test_a_session_outlives_damage_and_counts_on(project, content):
     window = project.run(*NAMED)
     for _ in range(2):

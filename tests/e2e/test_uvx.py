@@ -30,9 +30,7 @@ def test_a_broken_dependency_leaves_the_last_good_set(uvx):
     uvx.visit()
     uvx.registry.publish("helper", "2", {"helper.py": "raise SystemExit(4)"})
     assert uvx.upgrade().version() == "1.0.1"
-    assert (
-        "1.0.1 with newer dependencies exited with status 4" in uvx.release()["problem"]
-    )
+    assert "1.0.1 with newer dependencies exited with status 4" in uvx.release()["problem"]
 
 
 def test_a_restart_asks_the_index_though_uv_would_not(uvx):
@@ -52,10 +50,7 @@ def test_an_installed_tool_wins(project, uvx):
     uvx.publish("0.9.0")
     uvx.visit(spec="notes")
     subprocess.run(
-        ["uv", "tool", "install", "notes==0.9.0"],
-        env=project.env,
-        check=True,
-        timeout=60,
+        ["uv", "tool", "install", "notes==0.9.0"], env=project.env, check=True, timeout=60
     )
     assert uvx.visit(spec="notes") == "0.9.0"
 

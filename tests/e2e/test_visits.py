@@ -37,9 +37,7 @@ def test_a_call_goes_to_the_editors_process_and_the_editor_hears_nothing(project
 
 def test_the_editor_is_still_asked_during_a_visit(project):
     editor = project.run()
-    visit = project.launch(
-        MCPVISOR, "call", "weather", "wait", f"gate={project.gate()}"
-    )
+    visit = project.launch(MCPVISOR, "call", "weather", "wait", f"gate={project.gate()}")
     until(lambda: project.calls("wait"))
     asked = editor.begin_call("ask", method="sampling/createMessage")
     editor.send(id=editor.expect("sampling/createMessage")["id"], result={})
@@ -56,9 +54,7 @@ def test_values_are_typed_and_lists_are_paged(project):
     listed = json.loads(project.cli("tools", "weather", "--json").stdout)["tools"]
     assert listed[-1] == TYPED and len(listed) > len(editor.tools())
     shown = project.cli("tools", "weather", "typed").stdout
-    assert shown.startswith(
-        "typed zip=<string> [days=<integer>]\n    Takes \\x1b[2J things\n"
-    )
+    assert shown.startswith("typed zip=<string> [days=<integer>]\n    Takes \\x1b[2J things\n")
 
 
 def test_bad_words_are_refused_before_any_call(project, cli):
@@ -80,9 +76,7 @@ def test_nothing_running_is_told_and_starts_no_daemon(project, cli):
 def test_an_error_is_exit_1_and_json_is_the_raw_result(project, cli):
     project.run()
     result = '{"isError":true, "content":[{"type":"text","text":"no"}],"n":1.50}'
-    template = json.dumps(
-        {"template": f'{{"jsonrpc":"2.0","id":@ID@,"result":{result}}}\n'}
-    )
+    template = json.dumps({"template": f'{{"jsonrpc":"2.0","id":@ID@,"result":{result}}}\n'})
     done = cli("call", "weather", "raw", template, "--json")
     assert (done.returncode, done.stdout) == (1, result + "\n")
     done = cli("call", "weather", "raw", template)
@@ -106,9 +100,7 @@ def test_progress_goes_to_stderr(project, cli, era):
 def test_a_log_message_reaches_stderr_without_the_servers_secrets(project, cli):
     project.run(env={"API_KEY": "sekret-12345"})
     params = {"level": "info", "data": {"key": "sekret-12345"}}
-    line = json.dumps(
-        {"jsonrpc": "2.0", "method": "notifications/message", "params": params}
-    )
+    line = json.dumps({"jsonrpc": "2.0", "method": "notifications/message", "params": params})
     done = cli("call", "weather", "say", json.dumps({"stdout": [line]}))
     assert done.stderr == '[info] {"key": "***"}\n'
 
@@ -125,9 +117,7 @@ def test_each_call_after_an_edit_runs_that_edit(project, cli, era):
 
 def test_a_broken_build_is_shown_by_both(project, cli):
     project.write("src/ok", "")
-    project.run(
-        "--watch", "src", "--build", "test -e src/ok || { echo TS2304; exit 1; }"
-    )
+    project.run("--watch", "src", "--build", "test -e src/ok || { echo TS2304; exit 1; }")
     (project / "src/ok").unlink()
     for words in (["tools", "weather"], ["call", "weather", "whoami"]):
         done = cli(*words)
@@ -154,17 +144,12 @@ def test_a_timeout_or_ctrl_c_cancels_the_call(project, cli):
     visit.process.send(signal.SIGINT)
     until(lambda: project.messages("notifications/cancelled"))
     assert cli(*words, "--timeout", "200ms").returncode == 6
-    until(
-        lambda: len(project.messages("notifications/cancelled"))
-        == len(project.calls("wait"))
-    )
+    until(lambda: len(project.messages("notifications/cancelled")) == len(project.calls("wait")))
 
 
 def test_a_visit_ends_with_the_editor(project):
     editor = project.run()
-    visit = project.launch(
-        MCPVISOR, "call", "weather", "wait", f"gate={project.gate()}", "--json"
-    )
+    visit = project.launch(MCPVISOR, "call", "weather", "wait", f"gate={project.gate()}", "--json")
     until(lambda: project.calls("wait"))
     assert editor.finish() == 0
     assert visit.popen.wait() == 1
@@ -180,9 +165,7 @@ def test_the_daemons_process_is_used_and_a_stop_holds(project, cli, daemon):
     assert len(project.starts()) == 1
 
 
-def test_a_configured_server_is_started_and_later_replaced_for_a_client(
-    project, daemon
-):
+def test_a_configured_server_is_started_and_later_replaced_for_a_client(project, daemon):
     daemon.configure(a=daemon.entry())
     first = call(project, "whoami", "-c", daemon.config, name="a")["pid"]
     assert call(project, "whoami", name="a")["pid"] == first

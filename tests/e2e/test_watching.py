@@ -47,43 +47,18 @@ def point(link, target):
         (
             (),
             ["helper.py", "pkg/deep/new.py"],
-            [
-                "data.json",
-                "notes.md",
-                ".venv/lib/a.py",
-                "node_modules/a.py",
-                "../outside.py",
-            ],
+            ["data.json", "notes.md", ".venv/lib/a.py", "node_modules/a.py", "../outside.py"],
         ),
         (
             ("-w", "src"),
             ["src/data.json", "src/a/b/c"],
-            [
-                "helper.py",
-                "src/.git/index",
-                "src/a.log",
-                "src/a.db",
-                "src/.a.swp",
-                "src/a~",
-            ],
+            ["helper.py", "src/.git/index", "src/a.log", "src/a.db", "src/.a.swp", "src/a~"],
         ),
-        (
-            ("-w", "src/**/*.{ts,tsx}"),
-            ["src/a.ts", "src/x/y/b.tsx"],
-            ["src/a.js", "a.ts"],
-        ),
-        (
-            ("-w", "*.toml", "--watch", "../common"),
-            ["a.toml", "../common/a"],
-            ["src/a.toml"],
-        ),
+        (("-w", "src/**/*.{ts,tsx}"), ["src/a.ts", "src/x/y/b.tsx"], ["src/a.js", "a.ts"]),
+        (("-w", "*.toml", "--watch", "../common"), ["a.toml", "../common/a"], ["src/a.toml"]),
         (("-w", "[ab]"), ["a", "b"], ["c", "ab"]),
         (("-w", "with space,comma"), ["with space,comma/é\nx"], ["with space"]),
-        (
-            ("-w", "node_modules/mine"),
-            ["node_modules/mine/a.js"],
-            ["node_modules/other/a.js"],
-        ),
+        (("-w", "node_modules/mine"), ["node_modules/mine/a.js"], ["node_modules/other/a.js"]),
         (
             ("-w", ".", "--ignore", "*.json", "--ignore", "src/gen"),
             ["src/a.txt", "gen/a"],
@@ -113,9 +88,7 @@ def test_what_is_watched(project, flags, seen, unseen):
 def test_the_script_is_found_through_what_runs_it(project, command):
     project.server("pkg/__main__.py")
     uv = project.write("../bin/uv", f'#!/bin/sh\nshift; exec {PYTHON} "$@"\n', 0o755)
-    run = project.run(
-        command=command, env={"PATH": f"{uv.parent.resolve()}:{os.defpath}"}
-    )
+    run = project.run(command=command, env={"PATH": f"{uv.parent.resolve()}:{os.defpath}"})
     assert "watching pkg/" in run.stderr or "watching **/*.py" in run.stderr
     project.server("pkg/__main__.py", version="2")
     assert run.version() == "2"
@@ -189,9 +162,7 @@ def test_long_scans_do_not_hold_up_a_neighbour(project):
     assert client.version() == "2"
 
 
-@pytest.mark.skipif(
-    "MCPVISOR_SANITIZED" in os.environ, reason="UBSan needs descriptors"
-)
+@pytest.mark.skipif("MCPVISOR_SANITIZED" in os.environ, reason="UBSan needs descriptors")
 def test_a_folder_that_cannot_be_opened_is_tried_again_and_not_taken_for_empty(project):
     project.write("src/lib/a", "1")
     run = project.run("-w", "src")
@@ -288,21 +259,12 @@ def test_a_linked_folder_is_followed_but_not_in_circles(project):
         ("link.py", "../links/hop.py"),
         ("linked/app.py", "current"),
     ],
-    ids=[
-        "in the path",
-        "in a link's target",
-        "second in a chain",
-        "in a chain of folders",
-    ],
+    ids=["in the path", "in a link's target", "second in a chain", "in a chain of folders"],
 )
 @pytest.mark.parametrize("is_given", [False, True], ids=["inferred", "given"])
-def test_a_link_on_the_way_to_the_script_may_be_retargeted(
-    project, script, link, is_given
-):
+def test_a_link_on_the_way_to_the_script_may_be_retargeted(project, script, link, is_given):
     def release(version):
-        folder = project.server(
-            project.root / version / "app.py", version=version
-        ).parent
+        folder = project.server(project.root / version / "app.py", version=version).parent
         point(project / "current", folder)
         point(project.root / "links/hop.py", folder / "app.py")
 
@@ -368,9 +330,7 @@ def test_an_overflow_of_events_loses_no_edit(project):
 
 
 @needs_events
-@pytest.mark.parametrize(
-    "limit, most", [("watches", 0), ("watches", 6), ("instances", 0)]
-)
+@pytest.mark.parametrize("limit, most", [("watches", 0), ("watches", 6), ("instances", 0)])
 def test_when_inotify_runs_out_it_warns_and_polls(project, limit, most):
     # The limit is that of a user namespace of our own, not the machine's.
     script = f'echo {most} >/proc/sys/user/max_inotify_{limit} && exec "$@"'
@@ -383,9 +343,7 @@ def test_when_inotify_runs_out_it_warns_and_polls(project, limit, most):
     run = project.run("--backoff", "10ms", under=under)
     assert all(restarts_for(run, project, name) for name in names)
     project.server(version="2")
-    run.until(
-        lambda: project.starts()[-1]["version"] == "2", "a reload with no request"
-    )
+    run.until(lambda: project.starts()[-1]["version"] == "2", "a reload with no request")
     assert run.stderr.count("polling") == 1 and f"max_user_{limit}" in run.stderr
 
 
@@ -398,9 +356,7 @@ def test_a_data_file_beside_the_source_is_no_reason_to_restart(project):
 
 def test_a_server_that_restarts_itself_is_slowed_and_the_file_named_once(project):
     project.server(scribble="state.json")
-    run = project.run(
-        "-w", ".", "--backoff", "10ms", "--backoff-max", "20ms", "--debounce", "5ms"
-    )
+    run = project.run("-w", ".", "--backoff", "10ms", "--backoff-max", "20ms", "--debounce", "5ms")
     run.until(lambda: len(project.starts()) >= 9)
     assert run.stderr.count("--ignore 'state.json'") == 1
     assert run.version() == "1"
@@ -409,9 +365,7 @@ def test_a_server_that_restarts_itself_is_slowed_and_the_file_named_once(project
 def test_a_loop_waits_while_the_old_process_serves_and_a_call_skips_the_wait(project):
     project.server(scribble="state.json")
     run = project.run("-w", ".", "--backoff", "1h", "--backoff-max", "1h")
-    run.expect_stderr(
-        "changed, ready"
-    )  # "again" only if the first had answered by then
+    run.expect_stderr("changed, ready")  # "again" only if the first had answered by then
     for _ in range(20):
         run.request("ping")
     assert len(project.starts()) == 2
@@ -428,9 +382,7 @@ def test_a_file_that_every_call_writes_is_named(project):
 
 @needs_events
 def test_stale_typescript_is_named_by_the_log_doctor_and_adopt(project):
-    project.write(
-        "tsconfig.json", '{"compilerOptions": {"rootDir": "src", "outDir": "dist"}}'
-    )
+    project.write("tsconfig.json", '{"compilerOptions": {"rootDir": "src", "outDir": "dist"}}')
     os.utime(project.write("dist/index.js", ""), (1, 1))
     project.write("src/index.ts", "")
     project.write("bin/node", f"#!/bin/sh\nexec {PYTHON} app.py\n", 0o755)

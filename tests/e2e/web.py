@@ -27,10 +27,7 @@ def call(tool, /, **arguments):
 
 def hello(**capabilities):
     return request(
-        "initialize",
-        protocolVersion=LEGACY,
-        capabilities=capabilities,
-        clientInfo=IDENTITY,
+        "initialize", protocolVersion=LEGACY, capabilities=capabilities, clientInfo=IDENTITY
     )
 
 
@@ -98,9 +95,7 @@ class Exchange:
 class Endpoint:
     def __init__(self, program, path="/mcp", token=TOKEN):
         pattern = r"listening on http://127\.0\.0\.1:(\d+)"
-        self.port = int(
-            until(lambda: re.search(pattern, program.stderr), "it to listen")[1]
-        )
+        self.port = int(until(lambda: re.search(pattern, program.stderr), "it to listen")[1])
         self.program, self.path, self.token = program, path, token
         self._exchanges = []  # or the collector would hang up on them
 
@@ -108,9 +103,7 @@ class Endpoint:
     def run(cls, project, *flags, **options):
         """Starts `mcpvisor run --http` in front of the fixture server."""
         env = {"MCPVISOR_TOKEN": TOKEN, **options.pop("env", {})}
-        return cls(
-            project.start("--http", "0", "--verbose", *flags, env=env, **options)
-        )
+        return cls(project.start("--http", "0", "--verbose", *flags, env=env, **options))
 
     def headers(self, changes):
         """An underscore stands for a hyphen, and None takes a header away."""
@@ -123,9 +116,7 @@ class Endpoint:
         return {name: value for name, value in headers.items() if value is not None}
 
     def send(self, verb, body=None, path=None, **headers):
-        connection = http.client.HTTPConnection(
-            "127.0.0.1", self.port, timeout=PATIENCE
-        )
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
         body = json.dumps(body) if isinstance(body, (dict, list)) else body
         connection.request(verb, path or self.path, body, self.headers(headers))
         self._exchanges.append(Exchange(connection))
@@ -149,19 +140,14 @@ class Endpoint:
         return session
 
     def connect(self, data=b""):
-        connection = socket.create_connection(
-            ("127.0.0.1", self.port), timeout=PATIENCE
-        )
+        connection = socket.create_connection(("127.0.0.1", self.port), timeout=PATIENCE)
         connection.sendall(data)
         return connection
 
     def head(self, verb="POST", **headers):
         """The head of a request, for tests that frame the body themselves."""
         fields = self.headers({"Host": "localhost", **headers})
-        lines = [
-            f"{verb} {self.path} HTTP/1.1",
-            *(f"{k}: {v}" for k, v in fields.items()),
-        ]
+        lines = [f"{verb} {self.path} HTTP/1.1", *(f"{k}: {v}" for k, v in fields.items())]
         return "\r\n".join([*lines, "", ""]).encode()
 
     def sockets(self):
@@ -170,9 +156,7 @@ class Endpoint:
         with open(f"/proc/{pid}/net/tcp") as table:
             rows = [line.split() for line in table][1:]
         listening, local = "0A", f":{self.port:04X}"
-        ours = [
-            row[9] for row in rows if row[1].endswith(local) and row[3] != listening
-        ]
+        ours = [row[9] for row in rows if row[1].endswith(local) and row[3] != listening]
         return len(set(ours) - {"0"})
 
     def expect_closed(self, reason, count=1):
