@@ -51,6 +51,12 @@ def names(project):
     return sorted(row["name"] for row in rows)
 
 
+def findings_on_commands(project):
+    """doctor also judges the machine's processes, which are other tests' too."""
+    found = json.loads(project.cli("doctor", "--json").stdout)["findings"]
+    return [finding for finding in found if finding["kind"] == "command"]
+
+
 def options_of(program):
     words = program.process.command.split()
     return words[words.index("run") + 2 : words.index("--")]
@@ -205,10 +211,10 @@ def test_doctor_finds_a_hook_that_has_lost_a_part_and_its_fix_works(project, los
     binary = npm_binary(project)
     succeed(project, *ON, executable=binary)
     (project.home / lost).unlink()
-    [finding] = json.loads(project.cli("doctor", "--json").stdout)["findings"]
+    [finding] = findings_on_commands(project)
     assert clue in finding["text"] and finding["mend"].endswith("adopt --hook claude-code")
     assert "will launch" in succeed(project, *ON, executable=binary)
-    succeed(project, "doctor")
+    assert findings_on_commands(project) == []
 
 
 def test_settings_that_cannot_be_undone_keep_the_script_and_the_copy(project, settings):
