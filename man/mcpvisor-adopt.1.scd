@@ -261,8 +261,8 @@ switched it between *run* and *connect*, that change is taken back.
 
 *--undo* works without a backup, as in a teammate's clone. It then goes only by
 the form of each prefix, or in a file that is on record as adopted, by its
-*--name*. A command line that *adopt* split into words stays
-split. An *args* that was empty is left out, except for Zed, which requires it.
+*--name*. A command line that *adopt* split into words stays split. An *args*
+that was empty is left out, except for Zed, which requires it.
 
 # UNINSTALLING
 
@@ -277,11 +277,11 @@ to finish.
   counts and failures, the token, and the copy of the binary.
 . It removes the record of adopted files, and the backups.
 
-It removes only what mcpvisor made. Your _servers.json_ stays, as do a prefix
-in a file that was never adopted, and a file of yours beside the logs, the
-backups or the copy. A folder such as _~/.local/state_ goes only if it is empty and was made for
-mcpvisor. A folder in npm's cache stays if a server is running from it, or keeps
-files there.
+It removes only what mcpvisor made. Your _servers.json_ stays, as do a prefix in
+a file that was never adopted, and a file of yours beside the logs, the backups
+or the copy. A folder such as _~/.local/state_ goes only if it is empty and was
+made for mcpvisor. A folder in npm's cache stays if a server is running from it,
+or keeps files there.
 
 If a file can't be undone, *uninstall* keeps its backups, goes on with the rest,
 and exits with status 1. The copy of the binary stays while any config names it.
@@ -289,8 +289,8 @@ A file that you have moved can't be found, so *uninstall* names the place where
 it was before it asks. Answer no, and undo that file first.
 
 The servers of a client that is still open go on running, and store nothing
-more, unless they run under release 0.1.0. *uninstall* doesn't remove the program that you installed, but ends by
-saying how to.
+more, unless they run under release 0.1.0. *uninstall* doesn't remove the
+program that you installed, but ends by saying how to.
 
 # THE PREFIX
 

@@ -31,6 +31,12 @@ Strings joined(std::initializer_list<Strings> lists) {
     return all;
 }
 
+/// As a killed writer leaves one.
+bool is_draft(std::string_view file) {
+    const auto ending = path::extension(file);
+    return ending.size() == 9 && parse_integer<std::uint32_t>(ending.substr(1), 16);
+}
+
 /// Those above `folder` that were made for it, such as ~/.local: as we make them, and in the same
 /// moment.
 Strings parents_made_for(std::string folder, const std::string& home) {
@@ -70,11 +76,7 @@ Stores::Stores(const Environment& environment)
 Strings Stores::Files::find() const {
     Strings found;
     for (const auto& name : io::list_folder(folder)) {
-        // A killed writer leaves its draft.
-        const auto ending = path::extension(name);
-        const bool is_draft =
-            ending.size() == 9 && parse_integer<std::uint32_t>(ending.substr(1), 16);
-        const auto target = is_draft ? path::stem(name) : name;
+        const auto target = is_draft(name) ? path::stem(name) : name;
         if (std::ranges::any_of(split(patterns, " "),
                                 [&](auto pattern) { return matches_wildcards(pattern, target); })) {
             found.push_back(path::join(folder, name));
@@ -101,7 +103,6 @@ std::vector<Stores::Files> Stores::files(bool keeps_copy) const {
         all.push_back({path::join(data, "bin"),
                        keeps_copy ? ".mcpvisor-draft" : ".mcpvisor-draft mcpvisor mcpvisor.origin",
                        false});
-        all.push_back({path::join(data, "hooks"), "", false});
     }
     return all;
 }
@@ -117,12 +118,16 @@ Strings Stores::list(bool keeps_copy) const {
 }
 
 void Stores::remove(const Strings& stuck, bool keeps_copy) const {
-    Strings folders = joined({state_, cache_, data_});
+    Strings folders = joined({state_, cache_, data_, paths_in(data_, "hooks")});
     for (const auto& folder : joined({state_, cache_, data_})) {
         folders = joined({folders, parents_made_for(folder, home_)});
     }
     std::ranges::for_each(releases_, supervisor::remove_if_unused);
-    std::ranges::for_each(paths_in(data_, "hooks/claude-code*.????????"), io::remove_file);
+    for (const auto& file : paths_in(data_, "hooks/claude-code*")) {
+        if (is_draft(file)) {
+            io::remove_file(file);
+        }
+    }
     for (const auto& each : files(keeps_copy)) {
         std::ranges::for_each(each.find(), io::remove_all);
         folders.push_back(each.folder);

@@ -90,15 +90,18 @@ def test_it_removes_nothing_that_it_did_not_make(project, files):
         project.write(project.home / ".local/share/mcpvisor/bin/mcpvisor.old", "mine"),
         project.write(project.home / STATE / "backups/my-copy.json", "mine"),
         project.write(project.home / STATE / "token.txt", "mine"),
+        project.write(project.home / ".local/share/mcpvisor/hooks/claude-code.original", "mine"),
         project.write(project.runtime / "notes.txt", "mine"),
         project.write(project.root / "outside/a.log", "mine"),
         project.write(".roo/mcp.json", "{ broken"),
     ]
     contents = [file.read_text() for file in own]
     (project.home / STATE / "logs").symlink_to(project.root / "outside")
+    draft = project.write(project.home / ".local/share/mcpvisor/hooks/claude-code.0a1b2c3d", "")
     adopt(project, files)
     project.session()
     said = succeed(project, "uninstall", "--yes")
+    assert not draft.exists()
     assert [file.name for file in (project.root / "outside").iterdir()] == ["a.log"]
     assert [file.read_text() for file in own] == contents and not (project.home / COPY).exists()
     assert f"mine in {own[1]} still runs mcpvisor" in said and str(own[2]) in said
